@@ -136,10 +136,10 @@ func balanceTable(projects []api.ProjectBalances) string {
 		for _, b := range p.Balances {
 			committed := "unknown"
 			if b.Committed != nil {
-				committed = b.Committed.Display()
+				committed = b.Committed.Figure(b.Unit)
 			}
 			fmt.Fprintln(table, strings.Join([]string{
-				p.Site, p.Code, b.Unit, b.Awarded.Display(), b.Spent.Display(), committed, b.Available.Display(), ends, upTo,
+				p.Site, p.Code, b.Unit, b.Awarded.Figure(b.Unit), b.Spent.Figure(b.Unit), committed, b.Available.Figure(b.Unit), ends, upTo,
 			}, "\t"))
 		}
 		if p.Caveat != "" {

@@ -72,7 +72,7 @@ func costText(cost *estimate.CostReport) string {
 		text += ", for " + cost.GPUHours.DisplayIn("GPU-hours")
 	}
 	if cost.TotalMin != nil && cost.TotalMax != nil {
-		text += fmt.Sprintf(" (%s to %s %s on a busy cluster)", cost.TotalMin.Display(), cost.TotalMax.Display(), cost.Unit)
+		text += fmt.Sprintf(" (%s to %s %s on a busy cluster)", cost.TotalMin.Figure(cost.Unit), cost.TotalMax.Figure(cost.Unit), cost.Unit)
 	}
 	return text
 }

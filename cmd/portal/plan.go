@@ -127,7 +127,7 @@ func planText(p *reservation.Plan, commands bool) string {
 		if o.Late {
 			finish += " (late)"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s%%\t%s\t%s\t%s\n", o, o.Price().Display(), o.UsedPercent(), o.IdleCost().Display(), o.PerGPUHour().Display(), finish)
+		fmt.Fprintf(table, "%s\t%s\t%s%%\t%s\t%s\t%s\n", o, o.Price().Figure(s.Unit), o.UsedPercent(), o.IdleCost().Figure(s.Unit), o.PerGPUHour().Figure(s.Unit), finish)
 	}
 	table.Flush()
 	for _, o := range s.Reservations.Offers {

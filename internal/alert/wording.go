@@ -19,7 +19,7 @@ func (w wording) threshold(b allocation.Balance, percent int) Alert {
 	return Alert{
 		Subject: fmt.Sprintf("%s has reached %d%% of its award in %s", w.name(), percent, b.Unit),
 		Body: fmt.Sprintf("%s has spent %s of the %s awarded for %s, and has %s.",
-			w.Project, b.Spent.Display(), b.Awarded.DisplayIn(b.Unit), w.Period, remainder(b)),
+			w.Project, b.Spent.Figure(b.Unit), b.Awarded.DisplayIn(b.Unit), w.Period, remainder(b)),
 	}
 }
 

@@ -20,7 +20,7 @@ func (a Amounts) Units() []string { return slices.Sorted(maps.Keys(a)) }
 func (a Amounts) String() string {
 	parts := a.Units()
 	for i, unit := range parts {
-		parts[i] = a[unit].Exact() + " " + unit
+		parts[i] = a[unit].ExactIn(unit)
 	}
 	return job.List(parts, "and")
 }

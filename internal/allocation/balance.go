@@ -64,7 +64,7 @@ func (s Standing) Obstacles(at *site.Site) []string {
 		case b.Awarded.Sign() <= 0:
 			found = append(found, fmt.Sprintf("%s needs an award of %s, and %s has none for %s.", at.Name, unit, s.Project.Code, Date(s.Day)))
 		case needsBalance && b.Left().Sign() <= 0:
-			found = append(found, fmt.Sprintf("%s needs a positive balance of %s, and %s has %s.", at.Name, unit, s.Project.Code, b.Left().Display()))
+			found = append(found, fmt.Sprintf("%s needs a positive balance of %s, and %s has %s.", at.Name, unit, s.Project.Code, b.Left().Figure(unit)))
 		}
 	}
 	return found

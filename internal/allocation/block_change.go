@@ -124,7 +124,7 @@ func (s *Store) enterBlock(ctx context.Context, by *account.Person, p Project, b
 		return err
 	}
 	at := s.site(p.Site)
-	summary := fmt.Sprintf("%s the block %s, from %s to %s, at %s %s", verb, b, at.Moment(b.Start), at.Moment(b.End), b.Price.Exact(), b.Unit)
+	summary := fmt.Sprintf("%s the block %s, from %s to %s, at %s %s", verb, b, at.Moment(b.Start), at.Moment(b.End), b.Price.ExactFigure(b.Unit), b.Unit)
 	if err := s.record(ctx, by, p, audit.Event{Kind: audit.Kind("award." + Prepaid), Summary: summary, Reason: row.Reason}); err != nil {
 		return err
 	}

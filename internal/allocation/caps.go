@@ -62,7 +62,7 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 		if err := s.q.SetSpendingCap(ctx, db.SetSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit, Amount: limit.Value.String()}); err != nil {
 			return err
 		}
-		event.Summary = fmt.Sprintf("Capped %s at %s %s a period", user, limit.Value.Exact(), unit)
+		event.Summary = fmt.Sprintf("Capped %s at %s %s a period", user, limit.Value.ExactFigure(unit), unit)
 		return s.record(ctx, by, p, event)
 	})
 }

@@ -119,9 +119,9 @@ func (l *loader) entry(ctx context.Context, p Project, e Posting) error {
 		sum = sum.Add(had.Amount)
 	}
 	if sum.Equal(e.Amount) || slices.ContainsFunc(entries, func(had Entry) bool { return had.Amount.Equal(e.Amount) }) {
-		l.note("Has its %s of %s %s already", e.Kind, e.Amount.Exact(), e.Unit)
+		l.note("Has its %s of %s %s already", e.Kind, e.Amount.ExactFigure(e.Unit), e.Unit)
 		return nil
 	}
 	return refuse(FieldAmount, "the period's %s is already %s %s, and this row says %s; change the row, or make an entry on the project's own page",
-		e.Kind, sum.Exact(), e.Unit, e.Amount.Exact())
+		e.Kind, sum.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))
 }

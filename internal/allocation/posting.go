@@ -86,7 +86,7 @@ func (end entryEnd) summary(e Posting) string {
 	if end.amount.Sign() < 0 {
 		format = "Took %s %s from the period %s (%s)"
 	}
-	return fmt.Sprintf(format, magnitude(end.amount).Exact(), e.Unit, end.period, e.Kind)
+	return fmt.Sprintf(format, magnitude(end.amount).ExactFigure(e.Unit), e.Unit, end.period, e.Kind)
 }
 
 func (s *Store) checkPosting(p Project, e Posting) error {
@@ -134,7 +134,7 @@ func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entry
 	far.period = periods[at]
 	standing, err := s.Standing(ctx, near.project, near.period.Last)
 	if left := standing.In(e.Unit).Left(); err == nil && left.Cmp(e.Amount) < 0 {
-		err = refuse(FieldAmount, "that period has %s %s left, which is less than %s", left.Exact(), e.Unit, e.Amount.Exact())
+		err = refuse(FieldAmount, "that period has %s %s left, which is less than %s", left.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))
 	}
 	return far, err
 }

@@ -83,15 +83,15 @@ func (p Purse) Warnings(e *estimate.Estimate) []job.Finding {
 		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s has no award for %s, so this job would be unfunded.", code, Date(p.Day)))
 	case available.Sign() < 0:
 		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s is already %s short, and this job may cost %s more.",
-			code, job.Amount{}.Sub(available).DisplayIn(unit), cost.Display()))
+			code, job.Amount{}.Sub(available).DisplayIn(unit), cost.Figure(unit)))
 	case cost.Cmp(available) > 0:
 		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s has %s %s available and this job may cost %s, which is %s more.",
-			code, available.Display(), unit, cost.Display(), cost.Sub(available).Display()))
+			code, available.Figure(unit), unit, cost.Figure(unit), cost.Sub(available).Figure(unit)))
 	}
 	for _, c := range p.Caps {
 		if c.Unit == unit && cost.Cmp(c.Left()) > 0 {
 			found = append(found, job.Warnf(CodeOverCap, job.FieldProject, "Your cap in %s is %s %s. You have spent %s, and this job may cost %s.",
-				code, c.Limit.Display(), unit, c.Spent.Display(), cost.Display()))
+				code, c.Limit.Figure(unit), unit, c.Spent.Figure(unit), cost.Figure(unit)))
 		}
 	}
 	return found
@@ -105,7 +105,7 @@ func (s Standing) Exhaustion(at *site.Site) []string {
 	case s.Period == nil:
 		return []string{fmt.Sprintf("%s has no award for %s.", s.Project.Code, Date(s.Day))}
 	case b.Left().Sign() <= 0:
-		return []string{fmt.Sprintf("%s has spent %s of its %s %s.", s.Project.Code, b.Spent.Display(), b.Awarded.Display(), b.Unit)}
+		return []string{fmt.Sprintf("%s has spent %s of its %s %s.", s.Project.Code, b.Spent.Figure(b.Unit), b.Awarded.Figure(b.Unit), b.Unit)}
 	}
 	return nil
 }

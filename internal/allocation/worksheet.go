@@ -51,7 +51,7 @@ func doubtAbout(e *estimate.Estimate) string {
 		return e.Findings[at].Message
 	}
 	if e.Cost.Varies() {
-		return fmt.Sprintf("On a busy cluster each may cost from %s to %s %s.", e.Cost.Min.Display(), e.Cost.Max.Display(), e.Cost.Unit)
+		return fmt.Sprintf("On a busy cluster each may cost from %s to %s %s.", e.Cost.Min.Figure(e.Cost.Unit), e.Cost.Max.Figure(e.Cost.Unit), e.Cost.Unit)
 	}
 	return ""
 }

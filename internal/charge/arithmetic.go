@@ -28,7 +28,7 @@ func (p Price) Arithmetic(elapsed time.Duration, jobs int) []string {
 	for _, part := range p.Parts {
 		for _, item := range part.Items {
 			if item.Held > 0 {
-				steps = append(steps, item.product(p.Unit)+" = "+item.hourly().rounded().Display())
+				steps = append(steps, item.product(p.Unit)+" = "+item.hourly().rounded().RateFigure(p.Unit))
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func (p Price) Arithmetic(elapsed time.Duration, jobs int) []string {
 	if p.Parts[0].hourlyIsCut() {
 		how += ", cut to a whole number"
 	}
-	return append(steps, fmt.Sprintf("%s: %s an hour%s", how, p.hourly.rounded().DisplayIn(p.Unit), times))
+	return append(steps, fmt.Sprintf("%s: %s an hour%s", how, p.hourly.rounded().RateIn(p.Unit), times))
 }
 
 // hourlyIsCut reports whether flooring may have taken something off.
@@ -70,14 +70,11 @@ func TermText(term site.Term, unit string) string {
 	each := fraction{term.Price.Mul(single), quantity}.rounded()
 	switch {
 	case !each.Mul(quantity).Equal(term.Price.Mul(single)):
-		return fmt.Sprintf("%s %s an hour per %s", term.Price, unit, quantityText(term, term.Quantity()))
+		return fmt.Sprintf("%s %s an hour per %s", term.Price.ExactFigure(unit), unit, quantityText(term, term.Quantity()))
 	case strings.HasSuffix(unit, "-hours"):
-		if each.Equal(one) {
-			unit = strings.TrimSuffix(unit, "s")
-		}
-		return fmt.Sprintf("%s %s an hour per %s", each, unit, noun)
+		return fmt.Sprintf("%s an hour per %s", each.ExactIn(unit), noun)
 	}
-	return fmt.Sprintf("%s %s per %s-hour", each, unit, noun)
+	return fmt.Sprintf("%s per %s-hour", each.ExactIn(unit), noun)
 }
 
 func quantityText(term site.Term, quantity int64) string {

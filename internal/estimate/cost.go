@@ -58,7 +58,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 	}
 	if !e.Walltime.Set {
 		e.report(job.Warnf(CodeNoTimeLimit, job.FieldWalltime,
-			"No time limit applies, so there is no total. Each hour costs %s.", price.PerHour().DisplayIn(price.Unit)).
+			"No time limit applies, so there is no total. Each hour costs %s.", price.PerHour().RateIn(price.Unit)).
 			WithFix(e.optional("Ask for 1 h", func(r *job.Request) { r.Walltime = job.Some(time.Hour) })))
 		return
 	}
@@ -100,7 +100,7 @@ func (e *Estimate) priceRange(alternatives []job.Alternative) {
 	}
 	if e.Cost.Varies() {
 		e.report(job.Notef(CodePriceRange, "", "On a busy cluster %s, so it could cost from %s to %s %s.",
-			cmp.Or(dearer, cheaper), e.Cost.Min.Display(), e.Cost.Max.Display(), e.Cost.Unit))
+			cmp.Or(dearer, cheaper), e.Cost.Min.Figure(e.Cost.Unit), e.Cost.Max.Figure(e.Cost.Unit), e.Cost.Unit))
 	}
 }
 

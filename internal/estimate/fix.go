@@ -22,6 +22,7 @@ type Fix struct {
 	Source job.Source
 	// Saves is how much less the mended job costs. It is zero if that is not less.
 	Saves job.Amount
+	Unit  string
 }
 
 // mostTrials bounds the work that one estimate spends on trying fixes.
@@ -52,6 +53,9 @@ func (e *Estimate) workingFix(f job.Finding, t *trials) *Fix {
 			continue
 		}
 		fix := &Fix{Label: candidate.Label, Optional: candidate.Optional, Request: after.Request, Source: source, Saves: e.saving(after)}
+		if e.Cost != nil {
+			fix.Unit = e.Cost.Unit
+		}
 		if after.newError(e) == nil {
 			return fix
 		}

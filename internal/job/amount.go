@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/quagmt/udecimal"
+	"golang.org/x/text/currency"
 )
 
-// Decimal places that a charge keeps, and that a page shows.
+// Decimal places that a charge keeps, and that a page shows of a unit that is no currency.
 const (
 	ChargePlaces  = 6
 	DisplayPlaces = 3
@@ -67,25 +68,70 @@ func (a Amount) IsZero() bool { return a.value.IsZero() }
 // String writes every digit and no trailing zeros.
 func (a Amount) String() string { return a.value.String() }
 
-// Display writes a for people: thousands grouped and up to three places. What is not zero never reads as 0.
-func (a Amount) Display() string {
-	shown := a.Round(DisplayPlaces)
-	if shown.IsZero() {
-		shown = a.Round(ChargePlaces)
+// Display writes a number that has no unit of charge, such as hours or a percentage.
+func (a Amount) Display() string { return a.Figure("") }
+
+// Figure writes an amount of a unit for people: a currency to its own places, and anything else to three at most.
+// What is not zero never reads as 0.
+func (a Amount) Figure(unit string) string {
+	places, isCurrency := currencyPlaces(unit)
+	if !isCurrency {
+		places = DisplayPlaces
 	}
-	return groupThousands(shown.String())
+	return a.roundShortOfZero(places).ExactFigure(unit)
 }
 
-// Exact writes every digit for people, with thousands grouped.
-func (a Amount) Exact() string { return groupThousands(a.String()) }
+// RateFigure is Figure for a price per hour. Hours multiply it, so it keeps the fractions of a cent.
+func (a Amount) RateFigure(unit string) string {
+	_, isCurrency := currencyPlaces(unit)
+	if !isCurrency {
+		return a.Figure(unit)
+	}
+	return a.roundShortOfZero(ChargePlaces).ExactFigure(unit)
+}
 
-// DisplayIn is Display with a unit, which loses its plural for exactly one: "1 GPU-hour".
-func (a Amount) DisplayIn(unit string) string {
-	shown := a.Display()
-	if shown == "1" && strings.HasSuffix(unit, "-hours") {
+// ExactFigure is Figure with every digit, as the ledger holds it.
+func (a Amount) ExactFigure(unit string) string {
+	places, _ := currencyPlaces(unit)
+	return groupThousands(a.value.StringFixed(places))
+}
+
+// DisplayIn is Figure followed by the unit.
+func (a Amount) DisplayIn(unit string) string { return withUnit(a.Figure(unit), unit) }
+
+// RateIn is RateFigure followed by the unit.
+func (a Amount) RateIn(unit string) string { return withUnit(a.RateFigure(unit), unit) }
+
+// ExactIn is ExactFigure followed by the unit.
+func (a Amount) ExactIn(unit string) string { return withUnit(a.ExactFigure(unit), unit) }
+
+// withUnit drops the unit's plural for exactly one: "1 GPU-hour".
+func withUnit(figure, unit string) string {
+	if figure == "1" && strings.HasSuffix(unit, "-hours") {
 		unit = strings.TrimSuffix(unit, "s")
 	}
-	return shown + " " + unit
+	return figure + " " + unit
+}
+
+// currencyPlaces gives the decimal places of a unit that is an ISO 4217 code: 2 for USD, and 0 for JPY.
+func currencyPlaces(unit string) (places uint8, isCurrency bool) {
+	code, err := currency.ParseISO(unit)
+	if err != nil {
+		return 0, false
+	}
+	scale, _ := currency.Standard.Rounding(code)
+	return uint8(scale), true
+}
+
+// roundShortOfZero keeps more places where so few would leave nothing.
+func (a Amount) roundShortOfZero(places uint8) Amount {
+	for _, kept := range [...]uint8{places, ChargePlaces} {
+		rounded := a.Round(kept)
+		if !rounded.IsZero() {
+			return rounded
+		}
+	}
+	return a
 }
 
 // MarshalText writes the decimal string that JSON and site files hold.

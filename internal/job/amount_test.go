@@ -62,6 +62,30 @@ func TestAmountsAreShownToThreePlacesAndNeverAsAFalseZero(t *testing.T) {
 	}
 }
 
+func TestMoneyIsShownAsItsCurrencyIsWritten(t *testing.T) {
+	for name, c := range map[string]struct{ amount, unit, shown, rate, exact string }{
+		"dollars have cents":              {"73142.784", "USD", "73,142.78", "73,142.784", "73,142.784"},
+		"a trailing zero is kept":         {"1523.8", "USD", "1,523.80", "1,523.80", "1,523.80"},
+		"whole euros have cents too":      {"40", "EUR", "40.00", "40.00", "40.00"},
+		"half a cent rounds up":           {"-999.995", "USD", "-1,000.00", "-999.995", "-999.995"},
+		"nothing is 0.00":                 {"0", "USD", "0.00", "0.00", "0.00"},
+		"yen have no places":              {"1234.5", "JPY", "1,235", "1,234.5", "1,234.5"},
+		"dinars have three":               {"2.5", "KWD", "2.500", "2.500", "2.500"},
+		"under half a cent is not 0.00":   {"0.004", "USD", "0.004", "0.004", "0.004"},
+		"under half a yen is not 0":       {"0.4", "JPY", "0.4", "0.4", "0.4"},
+		"under a charge's last place":     {"0.00000004", "USD", "0.00000004", "0.00000004", "0.00000004"},
+		"a rate keeps a charge's places":  {"0.01234567", "USD", "0.01", "0.012346", "0.01234567"},
+		"three letters make no currency":  {"302.8805", "SBU", "302.881", "302.881", "302.8805"},
+		"other units drop trailing zeros": {"40.10", "GPU-hours", "40.1", "40.1", "40.1"},
+	} {
+		a := amount(t, c.amount)
+		got := [...]string{a.DisplayIn(c.unit), a.RateIn(c.unit), a.ExactIn(c.unit)}
+		if want := [...]string{c.shown + " " + c.unit, c.rate + " " + c.unit, c.exact + " " + c.unit}; got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestOneHourHasNoPlural(t *testing.T) {
 	got := []string{Whole(1).DisplayIn("GPU-hours"), Whole(11).DisplayIn("GPU-hours"), Whole(1).DisplayIn("SUs")}
 	if want := "1 GPU-hour, 11 GPU-hours, 1 SUs"; strings.Join(got, ", ") != want {

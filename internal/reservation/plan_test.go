@@ -84,8 +84,8 @@ func TestAnOptionSaysWhatSitsIdle(t *testing.T) {
 
 func TestSlightlyLessWorkSavesADayOrAWeek(t *testing.T) {
 	for hours, want := range map[string]string{
-		"24":  "If the work ran 4.2% shorter (1 h in all), 1 × u-p6e-gb200x72 for 1 day would hold it and save 18,285.696 USD.",
-		"360": "If the work ran 7% shorter (25 h in all), 1 × u-p6e-gb200x72 for 14 days would hold it and save 127,999.872 USD.",
+		"24":  "If the work ran 4.2% shorter (1 h in all), 1 × u-p6e-gb200x72 for 1 day would hold it and save 18,285.70 USD.",
+		"360": "If the work ran 7% shorter (25 h in all), 1 × u-p6e-gb200x72 for 14 days would hold it and save 127,999.87 USD.",
 		"40":  "",
 	} {
 		if got := plan(t, form{Rows: rows{{Size: "18", Hours: hours}}}).Advice(); got != want {

@@ -126,7 +126,7 @@ func managePage(v manageView) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = balanceCells(s.Balances, job.Amount.Exact).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = balanceCells(s.Balances, job.Amount.ExactFigure).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

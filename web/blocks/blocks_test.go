@@ -104,8 +104,8 @@ func TestThePIsPagesShowTheBlockAndItsUse(t *testing.T) {
 	f.record("2027-02-10", "2027-02-11")
 	f.Import(site, around)
 	pi := f.Login("pi")
-	pi.Get(link.Project(f.Project.ID)).Want(http.StatusOK, "19,523.808", "25% used: 432 of 1,728 GPU-hours", "13,500 USD went on idle time",
-		"18,000 USD went on prepaid blocks", "if no more blocks are bought")
+	pi.Get(link.Project(f.Project.ID)).Want(http.StatusOK, "19,523.81", "25% used: 432 of 1,728 GPU-hours", "13,500.00 USD went on idle time",
+		"18,000.00 USD went on prepaid blocks", "if no more blocks are bought")
 	run := spendtest.Must(f.Ledger.Runs(t.Context(), usage.RunFilter{Filter: usage.Filter{Site: site}, JobID: "1"}, "", 1)).Runs[0]
 	pi.Get(link.Run(run.ID)).Want(http.StatusOK, "3,809.52", "draws nothing")
 	pi.Get(link.StatementFor(f.Project.ID, f.Current.Span, "")).Want(http.StatusOK, "80,476.192")
@@ -167,10 +167,10 @@ func TestLiveJobsInsideABlockAreNotCommitted(t *testing.T) {
 		Server: "pcs", Taken: f.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "ultra-1"}},
 		Jobs: []job.Live{live("1", job.Running, f.Now().Add(-time.Hour)), live("2", job.Running, f.Now()), live("3", job.Queued, time.Time{})},
 	}))
-	f.Login("pi").Get(link.Project(f.Project.ID)).Want(http.StatusOK, "Committed2,285.712 USD")
+	f.Login("pi").Get(link.Project(f.Project.ID)).Want(http.StatusOK, "Committed2,285.71 USD")
 	// Only the first job started before the block.
 	f.record("2027-03-01", "2027-03-02")
-	f.Login("pi").Get(link.Project(f.Project.ID)).Want(http.StatusOK, "Committed761.904 USD")
+	f.Login("pi").Get(link.Project(f.Project.ID)).Want(http.StatusOK, "Committed761.90 USD")
 }
 
 func TestTheBuilderWarnsOfAJobThatOutlastsTheBlock(t *testing.T) {
@@ -184,7 +184,7 @@ func TestTheBuilderWarnsOfAJobThatOutlastsTheBlock(t *testing.T) {
 		t.Error("a job that fits a block which took the whole award gets a warning")
 	}
 	f.Advance(23 * time.Hour)
-	f.Login("pi").Get(address+"1h").Want(http.StatusOK, "train has 0 USD available")
+	f.Login("pi").Get(address+"1h").Want(http.StatusOK, "train has 0.00 USD available")
 }
 
 func TestAnAdminRecordsABlockAndUndoesIt(t *testing.T) {

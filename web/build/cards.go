@@ -75,7 +75,7 @@ func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 	}
 	// A unit such as GPU-hours says what a node costs without a figure.
 	if price, err := charge.NodePrice(s, lane, m); err == nil && !strings.HasSuffix(price.Unit, "-hours") {
-		c.corner = price.PerHour().Display() + " " + price.Unit + "/node-h"
+		c.corner = price.PerHour().RateIn(price.Unit) + "/node-h"
 		c.facts.Status = site.Weakest(c.facts.Status, s.Statuses.Within("rates", price.Parts[0].Rate.Key()))
 	}
 }
@@ -125,7 +125,7 @@ func (v *view) judged(c card, lane site.Lane, outlookOf func(*estimate.Estimate)
 			c.outlook = outlookOf(there)
 		}
 		if there.Cost != nil && v.priced() && !there.Cost.Total.Equal(v.Estimate.Cost.Total) {
-			c.corner += " · " + there.Cost.Total.Display() + " " + there.Cost.Unit
+			c.corner += " · " + there.Cost.Total.DisplayIn(there.Cost.Unit)
 		}
 	case obstacle.Brief != "":
 		c.tone, c.corner = ui.Bad, "✕ "+obstacle.Brief

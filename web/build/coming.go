@@ -17,7 +17,7 @@ func (v *view) comingChange() string {
 	}
 	price := then.Cost.Total.DisplayIn(then.Cost.Unit)
 	if then.Cost.Varies() {
-		price += " (" + then.Cost.Min.Display() + " to " + then.Cost.Max.Display() + " on a busy cluster)"
+		price += " (" + then.Cost.Min.Figure(then.Cost.Unit) + " to " + then.Cost.Max.Figure(then.Cost.Unit) + " on a busy cluster)"
 	}
 	return "Prices change on " + when + ". If this job starts then or later, it costs " + price + "."
 }

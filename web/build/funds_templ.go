@@ -47,7 +47,7 @@ func remainder(b allocation.Balance, cost job.Amount) string {
 		text, left = " overspent after this job", job.Amount{}.Sub(left)
 	}
 	if b.Committed.Set {
-		return left.DisplayIn(b.Unit) + text + " and the " + b.Committed.Value.Display() + " committed to running and waiting jobs."
+		return left.DisplayIn(b.Unit) + text + " and the " + b.Committed.Value.Figure(b.Unit) + " committed to running and waiting jobs."
 	}
 	return left.DisplayIn(b.Unit) + text + ", not counting any that are running or queued."
 }

@@ -128,7 +128,7 @@ func (v *view) likelyCost() string {
 		return "The job would be stopped at its wall time of " + job.FormatDuration(e.Walltime.Value) + ", before " +
 			job.FormatDuration(v.Expected.Value) + " is up."
 	}
-	return "Likely " + e.CostFor(v.Expected.Value).Display() + " " + e.Cost.Unit + ", if it ends after " + job.FormatDuration(v.Expected.Value) + "."
+	return "Likely " + e.CostFor(v.Expected.Value).DisplayIn(e.Cost.Unit) + ", if it ends after " + job.FormatDuration(v.Expected.Value) + "."
 }
 
 func (v *view) budgetBuys() string {
@@ -143,7 +143,7 @@ func (v *view) budgetBuys() string {
 	if jobs.Equal(job.Whole(1)) {
 		noun = " such job"
 	}
-	return v.Budget.Value.Display() + " " + v.Estimate.Cost.Unit + " buys " + jobs.Display() + noun + " at full wall time."
+	return v.Budget.Value.DisplayIn(v.Estimate.Cost.Unit) + " buys " + jobs.Display() + noun + " at full wall time."
 }
 
 func (v *view) unit() string {

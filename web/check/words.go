@@ -36,7 +36,7 @@ func fixable(c *estimate.Check) bool {
 func (r *remedy) outcome() string {
 	text := strings.Join(r.labels, ". ") + ". "
 	if cost := r.after.Cost; cost != nil && !r.after.Has(job.CodeUncertain) {
-		text += "It then costs " + cost.Total.Display() + " " + cost.Unit + ". "
+		text += "It then costs " + cost.Total.DisplayIn(cost.Unit) + ". "
 	}
 	if len(r.after.Findings) == 0 {
 		return text + "Nothing is left to report."

@@ -125,9 +125,9 @@ func (v *runView) comparedLines() []comparedLine {
 		}
 		return drawing.Memory(s.Held.Mem)
 	})
-	add("Each hour", func(s *review.Side) string { return s.Price.PerHour().Exact() + " " + s.Price.Unit })
+	add("Each hour", func(s *review.Side) string { return s.Price.PerHour().ExactIn(s.Price.Unit) })
 	add("Time billed", func(s *review.Side) string { return job.FormatDuration(max(v.Facts.Duration(), s.Price.MinTime)) })
-	add("Total", func(s *review.Side) string { return s.Amount.Exact() + " " + s.Price.Unit })
+	add("Total", func(s *review.Side) string { return s.Amount.ExactIn(s.Price.Unit) })
 	return lines
 }
 
@@ -143,7 +143,7 @@ func (v *runView) verdict() (ui.Tone, string) {
 		if gap.Sign() < 0 {
 			gap, than = v.Estimated.Amount.Sub(v.Amount), " less"
 		}
-		return ui.Warn, "The charge is " + gap.Exact() + " " + v.Unit + than + " than the estimate."
+		return ui.Warn, "The charge is " + gap.ExactIn(v.Unit) + than + " than the estimate."
 	case review.NoRequest:
 		return ui.Info, "The record does not hold the job's request, so there is no estimate to compare."
 	case review.NoEstimate:
@@ -159,7 +159,7 @@ func (v *runView) verdict() (ui.Tone, string) {
 // CheaperPrice says what a cheaper request costs, in a unit.
 func CheaperPrice(c *review.Cheaper, unit string) string {
 	if c.Trial {
-		return c.Amount.Display() + " " + unit + " at most"
+		return c.Amount.DisplayIn(unit) + " at most"
 	}
-	return c.Amount.Display() + " " + unit + " for the same time"
+	return c.Amount.DisplayIn(unit) + " for the same time"
 }

@@ -73,7 +73,7 @@ func DayRange(first, last usage.Day) string {
 func Amounts(charged usage.Charged) string {
 	parts := make([]string, len(charged))
 	for i, c := range charged {
-		parts[i] = c.Amount.Display() + " " + c.Unit
+		parts[i] = c.Amount.DisplayIn(c.Unit)
 	}
 	return job.List(parts, "and")
 }
@@ -116,7 +116,7 @@ type flag struct{ brief, message string }
 func flagsOf(run *usage.Run, members *allocation.Members) []flag {
 	var flags []flag
 	if !run.Idle.IsZero() {
-		flags = append(flags, flag{"idle GPUs", run.Idle.Display() + " " + run.Unit + " of the charge paid for GPUs that the job held but did not ask for."})
+		flags = append(flags, flag{"idle GPUs", run.Idle.DisplayIn(run.Unit) + " of the charge paid for GPUs that the job held but did not ask for."})
 	}
 	if run.ExpectedBilling.Set {
 		slurm, portal := job.Number(run.Facts.Billing.Value), job.Number(run.ExpectedBilling.Value)

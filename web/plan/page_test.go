@@ -22,10 +22,10 @@ func TestTypingPlansABlockAndItsAddressReopensIt(t *testing.T) {
 	tab.Type("#size-1", "18")
 	tab.Type("#count-1", "1")
 	tab.Type("#hours-1", "23")
-	tab.Expect("#price", "18,285.696")
+	tab.Expect("#price", "18,285.70")
 	tab.Type("#hours-1", "24")
-	tab.Expect("#price", "36,571.392")
-	tab.Expect("#best", "for 1 day would hold it and save 18,285.696 USD")
+	tab.Expect("#price", "36,571.39")
+	tab.Expect("#best", "for 1 day would hold it and save 18,285.70 USD")
 	tab.Expect("#command-2", "aws ec2 purchase-capacity-block \\\n  --capacity-block-offering-id '<OFFERING_ID>' \\\n")
 
 	tab.Click("#add")
@@ -43,7 +43,7 @@ func TestTypingPlansABlockAndItsAddressReopensIt(t *testing.T) {
 	address := tab.URL()
 	tab.Go("about:blank")
 	tab.Go(address)
-	tab.Expect("#price", "73,142.784")
+	tab.Expect("#price", "73,142.78")
 	tab.Follow("#options tbody a")
 	tab.Expect("#timeline h2", "1 × u-p6e-gb200x72 for 3 days")
 	tab.Click(`#job-1 button`)
@@ -114,8 +114,8 @@ func TestTheHomePageAndTheBuilderLeadToThePlanner(t *testing.T) {
 	if got := client.Get("/").Page.Find(`main a[href$="/plan"]`); got.Length() != 1 || got.AttrOr("href", "") != planner {
 		t.Errorf("the home page has %d links to a planner", got.Length())
 	}
-	built := client.Get("/sites/aws-pcs/build?nodes=18&time=24h").Want(http.StatusOK, "18,285.696", "share of a block")
-	client.Get(built.Page.Find("#plan-block").AttrOr("href", "")).Want(http.StatusOK, "Book 1 × u-p6e-gb200x72 for 2 days", "36,571.392")
+	built := client.Get("/sites/aws-pcs/build?nodes=18&time=24h").Want(http.StatusOK, "18,285.70", "share of a block")
+	client.Get(built.Page.Find("#plan-block").AttrOr("href", "")).Want(http.StatusOK, "Book 1 × u-p6e-gb200x72 for 2 days", "36,571.39")
 	if got := client.Get("/sites/cabeus/build").Text("#plan-block"); got != "" {
 		t.Errorf("a site without blocks offers %q", got)
 	}

@@ -70,7 +70,7 @@ func (v *view) priceStatus(o *site.Offer) site.Status {
 }
 
 func (v *view) listPrice(o *site.Offer) string {
-	return o.Hourly.Div(job.Whole(int64(o.Nodes * v.site.Model(o.Model).Node().GPUs))).Display()
+	return o.Hourly.Div(job.Whole(int64(o.Nodes * v.site.Model(o.Model).Node().GPUs))).RateFigure(v.site.Unit)
 }
 
 // terms words the site's offers and rules.
@@ -81,7 +81,7 @@ func (v *view) terms() []ui.Fact {
 		o := &r.Offers[i]
 		facts = append(facts, ui.Fact{
 			Text: fmt.Sprintf("A block of %s has %s in one NVLink domain, and costs %s an hour.",
-				o.Name, job.Count(o.Nodes, "node"), o.Hourly.DisplayIn(v.site.Unit)),
+				o.Name, job.Count(o.Nodes, "node"), o.Hourly.RateIn(v.site.Unit)),
 			Status: v.site.Statuses.Within("reservations", "offers", o.Name),
 		})
 	}

@@ -27,7 +27,7 @@ func FixLabel(fix *estimate.Fix) string {
 	if fix.Saves.IsZero() {
 		return fix.Label
 	}
-	return fix.Label + " · save " + fix.Saves.Display()
+	return fix.Label + " · save " + fix.Saves.Figure(fix.Unit)
 }
 
 func ceiling(e *estimate.Estimate) string {

@@ -40,7 +40,7 @@ func (d *dashboard) cards() []card {
 		available.title = "Available, at most"
 	}
 	if available.note == "" {
-		available.note = "of " + b.Awarded.Display() + " awarded"
+		available.note = "of " + b.Awarded.Figure(b.Unit) + " awarded"
 	}
 	return []card{spent, committed, available, d.outlook()}
 }
@@ -82,7 +82,7 @@ func (d *dashboard) outlook() card {
 		c.title, c.words, c.bad, c.note = "Outlook", "Nothing left", true, "and the period ends on "+allocation.Date(last)
 	case f.RunsOut != 0:
 		c.words, c.bad = "Runs out "+d.date(f.RunsOut), true
-		c.note = job.Count(int(last-f.RunsOut), "day") + " early, and " + rough(f.Shortfall).Display() + " " + d.balance.Unit + " short"
+		c.note = job.Count(int(last-f.RunsOut), "day") + " early, and " + rough(f.Shortfall).DisplayIn(d.balance.Unit) + " short"
 	default:
 		c.amount, c.note = rough(f.Unused), "will expire unused on "+allocation.Date(last)
 	}

@@ -92,7 +92,7 @@ func (c *chart) awardLabelDrop() int {
 func (d *dashboard) chartInWords() string {
 	b, day := d.balance, d.visible.To
 	return fmt.Sprintf("By %s, %s of %s %s was spent. An even pace would have spent %s.",
-		allocation.Date(day), b.Spent.Display(), b.Awarded.Display(), b.Unit, b.EvenPace(d.shown.Period.Span, day).Display())
+		allocation.Date(day), b.Spent.Figure(b.Unit), b.Awarded.Figure(b.Unit), b.Unit, b.EvenPace(d.shown.Period.Span, day).Figure(b.Unit))
 }
 
 // levels are up to seven round amounts from zero.

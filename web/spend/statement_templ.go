@@ -342,7 +342,7 @@ func accountTable(section statement.Section, a statement.Account, byUser []usage
 			return templ_7745c5c3_Err
 		}
 		if section.Period != nil {
-			templ_7745c5c3_Err = sumRow("Brought forward to "+allocation.Date(section.First), a.Opening).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sumRow("Brought forward to "+allocation.Date(section.First), a.Opening, a.Unit).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -393,9 +393,9 @@ func accountTable(section statement.Section, a statement.Account, byUser []usage
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var20 string
-				templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(e.Amount.Exact())
+				templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(e.Amount.ExactFigure(a.Unit))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 83, Col: 43}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 83, Col: 55}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 				if templ_7745c5c3_Err != nil {
@@ -453,9 +453,9 @@ func accountTable(section statement.Section, a statement.Account, byUser []usage
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var24 string
-				templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(job.Amount{}.Sub(t.Amount).Exact())
+				templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(job.Amount{}.Sub(t.Amount).ExactFigure(a.Unit))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 91, Col: 61}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 91, Col: 73}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var24))
 				if templ_7745c5c3_Err != nil {
@@ -467,12 +467,12 @@ func accountTable(section statement.Section, a statement.Account, byUser []usage
 				}
 			}
 		}
-		templ_7745c5c3_Err = sumRow("Charged for "+job.Count(int(a.Runs), "job")+" in all", job.Amount{}.Sub(a.Charged)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = sumRow("Charged for "+job.Count(int(a.Runs), "job")+" in all", job.Amount{}.Sub(a.Charged), a.Unit).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if section.Period != nil {
-			templ_7745c5c3_Err = sumRow("Closing balance on "+allocation.Date(section.Last), a.Closing()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sumRow("Closing balance on "+allocation.Date(section.Last), a.Closing(), a.Unit).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -485,7 +485,7 @@ func accountTable(section statement.Section, a statement.Account, byUser []usage
 	})
 }
 
-func sumRow(title string, amount job.Amount) templ.Component {
+func sumRow(title string, amount job.Amount, unit string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -520,9 +520,9 @@ func sumRow(title string, amount job.Amount) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var27 string
-		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(amount.Exact())
+		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(amount.ExactFigure(unit))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 104, Col: 82}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 104, Col: 92}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 		if templ_7745c5c3_Err != nil {

@@ -148,7 +148,7 @@ func (c Comparison) differences(d *usage.Detail, e *estimate.Estimate) []string 
 	return reasons
 }
 
-func (s *Side) hourly() string { return s.Price.PerHour().Exact() + " " + s.Price.Unit }
+func (s *Side) hourly() string { return s.Price.PerHour().ExactIn(s.Price.Unit) }
 
 func (s *Side) paysFor(resource site.Resource) bool {
 	return slices.ContainsFunc(s.Price.Parts, func(part charge.Part) bool {

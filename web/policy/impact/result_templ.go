@@ -225,7 +225,7 @@ func figures(v View, r *impact.Result) templ.Component {
 		}
 		repriced := v.jobs(impact.Filter{Effect: impact.Repriced})
 		for _, c := range r.Charges {
-			templ_7745c5c3_Err = tile("charges", "Charges in "+c.Unit, growth(c), signed(c.Change())+" "+c.Unit, repriced, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tile("charges", "Charges in "+c.Unit, growth(c), signed(c.Change(), c.Unit)+" "+c.Unit, repriced, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -54,21 +54,21 @@ func refusedShare(r *impact.Result) string {
 func growth(c impact.Charges) string {
 	switch {
 	case c.Now.IsZero():
-		return signed(c.Change())
+		return signed(c.Change(), c.Unit)
 	case c.Change().Sign() < 0:
 		return "−" + percent(c.Now.Sub(c.Draft), c.Now)
 	}
 	return "+" + percent(c.Change(), c.Now)
 }
 
-func signed(amount job.Amount) string {
+func signed(amount job.Amount, unit string) string {
 	switch amount.Sign() {
 	case 1:
-		return "+" + amount.Display()
+		return "+" + amount.Figure(unit)
 	case -1:
-		return "−" + job.Amount{}.Sub(amount).Display()
+		return "−" + job.Amount{}.Sub(amount).Figure(unit)
 	}
-	return "0"
+	return amount.Figure(unit)
 }
 
 func pushedOver(r *impact.Result) int {

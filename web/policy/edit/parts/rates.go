@@ -61,7 +61,7 @@ func termFields(s *site.Site, t *site.Term) []Field {
 
 func termWords(t site.Term, unit string) string {
 	if t.Quantity() <= 0 {
-		return t.Price.String() + " " + unit
+		return t.Price.ExactFigure(unit) + " " + unit
 	}
 	return charge.TermText(t, unit)
 }
@@ -103,7 +103,7 @@ func (p Part) NodePrices(problems site.Problems) []string {
 			continue
 		}
 		if price, err := charge.NodePrice(p.site, site.Lane{Queue: &site.Queue{Name: rate.Queue}}, m); err == nil {
-			lines = append(lines, m.Name+": "+price.PerHour().DisplayIn(price.Unit))
+			lines = append(lines, m.Name+": "+price.PerHour().RateIn(price.Unit))
 		}
 	}
 	return lines
