@@ -162,6 +162,7 @@ linters:
             - gpuportal/internal/builder
             - gpuportal/internal/reservation
             - gpuportal/internal/catalog
+            - gpuportal/internal/audit
             - gpuportal/internal/postgres
         audit:
           list-mode: lax

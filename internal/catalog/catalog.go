@@ -41,7 +41,7 @@ type contents struct {
 	hidden    []string
 }
 
-// Open loads every revision. It first publishes each built-in site that is new or has changed, unless someone has edited it.
+// Open loads every revision, and installs each built-in site that is new or has changed.
 func Open(ctx context.Context, database *postgres.DB, log *slog.Logger) (*Catalog, error) {
 	return OpenWithClock(ctx, database, log, time.Now)
 }

@@ -77,6 +77,16 @@ func (h History) Edited() bool {
 	return slices.ContainsFunc(h, func(r Revision) bool { return !r.BuiltIn })
 }
 
+// installed returns the last revision that came with the portal, or the zero Revision.
+func (h History) installed() Revision {
+	for _, r := range slices.Backward(h) {
+		if r.BuiltIn {
+			return r
+		}
+	}
+	return Revision{}
+}
+
 // says reports whether the revision says just what s does.
 func (r Revision) says(s *site.Site) bool {
 	if r.Site == nil {

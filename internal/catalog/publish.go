@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -39,7 +40,8 @@ func (e *ClashError) Error() string {
 // OnTopOf makes the changes that a scheduled revision makes to current, to next instead.
 func (r Revision) OnTopOf(current, next *site.Site) (*site.Site, *ClashError) {
 	merged, conflicts := revise.Merge(current, next, r.Site)
-	if problems := site.Validate(merged); len(conflicts) > 0 || len(problems) > 0 {
+	problems := trial.NewProblems(merged, next, r.Site)
+	if len(conflicts) > 0 || len(problems) > 0 {
 		return nil, &ClashError{r, conflicts, problems}
 	}
 	return merged, nil
@@ -70,9 +72,12 @@ type Change struct {
 	Tx      pgx.Tx
 	History History
 	Now     time.Time
+
+	siteID string
 }
 
-// Change runs decide in a transaction. This catalog serves the outcome on return, and watching ones soon after.
+// Change runs decide in a transaction, and then offers an upgrade that waits, if the site is left with no draft.
+// This catalog serves the outcome on return, and watching ones soon after.
 func (c *Catalog) Change(ctx context.Context, id string, decide func(*Change) error) error {
 	err := c.database.InTx(ctx, func(tx pgx.Tx) error {
 		q := db.New(tx)
@@ -87,7 +92,11 @@ func (c *Catalog) Change(ctx context.Context, id string, decide func(*Change) er
 			return err
 		}
 		// PostgreSQL keeps microseconds.
-		return decide(&Change{tx, histories[id], c.now().Truncate(time.Microsecond)})
+		change := &Change{tx, histories[id], c.now().Truncate(time.Microsecond), id}
+		if err := decide(change); err != nil {
+			return err
+		}
+		return change.offerUpgrade(ctx)
 	})
 	if err != nil {
 		return err
@@ -154,22 +163,4 @@ func (c *Change) append(ctx context.Context, next Revision) (_ Revision, err err
 	}
 	c.History = append(c.History, next)
 	return next, writeRevision(ctx, q, next)
-}
-
-// install publishes a site that came with the portal, unless it is there already or someone has edited it.
-func (c *Catalog) install(ctx context.Context, shipped *site.Site) error {
-	settled := func(h History) bool { return h.Edited() || h.latest().says(shipped) }
-	if settled(c.History(shipped.ID)) {
-		return nil
-	}
-	return c.Change(ctx, shipped.ID, func(change *Change) error {
-		if settled(change.History) {
-			return nil // Another server came first.
-		}
-		if len(change.History) > 0 {
-			c.log.InfoContext(ctx, "revising a built-in site", "site", shipped.ID)
-		}
-		_, err := change.append(ctx, Revision{Site: shipped, PublishedAt: change.Now, By: "portal", Reason: "Came with the portal.", BuiltIn: true})
-		return err
-	})
 }

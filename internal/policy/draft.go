@@ -11,6 +11,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -44,7 +45,17 @@ type Draft struct {
 	Overridden []revise.Conflict
 	// Needed and Dropped are those of the setting.Import that a new site began from.
 	Needed, Dropped []string
+	Upgrade
 }
+
+// Upgrade says where the changes stand that a release of the portal offers for a built-in site.
+type Upgrade struct {
+	// FromUpgrade marks a draft that began as such an offer. UpgradeWaits says that one follows when this draft is closed.
+	FromUpgrade, UpgradeWaits bool
+}
+
+// Problems lists what keeps the draft from being published.
+func (d Draft) Problems() site.Problems { return trial.NewProblems(d.Site, d.Base.Site) }
 
 // Changes lists what publishing the draft would change.
 func (d Draft) Changes() []revise.Change { return revise.Diff(d.Base.Site, d.Site) }
@@ -68,7 +79,10 @@ func readDraft(ctx context.Context, conn db.DBTX, siteID string, h catalog.Histo
 	case err != nil:
 		return Draft{}, err
 	}
-	d := Draft{Base: base, Version: row.Version, EditedAt: row.EditedAt, EditedBy: row.EditedBy, Needed: row.Needed, Dropped: row.Dropped}
+	d := Draft{
+		Base: base, Version: row.Version, EditedAt: row.EditedAt, EditedBy: row.EditedBy, Needed: row.Needed, Dropped: row.Dropped,
+		Upgrade: Upgrade{row.FromUpgrade, row.UpgradeWaits},
+	}
 	if d.Site, err = sitefile.ParseDraft([]byte(row.Document)); err != nil {
 		return Draft{}, fmt.Errorf("the draft of %s: %w", siteID, err)
 	}
@@ -85,6 +99,7 @@ type Edited struct {
 	SiteID string
 	At     time.Time
 	By     string
+	Upgrade
 }
 
 // Drafts lists the sites that have a draft, published or not, in order of ID.
@@ -92,7 +107,7 @@ func (st *Store) Drafts(ctx context.Context) ([]Edited, error) {
 	rows, err := db.New(st.database.Pool).ListDrafts(ctx)
 	drafts := make([]Edited, len(rows))
 	for i, row := range rows {
-		drafts[i] = Edited{row.SiteID, row.EditedAt, row.EditedBy}
+		drafts[i] = Edited{row.SiteID, row.EditedAt, row.EditedBy, Upgrade{row.FromUpgrade, row.UpgradeWaits}}
 	}
 	return drafts, err
 }

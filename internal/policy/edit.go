@@ -65,7 +65,7 @@ func (s *step) save(ctx context.Context, next *site.Site) (err error) {
 	if s.draft.Base.Site != nil && len(revise.Diff(s.draft.Base.Site, next)) == 0 {
 		return s.dropDraft(ctx)
 	}
-	s.draft = Draft{Site: next, Base: s.draft.Base, EditedAt: s.Now, EditedBy: s.who.Login}
+	s.draft = Draft{Site: next, Base: s.draft.Base, EditedAt: s.Now, EditedBy: s.who.Login, Upgrade: s.draft.Upgrade}
 	s.draft.Version, err = db.New(s.Tx).SaveDraft(ctx, db.SaveDraftParams{
 		SiteID: s.siteID, BaseRevision: s.draft.Base.Number, Document: string(document), EditedAt: s.Now, EditedBy: s.who.Login,
 	})

@@ -10,6 +10,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -112,7 +113,14 @@ func (s *step) check(next *site.Site, terms Terms) error {
 	case terms.From.Sub(s.Now) > furthestSchedule:
 		return account.Refuse("from", "%s is over two years away", next.Moment(terms.From))
 	}
-	return s.keepsScheduler(next)
+	if err := s.keepsScheduler(next); err != nil {
+		return err
+	}
+	problems := trial.NewProblems(next, s.draft.Base.Site)
+	if len(problems) > 0 {
+		return problems
+	}
+	return nil
 }
 
 // Withdraw keeps the scheduled revision with that number from coming into force, and puts its changes back in the draft.

@@ -91,14 +91,21 @@ type Lane struct {
 func (s *Site) Lanes() []Lane {
 	var lanes []Lane
 	for i := range s.Queues {
-		q := &s.Queues[i]
-		if len(s.QoS) == 0 {
-			lanes = append(lanes, Lane{Queue: q})
-		}
-		for j := range s.QoS {
-			if q.AllowsQoS(s.QoS[j].Name) {
-				lanes = append(lanes, Lane{Queue: q, QoS: &s.QoS[j]})
-			}
+		lanes = s.appendLanes(lanes, &s.Queues[i])
+	}
+	return lanes
+}
+
+// LanesOf returns those of Lanes that are in one queue.
+func (s *Site) LanesOf(q *Queue) []Lane { return s.appendLanes(nil, q) }
+
+func (s *Site) appendLanes(lanes []Lane, q *Queue) []Lane {
+	if len(s.QoS) == 0 {
+		return append(lanes, Lane{Queue: q})
+	}
+	for i := range s.QoS {
+		if q.AllowsQoS(s.QoS[i].Name) {
+			lanes = append(lanes, Lane{Queue: q, QoS: &s.QoS[i]})
 		}
 	}
 	return lanes

@@ -114,7 +114,7 @@ func staleDraft(err error) error {
 func (a stored) draftOf(d policy.Draft) draft {
 	out := draft{
 		Mark: d.Mark(), Base: d.Base.Number, At: d.EditedAt.UTC(), By: d.EditedBy, Changes: each(d.Changes(), changeOf), Needed: d.Needed, Dropped: d.Dropped,
-		Problems:   each(site.Validate(d.Site), func(p site.Problem) draftProblem { return draftProblem(p) }),
+		Problems:   each(d.Problems(), func(p site.Problem) draftProblem { return draftProblem(p) }),
 		Overridden: each(d.Overridden, func(c revise.Conflict) overriddenFact { return overriddenFact{c.Path, c.Ours, c.Theirs} }),
 	}
 	if scheduled, found := a.Catalog.History(d.Site.ID).Scheduled(a.now()); found && len(out.Problems) == 0 {

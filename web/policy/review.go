@@ -34,7 +34,7 @@ type review struct {
 
 func (p Pages) reviewOf(r *http.Request) review {
 	d := frame.DraftOf(r)
-	v := review{Draft: d, changes: d.Changes(), problems: site.Validate(d.Site), terms: termsOf(r)}
+	v := review{Draft: d, changes: d.Changes(), problems: d.Problems(), terms: termsOf(r)}
 	v.impact = impact.Load(r.Context(), p.Replays)
 	if scheduled, found := p.Sites.History(d.Site.ID).Scheduled(ui.VisitOf(r.Context()).Now); found {
 		v.scheduled = scheduled

@@ -158,6 +158,23 @@ func (q *Queries) DeleteOldLoads(ctx context.Context, arg DeleteOldLoadsParams) 
 	return err
 }
 
+const getAccountingFailure = `-- name: GetAccountingFailure :one
+SELECT coalesce((SELECT failure FROM collector_cursors WHERE site_id = $1 AND server = $2 AND failed_at > $3::timestamptz), '')::text
+`
+
+type GetAccountingFailureParams struct {
+	SiteID string
+	Server string
+	Since  time.Time
+}
+
+func (q *Queries) GetAccountingFailure(ctx context.Context, arg GetAccountingFailureParams) (string, error) {
+	row := q.db.QueryRow(ctx, getAccountingFailure, arg.SiteID, arg.Server, arg.Since)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const getCollectorCursor = `-- name: GetCollectorCursor :one
 SELECT coalesce((SELECT position FROM collector_cursors WHERE site_id = $1 AND server = $2), '')::text
 `
@@ -357,9 +374,31 @@ func (q *Queries) ListSnapshots(ctx context.Context) ([]ListSnapshotsRow, error)
 	return items, nil
 }
 
+const setAccountingFailure = `-- name: SetAccountingFailure :exec
+INSERT INTO collector_cursors (site_id, server, position, failure, failed_at) VALUES ($1, $2, '', $3, $4::timestamptz)
+ON CONFLICT (site_id, server) DO UPDATE SET failure = excluded.failure, failed_at = excluded.failed_at
+`
+
+type SetAccountingFailureParams struct {
+	SiteID   string
+	Server   string
+	Failure  string
+	FailedAt time.Time
+}
+
+func (q *Queries) SetAccountingFailure(ctx context.Context, arg SetAccountingFailureParams) error {
+	_, err := q.db.Exec(ctx, setAccountingFailure,
+		arg.SiteID,
+		arg.Server,
+		arg.Failure,
+		arg.FailedAt,
+	)
+	return err
+}
+
 const setCollectorCursor = `-- name: SetCollectorCursor :exec
 INSERT INTO collector_cursors (site_id, server, position) VALUES ($1, $2, $3)
-ON CONFLICT (site_id, server) DO UPDATE SET position = excluded.position
+ON CONFLICT (site_id, server) DO UPDATE SET position = excluded.position, failure = '', failed_at = NULL
 `
 
 type SetCollectorCursorParams struct {

@@ -134,6 +134,8 @@ type CollectorCursor struct {
 	SiteID   string
 	Server   string
 	Position string
+	Failure  string
+	FailedAt pgtype.Timestamptz
 }
 
 type DailyTotal struct {
@@ -452,6 +454,7 @@ type SiteDraft struct {
 	EditedBy     string
 	Needed       []string
 	Dropped      []string
+	FromUpgrade  bool
 }
 
 type SiteGPUType struct {
@@ -650,4 +653,10 @@ type Throttle struct {
 
 type UnannouncedDecision struct {
 	RequestID int64
+}
+
+type UpgradeOffer struct {
+	SiteID  string
+	Shipped string
+	Offered string
 }

@@ -20,12 +20,26 @@ func (q *Queries) DeleteDraft(ctx context.Context, siteID string) error {
 }
 
 const getDraft = `-- name: GetDraft :one
-SELECT site_id, version, base_revision, document, edited_at, edited_by, needed, dropped FROM site_drafts WHERE site_id = $1
+SELECT d.site_id, d.version, d.base_revision, d.document, d.edited_at, d.edited_by, d.needed, d.dropped, d.from_upgrade, coalesce(u.shipped <> u.offered, false)::boolean AS upgrade_waits
+FROM site_drafts d LEFT JOIN upgrade_offers u USING (site_id) WHERE d.site_id = $1
 `
 
-func (q *Queries) GetDraft(ctx context.Context, siteID string) (SiteDraft, error) {
+type GetDraftRow struct {
+	SiteID       string
+	Version      int64
+	BaseRevision int
+	Document     string
+	EditedAt     time.Time
+	EditedBy     string
+	Needed       []string
+	Dropped      []string
+	FromUpgrade  bool
+	UpgradeWaits bool
+}
+
+func (q *Queries) GetDraft(ctx context.Context, siteID string) (GetDraftRow, error) {
 	row := q.db.QueryRow(ctx, getDraft, siteID)
-	var i SiteDraft
+	var i GetDraftRow
 	err := row.Scan(
 		&i.SiteID,
 		&i.Version,
@@ -35,6 +49,8 @@ func (q *Queries) GetDraft(ctx context.Context, siteID string) (SiteDraft, error
 		&i.EditedBy,
 		&i.Needed,
 		&i.Dropped,
+		&i.FromUpgrade,
+		&i.UpgradeWaits,
 	)
 	return i, err
 }
@@ -52,13 +68,16 @@ func (q *Queries) HideSite(ctx context.Context, siteID string) (int64, error) {
 }
 
 const listDrafts = `-- name: ListDrafts :many
-SELECT site_id, edited_at, edited_by FROM site_drafts ORDER BY site_id
+SELECT d.site_id, edited_at, edited_by, from_upgrade, coalesce(u.shipped <> u.offered, false)::boolean AS upgrade_waits
+FROM site_drafts d LEFT JOIN upgrade_offers u USING (site_id) ORDER BY d.site_id
 `
 
 type ListDraftsRow struct {
-	SiteID   string
-	EditedAt time.Time
-	EditedBy string
+	SiteID       string
+	EditedAt     time.Time
+	EditedBy     string
+	FromUpgrade  bool
+	UpgradeWaits bool
 }
 
 func (q *Queries) ListDrafts(ctx context.Context) ([]ListDraftsRow, error) {
@@ -70,7 +89,13 @@ func (q *Queries) ListDrafts(ctx context.Context) ([]ListDraftsRow, error) {
 	var items []ListDraftsRow
 	for rows.Next() {
 		var i ListDraftsRow
-		if err := rows.Scan(&i.SiteID, &i.EditedAt, &i.EditedBy); err != nil {
+		if err := rows.Scan(
+			&i.SiteID,
+			&i.EditedAt,
+			&i.EditedBy,
+			&i.FromUpgrade,
+			&i.UpgradeWaits,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -100,4 +100,11 @@ SELECT coalesce((SELECT position FROM collector_cursors WHERE site_id = @site_id
 
 -- name: SetCollectorCursor :exec
 INSERT INTO collector_cursors (site_id, server, position) VALUES (@site_id, @server, @position)
-ON CONFLICT (site_id, server) DO UPDATE SET position = excluded.position;
+ON CONFLICT (site_id, server) DO UPDATE SET position = excluded.position, failure = '', failed_at = NULL;
+
+-- name: SetAccountingFailure :exec
+INSERT INTO collector_cursors (site_id, server, position, failure, failed_at) VALUES (@site_id, @server, '', @failure, @failed_at::timestamptz)
+ON CONFLICT (site_id, server) DO UPDATE SET failure = excluded.failure, failed_at = excluded.failed_at;
+
+-- name: GetAccountingFailure :one
+SELECT coalesce((SELECT failure FROM collector_cursors WHERE site_id = @site_id AND server = @server AND failed_at > @since::timestamptz), '')::text;

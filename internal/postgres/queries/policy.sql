@@ -1,8 +1,10 @@
 -- name: GetDraft :one
-SELECT * FROM site_drafts WHERE site_id = @site_id;
+SELECT d.*, coalesce(u.shipped <> u.offered, false)::boolean AS upgrade_waits
+FROM site_drafts d LEFT JOIN upgrade_offers u USING (site_id) WHERE d.site_id = @site_id;
 
 -- name: ListDrafts :many
-SELECT site_id, edited_at, edited_by FROM site_drafts ORDER BY site_id;
+SELECT d.site_id, edited_at, edited_by, from_upgrade, coalesce(u.shipped <> u.offered, false)::boolean AS upgrade_waits
+FROM site_drafts d LEFT JOIN upgrade_offers u USING (site_id) ORDER BY d.site_id;
 
 -- name: SaveDraft :one
 INSERT INTO site_drafts (site_id, version, base_revision, document, edited_at, edited_by)

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/scheduler/config"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site/sitefile"
@@ -34,6 +35,9 @@ func made(t testing.TB, files ...file) *setting.Import {
 	}
 	if err != nil {
 		t.Fatal(err)
+	}
+	if problems := trial.Problems(im.Site); len(problems) > 0 {
+		t.Errorf("the site could not be published:\n%s", problems)
 	}
 	return im
 }

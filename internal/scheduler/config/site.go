@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -18,6 +19,7 @@ import (
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/scheduler/slurm/slurmconf"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
 )
 
@@ -57,6 +59,7 @@ func Site(files []File) (*setting.Import, error) {
 	if len(im.Site.Queues) == 0 {
 		return nil, Fault("no queue could be carried over. " + strings.Join(im.Dropped, " "))
 	}
+	dropUnservedModels(im)
 	if problems := site.Validate(im.Site); len(problems) > 0 {
 		return nil, Fault("no site can hold this configuration: " + problems[0].String())
 	}
@@ -64,6 +67,19 @@ func Site(files []File) (*setting.Import, error) {
 		return nil, Fault("no site file can hold this configuration: " + err.Error())
 	}
 	return im, nil
+}
+
+// dropUnservedModels leaves out the nodes of queues that were not carried over, since a site has only what jobs can use.
+func dropUnservedModels(im *setting.Import) {
+	s := im.Site
+	s.Models = slices.DeleteFunc(s.Models, func(m site.Model) bool {
+		served := slices.ContainsFunc(s.Queues, func(q site.Queue) bool { return s.Serves(&q, &m) })
+		if !served {
+			im.Drop("The nodes of model %s, which are in no queue that was carried over.", m.Name)
+		}
+		return !served
+	})
+	revise.DropDanglingStatuses(s)
 }
 
 type sortedFiles struct {

@@ -30,13 +30,22 @@ func Load(path string) (*site.Site, error) {
 	return Read(file)
 }
 
-// Read reads a site file, and stops as soon as it is too large.
+// Read reads and parses a site file.
 func Read(r io.Reader) (*site.Site, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(maxSize)+1))
+	data, err := ReadText(r)
 	if err != nil {
 		return nil, err
 	}
 	return Parse(data)
+}
+
+// ReadText reads a site file, and stops as soon as it is too large to parse.
+func ReadText(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, int64(maxSize)+1)) }
+
+// Locate puts on their lines the problems that were found in a file's site after it was parsed. It returns Faults, or nil for none.
+func Locate(data []byte, problems site.Problems) error {
+	_, err := parse(data, func(*site.Site) site.Problems { return problems })
+	return err
 }
 
 // Parse returns a valid site, or Faults.

@@ -54,7 +54,7 @@ func showForm(w http.ResponseWriter, r *http.Request, sub subject) {
 		backToOverview(w, r, sub.gone())
 		return
 	}
-	v, problems := viewOf(r, part, part.Open()), site.Validate(s)
+	v, problems := viewOf(r, part, part.Open()), frame.DraftOf(r).Problems()
 	v.Faults, v.prices = part.Faults(problems), part.NodePrices(problems)
 	ui.Render(w, r, http.StatusOK, formPage(v))
 }

@@ -20,7 +20,7 @@ type marks struct {
 
 func showOverview(w http.ResponseWriter, r *http.Request) {
 	d := frame.DraftOf(r)
-	m := marks{problems: site.Validate(d.Site)}
+	m := marks{problems: d.Problems()}
 	if d.Base.Site != nil {
 		m.changes = d.Changes()
 	}

@@ -26,12 +26,15 @@ func (c *conf) addRate(im *setting.Import, partition line) error {
 		}
 	}
 	switch {
+	case c.cluster.has("PriorityFlags", "MAX_TRES_GRES"):
+		im.Need("A rate for %s, since no rate can follow how Slurm bills it.", name)
+		return nil
 	case partition.get("TRESBillingWeights") == "":
 		rate.Terms, sure = []site.Term{{Resource: site.CPU, Price: job.Whole(1)}}, false
 		im.Need("A rate for %s. It has no TRESBillingWeights, so it is priced as Slurm then bills it: 1 for each CPU.", name)
-	case c.cluster.has("PriorityFlags", "MAX_TRES_GRES") || rate.Terms == nil:
-		im.Need("A rate for %s, since no rate can follow how Slurm bills it.", name)
-		return nil
+	case rate.Terms == nil:
+		rate.Terms, sure = []site.Term{{Resource: site.CPU}}, false
+		im.Need("A rate for %s. Its weights price no CPU, memory, node or GPU, so its jobs are free.", name)
 	case c.cluster.has("PriorityFlags", "MAX_TRES"):
 		rate.Combine = site.Max
 	}

@@ -1,0 +1,157 @@
+package trial
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
+
+// refusal says why a queue runs not even the smallest job on some hardware, and is empty if it runs one.
+func refusal(s *site.Site, h site.Hardware, q *site.Queue) string {
+	var first string
+	for _, lane := range s.LanesOf(q) {
+		nodes := max(1, q.Limits.MinNodes)
+		if lane.QoS != nil {
+			nodes = max(nodes, lane.QoS.Limits.MinNodes)
+		}
+		alone := isolated(s, h, q, nodes)
+		for _, size := range sizes(s, h, nodes) {
+			why := obstacle(estimate.Unpriced(alone, request(s, h, lane, size), time.Time{}))
+			if why == "" {
+				return ""
+			}
+			first = cmp.Or(first, why)
+		}
+	}
+	return first
+}
+
+// isolated is the site with one queue, which serves only the hardware. A job then lands where it would once other nodes were busy.
+// Each model has enough nodes, since other models may make up a wide job's number.
+func isolated(s *site.Site, h site.Hardware, q *site.Queue, nodes int) *site.Site {
+	alone, queue := *s, *q
+	queue.Models, queue.Windows, queue.Default = nil, nil, q.Default || q.Routed
+	alone.Models = slices.Clone(s.Models)
+	for _, m := range h.Models {
+		if s.Serves(q, m) {
+			queue.Models = append(queue.Models, m.Name)
+			alone.Model(m.Name).Nodes = max(m.Nodes, nodes)
+		}
+	}
+	alone.Queues = []site.Queue{queue}
+	return &alone
+}
+
+// obstacle returns the first error, but for an option that a user has only to add, such as a job's name.
+func obstacle(e estimate.Estimate) string {
+	for _, f := range e.Findings {
+		easilyAdded := f.Code == job.CodeMissingOption && f.Field != job.FieldHardware && f.Field != job.FieldQueue
+		if f.Severity == job.Error && !easilyAdded {
+			return strings.TrimSuffix(f.Message, ".")
+		}
+	}
+	return ""
+}
+
+// size is what a trial job takes: its nodes, and the GPUs of each.
+type size struct {
+	nodes, gpus int
+	exclusive   bool
+}
+
+// sizes returns the least that a job can ask for, and then what rules on whole nodes or on GPUs may make it take instead.
+func sizes(s *site.Site, h site.Hardware, nodes int) []size {
+	all := h.Models[0].Node().GPUs
+	for _, fitted := range h.Models[0].GPUs {
+		if fitted.Type == h.GPUType {
+			all = fitted.Count
+		}
+	}
+	least, exclusive := max(min(1, all), s.Rules.ChunkMinimum.GPUs), s.Rules.RequireExclusive
+	return []size{{nodes, least, exclusive}, {nodes, all, true}, {nodes, 0, exclusive}}
+}
+
+// request uses no option that the site forbids, where another says the same or a default stands in.
+func request(s *site.Site, h site.Hardware, lane site.Lane, size size) job.Request {
+	var r job.Request
+	allows := func(options ...string) bool { return !slices.ContainsFunc(options, s.Rules.Forbids) }
+	if allows("queue", "partition") {
+		r.Queue = lane.Queue.Name
+	}
+	if lane.QoS != nil && allows("qos") {
+		r.QoS = lane.QoS.Name
+	}
+	if allows("walltime", "time") {
+		r.Walltime = job.Some(min(time.Minute, cmp.Or(lane.MaxWalltime(), time.Minute)))
+	}
+	if size.exclusive {
+		r.Sharing = job.ExclusiveNodes
+	}
+	if s.Scheduler == site.Slurm {
+		r.Slurm = slurmRequest(s.Rules, h, size)
+		return r
+	}
+	if allows("select") {
+		r.PBS.Chunks = []job.Chunk{chunk(s.Rules, h, size)}
+	}
+	if size.nodes > 1 {
+		r.PBS.Arrangement = job.Scatter
+	}
+	return r
+}
+
+func chunk(rules site.Rules, h site.Hardware, size size) job.Chunk {
+	c := job.Chunk{
+		Count: size.nodes, CPUs: job.Some(max(1, rules.ChunkMinimum.CPUs)), GPUs: job.Some(size.gpus), Mem: job.Some(max(job.MiB, rules.ChunkMinimum.Mem)),
+		Labels: slices.Clone(h.Labels),
+	}
+	for _, name := range rules.RequiredResources {
+		if slices.Contains(rules.OtherResources, name) && !hasLabel(c.Labels, name) {
+			c.Labels = append(c.Labels, job.Label{Name: name, Value: "any"})
+		}
+	}
+	return c
+}
+
+func hasLabel(labels []job.Label, name string) bool {
+	return slices.ContainsFunc(labels, func(l job.Label) bool { return l.Name == name })
+}
+
+// missingLabels returns the resources that every chunk must name, that other models have a value for, and that the hardware lacks.
+func missingLabels(s *site.Site, h site.Hardware) []string {
+	return slices.DeleteFunc(slices.Clone(s.Rules.RequiredResources), func(name string) bool {
+		isLabel := slices.ContainsFunc(s.Models, func(m site.Model) bool { return hasLabel(m.Labels, name) })
+		return !isLabel || hasLabel(h.Labels, name)
+	})
+}
+
+func slurmRequest(rules site.Rules, h site.Hardware, size size) job.SlurmRequest {
+	var r job.SlurmRequest
+	if size.nodes > 1 {
+		r.MinNodes, r.MaxNodes = size.nodes, size.nodes
+	}
+	switch {
+	case !rules.Forbids("gres"):
+		r.Gres.Count = size.gpus
+	case !rules.Forbids("gpus-per-node"):
+		r.GPUsPerNode.Count = size.gpus
+	default:
+		r.GPUs.Count = size.gpus * size.nodes
+	}
+	if !rules.Forbids("cpus-per-task") {
+		r.CPUsPerTask = 1
+	}
+	switch {
+	case !rules.Forbids("mem"):
+		r.Mem = job.Some(job.MiB)
+	case !rules.Forbids("mem-per-cpu"):
+		r.MemPerCPU = job.Some(job.MiB)
+	}
+	h.AskSlurm(&r)
+	return r
+}
