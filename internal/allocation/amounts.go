@@ -1,10 +1,8 @@
 package allocation
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -46,17 +44,4 @@ func (a Amounts) toAward(s *site.Site) (Amounts, error) {
 		return nil, refuse(AmountField(s.Unit), "give an amount above zero")
 	}
 	return kept, nil
-}
-
-// ParseAmount reads a number of either sign as people type it.
-func ParseAmount(text string) (job.Amount, error) {
-	digits, negative := strings.CutPrefix(strings.Replace(strings.TrimPrefix(strings.TrimSpace(text), "+"), "−", "-", 1), "-")
-	amount, err := job.ParseTypedAmount(digits)
-	if err != nil {
-		return amount, fmt.Errorf("%s is not a number such as 50000 or 12.5", job.Quote(text))
-	}
-	if negative {
-		amount = negated(amount)
-	}
-	return amount, nil
 }

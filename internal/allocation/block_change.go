@@ -101,8 +101,8 @@ func (bought Purchase) block(at *site.Site) (Block, error) {
 }
 
 // UndoBlock gives back the price of a block that was recorded by mistake, and charges its runs again.
-func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id int64, reason string) error {
-	return s.administer(ctx, by, p.Site, func(s *Store) error {
+func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id int64, reason string) (undone Block, err error) {
+	err = s.administer(ctx, by, p.Site, func(s *Store) error {
 		blocks, err := s.Blocks(ctx, p)
 		if err != nil {
 			return err
@@ -114,8 +114,10 @@ func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id
 		if err := s.q.UndoBlock(ctx, db.UndoBlockParams{ID: id, At: s.now()}); err != nil {
 			return err
 		}
-		return s.enterBlock(ctx, by, p, blocks[at], "Undid", db.InsertAwardEntryParams{ToPeriod: blocks[at].Period, Reason: reason})
+		undone = blocks[at]
+		return s.enterBlock(ctx, by, p, undone, "Undid", db.InsertAwardEntryParams{ToPeriod: undone.Period, Reason: reason})
 	})
+	return undone, err
 }
 
 // enterBlock completes the entry for a block that has come or gone, and settles the runs.

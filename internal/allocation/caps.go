@@ -45,12 +45,11 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 		if err := checkUnit(s.site(p.Site), unit); err != nil {
 			return err
 		}
-		event := audit.Event{Kind: "project.cap", Reason: reason}
+		event := audit.Event{Kind: "project.cap", Summary: CapWords(user, unit, limit), Reason: reason}
 		if !limit.Set {
 			if lifted, err := s.q.DeleteSpendingCap(ctx, db.DeleteSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit}); lifted == 0 {
 				return err
 			}
-			event.Summary = fmt.Sprintf("Lifted the cap of %s in %s", user, unit)
 			return s.record(ctx, by, p, event)
 		}
 		if limit.Value.Sign() < 0 {
@@ -62,7 +61,14 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 		if err := s.q.SetSpendingCap(ctx, db.SetSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit, Amount: limit.Value.String()}); err != nil {
 			return err
 		}
-		event.Summary = fmt.Sprintf("Capped %s at %s %s a period", user, limit.Value.ExactFigure(unit), unit)
 		return s.record(ctx, by, p, event)
 	})
+}
+
+// CapWords says what SetCap has done.
+func CapWords(user, unit string, limit job.Optional[job.Amount]) string {
+	if !limit.Set {
+		return fmt.Sprintf("Lifted the cap of %s in %s", user, unit)
+	}
+	return fmt.Sprintf("Capped %s at %s a period", user, limit.Value.ExactIn(unit))
 }

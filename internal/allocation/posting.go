@@ -27,6 +27,15 @@ type Posting struct {
 	Token string
 }
 
+// Words reads "transfer of 1,000 SBU to s1001".
+func (e Posting) Words() string {
+	words := e.Kind.String() + " of " + e.Amount.ExactIn(e.Unit)
+	if e.Kind == Transfer {
+		words += " to " + e.To
+	}
+	return words
+}
+
 // Post makes an entry. A carry-over goes to the period after its own, and neither it nor a transfer moves more than is left.
 func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posting) error {
 	return s.administer(ctx, by, p.Site, func(s *Store) error {

@@ -81,7 +81,16 @@ func (j *Job) readWhatIf() {
 	if expected, ok := parsed(j, Slot{Key: KeyExpected}, j.Form.Expected, job.ParseHours); ok {
 		j.Expected = job.Some(expected)
 	}
-	if budget, ok := parsed(j, Slot{Key: KeyBudget}, j.Form.Budget, job.ParseTypedAmount); ok {
+	if budget, ok := parsed(j, Slot{Key: KeyBudget}, j.Form.Budget, parseBudget); ok {
 		j.Budget = job.Some(budget)
 	}
+}
+
+// parseBudget takes the comma of 10,000 to group thousands, as it does in stored links. The answer repeats the sum.
+func parseBudget(text string) (job.Amount, error) {
+	grouped := job.ReadNumeral(text).Point
+	if grouped.Set && strings.Contains(text, ",") {
+		return grouped.Value, nil
+	}
+	return job.ParseTypedAmount(text)
 }

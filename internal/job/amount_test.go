@@ -2,13 +2,16 @@ package job
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
 
 var typedAmounts = map[string]string{
 	"37.86": "37.86", "37,86": "37.86", ".5": "0.5", "5.": "5", " 007 ": "7", "1.50": "1.5",
-	"1,500": "1500", "1 500": "1500", "1\u202f500": "1500", "1,234,567.89": "1234567.89", "0,125": "0.125",
+	"1.234,5": "1234.5", "1.234.567": "1234567", "1'234.125": "1234.125", "1 234,125": "1234.125", "1234.125": "1234.125",
+	"40.000,00": "40000", "40,000.00": "40000", "9.4650": "9.465", "9,4650": "9.465", "0.125": "0.125",
+	"1 500": "1500", "1\u202f500": "1500", "1,234,567.89": "1234567.89", "0,125": "0.125",
 }
 
 func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
@@ -23,8 +26,34 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
+func TestAnAmountWithTwoMeaningsSaysHowToWriteEach(t *testing.T) {
+	for text, question := range map[string]string{
+		"40.000":  "could mean 40000 or 40: write one of those",
+		"1,500":   "could mean 1500 or 1.5: write one of those",
+		"-1.000":  "could mean -1000 or -1: write one of those",
+		"(1,200)": "could mean -1200 or -1.2: write one of those",
+		"9.465":   "could mean 9465 or 9.465: write 9465 for the first, or 9.4650 for the second",
+	} {
+		_, err := ParseSignedAmount(text)
+		wantCause(t, text, err, question)
+	}
+	_, err := ParseSizeIn("64.000 MB", GiB)
+	wantCause(t, "64.000 MB", err, "could mean 64000 or 64")
+}
+
+func TestWhatThePortalPutsInAFormReadsBackAsItself(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		digits, scale := Whole(random.Int64N(2_000_000)-1_000_000), Whole([]int64{1, 100, 1000, 1_000_000}[random.IntN(4)])
+		want := digits.Div(scale)
+		if got, err := ParseSignedAmount(want.Typed()); !got.Equal(want) || err != nil {
+			t.Fatalf("%s is written %s, which reads as %s, %v", want, want.Typed(), got, err)
+		}
+	}
+}
+
 func TestCountsAreWholeAndBounded(t *testing.T) {
-	for text, want := range map[string]int{"1": 1, "4.0": 4, "100,000": 100_000} {
+	for text, want := range map[string]int{"1": 1, "4.0": 4, "1.000": 1000, "100,000": 100_000} {
 		if got, err := ParseCount(text, 1); got != want || err != nil {
 			t.Errorf("ParseCount(%q) = %d, %v; want %d", text, got, err, want)
 		}

@@ -30,7 +30,7 @@ func TestABadTimeIsRefusedWithItsCause(t *testing.T) {
 		"8 months":                  "is not a time",
 		"1:2:3:4":                   "is not a time",
 		"5s3":                       "is not a time",
-		"1,500 h":                   "could mean 1500 or 1.500",
+		"1,500 h":                   "could mean 1500 or 1.5:",
 		"3651 days":                 "limit of 3650 days",
 		"3650d 1s":                  "limit of 3650 days",
 		"99999999999999999999:00:0": "limit of 3650 days",

@@ -29,7 +29,7 @@ func TestABadSizeIsRefusedWithItsCause(t *testing.T) {
 		"60 parsecs":            "is not a size",
 		"-1 GB":                 "is not a number",
 		"1e3 GB":                "is not a number",
-		"1,500 GB":              "could mean 1500 or 1.500",
+		"1,500 GB":              "could mean 1500 or 1.5:",
 		"1025 TB":               "limit of 1024 TB",
 		"99999999999999999999G": "limit of 1024 TB",
 	} {

@@ -7,34 +7,107 @@ import (
 )
 
 var (
-	typedDecimal   = NewPattern(`^(\d+([.,]\d*)?|[.,]\d+)$`)
-	groupedDecimal = NewPattern(`^[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?$`)
-	ambiguousComma = NewPattern(`^[1-9]\d{0,2},\d{3}$`)
-	groupMarks     = strings.NewReplacer(",", "", " ", "")
+	typedDecimal = NewPattern(`^(\d+([.,]\d*)?|[.,]\d+)$`)
+	// pointNumber groups its thousands with one mark, so in 1 234,567 the comma can only be the decimal one.
+	pointNumber = NewPattern(`^((\d+|[1-9]\d{0,2}((,\d{3})+|( \d{3})+))(\.\d*)?|\.\d+)$`)
+	apostrophes = strings.NewReplacer("'", " ", "’", " ")
+	swapMarks   = strings.NewReplacer(",", ".", ".", ",")
+	groupMarks  = strings.NewReplacer(",", "", " ", "")
 )
 
-// ParseTypedAmount reads a number as people type it, with a decimal point or comma. In 1,500 the comma groups thousands.
-func ParseTypedAmount(text string) (Amount, error) {
-	digits := tidyTyped(text)
-	switch {
-	case IsDigits(digits): // Most numbers need no pattern.
-	case groupedDecimal().MatchString(digits):
-		digits = groupMarks.Replace(digits)
-	case typedDecimal().MatchString(digits):
-		digits = strings.TrimSuffix("0"+strings.Replace(digits, ",", ".", 1), ".")
-	default:
-		return Amount{}, fmt.Errorf("%s is not a number such as 12 or 0.5", Quote(text))
+// Numeral is what a typed number means where decimals follow a point, and where they follow a comma.
+// Forms and spreadsheets read every number through it.
+type Numeral struct{ Point, Comma Optional[Amount] }
+
+// ReadNumeral reads a number with no sign, whose thousands may be grouped by the other mark, spaces or apostrophes.
+func ReadNumeral(text string) Numeral {
+	if IsDigits(text) { // Most numbers need no pattern.
+		amount, err := ParseAmount(text)
+		whole := Optional[Amount]{Value: amount, Set: err == nil}
+		return Numeral{whole, whole}
 	}
-	return ParseAmount(digits)
+	text = apostrophes.Replace(tidyTyped(text))
+	return Numeral{Point: readWithPoint(text), Comma: readWithPoint(swapMarks.Replace(text))}
+}
+
+// ReadSignedNumeral also takes a sign, or the brackets in which accountants write what is below zero.
+func ReadSignedNumeral(text string) Numeral {
+	digits, negative := cutSign(strings.TrimSpace(text))
+	n := ReadNumeral(digits)
+	if negative {
+		n.Point.Value, n.Comma.Value = Amount{}.Sub(n.Point.Value), Amount{}.Sub(n.Comma.Value)
+	}
+	return n
+}
+
+func cutSign(text string) (digits string, negative bool) {
+	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
+		return text[1 : len(text)-1], true
+	}
+	if strings.HasPrefix(text, "+") {
+		return text[1:], false
+	}
+	return strings.CutPrefix(strings.Replace(text, "−", "-", 1), "-")
+}
+
+func readWithPoint(text string) Optional[Amount] {
+	if !pointNumber().MatchString(text) {
+		return Optional[Amount]{}
+	}
+	amount, err := ParseAmount(strings.TrimSuffix("0"+groupMarks.Replace(text), "."))
+	return Optional[Amount]{Value: amount, Set: err == nil}
+}
+
+// ambiguous holds for one mark before exactly three digits, as in 40.000 and 1,500.
+func (n Numeral) ambiguous() bool {
+	return n.Point.Set && n.Comma.Set && !n.Point.Value.Equal(n.Comma.Value)
+}
+
+// meanings returns what an ambiguous numeral is if its mark groups thousands, and if decimals follow it.
+func (n Numeral) meanings() (grouped, decimal Amount) {
+	grouped, decimal = n.Point.Value, n.Comma.Value
+	if grouped.Cmp(decimal) != grouped.Sign() {
+		return decimal, grouped
+	}
+	return grouped, decimal
+}
+
+// only returns the numeral's one meaning. Where it has two, the error says how to write each.
+func (n Numeral) only(text string) (Amount, error) {
+	if !n.Point.Set && !n.Comma.Set {
+		return Amount{}, fmt.Errorf("%s is not a number such as 50000 or 12.5", Quote(text))
+	}
+	if !n.ambiguous() {
+		return n.Point.Or(n.Comma.Value), nil
+	}
+	grouped, decimal := n.meanings()
+	if decimal.Typed() == decimal.String() {
+		return Amount{}, fmt.Errorf("%s could mean %s or %s: write one of those", Quote(text), grouped, decimal)
+	}
+	return Amount{}, fmt.Errorf("%s could mean %s or %s: write %[2]s for the first, or %[4]s for the second", Quote(text), grouped, decimal, decimal.Typed())
+}
+
+// ParseTypedAmount reads an amount of zero or more as people type it, and never guesses at one that has two meanings.
+func ParseTypedAmount(text string) (Amount, error) { return ReadNumeral(text).only(text) }
+
+// ParseSignedAmount is ParseTypedAmount for an amount that may be below zero.
+func ParseSignedAmount(text string) (Amount, error) { return ReadSignedNumeral(text).only(text) }
+
+// Typed writes a for a field of a form, so that it reads back as itself: 9.465 would have two meanings, and 9.4650 has one.
+func (a Amount) Typed() string {
+	if ReadSignedNumeral(a.String()).ambiguous() {
+		return a.String() + "0"
+	}
+	return a.String()
 }
 
 // parseScaled reads the number in front of a unit and returns it in base units, rounded up, unless that passes most.
 func parseScaled(number string, unit, most int64) (scaled int64, tooLarge bool, err error) {
-	if !IsDigits(number) && ambiguousComma().MatchString(number) {
-		return 0, false, fmt.Errorf("%s could mean %s or %s: write one of those", Quote(number),
-			groupMarks.Replace(number), strings.Replace(number, ",", ".", 1))
+	n := ReadNumeral(number)
+	if n.ambiguous() && strings.Contains(number, ".") && !strings.HasSuffix(number, ".000") {
+		n.Comma.Set = false // Sizes such as 1.125 GB are usual, and the portal writes them so itself.
 	}
-	amount, err := ParseTypedAmount(number)
+	amount, err := n.only(number)
 	if err != nil {
 		return 0, false, err
 	}
@@ -46,11 +119,20 @@ func parseScaled(number string, unit, most int64) (scaled int64, tooLarge bool, 
 	return scaled, false, err
 }
 
+// Whole returns the whole number that n stands for. That has no decimals, so in 1,000 and 1.000 the mark groups thousands.
+func (n Numeral) Whole() (whole Amount, isWhole bool) {
+	whole = n.Point.Or(n.Comma.Value)
+	if n.ambiguous() {
+		whole, _ = n.meanings()
+	}
+	return whole, (n.Point.Set || n.Comma.Set) && whole.Equal(whole.Floor())
+}
+
 // ParseCount reads a whole number, from least up to MaxCount, as people type it.
 func ParseCount(text string, least int) (int, error) {
-	amount, err := ParseTypedAmount(text)
+	amount, isWhole := ReadNumeral(text).Whole()
 	switch {
-	case err != nil || !amount.Equal(amount.Floor()):
+	case !isWhole:
 		return 0, fmt.Errorf("%s is not a whole number of %d or more", Quote(text), least)
 	case amount.Cmp(Whole(MaxCount)) > 0:
 		return 0, fmt.Errorf("%s is over the portal's limit of %s", Quote(text), Number(MaxCount))

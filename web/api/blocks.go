@@ -135,5 +135,6 @@ func (a stored) undoBlock(ctx context.Context, in *blockUndoInput) (*struct{}, e
 	if _, err := find(all, func(b allocation.Block) bool { return b.ID == in.Block }); err != nil {
 		return nil, err
 	}
-	return nil, a.Projects.UndoBlock(ctx, caller(ctx), p, in.Block, in.Reason)
+	_, err = a.Projects.UndoBlock(ctx, caller(ctx), p, in.Block, in.Reason)
+	return nil, err
 }

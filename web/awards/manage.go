@@ -76,14 +76,18 @@ func (p Pages) Rename(w http.ResponseWriter, r *http.Request) {
 
 // Post makes an entry.
 func (p Pages) Post(w http.ResponseWriter, r *http.Request) {
-	ctx := r.Context()
-	manage(w, r, formEntry, "Made the entry.", p.drawManage, func(f *form.Form) func() error {
-		posting := allocation.Posting{
-			Kind: allocation.EntryKind(f.Text(allocation.FieldKind)), Period: f.ID(allocation.FieldPeriod), To: f.Text(allocation.FieldTo),
-			Unit: f.Text(allocation.FieldUnit), Amount: f.Amount(allocation.FieldAmount).Value, Reason: f.Reason(), Token: f.Token(),
-		}
-		return func() error { return p.Projects.Post(ctx, ui.VisitOf(ctx).Person, project.Of(ctx).Project, posting) }
-	})
+	f, ok := form.Read(w, r, formEntry)
+	if !ok {
+		return
+	}
+	ctx, current := r.Context(), project.Of(r.Context())
+	posting := allocation.Posting{
+		Kind: allocation.EntryKind(f.Text(allocation.FieldKind)), Period: f.ID(allocation.FieldPeriod), To: f.Text(allocation.FieldTo),
+		Unit: f.Text(allocation.FieldUnit), Amount: f.Amount(allocation.FieldAmount).Value, Reason: f.Reason(), Token: f.Token(),
+	}
+	if f.Try(w, r, func() error { return p.Projects.Post(ctx, ui.VisitOf(ctx).Person, current.Project, posting) }, p.drawManage) {
+		ui.Done(w, r, link.AdminProject(current.ID), "Made the "+posting.Words()+".")
+	}
 }
 
 // AddPeriod gives a project another period.

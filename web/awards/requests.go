@@ -71,35 +71,39 @@ func (p Pages) drawRequest(w http.ResponseWriter, r *http.Request, sent *form.Fo
 	asked := form.SpanValues(request.Terms.Span)
 	asked[allocation.FieldCode] = request.Project.Code
 	for unit, amount := range request.Terms.Amounts {
-		asked[allocation.AmountField(unit)] = amount.String()
+		asked[allocation.AmountField(unit)] = amount.Typed()
 	}
 	ui.Render(w, r, sent.Status(), requestPage(request, standing, warning, sent.Or(formApprove, asked), sent.Or(formDecline, nil)))
 }
 
 // Approve awards what the form says, whether or not that is what was asked for.
 func (p Pages) Approve(w http.ResponseWriter, r *http.Request) {
-	p.decide(w, r, formApprove, "The award is made.", func(f *form.Form, id int64) func() error {
+	p.decide(w, r, formApprove, func(f *form.Form, request allocation.Request) (string, func() error) {
 		visit := ui.VisitOf(r.Context())
 		terms := allocation.Terms{Span: f.Span(), Amounts: f.Amounts(visit.Site.Units())}
-		return func() error {
-			return p.Projects.Approve(r.Context(), visit.Person, id, f.Text(allocation.FieldCode), terms, f.Reason())
+		return "The award is made: " + terms.String() + ".", func() error {
+			return p.Projects.Approve(r.Context(), visit.Person, request.ID, f.Text(allocation.FieldCode), terms, f.Reason())
 		}
 	})
 }
 
 // Decline refuses a request.
 func (p Pages) Decline(w http.ResponseWriter, r *http.Request) {
-	p.decide(w, r, formDecline, "The request is declined.", func(f *form.Form, id int64) func() error {
-		return func() error { return p.Projects.Decline(r.Context(), ui.VisitOf(r.Context()).Person, id, f.Reason()) }
+	p.decide(w, r, formDecline, func(f *form.Form, request allocation.Request) (string, func() error) {
+		return "The request for " + request.Terms.Amounts.String() + " is declined.", func() error {
+			return p.Projects.Decline(r.Context(), ui.VisitOf(r.Context()).Person, request.ID, f.Reason())
+		}
 	})
 }
 
-func (p Pages) decide(w http.ResponseWriter, r *http.Request, name, done string, read func(*form.Form, int64) func() error) {
+// decide makes the decision that read finds in a form, and confirms it in read's words.
+func (p Pages) decide(w http.ResponseWriter, r *http.Request, name string, read func(*form.Form, allocation.Request) (string, func() error)) {
 	request, ok := p.request(w, r)
 	if !ok {
 		return
 	}
 	if f, ok := form.Read(w, r, name); ok {
-		project.Settle(w, r, f, link.AdminRequest(request.ID), done, read(f, request.ID), p.drawRequest)
+		done, decision := read(f, request)
+		project.Settle(w, r, f, link.AdminRequest(request.ID), done, decision, p.drawRequest)
 	}
 }

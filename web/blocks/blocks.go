@@ -49,7 +49,7 @@ func (p Pages) Record(w http.ResponseWriter, r *http.Request) {
 		Start: readMoment(f, allocation.FieldStart, visit.Site), End: readMoment(f, allocation.FieldEnd, visit.Site),
 	}
 	if f.Try(w, r, func() error { return p.Projects.RecordBlock(r.Context(), visit.Person, current.Project, bought) }, p.draw) {
-		ui.Done(w, r, link.Blocks(current.ID), "Recorded the block. Its price is spent, and jobs inside it draw nothing.")
+		ui.Done(w, r, link.Blocks(current.ID), "Recorded the block. Its price of "+bought.Price.ExactIn(visit.Site.Unit)+" is spent, and jobs inside it draw nothing.")
 	}
 }
 
@@ -68,11 +68,13 @@ func readMoment(f *form.Form, field allocation.Field, s *site.Site) time.Time {
 func (p Pages) Undo(w http.ResponseWriter, r *http.Request) {
 	f, ok := form.Read(w, r, formUndo)
 	ctx, current := r.Context(), project.Of(r.Context())
-	undo := func() error {
-		return p.Projects.UndoBlock(ctx, ui.VisitOf(ctx).Person, current.Project, f.ID(allocation.FieldBlock), f.Reason())
+	var undone allocation.Block
+	undo := func() (err error) {
+		undone, err = p.Projects.UndoBlock(ctx, ui.VisitOf(ctx).Person, current.Project, f.ID(allocation.FieldBlock), f.Reason())
+		return err
 	}
 	if ok && f.Try(w, r, undo, p.draw) {
-		ui.Done(w, r, link.Blocks(current.ID), "Undid the block. Its price is given back, and its jobs are charged.")
+		ui.Done(w, r, link.Blocks(current.ID), "Undid the block. Its price of "+undone.Price.ExactIn(undone.Unit)+" is given back, and its jobs are charged.")
 	}
 }
 

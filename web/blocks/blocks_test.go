@@ -39,12 +39,12 @@ func start(t *testing.T) fixture {
 
 // purchase is one u-p6e-gb200x72 at a round price.
 func purchase(start, end string) url.Values {
-	return url.Values{"offer": {"u-p6e-gb200x72"}, "count": {"1"}, "start": {start}, "end": {end}, "amount": {"18,000"}, "reason": {"cr-0123"}}
+	return url.Values{"offer": {"u-p6e-gb200x72"}, "count": {"1"}, "start": {start}, "end": {end}, "amount": {"18,000.00"}, "reason": {"cr-0123"}}
 }
 
 func (f fixture) record(start, end string) {
 	f.t.Helper()
-	f.Login("admin").Post(link.Blocks(f.Project.ID), purchase(start, end)).Follow().Want(http.StatusOK, "Recorded the block")
+	f.Login("admin").Post(link.Blocks(f.Project.ID), purchase(start, end)).Follow().Want(http.StatusOK, "Recorded the block. Its price of 18,000.00 USD is spent")
 }
 
 // runs writes sacct's output for jobs of 9 nodes, each given as "ID ACCOUNT START HOURS STATE".

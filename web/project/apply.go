@@ -102,7 +102,7 @@ func (p Pages) Apply(kind allocation.RequestKind) http.HandlerFunc {
 			return err
 		}
 		if f.Try(w, r, send, d.draw) {
-			ui.Done(w, r, link.Request(id), "Your request is with the admins of "+visit.Site.Name+".")
+			ui.Done(w, r, link.Request(id), "Your request for "+application.Terms.Amounts.String()+" is with the admins of "+visit.Site.Name+".")
 		}
 	}
 }

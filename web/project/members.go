@@ -112,16 +112,16 @@ func (p Pages) drawMember(w http.ResponseWriter, r *http.Request, sent *form.For
 		role[allocation.FieldJoined] = m.Joined.String()
 	}
 	if len(caps) > 0 {
-		limit = form.Values{allocation.FieldUnit: caps[0].Unit, allocation.FieldAmount: caps[0].Limit.String()}
+		limit = form.Values{allocation.FieldUnit: caps[0].Unit, allocation.FieldAmount: caps[0].Limit.Typed()}
 	}
 	ui.Render(w, r, sent.Status(), memberPage(m, v, sent.Or(formRole, role), sent.Or(formCap, limit), sent.Or(formRemove, nil)))
 }
 
 // ChangeMember sets a member's role and first day.
 func (p Pages) ChangeMember(w http.ResponseWriter, r *http.Request) {
-	p.updateMember(w, r, formRole, "Saved the role and first day of ", func(f *form.Form, m allocation.Member) func() error {
+	p.updateMember(w, r, formRole, func(f *form.Form, m allocation.Member) (string, func() error) {
 		ctx, role, joined := r.Context(), allocation.Role(f.Text(allocation.FieldRole)), f.OptionalDay(allocation.FieldJoined)
-		return func() error {
+		return "Saved the role and first day of " + m.Label() + ".", func() error {
 			return p.Projects.ChangeMember(ctx, ui.VisitOf(ctx).Person, Of(ctx).Project, m.ID, role, joined, f.Reason())
 		}
 	})
@@ -129,31 +129,36 @@ func (p Pages) ChangeMember(w http.ResponseWriter, r *http.Request) {
 
 // SetCap sets or lifts a member's cap.
 func (p Pages) SetCap(w http.ResponseWriter, r *http.Request) {
-	p.updateMember(w, r, formCap, "Saved the cap of ", func(f *form.Form, m allocation.Member) func() error {
-		ctx, limit := r.Context(), f.Amount(allocation.FieldAmount)
-		return func() error {
-			return p.Projects.SetCap(ctx, ui.VisitOf(ctx).Person, Of(ctx).Project, m.User, f.Text(allocation.FieldUnit), limit, f.Reason())
+	p.updateMember(w, r, formCap, func(f *form.Form, m allocation.Member) (string, func() error) {
+		ctx, unit, limit := r.Context(), f.Text(allocation.FieldUnit), f.Amount(allocation.FieldAmount)
+		return allocation.CapWords(m.User, unit, limit) + ".", func() error {
+			return p.Projects.SetCap(ctx, ui.VisitOf(ctx).Person, Of(ctx).Project, m.User, unit, limit, f.Reason())
 		}
 	})
 }
 
 // RemoveMember takes someone out of the project.
 func (p Pages) RemoveMember(w http.ResponseWriter, r *http.Request) {
-	p.updateMember(w, r, formRemove, "Removed ", func(f *form.Form, m allocation.Member) func() error {
+	p.updateMember(w, r, formRemove, func(f *form.Form, m allocation.Member) (string, func() error) {
 		ctx := r.Context()
-		return func() error {
+		return "Removed " + m.Label() + ".", func() error {
 			return p.Projects.RemoveMember(ctx, ui.VisitOf(ctx).Person, Of(ctx).Project, m.ID, f.Reason())
 		}
 	})
 }
 
-// updateMember makes the change that read finds in a form.
-func (p Pages) updateMember(w http.ResponseWriter, r *http.Request, name, done string, read func(*form.Form, allocation.Member) func() error) {
+// updateMember makes the change that read finds in a form, and confirms it in read's words.
+func (p Pages) updateMember(w http.ResponseWriter, r *http.Request, name string, read func(*form.Form, allocation.Member) (string, func() error)) {
 	m, ok := p.member(w, r)
 	if !ok {
 		return
 	}
-	if f, ok := form.Read(w, r, name); ok && f.Try(w, r, read(f, m), p.drawMember) {
-		ui.Done(w, r, link.Members(Of(r.Context()).ID), done+m.Label()+".")
+	f, ok := form.Read(w, r, name)
+	if !ok {
+		return
+	}
+	done, change := read(f, m)
+	if f.Try(w, r, change, p.drawMember) {
+		ui.Done(w, r, link.Members(Of(r.Context()).ID), done)
 	}
 }

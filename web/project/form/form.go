@@ -132,7 +132,7 @@ func (f *Form) Amount(field allocation.Field) job.Optional[job.Amount] {
 	if f.Text(field) == "" {
 		return job.Optional[job.Amount]{}
 	}
-	amount, err := allocation.ParseAmount(f.Text(field))
+	amount, err := job.ParseSignedAmount(f.Text(field))
 	if err != nil {
 		f.Fault(field, err)
 	}

@@ -56,17 +56,13 @@ func integer(label string, at *int) Field {
 }
 
 func readWhole(text string) (int, error) {
-	digits, negative := strings.CutPrefix(strings.Replace(text, "−", "-", 1), "-")
-	amount, err := job.ParseTypedAmount(digits)
-	if err != nil || !amount.Equal(amount.Floor()) {
+	amount, isWhole := job.ReadSignedNumeral(text).Whole()
+	if !isWhole {
 		return 0, fmt.Errorf("%s is not a whole number such as 4 or 1,200", job.Quote(text))
 	}
 	n, err := strconv.Atoi(amount.String())
 	if err != nil {
 		return 0, fmt.Errorf("%s is far too large", job.Quote(text))
-	}
-	if negative {
-		n = -n
 	}
 	return n, nil
 }
@@ -81,16 +77,24 @@ func duration(label string, at *time.Duration) Field {
 
 // price shows its zero, which is a price like any other.
 func price(label string, at *job.Amount) Field {
-	f := typed(label, at, job.Amount.String, job.ParseTypedAmount)
-	f.get = func() Value { return Value{at.String()} }
+	f := typed(label, at, job.Amount.Typed, job.ParseTypedAmount)
+	f.get = func() Value { return Value{at.Typed()} }
+	f.words = func() string { return at.String() }
 	return f
 }
 
 func factor(label string, at **job.Amount) Field {
-	return typed(label, at, (*job.Amount).String, func(text string) (*job.Amount, error) {
+	f := typed(label, at, (*job.Amount).Typed, func(text string) (*job.Amount, error) {
 		amount, err := job.ParseTypedAmount(text)
 		return &amount, err
 	})
+	f.words = func() string {
+		if *at == nil {
+			return ""
+		}
+		return (*at).String()
+	}
+	return f
 }
 
 // zone shows its zero, which is UTC.
