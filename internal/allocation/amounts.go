@@ -23,6 +23,15 @@ func (a Amounts) String() string {
 	return job.List(parts, "and")
 }
 
+// plus adds to one unit's amount. Like append, it may change a, which may be nil.
+func (a Amounts) plus(unit string, amount job.Amount) Amounts {
+	if a == nil {
+		a = Amounts{}
+	}
+	a[unit] = a[unit].Add(amount)
+	return a
+}
+
 // toAward returns those that are not zero, of which there must be one.
 func (a Amounts) toAward(s *site.Site) (Amounts, error) {
 	kept := Amounts{}

@@ -94,7 +94,11 @@ func cleanWish(p Project) (_ Project, err error) {
 	if p.Title == "" {
 		return p, refuse(FieldTitle, "give the project a title")
 	}
-	if p.Code = strings.TrimSpace(p.Code); p.Code != "" {
+	p.Code = strings.TrimSpace(p.Code)
+	if IsPlaceholder(p.Code) {
+		p.Code = ""
+	}
+	if p.Code != "" {
 		p.Code, err = cleanName(FieldCode, "project code", p.Code)
 	}
 	return p, err

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
 
@@ -19,12 +18,11 @@ type Row struct {
 	Line        int
 	Code, Title string
 	Members     []Newcomer
-	// Span is zero in a row with no period. Award and Opening are both in Unit, and are added to each other.
-	Span           Span
-	Unit           string
-	Award, Opening job.Amount
-	// Faults say why the row could not be read.
-	Faults []string
+	// Span is zero in a row with no period. Awards and Openings are added to each other.
+	Span             Span
+	Awards, Openings Amounts
+	// Faults say why the row could not be read, and Notes what of it was left out.
+	Faults, Notes []string
 }
 
 // Effect is what loading one row does.
@@ -33,6 +31,8 @@ type Effect struct {
 	Code string
 	// Notes say where the row differs from what the portal has and keeps. The changes of a row with faults are not made.
 	Changes, Notes, Faults []string
+	// Awarded is what its changes add to the project's awards.
+	Awarded Amounts
 }
 
 // Plan is the effect of each row, in order.
@@ -44,6 +44,16 @@ func (p Plan) Faulty() int { return p.count(func(e Effect) bool { return len(e.F
 // Changing counts the rows that change something.
 func (p Plan) Changing() int { return p.count(func(e Effect) bool { return len(e.Changes) > 0 }) }
 
+// Awarded adds up what the rows award.
+func (p Plan) Awarded() (sum Amounts) {
+	for _, e := range p {
+		for unit, amount := range e.Awarded {
+			sum = sum.plus(unit, amount)
+		}
+	}
+	return sum
+}
+
 func (p Plan) count(matches func(Effect) bool) (n int) {
 	for _, e := range p {
 		if matches(e) {
@@ -54,7 +64,13 @@ func (p Plan) count(matches func(Effect) bool) (n int) {
 }
 
 // Digest is the same for two plans that do the same.
-func (p Plan) Digest() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", p))) }
+func (p Plan) Digest() string {
+	var words []byte
+	for _, e := range p {
+		words = fmt.Appendf(words, "%d %q %q %q %q\n", e.Line, e.Code, e.Changes, e.Notes, e.Faults)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(words))
+}
 
 var errOnlyPreviewed = errors.New("only previewed")
 
@@ -107,7 +123,7 @@ func (s *Store) loadRows(ctx context.Context, by *account.Person, siteID string,
 		if len(row.Faults) > 0 {
 			continue
 		}
-		*s.said, l.notes = nil, nil
+		*s.said, l.notes, l.awarded = nil, slices.Clone(row.Notes), nil
 		err := l.load(ctx, row)
 		if refusal, refused := errors.AsType[*Refusal](err); refused {
 			plan[i].Faults = []string{refusal.Error()}
@@ -115,7 +131,7 @@ func (s *Store) loadRows(ctx context.Context, by *account.Person, siteID string,
 		} else if err != nil {
 			return nil, err
 		}
-		plan[i].Changes, plan[i].Notes = *s.said, l.notes
+		plan[i].Changes, plan[i].Notes, plan[i].Awarded = *s.said, l.notes, l.awarded
 	}
 	return plan, nil
 }

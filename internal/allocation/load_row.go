@@ -19,6 +19,7 @@ type loader struct {
 	// spellings holds each project's code under its lower case.
 	spellings map[string]string
 	notes     []string
+	awarded   Amounts
 }
 
 func (l *loader) note(format string, args ...any) {
@@ -42,10 +43,19 @@ func (l *loader) load(ctx context.Context, row Row) error {
 	if err != nil {
 		return err
 	}
-	if err := l.entry(ctx, p, Posting{Kind: Grant, Period: period.ID, Unit: row.Unit, Amount: row.Award, Reason: l.reason}); err != nil {
+	if err := l.entries(ctx, p, period, Grant, row.Awards); err != nil {
 		return err
 	}
-	return l.entry(ctx, p, Posting{Kind: Opening, Period: period.ID, Unit: row.Unit, Amount: row.Opening, Reason: l.reason})
+	return l.entries(ctx, p, period, Opening, row.Openings)
+}
+
+func (l *loader) entries(ctx context.Context, p Project, period Period, kind EntryKind, amounts Amounts) error {
+	for _, unit := range amounts.Units() {
+		if err := l.entry(ctx, p, Posting{Kind: kind, Period: period.ID, Unit: unit, Amount: amounts[unit], Reason: l.reason}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *loader) project(ctx context.Context, row Row) (Project, error) {
@@ -69,6 +79,14 @@ func (l *loader) project(ctx context.Context, row Row) (Project, error) {
 }
 
 func (l *loader) member(ctx context.Context, p Project, n Newcomer) error {
+	nobody, err := l.isNobody(ctx, p.Site, n)
+	if err != nil {
+		return err
+	}
+	if nobody {
+		l.note("%s stands for nobody, so no %s is added for it", job.Quote(n.User), n.Role)
+		return nil
+	}
 	m, err := l.identify(ctx, p, n)
 	if err != nil {
 		return err
@@ -103,15 +121,13 @@ func (l *loader) member(ctx context.Context, p Project, n Newcomer) error {
 
 // entry posts an amount unless the period has it already, as one entry of that kind or as all of them together.
 func (l *loader) entry(ctx context.Context, p Project, e Posting) error {
-	if e.Amount.IsZero() {
-		return nil
-	}
 	entries, err := l.Entries(ctx, p)
 	if err != nil {
 		return err
 	}
 	entries = slices.DeleteFunc(entries, func(had Entry) bool { return had.Period.ID != e.Period || had.Kind != e.Kind || had.Unit != e.Unit })
 	if len(entries) == 0 {
+		l.awarded = l.awarded.plus(e.Unit, e.Amount)
 		return l.Post(ctx, l.by, p, e)
 	}
 	var sum job.Amount

@@ -39,7 +39,7 @@ func TestAPreviewChangesNothingAndLoadingTwiceAddsNothing(t *testing.T) {
 			"Added the period 1 Oct 2026 to 30 Sep 2027",
 			"Added 1,000 SBU to the period 1 Oct 2026 to 30 Sep 2027 (grant)",
 			"Took 250.5 SBU from the period 1 Oct 2026 to 30 Sep 2027 (opening balance)",
-		}},
+		}, Awarded: allocation.Amounts{"SBU": amount("749.5")}},
 		{Line: 3, Code: "s1", Changes: []string{"Added cy as a member"}, Notes: []string{"Has its grant of 1,000 SBU already"}},
 		{Line: 4, Code: "s2", Changes: []string{"Created the project s2", "Added pi as a PI"}},
 	}, plan)
@@ -67,7 +67,7 @@ func TestOneFaultyRowKeepsAllOut(t *testing.T) {
 		"s3,,,,2027-01-01,2027-12-31,-5,":   "above zero",
 		"s3,,,,,2027-12-31,5,":              "Start: a period needs",
 		"S1,,,,,,,":                         "differs only in case",
-		"```":                               "cannot be a project code",
+		"s3!":                               "cannot be a project code",
 		"s3,,Full Name,,,,,":                "one word",
 		"s3,,pi@example.org,,,,,":           "nobody has the account",
 	} {

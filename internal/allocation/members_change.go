@@ -18,7 +18,9 @@ import (
 type Newcomer struct {
 	// User is a scheduler user name, and Account a login or e-mail address of the portal. Give one of the two.
 	User, Account string
-	Role          Role
+	// Typed says that a person wrote User, who may have written something else there, such as a surname or TBD.
+	Typed bool
+	Role  Role
 	// Joined left zero makes them a member from the start. Left is only for the record of someone who has gone.
 	Joined, Left usage.Day
 }
@@ -52,6 +54,9 @@ func (s *Store) identify(ctx context.Context, p Project, n Newcomer) (m Member, 
 	m = Member{Role: n.Role, Joined: n.Joined, Left: n.Left}
 	if n.field() == FieldUser {
 		m.User, err = cleanName(FieldUser, "scheduler user name", n.User)
+		if err == nil && n.Typed {
+			err = s.checkTypedUser(ctx, p.Site, m.User)
+		}
 		return m, err
 	}
 	if strings.TrimSpace(n.User) != "" {

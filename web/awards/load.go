@@ -21,6 +21,7 @@ const (
 	fieldFile     allocation.Field = "file"
 	fieldDates    allocation.Field = "dates"
 	fieldDecimals allocation.Field = "decimals"
+	fieldAward    allocation.Field = "award"
 	// A preview carries its file, so the server keeps nothing between the two steps.
 	fieldContent allocation.Field = "content"
 	fieldName    allocation.Field = "filename"
@@ -46,7 +47,7 @@ func Template(w http.ResponseWriter, r *http.Request) {
 
 // Upload shows the form that takes a spreadsheet.
 func Upload(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, loadPage(form.New(formLoad, nil), nil, nil))
+	ui.Render(w, r, http.StatusOK, loadPage(form.New(formLoad, nil), nil, sheet.Sheet{}))
 }
 
 // Load previews a spreadsheet or, once its preview is confirmed, loads it.
@@ -54,17 +55,21 @@ func (p Pages) Load(w http.ResponseWriter, r *http.Request) {
 	f, content, err := readUpload(w, r)
 	var read sheet.Sheet
 	if err == nil {
-		options := sheet.Options{Dates: sheet.Convention(f.Text(fieldDates)), Decimals: sheet.Convention(f.Text(fieldDecimals))}
+		options := sheet.Options{Dates: sheet.Convention(f.Text(fieldDates)), Decimals: sheet.Convention(f.Text(fieldDecimals)), Award: f.Text(fieldAward)}
 		read, err = sheet.Read(content, ui.VisitOf(r.Context()).Site, options)
 	}
 	if err != nil {
-		f.Fault(fieldFile, err)
-		f.Set(fieldContent, "")
-		ui.Render(w, r, f.Status(), loadPage(f, nil, nil))
+		if read.AwardChoices != nil {
+			f.Fault(fieldAward, err)
+		} else {
+			f.Fault(fieldFile, err)
+			f.Set(fieldContent, "")
+		}
+		ui.Render(w, r, f.Status(), loadPage(f, nil, read))
 		return
 	}
 	if plan, pending := p.previewOrLoad(w, r, f, read.Rows); pending {
-		ui.Render(w, r, f.Status(), loadPage(f, plan, read.Notes))
+		ui.Render(w, r, f.Status(), loadPage(f, plan, read))
 	}
 }
 

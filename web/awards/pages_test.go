@@ -71,6 +71,7 @@ func TestAPIAddsCapsAndRemovesAMember(t *testing.T) {
 
 	refused := send(t, pi, pi.Get(link.Members(1)), "#add", "user", "two words", "role", "manager", "reason", "<b>Helps</b>")
 	wantFault(t, refused, "user", "two words", "one word")
+	wantFault(t, send(t, pi, refused, "#add", "user", "TBD"), "user", "TBD", "looks like a placeholder")
 	send(t, pi, refused, "#add", "user", "user005").Follow().Want(http.StatusOK, "Added user005 as a manager", "no portal account yet")
 
 	refused = send(t, pi, pi.Get(link.Member(1, 3)), "#cap", "amount", "lots", "reason", "Fair shares")
@@ -139,6 +140,17 @@ func TestASpreadsheetIsPreviewedSettledAndLoadedOnce(t *testing.T) {
 
 	wantFault(t, upload(admin, address, nil, "a,b\n1,2"), "file", "", "No header was found")
 	wantFault(t, upload(admin, address, nil, strings.Repeat("x", 3<<20)), "file", "", "larger than 1 MB")
+}
+
+func TestThePreviewAsksWhichColumnIsTheAward(t *testing.T) {
+	c := start(t)
+	admin, address := c.As(c.admin), link.ForSite(link.LoadProjects, "cabeus")
+	page := upload(admin, address, nil, "Project,Start,End,Award,Hours\ns3,2026-10-01,2027-09-30,7654321,500\n")
+	wantFault(t, page, "award", "", "could be under “Award” or “Hours”")
+	_, values := filled(t, page, "#upload", "award", "Hours")
+	page = upload(admin, address, values, "").Want(http.StatusOK, "The award is taken from “Hours”", "Added 500 SBU")
+	_, values = filled(t, page, "#preview", "reason", "Day two")
+	upload(admin, address, values, "").Follow().Want(http.StatusOK, "Loaded 1 row, which awarded 500 SBU.")
 }
 
 func TestProjectsAreCreatedByHandOrFromRuns(t *testing.T) {

@@ -23,11 +23,7 @@ func (p Pages) previewOrLoad(w http.ResponseWriter, r *http.Request, f *form.For
 			return err
 		}
 		if f.Try(w, r, load, func(http.ResponseWriter, *http.Request, *form.Form) { pending = true }) {
-			done := "Loaded " + job.Count(plan.Changing(), "row") + "."
-			if plan.Changing() == 0 {
-				done = "All of it has been loaded, and only once."
-			}
-			ui.Done(w, r, link.ForSite(link.AdminProjects, visit.Site.ID), done)
+			ui.Done(w, r, link.ForSite(link.AdminProjects, visit.Site.ID), loaded(plan))
 		}
 		if !pending {
 			return nil, false
@@ -35,4 +31,15 @@ func (p Pages) previewOrLoad(w http.ResponseWriter, r *http.Request, f *form.For
 	}
 	plan, err := p.Projects.Preview(ctx, visit.Person, visit.Site.ID, rows)
 	return plan, !form.Failed(w, r, err)
+}
+
+func loaded(plan allocation.Plan) string {
+	rows := "Loaded " + job.Count(plan.Changing(), "row")
+	switch {
+	case plan.Changing() == 0:
+		return "All of it has been loaded, and only once."
+	case len(plan.Awarded()) == 0:
+		return rows + "."
+	}
+	return rows + ", which awarded " + plan.Awarded().String() + "."
 }

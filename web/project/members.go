@@ -74,7 +74,7 @@ func (p Pages) AddMember(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, current := r.Context(), Of(r.Context())
 	n := allocation.Newcomer{
-		User: f.Text(allocation.FieldUser), Account: f.Text(allocation.FieldAccount),
+		User: f.Text(allocation.FieldUser), Account: f.Text(allocation.FieldAccount), Typed: true,
 		Role: allocation.Role(f.Text(allocation.FieldRole)), Joined: f.OptionalDay(allocation.FieldJoined),
 	}
 	if f.Try(w, r, func() error { return p.Projects.AddMember(ctx, ui.VisitOf(ctx).Person, current.Project, n, f.Reason()) }, p.drawMembers) {

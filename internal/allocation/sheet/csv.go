@@ -14,7 +14,7 @@ import (
 )
 
 // readCSV takes the separator under which the header names the most columns.
-func readCSV(content []byte) (table, error) {
+func readCSV(content []byte, units []string) (table, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
 	if err != nil {
 		return table{}, err
@@ -27,7 +27,8 @@ func readCSV(content []byte) (table, error) {
 	var fault error
 	for _, separator := range ",;\t|" {
 		records, err := splitCSV(text, separator)
-		if h, at := findHeader(records); len(h.at) > len(best.header.at) {
+		h, at := findHeader(records, units)
+		if h.size() > best.header.size() {
 			best, fault = table{h, records[at+1:]}, err
 		}
 	}

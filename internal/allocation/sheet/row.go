@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,77 +12,90 @@ import (
 )
 
 type rowReader struct {
-	header         header
-	site           *site.Site
-	dates, numbers dialect
+	header header
+	site   *site.Site
 
-	record record
-	faults []string
+	// These are the habits of the whole file.
+	dates, numbers dialect
+	commaLists     bool
+	// onlyCodes says that no row has more than a code, and numberedCodes that the codes of fuller rows have digits.
+	onlyCodes, numberedCodes bool
+
+	record        record
+	faults, notes []string
 }
 
 func newRowReader(t table, at *site.Site, options Options) *rowReader {
-	r := &rowReader{
-		header: t.header, site: at,
-		dates: dialect{
-			pair: [2]Convention{DayFirst, MonthFirst}, chosen: options.Dates, read: readDate,
-			example: "a date such as 2026-10-01, with four digits in its year", advice: "say which comes first in this file's dates",
-		},
-		numbers: dialect{
-			pair: [2]Convention{Point, Comma}, chosen: options.Decimals, read: readNumber,
-			example: "a number such as 50000 or 12.5", advice: "say which mark this file's decimals have",
-		},
-	}
-	cellsOf := func(columns ...column) (cells []cell) {
+	r := &rowReader{header: t.header, site: at, dates: dateDialect(), numbers: numberDialect(), onlyCodes: true}
+	cellsAt := func(places []int) (cells []cell) {
 		for _, record := range t.records {
-			for _, col := range columns {
-				cells = append(cells, t.header.cell(record, col))
+			for _, place := range places {
+				cells = append(cells, record.cell(place))
 			}
 		}
-		return cells
+		return slices.DeleteFunc(cells, func(c cell) bool { return c == cell{} })
 	}
-	r.dates.learn(cellsOf(colStart, colEnd, colJoined, colLeft))
-	r.numbers.learn(cellsOf(colAward, colOpening))
+	r.dates.learn(options.Dates, cellsAt(t.header.datePlaces()))
+	r.numbers.learn(options.Decimals, cellsAt(t.header.amountPlaces()))
+	r.commaLists = listsWithCommas(cellsAt(t.header.places(colPI, colManagers, colMembers)))
+	for _, record := range t.records {
+		if record.filled() > 1 {
+			r.onlyCodes = false
+			r.numberedCodes = r.numberedCodes || hasDigit(t.header.cell(record, colProject).text)
+		}
+	}
 	return r
 }
 
-func (r *rowReader) text(col column) string { return r.header.cell(r.record, col).text }
+// text is empty for a placeholder.
+func (r *rowReader) text(col column) string {
+	text := r.header.cell(r.record, col).text
+	if allocation.IsPlaceholder(text) {
+		return ""
+	}
+	return text
+}
 
 func (r *rowReader) fault(col column, format string, args ...any) {
-	r.faults = append(r.faults, string(col)+": "+fmt.Sprintf(format, args...))
+	fault := string(col) + ": " + fmt.Sprintf(format, args...)
+	if !slices.Contains(r.faults, fault) {
+		r.faults = append(r.faults, fault)
+	}
 }
 
 func (r *rowReader) read(record record) allocation.Row {
-	r.record, r.faults = record, nil
-	row := allocation.Row{Line: record.line, Code: r.text(colProject), Title: r.text(colTitle)}
+	r.record, r.faults, r.notes = record, nil, nil
+	row := allocation.Row{Line: record.line, Code: r.header.cell(record, colProject).text, Title: r.text(colTitle)}
 	if record.overlong {
 		row.Faults = []string{"the row has more cells than the header; put a cell that holds the separator in quotes"}
 		return row
 	}
-	if row.Code == "" {
+	if r.text(colProject) == "" {
 		r.fault(colProject, "every row needs its project's code")
 	}
-	if named := r.text(colSite); named != "" && !strings.EqualFold(named, r.site.ID) && !strings.EqualFold(named, r.site.Name) {
+	named := r.text(colSite)
+	if named != "" && !strings.EqualFold(named, r.site.ID) && !strings.EqualFold(named, r.site.Name) {
 		r.fault(colSite, "the row is for %s, and you are loading into %s", job.Quote(named), r.site.Name)
 	}
 	row.Members = r.members()
 	row.Span = allocation.Span{First: r.day(colStart), Last: r.day(colEnd)}
-	row.Award, row.Opening = r.amount(colAward), r.amount(colOpening)
-	funded := !row.Award.IsZero() || !row.Opening.IsZero()
-	if funded {
-		row.Unit = r.unit()
-	}
+	row.Awards, row.Openings = r.amounts()
+	funded := len(row.Awards)+len(row.Openings) > 0
 	for _, col := range [...]column{colStart, colEnd} {
 		if r.text(col) == "" && (funded || row.Span != allocation.Span{}) {
 			r.fault(col, "a period needs its first and its last day")
 		}
 	}
-	row.Faults = r.faults
+	row.Faults, row.Notes = r.faults, r.notes
 	return row
 }
 
-func (r *rowReader) plain(col column, d *dialect) string {
-	c := r.header.cell(r.record, col)
+func (r *rowReader) plain(col column, c cell, d *dialect) string {
 	if c == (cell{}) {
+		return ""
+	}
+	if c.number == "" && allocation.IsPlaceholder(c.text) {
+		r.notes = append(r.notes, fmt.Sprintf("%s: %s is read as empty", col, job.Quote(c.text)))
 		return ""
 	}
 	text, err := d.plain(c)
@@ -94,75 +106,10 @@ func (r *rowReader) plain(col column, d *dialect) string {
 }
 
 func (r *rowReader) day(col column) usage.Day {
-	text := r.plain(col, &r.dates)
+	text := r.plain(col, r.header.cell(r.record, col), &r.dates)
 	day, err := usage.ParseDay(text)
 	if text != "" && (err != nil || day <= 0) {
 		r.fault(col, "%s is not a date of this century", job.Quote(r.text(col)))
 	}
 	return day
-}
-
-func (r *rowReader) amount(col column) job.Amount {
-	amount, err := job.ParseAmount(cmp.Or(r.plain(col, &r.numbers), "0"))
-	if err != nil {
-		r.fault(col, "%s has too many digits", job.Quote(r.text(col)))
-	}
-	return amount
-}
-
-// unit takes the row's own and any in the amounts' headings, which must agree.
-func (r *rowReader) unit() (unit string) {
-	units := r.site.Units()
-	singular := func(name string) string { return strings.TrimSuffix(fold(name), "s") }
-	for _, named := range [...]string{r.text(colUnit), r.header.units[colAward], r.header.units[colOpening]} {
-		switch at := slices.IndexFunc(units, func(u string) bool { return singular(u) == singular(named) }); {
-		case named == "":
-		case at < 0:
-			r.fault(colUnit, "%s counts in %s, and not in %s", r.site.Name, job.List(units, "and"), job.Quote(named))
-			return ""
-		case unit != "" && unit != units[at]:
-			r.fault(colUnit, "the row and its headings name both %s and %s", unit, units[at])
-		default:
-			unit = units[at]
-		}
-	}
-	if unit == "" && len(units) > 1 {
-		r.fault(colUnit, "say whether the amount is in %s", job.List(units, "or"))
-	}
-	return cmp.Or(unit, units[0])
-}
-
-var roles = map[string]allocation.Role{
-	"": allocation.RoleMember, "member": allocation.RoleMember, "user": allocation.RoleMember,
-	"manager": allocation.RoleManager, "pi": allocation.RolePI, "principalinvestigator": allocation.RolePI,
-}
-
-// members applies Role, Joined and Left on to the Members column, or to the others in a row that leaves it empty.
-func (r *rowReader) members() (all []allocation.Newcomer) {
-	role, known := roles[fold(r.text(colRole))]
-	if !known {
-		r.fault(colRole, "%s is not member, manager or PI", job.Quote(r.text(colRole)))
-	}
-	joined, left := r.day(colJoined), r.day(colLeft)
-	add := func(col column, role allocation.Role) {
-		// A space divides nothing, or a person's full name would pass for two user names.
-		for name := range strings.FieldsFuncSeq(r.text(col), func(c rune) bool { return strings.ContainsRune(",;\n", c) }) {
-			n := allocation.Newcomer{Role: role}
-			if col == colMembers || r.text(colMembers) == "" {
-				n.Joined, n.Left = joined, left
-			}
-			if name = strings.TrimSpace(name); strings.Contains(name, "@") {
-				n.Account = name
-			} else {
-				n.User = name
-			}
-			if name != "" {
-				all = append(all, n)
-			}
-		}
-	}
-	add(colPI, allocation.RolePI)
-	add(colManagers, allocation.RoleManager)
-	add(colMembers, role)
-	return all
 }

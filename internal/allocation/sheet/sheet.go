@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gpuportal/internal/allocation"
@@ -24,8 +25,10 @@ const (
 
 // Options settle what a file leaves ambiguous. Left zero, the file's other cells must settle it.
 type Options struct {
-	// Dates is DayFirst or MonthFirst, and Decimals is Point or Comma.
+	// Dates is DayFirst, MonthFirst or YearFirst, and Decimals is Point or Comma.
 	Dates, Decimals Convention
+	// Award is one of the sheet's AwardChoices, or NoAward.
+	Award string
 }
 
 // Sheet is a file that has been read.
@@ -33,6 +36,8 @@ type Sheet struct {
 	Rows []allocation.Row
 	// Notes say what of the file is not read.
 	Notes []string
+	// AwardChoices are the headings that the award could be under, where that is in doubt.
+	AwardChoices []string
 }
 
 // cell is text as a spreadsheet shows it.
@@ -49,9 +54,24 @@ type record struct {
 	overlong bool
 }
 
-func (r record) empty() bool {
-	return !slices.ContainsFunc(r.cells, func(c cell) bool { return c.text != "" })
+// cell is empty where the record ends before that place.
+func (r record) cell(at int) cell {
+	if at >= len(r.cells) {
+		return cell{}
+	}
+	return r.cells[at]
 }
+
+func (r record) filled() (cells int) {
+	for _, c := range r.cells {
+		if c.text != "" {
+			cells++
+		}
+	}
+	return cells
+}
+
+func (r record) empty() bool { return r.filled() == 0 }
 
 // table is a header and the records under it.
 type table struct {
@@ -60,8 +80,9 @@ type table struct {
 }
 
 // Read reads a file for a site. Its error is a fault of the whole file, in words for its sender; each row has its own.
+// An error that comes with AwardChoices is settled by choosing one.
 func Read(content []byte, at *site.Site, options Options) (Sheet, error) {
-	t, err := readTable(content)
+	t, err := readTable(content, at.Units())
 	if err != nil {
 		return Sheet{}, err
 	}
@@ -72,39 +93,70 @@ func Read(content []byte, at *site.Site, options Options) (Sheet, error) {
 	if len(t.records) > MaxRows {
 		return Sheet{}, errTooManyRows
 	}
-	s, names := Sheet{Notes: t.header.notes()}, 0
-	reader := newRowReader(t, at, options)
-	for _, r := range t.records {
-		if t.header.isTotal(r) {
-			s.Notes = append(s.Notes, fmt.Sprintf("Row %d is a total, and is not read.", r.line))
-			continue
-		}
-		row := reader.read(r)
-		if names += len(row.Members); names > MaxNames {
-			return Sheet{}, fmt.Errorf("the file names more than %s members; split it", job.Number(MaxNames))
-		}
-		s.Rows = append(s.Rows, row)
+	var s Sheet
+	if s.AwardChoices, err = t.header.chooseAwards(options.Award, at.Units()); err != nil {
+		return s, err
 	}
-	if len(s.Rows) == 0 {
+	s.Notes = t.header.notes()
+	s.addRows(newRowReader(t, at, options), t.records)
+	names := 0
+	for _, row := range s.Rows {
+		names += len(row.Members)
+	}
+	switch {
+	case names > MaxNames:
+		return Sheet{}, fmt.Errorf("the file names more than %s members; split it", job.Number(MaxNames))
+	case len(s.Rows) == 0:
 		return Sheet{}, errors.New("the file has no rows under its header")
 	}
 	return s, nil
 }
 
+// addRows leaves out the records that are no project's, and names them in a note.
+func (s *Sheet) addRows(reader *rowReader, records []record) {
+	var above tally
+	var totals, remarks []string
+	for _, r := range records {
+		row := reader.read(r)
+		switch reader.kindOf(row, &above) {
+		case totalRow:
+			totals, above.sinceTotal = append(totals, strconv.Itoa(r.line)), runningSum{}
+		case remarkRow:
+			remarks = append(remarks, strconv.Itoa(r.line))
+		case doubtfulRow:
+			row.Faults = []string{"the row could be a project, or a heading or a total; delete it, or name its PI"}
+			s.Rows = append(s.Rows, row)
+		case projectRow:
+			above.add(row)
+			s.Rows = append(s.Rows, row)
+		}
+	}
+	s.noteUnread(totals, "total")
+	s.noteUnread(remarks, "remark")
+}
+
+func (s *Sheet) noteUnread(lines []string, noun string) {
+	if len(lines) == 1 {
+		s.Notes = append(s.Notes, fmt.Sprintf("Row %s is a %s, and is not read.", lines[0], noun))
+	} else if len(lines) > 1 {
+		s.Notes = append(s.Notes, fmt.Sprintf("Rows %s are %ss, and are not read.", job.List(lines, "and"), noun))
+	}
+}
+
 var errTooManyRows = fmt.Errorf("the file has more than %s rows; split it", job.Number(MaxRows))
 
-func readTable(content []byte) (table, error) {
+func readTable(content []byte, units []string) (table, error) {
 	switch {
 	case job.Size(len(content)) > MaxSize:
 		return table{}, fmt.Errorf("the file is larger than %s; split it", MaxSize)
 	case len(bytes.TrimSpace(content)) == 0:
 		return table{}, errors.New("the file is empty")
 	case bytes.HasPrefix(content, []byte("PK\x03\x04")):
-		return readWorkbook(content)
+		return readWorkbook(content, units)
 	case bytes.HasPrefix(content, []byte("\xd0\xcf\x11\xe0")):
 		return table{}, errors.New("this is an old .xls workbook, or one with a password; save it as a plain .xlsx or as CSV")
 	}
-	return readCSV(content)
+	return readCSV(content, units)
 }
 
 var invisible = strings.NewReplacer("\u200b", "", "\ufeff", "", "\u200e", "", "\u200f", "")

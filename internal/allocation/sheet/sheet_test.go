@@ -39,7 +39,7 @@ var cabeus, cirrus = must(builtin.Load("cabeus")), must(builtin.Load("cirrus"))
 func wantTheRow(t *testing.T, content []byte) {
 	t.Helper()
 	want := []allocation.Row{{
-		Code: "0042", Unit: "SBU", Award: must(job.ParseAmount("1234.125")),
+		Code: "0042", Awards: allocation.Amounts{"SBU": must(job.ParseAmount("1234.125"))},
 		Span: allocation.Span{First: must(usage.ParseDay("2026-10-01")), Last: must(usage.ParseDay("2027-09-30"))},
 	}}
 	got, err := sheet.Read(content, cabeus, sheet.Options{})
@@ -54,6 +54,11 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesRow(t *testing.T) {
 		"German":                 "\ufeffProject;Start;End;Award\r\n0042;01.10.2026;30.09.2027;1.234,125\r\n",
 		"American":               "Project,Start,End,Award\r0042,10/1/2026,9/30/2027,\"1,234.125\"",
 		"French, with tabs":      "Project\tStart\tEnd\tAward\n0042\t01/10/2026\t30/09/2027\t1\u202f234,125\n",
+		"short years, American":  "Project,Start,End,Award\n0042,10/1/26,9/30/27,1234.125\n",
+		"short years, British":   "Project,Start,End,Award\n0042,01/10/26,30/09/27,1234.125\n",
+		"German headings":        "Projekt;Beginn;Ende;Betrag\n0042;01.10.26;30.09.27;1.234,125 SBU\n",
+		"the unit as a heading":  "Project,Grant,Start,End,SBUs awarded\n0042,7654321,2026-10-01,2027-09-30,1234.125\n",
+		"a funder's money":       "Project,Funding (USD),Start,End,Award\n0042,\"$90,000\",2026-10-01,2027-09-30,1234.125\n",
 		"months in words":        "Project,Start,End,Award\n0042,\"October 1st, 2026\",30-Sep-27,1'234.125\n",
 		"midnight":               "Project,Start,End,Award\n0042,2026-10-01 00:00:00,2027-09-30T23:59:59,+1234.1250\n",
 		"a title and empty rows": "Projects\n\n,,,\nProject,Start,End,Award\n,,,\n0042,2026-10-01,2027-09-30,1234.125\nTotal,,,1234.125\n",
@@ -70,7 +75,7 @@ func TestWhatIsAmbiguousSaysWhyUntilSomethingSettlesIt(t *testing.T) {
 		if len(r.Faults) > 0 {
 			return strings.Join(r.Faults, "\n")
 		}
-		return fmt.Sprint(r.Span.First, " ", r.Award)
+		return fmt.Sprint(r.Span.First, " ", r.Awards["SBU"])
 	}
 	const unsettled = "Start: “01/02/2027” could mean 2027-02-01 or 2027-01-02; say which comes first in this file's dates\n" +
 		"End: “03/04/2027” could mean 2027-04-03 or 2027-03-04; say which comes first in this file's dates\n" +
@@ -93,25 +98,37 @@ func TestWhatIsAmbiguousSaysWhyUntilSomethingSettlesIt(t *testing.T) {
 func TestAFaultNamesItsCause(t *testing.T) {
 	const head = "Project,Start,End,Unit,Award,Site\n"
 	for text, want := range map[string]string{
-		head + "p,2026-10-01,2027-09-30,GPU-hours,50,000,":    "more cells than the header",
-		head + "p,2026-10-01,2027-09-30,,5":                   "say whether the amount is in GPU-hours or CPU core-hours",
-		head + "p,2026-10-01,2027-09-30,SBU,5":                "not in “SBU”",
-		head + "p,26-10-01,2027-09-30":                        "four digits in its year",
-		head + "p,2026-10-01,2027-02-30":                      "End: “2027-02-30” is not a date",
-		head + "p,1970-01-01,1970-01-01":                      "this century",
-		head + "p,2026-10-01,2027-09-30,gpu hour,5E+04":       "not a number",
-		head + "p,,,,,cabeus":                                 "you are loading into Cirrus",
-		head + ",2026-10-01,2027-09-30":                       "needs its project's code",
-		head + "p,\"2026":                                     "line 2 has a quotation mark",
-		head + "Z\xfcrich":                                    "line 2 is not UTF-8",
-		head:                                                  "no rows",
-		head + strings.Repeat("p\n", sheet.MaxRows+1):         "more than 5,000 rows",
-		"Project,Members\np," + strings.Repeat("a;", 10_001):  "more than 10,000 members",
-		strings.Repeat("x", int(sheet.MaxSize)+1):             "larger than 1 MB",
-		"Project,Award (GPU-hours),Award (CPU core-hours)\np": "give each unit a row",
-		"a,b\n1,2":             "no header",
-		"PK\x03\x04 broken":    "not an .xlsx workbook",
-		"\xd0\xcf\x11\xe0 old": "old .xls",
+		head + "p,2026-10-01,2027-09-30,GPU-hours,50,000,":     "more cells than the header",
+		head + "p,2026-10-01,2027-09-30,,5":                    "say whether the amount is in GPU-hours or CPU core-hours",
+		head + "p,2026-10-01,2027-09-30,SBU,5":                 "not in “SBU”",
+		head + "p,26-10-01,2027-09-30":                         "could mean 2001-10-26 or 2026-10-01",
+		head + "p,10/1/26,9/3/27":                              "could mean 2026-01-10 or 2026-10-01",
+		head + "p,2026-10-01,2027-09-30,GPU-hours,$500":        "not in “$”",
+		head + "p,2026-10-01,2027-09-30,GPU-hours,#N/A":        "not a number",
+		head + "p,TBD,TBD,GPU-hours,5":                         "needs its first and its last day",
+		head + "TBD,2026-10-01,2027-09-30":                     "needs its project's code",
+		head + "Total,2026-10-01,2027-09-30,GPU-hours,5":       "a heading or a total",
+		head + "Physics\np1,2026-10-01,2027-09-30":             "a heading or a total",
+		"Project,PI\np,\"surname, given\"":                     "one person's name or two user names",
+		"Project,Members\np,\"Surname, Given, Other, Person\"": "a person's own name",
+		"Project,Grant\np,7654321":                             "“Grant” could hold the award, or something else",
+		"Project,Award,Hours\np":                               "could be under “Award” or “Hours”",
+		"Project,Award,GPU-hours\np":                           "could be under “Award” or “GPU-hours”",
+		head + "p,2026-10-01,2027-02-30":                       "End: “2027-02-30” is not a date",
+		head + "p,1970-01-01,1970-01-01":                       "this century",
+		head + "p,2026-10-01,2027-09-30,gpu hour,5E+04":        "may have lost digits",
+		head + "p,,,,,cabeus":                                  "you are loading into Cirrus",
+		head + ",2026-10-01,2027-09-30":                        "needs its project's code",
+		head + "p,\"2026":                                      "line 2 has a quotation mark",
+		head + "Z\xfcrich":                                     "line 2 is not UTF-8",
+		head:                                                   "no rows",
+		head + strings.Repeat("p\n", sheet.MaxRows+1):          "more than 5,000 rows",
+		"Project,Members\np," + strings.Repeat("a;", 10_001):   "more than 10,000 members",
+		strings.Repeat("x", int(sheet.MaxSize)+1):              "larger than 1 MB",
+		"Project,Award,Award\np":                               "mean the same",
+		"a,b\n1,2":                                             "no header",
+		"PK\x03\x04 broken":                                    "not an .xlsx workbook",
+		"\xd0\xcf\x11\xe0 old":                                 "old .xls",
 	} {
 		read, err := sheet.Read([]byte(text), cirrus, sheet.Options{})
 		got := fmt.Sprint(err)
@@ -125,8 +142,8 @@ func TestAFaultNamesItsCause(t *testing.T) {
 }
 
 func TestColumnsThatAreNotReadAreNamed(t *testing.T) {
-	notes := must(sheet.Read([]byte("Project,Remaining\np,5\n"), cabeus, sheet.Options{})).Notes
-	if diff := cmp.Diff([]string{"These columns are not in the template, and are not read: “Remaining”."}, notes); diff != "" {
+	notes := must(sheet.Read([]byte("Project,Remaining,Grant,SBUs\np,5\n"), cabeus, sheet.Options{})).Notes
+	if diff := cmp.Diff([]string{"These columns are not read: “Remaining” and “Grant”. The award is taken from “SBUs”."}, notes); diff != "" {
 		t.Error(diff)
 	}
 }

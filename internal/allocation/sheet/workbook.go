@@ -19,7 +19,7 @@ const (
 )
 
 // readWorkbook reads the one visible sheet that has a header.
-func readWorkbook(content []byte) (table, error) {
+func readWorkbook(content []byte, units []string) (table, error) {
 	book, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: int64(maxUnpacked), UnzipXMLSizeLimit: int64(maxUnpacked)})
 	if err != nil || book.SheetCount == 0 {
 		return table{}, fmt.Errorf("the file is not an .xlsx workbook, is damaged, or unpacks to more than %s", maxUnpacked)
@@ -32,8 +32,9 @@ func readWorkbook(content []byte) (table, error) {
 			continue
 		}
 		records, err := shownCells(book, name)
+		h, at := findHeader(records, units)
 		// A sheet of notes may have the word in a cell of its own.
-		if h, at := findHeader(records); len(h.at) > 1 {
+		if h.size() > 1 {
 			if err != nil {
 				return table{}, err
 			}
@@ -84,9 +85,10 @@ func addNumbers(book *excelize.File, name string, t table) error {
 		return err
 	}
 	from1904 := props.Date1904 != nil && *props.Date1904
+	places := append(t.header.datePlaces(), t.header.amountPlaces()...)
 	for _, r := range t.records {
-		for _, col := range [...]column{colStart, colEnd, colJoined, colLeft, colAward, colOpening} {
-			if at, found := t.header.at[col]; found && at < len(r.cells) {
+		for _, at := range places {
+			if at < len(r.cells) {
 				if err := r.cells[at].addNumber(book, name, at+1, r.line, from1904); err != nil {
 					return err
 				}

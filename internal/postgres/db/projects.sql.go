@@ -144,6 +144,38 @@ func (q *Queries) InsertProjectMember(ctx context.Context, arg InsertProjectMemb
 	return err
 }
 
+const knownUserNames = `-- name: KnownUserNames :many
+SELECT name::text FROM unnest($1::text[]) AS name
+WHERE EXISTS (SELECT FROM daily_totals t WHERE t.site_id = $2 AND t.user_name = name)
+    OR EXISTS (SELECT FROM scheduler_users u WHERE u.site_id = $2 AND u.user_name = name)
+`
+
+type KnownUserNamesParams struct {
+	Names  []string
+	SiteID string
+}
+
+// KnownUserNames returns those of some names that have run a job at the site, or that an account has there.
+func (q *Queries) KnownUserNames(ctx context.Context, arg KnownUserNamesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, knownUserNames, arg.Names, arg.SiteID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listProjectMembers = `-- name: ListProjectMembers :many
 SELECT m.id, m.role, m.first_day, m.last_day, coalesce(m.user_name, own.user_name, '')::text AS user_name,
     coalesce(who.id, 0)::bigint AS person_id, coalesce(who.name, '')::text AS name

@@ -78,3 +78,9 @@ SELECT j.id, j.owner_id, who.name AS owner, j.name, j.query, j.saved_at,
 FROM saved_jobs j JOIN people who ON who.id = j.owner_id LEFT JOIN projects p ON p.id = j.project_id
 WHERE j.site_id = @site_id AND (j.owner_id = @owner_id OR j.project_id = ANY(@project_ids::bigint[]))
 ORDER BY lower(j.name), j.id;
+
+-- name: KnownUserNames :many
+-- KnownUserNames returns those of some names that have run a job at the site, or that an account has there.
+SELECT name::text FROM unnest(@names::text[]) AS name
+WHERE EXISTS (SELECT FROM daily_totals t WHERE t.site_id = @site_id AND t.user_name = name)
+    OR EXISTS (SELECT FROM scheduler_users u WHERE u.site_id = @site_id AND u.user_name = name);

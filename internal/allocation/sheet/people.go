@@ -1,0 +1,117 @@
+package sheet
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
+)
+
+var roles = map[string]allocation.Role{
+	"": allocation.RoleMember, "member": allocation.RoleMember, "user": allocation.RoleMember,
+	"manager": allocation.RoleManager, "pi": allocation.RolePI, "principalinvestigator": allocation.RolePI,
+}
+
+var (
+	// addressee is how mail programs write a person: Surname, Given <address>.
+	addressee = job.NewPattern(`[^<>;@\n]*<([^<>\s]+@[^<>\s]+)>`)
+	nameWords = job.NewPattern(`^\pL[\pL\s.'’-]*$`)
+)
+
+// entries divides a cell where nothing but a list would be divided. A comma may also stand inside a person's name, as a space does.
+func entries(text string) []string {
+	if strings.Contains(text, "<") {
+		text = addressee().ReplaceAllString(text, ";$1;")
+	}
+	return split(text, ";|\n")
+}
+
+func split(text, separators string) (parts []string) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if strings.TrimSpace(part) != "" {
+			parts = append(parts, strings.TrimSpace(part))
+		}
+	}
+	return parts
+}
+
+// commaUse is what the commas of one entry show.
+type commaUse int
+
+const (
+	noComma commaUse = iota
+	dividesList
+	// insideName is for Surname, Given, and eitherUse for the same in lower case, which could be two user names.
+	insideName
+	eitherUse
+)
+
+func commaUseOf(entry string) commaUse {
+	parts := split(entry, ",")
+	if len(parts) < 2 {
+		return noComma
+	}
+	words := slices.DeleteFunc(slices.Clone(parts), func(part string) bool {
+		return !nameWords().MatchString(part) || allocation.IsPlaceholder(part)
+	})
+	switch {
+	case len(words) < 2:
+		return dividesList
+	case strings.ContainsFunc(strings.Join(words, ""), unicode.IsUpper):
+		return insideName
+	case len(parts) == 2:
+		return eitherUse
+	}
+	return dividesList
+}
+
+// listsWithCommas reports whether some cell shows that the file puts commas between user names.
+func listsWithCommas(cells []cell) bool {
+	return slices.ContainsFunc(cells, func(c cell) bool {
+		return slices.ContainsFunc(entries(c.text), func(entry string) bool { return commaUseOf(entry) == dividesList })
+	})
+}
+
+// names leaves placeholders in, since only the portal's records can tell them from a user who has such a name.
+func (r *rowReader) names(col column) (names []string) {
+	all := entries(r.header.cell(r.record, col).text)
+	for _, entry := range all {
+		use := commaUseOf(entry)
+		switch {
+		case use == insideName:
+			r.fault(col, "%s looks like a person's own name; write their user name, such as ab123, or their account's e-mail address", job.Quote(entry))
+		case use == eitherUse && (len(all) > 1 || !r.commaLists):
+			r.fault(col, "%s could be one person's name or two user names; put semicolons between user names", job.Quote(entry))
+		default:
+			names = append(names, split(entry, ",")...)
+		}
+	}
+	return names
+}
+
+// members applies Role, Joined and Left on to the Members column, or to the others in a row that leaves it empty.
+func (r *rowReader) members() (all []allocation.Newcomer) {
+	role, known := roles[allocation.Fold(r.text(colRole))]
+	if !known {
+		r.fault(colRole, "%s is not member, manager or PI", job.Quote(r.text(colRole)))
+	}
+	joined, left := r.day(colJoined), r.day(colLeft)
+	add := func(col column, role allocation.Role) {
+		for _, name := range r.names(col) {
+			n := allocation.Newcomer{User: name, Role: role, Typed: true}
+			if strings.Contains(name, "@") {
+				n.User, n.Account = "", name
+			}
+			if col == colMembers || r.text(colMembers) == "" {
+				n.Joined, n.Left = joined, left
+			}
+			all = append(all, n)
+		}
+	}
+	add(colPI, allocation.RolePI)
+	add(colManagers, allocation.RoleManager)
+	add(colMembers, role)
+	return all
+}
