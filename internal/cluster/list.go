@@ -20,7 +20,7 @@ type Filter struct {
 	Only                 Only
 	Server, Queue, Model string
 	User, Project        string
-	// Search is the start of an id, or part of a name in any case.
+	// Search is an id as the scheduler prints it, the start of one, or part of a name in any case.
 	Search string
 	// Array lists the entries of the array with that number. Without it, each array is one row.
 	Array string
@@ -79,10 +79,11 @@ func (st *Store) Jobs(ctx context.Context, s *site.Site, f Filter) (Page, error)
 	query := db.ListLiveJobsParams{
 		SiteID: s.ID, Servers: s.ServerNames(), ArrayID: storable(f.Array),
 		OnlyRunning: f.Only == OnlyRunning, OnlyWaiting: f.Only == OnlyWaiting, OnlyCannotRun: f.Only == OnlyCannotRun,
-		Queue: storable(f.Queue), Model: storable(f.Model), UserName: storable(f.User), ProjectCode: storable(f.Project), Search: f.searched(),
+		Queue: storable(f.Queue), Model: storable(f.Model), UserName: storable(f.User), ProjectCode: storable(f.Project), Search: storable(strings.TrimSpace(f.Search)),
 		SeesAll: f.Viewer.All, SeesProjects: f.Viewer.Projects, SeesUsers: f.Viewer.Users,
 		SortKey: storable(string(f.Sort)), Now: st.now(), Direction: 1, Most: int64(limit) + 1, Skipped: int64(max(0, f.Offset)),
 	}
+	f.searchByID(s, &query)
 	if f.Server != "" {
 		query.Servers = slices.DeleteFunc(query.Servers, func(name string) bool { return name != f.Server })
 	}
@@ -120,18 +121,18 @@ func (j *Job) hide(s *site.Site) {
 	}
 }
 
-// fullID matches an id as a scheduler prints it, with any task and server.
-var fullID = job.NewPattern(`^(\d+)(_\d+|\[\d*\])?(\.[A-Za-z][\w.-]*)?$`)
-
-// searched turns a pasted id into the number that the list knows its job or its array by.
-func (f Filter) searched() string {
-	text := strings.TrimSpace(f.Search)
-	id := fullID().FindStringSubmatch(text)
+// searchByID has a query find a pasted id: by its number among jobs and arrays, and by its task inside an array.
+func (f Filter) searchByID(s *site.Site, query *db.ListLiveJobsParams) {
+	id, found := job.ParsePrintedID(query.Search)
+	query.JobID, query.OtherServers = id.Number, id.OtherServers(s.ServerNames())
 	switch {
-	case id == nil:
-		return storable(text)
-	case f.Array != "":
-		return id[1] + id[2]
+	case !found, id.Number == query.Search:
+		query.IDStart = query.Search
+	case f.Array == "" && !strings.HasPrefix(id.Task, "+"):
+		query.IDStart = id.Number + "+" // The parts of a heterogeneous job have a row each.
+	case id.Task == "":
+		query.IDStart = id.Number
+	default:
+		query.JobID += id.Task
 	}
-	return id[1]
 }

@@ -46,6 +46,11 @@ func TestJobsAreFilteredSortedAndPaged(t *testing.T) {
 		"another server":                         {cluster.Filter{Server: "pbs05a"}, ""},
 		"an array's entries":                     {cluster.Filter{Array: "3", Search: "3[].pbspl4"}, "3[]"},
 		"a task's id finds its array":            {cluster.Filter{Search: "3_7"}, "3"},
+		"as does the id that qsub printed":       {cluster.Filter{Search: "3[].pbspl4"}, "3"},
+		"a task that waits finds its entry":      {cluster.Filter{Array: "3", Search: "3[7].pbspl4"}, "3[]"},
+		"sbatch's whole message is an id":        {cluster.Filter{Search: "Submitted batch job 2"}, "2"},
+		"a whole id is no part of a name":        {cluster.Filter{Viewer: admin, Search: "100.pbspl4"}, ""},
+		"another server's job is not this one":   {cluster.Filter{Search: "4.pbs05a"}, ""},
 		"an id finds a hidden job":               {cluster.Filter{Search: "4.pbspl4.example.org"}, "4"},
 		"a name finds only what may be seen":     {cluster.Filter{Viewer: member, Search: "TRAIN"}, "1"},
 		"an admin finds every name":              {cluster.Filter{Viewer: admin, Search: "train"}, "4 1"},
@@ -80,4 +85,22 @@ func TestJobsAreFilteredSortedAndPaged(t *testing.T) {
 		}
 		same(t, "It would take its owner past their limit on running jobs.", hidden.Why)
 	})
+}
+
+func TestAWholeIDFindsOnlyItsJobAndABareNumberFindsItFirst(t *testing.T) {
+	f := open(t)
+	var jobs []job.Live
+	for i, id := range []string{"60", "61+0", "61+1", "6"} {
+		jobs = append(jobs, job.Live{ID: id, State: job.Queued, Queue: "gpu_normal", Submitted: f.now.Add(time.Duration(i-10) * time.Minute)})
+	}
+	f.ingest(f.cabeus, job.Snapshot{Server: "pbspl4", Taken: f.now, Interval: time.Minute, Nodes: listed("pbsnodes-av").Nodes, Jobs: jobs})
+	for search, want := range map[string][]string{
+		"6.pbspl4": {"6"}, "6": {"6", "60", "61+0", "61+1"}, "Submitted batch job 61": {"61+0", "61+1"}, "61+1": {"61+1"},
+	} {
+		var ids []string
+		for _, j := range must(f.Jobs(t.Context(), f.cabeus, cluster.Filter{Search: search})).Jobs {
+			ids = append(ids, j.ID)
+		}
+		same(t, want, ids)
+	}
 }

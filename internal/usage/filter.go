@@ -19,7 +19,10 @@ type Filter struct {
 // RunFilter narrows a Filter by what only single runs have. Each field left at zero matches all.
 type RunFilter struct {
 	Filter
-	JobID     string
+	// JobID is written in any way that the scheduler prints it. That of an array keeps all of its tasks.
+	JobID string
+	// Search is such an id if some run has it, and otherwise part of a name in any case.
+	Search    string
 	Ending    job.Ending
 	Avoidable Avoidable
 	// Unpriced keeps the runs that have no price, and Cause those that have none for one cause.

@@ -68,6 +68,7 @@ func TestRunsAreListedLatestFirstAcrossPages(t *testing.T) {
 		"5421":   {Filter: usage.Filter{Queue: job.Some("gpu_normal"), Model: job.Some("mil_a100")}},
 		"6521":   {Ending: job.Completed},
 		"1":      {JobID: "1"},
+		"5":      {Search: "5.pbspl4"},
 		"2":      {Avoidable: usage.IdleGPUs},
 		"3":      {Avoidable: usage.Failed},
 		"4":      {Avoidable: usage.TimedOut},

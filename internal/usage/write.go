@@ -13,15 +13,18 @@ type changes struct {
 	added   []db.CopyRunsParams
 	updated []db.UpdateRunsParams
 	totals  map[DailyKey]Sums
+	names   map[dailyName]bool
 }
 
 func (c *changes) add(run *Run) {
 	c.added = append(c.added, run.row())
+	c.noteName(run)
 	c.count(run, run.Sums())
 }
 
 func (c *changes) replace(old, run *Run) {
 	c.updated = append(c.updated, db.UpdateRunsParams(run.row()))
+	c.noteName(run)
 	c.count(old, old.Sums().negated())
 	c.count(run, run.Sums())
 }
@@ -50,6 +53,9 @@ func (c *changes) write(ctx context.Context, q *db.Queries, siteID string) error
 		if failed != nil {
 			return failed
 		}
+	}
+	if err := c.writeNames(ctx, q, siteID); err != nil {
+		return err
 	}
 	settled, err := c.settleWritten(ctx, q, siteID)
 	if err != nil {

@@ -75,7 +75,7 @@ type liveJobsInput struct {
 	Model   string       `query:"model"`
 	User    string       `query:"user" doc:"Like project and a name in search, it matches only jobs that are not hidden."`
 	Project string       `query:"project"`
-	Search  string       `query:"search" doc:"The start of an id, or part of a name."`
+	Search  string       `query:"search" doc:"An id as the scheduler prints it, the start of one, or part of a name."`
 	Array   string       `query:"array" doc:"Lists the tasks of the array with this id."`
 	Sort    cluster.Sort `query:"sort" enum:"waited,gpus,cost" doc:"Without it, running jobs come first, and then the oldest."`
 	Order   string       `query:"order" enum:"asc,desc" default:"asc"`

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -106,7 +105,8 @@ type correction struct {
 
 type runsInput struct {
 	UsageFilter
-	Job       string          `query:"job" doc:"The scheduler's id."`
+	Job       string          `query:"job" doc:"An id as qsub, qstat, sbatch or squeue prints it. That of an array gives all of its tasks."`
+	Search    string          `query:"search" doc:"Such an id if some run has it, and otherwise part of a name in any case."`
 	Ending    job.Ending      `query:"ending" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
 	Avoidable usage.Avoidable `query:"avoidable" enum:"idle_gpus,failed,timed_out" doc:"Only runs with this kind of avoidable spend."`
 	Unpriced  bool            `query:"unpriced" doc:"Only runs that have no price."`
@@ -143,9 +143,9 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
 	if err != nil {
 		return runList{}, err
 	}
-	jobID, _, _ := strings.Cut(in.Job, ".") // qsub prints the server's name after it.
 	filter := usage.RunFilter{
-		Filter: visible, JobID: jobID, Ending: in.Ending, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
+		Filter: visible, JobID: in.Job, Search: in.Search,
+		Ending: in.Ending, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
 	}
 	if in.NoProject {
 		if filter.Project.Set {

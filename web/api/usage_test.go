@@ -25,6 +25,7 @@ func TestEachRoleListsTheRunsThatItsPagesShow(t *testing.T) {
 		"days on the site's clocks": {admin, "from=2026-09-30&to=2026-09-30", "2"},
 		"a queue":                   {admin, "queue=gpu_devel", "6"},
 		"a model":                   {admin, "model=gh200", "7"},
+		"an id as a search":         {admin, "search=3.pbspl4", "3"},
 		"an id as qsub prints it":   {admin, "job=3.pbspl4", "3"},
 		"an ending":                 {admin, "ending=timed_out", "4"},
 		"idle GPUs":                 {admin, "avoidable=idle_gpus", "5"},

@@ -154,7 +154,7 @@ func (l *List) narrowings() []narrowing {
 // kept is the part of the filter that the form has no field for.
 func (l *List) kept() usage.RunFilter {
 	f := l.Asked
-	if f.From, f.To, f.JobID, f.Ending = 0, 0, "", ""; len(l.Within) > 1 {
+	if f.From, f.To, f.Search, f.Ending = 0, 0, "", ""; len(l.Within) > 1 {
 		f.Site = ""
 	}
 	return f

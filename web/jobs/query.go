@@ -50,7 +50,7 @@ func readFilter(query url.Values) (usage.RunFilter, error) {
 			Site: query.Get("site"), Project: name("project"), User: name("user"), Queue: name("queue"), Model: name("hardware"),
 			From: days.First, To: days.Last,
 		},
-		JobID: jobID(query.Get("job")), Ending: job.Ending(query.Get("ending")),
+		Search: strings.TrimSpace(query.Get("job")), Ending: job.Ending(query.Get("ending")),
 		Avoidable: usage.Avoidable(query.Get("avoidable")), Cause: usage.Cause(query.Get("cause")),
 		Unpriced: query.Get("unpriced") != "", Flagged: query.Get("flagged") != "",
 	}
@@ -63,10 +63,4 @@ func readFilter(query url.Values) (usage.RunFilter, error) {
 		err = fmt.Errorf("%s is not a cause of a missing price", job.Quote(string(f.Cause)))
 	}
 	return f, err
-}
-
-// jobID drops the server's name, which qsub prints after an id and the ledger keeps apart.
-func jobID(typed string) string {
-	id, _, _ := strings.Cut(strings.TrimSpace(typed), ".")
-	return id
 }

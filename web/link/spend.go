@@ -56,7 +56,7 @@ func RunQuery(f usage.RunFilter) url.Values {
 		}
 	}
 	setUnlessEmpty(query, "site", f.Site)
-	setUnlessEmpty(query, "job", f.JobID)
+	setUnlessEmpty(query, "job", f.Search)
 	setUnlessEmpty(query, "ending", string(f.Ending))
 	setUnlessEmpty(query, "avoidable", string(f.Avoidable))
 	setUnlessEmpty(query, "cause", string(f.Cause))

@@ -74,6 +74,7 @@ func BenchmarkScale(b *testing.B) {
 		}{
 			{"pi-page", link.Project(id), whole},
 			{"job-list", link.ProjectJobs(id), whole},
+			{"job-search", link.ProjectJobs(id) + "?job=nothing", whole},
 			{"statement-start", link.StatementFor(id, small.Current.Span, ".csv"), start},
 		} {
 			var few, many []time.Duration

@@ -271,14 +271,18 @@ WHERE site_id = $1 AND array_id = $2 AND server = ANY($3::text[])
   AND ($8::text = '' OR $8 = ANY(string_to_array(model, '+')))
   AND ($9::text = '' OR user_name = $9)
   AND ($10::text = '' OR project_code = $10)
-  AND ($9 = '' AND $10 = '' AND ($11::text = '' OR starts_with(job_id, $11))
-    OR ($12::boolean OR project_code = ANY($13::text[]) OR user_name = ANY($14::text[]))
-      AND ($11 = '' OR starts_with(job_id, $11) OR strpos(lower(name), lower($11)) > 0))
+  AND ($9 = '' AND $10 = ''
+    OR $11::boolean OR project_code = ANY($12::text[]) OR user_name = ANY($13::text[]))
+  AND ($14::text = ''
+    OR (job_id = $15::text OR $16::text <> '' AND starts_with(job_id, $16)
+      OR task_prefix <> '' AND starts_with($15, task_prefix)) AND server <> ALL(coalesce($17::text[], '{}'))
+    OR strpos(lower(name), lower($14)) > 0 AND ($11 OR project_code = ANY($12) OR user_name = ANY($13)))
 ORDER BY
-  CASE $15::text WHEN 'gpus' THEN gpus WHEN 'cost' THEN at_most
-    WHEN 'waited' THEN extract(epoch FROM coalesce(started_at, $16::timestamptz) - submitted_at) END * $17::integer,
+  $15 <> '' AND job_id <> $15,
+  CASE $18::text WHEN 'gpus' THEN gpus WHEN 'cost' THEN at_most
+    WHEN 'waited' THEN extract(epoch FROM coalesce(started_at, $19::timestamptz) - submitted_at) END * $20::integer,
   stage, submitted_at, job_id, server
-LIMIT $19::bigint OFFSET $18::bigint
+LIMIT $22::bigint OFFSET $21::bigint
 `
 
 type ListLiveJobsParams struct {
@@ -292,10 +296,13 @@ type ListLiveJobsParams struct {
 	Model         string
 	UserName      string
 	ProjectCode   string
-	Search        string
 	SeesAll       bool
 	SeesProjects  []string
 	SeesUsers     []string
+	Search        string
+	JobID         string
+	IDStart       string
+	OtherServers  []string
 	SortKey       string
 	Now           time.Time
 	Direction     int
@@ -316,10 +323,13 @@ func (q *Queries) ListLiveJobs(ctx context.Context, arg ListLiveJobsParams) ([][
 		arg.Model,
 		arg.UserName,
 		arg.ProjectCode,
-		arg.Search,
 		arg.SeesAll,
 		arg.SeesProjects,
 		arg.SeesUsers,
+		arg.Search,
+		arg.JobID,
+		arg.IDStart,
+		arg.OtherServers,
 		arg.SortKey,
 		arg.Now,
 		arg.Direction,

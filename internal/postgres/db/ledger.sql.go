@@ -12,6 +12,36 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
+const addToDailyNames = `-- name: AddToDailyNames :exec
+INSERT INTO daily_names AS had (site_id, day, user_name, project_code, names)
+SELECT $1, day, user_name, project_code, string_agg(lower(name), E'\n' ORDER BY name COLLATE "C")
+FROM (SELECT unnest($2::date[]) AS day, unnest($3::text[]) AS user_name,
+    unnest($4::text[]) AS project_code, unnest($5::text[]) AS name) AS named
+WHERE name <> ''
+GROUP BY day, user_name, project_code
+ON CONFLICT (site_id, day, user_name, project_code) DO UPDATE SET names = had.names || E'\n' || excluded.names
+WHERE strpos(had.names, excluded.names) = 0
+`
+
+type AddToDailyNamesParams struct {
+	SiteID       string
+	Days         []pgtype.Date
+	UserNames    []string
+	ProjectCodes []string
+	Names        []string
+}
+
+func (q *Queries) AddToDailyNames(ctx context.Context, arg AddToDailyNamesParams) error {
+	_, err := q.db.Exec(ctx, addToDailyNames,
+		arg.SiteID,
+		arg.Days,
+		arg.UserNames,
+		arg.ProjectCodes,
+		arg.Names,
+	)
+	return err
+}
+
 const addToDailyTotals = `-- name: AddToDailyTotals :exec
 INSERT INTO daily_totals AS t (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
     idle_amount, failed_amount, timed_out_amount)
@@ -393,6 +423,57 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 	return i, err
 }
 
+const listDaysWithName = `-- name: ListDaysWithName :many
+SELECT day, array_agg(user_name)::text[] AS user_names FROM daily_names
+WHERE site_id = $1 AND day BETWEEN $2 AND $3
+    AND ($4::text IS NULL OR project_code = $4)
+    AND ($5::text IS NULL OR user_name = $5)
+    AND strpos(names, lower($6::text)) > 0
+GROUP BY day
+ORDER BY day DESC
+`
+
+type ListDaysWithNameParams struct {
+	SiteID      string
+	FirstDay    pgtype.Date
+	LastDay     pgtype.Date
+	ProjectCode *string
+	UserName    *string
+	Part        string
+}
+
+type ListDaysWithNameRow struct {
+	Day       pgtype.Date
+	UserNames []string
+}
+
+func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNameParams) ([]ListDaysWithNameRow, error) {
+	rows, err := q.db.Query(ctx, listDaysWithName,
+		arg.SiteID,
+		arg.FirstDay,
+		arg.LastDay,
+		arg.ProjectCode,
+		arg.UserName,
+		arg.Part,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListDaysWithNameRow
+	for rows.Next() {
+		var i ListDaysWithNameRow
+		if err := rows.Scan(&i.Day, &i.UserNames); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listRuns = `-- name: ListRuns :many
 SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid FROM runs
 WHERE site_id = $1
@@ -401,41 +482,50 @@ WHERE site_id = $1
     AND ($4::text IS NULL OR queue = $4)
     AND ($5::text IS NULL OR model = $5)
     AND day BETWEEN $6 AND $7
-    AND ($8::text IS NULL OR job_id = $8)
-    AND ($9::text IS NULL OR ending = $9)
-    AND ($10::text IS NULL OR cause = $10)
-    AND (NOT $11::boolean OR cause <> '')
-    AND (NOT $12::boolean OR expected_billing IS NOT NULL)
-    AND ($13::text = '' OR NOT prepaid)
-    AND CASE $13::text
+    -- The id of a task goes on with [, _ or +. Ranges find those in the index.
+    AND ($8::text IS NULL OR job_id = $8 OR $9::boolean AND (
+        job_id > $8 || '[' AND job_id < $8 || '` + "`" + `'
+        OR job_id > $8 || '+' AND job_id < $8 || ','))
+    AND ($10::text[] IS NULL OR server <> ALL($10::text[]))
+    AND ($11::text = '' OR user_name = ANY($12::text[]) AND strpos(lower(name), lower($11)) > 0)
+    AND ($13::text IS NULL OR ending = $13)
+    AND ($14::text IS NULL OR cause = $14)
+    AND (NOT $15::boolean OR cause <> '')
+    AND (NOT $16::boolean OR expected_billing IS NOT NULL)
+    AND ($17::text = '' OR NOT prepaid)
+    AND CASE $17::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
         WHEN 'timed_out' THEN cause = '' AND ending = 'timed_out'
-        ELSE $13::text = ''
+        ELSE $17::text = ''
     END
-    AND ($14::bigint = 0 OR (day, ended_at, id) < ($15::date, $16::timestamptz, $14::bigint))
+    AND ($18::bigint = 0 OR (day, ended_at, id) < ($19::date, $20::timestamptz, $18::bigint))
 ORDER BY day DESC, ended_at DESC, id DESC
-LIMIT $17::bigint
+LIMIT $21::bigint
 `
 
 type ListRunsParams struct {
-	SiteID      string
-	ProjectCode *string
-	UserName    *string
-	Queue       *string
-	Model       *string
-	FirstDay    pgtype.Date
-	LastDay     pgtype.Date
-	JobID       *string
-	Ending      *string
-	Cause       *string
-	Unpriced    bool
-	Flagged     bool
-	Avoidable   string
-	BeforeID    int64
-	BeforeDay   pgtype.Date
-	BeforeEnd   time.Time
-	RowLimit    int64
+	SiteID       string
+	ProjectCode  *string
+	UserName     *string
+	Queue        *string
+	Model        *string
+	FirstDay     pgtype.Date
+	LastDay      pgtype.Date
+	JobID        *string
+	WithTasks    bool
+	OtherServers []string
+	NamePart     string
+	UserNames    []string
+	Ending       *string
+	Cause        *string
+	Unpriced     bool
+	Flagged      bool
+	Avoidable    string
+	BeforeID     int64
+	BeforeDay    pgtype.Date
+	BeforeEnd    time.Time
+	RowLimit     int64
 }
 
 func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, error) {
@@ -448,6 +538,10 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 		arg.FirstDay,
 		arg.LastDay,
 		arg.JobID,
+		arg.WithTasks,
+		arg.OtherServers,
+		arg.NamePart,
+		arg.UserNames,
 		arg.Ending,
 		arg.Cause,
 		arg.Unpriced,

@@ -138,6 +138,14 @@ type CollectorCursor struct {
 	FailedAt pgtype.Timestamptz
 }
 
+type DailyName struct {
+	SiteID      string
+	Day         pgtype.Date
+	UserName    string
+	ProjectCode string
+	Names       string
+}
+
 type DailyTotal struct {
 	SiteID         string
 	ProjectCode    string

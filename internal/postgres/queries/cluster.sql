@@ -40,10 +40,14 @@ WHERE site_id = @site_id AND array_id = @array_id AND server = ANY(@servers::tex
   AND (@model::text = '' OR @model = ANY(string_to_array(model, '+')))
   AND (@user_name::text = '' OR user_name = @user_name)
   AND (@project_code::text = '' OR project_code = @project_code)
-  AND (@user_name = '' AND @project_code = '' AND (@search::text = '' OR starts_with(job_id, @search))
-    OR (@sees_all::boolean OR project_code = ANY(@sees_projects::text[]) OR user_name = ANY(@sees_users::text[]))
-      AND (@search = '' OR starts_with(job_id, @search) OR strpos(lower(name), lower(@search)) > 0))
+  AND (@user_name = '' AND @project_code = ''
+    OR @sees_all::boolean OR project_code = ANY(@sees_projects::text[]) OR user_name = ANY(@sees_users::text[]))
+  AND (@search::text = ''
+    OR (job_id = @job_id::text OR @id_start::text <> '' AND starts_with(job_id, @id_start)
+      OR task_prefix <> '' AND starts_with(@job_id, task_prefix)) AND server <> ALL(coalesce(@other_servers::text[], '{}'))
+    OR strpos(lower(name), lower(@search)) > 0 AND (@sees_all OR project_code = ANY(@sees_projects) OR user_name = ANY(@sees_users)))
 ORDER BY
+  @job_id <> '' AND job_id <> @job_id,
   CASE @sort_key::text WHEN 'gpus' THEN gpus WHEN 'cost' THEN at_most
     WHEN 'waited' THEN extract(epoch FROM coalesce(started_at, @now::timestamptz) - submitted_at) END * @direction::integer,
   stage, submitted_at, job_id, server

@@ -39,7 +39,12 @@ WHERE site_id = @site_id
     AND (sqlc.narg(queue)::text IS NULL OR queue = sqlc.narg(queue))
     AND (sqlc.narg(model)::text IS NULL OR model = sqlc.narg(model))
     AND day BETWEEN @first_day AND @last_day
-    AND (sqlc.narg(job_id)::text IS NULL OR job_id = sqlc.narg(job_id))
+    -- The id of a task goes on with [, _ or +. Ranges find those in the index.
+    AND (sqlc.narg(job_id)::text IS NULL OR job_id = sqlc.narg(job_id) OR @with_tasks::boolean AND (
+        job_id > sqlc.narg(job_id) || '[' AND job_id < sqlc.narg(job_id) || '`'
+        OR job_id > sqlc.narg(job_id) || '+' AND job_id < sqlc.narg(job_id) || ','))
+    AND (sqlc.narg(other_servers)::text[] IS NULL OR server <> ALL(sqlc.narg(other_servers)::text[]))
+    AND (@name_part::text = '' OR user_name = ANY(@user_names::text[]) AND strpos(lower(name), lower(@name_part)) > 0)
     AND (sqlc.narg(ending)::text IS NULL OR ending = sqlc.narg(ending))
     AND (sqlc.narg(cause)::text IS NULL OR cause = sqlc.narg(cause))
     AND (NOT @unpriced::boolean OR cause <> '')
@@ -179,3 +184,22 @@ GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_se
     both_sides.idle_amount, both_sides.failed_amount, both_sides.timed_out_amount
 HAVING count(*) = 1
 ORDER BY site_id, project_code, day, user_name, queue, model, unit, 1 DESC;
+
+-- name: AddToDailyNames :exec
+INSERT INTO daily_names AS had (site_id, day, user_name, project_code, names)
+SELECT @site_id, day, user_name, project_code, string_agg(lower(name), E'\n' ORDER BY name COLLATE "C")
+FROM (SELECT unnest(@days::date[]) AS day, unnest(@user_names::text[]) AS user_name,
+    unnest(@project_codes::text[]) AS project_code, unnest(@names::text[]) AS name) AS named
+WHERE name <> ''
+GROUP BY day, user_name, project_code
+ON CONFLICT (site_id, day, user_name, project_code) DO UPDATE SET names = had.names || E'\n' || excluded.names
+WHERE strpos(had.names, excluded.names) = 0;
+
+-- name: ListDaysWithName :many
+SELECT day, array_agg(user_name)::text[] AS user_names FROM daily_names
+WHERE site_id = @site_id AND day BETWEEN @first_day AND @last_day
+    AND (sqlc.narg(project_code)::text IS NULL OR project_code = sqlc.narg(project_code))
+    AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
+    AND strpos(names, lower(@part::text)) > 0
+GROUP BY day
+ORDER BY day DESC;
