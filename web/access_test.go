@@ -170,6 +170,7 @@ var access = map[string][]role{
 	"GET /signin/oidc":          nobody,
 	"GET /signin/oidc/callback": nobody,
 
+	"GET /kept/{form}":              signedIn,
 	"GET /profile":                  signedIn,
 	"POST /profile/password":        signedIn,
 	"POST /profile/sessions/revoke": {member},
@@ -385,6 +386,8 @@ func (w *world) fill(name string, project allocation.Project) string {
 		return "pbspl4"
 	case "{kind}":
 		return "queues"
+	case "{form}":
+		return "gone"
 	case "{asset}":
 		return "portal.css"
 	case "{revision}":

@@ -1,13 +1,18 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
+
+	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
 	"gpuportal/web/link"
 	"gpuportal/web/session"
+	"gpuportal/web/submit"
 	"gpuportal/web/ui"
 )
 
@@ -19,7 +24,8 @@ func (c Config) recognise(next http.Handler) http.Handler {
 		case "static", "api", "healthz", "readyz":
 		default:
 			if signIn, err := session.Find(w, r, c.Accounts, account.Remembered); err == nil {
-				ui.VisitOf(r.Context()).Person = signIn.Person
+				visit := ui.VisitOf(r.Context())
+				visit.Person, visit.Typist = signIn.Person, signIn.Typist
 			}
 			w.Header().Set("Cache-Control", "private")
 		}
@@ -32,11 +38,12 @@ func (c Config) signedIn(next http.Handler) http.Handler {
 	return neverStored(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		signIn, err := session.Find(w, r, c.Accounts, account.Checked)
 		visit := ui.VisitOf(r.Context())
-		switch visit.Person, visit.SessionID = signIn.Person, signIn.ID; {
+		visit.Person, visit.SessionID, visit.Typist = signIn.Person, signIn.ID, signIn.Typist
+		switch {
 		case err != nil:
 			ui.Fail(w, r, err)
-		case signIn.Person == nil:
-			sendToSignIn(w, r)
+		case signIn.Person == nil, submit.TypedByAnother(r):
+			c.sendToSignIn(w, r)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -58,7 +65,7 @@ func (c Config) admins(next http.Handler) http.Handler {
 func (c Config) openToVisitors(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if c.Closed && ui.VisitOf(r.Context()).Person == nil {
-			sendToSignIn(w, r)
+			c.sendToSignIn(w, r)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -72,8 +79,13 @@ func neverStored(next http.Handler) http.Handler {
 	})
 }
 
-func sendToSignIn(w http.ResponseWriter, r *http.Request) {
-	address := link.ThenTo(link.SignIn, ui.VisitOf(r.Context()).Address)
+func (c Config) sendToSignIn(w http.ResponseWriter, r *http.Request) {
+	kept, err := c.forms().Keep(w, r)
+	if err != nil {
+		ui.Fail(w, r, err)
+		return
+	}
+	address := link.ThenTo(link.SignIn, cmp.Or(kept, ui.VisitOf(r.Context()).Address))
 	if r.Header.Get("HX-Request") != "" {
 		// htmx would follow a redirect, and put the sign-in page inside this one.
 		w.Header().Set("HX-Redirect", address)
@@ -91,6 +103,7 @@ func returnAddress(r *http.Request) string {
 		if page, err = url.Parse(r.Referer()); err != nil || page.Host == "" {
 			return ""
 		}
+		page = nearestPage(r, page)
 	}
 	if strings.HasPrefix(page.Path, link.SignIn) {
 		return link.Local(page.Query().Get("next"))
@@ -99,4 +112,13 @@ func returnAddress(r *http.Request) string {
 		return ""
 	}
 	return link.Local(page.RequestURI())
+}
+
+// nearestPage is the address itself unless it takes only forms, as does that of a page which shows a refused one.
+func nearestPage(r *http.Request, address *url.URL) *url.URL {
+	routes := chi.RouteContext(r.Context()).Routes
+	for len(address.Path) > len(link.Home) && !routes.Match(chi.NewRouteContext(), http.MethodGet, address.Path) {
+		address = &url.URL{Path: path.Dir(address.Path)}
+	}
+	return address
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/httprate"
 
 	"gpuportal/internal/job"
+	"gpuportal/web/submit"
 	"gpuportal/web/ui"
 )
 
@@ -22,10 +23,19 @@ const patientTime = time.Hour
 type timerKey struct{}
 
 // limitTime stops the work for a request that has run out of time. The server's own time-outs close its connection.
-func limitTime(next http.Handler) http.Handler {
+func (c Config) limitTime(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithCancelCause(r.Context())
+		ctx, change := r.Context(), submit.IsChange(r)
+		if change {
+			// A second click drops the first one's connection. Its change must not stop half made, nor its answer be lost.
+			ctx = context.WithoutCancel(ctx)
+		}
+		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)
+		if change && c.Running != nil {
+			stop := context.AfterFunc(c.Running, func() { cancel(nil) })
+			defer stop()
+		}
 		// A little early, so that there is still time to say so.
 		timer := time.AfterFunc(RequestTime-5*time.Second, func() { cancel(context.DeadlineExceeded) })
 		defer timer.Stop()
@@ -36,12 +46,16 @@ func limitTime(next http.Handler) http.Handler {
 // patient goes after a route's guards, so that a stranger cannot hold a connection for long.
 func patient(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Context().Value(timerKey{}).(*time.Timer).Reset(patientTime)
-		connection, deadline := http.NewResponseController(w), time.Now().Add(patientTime)
-		_ = connection.SetReadDeadline(deadline) // A writer that is no connection has no deadlines.
-		_ = connection.SetWriteDeadline(deadline)
+		allowTime(w, r)
 		next.ServeHTTP(w, r)
 	})
+}
+
+func allowTime(w http.ResponseWriter, r *http.Request) {
+	r.Context().Value(timerKey{}).(*time.Timer).Reset(patientTime)
+	connection, deadline := http.NewResponseController(w), time.Now().Add(patientTime)
+	_ = connection.SetReadDeadline(deadline) // A writer that is no connection has no deadlines.
+	_ = connection.SetWriteDeadline(deadline)
 }
 
 // limitRate counts each address's requests on this server. Loopback is exempt: it is the machine's own operator, or a

@@ -3,6 +3,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -57,6 +58,8 @@ type Config struct {
 	// Metrics is nil if none are kept.
 	Metrics     *metrics.Metrics
 	LogRequests bool
+	// Running, if it is set, ends when the server cuts off its requests. A form's change goes on until then if its browser leaves.
+	Running context.Context
 }
 
 // New returns every route of the portal.
@@ -69,9 +72,9 @@ func New(c Config) chi.Router {
 	}
 	projects := allocation.New(c.DB, c.Catalog, c.Now).WithLiveJobs(c.Cluster)
 	r := chi.NewRouter()
-	r.Use(c.clientAddress, c.observe, limitTime, secureHeaders, compress(), c.underPrefix, middleware.GetHead)
+	r.Use(c.clientAddress, c.observe, secureHeaders, compress(), c.underPrefix, c.limitTime, middleware.GetHead)
 	r.Use(c.beginVisit, recoverPanic, c.limitRate, c.recognise, refuseCrossSite())
-	r.Use(c.alertPages().OfferCount)
+	r.Use(c.alertPages().OfferCount, c.forms().Stamp, c.forms().Once)
 	r.NotFound(ui.NotFound)
 	r.MethodNotAllowed(methodNotAllowed)
 

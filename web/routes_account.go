@@ -4,11 +4,13 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/account/submission"
 	"gpuportal/web/admin"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/profile"
 	"gpuportal/web/signin"
+	"gpuportal/web/submit"
 	"gpuportal/web/tokens"
 )
 
@@ -16,6 +18,11 @@ func (c Config) mountAccounts(r chi.Router) {
 	c.mountSignIn(r.With(neverStored, form.Small))
 	c.mountProfile(r.With(c.signedIn, form.Small))
 	c.mountPeople(r.With(c.admins, form.Small))
+	r.With(c.signedIn).Get(link.KeptForms+"{form}", c.forms().Resume)
+}
+
+func (c Config) forms() submit.Forms {
+	return submit.Forms{Store: submission.New(c.DB, c.Now), Accounts: c.Accounts, Closed: c.Closed, AllowTime: allowTime}
 }
 
 func (c Config) mountSignIn(r chi.Router) {

@@ -111,6 +111,9 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	if err := f.serveMetrics(ctx, &config, &background); err != nil {
 		return err
 	}
+	running, cutOff := context.WithCancel(context.WithoutCancel(ctx))
+	defer cutOff()
+	config.Running = running
 	handler := web.New(config)
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	fmt.Fprintf(cmd.OutOrStdout(), "GPU Portal is ready at http://%s\n", listener.Addr())

@@ -22,10 +22,14 @@ type Session struct {
 	Person                       *Person
 	Address, Browser             string
 	StartedAt, SeenAt, ExpiresAt time.Time
+	// Typist marks the forms that are drawn for the person. It outlasts the session, and signs nobody in.
+	Typist string
 }
 
 func sessionFrom(row db.Session, p *Person) Session {
-	return Session{row.ID, p, row.Address, row.Browser, row.StartedAt, row.SeenAt, row.ExpiresAt}
+	return Session{
+		ID: row.ID, Person: p, Address: row.Address, Browser: row.Browser, StartedAt: row.StartedAt, SeenAt: row.SeenAt, ExpiresAt: row.ExpiresAt,
+	}
 }
 
 // StartSession signs in a person whom the caller has identified, and returns the secret for their cookie.
@@ -50,7 +54,9 @@ func (s *Store) Session(ctx context.Context, secret string, freshness Freshness)
 		if err == nil && now.Sub(row.Session.SeenAt) >= useResolution {
 			err = s.q.MarkSessionSeen(ctx, db.MarkSessionSeenParams{ID: row.Session.ID, SeenAt: now})
 		}
-		return sessionFrom(row.Session, personFrom(row.PersonDetail)), row.Session.ExpiresAt, orNotFound(err)
+		session := sessionFrom(row.Session, personFrom(row.PersonDetail))
+		session.Typist = row.TypistID
+		return session, row.Session.ExpiresAt, orNotFound(err)
 	})
 }
 

@@ -24,6 +24,7 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
 	"gpuportal/internal/usage"
+	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
 )
 
@@ -66,6 +67,9 @@ func fillPeople(t *testing.T, p *spendtest.Portal) {
 	if _, err := p.Accounts.CheckPassword(ctx, "cat", "a wrong guess", netip.IPv6Loopback()); err == nil {
 		t.Fatal("a wrong password was taken")
 	}
+	browser := p.As(admin)
+	browser.Get(link.PersonalTokens).Form(`main form:has([name=days])`, "name", "unsent").SendAs(p.As(nil))
+	browser.Get(link.Profile).Form(`.who form`).Send()
 }
 
 // fillPolicy publishes 20 SBU for a GH200 and re-prices its one run, withdraws 30, and leaves 40 in the draft.

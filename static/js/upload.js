@@ -22,6 +22,7 @@ document.addEventListener("submit", (event) => {
   };
   request.onerror = () => show(false, "The upload was cut off. Send the same files again: only what is missing will be added.");
   request.onload = () => {
+    if (request.response?.getElementById("signed-out")) return location.assign(request.responseURL);
     const answer = request.response?.getElementById("result");
     const heading = request.response?.querySelector("h1")?.textContent ?? `status ${request.status}`;
     if (!answer) return show(false, `The server did not take the files (${heading}). Reload this page and try again.`);
@@ -29,6 +30,8 @@ document.addEventListener("submit", (event) => {
     result.hidden = false;
     result.focus();
     form.reset();
+    // With its old key, the form would get this answer again for the same files.
+    form.elements["form-key"].value = request.response.forms[form.id].elements["form-key"].value;
     show(false, "");
   };
   request.open("POST", form.action);

@@ -55,7 +55,7 @@ func TestEachRoleReachesOnlyItsOwnPagesOfAProject(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", route, got, want)
 		}
 	}
-	if hidden, none := roles[0].Get(link.Project(1)), roles[0].Get(link.Project(9)); hidden.Body != none.Body {
+	if hidden, none := roles[0].Get(link.Project(1)), roles[0].Get(link.Project(9)); hidden.Status != none.Status || hidden.Text("html") != none.Text("html") {
 		t.Errorf("another's project can be told from none:\n%s\n%s", hidden.Body, none.Body)
 	}
 	if listed := roles[1].Get(link.AdminRequests).Text("main") + roles[0].Get(link.Projects).Text("main"); strings.Contains(listed, "s1001") {
@@ -136,6 +136,7 @@ func TestASpreadsheetIsPreviewedSettledAndLoadedOnce(t *testing.T) {
 	wantFault(t, upload(admin, address, values, ""), "reason", "", "Give a reason")
 	values.Set("reason", "Day two")
 	upload(admin, address, values, "").Follow().Want(http.StatusOK, "Loaded 1 row", "s3 · Ice")
+	values.Del("form-key")
 	upload(admin, address, values, "").Follow().Want(http.StatusOK, "only once", "1,500 SBU")
 
 	wantFault(t, upload(admin, address, nil, "a,b\n1,2"), "file", "", "No header was found")

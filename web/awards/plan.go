@@ -29,6 +29,7 @@ func (p Pages) previewOrLoad(w http.ResponseWriter, r *http.Request, f *form.For
 			return nil, false
 		}
 	}
+	visit.Unchanged = true
 	plan, err := p.Projects.Preview(ctx, visit.Person, visit.Site.ID, rows)
 	return plan, !form.Failed(w, r, err)
 }

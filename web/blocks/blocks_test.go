@@ -148,7 +148,7 @@ func TestABadPurchaseChangesNothingAndOneSentTwiceCountsOnce(t *testing.T) {
 	}
 	f.wantSpent("0")
 	sent := purchase("2027-02-10", "2027-02-11")
-	sent.Set("token", "same")
+	sent.Set("form-key", "same")
 	admin.Post(link.Blocks(f.Project.ID), sent).Follow()
 	admin.Post(link.Blocks(f.Project.ID), sent).Follow()
 	f.wantSpent("18000")

@@ -16,6 +16,8 @@ const (
 	ForgotPassword = "/signin/forgot"
 	ChoosePassword = "/signin/password"
 	SignOut        = "/signout"
+	// KeptForms is followed by the id of a form that was sent after its session had ended.
+	KeptForms = "/kept/"
 
 	Projects = "/projects"
 	MyJobs   = "/jobs"

@@ -18,8 +18,6 @@ import (
 const (
 	attemptCookie ui.Cookie = "sign_on"
 	attemptLife             = 15 * time.Minute
-	// A longer address would not fit in the cookie, and is dropped.
-	longestNext = 2500
 
 	signOnFailed = "Single sign-on did not finish"
 )
@@ -36,10 +34,8 @@ func (h Pages) ToProvider(w http.ResponseWriter, r *http.Request) {
 		providerFailed(w, r, next, err)
 		return
 	}
-	if len(next) > longestNext {
-		next = ""
-	}
-	attemptCookie.Set(w, r, strings.Join([]string{a.State, a.Nonce, a.Verifier, next}, "\n"), attemptLife)
+	attemptCookie.Set(w, r, strings.Join([]string{a.State, a.Nonce, a.Verifier}, "\n"), attemptLife)
+	keepNext(w, r, next)
 	http.Redirect(w, r, address, http.StatusSeeOther)
 }
 
@@ -50,13 +46,13 @@ func (h Pages) FromProvider(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	visit, query, kept := ui.VisitOf(r.Context()), r.URL.Query(), strings.Split(attemptCookie.Get(r), "\n")
-	if len(kept) != 4 || subtle.ConstantTimeCompare([]byte(kept[0]), []byte(query.Get("state"))) != 1 {
+	if len(kept) != 3 || subtle.ConstantTimeCompare([]byte(kept[0]), []byte(query.Get("state"))) != 1 {
 		ui.Render(w, r, http.StatusBadRequest, deadEnd(signOnFailed,
 			"It took too long, or was begun in another browser or tab, or at another address than "+visit.PortalURL+".", ""))
 		return
 	}
 	attemptCookie.Clear(w, r)
-	attempt, next := sso.Attempt{State: kept[0], Nonce: kept[1], Verifier: kept[2]}, link.Local(kept[3])
+	attempt, next := sso.Attempt{State: kept[0], Nonce: kept[1], Verifier: kept[2]}, takeNext(w, r)
 	if reason := query.Get("error"); reason != "" {
 		ui.Render(w, r, http.StatusForbidden, deadEnd(signOnFailed, "The identity provider answered "+job.Quote(reason)+".", next))
 		return

@@ -16,6 +16,7 @@ import (
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/session"
+	"gpuportal/web/submit"
 	"gpuportal/web/ui"
 )
 
@@ -74,7 +75,7 @@ func (h Pages) admit(w http.ResponseWriter, r *http.Request, person *account.Per
 	if person.IsAdmin() {
 		first = link.Admin
 	}
-	ui.Done(w, r, cmp.Or(link.Local(next), first), message)
+	ui.Done(w, r, cmp.Or(link.Local(next), submit.Waiting(r), first), message)
 }
 
 // Out signs the browser out.

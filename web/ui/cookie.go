@@ -28,6 +28,20 @@ func (c Cookie) Get(r *http.Request) string {
 	if err != nil {
 		return ""
 	}
+	return textOf(cookie)
+}
+
+// SetBy returns the text that a reply to r leaves in the cookie, if it sets or clears it.
+func (c Cookie) SetBy(r *http.Request, reply http.Header) (text string, set bool) {
+	for _, cookie := range (&http.Response{Header: reply}).Cookies() {
+		if cookie.Name == c.Name(r) {
+			text, set = textOf(cookie), true
+		}
+	}
+	return text, set
+}
+
+func textOf(cookie *http.Cookie) string {
 	text, err := base64.RawURLEncoding.DecodeString(cookie.Value)
 	if err != nil {
 		return ""

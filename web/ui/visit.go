@@ -30,6 +30,8 @@ type Visit struct {
 	Person *account.Person
 	// SessionID is their session, on routes for those signed in.
 	SessionID int64
+	// Typist marks the forms that are drawn for them.
+	Typist string
 	// CountUnread counts their unread alerts, at the cost of a query.
 	CountUnread func() (int, error)
 	// Address is where to return after signing in, if anywhere.
@@ -38,6 +40,8 @@ type Visit struct {
 	PortalURL string
 	Demo      bool
 	Log       *slog.Logger
+	// Unchanged is set by a handler that takes a form and changes nothing, as for a preview. The same form then gets a new answer.
+	Unchanged bool
 
 	flash string
 }

@@ -23,6 +23,7 @@ import (
 type Portal struct {
 	web.Config
 	Router chi.Router
+	network
 
 	t   testing.TB
 	now atomic.Pointer[time.Time]
@@ -57,7 +58,7 @@ func Start(t testing.TB, adjust ...func(*web.Config)) *Portal {
 	background.Go(func() { p.Accounts.Watch(ctx) })
 	background.Go(func() { p.Replays().Watch(ctx, p.Log) })
 	p.Router = web.New(p.Config)
-	server.Config.Handler = p.Router
+	server.Config.Handler = p.serve(p.Router)
 	server.Start()
 	t.Cleanup(func() {
 		server.Close()

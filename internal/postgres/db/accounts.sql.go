@@ -729,9 +729,9 @@ func (q *Queries) RemoveSiteAdmin(ctx context.Context, arg RemoveSiteAdminParams
 }
 
 const sessionBySecret = `-- name: SessionBySecret :one
-SELECT sessions.id, sessions.secret_hash, sessions.person_id, sessions.address, sessions.browser, sessions.started_at, sessions.seen_at, sessions.expires_at, person_details.id, person_details.login, person_details.name, person_details.email, person_details.portal_admin, person_details.disabled, person_details.signed_in_at, person_details.has_password, person_details.single_sign_on, person_details.added_by, person_details.admin_sites, person_details.user_sites, person_details.user_names
-FROM sessions JOIN person_details ON person_details.id = sessions.person_id
-WHERE secret_hash = $1 AND expires_at > $2 AND NOT disabled
+SELECT sessions.id, sessions.secret_hash, sessions.person_id, sessions.address, sessions.browser, sessions.started_at, sessions.seen_at, sessions.expires_at, person_details.id, person_details.login, person_details.name, person_details.email, person_details.portal_admin, person_details.disabled, person_details.signed_in_at, person_details.has_password, person_details.single_sign_on, person_details.added_by, person_details.admin_sites, person_details.user_sites, person_details.user_names, people.typist_id
+FROM sessions JOIN person_details ON person_details.id = sessions.person_id JOIN people ON people.id = sessions.person_id
+WHERE secret_hash = $1 AND expires_at > $2 AND NOT people.disabled
 `
 
 type SessionBySecretParams struct {
@@ -742,6 +742,7 @@ type SessionBySecretParams struct {
 type SessionBySecretRow struct {
 	Session      Session
 	PersonDetail PersonDetail
+	TypistID     string
 }
 
 func (q *Queries) SessionBySecret(ctx context.Context, arg SessionBySecretParams) (SessionBySecretRow, error) {
@@ -769,6 +770,7 @@ func (q *Queries) SessionBySecret(ctx context.Context, arg SessionBySecretParams
 		&i.PersonDetail.AdminSites,
 		&i.PersonDetail.UserSites,
 		&i.PersonDetail.UserNames,
+		&i.TypistID,
 	)
 	return i, err
 }

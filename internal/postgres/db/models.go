@@ -195,6 +195,13 @@ type Installation struct {
 	Demo    bool
 }
 
+type KeptForm struct {
+	ID        string
+	PersonID  int64
+	Typing    []byte
+	ExpiresAt time.Time
+}
+
 type Ledger struct {
 	SiteID     string
 	ImportedAt time.Time
@@ -257,6 +264,7 @@ type Person struct {
 	AddedBy      *int64
 	AddedAt      time.Time
 	SignedInAt   pgtype.Timestamptz
+	TypistID     string
 }
 
 type PersonDetail struct {
@@ -431,6 +439,14 @@ type SchedulerUser struct {
 	SiteID   string
 	UserName string
 	PersonID int64
+}
+
+type SentForm struct {
+	KeyHash    []byte
+	Holder     string
+	LeaseUntil time.Time
+	Answer     []byte
+	ExpiresAt  time.Time
 }
 
 type Session struct {

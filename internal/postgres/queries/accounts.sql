@@ -83,9 +83,9 @@ INSERT INTO sessions (secret_hash, person_id, address, browser, started_at, seen
 VALUES (@secret_hash, @person_id, @address, @browser, @started_at, @started_at, @expires_at);
 
 -- name: SessionBySecret :one
-SELECT sqlc.embed(sessions), sqlc.embed(person_details)
-FROM sessions JOIN person_details ON person_details.id = sessions.person_id
-WHERE secret_hash = $1 AND expires_at > @now AND NOT disabled;
+SELECT sqlc.embed(sessions), sqlc.embed(person_details), people.typist_id
+FROM sessions JOIN person_details ON person_details.id = sessions.person_id JOIN people ON people.id = sessions.person_id
+WHERE secret_hash = $1 AND expires_at > @now AND NOT people.disabled;
 
 -- name: MarkSessionSeen :exec
 UPDATE sessions SET seen_at = $2 WHERE id = $1;

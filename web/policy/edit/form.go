@@ -86,6 +86,7 @@ func offerAsNew(w http.ResponseWriter, r *http.Request, sub subject, sent parts.
 }
 
 func redraw(w http.ResponseWriter, r *http.Request, sub subject, part parts.Part, sent parts.Form) {
+	ui.VisitOf(r.Context()).Unchanged = true
 	number, name, _ := strings.Cut(r.PostForm.Get(dropRowButton), " ")
 	if f, found := part.Field(name); found {
 		rows := f.Cells(sent.Typed[f.Name])

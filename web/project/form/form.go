@@ -2,7 +2,6 @@
 package form
 
 import (
-	"crypto/rand"
 	"errors"
 	"net/http"
 	"net/url"
@@ -15,13 +14,11 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/form"
+	"gpuportal/web/submit"
 	"gpuportal/web/ui"
 )
 
-const (
-	largest                     = 256 * job.KiB
-	fieldToken allocation.Field = "token"
-)
+const largest = submit.LargestText
 
 // Values is the text of each field.
 type Values map[allocation.Field]string
@@ -36,7 +33,7 @@ type Form struct {
 
 // New returns a form as it first appears.
 func New(name string, values Values) *Form {
-	f := &Form{name: name, values: Values{fieldToken: rand.Text()}, faults: map[allocation.Field]string{}}
+	f := &Form{name: name, values: Values{}, faults: map[allocation.Field]string{}}
 	for field, text := range values {
 		f.Set(field, text)
 	}
@@ -94,8 +91,8 @@ func (f *Form) Text(field allocation.Field) string { return strings.TrimSpace(f.
 // Reason returns why the change is made.
 func (f *Form) Reason() string { return f.Text(allocation.FieldReason) }
 
-// Token is the same each time that one drawing of the form is sent.
-func (f *Form) Token() string { return f.Text(fieldToken) }
+// Token is the form's key. The ledger writes it with its entry, which holds even if the server dies before it has answered.
+func (f *Form) Token() string { return f.Text(submit.KeyField) }
 
 // ID reads a choice among things that have ids.
 func (f *Form) ID(field allocation.Field) int64 { return form.ID(f.Text(field)) }
