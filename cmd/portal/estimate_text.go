@@ -112,6 +112,9 @@ func findingsText(findings []estimate.FindingReport, script string) string {
 		default:
 			blocks[i] += "  fix: " + f.Fix + "\n"
 		}
+		for _, other := range f.OtherFixes {
+			blocks[i] += "  or: " + other + "\n"
+		}
 	}
 	return strings.Join(blocks, "")
 }

@@ -11,8 +11,8 @@ type breach struct {
 	field job.Field
 	// rule is what the queue does ("allows 2 h"), and fact what the job does ("asks for 8 h").
 	rule, fact, brief string
-	// resize brings the job within the limit where it is. It may be empty.
-	resize change
+	// resize brings the job within the limit where it is, and reshape does so with all that it asks for. Either may be empty.
+	resize, reshape change
 }
 
 func (e *Estimate) accessBreaches(q *site.Queue) []breach {
@@ -51,10 +51,15 @@ func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 	takes := func(n int, noun string) string { return "takes " + job.Count(n, noun) }
 	if least := limits.MinNodes; totals.Nodes < least {
 		needed := job.Count(least, "node")
-		found = append(found, breach{CodeTooFewNodes, job.FieldNodes, "needs at least " + needed, takes(totals.Nodes, "node"), needed + " at least", e.onNodes(least)})
+		found = append(found, breach{
+			code: CodeTooFewNodes, field: job.FieldNodes,
+			rule: "needs at least " + needed, fact: takes(totals.Nodes, "node"), brief: needed + " at least", resize: e.onNodes(least),
+		})
 	}
 	if most := limits.MaxNodes; most > 0 && totals.Nodes > most {
-		found = append(found, over(CodeNodeLimit, job.FieldNodes, job.Count(most, "node"), takes(totals.Nodes, "node"), e.onNodes(most)))
+		tooMany := over(CodeNodeLimit, job.FieldNodes, job.Count(most, "node"), takes(totals.Nodes, "node"), e.onNodes(most))
+		tooMany.reshape = e.packedOnto(most)
+		found = append(found, tooMany)
 	}
 	// A job above the limit for all of a user's jobs together can never start.
 	gpus := totals.Assigned.GPUs
@@ -75,7 +80,7 @@ func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 }
 
 func over(code job.Code, field job.Field, allowed, fact string, resize change) breach {
-	return breach{code, field, "allows " + allowed, fact, allowed + " at most", resize}
+	return breach{code: code, field: field, rule: "allows " + allowed, fact: fact, brief: allowed + " at most", resize: resize}
 }
 
 func tighter(perJob, perUser int) (most int, per string) {

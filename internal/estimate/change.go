@@ -59,6 +59,35 @@ func (e *Estimate) onNodes(nodes int) change {
 	}}
 }
 
+// packedOnto keeps all that the job asks for on no more than that many nodes, by giving each the work of several.
+func (e *Estimate) packedOnto(most int) change {
+	nodes, each := e.Placement.Totals().Nodes, e.Placement.Groups[0].Node().Asked
+	fewer := most
+	for nodes%fewer != 0 {
+		fewer--
+	}
+	factor := nodes / fewer
+	if len(e.Request.PBS.Chunks) > 1 || each.GPUs == 0 || !each.Times(factor).Within(e.model().Node()) {
+		return change{}
+	}
+	return change{"Use " + job.Count(fewer, "node") + " with " + job.Count(each.GPUs*factor, "GPU") + " each", func(r *job.Request) {
+		if len(r.PBS.Chunks) == 0 {
+			s := &r.Slurm
+			s.MinNodes, s.MaxNodes = fewer, fewer
+			s.Gres.Count *= factor
+			s.GPUsPerNode.Count *= factor
+			s.TasksPerNode = max(1, s.TasksPerNode) * factor
+			s.Mem.Value *= job.Size(factor)
+			return
+		}
+		chunk := &r.PBS.Chunks[0]
+		merged := chunk.Resources(e.Site.Rules.ChunkDefault).Times(factor)
+		chunk.Count = (chunk.Count + factor - 1) / factor
+		chunk.CPUs, chunk.GPUs, chunk.Mem = job.Some(merged.CPUs), job.Some(merged.GPUs), job.Some(merged.Mem)
+		chunk.MPIProcs = job.Some(chunk.MPIProcs.Or(1) * factor)
+	}}
+}
+
 // chunksPerNode returns how many chunks of the first term fill the job's first node.
 func (e *Estimate) chunksPerNode() int {
 	chunk, node := e.Request.PBS.Chunks[0].Resources(e.Site.Rules.ChunkDefault), e.Placement.Groups[0].Node().Assigned

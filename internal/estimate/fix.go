@@ -6,10 +6,20 @@ import (
 	"gpuportal/internal/job"
 )
 
-// Finding is a finding with the fix, if any, that was tried and found to remove it.
+// Finding is a finding with the best fix, if any, that was tried and found to remove it.
 type Finding struct {
 	job.Finding
 	Fix *Fix
+	// OtherFixes are further ways out of an error.
+	OtherFixes []*Fix
+}
+
+// Offered returns the finding's fixes, the best first.
+func (f Finding) Offered() []*Fix {
+	if f.Fix == nil {
+		return nil
+	}
+	return append([]*Fix{f.Fix}, f.OtherFixes...)
 }
 
 // Fix is the job after a finding was mended.
@@ -36,35 +46,64 @@ type trials struct {
 
 func (e *Estimate) chooseFixes(t *trials) {
 	for i := range e.Findings {
-		e.Findings[i].Fix = e.workingFix(e.Findings[i].Finding, t)
+		f := &e.Findings[i]
+		if fixes := e.workingFixes(f.Finding, t); len(fixes) > 0 {
+			f.Fix, f.OtherFixes = fixes[0], fixes[1:]
+		}
 	}
 }
 
-// workingFix returns the first of a finding's fixes that removes it without causing an error, or nil.
-func (e *Estimate) workingFix(f job.Finding, t *trials) *Fix {
-	var uncovering *Fix
+// mostOffered is how many ways out of one error keep the job's size. One more may shrink it.
+const mostOffered = 3
+
+// workingFixes returns the fixes that remove a finding, the best first. An error in the request gets several, of which
+// those that keep the job's size come first. Any other finding gets one.
+func (e *Estimate) workingFixes(f job.Finding, t *trials) []*Fix {
+	var keeping, shrinking shortlist
 	for _, candidate := range f.Fixes {
-		if t.left <= 0 {
+		if t.left <= 0 || len(keeping.sound) == mostOffered {
 			break
 		}
 		t.left--
 		after, source := t.try(candidate)
-		if after.count(f) >= e.count(f) {
+		// Mending the text, or a job with no placement, may uncover a fault that was there all along.
+		sound, mayUncover := after.newError(e) == nil, e.Placement == nil || candidate.Request == nil
+		if after.count(f) >= e.count(f) || !sound && !mayUncover {
 			continue
 		}
-		fix := &Fix{Label: candidate.Label, Optional: candidate.Optional, Request: after.Request, Source: source, Saves: e.saving(after)}
+		loss := e.lossTo(after.Request)
+		fix := &Fix{Label: candidate.Label, Optional: candidate.Optional || loss.needsConsent, Request: after.Request, Source: source, Saves: e.saving(after)}
 		if e.Cost != nil {
 			fix.Unit = e.Cost.Unit
 		}
-		if after.newError(e) == nil {
-			return fix
-		}
-		// Mending the text, or a job with no placement, may uncover a fault that was there all along.
-		if uncovering == nil && (e.Placement == nil || candidate.Request == nil) {
-			uncovering = fix
+		switch {
+		case sound && (f.Severity != job.Error || candidate.Request == nil):
+			return []*Fix{fix}
+		case loss.shrinks:
+			shrinking.add(fix, sound)
+		default:
+			keeping.add(fix, sound)
 		}
 	}
-	return uncovering
+	return append(keeping.best(mostOffered), shrinking.best(1)...)
+}
+
+// shortlist holds the fixes that work, apart from those that uncover another error.
+type shortlist struct{ sound, uncovering []*Fix }
+
+func (s *shortlist) add(fix *Fix, sound bool) {
+	if sound {
+		s.sound = append(s.sound, fix)
+	} else {
+		s.uncovering = append(s.uncovering, fix)
+	}
+}
+
+func (s *shortlist) best(most int) []*Fix {
+	if len(s.sound) == 0 {
+		return s.uncovering[:min(len(s.uncovering), 1)]
+	}
+	return s.sound[:min(len(s.sound), most)]
 }
 
 // count returns how many findings are of the same kind as f and about the same thing.

@@ -45,19 +45,40 @@ func (e *Estimate) reportBreaches(owner string, path [2]string, breaches []breac
 	}
 }
 
-// withWaysOut adds the fixes for a breach: another lane, or else a job of another size.
+// withWaysOut adds the fixes for a breach: another lane, the same job in another shape, and last a job of another size.
 func (e *Estimate) withWaysOut(f job.Finding, b breach, lanes []site.Lane) job.Finding {
 	for _, lane := range lanes {
 		move := e.moveTo(lane)
 		f = f.WithChange(move.label, e.Request, move.apply)
 	}
+	if len(lanes) == 0 {
+		for _, lane := range e.lanesOnOtherNodes() {
+			move := e.moveTo(lane)
+			f = f.WithChoice(move.label+", on other nodes", e.Request, move.apply)
+		}
+	}
+	if b.reshape.apply != nil {
+		f = f.WithChoice(b.reshape.label, e.Request, b.reshape.apply)
+	}
 	switch {
 	case b.resize.apply == nil:
 		return f
 	case b.code == CodeTooFewNodes: // A job is never made dearer unasked.
-		return f.WithFix(e.optional(b.resize.label, b.resize.apply))
+		return f.WithChoice(b.resize.label, e.Request, b.resize.apply)
 	}
 	return f.WithChange(b.resize.label, e.Request, b.resize.apply)
+}
+
+// lanesOnOtherNodes returns a few lanes whose limits the job keeps, and whose nodes have GPUs if its own do.
+func (e *Estimate) lanesOnOtherNodes() []site.Lane {
+	if e.Placement == nil {
+		return nil
+	}
+	alike := func(m *site.Model) bool { return (len(m.GPUs) > 0) == (len(e.model().GPUs) > 0) }
+	lanes := slices.DeleteFunc(e.Site.Lanes(), func(lane site.Lane) bool {
+		return !e.keepsLimitsOf(lane) || !slices.ContainsFunc(e.Site.ModelsOf(lane.Queue), alike)
+	})
+	return lanes[:min(len(lanes), mostOffered)]
 }
 
 // wayOut is the sentence that follows a breach, given the lanes that would take the job.
@@ -93,8 +114,12 @@ func (e *Estimate) lanesWithinLimits() []site.Lane {
 
 // withinLimitsOf reports whether a lane of the job's server has its nodes, and limits that it keeps as it is placed.
 func (e *Estimate) withinLimitsOf(lane site.Lane) bool {
+	lacks := func(model string) bool { return !e.Site.Serves(lane.Queue, e.Site.Model(model)) }
+	return !slices.ContainsFunc(e.Models(), lacks) && e.keepsLimitsOf(lane)
+}
+
+func (e *Estimate) keepsLimitsOf(lane site.Lane) bool {
 	return e.Site.SameServer(lane.Queue.Server, e.Lane.Queue.Server) &&
-		!slices.ContainsFunc(e.Models(), func(model string) bool { return !e.Site.Serves(lane.Queue, e.Site.Model(model)) }) &&
 		len(e.accessBreaches(lane.Queue)) == 0 && len(e.breaches(lane.Queue.Limits)) == 0 &&
 		(lane.QoS == nil || len(e.breaches(lane.QoS.Limits)) == 0)
 }

@@ -60,8 +60,9 @@ func (c *Check) firstNeededFix(t *trials, earlier []job.Source) *Fix {
 			if !needed || (len(f.Fixes[0].Edits) > 0) != inText {
 				continue
 			}
-			if fix := c.workingFix(f.Finding, t); fix != nil && !fix.Optional && !slices.ContainsFunc(earlier, fix.Source.Equal) {
-				return fix
+			fixes := c.workingFixes(f.Finding, t)
+			if len(fixes) > 0 && !fixes[0].Optional && !slices.ContainsFunc(earlier, fixes[0].Source.Equal) {
+				return fixes[0]
 			}
 		}
 	}

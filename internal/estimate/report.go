@@ -62,6 +62,7 @@ type FindingReport struct {
 	Line        int          `json:"line,omitempty"`
 	Fix         string       `json:"fix,omitempty" doc:"With advise or fix: what would remove the finding."`
 	FixOptional bool         `json:"fix_optional,omitempty" doc:"The fix is a choice that only the user can make, so fixing leaves it alone."`
+	OtherFixes  []string     `json:"other_fixes,omitempty" doc:"Further ways out of an error. One that shrinks the job comes last."`
 }
 
 // SharingReport is the job's price under one sharing.
@@ -184,6 +185,9 @@ func (e *Estimate) findingReports() []FindingReport {
 		reports[i] = FindingReport{Severity: f.Severity, Code: f.Code, Message: f.Message, Field: f.Field, Line: f.Line}
 		if f.Fix != nil {
 			reports[i].Fix, reports[i].FixOptional = f.Fix.Label, f.Fix.Optional
+		}
+		for _, fix := range f.OtherFixes {
+			reports[i].OtherFixes = append(reports[i].OtherFixes, fix.Label)
 		}
 	}
 	return reports

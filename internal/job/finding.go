@@ -50,7 +50,7 @@ type Finding struct {
 	Chunk int
 	// Line counts from 1, and is 0 when no line of a script is at fault.
 	Line int
-	// Fixes are in order of preference. An estimate keeps only the first that it finds to work.
+	// Fixes are in order of preference. An estimate keeps those that it finds to work, and puts any that shrink the job last.
 	Fixes []Fix
 }
 
@@ -95,6 +95,12 @@ func (f Finding) OnChunk(index int) Finding {
 func (f Finding) WithChange(label string, r Request, change func(*Request)) Finding {
 	changed := r.With(change)
 	return f.WithFix(Fix{Label: label, Request: &changed})
+}
+
+// WithChoice is WithChange for a fix that only the user can choose.
+func (f Finding) WithChoice(label string, r Request, change func(*Request)) Finding {
+	changed := r.With(change)
+	return f.WithFix(Fix{Label: label, Request: &changed, Optional: true})
 }
 
 // WithEdits returns f with one more fix, which edits the text.

@@ -34,3 +34,10 @@ type GPUCount struct {
 	Type  string `yaml:"type"`
 	Count int    `yaml:"count"`
 }
+
+// Extent is the least that one job of a request asks for in all, whether or not it can be placed.
+type Extent struct {
+	// Nodes counts chunks on PBS.
+	Nodes int
+	Resources
+}

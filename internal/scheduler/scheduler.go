@@ -16,6 +16,8 @@ type Scheduler interface {
 	// Place chooses the queue and the nodes, and reports what the scheduler or the site's rules would not run.
 	// Queue limits, windows, notices and prices are not its concern.
 	Place(r job.Request) job.Outcome
+	// Extent adds up what a request asks for.
+	Extent(r job.Request) job.Extent
 	// Rewrite changes a source, and so its reading, to ask for want. It touches only the options that differ.
 	Rewrite(source job.Source, reading directive.Reading, want job.Request) (job.Source, directive.Reading)
 

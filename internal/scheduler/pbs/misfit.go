@@ -60,8 +60,8 @@ func (p *placer) reportTooBig(index int, d dimension, m *site.Model, models []*s
 			f = f.WithChange("Use place=free", p.request, func(r *job.Request) { r.PBS.Arrangement = job.Free })
 		}
 	}
-	if d.field == job.FieldGPUs && most > 0 && asked%most == 0 {
-		f = p.withSmallerChunks(f, index, int(asked/most))
+	if d.field == job.FieldGPUs && most > 0 {
+		f = p.withSmallerChunks(f, index, int((asked+most-1)/most))
 	}
 	if d.field == job.FieldMemory {
 		most = d.of(job.Resources{Mem: p.site.UnwarnedMemory(m, p.room(m).Mem)})
@@ -72,10 +72,11 @@ func (p *placer) reportTooBig(index int, d dimension, m *site.Model, models []*s
 			continue
 		}
 		f.Message += fmt.Sprintf(" It fits on %s nodes.", other.Name)
-		f = p.withChunk(f, "Use "+other.Name+" nodes", index, func(c *job.Chunk) {
-			for _, label := range other.Labels {
-				if asksFor(*c, label.Name) {
-					setLabel(label)(c)
+		f = f.WithChoice("Use "+other.Name+" nodes", p.request, func(r *job.Request) {
+			for i := range r.PBS.Chunks {
+				// Chunks that were on the same hardware stay together.
+				if chunk := &r.PBS.Chunks[i]; slices.Equal(chunk.Labels, t.Labels) {
+					relabel(chunk, other)
 				}
 			}
 		})
@@ -85,15 +86,27 @@ func (p *placer) reportTooBig(index int, d dimension, m *site.Model, models []*s
 	p.report(f, brief)
 }
 
-// withSmallerChunks adds the fix that asks for the same in more chunks.
+// relabel gives each label that a chunk names the value that a model has.
+func relabel(chunk *job.Chunk, m *site.Model) {
+	for _, label := range m.Labels {
+		if asksFor(*chunk, label.Name) {
+			setLabel(label)(chunk)
+		}
+	}
+}
+
+// withSmallerChunks adds the fix that asks for the same in more chunks. It is a choice where that rounds the GPUs up.
 func (p *placer) withSmallerChunks(f job.Finding, index, parts int) job.Finding {
 	t := p.terms[index]
-	label := fmt.Sprintf("Use %s of %s", job.Count(t.Count*parts, "chunk"), job.Count(t.needs.GPUs/parts, "GPU"))
-	return p.withChunk(f, label, index, func(c *job.Chunk) {
-		c.Count, c.GPUs = c.Count*parts, job.Some(t.needs.GPUs/parts)
-		c.CPUs.Value, c.MPIProcs.Value = (c.CPUs.Value+parts-1)/parts, (c.MPIProcs.Value+parts-1)/parts
+	part := func(whole int) int { return (whole + parts - 1) / parts }
+	split := p.request.With(inChunk(index, func(c *job.Chunk) {
+		c.Count, c.GPUs = c.Count*parts, job.Some(part(t.needs.GPUs))
+		c.CPUs.Value, c.MPIProcs.Value = part(c.CPUs.Value), part(c.MPIProcs.Value)
+		c.OMPThreads.Value = min(c.OMPThreads.Value, max(1, c.CPUs.Value/max(1, c.MPIProcs.Value)))
 		c.Mem.Value = job.Size(c.Mem.Value.In(job.MiB*job.Size(parts))) * job.MiB
-	})
+	}))
+	label := fmt.Sprintf("Use %s of %s", job.Count(t.Count*parts, "chunk"), job.Count(part(t.needs.GPUs), "GPU"))
+	return f.OnChunk(index).WithFix(job.Fix{Label: label, Request: &split, Optional: t.needs.GPUs%parts != 0})
 }
 
 // reportUnplaced explains why chunks that each fit on a node do not fit together.

@@ -44,6 +44,11 @@ func totalNeeds(terms []term) job.Resources {
 	return total
 }
 
+// Extent adds up what a request asks for.
+func (s Scheduler) Extent(r job.Request) job.Extent {
+	return job.Extent{Nodes: max(1, chunkCount(r.PBS.Chunks)), Resources: totalNeeds(s.terms(r))}
+}
+
 // placer works out what becomes of one request.
 type placer struct {
 	Scheduler
@@ -86,12 +91,16 @@ func (p *placer) report(f job.Finding, brief string) {
 
 // withChunk adds a fix that changes one term, writing a select statement if the request has none.
 func (p *placer) withChunk(f job.Finding, label string, index int, change func(*job.Chunk)) job.Finding {
-	return f.OnChunk(index).WithChange(label, p.request, func(r *job.Request) {
+	return f.OnChunk(index).WithChange(label, p.request, inChunk(index, change))
+}
+
+func inChunk(index int, change func(*job.Chunk)) func(*job.Request) {
+	return func(r *job.Request) {
 		if len(r.PBS.Chunks) == 0 {
 			r.PBS.Chunks = []job.Chunk{{Count: 1}}
 		}
 		change(&r.PBS.Chunks[index])
-	})
+	}
 }
 
 // checkRange refuses a request whose numbers are past the portal's limits, wherever it came from.

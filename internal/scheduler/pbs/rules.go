@@ -61,7 +61,9 @@ func (p *placer) supply(key string, f job.Finding) job.Finding {
 		return f.WithChange("Use place=free", p.request, func(r *job.Request) { r.PBS.Arrangement = job.Free })
 	case keyWalltime:
 		walltime := p.Walltime.Or(time.Hour)
-		return f.WithChange("Ask for "+job.FormatDuration(walltime), p.request, func(r *job.Request) { r.Walltime = job.Some(walltime) })
+		timed := p.request.With(func(r *job.Request) { r.Walltime = job.Some(walltime) })
+		// With no default, an hour is a guess, and could stop the job early.
+		return f.WithFix(job.Fix{Label: "Ask for " + job.FormatDuration(walltime), Request: &timed, Optional: !p.Walltime.Set})
 	}
 	return f
 }

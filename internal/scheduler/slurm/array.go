@@ -122,11 +122,7 @@ func (s Scheduler) arrayFits(r job.Request) []job.Finding {
 		return []job.Finding{f}
 	}
 	kept := fmt.Sprintf("%d-%d", all[0], all[allowed-1])
-	return []job.Finding{f.WithFix(choice("Run "+kept, r, func(r *job.Request) { r.Array.Indices, r.Array.Tasks = kept, allowed }))}
+	return []job.Finding{f.WithChoice("Run "+kept, r, func(r *job.Request) { r.Array.Indices, r.Array.Tasks = kept, allowed })}
 }
 
 // choice returns a fix that only the user can decide on.
-func choice(label string, r job.Request, change func(*job.Request)) job.Fix {
-	changed := r.With(change)
-	return job.Fix{Label: label, Request: &changed, Optional: true}
-}

@@ -51,6 +51,16 @@ func newDemand(s *site.Site, q *site.Queue, request job.Request) demand {
 	return d
 }
 
+// Extent adds up what a request asks for, without the defaults of any partition.
+func (s Scheduler) Extent(r job.Request) job.Extent {
+	d := newDemand(s.site, &site.Queue{}, r)
+	tasks := max(d.tasks, d.minNodes*max(1, d.tasksPerNode))
+	gpus := max(d.gpusPerJob, d.minNodes*d.gpusPerNode, tasks*d.gpusPerTask)
+	cpus := max(tasks*d.cpusPerTask, gpus*d.cpusPerGPU)
+	mem := max(times(d.memPerNode, d.minNodes), times(d.memPerCPU, cpus), times(d.memPerGPU, gpus))
+	return job.Extent{Nodes: d.minNodes, Resources: job.Resources{CPUs: cpus, GPUs: gpus, Mem: mem}}
+}
+
 func gpuType(r job.SlurmRequest) string {
 	return cmp.Or(r.Gres.Type, r.GPUsPerNode.Type, r.GPUs.Type, r.GPUsPerTask.Type)
 }
@@ -130,9 +140,12 @@ func (d *demand) cores(s share) int {
 	return cores
 }
 
+// times caps the factor, which keeps an absurd request within range, and still too large.
+func times(each job.Size, n int) job.Size {
+	return each * min(job.Size(n), job.MaxSize*1024/max(1, each))
+}
+
 func (d *demand) memory(m *site.Model, cores, gpus int) job.Size {
-	// Capping the factor keeps an absurd request within range, and still too large.
-	times := func(each job.Size, n int) job.Size { return each * min(job.Size(n), job.MaxSize*1024/each) }
 	switch {
 	case d.memPerCPU > 0:
 		return times(d.memPerCPU, cores*d.usableThreads(m))

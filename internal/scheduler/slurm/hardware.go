@@ -1,11 +1,13 @@
 package slurm
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
 // unknownHardware reports GPU types and features that no node of the site has.
@@ -25,7 +27,44 @@ func (s Scheduler) unknownHardware(r job.Request) []job.Finding {
 		f.Message += " Capitals matter."
 		return append(found, f.WithChange("Write "+names[i], r, retype(names[i])))
 	}
-	return append(found, f.WithFix(choice("Take any GPU", r, retype(""))))
+	return append(found, f.WithChoice("Take any GPU", r, retype("")))
+}
+
+// offerHardware adds a choice for each kind of hardware in the partition that takes the job as it is. The widest comes
+// first, since it gives up the least, and then the others as the site lists them.
+func (a *attempt) offerHardware(f job.Finding) job.Finding {
+	gpus := New(a.site).Extent(a.request).GPUs
+	unsuited := func(m *site.Model) bool {
+		return m.MaxGPUsPerJob > 0 && gpus > m.MaxGPUsPerJob || a.wantsGPUs() != (len(m.GPUs) > 0)
+	}
+	askFor := func(h site.Hardware) func(*job.Request) {
+		return func(r *job.Request) {
+			retype("")(r)
+			r.Slurm.Constraint = a.otherFeatures()
+			h.AskSlurm(&r.Slurm)
+		}
+	}
+	hardware := slices.DeleteFunc(a.site.Hardware(), func(h site.Hardware) bool {
+		return slices.ContainsFunc(h.Models, unsuited) || !a.works(askFor(h))
+	})
+	if len(hardware) == 0 || f.Severity != job.Error {
+		return f
+	}
+	widest := slices.MaxFunc(hardware, func(x, y site.Hardware) int { return cmp.Compare(len(x.Models), len(y.Models)) })
+	others := slices.DeleteFunc(hardware, func(h site.Hardware) bool { return h.Name == widest.Name })
+	for _, h := range slices.Insert(others[:min(len(others), mostSuggestions-1)], 0, widest) {
+		f = f.WithChoice("Ask for "+h.Name, a.request, askFor(h))
+	}
+	return f
+}
+
+// otherFeatures returns the job's constraint, unless all that it does is choose one of the site's kinds of hardware.
+func (a *attempt) otherFeatures() string {
+	constraint := a.request.Slurm.Constraint
+	if slices.ContainsFunc(a.site.Hardware(), func(h site.Hardware) bool { return h.Constraint == constraint }) {
+		return ""
+	}
+	return constraint
 }
 
 func offered(names []string) string {
@@ -83,5 +122,5 @@ func (s Scheduler) unknownFeature(r job.Request, o *option) []job.Finding {
 			f = f.WithChange("Ask for "+t.Name+" GPUs", r, func(r *job.Request) { o.clear(r); retype(t.Name)(r) })
 		}
 	}
-	return []job.Finding{f.WithFix(choice("Remove --"+o.name, r, o.clear))}
+	return []job.Finding{f.WithChoice("Remove --"+o.name, r, o.clear)}
 }

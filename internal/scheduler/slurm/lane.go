@@ -51,8 +51,13 @@ func (s Scheduler) partitionNames() []string {
 // offerPartitions adds a fix for each open partition, other than the present one, that can place the job.
 func (s Scheduler) offerPartitions(f job.Finding, r job.Request, present *site.Queue) job.Finding {
 	for i := range s.site.Queues {
-		if q := &s.site.Queues[i]; q != present && !q.Closed && len(f.Fixes) < mostSuggestions && s.try(q, r).shares != nil {
-			f = f.WithChange("Use "+q.Name, r, func(r *job.Request) { r.Queue = q.Name })
+		q := &s.site.Queues[i]
+		label := "Use " + q.Name
+		offered := slices.ContainsFunc(f.Fixes, func(fix job.Fix) bool { return fix.Label == label })
+		if q != present && !q.Closed && !offered && len(f.Fixes) < mostSuggestions && s.try(q, r).shares != nil {
+			moved := r.With(func(r *job.Request) { r.Queue = q.Name })
+			// A job that is merely too large for its partition may cost far more in another.
+			f = f.WithFix(job.Fix{Label: label, Request: &moved, Optional: f.Code == job.CodeDoesNotFit})
 		}
 	}
 	return f

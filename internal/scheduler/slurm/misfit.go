@@ -19,7 +19,7 @@ func (a *attempt) misfits() []job.Finding {
 		found = []job.Finding{a.tooFewNodes()}
 	}
 	for i := range found {
-		found[i] = New(a.site).offerPartitions(found[i], a.request, a.queue)
+		found[i] = a.offerHardware(New(a.site).offerPartitions(found[i], a.request, a.queue))
 	}
 	return found
 }
@@ -39,9 +39,8 @@ func (a *attempt) noSuchNodes() job.Finding {
 	if field == job.FieldHardware && slices.ContainsFunc(c.features(), func(name string) bool { return slices.Contains(a.site.Rules.OtherFeatures, name) }) {
 		return job.Warnf(job.CodeUncertain, field, "The portal has no description of nodes with %s, so the job has no price.", wanted)
 	}
-	f = New(a.site).offerPartitions(f, a.request, a.queue)
 	if field == job.FieldHardware {
-		f = f.WithFix(choice("Remove --constraint", a.request, remove("constraint")))
+		f = New(a.site).offerPartitions(f, a.request, a.queue).WithChoice("Remove --constraint", a.request, remove("constraint"))
 	}
 	return f
 }
@@ -79,7 +78,7 @@ func (a *attempt) shortOn(m *site.Model) []job.Finding {
 		return f
 	}
 	if room := gpusOf(m, a.gpuType); s.gpus > room {
-		found = append(found, a.fewerGPUs(short(job.FieldGPUs, job.Count(s.gpus, "GPU"), job.Count(room, "GPU"), ""), s, room))
+		found = append(found, a.otherGPUs(short(job.FieldGPUs, job.Count(s.gpus, "GPU"), job.Count(room, "GPU"), ""), s, room))
 		// What comes with each GPU is short only because the GPUs are.
 		s.gpus = room
 		needs = a.vnode(s).Assigned
@@ -110,23 +109,44 @@ func (a *attempt) whyMemory(needed, room job.Size) string {
 	return ""
 }
 
-func (a *attempt) fewerGPUs(f job.Finding, s share, room int) job.Finding {
-	r := a.request
-	if nodes := ceilDiv(max(a.gpusPerJob, s.gpus*a.minNodes), room); a.gpusPerTask == 0 && nodes <= s.model.Nodes {
-		f = f.WithFix(choice(fmt.Sprintf("Use %s with %s each", job.Count(nodes, "node"), job.Count(room, "GPU")), r, func(r *job.Request) {
-			setNodes(r, nodes)
-			setGPUsPerNode(r, room, nodes)
-			if a.site.Rules.WholeNodesAboveOne {
-				r.Sharing = job.ExclusiveNodes
-			}
-		}))
-	}
+// otherGPUs offers the same GPUs on more nodes, rounded up to the same on each, and then fewer GPUs.
+func (a *attempt) otherGPUs(f job.Finding, s share, room int) job.Finding {
 	if a.gpusPerTask > 0 && a.gpusPerTask <= room {
 		return a.fewerTasks(f, room/a.gpusPerTask)
 	}
-	f = f.WithChange("Use "+job.Count(room, "GPU"), r, func(r *job.Request) { setGPUsPerNode(r, room, a.minNodes) })
-	slices.Reverse(f.Fixes)
-	return f
+	gpus := max(a.gpusPerJob, s.gpus*a.minNodes)
+	nodes := ceilDiv(gpus, room)
+	each, whole := ceilDiv(gpus, nodes), a.site.Rules.WholeNodesAboveOne
+	label := fmt.Sprintf("Use %s with %s each", job.Count(nodes, "node"), job.Count(each, "GPU"))
+	if whole {
+		each, label = room, fmt.Sprintf("Use %s, with %s in all", job.Count(nodes, "whole node"), job.Count(nodes*room, "GPU"))
+	}
+	// Hardware that is kept for small jobs gains nothing from more nodes.
+	ceiling := s.model.MaxGPUsPerJob
+	if a.gpusPerTask == 0 && nodes <= s.model.Nodes && (ceiling == 0 || gpus <= ceiling) {
+		f = f.WithChoice(label, a.request, func(r *job.Request) {
+			a.spreadOver(r, nodes)
+			setGPUsPerNode(r, each, nodes)
+			if whole {
+				r.Sharing = job.ExclusiveNodes
+			}
+		})
+	}
+	return f.WithChange("Use "+job.Count(room, "GPU"), a.request, func(r *job.Request) { setGPUsPerNode(r, room, a.minNodes) })
+}
+
+// spreadOver shares out over more nodes the tasks and the memory that the job asks of each.
+func (a *attempt) spreadOver(r *job.Request, nodes int) {
+	setNodes(r, nodes)
+	s := &r.Slurm
+	if s.Tasks > 0 {
+		s.Tasks = max(s.Tasks, nodes)
+	}
+	if s.TasksPerNode < 2 && s.Tasks <= nodes {
+		s.CPUsPerTask = ceilDiv(s.CPUsPerTask*max(a.minNodes, a.tasks), nodes)
+	}
+	s.TasksPerNode = ceilDiv(s.TasksPerNode*a.minNodes, nodes)
+	s.Mem.Value = job.Size(times(s.Mem.Value, a.minNodes).In(job.MiB*job.Size(nodes))) * job.MiB
 }
 
 func (a *attempt) fewerCPUs(f job.Finding, s share) job.Finding {
@@ -140,7 +160,11 @@ func (a *attempt) fewerCPUs(f job.Finding, s share) job.Finding {
 	return a.fewerTasks(f, max(1, usable/a.cpusPerTask))
 }
 
+// fewerTasks offers the same tasks on more nodes, and then fewer tasks.
 func (a *attempt) fewerTasks(f job.Finding, perNode int) job.Finding {
+	if nodes := ceilDiv(a.tasks, perNode); nodes > a.maxNodes {
+		f = f.WithChoice("Spread it over "+job.Count(nodes, "node"), a.request, func(r *job.Request) { a.spreadOver(r, nodes) })
+	}
 	return f.WithChange(fmt.Sprintf("Use %s a node", job.Count(perNode, "task")), a.request, func(r *job.Request) {
 		r.Slurm.Tasks, r.Slurm.TasksPerNode = min(r.Slurm.Tasks, perNode*a.maxNodes), min(r.Slurm.TasksPerNode, perNode)
 	})

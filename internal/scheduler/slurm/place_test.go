@@ -69,11 +69,13 @@ func TestAFindingGivesItsNumbersAndAFixThatRemovesIt(t *testing.T) {
 				t.Fatalf("no %s among %+v", c.code, check.Findings)
 			}
 			f := check.Findings[i]
-			if !strings.Contains(f.Message, c.says) || f.Fix == nil || f.Fix.Label != c.fix {
+			if !strings.Contains(f.Message, c.says) || !slices.ContainsFunc(f.Offered(), func(fix *estimate.Fix) bool { return fix.Label == c.fix }) {
 				t.Fatalf("got %q with the fix %+v, want %q and %q", f.Message, f.Fix, c.says, c.fix)
 			}
-			if after := estimate.Source(check.Site, f.Fix.Source, monday); !after.OK() || after.Has(c.code) || after.Has(job.CodeUncertain) {
-				t.Errorf("%q still has %+v", f.Fix.Source.Args, after.Findings)
+			for _, fix := range f.Offered() {
+				if after := estimate.Source(check.Site, fix.Source, monday); !after.OK() || after.Has(c.code) || fix.Label == c.fix && after.Has(job.CodeUncertain) {
+					t.Errorf("%q still has %+v", fix.Source.Args, after.Findings)
+				}
 			}
 		})
 	}

@@ -1,7 +1,6 @@
 package slurm
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,8 +55,8 @@ func (s Scheduler) optionRules(r job.Request) []job.Finding {
 	for _, m := range missingOptions(s.site, given) {
 		m.Field, m.Brief = modelledOption(m.name).field, "no --"+m.name
 		if m.name == "time" {
-			m.Finding = m.WithFix(choice("Ask for 1 h", r, func(r *job.Request) { r.Walltime = job.Some(time.Hour) })).
-				WithFix(choice("Ask for 10 min", r, func(r *job.Request) { r.Walltime = job.Some(10 * time.Minute) }))
+			m.Finding = m.WithChoice("Ask for 1 h", r, func(r *job.Request) { r.Walltime = job.Some(time.Hour) }).
+				WithChoice("Ask for 10 min", r, func(r *job.Request) { r.Walltime = job.Some(10 * time.Minute) })
 		}
 		found = append(found, m.Finding)
 	}
@@ -125,15 +124,7 @@ func (a *attempt) gpuCeiling() []job.Finding {
 	f := job.Errorf(codeGPUCeiling, job.FieldHardware, "%s nodes take jobs of %s at most, and this job asks for %d. Name other hardware for it.",
 		m.Name, job.Count(m.MaxGPUsPerJob, "GPU"), gpus)
 	f.Brief = job.Count(m.MaxGPUsPerJob, "GPU") + " at most"
-	hardware := slices.DeleteFunc(a.site.Hardware(), func(h site.Hardware) bool {
-		return slices.ContainsFunc(h.Models, func(m *site.Model) bool { return tooSmall(m) || len(m.GPUs) == 0 })
-	})
-	// The widest choice gives up the least.
-	slices.SortStableFunc(hardware, func(x, y site.Hardware) int { return cmp.Compare(len(y.Models), len(x.Models)) })
-	for _, h := range hardware[:min(len(hardware), mostSuggestions)] {
-		f = f.WithChange("Ask for "+h.Name, a.request, func(r *job.Request) { retype("")(r); h.AskSlurm(&r.Slurm) })
-	}
-	return []job.Finding{f}
+	return []job.Finding{a.offerHardware(f)}
 }
 
 // nvlinkDomain checks --segment, which keeps each group of that many nodes inside one domain.

@@ -17,7 +17,7 @@ func (a *attempt) surprises() []job.Finding {
 	}
 	if oneNode := func(r *job.Request) { setNodes(r, 1) }; s.MinNodes == 0 && nodes > 1 && a.minNodes == 1 && a.works(oneNode) {
 		found = append(found, job.Warnf(codeSeveralNodes, job.FieldNodes, "Without --nodes, Slurm spreads this job over %s, though one larger node could hold it. What it asks for per node is taken on each.",
-			job.Count(nodes, a.shares[0].model.Name+" node")).WithFix(choice("Keep it on one node", r, oneNode)))
+			job.Count(nodes, a.shares[0].model.Name+" node")).WithChoice("Keep it on one node", r, oneNode))
 	}
 	if s.Gres.Count > 0 && s.GPUsPerNode.Count > 0 && s.Gres.Count != s.GPUsPerNode.Count {
 		found = append(found, job.Warnf(codeIgnoredOption, job.FieldGPUs, "--gres asks for %s a node and --gpus-per-node for %d. --gres wins.",
@@ -53,7 +53,7 @@ func (a *attempt) oddCPUs() []job.Finding {
 		f.Code = job.CodeUncertain
 	}
 	for _, even := range [...]int{each + 1, each - 1} {
-		f = f.WithFix(choice("Use "+job.Count(even, "CPU")+" per task", a.request, func(r *job.Request) { r.Slurm.CPUsPerTask = even }))
+		f = f.WithChoice("Use "+job.Count(even, "CPU")+" per task", a.request, func(r *job.Request) { r.Slurm.CPUsPerTask = even })
 	}
 	return []job.Finding{f}
 }
