@@ -146,6 +146,7 @@ var access = map[string][]role{
 
 	"GET /sites/{site}/":                      everyone,
 	"GET /sites/{site}/build":                 everyone,
+	"POST /sites/{site}/build":                everyone,
 	"GET /sites/{site}/build/script":          everyone,
 	"GET /sites/{site}/plan":                  everyone,
 	"GET /sites/{site}/check":                 everyone,
@@ -229,6 +230,7 @@ var access = map[string][]role{
 	"GET /admin/new-site":                                    {portalAdmin},
 	"POST /admin/new-site":                                   {portalAdmin},
 	"POST /admin/sites/{site}/hidden":                        {portalAdmin},
+	"POST /admin/sites/{site}/build":                         siteAdmins,
 	"GET /admin/sites/{site}/build":                          siteAdmins,
 	"GET /admin/sites/{site}/review":                         siteAdmins,
 	"GET /admin/sites/{site}/draft.yaml":                     siteAdmins,

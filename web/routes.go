@@ -87,7 +87,9 @@ func New(c Config) chi.Router {
 	r.Route("/sites/{site}", func(r chi.Router) {
 		r.Use(c.openToVisitors, chooseSite)
 		r.Get("/", toBuilder)
-		r.Get("/build", build.New(projects, c.Catalog, c.Cluster).Show)
+		builder := build.New(projects, c.Catalog, c.Cluster)
+		r.Get("/build", builder.Show)
+		r.Post("/build", builder.Show)
 		r.Get("/build/script", build.Download)
 		r.Get("/check", check.Show)
 		r.Post("/check", check.Page{Projects: projects}.Submit)

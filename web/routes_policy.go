@@ -32,6 +32,7 @@ func (c Config) mountPolicy(r chi.Router) {
 	r.Route(link.Sites+"/{site}", func(r chi.Router) {
 		r.Use(frame.LoadDraft(drafts))
 		r.Get("/build", build.TryDraft)
+		r.Post("/build", build.TryDraft)
 		edit.Pages{Drafts: drafts}.Mount(r)
 		mountPublishing(r, pages)
 		c.mountImpact(r)

@@ -32,7 +32,11 @@ type SavedJob struct {
 	SavedAt     time.Time
 }
 
-// SaveJob keeps a form, in place of the person's job of that name at that site. Project is one of theirs to share it with, or zero.
+// Unshared is SaveJob's project for a job that is to be shared no longer.
+const Unshared int64 = -1
+
+// SaveJob keeps a form, in place of the person's job of that name at that site. Project is one of theirs to share it
+// with, or Unshared. Zero leaves a job that it replaces shared as it was, and a new one private.
 func (s *Store) SaveJob(ctx context.Context, by *account.Person, siteID, name string, form builder.Form, project int64) (id int64, err error) {
 	if name, err = cleanLine(FieldName, "name", name, longestName); err != nil {
 		return 0, err
@@ -49,7 +53,7 @@ func (s *Store) SaveJob(ctx context.Context, by *account.Person, siteID, name st
 		if err != nil {
 			return err
 		}
-		if project != 0 && !slices.Contains(theirs, project) {
+		if project > 0 && !slices.Contains(theirs, project) {
 			return refuse(FieldProject, "share it with one of your own projects at this site")
 		}
 		others, err := s.q.CountOtherSavedJobs(ctx, db.CountOtherSavedJobsParams{OwnerID: by.ID, SiteID: siteID, Name: name})
@@ -59,7 +63,9 @@ func (s *Store) SaveJob(ctx context.Context, by *account.Person, siteID, name st
 		if others >= mostSavedJobs {
 			return refuse(FieldName, "you have %d saved jobs at this site, which is the most; delete one first", mostSavedJobs)
 		}
-		id, err = s.q.SaveJob(ctx, db.SaveJobParams{OwnerID: by.ID, SiteID: siteID, Name: name, Query: query, ProjectID: project, SavedAt: s.now()})
+		id, err = s.q.SaveJob(ctx, db.SaveJobParams{
+			OwnerID: by.ID, SiteID: siteID, Name: name, Query: query, ProjectID: max(0, project), KeepSharing: project == 0, SavedAt: s.now(),
+		})
 		return err
 	})
 	return id, err

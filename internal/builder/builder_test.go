@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gpuportal/internal/builder"
-	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/builtin"
@@ -198,34 +197,5 @@ func TestAFixKeepsWhatElseWasTyped(t *testing.T) {
 	want.Rows = []builder.Row{{Nodes: "2", GPUs: "1", CPUs: "16", Mem: "60G"}}
 	if diff := cmp.Diff(want, fixed.Form); diff != "" || total(j) != "302.88" || total(fixed) != "151.44" {
 		t.Errorf("it goes from %s to %s, want 302.88 to 151.44 (-want +got):\n%s", total(j), total(fixed), diff)
-	}
-}
-
-func TestAScriptIsCarriedIntoTheForm(t *testing.T) {
-	for name, c := range map[string]struct {
-		site, script, hardware, command string
-		differs                         bool
-	}{
-		"defaults are written out": {
-			"cabeus", "#!/bin/csh\r\n#PBS -q gpu_devel\r\n#PBS -l select=2:model=gh200,walltime=1:00:00\r\n\r\nsetenv A 1\r\n./a.out\r\n", "gh200", "setenv A 1\n./a.out", false,
-		},
-		"no processor named": {"imperial", "#PBS -lselect=1:ncpus=4:mem=24gb:ngpus=1:gpu_type=RTX6000\n#PBS -lwalltime=2:00:00\n./a.out", "either", "./a.out", false},
-		"a pasted command":   {"sciencecluster", "$ srun --gpus=H100:2 --mem-per-cpu=4G -c 6 -t 90 --pty bash -l", "h100", "", false},
-		"a partition":        {"cirrus", "#!/bin/bash\n#SBATCH -p gpu-skylake --qos=short -t 10 --gres=gpu:2\nsrun a.out", "skylake", "srun a.out", false},
-		"uneven nodes":       {"sciencecluster", "#!/bin/bash\n#SBATCH -N 2 -n 3 -c 4 -t 60\nsrun a.out", "cpu", "srun a.out", true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s, _ := parse(t, c.site, "")
-			check := estimate.Source(s, job.Source{Script: c.script}, monday)
-			carried := builder.Carry(&check)
-			j := builder.Build(s, carried.Form, monday)
-			assertRuns(t, j)
-			if form := carried.Form; form.Hardware != c.hardware || form.Command != c.command || carried.Differs != c.differs {
-				t.Errorf("carried as %+v", carried)
-			}
-			if got, want := j.Estimate.Placement.Totals().Assigned, check.Placement.Totals().Assigned; !c.differs && got != want {
-				t.Errorf("the builder's job gets %+v, and the script's %+v", got, want)
-			}
-		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -65,7 +66,21 @@ func (j *Job) LaneIn(queue *site.Queue) site.Lane {
 	return lane
 }
 
+// anyHardware names none, and leaves the choice to the scheduler.
+func anyHardware(s *site.Site) site.Hardware {
+	h := site.Hardware{Name: AnyHardware, Title: "Whatever fits"}
+	for i := range s.Models {
+		h.Models = append(h.Models, &s.Models[i])
+	}
+	return h
+}
+
+func (j *Job) readBlanks() { choose(j, KeyBlanks, j.Form.Blanks, "", OmitBlanks) }
+
 func (j *Job) readHardware() {
+	if j.Form.Hardware == AnyHardware {
+		j.Choices = append(slices.Clip(j.Choices), anyHardware(j.Site))
+	}
 	at := slices.IndexFunc(j.Choices, func(h site.Hardware) bool { return h.Name == j.Form.Hardware })
 	j.Hardware = j.Choices[max(0, at)]
 	if at < 0 && j.Form.Hardware != "" {
@@ -78,28 +93,44 @@ func (j *Job) readHardware() {
 // readLane moves the job to another queue or QoS where its own cannot be had, as after a change of hardware, and says so.
 func (j *Job) readLane() {
 	queues := j.Queues()
-	at := slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Name == j.Form.Queue })
+	name, _, namesServer := strings.Cut(j.Form.Queue, "@")
+	at := slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Name == name })
 	if at < 0 {
 		at = max(0, slices.IndexFunc(queues, func(q *site.Queue) bool { return !q.Closed }),
 			slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Default }))
-		if j.Form.Queue != "" {
-			j.echo(Slot{Key: KeyQueue}, fmt.Sprintf("This hardware has no queue %s, so the job goes to %s.", job.Quote(j.Form.Queue), queues[at].Name))
+		if name != "" {
+			j.echo(Slot{Key: KeyQueue}, fmt.Sprintf("This hardware has no queue %s, so the job goes to %s.", job.Quote(name), queues[at].Name))
 		}
 	}
 	j.Lane = j.LaneIn(queues[at])
-	queue, qos := j.Lane.Queue, j.Lane.QoS
-	j.Form.Queue = queue.Name
-	if !queue.Routed {
-		if j.Request.Queue = queue.Name; len(j.Site.Servers) > 1 && j.Site.Scheduler == site.PBS {
-			j.Request.Server = j.Site.Server(queue.Server).Name
-		}
+	j.readQoS()
+	queue := j.Lane.Queue
+	if j.OmitsBlanks() && name == "" && queue.Default {
+		return
 	}
-	if qos == nil {
+	j.Form.Queue = queue.Name
+	if queue.Routed {
+		return
+	}
+	j.Request.Queue = queue.Name
+	server := j.Site.Server(queue.Server).Name
+	switch {
+	case j.Site.Scheduler != site.PBS:
+	case namesServer:
+		j.Form.Queue, j.Request.Server = queue.Name+"@"+server, server
+	case len(j.Site.Servers) > 1 && !j.OmitsBlanks():
+		j.Request.Server = server
+	}
+}
+
+func (j *Job) readQoS() {
+	qos := j.Lane.QoS
+	if qos == nil || j.OmitsBlanks() && j.Form.QoS == "" && qos.Default {
 		j.Form.QoS = ""
 		return
 	}
 	if j.Form.QoS != "" && j.Form.QoS != qos.Name {
-		j.echo(Slot{Key: KeyQoS}, fmt.Sprintf("%s has no QoS %s, so the job uses %s.", queue.Name, job.Quote(j.Form.QoS), qos.Name))
+		j.echo(Slot{Key: KeyQoS}, fmt.Sprintf("%s has no QoS %s, so the job uses %s.", j.Lane.Queue.Name, job.Quote(j.Form.QoS), qos.Name))
 	}
 	j.Form.QoS, j.Request.QoS = qos.Name, qos.Name
 }
@@ -119,6 +150,9 @@ func Sharings(s *site.Site) []job.Sharing {
 
 func (j *Job) readSharing() {
 	sharing := choose(j, KeyShare, j.Form.Share, Sharings(j.Site)...)
+	if j.OmitsBlanks() && j.Form.Share == "" && !sharing.Exclusive() {
+		return
+	}
 	j.Form.Share = cmp.Or(j.Form.Share, string(sharing))
 	// Slurm has no word for shared: it is the lack of --exclusive.
 	if j.Site.Scheduler == site.PBS || sharing.Exclusive() {

@@ -1,13 +1,12 @@
 package builder
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
-	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
+	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
 
@@ -18,17 +17,40 @@ func (j *Job) Asking(want job.Request) Form {
 	form.Rows = make([]Row, len(wanted.Rows))
 	copy(form.Rows, j.Form.Rows)
 	form.adopt(&before, &wanted)
-
-	// A blank follows the fields that just changed, so it is written out wherever it would stray from the request.
+	if j.OmitsBlanks() {
+		return form
+	}
+	// A job with no price was promised none, so its blanks are free to follow the change if it then runs.
+	if following := j.withBlanksOf(form, KeyCPUs, KeyMem, KeyTasks, KeyThreads); j.Estimate != nil && j.Estimate.Cost == nil && j.runs(following, want) {
+		return following
+	}
+	// Otherwise a blank is written out wherever it would stray from the request.
 	after := j.describe(read(j.Site, j.Choices, form).Request)
-	for i := range after.Rows {
-		if j.Site.Scheduler == site.PBS {
-			// Ranks cost nothing there, and are better off following the GPUs.
-			after.Rows[i].Tasks = wanted.Rows[i].Tasks
+	form.adopt(&after, &wanted)
+	if j.Site.Scheduler == site.PBS {
+		// Ranks and threads cost nothing there, and are better off following the GPUs and the cores.
+		return j.withBlanksOf(form, KeyTasks, KeyThreads)
+	}
+	return form
+}
+
+// withBlanksOf returns a form with those of some fields blank that are blank in the job's own.
+func (j *Job) withBlanksOf(form Form, keys ...Key) Form {
+	form.Rows = slices.Clone(form.Rows)
+	for i := range min(len(form.Rows), len(j.Form.Rows)) {
+		for column, own := range j.Form.Rows[i].fields() {
+			if blank(*own.text) && slices.Contains(keys, own.key) {
+				*form.Rows[i].fields()[column].text = *own.text
+			}
 		}
 	}
-	form.adopt(&after, &wanted)
 	return form
+}
+
+// runs reports whether a form's job has no error, and no less of anything than a request asks for.
+func (j *Job) runs(form Form, want job.Request) bool {
+	built, batch := Build(j.Site, form, j.Estimate.At), scheduler.For(j.Site)
+	return built.Estimate != nil && built.Estimate.OK() && batch.Extent(want).Within(batch.Extent(built.Request).Resources)
 }
 
 // adopt takes from wanted each field in which that differs from current.
@@ -54,14 +76,18 @@ func (f *Form) adopt(current, wanted *Form) {
 }
 
 func (j *Job) describe(r job.Request) Form {
-	return describe(j.Site, r, append([]site.Hardware{j.Hardware}, j.Choices...), nil)
+	h := hardwareOf(j.Site, r, append([]site.Hardware{j.Hardware}, j.Choices...))
+	return describe(j.Site, h, r, j.Launch.Options)
 }
 
-// describe writes a request out in full. The placement, if there is one, supplies what the request leaves to the scheduler.
-func describe(s *site.Site, r job.Request, choices []site.Hardware, p *job.Placement) Form {
+// describe writes a request into the fields as it stands, with a blank for all that it leaves to the scheduler.
+func describe(s *site.Site, h site.Hardware, r job.Request, others [][]string) Form {
 	form := Form{
-		Hardware: hardwareOf(s, r, choices), Share: string(cmp.Or(r.Sharing, Sharings(s)[0])),
-		Queue: r.Queue, QoS: r.QoS, Name: r.Name, Project: r.Project, Array: r.Array.Indices, Mail: r.Mail.Address,
+		Hardware: h.Name, Share: string(r.Sharing), Queue: r.Queue, QoS: r.QoS,
+		Name: r.Name, Project: r.Project, Array: r.Array.Indices, Mail: r.Mail.Address,
+	}
+	if r.Server != "" {
+		form.Queue += "@" + r.Server
 	}
 	if r.Walltime.Set {
 		form.Time = job.FormatDuration(r.Walltime.Value)
@@ -77,52 +103,69 @@ func describe(s *site.Site, r job.Request, choices []site.Hardware, p *job.Place
 			form.MailOn = append(form.MailOn, [...]string{MailOnBegin, MailOnEnd, MailOnFail}[i])
 		}
 	}
+	var rest job.Request
 	if s.Scheduler == site.PBS {
-		form.Layout = string(cmp.Or(r.PBS.Arrangement, job.Free))
-		form.Rows = chunkRows(s, r.PBS.Chunks)
-		return form
+		form.Layout, form.Rows = string(r.PBS.Arrangement), chunkRows(r.PBS.Chunks)
+	} else {
+		rest.Slurm = form.takeNodes(&Job{Site: s, Hardware: h}, r.Slurm)
 	}
-	form.Rows, form.Segment = []Row{nodeRow(r.Slurm, p)}, countText(r.Slurm.Segment)
-	if r.Slurm.Hint == job.HintNoMultithread {
-		form.WholeCores = "on"
-	}
+	form.Options = directive.Join(job.InCommand, slices.Concat(directive.Words(scheduler.For(s).Options(rest), others)...)...)
 	return form
 }
 
-func chunkRows(s *site.Site, chunks []job.Chunk) []Row {
-	if len(chunks) == 0 {
-		chunks = []job.Chunk{{Count: 1}}
-	}
-	rows := make([]Row, len(chunks))
+func chunkRows(chunks []job.Chunk) []Row {
+	rows := make([]Row, max(1, len(chunks)))
 	for i, chunk := range chunks {
-		asked := chunk.Resources(s.Rules.ChunkDefault)
-		rows[i] = Row{Nodes: countText(chunk.Count), GPUs: strconv.Itoa(asked.GPUs), CPUs: countText(asked.CPUs), Tasks: countText(chunk.MPIProcs.Value)}
-		if asked.Mem > 0 {
-			rows[i].Mem = asked.Mem.String()
+		rows[i] = Row{
+			Nodes: countText(chunk.Count), CPUs: countText(chunk.CPUs.Value), Mem: sizeText(chunk.Mem.Value),
+			Tasks: countText(chunk.MPIProcs.Value), Threads: countText(chunk.OMPThreads.Value),
+		}
+		if chunk.GPUs.Set {
+			rows[i].GPUs = strconv.Itoa(chunk.GPUs.Value)
 		}
 	}
 	return rows
 }
 
-func nodeRow(r job.SlurmRequest, p *job.Placement) Row {
-	nodes := max(1, r.MinNodes)
-	if p != nil {
-		nodes = p.Totals().Nodes
+// takeNodes fills in the fields that a job's form has, and returns the rest of a Slurm request.
+func (f *Form) takeNodes(j *Job, r job.SlurmRequest) job.SlurmRequest {
+	var row Row
+	take := func(n *int) string {
+		text := countText(*n)
+		*n = 0
+		return text
 	}
-	each := func(total int) int { return (total + nodes - 1) / nodes }
-	gpus := cmp.Or(r.Gres.Count, r.GPUsPerNode.Count, each(r.GPUs.Count))
-	tasks := cmp.Or(r.TasksPerNode, each(r.Tasks), r.TasksPerGPU*gpus)
-	cpus, mem := r.CPUsPerTask, r.Mem.Value
-	if p != nil {
-		node := p.Groups[0].Node()
-		gpus, tasks = node.Asked.GPUs, max(1, tasks)
-		cpus, mem = cmp.Or(cpus, max(1, node.Asked.CPUs/tasks)), cmp.Or(mem, node.Assigned.Mem)
+	if r.MinNodes == r.MaxNodes {
+		row.Nodes, r.MaxNodes = take(&r.MinNodes), 0
 	}
-	row := Row{Nodes: countText(nodes), GPUs: strconv.Itoa(cmp.Or(gpus, r.GPUsPerTask.Count*tasks)), CPUs: countText(cpus), Tasks: countText(tasks)}
-	if mem > 0 {
-		row.Mem = mem.String()
+	for _, gpus := range [...]*job.GPUCount{&r.Gres, &r.GPUs, &r.GPUsPerNode, &r.GPUsPerTask} {
+		if gpus.Type == j.Hardware.GPUType {
+			gpus.Type = ""
+		}
 	}
-	return row
+	if r.Constraint == j.Hardware.Constraint {
+		r.Constraint = ""
+	}
+	if j.Asks(KeyGPUs) && r.Gres.Type == "" {
+		row.GPUs = take(&r.Gres.Count)
+	}
+	if !j.TasksGoToSrun() {
+		row.Tasks = take(&r.TasksPerNode)
+	}
+	if j.Asks(KeyCPUs) {
+		row.CPUs = take(&r.CPUsPerTask)
+	}
+	if j.Asks(KeyMem) && r.Mem.Value > 0 {
+		row.Mem, r.Mem = sizeText(r.Mem.Value), job.Optional[job.Size]{}
+	}
+	if j.Asks(KeyWholeCores) && r.Hint == job.HintNoMultithread {
+		f.WholeCores, r.Hint = "on", ""
+	}
+	if j.Asks(KeySegment) {
+		f.Segment = take(&r.Segment)
+	}
+	f.Rows = []Row{row}
+	return r
 }
 
 func countText(n int) string {
@@ -132,50 +175,9 @@ func countText(n int) string {
 	return strconv.Itoa(n)
 }
 
-// hardwareOf returns the first choice that is asked for in just the request's words, or else the first that satisfies it.
-func hardwareOf(s *site.Site, r job.Request, choices []site.Hardware) string {
-	var labels []job.Label
-	if len(r.PBS.Chunks) > 0 {
-		labels = r.PBS.Chunks[0].Labels
+func sizeText(size job.Size) string {
+	if size == 0 {
+		return ""
 	}
-	gpuType := cmp.Or(r.Slurm.Gres.Type, r.Slurm.GPUs.Type, r.Slurm.GPUsPerNode.Type, r.Slurm.GPUsPerTask.Type)
-	wantsGPUs := r.Slurm.Gres.Count+r.Slurm.GPUs.Count+r.Slurm.GPUsPerNode.Count+r.Slurm.GPUsPerTask.Count > 0
-	unsuited := func(m *site.Model) bool {
-		return slices.ContainsFunc(labels, func(l job.Label) bool { return !m.Has(l) }) ||
-			wantsGPUs && !slices.ContainsFunc(m.GPUs, func(g job.GPUCount) bool { return gpuType == "" || g.Type == gpuType }) ||
-			r.Slurm.Constraint != "" && !slices.ContainsFunc(m.Features, func(f string) bool { return strings.Contains(r.Slurm.Constraint, f) })
-	}
-	suited := ""
-	for _, h := range choices {
-		inQueue := slices.ContainsFunc(queuesFor(s, h), func(q *site.Queue) bool { return r.Queue == "" || q.Name == r.Queue })
-		if !inQueue || slices.ContainsFunc(h.Models, unsuited) {
-			continue
-		}
-		if slices.Equal(h.Labels, labels) && h.Constraint == r.Slurm.Constraint && (h.GPUType == gpuType || !wantsGPUs) {
-			return h.Name
-		}
-		suited = cmp.Or(suited, h.Name)
-	}
-	return suited
-}
-
-// From returns the form that comes closest to an estimated request, which may have been written any way at all.
-func From(e *estimate.Estimate) Form {
-	// The hardware that the job was placed on comes first, for a request that names none.
-	choices, models := Choices(e.Site), e.Models()
-	placed := slices.DeleteFunc(slices.Clone(choices), func(h site.Hardware) bool {
-		return !slices.ContainsFunc(h.Models, func(m *site.Model) bool { return slices.Contains(models, m.Name) })
-	})
-	if len(placed) > 0 {
-		choices = placed
-	}
-	form := describe(e.Site, e.Request, choices, e.Placement)
-	form.Hardware = cmp.Or(form.Hardware, choices[0].Name)
-	if e.Walltime.Set {
-		form.Time = job.FormatDuration(e.Walltime.Value)
-	}
-	if !slices.Contains(Sharings(e.Site), job.Sharing(form.Share)) {
-		form.Share = ""
-	}
-	return form
+	return size.String()
 }

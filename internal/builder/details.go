@@ -1,7 +1,6 @@
 package builder
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 func (j *Job) readTime() {
 	slot := Slot{Key: KeyTime}
 	switch walltime, ok := parsed(j, slot, j.Form.Time, job.ParseHours); {
+	case j.OmitsBlanks() && blank(j.Form.Time):
 	case !ok || walltime == 0:
 		j.fault(slot, "say how long the job may run, such as 8h or 90 min")
 	default:
@@ -26,13 +26,14 @@ func (j *Job) readDetails() {
 	form, r := &j.Form, &j.Request
 	r.Interactive = choose(j, KeyTab, form.Tab, "", TabInteractive) == TabInteractive
 	r.Name, r.Project = strings.TrimSpace(form.Name), strings.TrimSpace(form.Project)
-	if address := strings.TrimSpace(form.Mail); address != "" {
-		on := func(event string) bool { return slices.Contains(form.MailOn, event) }
-		r.Mail = job.Mail{Address: address, Begin: on(MailOnBegin), End: on(MailOnEnd), Fail: on(MailOnFail)}
-		if len(form.MailOn) == 0 {
-			r.Mail.End, r.Mail.Fail = true, true
-			j.echo(Slot{Key: KeyMail}, "With no box ticked, mail comes when the job ends or fails.")
-		}
+	on := func(event string) bool { return slices.Contains(form.MailOn, event) }
+	r.Mail = job.Mail{Address: strings.TrimSpace(form.Mail), Begin: on(MailOnBegin), End: on(MailOnEnd), Fail: on(MailOnFail)}
+	switch ticked := len(form.MailOn) > 0; {
+	case r.Mail.Address == "" && ticked:
+		j.echo(Slot{Key: KeyMail}, "With no address, mail goes to your account on the cluster.")
+	case r.Mail.Address != "" && !ticked && !j.OmitsBlanks():
+		r.Mail.End, r.Mail.Fail = true, true
+		j.echo(Slot{Key: KeyMail}, "With no box ticked, mail comes when the job ends or fails.")
 	}
 	slot := Slot{Key: KeyArray}
 	switch array, ok := parsed(j, slot, form.Array, scheduler.For(j.Site).ParseArray); {
@@ -45,36 +46,11 @@ func (j *Job) readDetails() {
 		if array.Throttle > 0 {
 			echo += fmt.Sprintf(", %d at a time", array.Throttle)
 		}
-		j.echo(slot, echo+". Each finds its index in $"+directive.IndexVariable+".")
+		if form.Launcher != string(job.Verbatim) {
+			echo += ". Each finds its index in $" + directive.IndexVariable
+		}
+		j.echo(slot, echo+".")
 	}
-}
-
-func (j *Job) readLaunch() {
-	form, launch := &j.Form, &j.Launch
-	launch.Shell = choose(j, KeyShell, form.Shell, job.Bash, job.Csh)
-	launch.Setup, launch.Command = form.Setup, form.Command
-	usual := job.Plain
-	if j.Nodes() > 1 || launch.RanksPerNode > 1 || slices.ContainsFunc(form.Rows, asksForRanks) {
-		usual = job.MPI
-	}
-	switch preset := j.Site.Preset(form.Preset); {
-	case slices.Contains(j.Presets(), preset):
-		launch.Preset, usual = preset.Name, cmp.Or(preset.Launcher, usual)
-	case form.Preset != "":
-		j.echo(Slot{Key: KeyPreset}, fmt.Sprintf("The software %s is not on this hardware, so none is loaded.", job.Quote(form.Preset)))
-	}
-	slot := Slot{Key: KeyLauncher}
-	j.note(slot, func(r *Reading) { r.Default = string(usual) })
-	launch.Launcher = choose(j, KeyLauncher, form.Launcher, usual, job.Plain, job.MPI, job.Torchrun)
-	if launch.Launcher == job.Plain && j.Nodes() > 1 {
-		j.echo(slot, "The command runs once, on the first node, and must start work on the others itself.")
-	}
-}
-
-// asksForRanks reports whether several were typed, and are not merely the one that goes with each GPU.
-func asksForRanks(row Row) bool {
-	ranks, err := job.ParseCount(row.Tasks, 1)
-	return err == nil && ranks > 1
 }
 
 func (j *Job) readWhatIf() {

@@ -10,14 +10,16 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Form is the builder's fields as they were typed. A blank field takes a value that suits the others.
+// Form is the builder's fields as they were typed. A blank field takes a value that suits the others, unless Blanks omits it.
 type Form struct {
 	Hardware string
 	// Rows are PBS's select terms. On Slurm there is one.
-	Rows                       []Row
-	Layout, Share              string
-	Time, Queue, QoS           string
-	WholeCores, Segment        string
+	Rows                []Row
+	Layout, Share       string
+	Time, Queue, QoS    string
+	WholeCores, Segment string
+	// Options are the scheduler's, as on a command line, for what has no field.
+	Options, Blanks            string
 	Name, Project, Array, Mail string
 	MailOn                     []string
 	Shell, Preset, Launcher    string
@@ -27,12 +29,12 @@ type Form struct {
 }
 
 // Row is a number of nodes, or chunks, and what each gets. CPUs are per chunk on PBS and per task on Slurm.
-type Row struct{ Nodes, GPUs, CPUs, Mem, Tasks string }
+type Row struct{ Nodes, GPUs, CPUs, Mem, Tasks, Threads string }
 
 // Key is a field's name in the builder's address. People keep those addresses, so a key never changes its meaning.
 type Key string
 
-// The keys. Those from KeyNodes to KeyTasks repeat once for each row.
+// The keys. Those from KeyNodes to KeyThreads repeat once for each row.
 const (
 	KeyVersion    Key = "v"
 	KeyHardware   Key = "hw"
@@ -41,6 +43,7 @@ const (
 	KeyCPUs       Key = "cpus"
 	KeyMem        Key = "mem"
 	KeyTasks      Key = "tasks"
+	KeyThreads    Key = "threads"
 	KeyLayout     Key = "layout"
 	KeyShare      Key = "share"
 	KeyTime       Key = "time"
@@ -48,6 +51,8 @@ const (
 	KeyQoS        Key = "qos"
 	KeyWholeCores Key = "nosmt"
 	KeySegment    Key = "segment"
+	KeyOptions    Key = "options"
+	KeyBlanks     Key = "blanks"
 	KeyName       Key = "name"
 	KeyProject    Key = "project"
 	KeyArray      Key = "array"
@@ -67,6 +72,8 @@ const (
 const (
 	Version        = "1"
 	TabInteractive = "interactive"
+	OmitBlanks     = "omit"
+	AnyHardware    = "*"
 	MailOnBegin    = "begin"
 	MailOnEnd      = "end"
 	MailOnFail     = "fail"
@@ -77,11 +84,11 @@ type field struct {
 	text *string
 }
 
-func (f *Form) fields() [20]field {
+func (f *Form) fields() [22]field {
 	return [...]field{
 		{KeyHardware, &f.Hardware}, {KeyLayout, &f.Layout}, {KeyShare, &f.Share},
 		{KeyTime, &f.Time}, {KeyQueue, &f.Queue}, {KeyQoS, &f.QoS},
-		{KeyWholeCores, &f.WholeCores}, {KeySegment, &f.Segment},
+		{KeyWholeCores, &f.WholeCores}, {KeySegment, &f.Segment}, {KeyOptions, &f.Options}, {KeyBlanks, &f.Blanks},
 		{KeyName, &f.Name}, {KeyProject, &f.Project}, {KeyArray, &f.Array}, {KeyMail, &f.Mail},
 		{KeyShell, &f.Shell}, {KeyPreset, &f.Preset}, {KeyLauncher, &f.Launcher},
 		{KeySetup, &f.Setup}, {KeyCommand, &f.Command},
@@ -89,8 +96,8 @@ func (f *Form) fields() [20]field {
 	}
 }
 
-func (r *Row) fields() [5]field {
-	return [...]field{{KeyNodes, &r.Nodes}, {KeyGPUs, &r.GPUs}, {KeyCPUs, &r.CPUs}, {KeyMem, &r.Mem}, {KeyTasks, &r.Tasks}}
+func (r *Row) fields() [6]field {
+	return [...]field{{KeyNodes, &r.Nodes}, {KeyGPUs, &r.GPUs}, {KeyCPUs, &r.CPUs}, {KeyMem, &r.Mem}, {KeyTasks, &r.Tasks}, {KeyThreads, &r.Threads}}
 }
 
 // Parse reads the builder's address. One with no version gives only what differs from the site's opening job.

@@ -31,6 +31,10 @@ type Job struct {
 	Budget   job.Optional[job.Amount]
 
 	readings map[Slot]Reading
+	rows     []counts
+	work     directive.Work
+	// warnings are those that the other options earn.
+	warnings []job.Finding
 	script   string
 }
 
@@ -43,9 +47,9 @@ func Build(s *site.Site, form Form, at time.Time) *Job {
 	e := estimate.Request(s, j.Request, at)
 	j.Estimate = &e
 	j.sizeSrunLine()
-	batch := j.Request
-	batch.Interactive = false
-	j.script = scheduler.For(s).Script(batch, j.Launch, e.Placement)
+	j.script = j.writeScript()
+	e.Add(j.warnings...)
+	e.Add(j.checkLaunch()...)
 	e.CheckCommands(j.script)
 	j.markFindings()
 	return j
@@ -55,46 +59,78 @@ func read(s *site.Site, choices []site.Hardware, form Form) *Job {
 	form.Rows = slices.Clone(form.Rows)
 	j := &Job{Site: s, Choices: choices, Form: form, readings: make(map[Slot]Reading, 8)}
 	j.checkLengths()
+	j.readBlanks()
 	j.readHardware()
+	others := j.readOptions()
 	j.readLane()
 	j.readSharing()
+	j.readTime()
+	j.readDetails()
+	j.readCounts()
+	j.readLaunch()
 	if s.Scheduler == site.PBS {
 		j.readChunks()
 	} else {
-		j.readNodes()
+		j.readNodes(others.Slurm)
 	}
-	j.readTime()
-	j.readDetails()
-	j.readLaunch()
+	j.checkOptions(others)
+	if s.Scheduler == site.Slurm {
+		j.Hardware.AskSlurm(&j.Request.Slurm)
+	}
 	j.readWhatIf()
 	return j
+}
+
+func (j *Job) writeScript() string {
+	batch := j.Request
+	batch.Interactive = false
+	var placement *job.Placement
+	if j.Estimate != nil {
+		placement = j.Estimate.Placement
+	}
+	return scheduler.For(j.Site).Script(batch, j.Launch, placement)
 }
 
 // Script returns the batch script. The job must have an estimate.
 func (j *Job) Script() string { return j.script }
 
 // Interactive returns the command that opens a shell with the job's resources.
-func (j *Job) Interactive() string { return scheduler.For(j.Site).Interactive(j.Request) }
+func (j *Job) Interactive() string {
+	return scheduler.For(j.Site).Interactive(j.Request, j.Launch.Options)
+}
 
 // Howto returns the commands that submit, watch and cancel the job.
 func (j *Job) Howto() directive.Howto { return scheduler.For(j.Site).Howto(j.Request) }
 
 // SubmitFrom returns the hosts to log in to.
-func (j *Job) SubmitFrom() []string { return j.Site.Server(j.Hardware.Models[0].Server).SubmitFrom }
+func (j *Job) SubmitFrom() []string { return j.Site.Server(j.Lane.Queue.Server).SubmitFrom }
 
 // Model returns the smallest model that the chosen hardware may be, which is the one that defaults must fit.
 func (j *Job) Model() *site.Model {
-	return slices.MinFunc(j.Hardware.Models, func(a, b *site.Model) int { return cmp.Compare(a.Node().CPUs, b.Node().CPUs) })
+	return slices.MinFunc(j.models(), func(a, b *site.Model) int { return cmp.Compare(a.Node().CPUs, b.Node().CPUs) })
 }
 
+// models returns those that the chosen hardware may be. Where some have GPUs, it leaves out those that have none.
+func (j *Job) models() []*site.Model {
+	if !slices.ContainsFunc(j.Hardware.Models, hasGPUs) {
+		return j.Hardware.Models
+	}
+	return slices.DeleteFunc(slices.Clone(j.Hardware.Models), func(m *site.Model) bool { return !hasGPUs(m) })
+}
+
+func hasGPUs(m *site.Model) bool { return len(m.GPUs) > 0 }
+
 // HasGPUs reports whether the chosen hardware has any.
-func (j *Job) HasGPUs() bool { return j.Model().Node().GPUs > 0 }
+func (j *Job) HasGPUs() bool { return slices.ContainsFunc(j.Hardware.Models, hasGPUs) }
 
 // Nodes returns how many nodes, or chunks, the form asks for.
 func (j *Job) Nodes() int {
-	nodes := j.Request.Slurm.MinNodes
-	for _, chunk := range j.Request.PBS.Chunks {
-		nodes += chunk.Count
+	nodes := 0
+	for _, row := range j.rows {
+		nodes += max(1, row.nodes)
 	}
 	return nodes
 }
+
+// OmitsBlanks reports whether blank fields are left to the scheduler.
+func (j *Job) OmitsBlanks() bool { return j.Form.Blanks == OmitBlanks }

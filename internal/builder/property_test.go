@@ -43,7 +43,7 @@ func randomForm(s *site.Site, random *rand.Rand) builder.Form {
 		Layout: pick("", "", "free", "pack", "vscatter"), Time: pick("3 min", "1h", "1h", "8:00:00", "1-12", "200h"),
 		WholeCores: pick("", "", "on"), Array: pick("", "", "", "1-3", "1-20:2%3"), Project: pick("", "p42"),
 		Name: pick("", "", "run-1", "two words", "a\n#PBS -l select=9\n#SBATCH -N 9", `"; rm x #`), Mail: pick("", "me@example.org"),
-		Shell: pick("", "csh"), Launcher: pick("", "plain", "mpi", "torchrun"), Command: pick("", "./a.out", "#PBS -l walltime=9:00:00\n#SBATCH -t 999\ndate"),
+		Blanks: pick("", "", "", builder.OmitBlanks), Shell: pick("", "csh"), Launcher: pick("", "plain", "mpi", "torchrun"), Command: pick("", "./a.out", "#PBS -l walltime=9:00:00\n#SBATCH -t 999\ndate"),
 	}
 	if lane.QoS != nil {
 		form.QoS = lane.QoS.Name
@@ -81,8 +81,8 @@ func TestAScriptReadsBackAsTheSameRequestAndPrice(t *testing.T) {
 		if !read.OK() || read.Has(job.CodeUncertain) || !read.Cost.Total.Equal(j.Estimate.Cost.Total) {
 			t.Errorf("%s\nwas built at %s, and reads as %+v", j.Script(), total(j), read.Findings)
 		}
-		if carried := builder.Carry(&read); carried.Differs {
-			t.Errorf("%s\nis carried back as %s", j.Script(), carried.Form.Query())
+		if carried := builder.Carry(&read); carried.Differences != nil {
+			t.Errorf("%s\nis carried back with %q", j.Script(), carried.Differences)
 		}
 	})
 }
@@ -143,7 +143,7 @@ func FuzzAnyAddress(f *testing.F) {
 			if (j.Estimate == nil) != (len(j.Faults()) > 0) {
 				t.Fatalf("%s has the faults %v and the price %s", s.ID, j.Faults(), total(j))
 			}
-			if j.Estimate != nil && (!strings.HasPrefix(j.Script(), "#!/bin/") || strings.Contains(j.Interactive(), "\n")) {
+			if j.Estimate != nil && (!strings.HasPrefix(j.Script(), "#!") || strings.Contains(j.Interactive(), "\n")) {
 				t.Fatalf("%s writes %q and %q", s.ID, j.Script(), j.Interactive())
 			}
 		}

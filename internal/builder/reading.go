@@ -63,7 +63,7 @@ func (j *Job) fault(slot Slot, message string) {
 func (j *Job) checkLengths() {
 	check := func(f field, row int) {
 		longest := MaxText
-		if f.key == KeySetup || f.key == KeyCommand {
+		if f.key == KeySetup || f.key == KeyCommand || f.key == KeyOptions {
 			longest = MaxCode
 		}
 		if n := utf8.RuneCountInString(*f.text); n > longest {
@@ -92,9 +92,13 @@ func parsed[T any](j *Job, slot Slot, text string, parse func(string) (T, error)
 	return value, err == nil
 }
 
-// count reads a whole number, or gives fallback for a blank or a fault.
+// count reads a whole number, or gives fallback for a blank or a fault. Where blanks are omitted, it gives zero for them.
 func (j *Job) count(slot Slot, text string, least, fallback int) int {
-	j.note(slot, func(r *Reading) { r.Default = job.Number(fallback) })
+	if j.OmitsBlanks() {
+		fallback = 0
+	} else {
+		j.note(slot, func(r *Reading) { r.Default = job.Number(fallback) })
+	}
 	n, ok := parsed(j, slot, text, func(text string) (int, error) { return job.ParseCount(text, least) })
 	if !ok {
 		return fallback
@@ -104,6 +108,9 @@ func (j *Job) count(slot Slot, text string, least, fallback int) int {
 
 // memory reads a size, in which a bare number is GB. A fallback of zero leaves a blank to the scheduler.
 func (j *Job) memory(slot Slot, text string, fallback job.Size) job.Optional[job.Size] {
+	if j.OmitsBlanks() {
+		fallback = 0
+	}
 	if fallback > 0 {
 		j.note(slot, func(r *Reading) { r.Default = fallback.String() })
 	}
@@ -133,7 +140,7 @@ func blank(text string) bool { return strings.TrimSpace(text) == "" }
 var keyOfField = map[job.Field]Key{
 	job.FieldNodes: KeyNodes, job.FieldGPUs: KeyGPUs, job.FieldCPUs: KeyCPUs, job.FieldMemory: KeyMem, job.FieldTasks: KeyTasks,
 	job.FieldArrangement: KeyLayout, job.FieldWalltime: KeyTime, job.FieldArray: KeyArray,
-	job.FieldName: KeyName, job.FieldProject: KeyProject, job.FieldMail: KeyMail,
+	job.FieldName: KeyName, job.FieldProject: KeyProject, job.FieldMail: KeyMail, job.FieldCommand: KeyCommand,
 }
 
 // SlotOf returns the field of the form that a finding is about, if it has one.

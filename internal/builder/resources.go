@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -19,7 +18,7 @@ func (j *Job) Asks(key Key) bool {
 		return !slurm || !rules.Forbids("cpus-per-task")
 	case KeyMem:
 		return !slurm || !rules.Forbids("mem")
-	case KeyLayout:
+	case KeyLayout, KeyThreads:
 		return !slurm
 	case KeyWholeCores:
 		return slurm && j.Model().Threads() > 1 && !rules.Forbids("hint")
@@ -55,7 +54,7 @@ func (j *Job) Share(gpus int) job.Resources {
 	share := job.Resources{CPUs: model.Threads(), Mem: model.Memory / job.Size(model.Cores)}
 	if gpus > 0 {
 		share = model.Share(gpus)
-		for _, other := range j.Hardware.Models {
+		for _, other := range j.models() {
 			share = share.Min(other.Share(gpus))
 		}
 	}
@@ -74,28 +73,46 @@ func (j *Job) Share(gpus int) job.Resources {
 	return share
 }
 
-// readCounts reads what a row has on both schedulers. A job gets one task for each GPU unless it says otherwise.
-func (j *Job) readCounts(index int) (nodes, gpus, tasks int) {
-	row := j.Form.Rows[index]
-	nodes = j.count(Slot{KeyNodes, index}, row.Nodes, 1, 1)
-	if j.HasGPUs() {
-		gpus = j.count(Slot{KeyGPUs, index}, row.GPUs, 0, 1)
+// counts are what a row has on both schedulers. Each is zero for a blank that is omitted.
+type counts struct{ nodes, gpus, tasks int }
+
+// readCounts reads tasks only where they were typed, since a blank follows the launcher, which follows the rest.
+func (j *Job) readCounts() {
+	if j.Site.Scheduler == site.Slurm {
+		j.Form.Rows = j.Form.Rows[:1]
 	}
-	return nodes, gpus, j.count(Slot{KeyTasks, index}, row.Tasks, 1, max(1, gpus))
+	j.rows = make([]counts, len(j.Form.Rows))
+	for i, row := range j.Form.Rows {
+		j.rows[i].nodes = j.count(Slot{KeyNodes, i}, row.Nodes, 1, 1)
+		if j.HasGPUs() {
+			j.rows[i].gpus = j.count(Slot{KeyGPUs, i}, row.GPUs, 0, 1)
+		}
+		j.rows[i].tasks = j.count(Slot{KeyTasks, i}, row.Tasks, 1, 0)
+	}
 }
 
+// tasksOf reads a row's tasks. A blank asks for the processes that are started.
+func (j *Job) tasksOf(index int) int {
+	return j.count(Slot{KeyTasks, index}, j.Form.Rows[index].Tasks, 1, j.processesOn(j.rows[index]))
+}
+
+func given(n int) job.Optional[int] { return job.Optional[int]{Value: n, Set: n > 0} }
+
 func (j *Job) readChunks() {
-	j.Request.PBS.Arrangement = choose(j, KeyLayout, j.Form.Layout, job.Scatter, job.Free, job.Pack, job.VScatter)
-	j.Form.Layout = cmp.Or(j.Form.Layout, string(j.Request.PBS.Arrangement))
+	if !j.OmitsBlanks() || j.Form.Layout != "" {
+		j.Request.PBS.Arrangement = choose(j, KeyLayout, j.Form.Layout, job.Scatter, job.Free, job.Pack, job.VScatter)
+		j.Form.Layout = cmp.Or(j.Form.Layout, string(j.Request.PBS.Arrangement))
+	}
 	for i, row := range j.Form.Rows {
-		count, gpus, ranks := j.readCounts(i)
+		count, gpus, ranks := max(1, j.rows[i].nodes), j.rows[i].gpus, j.tasksOf(i)
 		share := j.Share(gpus)
 		cpus := j.count(Slot{KeyCPUs, i}, row.CPUs, 1, share.CPUs)
+		threads := j.count(Slot{KeyThreads, i}, row.Threads, 1, max(1, cpus/max(1, ranks)))
 		chunk := job.Chunk{
-			Count: count, CPUs: job.Some(cpus), Mem: j.memory(Slot{KeyMem, i}, row.Mem, share.Mem),
-			MPIProcs: job.Some(ranks), OMPThreads: job.Some(max(1, cpus/ranks)), Labels: j.Hardware.Labels,
+			Count: count, CPUs: given(cpus), Mem: j.memory(Slot{KeyMem, i}, row.Mem, share.Mem),
+			MPIProcs: given(ranks), OMPThreads: given(threads), Labels: j.Hardware.Labels,
 		}
-		if j.HasGPUs() {
+		if j.HasGPUs() && (!j.OmitsBlanks() || !blank(row.GPUs)) {
 			chunk.GPUs = job.Some(gpus)
 		}
 		j.Request.PBS.Chunks = append(j.Request.PBS.Chunks, chunk)
@@ -103,16 +120,19 @@ func (j *Job) readChunks() {
 	}
 }
 
-func (j *Job) readNodes() {
-	j.Form.Rows = j.Form.Rows[:1]
+// readNodes starts from what the other options ask for, and puts each field that has a value over it.
+func (j *Job) readNodes(others job.SlurmRequest) {
+	j.Request.Slurm = others
 	r, row := &j.Request.Slurm, j.Form.Rows[0]
-	nodes, gpus, tasks := j.readCounts(0)
-	r.MinNodes, r.MaxNodes, r.Gres.Count = nodes, nodes, gpus
-	j.Hardware.AskSlurm(r)
+	nodes, gpus, tasks := j.rows[0].nodes, j.rows[0].gpus, j.tasksOf(0)
+	if nodes > 0 {
+		r.MinNodes, r.MaxNodes = nodes, nodes
+	}
+	r.Gres.Count = cmp.Or(gpus, r.Gres.Count)
 	if j.TasksGoToSrun() {
-		j.Launch.RanksPerNode = tasks
+		j.Launch.RanksPerNode = cmp.Or(tasks, j.processesOn(j.rows[0]))
 	} else {
-		r.TasksPerNode = tasks
+		r.TasksPerNode = cmp.Or(tasks, r.TasksPerNode)
 	}
 	share, noun, work := j.Share(gpus), j.Site.CPUNoun(j.Model()), job.Count(tasks, "task")
 	if j.Asks(KeyWholeCores) && j.Form.WholeCores != "" {
@@ -122,17 +142,17 @@ func (j *Job) readNodes() {
 	if j.Asks(KeyCPUs) {
 		each := share.CPUs
 		if gpus > 0 {
-			each = max(1, share.CPUs/tasks)
+			each = max(1, share.CPUs/max(1, tasks))
 		}
-		r.CPUsPerTask = j.count(Slot{Key: KeyCPUs}, row.CPUs, 1, each)
+		r.CPUsPerTask = cmp.Or(j.count(Slot{Key: KeyCPUs}, row.CPUs, 1, each), r.CPUsPerTask)
 		work += " of " + job.Count(r.CPUsPerTask, noun)
 	}
 	if j.Asks(KeyMem) {
 		// The scheduler's own default is the better one where it follows the CPUs, or is the whole node.
-		if gpus == 0 || j.Site.Rules.RequireExclusive && j.Site.Rules.ExclusiveTakesMemory {
+		if gpus == 0 || j.Site.Rules.RequireExclusive && j.Site.Rules.ExclusiveTakesMemory || r.Mem.Set || r.MemPerCPU.Set || r.MemPerGPU.Set {
 			share.Mem = 0
 		}
-		r.Mem = j.memory(Slot{Key: KeyMem}, row.Mem, share.Mem)
+		r.Mem = cmp.Or(j.memory(Slot{Key: KeyMem}, row.Mem, share.Mem), r.Mem)
 	}
 	if j.Asks(KeySegment) && !blank(j.Form.Segment) {
 		r.Segment = j.count(Slot{Key: KeySegment}, j.Form.Segment, 1, nodes)
@@ -141,6 +161,9 @@ func (j *Job) readNodes() {
 }
 
 func (j *Job) echoRow(index, count int, noun string, gpus int, work string, mem job.Optional[job.Size]) {
+	if j.OmitsBlanks() {
+		return // Only the placement can say what the job gets.
+	}
 	var parts []string
 	if j.HasGPUs() {
 		parts = append(parts, job.Count(gpus, "GPU"))
@@ -156,18 +179,4 @@ func (j *Job) echoRow(index, count int, noun string, gpus int, work string, mem 
 		with = ", each with "
 	}
 	j.echo(Slot{KeyNodes, index}, job.Count(count, noun)+with+job.List(parts, "and"))
-}
-
-// sizeSrunLine divides the cores that came with the GPUs among the tasks.
-func (j *Job) sizeSrunLine() {
-	if !j.TasksGoToSrun() || j.Estimate.Placement == nil {
-		return
-	}
-	cpus, tasks := j.Estimate.Placement.Groups[0].Node().Assigned.CPUs, j.Launch.RanksPerNode
-	j.Launch.ThreadsPerRank = max(1, cpus/tasks)
-	if tasks > cpus {
-		refusal := job.Errorf(estimate.CodeTooManyRanks, job.FieldTasks, "The job gets %s on a node, so srun cannot start %s there.",
-			job.Count(cpus, j.Site.CPUNoun(j.Model())), job.Count(tasks, "task"))
-		j.Estimate.Findings = slices.Insert(j.Estimate.Findings, 0, estimate.Finding{Finding: refusal})
-	}
 }

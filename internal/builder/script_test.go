@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"gpuportal/internal/builder"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 )
@@ -33,21 +32,6 @@ func TestTheUsersOwnCommandsAreCheckedForTheSitesTraps(t *testing.T) {
 	} {
 		if build(t, c.site, "").Estimate.Has(code) || !build(t, c.site, "setup="+url.QueryEscape(c.setup)).Estimate.Has(code) {
 			t.Errorf("%q alone should earn %s", c.setup, code)
-		}
-	}
-}
-
-func TestAScriptIsCarriedInItsOwnLanguage(t *testing.T) {
-	const head = "#PBS -q gpu_devel\n#PBS -l select=1:model=gh200\n"
-	s, _ := parse(t, "cabeus", "")
-	for script, want := range map[string]struct{ shell, command string }{
-		head + "setenv A 1\n":                             {"csh", "setenv A 1"},
-		strings.ReplaceAll(head, "\n", "\r") + "./a\r./b": {"", "./a\n./b"},
-		"#!/usr/bin/env python3\n" + head + "import os":   {"", ""},
-	} {
-		check := estimate.Source(s, job.Source{Script: script}, monday)
-		if form := builder.Carry(&check).Form; form.Shell != want.shell || form.Command != want.command {
-			t.Errorf("%q is carried as %q in %q", script, form.Command, form.Shell)
 		}
 	}
 }

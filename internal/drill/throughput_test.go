@@ -84,7 +84,7 @@ func BenchmarkThroughput(b *testing.B) {
 			Hardware: "mil_a100", Rows: []builder.Row{{Nodes: "2", CPUs: "24", GPUs: "1", Mem: "60 GB"}}, Share: string(sharing),
 			Queue: "gpu_normal", Time: "8 h", Preset: "mpt", Command: "./my_program",
 		}
-		return onWire(http.MethodGet, portal.url+link.Job("cabeus", form), "", http.Header{"Hx-Request": {"true"}, "Hx-Target": {"builder"}})
+		return onWire(http.MethodPost, portal.url+link.Builder("cabeus"), form.Query(), http.Header{"Hx-Request": {"true"}, "Hx-Target": {"builder"}})
 	}
 	health := onWire(http.MethodGet, portal.url+"/healthz", "", http.Header{})
 	for _, c := range []struct {

@@ -16,6 +16,12 @@ const (
 	mostFindings = 200
 )
 
+// Add adds what only the caller can know of a request, such as faults in the command that goes with it.
+func (e *Estimate) Add(findings ...job.Finding) {
+	e.report(findings...)
+	e.sortFindings()
+}
+
 // CheckCommands adds the traps in the commands of a script that was written for the estimate's request. They come with no fix.
 func (e *Estimate) CheckCommands(script string) {
 	c := Check{Estimate: *e, Source: job.Source{Script: script}}

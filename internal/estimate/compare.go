@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"slices"
+
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -52,6 +54,23 @@ func (e *Estimate) In(lane site.Lane) *Estimate {
 		return e
 	}
 	return e.with(e.Request.With(e.moveTo(lane).apply))
+}
+
+// LaneObstacle returns the error that keeps the job from its lane, or nil. The lane's own limits come first, and a
+// mistake in the job's name, project or mail address counts against no lane.
+func (e *Estimate) LaneObstacle() *Finding {
+	var first *Finding
+	for i := range e.Findings {
+		f := &e.Findings[i]
+		switch {
+		case f.Severity != job.Error, slices.Contains([]job.Field{job.FieldName, job.FieldProject, job.FieldMail}, f.Field):
+		case limitKeys[f.Code] != "", f.Field == job.FieldQueue, f.Field == job.FieldQoS:
+			return f
+		case first == nil:
+			first = f
+		}
+	}
+	return first
 }
 
 // Obstacle returns the error that stands in the way of the job, preferring one that other does not share, or nil.

@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"strconv"
-	"strings"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
@@ -13,7 +12,7 @@ func (c *Check) checkRanks(s statement) {
 	if name := s.name(); name != "mpirun" && name != "mpiexec" && name != "mpiexec_mpt" && name != "srun" {
 		return
 	}
-	launched, number := ranksLaunched(s.words[1:])
+	launched, number := directive.RanksLaunched(s.words[1:])
 	asked := c.ranksAsked(s.name() == "srun")
 	if launched <= asked {
 		return
@@ -32,29 +31,6 @@ func (c *Check) checkRanks(s statement) {
 		f = f.WithFix(c.optional("Ask for --ntasks="+strconv.Itoa(launched), func(r *job.Request) { r.Slurm.Tasks = launched }))
 	}
 	c.report(f.WithFix(job.Fix{Label: "Start " + job.Count(asked, "rank"), Edits: []job.Edit{{Span: number, Text: strconv.Itoa(asked)}}, Optional: true}))
-}
-
-// ranksLaunched returns the rank count among a launcher's own options, and where its digits stand.
-func ranksLaunched(words []directive.Word) (int, job.Span) {
-	for i, word := range words {
-		if i > 0 && word.Text[0] != '-' && (words[i-1].Text[0] != '-' || strings.Contains(words[i-1].Text, "=")) || strings.HasPrefix(word.Text, "./") {
-			break // The program has begun, and the options that follow are its own.
-		}
-		for _, option := range [...]string{"-np", "--np", "--ntasks=", "--ntasks", "-n"} {
-			digits, is := strings.CutPrefix(word.Text, option)
-			span := word.Span
-			if span.Start += len(option); digits == "" && i+1 < len(words) {
-				digits, span = words[i+1].Text, words[i+1].Span
-			}
-			if n, err := strconv.Atoi(digits); is && err == nil {
-				return n, span
-			}
-		}
-		if i == 0 && word.Text[0] != '-' {
-			break
-		}
-	}
-	return 0, job.Span{}
 }
 
 // ranksAsked returns how many ranks the job has room for.

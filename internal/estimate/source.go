@@ -34,6 +34,9 @@ func Source(s *site.Site, source job.Source, at time.Time) Check {
 	return c
 }
 
+// Reading returns the source as its scheduler takes it.
+func (c *Check) Reading() directive.Reading { return c.reading }
+
 // Rewritten returns the source changed to ask for another request, such as a suggestion's.
 func (c *Check) Rewritten(want job.Request) job.Source {
 	rewritten, _ := scheduler.For(c.Site).Rewrite(c.inLines(), c.reading, want)

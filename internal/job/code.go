@@ -24,6 +24,7 @@ const (
 	CodeInvalidValue       Code = "invalid_value"
 	CodeConflictingOptions Code = "conflicting_options"
 	CodeShortWalltime      Code = "short_walltime"
+	CodeForeignDirective   Code = "foreign_directive"
 	CodeTinyMemory         Code = "tiny_memory"
 )
 

@@ -35,6 +35,7 @@ const (
 	FieldName        Field = "name"
 	FieldProject     Field = "project"
 	FieldMail        Field = "mail"
+	FieldCommand     Field = "command"
 )
 
 // Finding is one thing that a user should know about a request.

@@ -6,8 +6,10 @@ type Launch struct {
 	// Preset names one of the site's software presets, or none.
 	Preset   string
 	Launcher Launcher
-	// Setup and Command are the user's own shell code. The launcher goes in front of Command.
+	// Setup and Command are the user's own shell code. The launcher goes in front of the program in Command.
 	Setup, Command string
+	// Options are the scheduler's options that are no part of a Request, each in its words: {"-j", "oe"}.
+	Options [][]string
 	// RanksPerNode and ThreadsPerRank size the srun line at a site whose sbatch takes no task counts.
 	RanksPerNode, ThreadsPerRank int
 }
@@ -29,4 +31,6 @@ const (
 	Plain    Launcher = "plain"
 	MPI      Launcher = "mpi"
 	Torchrun Launcher = "torchrun"
+	// Verbatim takes the command for the whole body of the script, and adds no line to it.
+	Verbatim Launcher = "verbatim"
 )

@@ -23,10 +23,12 @@ type Scheduler interface {
 
 	// ParseArray reads an array's indices, with any throttle, as a user types them into a form.
 	ParseArray(text string) (job.Array, error)
+	// Options returns the options that ask for a request.
+	Options(r job.Request) []directive.Option
 	// Script writes a batch script that reads back as r. The placement is nil if the job has none.
 	Script(r job.Request, launch job.Launch, p *job.Placement) string
-	// Interactive writes the command that opens a shell with r's resources.
-	Interactive(r job.Request) string
+	// Interactive writes the command that opens a shell with r's resources, and with any other options.
+	Interactive(r job.Request, others [][]string) string
 	// Howto gives the commands that submit, watch and cancel r.
 	Howto(r job.Request) directive.Howto
 }

@@ -39,7 +39,7 @@ func TestTypingPricesAJobAndItsAddressReopensIt(t *testing.T) {
 	tab.Expect("#total", "302.88")
 	tab.Inspect("builder")
 
-	tab.Click("[data-code=idle_gpus] a")
+	tab.Click("[data-code=idle_gpus] button")
 	expectPrices(tab, "151.44", "151.44", "605.76")
 	if cpus, typed := tab.Value("#cpus"), tab.Value("#time"); cpus != "16" || typed != "8:00:00" {
 		t.Errorf("after the fix the cores are %q and the time %q", cpus, typed)
@@ -75,7 +75,7 @@ func TestTypingPricesAJobAndItsAddressReopensIt(t *testing.T) {
 	expectPrices(tab, "151.44", "151.44", "605.76")
 
 	tab.Click("#starters summary")
-	tab.Click(`#starters a[href$="start=interactive"]`)
+	tab.Click(`#starters [value=interactive]`)
 	tab.Expect("#script", "qsub -I")
 }
 
@@ -113,7 +113,7 @@ func TestTheBuilderWorksWithoutJavaScript(t *testing.T) {
 	tab.Click(`[id="share:excl"]`)
 	tab.Follow("#request > button")
 	expectPrices(tab, "9.465", "18.93", "37.86")
-	tab.Follow("[data-code=idle_gpus] a")
+	tab.Follow("[data-code=idle_gpus] button")
 	expectPrices(tab, "9.465", "9.465", "37.86")
 }
 

@@ -26,6 +26,14 @@ type card struct {
 	outlook  outlook
 }
 
+// sent is what the card sends. The chosen one keeps its field's own text, which may be blank, or may name a server.
+func (c card) sent(f ui.Field) string {
+	if c.chosen {
+		return f.Value
+	}
+	return c.value
+}
+
 func (v *view) hardwareCards() []card {
 	var cards []card
 	for _, h := range v.Choices {
@@ -84,6 +92,9 @@ func (v *view) queueCards() []card {
 	var cards []card
 	for _, q := range v.Queues() {
 		facts := limitsText(q.Limits)
+		for _, window := range q.Windows {
+			facts = append(facts, "runs every "+window.Opens.String()+" to "+window.Closes.String())
+		}
 		if len(q.Windows) > 0 {
 			facts = append(facts, ui.Opening(v.Site, q, v.now))
 		}
@@ -115,7 +126,7 @@ func (v *view) judged(c card, lane site.Lane, outlookOf func(*estimate.Estimate)
 		return c
 	}
 	there := v.Estimate.In(lane)
-	switch obstacle := there.Obstacle(v.Estimate); {
+	switch obstacle := there.LaneObstacle(); {
 	case obstacle == nil:
 		c.tone, c.corner = ui.Good, "✓ fits"
 		if limits := v.userLimits(there); len(limits) > 0 {

@@ -3,7 +3,6 @@ package build
 import (
 	"net/http"
 
-	"gpuportal/internal/builder"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/site"
 	"gpuportal/web/policy/frame"
@@ -21,13 +20,13 @@ func TryDraft(w http.ResponseWriter, r *http.Request) {
 		ui.Render(w, r, http.StatusConflict, invalidDraftPage(draft.Site, problems))
 		return
 	}
-	form, query, ok := readForm(w, r, draft.Site)
-	if !ok {
+	sent, err := read(w, r, draft.Site)
+	if err != nil {
+		refuse(w, r, err)
 		return
 	}
-	form, changed := applyChange(draft.Site, form, query, visit.Now)
-	v := &view{Job: builder.Build(draft.Site, form, visit.Now), now: visit.Now, draft: &draft}
-	respond(w, r, v, changed, draftPage(v))
+	v := &view{pressed: sent.press(draft.Site, visit.Now), now: visit.Now, draft: &draft}
+	respond(w, r, v, draftPage(v))
 }
 
 // inForce says what becomes of the same job under the revision in force, if there is one.

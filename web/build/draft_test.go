@@ -80,7 +80,7 @@ func TestAJobIsTriedOnTheDraftAndStaysThere(t *testing.T) {
 	reply := admin.Get(onDraft+"?time=20h").Want(http.StatusOK, "378.6 SBU", "gpu_normal allows 12 h", "Today this job would run, for 189.3 SBU")
 	admin.Get(cabeus+"?time=20h").Want(http.StatusOK, "189.3 SBU", "✓ Within")
 	for _, node := range reply.Page.Find("#builder, #builder a").EachIter() {
-		for _, attribute := range []string{"href", "action", "hx-get"} {
+		for _, attribute := range []string{"href", "action", "hx-post"} {
 			if address := node.AttrOr(attribute, "#"); address[0] != '#' && !strings.HasPrefix(address, onDraft) {
 				t.Errorf("%s leaves the draft", address)
 			}
@@ -111,7 +111,7 @@ func TestTypingAndFixesStayOnTheDraft(t *testing.T) {
 	tab.Type("#time", "20h")
 	tab.Expect("#total", "378.6")
 	tab.Inspect("builder-draft")
-	tab.Click("[data-code=walltime_limit] a")
+	tab.Click("[data-code=walltime_limit] button")
 	tab.Expect("#total", "227.16")
 
 	editDraft(t, p, person, func(s *site.Site) { s.Queue("gpu_normal", "pbspl4").Limits.MinNodes = 33 })

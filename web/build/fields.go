@@ -39,11 +39,26 @@ func (v *view) rowFields(index int) (shown, hidden []ui.Field) {
 }
 
 func (v *view) ranksField(index int) ui.Field {
-	label := "MPI ranks in each chunk"
-	if index > 0 {
-		label = "MPI ranks in each chunk of kind " + job.Number(index+1)
+	return v.rowField(builder.Slot{Key: builder.KeyTasks, Row: index}, "MPI ranks a chunk"+ofKind(index), v.Form.Rows[index].Tasks, "")
+}
+
+func (v *view) threadsField(index int) ui.Field {
+	return v.rowField(builder.Slot{Key: builder.KeyThreads, Row: index}, "Threads a rank"+ofKind(index), v.Form.Rows[index].Threads, "")
+}
+
+func ofKind(index int) string {
+	if index == 0 {
+		return ""
 	}
-	return v.rowField(builder.Slot{Key: builder.KeyTasks, Row: index}, label, v.Form.Rows[index].Tasks, "")
+	return ", kind " + job.Number(index+1)
+}
+
+func (v *view) optionsField() ui.Field {
+	label, example := "Options for sbatch", "--output=log.txt"
+	if v.pbs() {
+		label, example = "Options for qsub", "-o log.txt"
+	}
+	return like(v.field(builder.KeyOptions, label, v.Form.Options, "For what has no field here. They count in the price."), example)
 }
 
 // resourcesHint says what the blank fields stand for.
@@ -51,6 +66,8 @@ func (v *view) resourcesHint() string {
 	model, defaults := v.Model(), v.Lane.Queue.Defaults
 	var hints []string
 	switch {
+	case v.OmitsBlanks():
+		hints = append(hints, "Blank fields are left out of the script, so "+v.Site.Scheduler.Title()+" or the other options decide them.")
 	case !v.HasGPUs():
 	case !v.Asks(builder.KeyCPUs) && defaults.CPUsPerGPU > 0:
 		hints = append(hints, "Each GPU brings "+drawing.Resources(v.Site, model, job.Resources{CPUs: defaults.CPUsPerGPU, Mem: defaults.MemPerGPU})+".")
@@ -75,11 +92,18 @@ var layouts = []ui.Option{
 	{Value: string(job.Scatter), Label: "One chunk on each node (scatter)"},
 	{Value: string(job.Free), Label: "Wherever chunks fit (free)"},
 	{Value: string(job.Pack), Label: "All chunks on one node (pack)"},
-	{Value: string(job.VScatter), Label: "One chunk on each vnode (vscatter)"},
+	{Value: string(job.VScatter), Label: "One chunk on each vnode, or piece of a node (vscatter)"},
+}
+
+func (v *view) layouts() []ui.Option {
+	if v.OmitsBlanks() {
+		return append([]ui.Option{{Label: "As the server chooses"}}, layouts...)
+	}
+	return layouts
 }
 
 func (v *view) layoutTitle() string {
-	for _, layout := range layouts {
+	for _, layout := range v.layouts() {
 		if layout.Value == v.Form.Layout {
 			return strings.ToLower(layout.Label)
 		}
@@ -89,7 +113,7 @@ func (v *view) layoutTitle() string {
 
 func (v *view) layoutNeedsALook() bool {
 	for i := range v.Form.Rows {
-		if v.ranksField(i).Fault != "" {
+		if v.ranksField(i).Fault != "" || v.threadsField(i).Fault != "" {
 			return true
 		}
 	}
@@ -112,7 +136,10 @@ var shells = []ui.Option{{Value: "", Label: "bash"}, {Value: string(job.Csh), La
 
 func (v *view) launcherField() (ui.Field, []ui.Option) {
 	f := v.field(builder.KeyLauncher, "Start it with", v.Form.Launcher, "")
-	options := []ui.Option{{}, {Value: string(job.Plain), Label: "Nothing"}, {Value: string(job.MPI), Label: "MPI"}, {Value: string(job.Torchrun), Label: "torchrun"}}
+	options := []ui.Option{
+		{}, {Value: string(job.Plain), Label: "Nothing"}, {Value: string(job.MPI), Label: "MPI"}, {Value: string(job.Torchrun), Label: "torchrun"},
+		{Value: string(job.Verbatim), Label: "Nothing, and add no lines"},
+	}
 	for _, option := range options[1:] {
 		if option.Value == f.Placeholder {
 			options[0].Label = "Auto: " + strings.Replace(option.Label, "Nothing", "nothing", 1)

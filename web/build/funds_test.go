@@ -112,6 +112,33 @@ func TestASavedJobIsSeenByItsOwnerAndItsProject(t *testing.T) {
 	}
 }
 
+func TestSavingASharedJobAgainKeepsItShared(t *testing.T) {
+	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
+	colleagueSees := func(want string) {
+		t.Helper()
+		if got := p.Login("max").Get("/sites/cabeus/saved").Text("#saved-jobs h2"); got != want {
+			t.Errorf("a colleague sees %q, want %q", got, want)
+		}
+	}
+	save := func(audience ...string) {
+		tab.Follow("#save")
+		tab.Type("#save-name", "ours")
+		for _, value := range audience {
+			tab.Set("#save-project", value)
+		}
+		tab.Inspect("save-again")
+		tab.Follow("#save button")
+	}
+	signIn(tab, p.Portal, p.Find("cat"), cabeus)
+	save(strconv.FormatInt(p.Project.ID, 10))
+	colleagueSees("ours")
+	save()
+	tab.Expect(".flash", "and shared with s1001")
+	colleagueSees("ours")
+	save("nobody")
+	colleagueSees("")
+}
+
 func TestAVisitorSignsInToSaveAJobAndKeepsIt(t *testing.T) {
 	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
 	p.GivePassword(p.Find("cat"))
@@ -123,13 +150,13 @@ func TestAVisitorSignsInToSaveAJobAndKeepsIt(t *testing.T) {
 	tab.Type("#save-name", "Two GPUs")
 	tab.Inspect("save-job")
 	tab.Follow("#save button")
-	tab.Click("#own-projects a")
+	tab.Click("#own-projects button")
 	tab.Expect("#balance", "461.62 SBU would remain")
 	tab.Type("#gpus", "4")
 	tab.Type("#time", "20h")
 	tab.Expect("#estimate", "144.14 more")
 	tab.Inspect("builder-balance")
 	tab.Click("#starters summary")
-	tab.Click("#starters a")
+	tab.Follow("#starters a")
 	tab.Expect("#total", "151.44")
 }

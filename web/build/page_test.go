@@ -39,10 +39,10 @@ func TestThePage(t *testing.T) {
 		}
 	})
 
-	t.Run("the guide's own job is refused by gpu_devel, priced, and fixed by one link", func(*testing.T) {
-		reply := client.Get(cabeus+"?gpus=4&cpus=16&mem=60GB&share=excl&time=8:00:00&queue=gpu_devel").
-			Want(http.StatusOK, "302.88 SBU", "gpu_devel allows 2 h and this job asks for 8 h.", "Will not run")
-		client.Get(reply.Page.Find("[data-code=walltime_limit] a").AttrOr("href", "")).Want(http.StatusOK, "302.88 SBU", "Within gpu_normal's limits")
+	t.Run("the guide's own job is refused by gpu_devel, priced, and fixed by one button", func(*testing.T) {
+		const address = cabeus + "?gpus=4&cpus=16&mem=60GB&share=excl&time=8:00:00&queue=gpu_devel"
+		reply := client.Get(address).Want(http.StatusOK, "302.88 SBU", "gpu_devel allows 2 h and this job asks for 8 h.", "Will not run")
+		client.Get(address+"&fix="+url.QueryEscape(value(reply, "[data-code=walltime_limit] button"))).Follow().Want(http.StatusOK, "302.88 SBU", "Within gpu_normal's limits")
 	})
 
 	t.Run("bad text stays in its field with a message, and nothing is priced", func(t *testing.T) {
@@ -86,13 +86,36 @@ func TestThePage(t *testing.T) {
 
 	t.Run("the download is the script on the page", func(t *testing.T) {
 		reply := client.Get(cabeus + "?cmd=" + url.QueryEscape("echo '<a>' &&\r\n  date") + "&name=a%0A%23PBS+-q+other")
-		file := client.Get(reply.Page.Find("#download").AttrOr("href", ""))
+		file := client.Get(strings.Replace(reply.Page.Find("#copy-link").AttrOr("href", ""), "build?", "build/script?", 1))
 		if shown := reply.Page.Find("#script").Text(); file.Body != shown || strings.Count(shown, "\n#PBS -q") != 1 || strings.Contains(shown, "\r") {
 			t.Errorf("the page shows\n%s\nand the file is\n%s", shown, file.Body)
 		}
 		if got := file.Header.Get("Content-Disposition"); !strings.HasPrefix(got, "attachment") {
 			t.Errorf("Content-Disposition is %q", got)
 		}
+	})
+
+	t.Run("the script's address takes an example, and never answers a fault with a page", func(t *testing.T) {
+		client.Get(cabeus+"/script?start=sweep").Want(http.StatusOK, "#PBS -J 1-10%4")
+		for query, want := range map[string]string{"mem=lots": "mem: “lots” is not a size", "start=swep": "no example called “swep”", "v=2": "format “2”"} {
+			reply := client.Get(cabeus+"/script?"+query).Want(http.StatusBadRequest, want)
+			if got := reply.Header.Get("Content-Type"); !strings.HasPrefix(got, "text/plain") {
+				t.Errorf("%s is refused in %s", query, got)
+			}
+		}
+	})
+
+	t.Run("a bad name or address counts against no queue", func(t *testing.T) {
+		got := client.Get(cabeus + "?time=8h&name=two+words&mail=a+b").Want(http.StatusOK, "PBS refuses the name").Text("#queue .title")
+		if want := "gpu_normal ✓ fits gpu_devel ✕ 2 h at most np_gpu_wide ✕ 24 nodes at least"; got != want {
+			t.Errorf("the queues say %q, want %q", got, want)
+		}
+	})
+
+	t.Run("a vnode is explained, and a weekly window is named", func(*testing.T) {
+		client.Get(cabeus).Want(http.StatusOK, "A vnode is the piece of a node that PBS hands out: here, 1 GPU, 16 cores and 128 GB.",
+			"runs every Thursday 07:00 to Saturday 07:00")
+		client.Get("/sites/imperial/build").Want(http.StatusOK, "PBS hands out: here, the whole node.")
 	})
 
 	t.Run("each site is asked in its own words", func(t *testing.T) {
@@ -122,7 +145,7 @@ func TestThePage(t *testing.T) {
 	})
 
 	t.Run("no text in any field is a server error", func(t *testing.T) {
-		keys := strings.Fields("hw nodes gpus cpus mem tasks layout share time queue qos nosmt segment name project array mail mailon shell preset launch setup cmd expect budget tab add remove start")
+		keys := strings.Fields("hw nodes gpus cpus mem tasks layout share time queue qos nosmt segment name project array mail mailon shell preset launch setup cmd expect budget tab add remove start threads options blanks fix charge")
 		for _, s := range portal.Catalog.Sites(portal.Now()) {
 			for _, key := range keys {
 				for _, text := range []string{"", "0", "-1", "100000", "\x00\xff", strings.Repeat("9", 240)} {

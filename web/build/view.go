@@ -19,7 +19,7 @@ import (
 
 // view is a job as the page shows it.
 type view struct {
-	*builder.Job
+	pressed
 	belongings
 	now     time.Time
 	address string
@@ -62,14 +62,6 @@ func (v *view) pbs() bool { return v.Site.Scheduler == site.PBS }
 
 func (v *view) interactive() bool { return v.Request.Interactive }
 
-// asking is the address of the job once it asks for another request.
-func (v *view) asking(r job.Request) string { return v.holding(v.Asking(r)) }
-
-// starting is the address that begins anew from a starter, once that one's name is added.
-func (v *view) starting() string {
-	return v.holding(builder.Form{Hardware: v.Form.Hardware, Project: v.Form.Project, Shell: v.Form.Shell}) + "&" + keyStarter + "="
-}
-
 func fieldID(slot builder.Slot) string {
 	if slot.Row == 0 {
 		return string(slot.Key)
@@ -110,10 +102,20 @@ func (v *view) variants() []estimate.Variant {
 	return slices.DeleteFunc(all, func(variant estimate.Variant) bool { return !slices.Contains(allowed, variant.Sharing) })
 }
 
+// shareValue keeps a sharing that is left to the scheduler unwritten until another is chosen.
+func (v *view) shareValue(sharing job.Sharing) string {
+	if v.Form.Share == "" && sharing == job.Shared {
+		return ""
+	}
+	return string(sharing)
+}
+
 // advice leaves out what a finding's fix already offers.
 func (v *view) advice() []estimate.Suggestion {
 	return slices.DeleteFunc(v.Estimate.Advise(), func(s estimate.Suggestion) bool {
-		return slices.ContainsFunc(v.Estimate.Findings, func(f estimate.Finding) bool { return f.Fix != nil && f.Fix.Label == s.Label })
+		return slices.ContainsFunc(v.Estimate.Findings, func(f estimate.Finding) bool {
+			return slices.ContainsFunc(f.Offered(), func(fix *estimate.Fix) bool { return fix.Label == s.Label })
+		})
 	})
 }
 

@@ -2,7 +2,6 @@
 package check
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"mime"
@@ -15,6 +14,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
+	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
 
@@ -26,6 +26,9 @@ type view struct {
 	site   *site.Site
 	script string
 	fault  string
+	// cautions say what was not done or not checked, and typed that the script came through the text box.
+	cautions []string
+	typed    bool
 
 	check     *estimate.Check
 	elsewhere []*site.Site
@@ -41,28 +44,58 @@ func Show(w http.ResponseWriter, r *http.Request) {
 // Submit checks a script, and shows, takes or sends a remedy if one was asked for.
 func (p Page) Submit(w http.ResponseWriter, r *http.Request) {
 	visit := ui.VisitOf(r.Context())
-	script, err := submitted(w, r)
+	sent, err := submitted(w, r)
 	if err == nil && r.PostForm.Has(keyExample) {
-		script = builder.Example(visit.Site, visit.Now)
+		sent = submission{script: builder.Example(visit.Site, visit.Now)}
 	}
-	if status, fault := refusal(script, err); fault != "" {
+	if status, fault := refusal(sent.script, err); fault != "" {
 		ui.Render(w, r, status, page(view{site: visit.Site, fault: fault}))
 		return
 	}
-	c := estimate.Source(visit.Site, job.Source{Script: script}, visit.Now)
-	use, download := r.PostFormValue(keyUse), r.PostFormValue(keyDownload)
-	remedy := findRemedy(&c, remedyID(cmp.Or(r.PostFormValue(keyShow), use, download)))
+	c := estimate.Source(visit.Site, job.Source{Script: sent.script}, visit.Now)
+	asked := remedyAskedFor(r)
+	v := view{site: visit.Site, check: &c, remedy: findRemedy(&c, asked), typed: sent.typed, cautions: cautions(r, sent)}
 	switch {
-	case remedy != nil && download != "":
-		send(w, &remedy.after)
+	case asked == "":
+	case v.remedy == nil && asked != asWritten:
+		v.cautions = append(v.cautions, "The text has changed, and that fix no longer applies to it. Nothing was fixed.")
+	case sent.edited && !r.PostForm.Has(keyShow):
+		// What would now be handed over is not what the user was looking at.
+		v.cautions = append(v.cautions, "The text has changed, so it was checked again. Look at the result, and press the button once more.")
+	case r.PostForm.Has(keyOpen) && opensInBuilder(v.shown()):
+		http.Redirect(w, r, link.Job(visit.Site.ID, builder.Carry(v.shown()).Form), http.StatusSeeOther)
 		return
-	case remedy != nil && use != "":
-		c, remedy = remedy.after, nil
+	case r.PostForm.Has(keyDownload):
+		send(w, v.shown())
+		return
+	case r.PostForm.Has(keyUse):
+		v.check, v.remedy = v.shown(), nil
 	}
-	elsewhere := c.Elsewhere(func() []*site.Site { return visit.Sites })
-	ui.Render(w, r, http.StatusOK, page(view{
-		site: visit.Site, script: c.Source.Script, check: &c, elsewhere: elsewhere, remedy: remedy, funds: p.fundsFor(r.Context(), &c.Estimate),
-	}))
+	v.script, v.funds = v.check.Source.Script, p.fundsFor(r.Context(), &v.check.Estimate)
+	v.elsewhere = v.check.Elsewhere(func() []*site.Site { return visit.Sites })
+	ui.Render(w, r, http.StatusOK, page(v))
+}
+
+// shown returns the fixed script while a fix is shown, and otherwise the script itself.
+func (v view) shown() *estimate.Check {
+	if v.remedy != nil {
+		return &v.remedy.after
+	}
+	return v.check
+}
+
+func opensInBuilder(c *estimate.Check) bool { return c.Readable && !c.Has(estimate.CodeOtherScheduler) }
+
+func cautions(r *http.Request, sent submission) []string {
+	var texts []string
+	if sent.unread != "" {
+		texts = append(texts, "This is about the text in the box, and not the file "+job.Quote(sent.unread)+". To check that file, choose it again.")
+	}
+	if sent.typed && r.PostFormValue(keyPastedCRLF) != "" {
+		texts = append(texts, "What you pasted had Windows line ends (CRLF), which the text box drops. If the file on the cluster has them too, "+
+			"the scheduler refuses it. Upload the file to check and fix that.")
+	}
+	return texts
 }
 
 func refusal(script string, err error) (status int, fault string) {

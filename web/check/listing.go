@@ -10,10 +10,16 @@ import (
 // mostLines is how much of a script, or of a diff, is shown whole. Past it, a listing keeps only the lines near findings.
 const mostLines = 300
 
-// finding is a finding with the button value that shows its fix.
+// finding is a finding with its fixes.
 type finding struct {
 	estimate.Finding
-	remedy remedyID
+	fixes []offer
+}
+
+// offer is a fix with the value of the button that shows it.
+type offer struct {
+	*estimate.Fix
+	id remedyID
 }
 
 // line is one line of a script with what was found on it.
@@ -27,9 +33,9 @@ type line struct {
 
 // listing sets the findings beside their lines, and returns apart those that belong to none.
 func listing(c *estimate.Check) (lines []line, general []finding) {
-	onLine := map[int][]finding{}
-	for i, f := range c.Findings {
-		onLine[f.Line] = append(onLine[f.Line], finding{f, fixOf(i)})
+	all, onLine := fixesOf(c), map[int][]finding{}
+	for _, f := range all {
+		onLine[f.Line] = append(onLine[f.Line], f)
 	}
 	general, last := onLine[0], 0
 	delete(onLine, 0)
@@ -41,9 +47,9 @@ func listing(c *estimate.Check) (lines []line, general []finding) {
 			placed[n] = true
 		}
 	}
-	for i, f := range c.Findings {
+	for _, f := range all {
 		if f.Line != 0 && !placed[f.Line] {
-			general = append(general, finding{f, fixOf(i)})
+			general = append(general, f)
 		}
 	}
 	return lines, general

@@ -51,7 +51,7 @@ func TestThePage(t *testing.T) {
 
 	t.Run("an uploaded file keeps its line ends until it is fixed", func(t *testing.T) {
 		reply := upload(t, client, strings.ReplaceAll(tooLong, "\n", "\r\n")).Want(http.StatusOK, "302.88 SBU", "Windows line ends")
-		again := url.Values{"script": {reply.Page.Find("textarea").Text()}, "exact": {reply.Page.Find("[name=exact]").AttrOr("value", "")}}
+		again := url.Values{"script": {reply.Page.Find("textarea").Text()}, "checked": {reply.Page.Find("[name=checked]").AttrOr("value", "")}}
 		client.Post(cabeus, again).Want(http.StatusOK, "Windows line ends")
 		again.Set("download", "all")
 		want := strings.NewReplacer("gpu_devel", "gpu_normal", "setenv MPI_USE_CUDA 1", "export MPI_USE_CUDA=1").Replace(tooLong)
@@ -118,6 +118,9 @@ func TestAFileIsCheckedFixedAndOpenedInTheBuilder(t *testing.T) {
 	tab.Follow("#fix-all")
 	tab.Expect("#diff", "CRLF to LF.\n@@ -1,8 +1,8 @@\n #!/bin/bash\n-#PBS -q gpu_devel\n+#PBS -q gpu_normal")
 	tab.Inspect("checker-fix")
+	tab.Follow("#to-builder")
+	tab.Expect("#estimate", "Within gpu_normal's limits")
+	tab.Back()
 	tab.Follow("#use-fix")
 	tab.Expect("#estimate", "Within gpu_normal's limits")
 	tab.Follow("#to-builder")

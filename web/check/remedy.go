@@ -1,22 +1,53 @@
 package check
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"gpuportal/internal/estimate"
+	"gpuportal/internal/scheduler/directive"
 )
 
 // remedyID names a change to a checked script: everything that can be fixed, one finding's fix, or one suggestion.
 type remedyID string
 
-const fixAll remedyID = "all"
+const (
+	fixAll remedyID = "all"
+	// asWritten stands for no change, where a button needs a value.
+	asWritten remedyID = "none"
+)
 
-func fixOf(finding int) remedyID { return remedyID("finding-" + strconv.Itoa(finding)) }
+// fixesOf names each fix that a check offers by what it says and by the text of its line. So a button that was drawn
+// before an edit finds its own fix or none, wherever the line has moved.
+func fixesOf(c *estimate.Check) []finding {
+	lines := []string{""}
+	for l := range directive.Lines(c.Source.Script) {
+		lines = append(lines, l.Text)
+	}
+	seen := map[string]int{}
+	findings := make([]finding, len(c.Findings))
+	for i, f := range c.Findings {
+		findings[i].Finding = f
+		for _, fix := range f.Offered() {
+			name := fmt.Sprintln(f.Code, f.Chunk, fix.Label, lines[min(f.Line, len(lines)-1)])
+			seen[name]++
+			findings[i].fixes = append(findings[i].fixes, offer{fix, named(name + strconv.Itoa(seen[name]))})
+		}
+	}
+	return findings
+}
 
-func adviceOf(s estimate.Suggestion) remedyID { return remedyID("advice-" + s.Kind) }
+func adviceOf(s estimate.Suggestion) remedyID { return named(string(s.Kind) + s.Label) }
+
+func named(text string) remedyID {
+	sum := sha256.Sum256([]byte(text))
+	return remedyID(hex.EncodeToString(sum[:8]))
+}
 
 // remedy is a changed script, checked again.
 type remedy struct {
@@ -27,7 +58,7 @@ type remedy struct {
 
 // findRemedy returns nil if the script has no such remedy, as when it was edited after the button was drawn.
 func findRemedy(c *estimate.Check, id remedyID) *remedy {
-	if id == "" {
+	if id == "" || id == asWritten {
 		return nil
 	}
 	if id == fixAll {
@@ -37,9 +68,11 @@ func findRemedy(c *estimate.Check, id remedyID) *remedy {
 		}
 		return &remedy{id, labels, after}
 	}
-	for i, f := range c.Findings {
-		if fixOf(i) == id && f.Fix != nil {
-			return &remedy{id, []string{f.Fix.Label}, estimate.Source(c.Site, f.Fix.Source, c.At)}
+	for _, f := range fixesOf(c) {
+		for _, fix := range f.fixes {
+			if fix.id == id {
+				return &remedy{id, []string{fix.Label}, estimate.Source(c.Site, fix.Source, c.At)}
+			}
 		}
 	}
 	for _, s := range c.Advise() {

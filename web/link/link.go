@@ -26,11 +26,6 @@ func Job(siteID string, form builder.Form) string { return Builder(siteID) + "?"
 // DraftJob is the builder on a site's draft, holding a form.
 func DraftJob(siteID string, form builder.Form) string { return TryDraft(siteID) + "?" + form.Query() }
 
-// Script downloads the batch script of a form.
-func Script(siteID string, form builder.Form) string {
-	return Builder(siteID) + "/script?" + form.Query()
-}
-
 // Checker is a site's script checker.
 func Checker(siteID string) string { return site(siteID) + "/check" }
 

@@ -52,6 +52,22 @@ func assigned(e *estimate.Estimate) string {
 	return subject + drawing.Resources(e.Site, model, totals.Assigned) + " on " + where + "."
 }
 
+// vnodeMeaning explains the word under the price, since every page of a PBS job uses it from there on.
+func vnodeMeaning(e *estimate.Estimate) string {
+	const meaning = "A vnode is the piece of a node that PBS hands out"
+	if e.Site.Scheduler != site.PBS {
+		return ""
+	}
+	if e.Placement == nil {
+		return meaning + "."
+	}
+	model := e.Site.Model(e.Placement.Groups[0].Model)
+	if model.VnodeCount() == 1 {
+		return meaning + ": here, the whole node."
+	}
+	return meaning + ": here, " + drawing.Resources(e.Site, model, model.Vnode()) + "."
+}
+
 // pricesGPUs reports whether the charge counts GPUs, or the nodes that hold them.
 func pricesGPUs(e *estimate.Estimate) bool {
 	for _, part := range e.Cost.Parts {

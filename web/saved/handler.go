@@ -18,6 +18,8 @@ type Pages struct{ Projects *allocation.Store }
 
 const (
 	formName = "save"
+	// nobody is the choice that stops sharing a job.
+	nobody = "nobody"
 	// fieldJob holds the builder's address.
 	fieldJob allocation.Field = link.JobKey
 )
@@ -47,13 +49,30 @@ func (p Pages) Save(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	j, ok := jobOf(w, r, f)
-	name := f.Text(allocation.FieldName)
-	if ok && f.Try(w, r, func() error {
-		_, err := p.Projects.SaveJob(r.Context(), visit.Person, visit.Site.ID, name, j.Form, f.ID(allocation.FieldProject))
+	name, project := f.Text(allocation.FieldName), f.ID(allocation.FieldProject)
+	if f.Text(allocation.FieldProject) == nobody {
+		project = allocation.Unshared
+	}
+	var id int64
+	if ok && f.Try(w, r, func() (err error) {
+		id, err = p.Projects.SaveJob(r.Context(), visit.Person, visit.Site.ID, name, j.Form, project)
 		return err
 	}, p.draw) {
-		ui.Done(w, r, link.Job(visit.Site.ID, j.Form), "Saved as "+job.Quote(name)+". It is in the menu beside Resources.")
+		ui.Done(w, r, link.Job(visit.Site.ID, j.Form), "Saved as "+job.Quote(name)+p.audience(r, id)+". It is in the menu beside Resources.")
 	}
+}
+
+// audience says whom a job that was just saved is shared with, since that may be left from an earlier save.
+func (p Pages) audience(r *http.Request, id int64) string {
+	visit := ui.VisitOf(r.Context())
+	// The job is saved whether or not this can be read.
+	all, _ := p.Projects.SavedJobs(r.Context(), visit.Person, visit.Site)
+	for _, saved := range all {
+		if saved.ID == id && saved.Project != 0 {
+			return ", and shared with " + saved.ProjectCode
+		}
+	}
+	return ""
 }
 
 // Delete deletes one of the person's own jobs.

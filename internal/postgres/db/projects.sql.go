@@ -410,17 +410,19 @@ func (q *Queries) LockProjectsOfSite(ctx context.Context, siteID string) error {
 const saveJob = `-- name: SaveJob :one
 INSERT INTO saved_jobs (owner_id, site_id, name, query, project_id, saved_at)
 VALUES ($1, $2, $3, $4, nullif($5::bigint, 0), $6)
-ON CONFLICT (owner_id, site_id, name) DO UPDATE SET query = excluded.query, project_id = excluded.project_id, saved_at = excluded.saved_at
+ON CONFLICT (owner_id, site_id, name) DO UPDATE SET query = excluded.query, saved_at = excluded.saved_at,
+    project_id = CASE WHEN $7::boolean THEN saved_jobs.project_id ELSE excluded.project_id END
 RETURNING id
 `
 
 type SaveJobParams struct {
-	OwnerID   int64
-	SiteID    string
-	Name      string
-	Query     string
-	ProjectID int64
-	SavedAt   time.Time
+	OwnerID     int64
+	SiteID      string
+	Name        string
+	Query       string
+	ProjectID   int64
+	SavedAt     time.Time
+	KeepSharing bool
 }
 
 func (q *Queries) SaveJob(ctx context.Context, arg SaveJobParams) (int64, error) {
@@ -431,6 +433,7 @@ func (q *Queries) SaveJob(ctx context.Context, arg SaveJobParams) (int64, error)
 		arg.Query,
 		arg.ProjectID,
 		arg.SavedAt,
+		arg.KeepSharing,
 	)
 	var id int64
 	err := row.Scan(&id)

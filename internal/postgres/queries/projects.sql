@@ -63,7 +63,8 @@ ORDER BY c.user_name, c.unit;
 -- name: SaveJob :one
 INSERT INTO saved_jobs (owner_id, site_id, name, query, project_id, saved_at)
 VALUES (@owner_id, @site_id, @name, @query, nullif(@project_id::bigint, 0), @saved_at)
-ON CONFLICT (owner_id, site_id, name) DO UPDATE SET query = excluded.query, project_id = excluded.project_id, saved_at = excluded.saved_at
+ON CONFLICT (owner_id, site_id, name) DO UPDATE SET query = excluded.query, saved_at = excluded.saved_at,
+    project_id = CASE WHEN @keep_sharing::boolean THEN saved_jobs.project_id ELSE excluded.project_id END
 RETURNING id;
 
 -- name: CountOtherSavedJobs :one

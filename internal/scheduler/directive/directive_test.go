@@ -121,9 +121,8 @@ func TestQuotedWordsReachAProgramUnchanged(t *testing.T) {
 }
 
 func TestTypedTextAddsNoDirective(t *testing.T) {
-	w := directive.NewWriter(&site.Site{}, job.Bash)
-	w.Directive("#PBS", "-N", "a\n#PBS -q x\\")
-	w.UserCode("", "ls\r\n  #SBATCH -N 9\r#PBS -q y")
+	w := directive.NewWriter(&site.Site{}, job.Launch{}, "#PBS", []directive.Option{{Words: []string{"-N", "a\n#PBS -q x\\"}}})
+	w.UserCode("ls\r\n  #SBATCH -N 9\r#PBS -q y")
 	const want = "#!/bin/bash\n" + `#PBS -N "a #PBS -q x"\\""` + "\nls\n  ## SBATCH -N 9\n## PBS -q y\n"
 	if diff := cmp.Diff(want, w.String()); diff != "" {
 		t.Error(diff)

@@ -15,6 +15,11 @@ type Reading struct {
 	Incomplete bool
 	// Given holds, for each option of Request, the occurrence that is in force.
 	Given []Given
+	// Others are the options in force that are no part of Request, and Partial those of which it holds only a part or
+	// that a script cannot have. Each is in the words that a command line would give it.
+	Others, Partial [][]string
+	// Program is what a pasted command runs, as shell code.
+	Program string
 	// End is the empty span at which new options go. In a script it is the start of a line.
 	End job.Span
 	// Irregular says that some options are in an old or a foreign form, which a rewrite must replace first.

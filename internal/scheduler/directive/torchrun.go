@@ -3,15 +3,18 @@ package directive
 import "gpuportal/internal/job"
 
 var (
-	python       = job.NewPattern(`^python[\d.]*(?: +-u)? +`)
-	pythonScript = job.NewPattern(`^(-|\S+\.py["']?(\s|$))`)
+	// torchrun takes a script or a module, but none of Python's other options.
+	python       = job.NewPattern(`^python[\d.]*(?: +-u)? +(-m |[^-\s])`)
+	pythonScript = job.NewPattern(`^(-m |\S+\.py["']?([\s;&|<>]|$))`)
 )
 
-// TorchrunProgram returns a command as torchrun takes it, since that starts Python itself.
-// For a program that is not Python, mode is the option that says so, after a blank.
-func TorchrunProgram(command string) (program, mode string) {
-	if program = python().ReplaceAllString(command, ""); program == command && !pythonScript().MatchString(command) {
-		mode = " --no_python"
+// Torchrun returns the code with torchrun in front of its program. That starts Python itself, and must be told of a
+// program that is not Python.
+func (w Work) Torchrun(torchrun string) string {
+	before, command := w.Split()
+	program := python().ReplaceAllString(command, "$1")
+	if program == command && !pythonScript().MatchString(command) {
+		torchrun += " --no_python"
 	}
-	return program, mode
+	return before + torchrun + " " + program
 }

@@ -21,6 +21,15 @@ func Args(args []string) []Word {
 	return words
 }
 
+// Texts returns the text of each word.
+func Texts(words []Word) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.Text
+	}
+	return texts
+}
+
 // Replace returns the edit that puts words in the place of a span.
 func Replace(span job.Span, words ...string) job.Edit {
 	if span.In == job.InArgs {

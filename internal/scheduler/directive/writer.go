@@ -2,6 +2,7 @@ package directive
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -13,35 +14,71 @@ const IndexVariable = "TASK_ID"
 
 // Writer builds a job script in bash or csh.
 type Writer struct {
-	shell job.Shell
-	text  strings.Builder
+	launch job.Launch
+	site   *site.Site
+	text   strings.Builder
 }
 
-// NewWriter starts a script with the first line that the site needs.
-func NewWriter(s *site.Site, shell job.Shell) *Writer {
-	w := &Writer{shell: cmp.Or(shell, job.Bash)}
-	if w.shell == job.Bash && s.Rules.ModulesNeedLoginShell {
-		w.Line("#!" + w.Interpreter() + " -l")
-	} else {
-		w.Line("#!" + w.Interpreter())
+// FirstLine returns the line that names a shell as the site needs it.
+func FirstLine(s *site.Site, shell job.Shell) string {
+	if shell == job.Csh {
+		return "#!/bin/csh"
+	}
+	if s.Rules.ModulesNeedLoginShell {
+		return "#!/bin/bash -l"
+	}
+	return "#!/bin/bash"
+}
+
+// NewWriter starts a script with its first line and its directives. A verbatim command may bring a first line of its own.
+func NewWriter(s *site.Site, launch job.Launch, prefix string, options []Option) *Writer {
+	w := &Writer{launch: launch, site: s}
+	first := FirstLine(s, launch.Shell)
+	if launch.Launcher == job.Verbatim && strings.HasPrefix(launch.Command, "#!") {
+		first, w.launch.Command, _ = strings.Cut(lineEnds.Replace(launch.Command), "\n")
+	}
+	w.Line(first)
+	for _, words := range Words(options, launch.Options) {
+		w.Line(prefix + " " + Join(job.InDirective, words...))
 	}
 	return w
 }
 
+// Words returns the words of each of a request's options, and then of the others.
+func Words(options []Option, others [][]string) [][]string {
+	words := make([][]string, 0, len(options)+len(others))
+	for _, option := range options {
+		words = append(words, option.Words)
+	}
+	return append(words, others...)
+}
+
+// Verbatim ends the script with nothing but what the user chose or typed.
+func (w *Writer) Verbatim() string {
+	w.Line("")
+	w.Preset(w.site.Preset(w.launch.Preset))
+	w.UserCode(w.launch.Setup)
+	w.UserCode(w.launch.Command)
+	return w.String()
+}
+
 // Interpreter returns the path of the script's shell.
-func (w *Writer) Interpreter() string { return "/bin/" + string(w.shell) }
+func (w *Writer) Interpreter() string { return "/bin/" + string(cmp.Or(w.launch.Shell, job.Bash)) }
 
 // Line adds one line of the portal's own shell code.
 func (w *Writer) Line(code string) { w.text.WriteString(code + "\n") }
 
-// Directive adds one option.
-func (w *Writer) Directive(prefix string, words ...string) {
-	w.Line(prefix + " " + Join(job.InDirective, words...))
+// Default adds an option that the portal recommends, unless the user gave it a value of their own.
+func (w *Writer) Default(prefix string, words ...string) {
+	name := func(words []string) string { before, _, _ := strings.Cut(words[0], "="); return before }
+	if !slices.ContainsFunc(w.launch.Options, func(own []string) bool { return name(own) == name(words) }) {
+		w.Line(prefix + " " + Join(job.InDirective, words...))
+	}
 }
 
 // Export sets an environment variable to a shell expression.
 func (w *Writer) Export(name, expression string) {
-	if w.shell == job.Csh {
+	if w.launch.Shell == job.Csh {
 		w.Line("setenv " + name + " " + expression)
 	} else {
 		w.Line("export " + name + "=" + expression)
@@ -61,16 +98,44 @@ func (w *Writer) Preset(preset *site.Preset) {
 	}
 }
 
-// sbatch reads other schedulers' directives even below the first command.
-var lookalike = job.NewPattern(`(?m)^([ \t]*)#(PBS|SBATCH|SLURM|BSUB)`)
+var (
+	lookalike = job.NewPattern(`(?m)^([ \t]*)#(PBS|SBATCH|SLURM|BSUB)`)
+	// sbatch reads other schedulers' directives even below the first command.
+	foreign      = job.NewPattern(`(?m)^()#(PBS|BSUB)`)
+	hereDocument = job.NewPattern(`(?m)^[ \t]*[^#\s].*<<`)
+)
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "")
 
-// UserCode adds the user's own shell code behind an optional launcher. No line of it can be taken for a directive.
-func (w *Writer) UserCode(launcher, code string) {
+// UserCode adds the user's own shell code. No line of it can be taken for a directive.
+func (w *Writer) UserCode(code string) {
 	code = strings.TrimSpace(lineEnds.Replace(code))
-	if code != "" {
-		w.Line(strings.TrimSpace(launcher + " " + lookalike().ReplaceAllString(code, "$1## $2")))
+	if code == "" {
+		return
+	}
+	// From a here-document on, directives may belong to a script that this one writes, and stay as they are where that is safe.
+	written := ""
+	if at := hereDocument().FindStringIndex(code); at != nil {
+		code, written = code[:at[1]], code[at[1]:]
+	}
+	if w.site.Scheduler == site.Slurm {
+		written = foreign().ReplaceAllString(written, "$1## $2")
+	}
+	w.Line(lookalike().ReplaceAllString(code, "$1## $2") + written)
+}
+
+// Work adds the user's command, with a launcher in front of its program if it takes one. The launcher may be empty.
+func (w *Writer) Work(work Work, launcher string) {
+	switch {
+	case work.Code == "" && launcher != "":
+		w.Line("# Your command goes here, behind: " + launcher)
+	case work.Code == "":
+		w.Line("# Your command goes here.")
+	case work.Takes() && launcher != "":
+		before, program := work.Split()
+		w.UserCode(before + launcher + " " + program)
+	default:
+		w.UserCode(work.Code)
 	}
 }
 

@@ -24,6 +24,7 @@ func (r *reader) readWords(words []directive.Word) {
 	inDirective := words[0].Span.In == job.InDirective
 	// What follows -- is a program to run in the place of a script.
 	if end := slices.IndexFunc(words, func(w directive.Word) bool { return w.Text == "--" }); end >= 0 && !inDirective {
+		r.Program = directive.Join(job.InCommand, directive.Texts(words[end+1:])...)
 		words = words[:end]
 	}
 	words, faults := directive.Tidy(words, false)

@@ -53,6 +53,9 @@ func (r *reader) readOption(s setting) {
 		mail := &request.Mail
 		mail.Begin, mail.End, mail.Fail = strings.Contains(s.value, "b"), strings.Contains(s.value, "e"), strings.Contains(s.value, "a")
 		r.given(keyMailEvents, s)
+		if strings.ContainsAny(s.value, "nj") {
+			r.Partial = append(r.Partial, s.words())
+		}
 	case 'A':
 		r.readProject(s, site.Account)
 	case 'P':

@@ -72,6 +72,7 @@ func (r *reader) interpret(settings []setting) {
 			r.Incomplete = true
 			return
 		}
+		held, found := len(r.Given)+len(r.oldStyle), len(r.Findings)
 		switch s.letter {
 		case 'l':
 			r.readResource(s)
@@ -79,6 +80,9 @@ func (r *reader) interpret(settings []setting) {
 			r.readAttribute(s)
 		default:
 			r.readOption(s)
+		}
+		if len(r.Given)+len(r.oldStyle) == held && !job.HasError(r.Findings[found:]) {
+			r.Others = append(r.Others, s.words())
 		}
 	}
 	r.readOldStyle()
@@ -97,6 +101,7 @@ func (r *reader) checkOperands() {
 		return
 	}
 	script := r.operands[0]
+	r.Partial = append(r.Partial, []string{script.Text})
 	if len(r.Request.PBS.Chunks) == 0 && !r.Incomplete {
 		r.giveUp(job.Errorf(job.CodeMissingOption, "", "The job's resources must be in %s, which the portal cannot see. Give it that script's text.",
 			job.Quote(script.Text)).OnLine(script.Span.Line))

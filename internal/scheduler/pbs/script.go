@@ -12,15 +12,15 @@ import (
 
 // Script writes a batch script that reads back as r. The placement is nil if the job has none.
 func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) string {
-	w := directive.NewWriter(s.site, launch.Shell)
-	for _, option := range s.options(r) {
-		w.Directive(prefix, option.Words...)
+	w := directive.NewWriter(s.site, launch, prefix, s.Options(r))
+	if launch.Launcher == job.Verbatim {
+		return w.Verbatim()
 	}
 	// PBS starts the user's login shell unless told otherwise, and the module command would be defined for that one.
-	w.Directive(prefix, "-S", w.Interpreter())
-	w.Directive(prefix, "-j", "oe")
+	w.Default(prefix, "-S", w.Interpreter())
+	w.Default(prefix, "-j", "oe")
 	if r.Array.Tasks > 0 {
-		w.Directive(prefix, "-r", "y")
+		w.Default(prefix, "-r", "y")
 		w.Line("# Each task writes a log of its own, NAME.oJOB_ID.INDEX.")
 	}
 	w.Line("")
@@ -33,27 +33,27 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 	if w.Preset(preset); preset != nil {
 		launch.Launcher = cmp.Or(launch.Launcher, preset.Launcher)
 	}
-	terms := s.terms(r)
-	if threads, alike := threadsPerProcess(terms, launch.Launcher); alike {
+	terms, work := s.terms(r), directive.ReadWork(launch)
+	launcher := work.StartedBy(launch.Launcher)
+	if threads, alike := threadsPerProcess(terms, launcher); alike {
 		w.Export("OMP_NUM_THREADS", strconv.Itoa(threads))
 	}
 	if r.Array.Tasks > 0 {
 		w.Export(directive.IndexVariable, `"$PBS_ARRAY_INDEX"`)
 	}
-	if startsMPI := launch.Launcher == job.MPI || launch.Launcher == job.Torchrun && !onOneNode(r); startsMPI && preset == nil && strings.TrimSpace(launch.Setup) == "" {
+	startsMPI := work.Own == nil && (launcher == job.MPI || launcher == job.Torchrun && !onOneNode(r))
+	if startsMPI && preset == nil && strings.TrimSpace(launch.Setup) == "" && !strings.Contains(work.Code, "module ") {
 		w.Line("# mpiexec comes with an MPI. Load its module here.")
 	}
-	w.UserCode("", launch.Setup)
+	w.UserCode(launch.Setup)
 	w.Line("")
-	switch command := strings.TrimSpace(launch.Command); {
-	case command == "":
-		w.Line("# Your command goes here.")
-	case launch.Launcher == job.MPI:
-		w.UserCode("mpiexec -np "+strconv.Itoa(ranks(terms)), command)
-	case launch.Launcher == job.Torchrun:
-		s.writeTorchrun(w, r, p, command)
+	switch {
+	case launcher == job.MPI:
+		w.Work(work, "mpiexec -np "+strconv.Itoa(ranks(terms)))
+	case launcher == job.Torchrun && work.Takes():
+		s.writeTorchrun(w, r, p, work)
 	default:
-		w.UserCode("", command)
+		w.Work(work, "")
 	}
 	return w.String()
 }
@@ -85,11 +85,10 @@ func ranks(terms []term) int {
 }
 
 // writeTorchrun starts one process for each GPU. It counts hosts as the job runs, since a busy cluster may give more.
-func (s Scheduler) writeTorchrun(w *directive.Writer, r job.Request, p *job.Placement, command string) {
-	program, mode := directive.TorchrunProgram(command)
+func (s Scheduler) writeTorchrun(w *directive.Writer, r job.Request, p *job.Placement, work directive.Work) {
 	terms := s.terms(r)
 	if onOneNode(r) {
-		w.UserCode("torchrun --standalone --nproc_per_node="+strconv.Itoa(max(1, totalNeeds(terms).GPUs))+mode, program)
+		w.UserCode(work.Torchrun("torchrun --standalone --nproc_per_node=" + strconv.Itoa(max(1, totalNeeds(terms).GPUs))))
 		return
 	}
 	perNode := "gpu" // Every GPU that the job sees there.
@@ -111,7 +110,6 @@ func (s Scheduler) writeTorchrun(w *directive.Writer, r job.Request, p *job.Plac
 	w.Export("OMPI_MCA_hwloc_base_binding_policy", "none")
 	w.Export("MPI_SHEPHERD", "true")
 	w.Export("MPI_DSM_DISTRIBUTE", "0")
-	w.Line(`mpiexec -np $NODES \`)
-	w.UserCode("torchrun --nnodes=$NODES --nproc_per_node="+perNode+
-		` --rdzv_backend=c10d --rdzv_id="$PBS_JOBID" --rdzv_endpoint="${MASTER_ADDR}:29500"`+mode, program)
+	w.UserCode(work.Torchrun("mpiexec -np $NODES \\\ntorchrun --nnodes=$NODES --nproc_per_node=" + perNode +
+		` --rdzv_backend=c10d --rdzv_id="$PBS_JOBID" --rdzv_endpoint="${MASTER_ADDR}:29500"`))
 }

@@ -103,12 +103,14 @@ func TestScriptsRun(t *testing.T) {
 func TestAScriptSaysWhenNothingLoadsItsMPI(t *testing.T) {
 	s := load(t, "cabeus")
 	request, outcome := submit(s, args("-q gpu_normal -l select=2:A100"))
-	for launch, want := range map[job.Launch]bool{
-		{Launcher: job.MPI}: true, {Launcher: job.Torchrun}: true,
-		{Launcher: job.Plain}: false, {Preset: "mpt"}: false, {Launcher: job.MPI, Setup: "module load mpich"}: false,
+	for want, launches := range map[bool][]job.Launch{
+		true:  {{Launcher: job.MPI}, {Launcher: job.Torchrun}},
+		false: {{Launcher: job.Plain}, {Preset: "mpt"}, {Launcher: job.MPI, Setup: "module load mpich"}},
 	} {
-		if script := pbs.New(s).Script(request, launch, outcome.Placement); strings.Contains(script, "Load its module") != want {
-			t.Errorf("%+v gives\n%s", launch, script)
+		for _, launch := range launches {
+			if script := pbs.New(s).Script(request, launch, outcome.Placement); strings.Contains(script, "Load its module") != want {
+				t.Errorf("%+v gives\n%s", launch, script)
+			}
 		}
 	}
 }

@@ -47,6 +47,18 @@ func (s setting) id() string { return string(s.letter) + strings.ToLower(s.name)
 
 func (s setting) title() string { return strings.TrimSpace("-" + string(s.letter) + " " + s.name) }
 
+// words returns the setting as an option of its own.
+func (s setting) words() []string {
+	flag := "-" + string(s.letter)
+	switch {
+	case s.name != "":
+		return []string{flag, s.name + "=" + s.value}
+	case !takesValue(s.letter):
+		return []string{flag}
+	}
+	return []string{flag, s.value}
+}
+
 func (s setting) inScript() bool { return s.span.In == job.InDirective }
 
 // withValue returns the edit that changes the value.

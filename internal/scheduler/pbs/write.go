@@ -12,8 +12,8 @@ import (
 	"gpuportal/internal/site"
 )
 
-// options returns the options that ask for a request.
-func (s Scheduler) options(r job.Request) []directive.Option {
+// Options returns the options that ask for a request.
+func (s Scheduler) Options(r job.Request) []directive.Option {
 	options := make([]directive.Option, 0, usualOptions)
 	add := func(key, flag, name, value string) {
 		if value != "" {
@@ -108,7 +108,7 @@ func (s Scheduler) Rewrite(source job.Source, reading directive.Reading, want jo
 	if reading.Irregular {
 		source, reading = s.modernise(source, want)
 	}
-	return directive.Editor{Prefix: prefix, Read: s.Read, Options: s.options}.Rewrite(source, reading, want)
+	return directive.Editor{Prefix: prefix, Read: s.Read, Options: s.Options}.Rewrite(source, reading, want)
 }
 
 // modernise puts one select statement in the place of nodes=… and job-wide resources, unless they already ask for want.
@@ -133,13 +133,9 @@ func (s Scheduler) modernise(source job.Source, want job.Request) (job.Source, d
 }
 
 // Interactive writes the command that opens a shell with r's resources.
-func (s Scheduler) Interactive(r job.Request) string {
+func (s Scheduler) Interactive(r job.Request, others [][]string) string {
 	r.Interactive, r.Array, r.Mail = true, job.Array{}, job.Mail{}
-	words := []string{"qsub"}
-	for _, option := range s.options(r) {
-		words = append(words, option.Words...)
-	}
-	return directive.Join(job.InCommand, words...)
+	return "qsub " + directive.Join(job.InCommand, slices.Concat(directive.Words(s.Options(r), others)...)...)
 }
 
 // Howto gives the commands that submit, watch and cancel r.

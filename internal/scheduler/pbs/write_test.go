@@ -91,13 +91,13 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		other := drawRequest(t)
 		other.Array = job.Array{}
 		for _, source := range []job.Source{
-			{}, {Script: "ls"}, {Script: scheduler.Script(other, launch, nil)}, {Script: "$ " + scheduler.Interactive(other)},
+			{}, {Script: "ls"}, {Script: scheduler.Script(other, launch, nil)}, {Script: "$ " + scheduler.Interactive(other, nil)},
 			{Script: "#PBS -Vq a -l nodes=2:ppn=4,mem=8gb,walltime=1:00:00,walltime=2:00:00", Args: []string{"-lwalltime=3:00:00", "-Na"}},
 		} {
 			readsBack(rewrite(scheduler, source, want), want)
 		}
 
-		command := scheduler.Interactive(want)
+		command := scheduler.Interactive(want, nil)
 		want.Interactive, want.Array, want.Mail = true, job.Array{}, job.Mail{}
 		readsBack(job.Source{Script: command}, want)
 	})

@@ -31,6 +31,9 @@ func (r *reader) apply(uses []use) {
 				u.name, job.Quote(u.value), job.Quote(earlier.value)).OnLine(earlier.span.Line).
 				WithEdits("Remove the earlier one", directive.Remove(r.source.Script, earlier.span)))
 		}
+		if u.name == "mail-type" {
+			u.value = r.inForce[i].value + "," + u.value
+		}
 		r.inForce[i] = u
 	}
 }

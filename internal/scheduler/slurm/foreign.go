@@ -51,7 +51,7 @@ func (r *reader) readTranslated(marker string, translate translator) (found bool
 	if firstLine > 0 {
 		at := r.End
 		ignore := job.Fix{Label: "Add --ignore-pbs", Edits: []job.Edit{{Span: at, Text: prefix + " --ignore-pbs\n"}}, Optional: true}
-		r.report(job.Warnf(codeForeignDirective, "", "sbatch reads %s lines too, and they beat %s lines. It drops what it does not know, such as ngpus.", marker, prefix).
+		r.report(job.Warnf(job.CodeForeignDirective, "", "sbatch reads %s lines too, and they beat %s lines. It drops what it does not know, such as ngpus.", marker, prefix).
 			OnLine(firstLine).WithFix(ignore))
 	}
 	return seen > 0

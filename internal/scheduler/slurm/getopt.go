@@ -66,6 +66,7 @@ func (r *reader) getopt(words []directive.Word) []use {
 			words = words[1:]
 		case word.Text == ":" || word.Text == "hetjob" || word.Text == "packjob":
 			r.report(job.Warnf(job.CodeUncertain, "", "This is a heterogeneous job, and only its first part is priced.").OnLine(word.Span.Line))
+			r.Partial = append(r.Partial, directive.Texts(words))
 			return uses
 		case isOption(word):
 			var found []use

@@ -68,7 +68,7 @@ func (r *reader) shebang(line directive.Line) bool {
 	indented := strings.TrimLeft(line.Text, " \t")
 	if !strings.HasPrefix(indented, "#!") || nearMiss().MatchString(indented) {
 		r.End = top
-		first := directive.NewWriter(r.site, job.Bash).String()
+		first := directive.FirstLine(r.site, job.Bash) + "\n"
 		r.report(job.Errorf(job.CodeShebang, "", "sbatch refuses a script whose first line does not name its interpreter.").
 			OnLine(1).WithEdits("Add "+strings.TrimSpace(first), job.Edit{Span: top, Text: first}))
 		return false

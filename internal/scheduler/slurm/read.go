@@ -86,6 +86,7 @@ func (r *reader) finish() {
 		}
 		r.Given = append(r.Given, given)
 		r.judge(u)
+		r.sortOut(u)
 	}
 	r.judgeSiteOptions()
 	slices.SortStableFunc(r.Findings, func(a, b job.Finding) int { return cmp.Compare(a.Line, b.Line) })

@@ -21,34 +21,34 @@ type layout struct {
 
 // Script writes a batch script that reads back as r. The placement is nil if the job has none.
 func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) string {
-	w := directive.NewWriter(s.site, launch.Shell)
-	for _, option := range optionsOf(r) {
-		w.Directive(prefix, option.Words...)
+	w := directive.NewWriter(s.site, launch, prefix, optionsOf(r))
+	if launch.Launcher == job.Verbatim {
+		return w.Verbatim()
 	}
 	if r.Array.Tasks > 0 {
-		w.Directive(prefix, "--output=slurm-%A_%a.out")
+		w.Default(prefix, "--output=slurm-%A_%a.out")
 	}
 	w.Line("")
 	preset := s.site.Preset(launch.Preset)
 	if w.Preset(preset); preset != nil {
 		launch.Launcher = cmp.Or(launch.Launcher, preset.Launcher)
 	}
+	work := directive.ReadWork(launch)
+	launch.Launcher = work.StartedBy(launch.Launcher)
 	l := s.layout(r, launch, p)
 	w.Export("OMP_NUM_THREADS", strconv.Itoa(l.threads))
 	if r.Array.Tasks > 0 {
 		w.Export(directive.IndexVariable, `"$SLURM_ARRAY_TASK_ID"`)
 	}
-	w.UserCode("", launch.Setup)
+	w.UserCode(launch.Setup)
 	w.Line("")
-	switch command := strings.TrimSpace(launch.Command); {
-	case command == "":
-		w.Line("# Your command goes here.")
+	switch {
 	case launch.Launcher == job.MPI:
-		w.UserCode(l.srun(), command)
-	case launch.Launcher == job.Torchrun:
-		l.writeTorchrun(w, command)
+		w.Work(work, l.srun())
+	case launch.Launcher == job.Torchrun && work.Takes():
+		l.writeTorchrun(w, work)
 	default:
-		w.UserCode("", command)
+		w.Work(work, "")
 	}
 	return w.String()
 }
@@ -87,27 +87,26 @@ func (l layout) srun() string {
 }
 
 // writeTorchrun starts one torchrun on each node, and so one process for each GPU.
-func (l layout) writeTorchrun(w *directive.Writer, command string) {
-	program, mode := directive.TorchrunProgram(command)
-	processes := "--nproc_per_node=" + strconv.Itoa(max(1, l.gpus)) + mode
+func (l layout) writeTorchrun(w *directive.Writer, work directive.Work) {
+	processes := "--nproc_per_node=" + strconv.Itoa(max(1, l.gpus))
 	if l.nodes == 1 {
-		w.UserCode("torchrun --standalone "+processes, program)
+		w.UserCode(work.Torchrun("torchrun --standalone " + processes))
 		return
 	}
 	w.Line("# One torchrun on each node. They meet at the first, where this script runs.")
 	w.Export("MASTER_ADDR", "`hostname`")
-	w.Line(fmt.Sprintf(`srun --ntasks=%d --ntasks-per-node=1 --cpus-per-task=%d \`, l.nodes, l.cpus))
-	w.UserCode(fmt.Sprintf(`torchrun --nnodes=%d --rdzv_backend=c10d --rdzv_id="$SLURM_JOB_ID" --rdzv_endpoint="${MASTER_ADDR}:29500" %s`, l.nodes, processes), program)
+	srun := fmt.Sprintf("srun --ntasks=%d --ntasks-per-node=1 --cpus-per-task=%d \\\n", l.nodes, l.cpus)
+	torchrun := fmt.Sprintf(`torchrun --nnodes=%d --rdzv_backend=c10d --rdzv_id="$SLURM_JOB_ID" --rdzv_endpoint="${MASTER_ADDR}:29500" %s`, l.nodes, processes)
+	w.UserCode(work.Torchrun(srun + torchrun))
 }
 
+// Options returns the options that ask for a request.
+func (Scheduler) Options(r job.Request) []directive.Option { return optionsOf(r) }
+
 // Interactive writes the command that opens a shell with r's resources.
-func (Scheduler) Interactive(r job.Request) string {
+func (Scheduler) Interactive(r job.Request, others [][]string) string {
 	r.Array = job.Array{}
-	words := []string{"srun"}
-	for _, option := range optionsOf(r) {
-		words = append(words, option.Words...)
-	}
-	return directive.Join(job.InCommand, slices.Concat(words, []string{"--pty", "bash", "-l"})...)
+	return "srun " + directive.Join(job.InCommand, slices.Concat(directive.Words(optionsOf(r), others)...)...) + " --pty bash -l"
 }
 
 var notInFileName = job.NewPattern(`[^A-Za-z0-9_.-]+`)

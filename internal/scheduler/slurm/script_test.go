@@ -60,7 +60,7 @@ func TestWhatIsWrittenReadsBackAndIsNeverUncertain(t *testing.T) {
 			script := job.Source{Script: s.Script(r, launch, outcome.Placement)}
 			interactive := r.With(func(r *job.Request) { r.Array, r.Interactive = job.Array{}, true })
 			rewritten, _ := s.Rewrite(script, s.Read(script), other)
-			for text, want := range map[string]job.Request{script.Script: r, s.Interactive(r): interactive, rewritten.Script: other} {
+			for text, want := range map[string]job.Request{script.Script: r, s.Interactive(r, nil): interactive, rewritten.Script: other} {
 				got := s.Read(job.Source{Script: text})
 				if diff := cmp.Diff(want, got.Request); diff != "" || len(got.Findings) > 0 {
 					t.Fatalf("%s\n%+v\n%s", text, got.Findings, diff)

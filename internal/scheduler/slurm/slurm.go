@@ -11,16 +11,15 @@ const prefix = "#SBATCH"
 
 // The codes that only Slurm raises.
 const (
-	codeForeignDirective job.Code = "foreign_directive"
-	codeIgnoredOption    job.Code = "ignored_option"
-	codeNodesLowered     job.Code = "nodes_lowered"
-	codeSeveralNodes     job.Code = "several_nodes"
-	codeOddCPUs          job.Code = "odd_cpus"
-	codeWholeMemory      job.Code = "whole_memory"
-	codeUnlimitedTime    job.Code = "unlimited_time"
-	codeWholeNodes       job.Code = "whole_nodes"
-	codeGPUCeiling       job.Code = "gpu_ceiling"
-	codeNVLinkDomain     job.Code = "nvlink_domain"
+	codeIgnoredOption job.Code = "ignored_option"
+	codeNodesLowered  job.Code = "nodes_lowered"
+	codeSeveralNodes  job.Code = "several_nodes"
+	codeOddCPUs       job.Code = "odd_cpus"
+	codeWholeMemory   job.Code = "whole_memory"
+	codeUnlimitedTime job.Code = "unlimited_time"
+	codeWholeNodes    job.Code = "whole_nodes"
+	codeGPUCeiling    job.Code = "gpu_ceiling"
+	codeNVLinkDomain  job.Code = "nvlink_domain"
 )
 
 // Scheduler is one site's Slurm.

@@ -112,10 +112,15 @@ func (r *reader) stray(words []directive.Word) {
 
 // operands takes the script or program that ends a command line, with its own arguments.
 func (r *reader) operands(words []directive.Word) {
+	script := words[0]
 	if r.program() != "sbatch" {
+		r.Program = r.source.Script[script.Span.Start:words[len(words)-1].Span.End]
+		if r.Command == "srun" {
+			r.Program = "srun " + r.Program
+		}
 		return
 	}
-	script := words[0]
+	r.Partial = append(r.Partial, []string{script.Text})
 	r.report(job.Warnf(job.CodeUncertain, "", "The directives in %s were not seen, and may ask for more. Check the script itself too.",
 		job.Quote(script.Text)).OnLine(script.Span.Line))
 	for _, word := range words[1:] {

@@ -17,17 +17,7 @@ func Again(s *site.Site, run *usage.Run, now time.Time) (builder.Form, bool) {
 	if e == nil {
 		return builder.Form{}, false
 	}
-	return formOf(e), true
-}
-
-// formOf shares a job's memory evenly, since the builder's nodes are all alike and would each get the fullest one's.
-func formOf(e *estimate.Estimate) builder.Form {
-	form := builder.From(e)
-	if e.Request.Slurm.MemPerCPU.Set && e.Placement != nil {
-		all := e.Placement.Totals()
-		form.Rows[0].Mem = (job.Size((all.Assigned.Mem / job.Size(all.Nodes)).In(job.MiB)) * job.MiB).String()
-	}
-	return form
+	return builder.From(e), true
 }
 
 // estimateRecorded leaves out what would only be in the way of a price: a queue that the site no longer has, or never

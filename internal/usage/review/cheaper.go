@@ -32,7 +32,7 @@ func FindCheaper(s *site.Site, run *usage.Run, now time.Time) *Cheaper {
 	elapsed := run.Facts.Duration()
 	try := func(label string, request job.Request, trial bool) *Cheaper {
 		// The price is that of the form as the builder will read it, which need not be the request word for word.
-		form := formOf(new(estimate.Request(s, request, now)))
+		form := builder.From(new(estimate.Request(s, request, now)))
 		after := builder.Build(s, form, now).Estimate
 		if after == nil || !after.OK() || after.Cost == nil || after.Cost.Unit != run.Unit || after.Has(job.CodeUncertain) {
 			return nil

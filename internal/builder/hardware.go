@@ -1,0 +1,79 @@
+package builder
+
+import (
+	"cmp"
+	"slices"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
+
+// naming is the words in which a request asks for hardware.
+type naming struct {
+	labels              []job.Label
+	gpuType, constraint string
+	wantsGPUs           bool
+}
+
+func namingOf(s *site.Site, r job.Request) naming {
+	if len(r.PBS.Chunks) > 0 {
+		chunk := r.PBS.Chunks[0]
+		return naming{labels: chunk.Labels, wantsGPUs: chunk.Resources(s.Rules.ChunkDefault).GPUs > 0}
+	}
+	gpus := cmp.Or(r.Slurm.Gres, r.Slurm.GPUs, r.Slurm.GPUsPerNode, r.Slurm.GPUsPerTask)
+	return naming{gpuType: gpus.Type, constraint: r.Slurm.Constraint, wantsGPUs: gpus.Count > 0}
+}
+
+// rulesOut reports a model that the words do not allow.
+func (n naming) rulesOut(m *site.Model) bool {
+	contradicts := func(label job.Label) bool {
+		return !m.Has(label) && slices.ContainsFunc(m.Labels, func(own job.Label) bool { return own.Name == label.Name })
+	}
+	hasType := func(g job.GPUCount) bool { return n.gpuType == "" || g.Type == n.gpuType }
+	return slices.ContainsFunc(n.labels, contradicts) || n.wantsGPUs && !slices.ContainsFunc(m.GPUs, hasType)
+}
+
+// says reports whether the words include all those that ask for the hardware, so that choosing it narrows nothing.
+func (n naming) says(h site.Hardware) bool {
+	return !slices.ContainsFunc(h.Labels, func(label job.Label) bool { return !slices.Contains(n.labels, label) }) &&
+		(h.GPUType == "" || h.GPUType == n.gpuType || !n.wantsGPUs) && (h.Constraint == "" || h.Constraint == n.constraint)
+}
+
+// match is higher for hardware that accounts for more of the words.
+func (n naming) match(h site.Hardware) int {
+	score := 2 * len(h.Labels)
+	for _, holds := range [...]bool{n.wantsGPUs && h.GPUType != "", h.Constraint != ""} {
+		if holds {
+			score += 2
+		}
+	}
+	if n.wantsGPUs == slices.ContainsFunc(h.Models, hasGPUs) {
+		score++
+	}
+	return score
+}
+
+// hardwareOf returns the choice that a request asks for. One that names less than any choice is left to the scheduler,
+// unless the site demands a label, and then gets the widest choice that suits it.
+func hardwareOf(s *site.Site, r job.Request, choices []site.Hardware) site.Hardware {
+	n := namingOf(s, r)
+	suited := slices.DeleteFunc(slices.Clone(choices), func(h site.Hardware) bool {
+		inQueue := slices.ContainsFunc(queuesFor(s, h), func(q *site.Queue) bool { return r.Queue == "" || q.Name == r.Queue })
+		return !inQueue || slices.ContainsFunc(h.Models, n.rulesOut)
+	})
+	if said := slices.DeleteFunc(slices.Clone(suited), func(h site.Hardware) bool { return !n.says(h) }); len(said) > 0 {
+		return slices.MaxFunc(said, func(a, b site.Hardware) int { return cmp.Compare(n.match(a), n.match(b)) })
+	}
+	required := func(label job.Label) bool { return slices.Contains(s.Rules.RequiredResources, label.Name) }
+	if !slices.ContainsFunc(choices, func(h site.Hardware) bool { return slices.ContainsFunc(h.Labels, required) }) {
+		return anyHardware(s)
+	}
+	// The hardware that the request names comes before its queue, which a mistake may have put on other hardware.
+	if named := slices.IndexFunc(choices, func(h site.Hardware) bool { return len(h.Labels) > 0 && n.says(h) }); named >= 0 {
+		return choices[named]
+	}
+	if len(suited) == 0 {
+		return choices[0]
+	}
+	return slices.MaxFunc(suited, func(a, b site.Hardware) int { return cmp.Compare(len(a.Models), len(b.Models)) })
+}
