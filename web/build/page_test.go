@@ -106,7 +106,7 @@ func TestThePage(t *testing.T) {
 	})
 
 	t.Run("a bad name or address counts against no queue", func(t *testing.T) {
-		got := client.Get(cabeus + "?time=8h&name=two+words&mail=a+b").Want(http.StatusOK, "PBS refuses the name").Text("#queue .title")
+		got := client.Get(cabeus+"?time=8h&name=two+words&mail=a+b").Want(http.StatusOK, "PBS refuses the name").Text("#queue .title")
 		if want := "gpu_normal ✓ fits gpu_devel ✕ 2 h at most np_gpu_wide ✕ 24 nodes at least"; got != want {
 			t.Errorf("the queues say %q, want %q", got, want)
 		}

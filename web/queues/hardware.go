@@ -30,7 +30,7 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 		{"Memory", ui.Fact{Text: drawing.Memory(m.Memory), Status: status("memory")}},
 	}
 	if m.VnodeCount() > 1 {
-		text := job.Number(m.Vnodes) + ", each with " + drawing.Resources(s, m, m.Vnode())
+		text := job.Number(m.Vnodes) + " pieces that PBS hands out, each with " + drawing.Resources(s, m, m.Vnode())
 		specs = append(specs, spec{"Vnodes", ui.Fact{Text: text, Status: status("vnodes")}})
 	}
 	specs = append(specs, rateSpecs(s, m)...)
