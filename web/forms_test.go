@@ -16,7 +16,7 @@ import (
 )
 
 // changeNothing are the only addresses, outside the API, that take a POST and do not carry it out just once.
-var changeNothing = regexp.MustCompile(`^(/admin)?/sites/[^/]+/(check|build|build/script)(#.*)?$`)
+var changeNothing = regexp.MustCompile(`^(/admin)?/sites/[^/]+/(check|build)(#.*)?$`)
 
 func TestEveryFormHasAKeyAndEveryRouteHeedsIt(t *testing.T) {
 	w := newWorld(t)

@@ -80,6 +80,11 @@ func neverStored(next http.Handler) http.Handler {
 }
 
 func (c Config) sendToSignIn(w http.ResponseWriter, r *http.Request) {
+	// A program would save the sign-in page as its script.
+	if strings.HasSuffix(r.URL.Path, "/build/script") && !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, "This portal is closed to visitors. Sign in with a browser, and download the script there.", http.StatusUnauthorized)
+		return
+	}
 	kept, err := c.forms().Keep(w, r)
 	if err != nil {
 		ui.Fail(w, r, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -124,8 +125,10 @@ func TestAClosedPortalSendsVisitorsToSignIn(t *testing.T) {
 		member.Get(path).Want(http.StatusOK)
 	}
 	visitor.Get("/healthz").Want(http.StatusOK)
+	visitor.Get(link.Builder("cabeus")+"/script").Want(http.StatusUnauthorized, "closed to visitors")
 	visitor.Header.Set("HX-Request", "true")
-	if got := visitor.Get(link.Builder("cabeus")).Header.Get("HX-Redirect"); got != "/signin?next=%2Fsites%2Fcabeus%2Fbuild" {
+	typed := url.Values{"time": {"7h"}}
+	if got := visitor.Post(link.Builder("cabeus"), typed).Header.Get("HX-Redirect"); got != "/signin?next=%2Fsites%2Fcabeus%2Fbuild%3Ftime%3D7h" {
 		t.Errorf("a live update is sent to %q", got)
 	}
 }

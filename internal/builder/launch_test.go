@@ -118,3 +118,18 @@ func TestTheTasksAskedForAreTheProcessesStarted(t *testing.T) {
 		t.Errorf("one process of 5 CPUs costs %s, want 6", got)
 	}
 }
+
+func TestTheBuilderSpreadsAJobAndKeepsItsBlanks(t *testing.T) {
+	for query, want := range map[string]struct{ site, script, total string }{
+		"gpus=6&project=p1": {"cirrus", "srun --ntasks=8 --ntasks-per-node=4 --cpus-per-task=10 ./my_program", "8"},
+		"hw=l4&gpus=2":      {"sciencecluster", "--cpus-per-task=8\n#SBATCH --gres=gpu:2\n#SBATCH --mem=32G\n#SBATCH --constraint=multigpu", "8"},
+		"gpus=8":            {"cabeus", "select=2:ncpus=64:ngpus=4:mem=500gb:mpiprocs=4:", "75.72"},
+	} {
+		j := build(t, want.site, query)
+		fixed := builder.Build(j.Site, j.Asking(j.Estimate.Findings[0].Fix.Request), monday)
+		assertRuns(t, fixed)
+		if row := fixed.Form.Rows[0]; !strings.Contains(fixed.Script(), want.script) || total(fixed) != want.total || row.CPUs+row.Mem+row.Tasks != "" {
+			t.Errorf("%s becomes %s at %s:\n%s", query, fixed.Form.Query(), total(fixed), fixed.Script())
+		}
+	}
+}

@@ -50,7 +50,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		sendScript(w, v.Job)
 		return
 	case then == thenSave:
-		http.Redirect(w, r, link.SaveJob(s.ID, v.Form), http.StatusSeeOther)
+		http.Redirect(w, r, link.SaveJob(s.ID, v.Form), http.StatusSeeOther) //nolint:gosec // The path is the portal's own.
 		return
 	}
 	if visit.Person != nil {

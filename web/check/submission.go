@@ -68,7 +68,7 @@ func submitted(w http.ResponseWriter, r *http.Request) (submission, error) {
 	sent := typedIn(r)
 	file, header, err := r.FormFile(keyFile)
 	if err != nil {
-		return sent, nil //nolint:nilerr // No file was chosen.
+		return sent, nil // No file was chosen.
 	}
 	defer file.Close()
 	// After Back, a browser still holds the file that was sent before.

@@ -30,7 +30,7 @@ const (
 
 // The builder and the checker post what is too long or private for an address. They change nothing, and must need no database.
 var (
-	builderPath = regexp.MustCompile(`^(/admin)?/sites/[^/]+/build(/script)?$`)
+	builderPath = regexp.MustCompile(`^(/admin)?/sites/[^/]+/build$`)
 	checkerPath = regexp.MustCompile(`^/sites/[^/]+/check$`)
 )
 

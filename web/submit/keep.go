@@ -53,6 +53,11 @@ func TypedByAnother(r *http.Request) bool {
 func (f Forms) Keep(w http.ResponseWriter, r *http.Request) (address string, err error) {
 	ctx, visit := r.Context(), ui.VisitOf(r.Context())
 	visit.Unchanged = true
+	if r.Method == http.MethodPost && builderPath.MatchString(r.URL.Path) {
+		// The builder's address is its whole form, so nothing need be stored.
+		query, err := io.ReadAll(io.LimitReader(r.Body, int64(LargestText)))
+		return link.Local(r.URL.Path + "?" + string(query)), err
+	}
 	sent, read := ctx.Value(sentKey{}).(*sentForm)
 	if !read && r.Method == http.MethodPost {
 		sent, err = f.read(w, r)
