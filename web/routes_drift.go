@@ -10,7 +10,7 @@ import (
 )
 
 // Drift returns the store of the limits that schedulers have shown.
-func (c Config) Drift() *drift.Store { return drift.New(c.DB, c.Now) }
+func (c Config) Drift() *drift.Store { return drift.New(c.DB, c.Now).WithNodes(c.Cluster) }
 
 func (c Config) mountDrift(r chi.Router, drafts *policy.Store) {
 	pages := driftpages.Pages{Drafts: drafts, Limits: c.Drift()}

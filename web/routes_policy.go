@@ -25,7 +25,7 @@ func (c Config) mountPolicy(r chi.Router) {
 	}
 	r.With(awards.ChooseSite).Get(link.Admin, checklist.Show)
 
-	pages := policypages.Pages{Drafts: drafts, Sites: c.Catalog, Replays: c.Replays()}
+	pages := policypages.Pages{Drafts: drafts, Sites: c.Catalog, Replays: c.Replays(), Limits: c.Drift()}
 	r.Get(link.Sites, pages.List)
 	r.With(policypages.PortalAdmins).Get(link.NewSite, policypages.NewSite)
 	r.With(policypages.PortalAdmins).Post(link.NewSite, pages.Begin)

@@ -72,6 +72,15 @@ func (h History) Numbered(number int) (Revision, bool) {
 	return h[at], true
 }
 
+// After returns the first revision with a higher number.
+func (h History) After(number int) (Revision, bool) {
+	at := slices.IndexFunc(h, func(r Revision) bool { return r.Number > number })
+	if at < 0 {
+		return Revision{}, false
+	}
+	return h[at], true
+}
+
 // Edited reports whether anyone has published a revision that did not come with the portal.
 func (h History) Edited() bool {
 	return slices.ContainsFunc(h, func(r Revision) bool { return !r.BuiltIn })

@@ -86,7 +86,7 @@ func (c *Change) offerUpgrade(ctx context.Context) error {
 	}
 	inForce := c.History.Current(c.Now)
 	draft := upgraded(inForce.Site, c.History.installed().Site, offered, shipped)
-	changes := revise.Diff(inForce.Site, draft)
+	changes := revise.Compare(inForce.Site, draft).Changes
 	if len(changes) == 0 {
 		return nil
 	}

@@ -55,7 +55,9 @@ func (c centre) discard() {
 // want takes both prices in force and both in the draft, which are empty where there is none.
 func (c centre) want(inForce, drafted string, upgrade policy.Upgrade) {
 	c.t.Helper()
-	prices := func(s *site.Site) string { return s.Rates[0].Terms[0].Price.String() + " " + s.Rates[1].Terms[0].Price.String() }
+	prices := func(s *site.Site) string {
+		return s.Rates[0].Terms[0].Price.String() + " " + s.Rates[1].Terms[0].Price.String()
+	}
 	d, inDraft := c.draft(), ""
 	if d.Version != 0 {
 		inDraft = prices(d.Site)

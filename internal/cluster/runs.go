@@ -39,3 +39,22 @@ func (st *Store) AddRuns(ctx context.Context, in usage.Import, server string, ru
 		return db.New(tx).SetCollectorCursor(ctx, db.SetCollectorCursorParams{SiteID: s.ID, Server: server, Position: cursor})
 	})
 }
+
+// NoteAccountingFailure keeps why a collector could not read a server's accounting, until its next batch of runs. The cursor stays.
+func (st *Store) NoteAccountingFailure(ctx context.Context, siteID, server, failure string) error {
+	s, err := st.siteWith(siteID, server)
+	if err != nil {
+		return err
+	}
+	return db.New(st.database.Pool).SetAccountingFailure(ctx, db.SetAccountingFailureParams{
+		SiteID: s.ID, Server: s.Server(server).Name, Failure: storable(failure), FailedAt: st.now(),
+	})
+}
+
+// failureLife outlasts a collector's longest interval. After it, the collector has been told to leave the accounting alone.
+const failureLife = 2 * job.Day
+
+// AccountingFailure returns why the latest try did not read a server's accounting, or nothing.
+func (st *Store) AccountingFailure(ctx context.Context, siteID, server string) (string, error) {
+	return db.New(st.database.Pool).GetAccountingFailure(ctx, db.GetAccountingFailureParams{SiteID: siteID, Server: server, Since: st.now().Add(-failureLife)})
+}

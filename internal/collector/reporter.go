@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -92,12 +93,22 @@ func (r *reporter) sendRuns(ctx context.Context) error {
 		return err
 	}
 	t := &trail{portal: r.Portal, server: r.server, log: r.Log.With("server", r.server), now: r.Now(), since: r.since}
+	var progress wire.Progress
 	for _, p := range briefing.Servers {
 		if p.Server == r.server {
-			t.cursor = p.Cursor
+			progress = p
 		}
 	}
-	err = r.source.follow(ctx, t)
+	t.cursor = progress.Cursor
+	failure := r.source.follow(ctx, t)
 	r.since = t.since
-	return err
+	// The portal tells its admins of a failure, until a batch without one comes.
+	outcome := wire.Batch{Cursor: t.cursor}
+	if failure != nil {
+		outcome.Failure = record.WithoutPaths(failure.Error())
+	}
+	if outcome.Failure+progress.Failure != "" && !errors.Is(failure, errUnavailable) && ctx.Err() == nil {
+		_, err = post[wire.BatchReceipt](ctx, r.Portal, r.server, "runs", outcome)
+	}
+	return cmp.Or(failure, err)
 }

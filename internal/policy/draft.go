@@ -58,7 +58,7 @@ type Upgrade struct {
 func (d Draft) Problems() site.Problems { return trial.NewProblems(d.Site, d.Base.Site) }
 
 // Changes lists what publishing the draft would change.
-func (d Draft) Changes() []revise.Change { return revise.Diff(d.Base.Site, d.Site) }
+func (d Draft) Changes() []revise.Change { return revise.Compare(d.Base.Site, d.Site).Changes }
 
 // Mark tells one state of a draft from every other, so that an admin acts only on what they have seen.
 func (d Draft) Mark() string { return fmt.Sprintf("%d.%d", d.Base.Number, d.Version) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
@@ -105,21 +106,36 @@ func (s *step) seen(mark string) error {
 // Edit lets change alter a copy of the draft, while nobody else can. Each figure that it alters becomes documented.
 // An error from change is returned as it is, and nothing is saved.
 func (st *Store) Edit(ctx context.Context, who *account.Person, siteID string, change func(*site.Site) error) (Draft, error) {
-	return st.EditWithStatuses(ctx, who, siteID, func(next *site.Site) error {
-		old, err := sitefile.Copy(next)
-		if err != nil {
-			return err
-		}
+	return st.edit(ctx, who, siteID, func(d Draft, next *site.Site) error {
 		if err := change(next); err != nil {
 			return err
 		}
-		revise.ConfirmChanged(old, next)
+		revise.ConfirmChanged(d.Site, next)
 		return nil
 	})
 }
 
 // EditWithStatuses is Edit for a change that settles the statuses itself.
-func (st *Store) EditWithStatuses(ctx context.Context, who *account.Person, siteID string, change func(*site.Site) error) (edited Draft, err error) {
+func (st *Store) EditWithStatuses(ctx context.Context, who *account.Person, siteID string, change func(*site.Site) error) (Draft, error) {
+	return st.edit(ctx, who, siteID, func(_ Draft, next *site.Site) error { return change(next) })
+}
+
+// EditUnseen is Edit for a change that was chosen without looking at the draft. It returns an OverwriteError rather than
+// replace an edit, unless it is given the draft's Mark.
+func (st *Store) EditUnseen(ctx context.Context, who *account.Person, siteID, mark string, change func(*site.Site)) (Draft, error) {
+	return st.edit(ctx, who, siteID, func(d Draft, next *site.Site) error {
+		change(next)
+		revise.ConfirmChanged(d.Site, next)
+		edits := revise.Diff(d.Base.Site, d.Site)
+		replaced := slices.DeleteFunc(revise.Diff(d.Site, next), func(c revise.Change) bool { return !c.Touches(edits) })
+		if len(replaced) > 0 && mark != d.Mark() {
+			return &OverwriteError{Draft: d, Comparison: revise.Comparison{Old: d.Site, Next: next, Changes: replaced}}
+		}
+		return nil
+	})
+}
+
+func (st *Store) edit(ctx context.Context, who *account.Person, siteID string, change func(d Draft, next *site.Site) error) (edited Draft, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
 		if s.draft.Site == nil {
 			return account.ErrNotFound
@@ -128,7 +144,7 @@ func (st *Store) EditWithStatuses(ctx context.Context, who *account.Person, site
 		if err != nil {
 			return err
 		}
-		if err := change(next); err != nil {
+		if err := change(s.draft, next); err != nil {
 			return err
 		}
 		revise.DropDanglingStatuses(next)

@@ -27,6 +27,8 @@ type Terms struct {
 	Reason string
 	// From left at zero is now.
 	From time.Time
+	// Base is the revision that the admin knows to be in force, or zero if they have not said. A draft has its Mark instead.
+	Base int
 }
 
 // Publish makes the draft with that Mark a revision. Besides a refusal, it may return site.Problems or a catalog.ClashError.
@@ -43,12 +45,18 @@ func (st *Store) Publish(ctx context.Context, who *account.Person, siteID, mark 
 	return published, err
 }
 
-// RollBack publishes an earlier revision anew. A draft keeps its edits, on top of it.
+// RollBack publishes an earlier revision anew. A draft keeps its edits, on top of it. It returns an OverwriteError
+// rather than undo a revision after the Base. Without one, it undoes only the next revision and the admin's own.
 func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID string, number int, terms Terms) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
 		old, found := s.History.Numbered(number)
 		if !found || number > s.draft.Base.Number {
 			return account.ErrNotFound
+		}
+		following, _ := s.History.After(number)
+		unseen := func(r catalog.Revision) bool { return r.Number > following.Number && s.isAnothers(r) }
+		if err := s.undoesOnlySeen(old.Site, revise.Diff(s.draft.Base.Site, old.Site), terms.Base, unseen); err != nil {
+			return err
 		}
 		published, err = s.publish(ctx, old.Site, terms)
 		return err
@@ -56,9 +64,18 @@ func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID strin
 	return published, err
 }
 
-// Import publishes a whole site, new or not, without a draft. It returns catalog.ErrUnchanged if that is in force.
+// Import publishes a whole site, new or not, without a draft. It returns catalog.ErrUnchanged if that is in force,
+// and an OverwriteError rather than undo a revision after the Base. Without one, that is for a site that puts back
+// what another admin has changed, as a file does that was exported before they published.
 func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Site, terms Terms) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, whole.ID, func(s *step) error {
+		changes := revise.Diff(s.draft.Base.Site, whole)
+		if terms.Base == 0 {
+			changes = s.reverting(whole, changes)
+		}
+		if err := s.undoesOnlySeen(whole, changes, terms.Base, s.isAnothers); err != nil {
+			return err
+		}
 		published, err = s.publish(ctx, whole, terms)
 		return err
 	})
@@ -81,7 +98,7 @@ func (s *step) publish(ctx context.Context, next *site.Site, terms Terms) (catal
 	}
 	what := "the new site " + next.Name
 	if base := s.draft.Base.Site; base != nil {
-		what = next.Name + " with " + job.Count(len(revise.Diff(base, next)), "change")
+		what = next.Name + " with " + job.Count(len(revise.Compare(base, next).Changes), "change")
 	}
 	if r.From.After(r.PublishedAt) {
 		return r, s.record(ctx, "site.scheduled", terms.Reason, "Scheduled revision %d of %s, from %s", r.Number, what, next.Moment(r.From))
@@ -121,28 +138,4 @@ func (s *step) check(next *site.Site, terms Terms) error {
 		return problems
 	}
 	return nil
-}
-
-// Withdraw keeps the scheduled revision with that number from coming into force, and puts its changes back in the draft.
-// The reason may be empty.
-func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID string, number int, reason string) (err error) {
-	if reason != "" {
-		if reason, err = CleanReason(reason); err != nil {
-			return err
-		}
-	}
-	return st.step(ctx, who, siteID, func(s *step) error {
-		if scheduled, found := s.History.Scheduled(s.Now); !found || scheduled.Number != number {
-			return account.Refuse("", "revision %d is not scheduled any more", number)
-		}
-		withdrawn, err := s.Withdraw(ctx, who.Login)
-		if err != nil {
-			return err
-		}
-		merged, _ := revise.Merge(s.draft.Base.Site, s.draft.Site, withdrawn.Site)
-		if err := s.save(ctx, merged); err != nil {
-			return err
-		}
-		return s.record(ctx, "site.withdrawn", reason, "Withdrew revision %d of %s, which was due on %s", number, merged.Name, merged.Moment(withdrawn.From))
-	})
 }

@@ -56,7 +56,11 @@ func (a stored) brief(ctx context.Context, in *AtSite) (wire.Briefing, error) {
 		if err != nil {
 			return briefing, err
 		}
-		briefing.Servers = append(briefing.Servers, wire.Progress{Server: server.Name, Cursor: cursor})
+		failure, err := a.Cluster.AccountingFailure(ctx, s.ID, server.Name)
+		if err != nil {
+			return briefing, err
+		}
+		briefing.Servers = append(briefing.Servers, wire.Progress{Server: server.Name, Cursor: cursor, Failure: failure})
 	}
 	return briefing, nil
 }
@@ -72,6 +76,12 @@ func (a stored) takeRuns(ctx context.Context, report *reportInput[wire.Batch]) (
 		return wire.BatchReceipt{}, invalid(fmt.Sprintf("The batch is over the portal's limit of %s runs.", job.Number(wire.MaxRuns)))
 	}
 	receipt := wire.BatchReceipt{Cursor: batch.Cursor}
+	switch {
+	case batch.Failure != "" && len(batch.Runs) > 0:
+		return wire.BatchReceipt{}, invalid("A batch has runs or a failure, and this one has both.")
+	case batch.Failure != "":
+		return receipt, refusedReport(a.Cluster.NoteAccountingFailure(ctx, report.Site, report.Server, batch.Failure))
+	}
 	note := func(p usage.Problem) {
 		if p.Kind == usage.RejectedRow {
 			p.Message = fmt.Sprintf("job %s: %s", job.Quote(batch.Runs[p.Line-1].ID), p.Message)

@@ -38,13 +38,13 @@ func (a stored) addCommands() {
 		OperationID: "get-revision-commands",
 		Path:        revisionsPath + "/{revision}/commands",
 		Summary:     "Read the commands that would make the scheduler follow a revision",
-		Description: "They lead from `base`. For the first revision, they set up a scheduler from nothing.",
+		Description: "They lead from `base`, and leave out what the scheduler is known to have already. For the first revision, they set up a scheduler from nothing.",
 	}, a.getRevisionCommands)
 	serve(read, huma.Operation{
 		OperationID: "get-draft-commands",
 		Path:        draftPath + "/commands",
 		Summary:     "Read the commands that would make the scheduler follow the draft",
-		Description: "They lead from the revision in force. A draft that has problems is refused.",
+		Description: "They lead from the revision in force, and leave out what the scheduler is known to have already. A draft that has problems is refused.",
 	}, a.getDraftCommands)
 }
 
@@ -53,7 +53,7 @@ func (a stored) getRevisionCommands(ctx context.Context, in *diffInput) (schedul
 	if err != nil {
 		return schedulerCommands{}, err
 	}
-	return commandsBetween(base.Site, next.Site)
+	return a.commandsLeft(ctx, base.Site, next.Site)
 }
 
 func (a stored) getDraftCommands(ctx context.Context, in *AtSite) (schedulerCommands, error) {
@@ -61,7 +61,16 @@ func (a stored) getDraftCommands(ctx context.Context, in *AtSite) (schedulerComm
 	if err != nil {
 		return schedulerCommands{}, err
 	}
-	return commandsBetween(d.Base.Site, d.Site)
+	return a.commandsLeft(ctx, d.Base.Site, d.Site)
+}
+
+// commandsLeft leaves out what the scheduler is known to have already.
+func (a stored) commandsLeft(ctx context.Context, old, next *site.Site) (schedulerCommands, error) {
+	start, err := a.Drift.StartingPoint(ctx, old, next)
+	if err != nil {
+		return schedulerCommands{}, err
+	}
+	return commandsBetween(start, next)
 }
 
 func commandsBetween(old, next *site.Site) (schedulerCommands, error) {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
+	"gpuportal/web/policy/changes"
 	"gpuportal/web/ui"
 )
 
@@ -27,6 +29,13 @@ type draft struct {
 	Overridden []overriddenFact `json:"overridden,omitempty" doc:"What was published since the last edit, and that the draft sets otherwise."`
 	Needed     []string         `json:"needed,omitempty" doc:"For a new site made from a scheduler's files, what they did not say."`
 	Dropped    []string         `json:"dropped,omitempty" doc:"What those files said that the site cannot hold."`
+	UpgradeState
+}
+
+// UpgradeState says where the changes stand that a release offers for a built-in site.
+type UpgradeState struct {
+	FromUpgrade  bool `json:"from_upgrade,omitempty" doc:"The draft began as the changes that an upgrade offers. To discard it is to decline them."`
+	UpgradeWaits bool `json:"upgrade_waits,omitempty" doc:"An upgrade's changes become the draft once this one is published or discarded."`
 }
 
 type draftProblem struct {
@@ -104,18 +113,36 @@ func (a stored) openDraft(ctx context.Context, siteID string) (policy.Draft, err
 }
 
 // staleDraft gives 409 to a mark that is no longer the draft's, so that a program knows to read it again.
+// So does an action that would undo another's work, with each change that clashes.
 func staleDraft(err error) error {
+	overwrite, stopped := errors.AsType[*policy.OverwriteError](err)
+	if stopped {
+		return overwriteProblem(overwrite)
+	}
 	if errors.Is(err, policy.ErrDraftChanged) || errors.Is(err, policy.ErrDraftGone) {
 		return huma.Error409Conflict(ui.Sentence(err))
 	}
 	return err
 }
 
+func overwriteProblem(e *policy.OverwriteError) *Problem {
+	wayOn := fmt.Sprintf("To go ahead, send `base` with %d, the revision in force.", e.Draft.Base.Number)
+	if len(e.Revisions) == 0 {
+		wayOn = "To go ahead, send `mark` with the draft's, " + e.Draft.Mark() + ", and for a withdrawal also `keep`."
+	}
+	rows := changes.Distinct(changes.Rows(e.Comparison))
+	return &Problem{
+		Title: http.StatusText(http.StatusConflict), Status: http.StatusConflict, Detail: "Nothing was changed, because " + e.Error() + ". " + wayOn,
+		Errors: each(rows[:min(len(rows), mostFaults)], func(r changes.Row) Fault { return Fault{Message: r.Sentence()} }),
+	}
+}
+
 func (a stored) draftOf(d policy.Draft) draft {
 	out := draft{
-		Mark: d.Mark(), Base: d.Base.Number, At: d.EditedAt.UTC(), By: d.EditedBy, Changes: each(d.Changes(), changeOf), Needed: d.Needed, Dropped: d.Dropped,
-		Problems:   each(d.Problems(), func(p site.Problem) draftProblem { return draftProblem(p) }),
-		Overridden: each(d.Overridden, func(c revise.Conflict) overriddenFact { return overriddenFact{c.Path, c.Ours, c.Theirs} }),
+		Mark: d.Mark(), Base: d.Base.Number, At: d.EditedAt.UTC(), By: d.EditedBy, Changes: changesBetween(d.Base.Site, d.Site), Needed: d.Needed, Dropped: d.Dropped,
+		UpgradeState: UpgradeState(d.Upgrade),
+		Problems:     each(d.Problems(), func(p site.Problem) draftProblem { return draftProblem(p) }),
+		Overridden:   each(d.Overridden, func(c revise.Conflict) overriddenFact { return overriddenFact{c.Path, c.Ours, c.Theirs} }),
 	}
 	if scheduled, found := a.Catalog.History(d.Site.ID).Scheduled(a.now()); found && len(out.Problems) == 0 {
 		if _, clash := scheduled.OnTopOf(d.Base.Site, d.Site); clash != nil {

@@ -29,7 +29,7 @@ type limitsReading struct {
 }
 
 type difference struct {
-	ID      string          `json:"id" doc:"It changes with the scheduler's value."`
+	ID      string          `json:"id" doc:"It changes with either value."`
 	Kind    string          `json:"kind" enum:"figure,only_in_portal,only_in_scheduler" doc:"A queue or QoS that only the scheduler has may be meant."`
 	Server  string          `json:"server"`
 	Path    site.Path       `json:"path" example:"queues.gpu.limits.max_nodes"`
@@ -46,6 +46,7 @@ var differenceKinds = map[drift.Kind]string{drift.Figure: "figure", drift.OnlyIn
 
 type driftChoice struct {
 	Take string `json:"take" doc:"The id of one difference, or the mark of all."`
+	Mark string `json:"mark,omitempty" doc:"That of the draft, to replace values that it has of its own."`
 }
 
 type driftChoiceInput struct {
@@ -66,8 +67,8 @@ func (a stored) addDrift() {
 		OperationID: "take-drift",
 		Path:        path + "/take",
 		Summary:     "Take the scheduler's values into the draft",
-		Description: "The reply is the draft. A difference that no longer stands is refused with 409.",
-		RequestBody: example(driftChoice{"9f86d081884c7d65"}),
+		Description: "The reply is the draft. A difference that no longer stands is refused with 409, and so is one that would replace an edit.",
+		RequestBody: example(driftChoice{Take: "9f86d081884c7d65"}),
 	}), a.takeDrift)
 }
 
@@ -119,11 +120,11 @@ func (a stored) takeDrift(ctx context.Context, in *driftChoiceInput) (draft, err
 	if err != nil {
 		return draft{}, err
 	}
-	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), inForce, in.Body.Take)
+	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), inForce, in.Body.Take, in.Body.Mark)
 	if errors.Is(err, drift.ErrOutdated) {
 		return draft{}, huma.Error409Conflict("That stands for no difference now. Read the drift again.")
 	} else if err != nil {
-		return draft{}, err
+		return draft{}, staleDraft(err)
 	}
 	return a.draftOf(edited), nil
 }

@@ -26,6 +26,7 @@ type sitePolicy struct {
 	Scheduled *revision `json:"scheduled,omitempty"`
 	DraftAt   time.Time `json:"draft_at,omitzero" doc:"When its draft was last edited. Left out while nothing is."`
 	DraftBy   string    `json:"draft_by,omitempty"`
+	UpgradeState
 }
 
 type newSite struct {
@@ -90,6 +91,7 @@ func (a stored) listPolicies(ctx context.Context, in *Paging) (policyList, error
 
 func (a stored) policyOf(e policy.Edited) sitePolicy {
 	out, history := sitePolicy{Site: e.SiteID, Hidden: a.Catalog.Hidden(e.SiteID), DraftAt: e.At.UTC(), DraftBy: e.By}, a.Catalog.History(e.SiteID)
+	out.UpgradeState = UpgradeState(e.Upgrade)
 	if inForce := history.Current(a.now()); inForce.Site != nil {
 		out.InForce = new(a.revisionOf(inForce))
 	}

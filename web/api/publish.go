@@ -19,7 +19,19 @@ import (
 
 type publication struct {
 	SiteFile string `json:"site_file" doc:"The whole file, with its statuses."`
+	BasedTerms
+}
+
+// BasedTerms are for a publication that has no draft, and so no mark, to say what its admin has seen.
+type BasedTerms struct {
 	PublicationTerms
+	Base int `json:"base,omitempty" minimum:"1" doc:"The revision that you know to be in force. What a later one changed is not undone."`
+}
+
+func (t BasedTerms) terms() policy.Terms {
+	terms := t.PublicationTerms.terms()
+	terms.Base = t.Base
+	return terms
 }
 
 type publicationInput struct {
@@ -67,8 +79,11 @@ func (a stored) addPublishing() {
 		DefaultStatus: http.StatusCreated,
 		Summary:       "Publish a site file",
 		Description: "A file that says what is in force changes nothing, and gets 200 with that revision. " +
+			"Without `base`, a file that puts back what another admin has changed is refused with 409. " +
 			"A draft keeps its edits, on top of the new revision. An admin of the portal can add a site this way.",
-		RequestBody: example(publication{SiteFile: "format: 1\nid: …", PublicationTerms: PublicationTerms{"New rates", new(time.Date(2027, time.April, 1, 0, 0, 0, 0, time.UTC))}}),
+		RequestBody: example(publication{SiteFile: "format: 1\nid: …", BasedTerms: BasedTerms{
+			PublicationTerms: PublicationTerms{"New rates", new(time.Date(2027, time.April, 1, 0, 0, 0, 0, time.UTC))},
+		}}),
 	}, maxPublicationBody, ""), a.publish)
 	serve(write, write.creating(huma.Operation{
 		OperationID: "publish-draft",
@@ -90,13 +105,16 @@ func (a stored) publish(ctx context.Context, in *publicationInput) (*publication
 		return nil, err
 	}
 	published, err := a.Policy.Import(ctx, caller(ctx), whole, in.Body.terms())
+	problems, contradicts := errors.AsType[site.Problems](err)
 	switch clash, clashed := errors.AsType[*catalog.ClashError](err); {
+	case contradicts:
+		return nil, fileProblem(sitefile.Locate([]byte(in.Body.SiteFile), problems))
 	case errors.Is(err, catalog.ErrUnchanged):
 		return &publicationReply{http.StatusOK, a.revisionOf(a.Catalog.History(in.Site).Current(a.now()))}, nil
 	case clashed:
 		return nil, account.Refuse("site_file", "%s", clash)
 	case err != nil:
-		return nil, err
+		return nil, staleDraft(err)
 	}
 	return &publicationReply{http.StatusCreated, a.revisionOf(published)}, nil
 }
@@ -104,15 +122,21 @@ func (a stored) publish(ctx context.Context, in *publicationInput) (*publication
 // readSiteFile reads a body's site_file, which must describe the site in the address if there is one.
 func readSiteFile(parse func([]byte) (*site.Site, error), file, siteID string) (*site.Site, error) {
 	whole, err := parse([]byte(file))
-	if faults, bad := errors.AsType[sitefile.Faults](err); bad {
-		return nil, invalid("The site file has "+job.Count(len(faults), "fault")+".", each(faults, func(f sitefile.Fault) Fault {
-			return Fault{"body.site_file", f.Line, f.Message}
-		})...)
-	}
 	if err == nil && siteID != "" && whole.ID != siteID {
 		return nil, account.Refuse("site_file", "the file describes %s, and the address is that of %s", whole.ID, siteID)
 	}
-	return whole, err
+	return whole, fileProblem(err)
+}
+
+// fileProblem lists the faults of a body's site_file, and returns any other error as it is.
+func fileProblem(err error) error {
+	faults, bad := errors.AsType[sitefile.Faults](err)
+	if !bad {
+		return err
+	}
+	return invalid("The site file has "+job.Count(len(faults), "fault")+".", each(faults, func(f sitefile.Fault) Fault {
+		return Fault{"body.site_file", f.Line, f.Message}
+	})...)
 }
 
 func (a stored) publishDraft(ctx context.Context, in *draftPublicationInput) (revision, error) {

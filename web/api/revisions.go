@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
+	"gpuportal/web/policy/changes"
 )
 
 type revisionList struct {
@@ -36,12 +37,25 @@ type diff struct {
 
 type change struct {
 	Path site.Path   `json:"path" doc:"The site file's keys, with each list item called by its name." example:"queues.gpu.limits.max_nodes"`
-	Kind revise.Kind `json:"kind" enum:"changed,added,removed,reordered,restated" doc:"A restated fact differs only in its status."`
+	Kind revise.Kind `json:"kind" enum:"changed,added,removed,reordered,restated,renamed" doc:"A restated fact differs only in its status. A renamed part has its names as old and new."`
 	Old  string      `json:"old,omitempty" doc:"In the site file's words." example:"8"`
 	New  string      `json:"new,omitempty" example:"16"`
+	Text string      `json:"text,omitempty" doc:"The change for people, as the pages word it." example:"gpu · most nodes: from 8 to 16"`
 }
 
-func changeOf(c revise.Change) change { return change(c) }
+func changeOf(c revise.Change) change {
+	return change{Path: c.Path, Kind: c.Kind, Old: c.Old, New: c.New}
+}
+
+func wordedChange(r changes.Row) change {
+	worded := changeOf(r.Change)
+	worded.Text = r.Sentence()
+	return worded
+}
+
+func changesBetween(old, next *site.Site) []change {
+	return each(changes.Rows(revise.Compare(old, next)), wordedChange)
+}
 
 type siteListInput struct {
 	AtSite
@@ -153,5 +167,5 @@ func (a stored) getDiff(ctx context.Context, in *diffInput) (diff, error) {
 	if err != nil {
 		return diff{}, err
 	}
-	return diff{base.Number, next.Number, each(revise.Diff(base.Site, next.Site), changeOf)}, nil
+	return diff{base.Number, next.Number, changesBetween(base.Site, next.Site)}, nil
 }

@@ -8,15 +8,18 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/policy"
 )
 
 type restoreInput struct {
 	OfRevision
-	Body PublicationTerms
+	Body BasedTerms
 }
 
 type withdrawal struct {
-	Reason string `json:"reason,omitempty" doc:"For the record of changes."`
+	Reason string      `json:"reason,omitempty" doc:"For the record of changes."`
+	Keep   policy.Side `json:"keep,omitempty" enum:"draft,revision" doc:"Whose values stay where the draft and the revision clash."`
+	Mark   string      `json:"mark,omitempty" doc:"That of the draft whose clash was seen. It goes with keep."`
 }
 
 type withdrawalInput struct {
@@ -31,8 +34,9 @@ func (a stored) addRollingBack() {
 		OperationID: "restore-revision",
 		Path:        path + "/restore",
 		Summary:     "Roll back to a revision",
-		Description: "It is published anew, under the next number. A draft keeps its edits, on top of it.",
-		RequestBody: example(PublicationTerms{Reason: "The new rates were not agreed"}),
+		Description: "It is published anew, under the next number. A draft keeps its edits, on top of it. " +
+			"It is refused with 409 if it would undo a revision after `base` or, without that, another admin's other than the very next.",
+		RequestBody: example(BasedTerms{PublicationTerms{Reason: "The new rates were not agreed"}, 2}),
 	}), a.restoreRevision)
 	serve(write, write.changing(huma.Operation{
 		OperationID: "reopen-revision",
@@ -44,8 +48,9 @@ func (a stored) addRollingBack() {
 		OperationID: "withdraw-revision",
 		Path:        path + "/withdraw",
 		Summary:     "Withdraw the scheduled revision",
-		Description: "It never comes into force. Its changes go back into the draft, which is the reply.",
-		RequestBody: &huma.RequestBody{Content: example(withdrawal{"The rise is put off"}).Content}, // It may be left out.
+		Description: "It never comes into force. Its changes go back into the draft, which is the reply. " +
+			"Where the draft sets the same field otherwise, it is refused with 409 until `keep` and `mark` choose.",
+		RequestBody: &huma.RequestBody{Content: example(withdrawal{Reason: "The rise is put off"}).Content}, // It may be left out.
 	}), a.withdrawRevision)
 }
 
@@ -66,7 +71,8 @@ func (a stored) reopenRevision(ctx context.Context, in *OfRevision) (draft, erro
 
 func (a stored) withdrawRevision(ctx context.Context, in *withdrawalInput) (draft, error) {
 	return a.redraft(ctx, &in.OfRevision, func(r catalog.Revision) error {
-		return a.Policy.Withdraw(ctx, caller(ctx), in.Site, r.Number, cmp.Or(in.Body, &withdrawal{}).Reason)
+		body := cmp.Or(in.Body, &withdrawal{})
+		return staleDraft(a.Policy.WithdrawChoosing(ctx, caller(ctx), in.Site, r.Number, body.Reason, policy.Choice{Keep: body.Keep, Mark: body.Mark}))
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
-	"gpuportal/internal/site/revise"
 	"gpuportal/web/policy/changes"
 )
 
@@ -125,8 +124,8 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 		}
 	}
 	if scheduled, found := a.Catalog.History(s.ID).Scheduled(a.now()); found {
-		if public := changes.ForUsers(revise.Diff(s, scheduled.Site)); len(public) > 0 {
-			detail.Coming = &comingChange{scheduled.From.UTC(), scheduled.Reason, each(public, changeOf)}
+		if public := changes.ForUsers(s, scheduled.Site); len(public) > 0 {
+			detail.Coming = &comingChange{scheduled.From.UTC(), scheduled.Reason, each(public, wordedChange)}
 		}
 	}
 	return detail, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
@@ -55,8 +56,15 @@ func TestTheAdminIsLedFromNoSiteToOneWithRates(t *testing.T) {
 	d.wantNone(home, "main", "Add your cluster")
 	d.wantNone(home, "main", "Add a rate")
 	d.editOurs(func(s *site.Site) { s.Rates = s.Rates[:1] })
-	d.publishOurs()
+	d.browser.Get(link.Review("ours")).Want(http.StatusOK, "1 contradiction", "no rate applies to it in debug")
+
+	// An earlier release let such a site be published.
+	unpriced := spendtest.Must(d.drafts.Draft(t.Context(), "ours")).Site
+	spendtest.Must(d.Catalog.Publish(t.Context(), catalog.Publication{Site: unpriced, By: "admin", Reason: "test"}))
 	d.browser.Get(home).Want(http.StatusOK, "Jobs in debug may have no price.")
+	d.editOurs(func(s *site.Site) { s.Name = "Ours" })
+	d.browser.Get(link.Review("ours")).Want(http.StatusOK, "To mend in the revision in force too", "no rate applies to it in debug")
+	d.publishOurs()
 }
 
 func TestASiteFromSlurmsConfigurationReadsClearly(t *testing.T) {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"net/http"
 	"strconv"
 
@@ -8,6 +9,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/policy"
+	"gpuportal/internal/site"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/policy/frame"
@@ -26,6 +29,10 @@ type comparison struct {
 	// against is zero for a first revision that is compared with no other.
 	against catalog.Revision
 	terms   typedTerms
+	// start is where the scheduler's commands lead from. For a past revision, they lead back to it.
+	start *site.Site
+	// clash is set when rolling back or withdrawing was stopped.
+	clash *policy.OverwriteError
 }
 
 // compare answers the request, and reports false, if there is no such revision.
@@ -43,8 +50,29 @@ func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool
 	}
 	if !found {
 		ui.Render(w, r, http.StatusNotFound, noRevisionPage())
+		return c, false
 	}
-	return c, found
+	from, inForce := c.against, frame.DraftOf(r).Base
+	if c.Number < inForce.Number {
+		from = inForce
+	}
+	var err error
+	if c.start, err = p.Limits.StartingPoint(r.Context(), from.Site, c.Site); err != nil {
+		ui.Fail(w, r, err)
+	}
+	return c, err == nil
+}
+
+// refuse draws the revision again, with why an action on it was stopped.
+func (c comparison) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	if errors.As(err, &c.clash) {
+		ui.Render(w, r, http.StatusConflict, revisionPage(c))
+		return
+	}
+	form.Refused(w, r, asRefusal(c.Site, err), func(fault form.Fault) templ.Component {
+		c.terms.fault = fault
+		return revisionPage(c)
+	})
 }
 
 // Revision shows what a revision changed, or how it differs from any other.
@@ -73,10 +101,7 @@ func (p Pages) RollBack(w http.ResponseWriter, r *http.Request) {
 		published, err = p.Drafts.RollBack(r.Context(), adminOf(r), c.Site.ID, c.Number, terms)
 	}
 	if err != nil {
-		form.Refused(w, r, asRefusal(err), func(fault form.Fault) templ.Component {
-			c.terms.fault = fault
-			return revisionPage(c)
-		})
+		c.refuse(w, r, err)
 		return
 	}
 	ui.Done(w, r, link.Revision(c.Site.ID, published.Number), publishedMessage(published))
@@ -89,7 +114,7 @@ func (p Pages) Reopen(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err := p.Drafts.Load(r.Context(), adminOf(r), c.Site.ID, c.Site); err != nil {
-		form.Fail(w, r, err)
+		c.refuse(w, r, err)
 		return
 	}
 	ui.Done(w, r, link.Review(c.Site.ID), "The draft now says what revision "+strconv.Itoa(c.Number)+" did.")
@@ -101,9 +126,19 @@ func (p Pages) Withdraw(w http.ResponseWriter, r *http.Request) {
 	if !found {
 		return
 	}
-	if err := p.Drafts.Withdraw(r.Context(), adminOf(r), c.Site.ID, c.Number, ""); err != nil {
-		form.Fail(w, r, err)
+	choice := policy.Choice{Keep: policy.Side(r.PostForm.Get("keep")), Mark: r.PostForm.Get("mark")}
+	if err := p.Drafts.WithdrawChoosing(r.Context(), adminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
+		c.refuse(w, r, err)
 		return
 	}
-	ui.Done(w, r, link.Review(c.Site.ID), "Revision "+strconv.Itoa(c.Number)+" is withdrawn, and its changes are back in the draft.")
+	message := "Revision " + strconv.Itoa(c.Number) + " is withdrawn"
+	switch choice.Keep {
+	case policy.KeepDraft:
+		message += ". Where it clashed, the draft keeps its own values, and the revision's are dropped."
+	case policy.KeepRevision:
+		message += ". Where it clashed, its values have replaced the draft's."
+	default:
+		message += ", and its changes are back in the draft."
+	}
+	ui.Done(w, r, link.Review(c.Site.ID), message)
 }

@@ -9,6 +9,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
+	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
@@ -21,18 +22,19 @@ type Pages struct {
 	Drafts  *policy.Store
 	Sites   *catalog.Catalog
 	Replays *impact.Store
+	Limits  *drift.Store
 }
 
 func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
 
-// asRefusal words for a form the reasons that the catalog has not to publish.
-func asRefusal(err error) error {
+// asRefusal words for a form the reasons that the catalog has not to publish a site.
+func asRefusal(next *site.Site, err error) error {
 	if clash, clashed := errors.AsType[*catalog.ClashError](err); clashed {
 		return account.Refuse("", "nothing was published, because revision %d, scheduled for %s, %s", clash.Scheduled.Number,
 			clash.Scheduled.Site.Moment(clash.Scheduled.From), clashWords(clash))
 	}
 	if problems, invalid := errors.AsType[site.Problems](err); invalid {
-		return account.Refuse("", "nothing was published, because of %s", problems[0])
+		return account.Refuse("", "nothing was published, because of %s: %s", parts.Label(next, problems[0].Path), problems[0].Message)
 	}
 	if errors.Is(err, catalog.ErrUnchanged) {
 		return account.Refuse("", "nothing was published, because the revision in force already says this")

@@ -1,15 +1,16 @@
 package policy
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 
 	"github.com/a-h/templ"
 
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
-	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
@@ -21,28 +22,46 @@ import (
 // review is a draft as its admin weighs it.
 type review struct {
 	policy.Draft
-	changes  []revise.Change
-	problems site.Problems
+	// problems keep it from being published. flaws are in the revision in force too, and do not.
+	problems, flaws site.Problems
 	// scheduled is zero if no revision is.
 	scheduled catalog.Revision
 	// clash is nil unless the scheduled revision stands in the way of publishing.
-	clash      *catalog.ClashError
+	clash *catalog.ClashError
+	// start is where the scheduler's commands lead from.
+	start      *site.Site
 	terms      typedTerms
 	fileFaults sitefile.Faults
 	impact     impact.View
 }
 
-func (p Pages) reviewOf(r *http.Request) review {
+// showReview draws the draft, with why an action on it was refused if one was.
+func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error) {
 	d := frame.DraftOf(r)
-	v := review{Draft: d, changes: d.Changes(), problems: d.Problems(), terms: termsOf(r)}
-	v.impact = impact.Load(r.Context(), p.Replays)
-	if scheduled, found := p.Sites.History(d.Site.ID).Scheduled(ui.VisitOf(r.Context()).Now); found {
+	v := review{Draft: d, problems: d.Problems(), terms: termsOf(r), impact: impact.Load(r.Context(), p.Replays)}
+	v.flaws = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.Problem) bool { return slices.Contains(v.problems, flaw) })
+	scheduled, found := p.Sites.History(d.Site.ID).Scheduled(ui.VisitOf(r.Context()).Now)
+	if found {
 		v.scheduled = scheduled
-		if len(v.problems) == 0 {
-			_, v.clash = scheduled.OnTopOf(d.Base.Site, d.Site)
-		}
 	}
-	return v
+	if found && len(v.problems) == 0 {
+		_, v.clash = scheduled.OnTopOf(d.Base.Site, d.Site)
+	}
+	var err error
+	v.start, err = p.Limits.StartingPoint(r.Context(), d.Base.Site, d.Site)
+	switch {
+	case err != nil:
+		ui.Fail(w, r, err)
+	case refusal == nil:
+		ui.Render(w, r, http.StatusOK, reviewPage(v))
+	case errors.As(refusal, &v.fileFaults):
+		ui.Render(w, r, http.StatusUnprocessableEntity, reviewPage(v))
+	default:
+		form.Refused(w, r, asRefusal(d.Site, refusal), func(fault form.Fault) templ.Component {
+			v.terms.fault = fault
+			return reviewPage(v)
+		})
+	}
 }
 
 // droppedUnits are those that the revision in force counts in and the draft does not.
@@ -54,26 +73,21 @@ func (v review) droppedUnits() []string {
 }
 
 // Review shows what the draft changes, and what that would do.
-func (p Pages) Review(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, reviewPage(p.reviewOf(r)))
-}
+func (p Pages) Review(w http.ResponseWriter, r *http.Request) { p.showReview(w, r, nil) }
 
 // Publish makes the draft a revision.
 func (p Pages) Publish(w http.ResponseWriter, r *http.Request) {
-	v := p.reviewOf(r)
-	terms, err := v.terms.read(v.Site)
+	s := frame.DraftOf(r).Site
+	terms, err := termsOf(r).read(s)
 	var published catalog.Revision
 	if err == nil {
-		published, err = p.Drafts.Publish(r.Context(), adminOf(r), v.Site.ID, r.PostForm.Get("mark"), terms)
+		published, err = p.Drafts.Publish(r.Context(), adminOf(r), s.ID, r.PostForm.Get("mark"), terms)
 	}
 	if err != nil {
-		form.Refused(w, r, asRefusal(err), func(fault form.Fault) templ.Component {
-			v.terms.fault = fault
-			return reviewPage(v)
-		})
+		p.showReview(w, r, err)
 		return
 	}
-	ui.Done(w, r, link.Revision(v.Site.ID, published.Number), publishedMessage(published))
+	ui.Done(w, r, link.Revision(s.ID, published.Number), publishedMessage(published))
 }
 
 // Discard drops the draft.
@@ -81,7 +95,7 @@ func (p Pages) Discard(w http.ResponseWriter, r *http.Request) {
 	d := frame.DraftOf(r)
 	switch err := p.Drafts.Discard(r.Context(), adminOf(r), d.Site.ID, r.PostForm.Get("mark")); {
 	case err != nil:
-		form.Fail(w, r, err)
+		p.showReview(w, r, err)
 	case d.Base.Site == nil:
 		ui.Done(w, r, link.Sites, "The draft of "+d.Site.Name+" is discarded.")
 	default:

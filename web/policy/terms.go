@@ -16,11 +16,13 @@ import (
 // typedTerms are the reason and the time of a publication, as they were typed.
 type typedTerms struct {
 	reason, from string
-	fault        form.Fault
+	// base is the revision that was in force when the page was drawn.
+	base  int
+	fault form.Fault
 }
 
 func termsOf(r *http.Request) typedTerms {
-	return typedTerms{reason: r.PostForm.Get("reason"), from: r.PostForm.Get("from")}
+	return typedTerms{reason: r.PostForm.Get("reason"), from: r.PostForm.Get("from"), base: int(form.ID(r.PostForm.Get("base")))}
 }
 
 // localLayout is what a browser's date and time field sends.
@@ -28,7 +30,7 @@ const localLayout = "2006-01-02T15:04"
 
 func (t typedTerms) read(s *site.Site) (policy.Terms, error) {
 	if t.from == "" {
-		return policy.Terms{Reason: t.reason}, nil
+		return policy.Terms{Reason: t.reason, Base: t.base}, nil
 	}
 	from, err := time.ParseInLocation(localLayout, t.from, s.Zone.Location())
 	switch {
@@ -37,7 +39,7 @@ func (t typedTerms) read(s *site.Site) (policy.Terms, error) {
 	case from.Format(localLayout) != t.from:
 		err = account.Refuse("from", "the clocks in %s skip that time", s.Zone)
 	}
-	return policy.Terms{Reason: t.reason, From: from}, err
+	return policy.Terms{Reason: t.reason, From: from, Base: t.base}, err
 }
 
 func publishedMessage(r catalog.Revision) string {

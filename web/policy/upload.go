@@ -12,7 +12,6 @@ import (
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
-	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/policy/frame"
 	"gpuportal/web/ui"
@@ -82,13 +81,9 @@ func (p Pages) Load(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = p.Drafts.Load(r.Context(), adminOf(r), id, loaded)
 	}
-	if faults, bad := errors.AsType[sitefile.Faults](err); bad {
-		v := p.reviewOf(r)
-		v.fileFaults = faults
-		ui.Render(w, r, http.StatusUnprocessableEntity, reviewPage(v))
-	} else if err != nil {
-		form.Fail(w, r, err)
-	} else {
-		ui.Done(w, r, link.Review(id), "The file is loaded. Nothing changes for users until you publish.")
+	if err != nil {
+		p.showReview(w, r, err)
+		return
 	}
+	ui.Done(w, r, link.Review(id), "The file is loaded. Nothing changes for users until you publish.")
 }

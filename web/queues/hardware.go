@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/web/drawing"
 	"gpuportal/web/link"
+	"gpuportal/web/policy/edit/parts"
 	"gpuportal/web/ui"
 )
 
@@ -65,7 +66,7 @@ func rateSpecs(s *site.Site, m *site.Model) []spec {
 		if rate.Queue != "" {
 			where = " in " + rate.Queue
 		}
-		specs = append(specs, spec{"Rate" + where, ui.Fact{Text: rateText(rate, s.UnitOf(rate)), Status: status}})
+		specs = append(specs, spec{"Rate" + where, ui.Fact{Text: parts.RateWords(s, rate), Status: status}})
 		// The queue's factor is shown beside the queue.
 		if price, err := charge.NodePrice(s, site.Lane{Queue: &site.Queue{Name: q.Name}}, m); err == nil {
 			status = site.Weakest(status, ui.CoresOf(s, m).Status, ui.GPUsOf(s, m).Status)
@@ -76,24 +77,6 @@ func rateSpecs(s *site.Site, m *site.Model) []spec {
 		return []spec{{"Rate", ui.Fact{Text: "none is set"}}}
 	}
 	return specs
-}
-
-func rateText(rate *site.Rate, unit string) string {
-	terms := make([]string, len(rate.Terms))
-	for i, term := range rate.Terms {
-		terms[i] = charge.TermText(term, unit)
-	}
-	text := strings.Join(terms, " + ")
-	if rate.Combine == site.Max && len(terms) > 1 {
-		text = "the largest of " + job.List(terms, "and")
-	}
-	if rate.RoundUpShares {
-		text += "; part shares count as whole"
-	}
-	if rate.FloorHourly {
-		text += "; cut to a whole number each hour"
-	}
-	return text
 }
 
 func modelTitle(m *site.Model) string { return cmp.Or(m.Title, m.Name) }

@@ -2,6 +2,7 @@
 package queues
 
 import (
+	"cmp"
 	"slices"
 
 	"gpuportal/internal/builder"
@@ -17,7 +18,7 @@ type policy struct {
 	status            site.Status
 	tags              []string
 	// serves is the hardware of a queue, or the queues of a QoS.
-	serves                            string
+	serves                            ui.Fact
 	walltime, size, perUser, priority []ui.Fact
 	// build is the builder on a job that fits. It is empty where no job could.
 	build string
@@ -61,7 +62,8 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 		models = append(models, m.Name)
 	}
 	row := limitsRow(s, "queues", q.Key(), q.Limits, q.Priority)
-	row.name, row.description, row.serves = q.Name, q.Description, job.List(models, "and")
+	row.name, row.description = q.Name, q.Description
+	row.serves = ui.Fact{Text: job.List(models, "and"), Status: ownStatus(s, q, "models")}
 	row.tags = append(tagsWhere(
 		tag{q.Default && !q.Routed, "default"}, tag{q.Closed, "closed"}, tag{q.Preemptible, "can be pre-empted"},
 		tag{len(q.Projects) > 0, "some projects only"}, tag{len(q.Windows) > 0, "weekly window"},
@@ -75,6 +77,11 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	return row
 }
 
+// ownStatus is that of a queue's field, where it is not simply the queue's, which the queue's name already shows.
+func ownStatus(s *site.Site, q *site.Queue, key string) site.Status {
+	return cmp.Or(s.Statuses[site.Path("queues").Child(q.Key()).Child(key)], site.Documented)
+}
+
 func qosRow(s *site.Site, qos *site.QoS) policy {
 	row := limitsRow(s, "qos", qos.Name, qos.Limits, qos.Priority)
 	row.name, row.description = qos.Name, qos.Description
@@ -84,11 +91,13 @@ func qosRow(s *site.Site, qos *site.QoS) policy {
 		if lane.QoS != qos {
 			continue
 		}
-		if queues = append(queues, lane.Queue.Name); row.build == "" && !lane.Queue.Closed {
+		queues = append(queues, lane.Queue.Name)
+		row.serves.Status = site.Weakest(row.serves.Status, ownStatus(s, lane.Queue, "qos"))
+		if row.build == "" && !lane.Queue.Closed {
 			row.build = link.Job(s.ID, builder.In(s, lane))
 		}
 	}
-	row.serves = job.List(queues, "and")
+	row.serves.Text = job.List(queues, "and")
 	return row
 }
 

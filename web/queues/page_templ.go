@@ -311,7 +311,7 @@ func policyTable(t table) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = cell(t.serves, []ui.Fact{{Text: row.serves}}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = cell(t.serves, []ui.Fact{row.serves}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -30,7 +30,7 @@ models:
     nvlink_domain_nodes: 6
   - {name: small, nodes: 1, cores: 1, memory: 1 GB}
 flavours:
-  - {name: any, title: Any, models: [big, small]}
+  - {name: any, title: Any, models: [big]}
 queues:
   - name: work
     server: two

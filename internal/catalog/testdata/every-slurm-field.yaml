@@ -27,7 +27,7 @@ qos:
     description: Low
     default: true
     priority: 7
-    limits: {max_walltime: 1 h, max_gpus: 2}
+    limits: {max_walltime: 1 h, max_gpus: 16}
     billing: {factor: 0.25, min_time: 2 h, whole_nodes: true}
 rules: {require_exclusive: true, whole_nodes_above_one: true, exclusive_takes_memory: true, other_features: [old]}
 reservations:

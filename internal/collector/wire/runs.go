@@ -10,8 +10,9 @@ import (
 
 // Batch is finished runs, and the cursor that holds once they are in the ledger.
 type Batch struct {
-	Cursor string        `json:"cursor" maxLength:"500" doc:"In the collector's own terms."`
-	Runs   []FinishedRun `json:"runs,omitempty"`
+	Cursor  string        `json:"cursor" maxLength:"500" doc:"In the collector's own terms."`
+	Runs    []FinishedRun `json:"runs,omitempty"`
+	Failure string        `json:"failure,omitempty" doc:"Why the accounting could not be read. Such a batch has no runs, and leaves the cursor where it is."`
 }
 
 // BatchReceipt answers a Batch.

@@ -23,8 +23,9 @@ type Briefing struct {
 
 // Progress says how far one PBS server's or Slurm cluster's accounting is in the ledger.
 type Progress struct {
-	Server string `json:"server"`
-	Cursor string `json:"cursor" doc:"As it came with the latest batch of runs. It is empty before the first."`
+	Server  string `json:"server"`
+	Cursor  string `json:"cursor" doc:"As it came with the latest batch of runs. It is empty before the first."`
+	Failure string `json:"failure,omitempty" doc:"Why the accounting could not be read, until the next batch, which may have no runs."`
 }
 
 // Allotment is resources over all of a job's nodes, or those of one vnode.

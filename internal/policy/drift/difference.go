@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 )
@@ -23,6 +24,8 @@ type Difference struct {
 	Portal, Scheduler int64
 
 	entry setting.Entry
+	// models are those that a snapshot shows in a queue that only the scheduler has, if it does.
+	models []string
 }
 
 // Kind sorts differences.
@@ -35,9 +38,9 @@ const (
 	OnlyInScheduler
 )
 
-// ID names the difference with the scheduler's value, so that an admin takes only what they have seen.
+// ID names the difference with both its values, so that an admin takes only what they have seen.
 func (d Difference) ID() string {
-	sum := sha256.Sum256(fmt.Append(nil, d.Kind, d.Server, " ", d.Path, " ", d.Scheduler, d.entry.Values))
+	sum := sha256.Sum256(fmt.Append(nil, d.Kind, d.Server, " ", d.Path, " ", d.Portal, " ", d.Scheduler, d.entry.Values))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -58,7 +61,7 @@ func (c Comparison) Named(id string) []Difference {
 	return slices.DeleteFunc(slices.Concat(c.Differences, c.Unlisted), func(d Difference) bool { return d.ID() != id })
 }
 
-func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits) {
+func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits, nodes []cluster.Node) {
 	for i := range s.Queues {
 		if q := &s.Queues[i]; s.SameServer(q.Server, server) {
 			c.compareOne(Difference{Name: q.Name, Server: server, Path: site.Path("queues").Child(q.Key())}, q, limits.Queues)
@@ -66,7 +69,9 @@ func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits)
 	}
 	for _, e := range limits.Queues {
 		if s.Queue(e.Name, server) == nil {
-			c.Unlisted = append(c.Unlisted, Difference{Kind: OnlyInScheduler, Name: e.Name, Server: server, Path: site.Path("queues").Child(e.Name), entry: e})
+			c.Unlisted = append(c.Unlisted, Difference{
+				Kind: OnlyInScheduler, Name: e.Name, Server: server, Path: site.Path("queues").Child(e.Name), entry: e, models: modelsIn(s, e.Name, nodes),
+			})
 		}
 	}
 	if len(limits.QoS) == 0 {
@@ -80,6 +85,21 @@ func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits)
 			c.Unlisted = append(c.Unlisted, Difference{Kind: OnlyInScheduler, Name: e.Name, Server: server, OfQoS: true, Path: site.Path("qos").Child(e.Name), entry: e})
 		}
 	}
+}
+
+// modelsIn returns the models of the nodes that a listing ties to a queue, or none if it shows a node that the site does not describe.
+func modelsIn(s *site.Site, queue string, nodes []cluster.Node) []string {
+	var models []string
+	for _, n := range nodes {
+		switch {
+		case !slices.Contains(n.Queues, queue), slices.Contains(models, n.Model):
+		case s.Model(n.Model) == nil:
+			return nil
+		default:
+			models = append(models, n.Model)
+		}
+	}
+	return models
 }
 
 func (c *Comparison) compareOne(whole Difference, q *site.Queue, entries []setting.Entry) {
@@ -104,94 +124,4 @@ func (c *Comparison) compareOne(whole Difference, q *site.Queue, entries []setti
 
 func agree(key setting.Key, a, b int64) bool {
 	return a == b || key == setting.MinNodes && max(a, b) == 1
-}
-
-// TakenIn reports whether Take would leave a draft as it is.
-func (d Difference) TakenIn(draft *site.Site) bool {
-	q := draft.Queue(d.Name, d.Server)
-	if d.OfQoS {
-		if q = nil; draft.QoSNamed(d.Name) != nil {
-			q = setting.AsQueue(*draft.QoSNamed(d.Name))
-		}
-	}
-	switch d.Kind {
-	case OnlyInScheduler:
-		return q != nil
-	case OnlyInPortal:
-		return q == nil || q.Closed
-	default:
-		return q == nil || agree(d.Key, d.Key.Of(q), d.Scheduler)
-	}
-}
-
-// Take makes a draft say what the scheduler does. A queue that the scheduler lacks is closed, since rates may name it.
-func (d Difference) Take(draft *site.Site) {
-	switch {
-	case d.TakenIn(draft):
-	case d.Kind == OnlyInScheduler:
-		d.add(draft)
-	case d.OfQoS && d.Kind == OnlyInPortal:
-		retireQoS(draft, d.Name)
-	case d.OfQoS:
-		qos := draft.QoSNamed(d.Name)
-		q := setting.AsQueue(*qos)
-		d.Key.Set(q, d.Scheduler)
-		qos.Limits = q.Limits
-	case d.Kind == OnlyInPortal:
-		draft.Queue(d.Name, d.Server).Closed = true
-	default:
-		if d.Key == setting.Default && d.Scheduler != 0 {
-			clearDefault(draft, d.Server)
-		}
-		d.Key.Set(draft.Queue(d.Name, d.Server), d.Scheduler)
-	}
-}
-
-func (d Difference) add(draft *site.Site) {
-	if d.OfQoS {
-		draft.QoS = append(draft.QoS, d.entry.QoS())
-		return
-	}
-	q := d.entry.Queue()
-	if len(draft.Servers) > 1 {
-		q.Server = d.Server
-	}
-	if q.Default {
-		clearDefault(draft, d.Server)
-	}
-	if draft.Statuses == nil {
-		draft.Statuses = site.Statuses{}
-	}
-	// The report does not say which nodes it has.
-	draft.Queues, draft.Statuses[site.Path("queues").Child(q.Key()).Child("models")] = append(draft.Queues, q), site.Assumed
-}
-
-func clearDefault(draft *site.Site, server string) {
-	for i := range draft.Queues {
-		if q := &draft.Queues[i]; draft.SameServer(q.Server, server) {
-			q.Default = false
-		}
-	}
-}
-
-// retireQoS closes a queue that allowed no other, since one that lists none allows all.
-func retireQoS(draft *site.Site, name string) {
-	draft.QoS = slices.DeleteFunc(draft.QoS, func(q site.QoS) bool { return q.Name == name })
-	for i := range draft.Queues {
-		q := &draft.Queues[i]
-		q.Closed = q.Closed || slices.Equal(q.QoS, []string{name})
-		q.QoS = slices.DeleteFunc(q.QoS, func(allowed string) bool { return allowed == name })
-	}
-}
-
-// Mirror is Take for a copy that is to stand for the scheduler, and so loses a queue that the scheduler lacks.
-func (d Difference) Mirror(s *site.Site) {
-	switch {
-	case d.Kind != OnlyInPortal:
-		d.Take(s)
-	case d.OfQoS:
-		s.QoS = slices.DeleteFunc(s.QoS, func(q site.QoS) bool { return q.Name == d.Name })
-	default:
-		s.Queues = slices.DeleteFunc(s.Queues, func(q site.Queue) bool { return q.Name == d.Name && s.SameServer(q.Server, d.Server) })
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -20,10 +21,16 @@ import (
 type Store struct {
 	database *postgres.DB
 	now      func() time.Time
+	live     *cluster.Store
 }
 
 // New returns the store in a database.
-func New(database *postgres.DB, now func() time.Time) *Store { return &Store{database, now} }
+func New(database *postgres.DB, now func() time.Time) *Store {
+	return &Store{database: database, now: now}
+}
+
+// WithNodes returns a store that learns from snapshots which hardware a new queue has.
+func (st *Store) WithNodes(live *cluster.Store) *Store { return &Store{st.database, st.now, live} }
 
 const (
 	// mostClockLead bounds how long a collector with a fast clock can keep later reports out.
@@ -86,9 +93,9 @@ func (c Comparison) Known() bool {
 	return slices.ContainsFunc(c.Readings, func(r Reading) bool { return !r.Taken.IsZero() })
 }
 
-// Current reports whether every server's limits have been read lately.
+// Current reports whether every server's limits have been read lately, and at the latest try.
 func (c Comparison) Current() bool {
-	return !slices.ContainsFunc(c.Readings, func(r Reading) bool { return r.Taken.IsZero() || r.Stale() })
+	return !slices.ContainsFunc(c.Readings, func(r Reading) bool { return r.Taken.IsZero() || r.Stale() || r.Failure != "" })
 }
 
 // Compare sets a site beside the latest limits of each of its servers.
@@ -98,6 +105,10 @@ func (st *Store) Compare(ctx context.Context, s *site.Site) (Comparison, error) 
 		return Comparison{}, err
 	}
 	var c Comparison
+	var live cluster.View
+	if st.live != nil {
+		live = st.live.View(s)
+	}
 	for _, server := range s.Servers {
 		r := Reading{Server: server.Name}
 		if at := slices.IndexFunc(rows, func(row db.ListSchedulerLimitsRow) bool { return row.Server == server.Name }); at >= 0 {
@@ -108,7 +119,7 @@ func (st *Store) Compare(ctx context.Context, s *site.Site) (Comparison, error) 
 				if err := json.Unmarshal(row.Limits, &limits); err != nil {
 					return Comparison{}, fmt.Errorf("the limits of %s: %w", server.Name, err)
 				}
-				c.compare(s, server.Name, limits)
+				c.compare(s, server.Name, limits, live.Feed(server.Name).Nodes)
 			}
 		}
 		c.Readings = append(c.Readings, r)

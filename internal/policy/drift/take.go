@@ -2,19 +2,20 @@ package drift
 
 import (
 	"context"
+	"slices"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/policy"
+	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
-	"gpuportal/internal/site/sitefile"
 )
 
 // ErrOutdated is the refusal of an ID or a Mark that stands for no difference any more.
 var ErrOutdated = account.Refuse("", "the scheduler or the site has changed since you looked; open Drift again")
 
 // Take puts the scheduler's side of the differences that an ID or a Mark stands for into the draft of the site in force.
-// It returns the draft, and how many they were.
-func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Person, inForce *site.Site, id string) (policy.Draft, int, error) {
+// It returns the draft, and how many they were. It replaces an edit only with the draft's mark, and else returns a policy.OverwriteError.
+func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Person, inForce *site.Site, id, draftMark string) (policy.Draft, int, error) {
 	c, err := st.Compare(ctx, inForce)
 	if err != nil {
 		return policy.Draft{}, 0, err
@@ -23,23 +24,96 @@ func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Pe
 	if len(taken) == 0 {
 		return policy.Draft{}, 0, ErrOutdated
 	}
-	edited, err := drafts.Edit(ctx, who, inForce.ID, func(draft *site.Site) error {
+	edited, err := drafts.EditUnseen(ctx, who, inForce.ID, draftMark, func(draft *site.Site) {
 		for _, difference := range taken {
 			difference.Take(draft)
 		}
-		return nil
 	})
 	return edited, len(taken), err
 }
 
-// AsScheduler returns a copy of the site that was compared, with the scheduler's figures. Commands lead back from it.
-func (c Comparison) AsScheduler(s *site.Site) (*site.Site, error) {
-	mirrored, err := sitefile.Copy(s)
-	if err != nil {
-		return nil, err
+// TakenIn reports whether Take would leave a draft as it is.
+func (d Difference) TakenIn(draft *site.Site) bool {
+	q := draft.Queue(d.Name, d.Server)
+	if d.OfQoS {
+		if q = nil; draft.QoSNamed(d.Name) != nil {
+			q = setting.AsQueue(*draft.QoSNamed(d.Name))
+		}
 	}
-	for _, difference := range c.Differences {
-		difference.Mirror(mirrored)
+	switch d.Kind {
+	case OnlyInScheduler:
+		return q != nil
+	case OnlyInPortal:
+		return q == nil || q.Closed
+	default:
+		return q == nil || agree(d.Key, d.Key.Of(q), d.Scheduler)
 	}
-	return mirrored, nil
+}
+
+// Take makes a draft say what the scheduler does. A queue that the scheduler lacks is closed, since rates may name it.
+func (d Difference) Take(draft *site.Site) {
+	switch {
+	case d.TakenIn(draft):
+	case d.Kind == OnlyInScheduler:
+		d.add(draft)
+	case d.OfQoS && d.Kind == OnlyInPortal:
+		retireQoS(draft, d.Name)
+	case d.OfQoS:
+		qos := draft.QoSNamed(d.Name)
+		q := setting.AsQueue(*qos)
+		d.Key.Set(q, d.Scheduler)
+		qos.Limits = q.Limits
+	case d.Kind == OnlyInPortal:
+		draft.Queue(d.Name, d.Server).Closed = true
+	default:
+		if d.Key == setting.Default && d.Scheduler != 0 {
+			clearDefault(draft, d.Server)
+		}
+		d.Key.Set(draft.Queue(d.Name, d.Server), d.Scheduler)
+	}
+}
+
+func (d Difference) add(draft *site.Site) {
+	if d.OfQoS {
+		draft.QoS = append(draft.QoS, d.entry.QoS())
+		return
+	}
+	q := d.entry.Queue()
+	if len(draft.Servers) > 1 {
+		q.Server = d.Server
+	}
+	if q.Default {
+		clearDefault(draft, d.Server)
+	}
+	if draft.Statuses == nil {
+		draft.Statuses = site.Statuses{}
+	}
+	q.Models = d.models
+	draft.Queues = append(draft.Queues, q)
+	// A report of limits does not say which nodes a queue has, nor which QoS it allows.
+	path := site.Path("queues").Child(q.Key())
+	if q.Models == nil {
+		draft.Statuses[path.Child("models")] = site.Assumed
+	}
+	if len(draft.QoS) > 0 {
+		draft.Statuses[path.Child("qos")] = site.Assumed
+	}
+}
+
+func clearDefault(draft *site.Site, server string) {
+	for i := range draft.Queues {
+		if q := &draft.Queues[i]; draft.SameServer(q.Server, server) {
+			q.Default = false
+		}
+	}
+}
+
+// retireQoS closes a queue that allowed no other, since one that lists none allows all.
+func retireQoS(draft *site.Site, name string) {
+	draft.QoS = slices.DeleteFunc(draft.QoS, func(q site.QoS) bool { return q.Name == name })
+	for i := range draft.Queues {
+		q := &draft.Queues[i]
+		q.Closed = q.Closed || slices.Equal(q.QoS, []string{name})
+		q.QoS = slices.DeleteFunc(q.QoS, func(allowed string) bool { return allowed == name })
+	}
 }

@@ -137,7 +137,11 @@ func TestACorrectionGoesBackToTheAwardThatARunHasLeft(t *testing.T) {
 
 func TestAChargeMovesToAnotherUnitOrStaysIfItHasNoPrice(t *testing.T) {
 	f := open(t)
-	f.publish(time.Time{}, func(s *site.Site) { s.Rates[0].Queue, s.Rates[0].Unit = "gpu_normal", "USD" })
+	// Only a closed queue may be left with no rate.
+	f.publish(time.Time{}, func(s *site.Site) {
+		s.Rates[0].Queue, s.Rates[0].Unit = "gpu_normal", "USD"
+		s.Queue("gpu_devel", "").Closed, s.Queue("np_gpu_wide", "").Closed = true, true
+	})
 	february := terms("2027-02-01", "2027-02-27", 3)
 	p := f.preview(february)
 	same(t, []string{"s1001 2026-10-01: 1, 189.3 to 0 SBU", "s1001 2026-10-01: 1, 0 to 200 USD"}, lines(p))

@@ -34,6 +34,7 @@ func Commands(old, next *site.Site) (Application, bool) {
 	if first {
 		old = &site.Site{}
 	}
+	old = revise.WithModelNames(old, next)
 	write := slurmconf.Commands
 	if next.Scheduler == site.PBS {
 		write = qmgr.Commands

@@ -144,3 +144,15 @@ func TestWholeQmgrCommandsReadBackAsTheirQueues(t *testing.T) {
 	}
 	mentions(t, []string{directives["pbs05a"]}, "create resource ngpus type=long,flag=nh", "set server default_chunk.mem = 32gb")
 }
+
+func TestARenamedModelIsNotDefinedAgain(t *testing.T) {
+	next := lab()
+	revise.KeepStatuses(next, func() {
+		revise.Follow(revise.ModelMentions(next), next.Models[0].Name, "renamed")
+		next.Models[0].Name = "renamed"
+	})
+	a, valid := config.Commands(lab(), next)
+	if !valid || len(a.Steps)+len(a.Unmade) > 0 {
+		t.Errorf("the scheduler is told %+v", a)
+	}
+}

@@ -21,13 +21,24 @@ type Change struct {
 type Kind string
 
 // A part is Added or Removed whole. Reordered lists hold the same parts, and Restated facts differ only in status.
+// Only Compare finds a part Renamed, and gives its two names as Old and New.
 const (
 	Changed   Kind = "changed"
 	Added     Kind = "added"
 	Removed   Kind = "removed"
 	Reordered Kind = "reordered"
 	Restated  Kind = "restated"
+	Renamed   Kind = "renamed"
 )
+
+// Touches reports whether any of some other changes is to the same fact, or to one that holds it or lies within it.
+func (c Change) Touches(others []Change) bool {
+	aside := func(c Change) bool { return c.Kind == Reordered || c.Kind == Restated }
+	return slices.ContainsFunc(others, func(other Change) bool {
+		alike := c.Kind == other.Kind || !aside(c) && !aside(other)
+		return alike && (c.Path.Covers(other.Path) || other.Path.Covers(c.Path))
+	})
+}
 
 // Diff lists the differences in the order of the site file, with statuses last. A nil site has nothing set.
 func Diff(old, next *site.Site) []Change {

@@ -10,11 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"slices"
-	"strings"
-
 	"gpuportal/internal/site"
-	"gpuportal/internal/site/revise"
 	"gpuportal/web/ui"
 )
 
@@ -38,7 +34,7 @@ func Coming(s *site.Site) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		visit := ui.VisitOf(ctx)
 		if scheduled, found := visit.History(s.ID).Scheduled(visit.Now); found {
-			if all := ForUsers(revise.Diff(s, scheduled.Site)); len(all) > 0 {
+			if rows := ForUsers(s, scheduled.Site); len(rows) > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"coming\" class=\"card stack tight coming\"><div><h2>From ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -46,7 +42,7 @@ func Coming(s *site.Site) templ.Component {
 				var templ_7745c5c3_Var2 string
 				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(s.Moment(scheduled.From))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/changes/coming.templ`, Line: 19, Col: 40}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/changes/coming.templ`, Line: 15, Col: 40}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 				if templ_7745c5c3_Err != nil {
@@ -59,7 +55,7 @@ func Coming(s *site.Site) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(scheduled.Reason)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/changes/coming.templ`, Line: 20, Col: 40}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/changes/coming.templ`, Line: 16, Col: 40}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -69,7 +65,7 @@ func Coming(s *site.Site) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = table(s, scheduled.Site, all, "Now", "Then").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = table(rows, "Now", "Then").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -81,19 +77,6 @@ func Coming(s *site.Site) templ.Component {
 		}
 		return nil
 	})
-}
-
-// ForUsers leaves out what is only for admins: statuses, orders, which projects a queue admits, and a part's raw fields.
-func ForUsers(all []revise.Change) []revise.Change {
-	all = slices.DeleteFunc(all, func(c revise.Change) bool {
-		return c.Kind == revise.Restated || c.Kind == revise.Reordered || strings.HasSuffix(string(c.Path), ".projects")
-	})
-	for i, c := range all {
-		if c.Kind != revise.Changed {
-			all[i].Old, all[i].New = "", ""
-		}
-	}
-	return all
 }
 
 var _ = templruntime.GeneratedTemplate

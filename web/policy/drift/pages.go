@@ -3,6 +3,7 @@ package drift
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"time"
 
@@ -29,16 +30,21 @@ type view struct {
 	site, draft *site.Site
 	// asScheduler is the site with the scheduler's figures, from which the commands lead back.
 	asScheduler *site.Site
+	// clash is set when taking the differences that chosen stands for was stopped.
+	clash  *policy.OverwriteError
+	chosen string
 }
 
 // Show draws the drift of the revision in force.
-func (p Pages) Show(w http.ResponseWriter, r *http.Request) {
+func (p Pages) Show(w http.ResponseWriter, r *http.Request) { p.show(w, r, http.StatusOK, view{}) }
+
+func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) {
 	d := frame.DraftOf(r)
 	if d.Base.Site == nil {
 		ui.NotFound(w, r)
 		return
 	}
-	v := view{site: d.Base.Site, draft: d.Site}
+	v.site, v.draft = d.Base.Site, d.Site
 	var err error
 	if v.Comparison, err = p.Limits.Compare(r.Context(), v.site); err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
@@ -47,7 +53,7 @@ func (p Pages) Show(w http.ResponseWriter, r *http.Request) {
 		ui.Fail(w, r, err)
 		return
 	}
-	ui.Render(w, r, http.StatusOK, page(v))
+	ui.Render(w, r, status, page(v))
 }
 
 // Take puts the scheduler's value of one difference, or of all, into the draft.
@@ -57,7 +63,12 @@ func (p Pages) Take(w http.ResponseWriter, r *http.Request) {
 		ui.NotFound(w, r)
 		return
 	}
-	_, taken, err := p.Limits.Take(r.Context(), p.Drafts, ui.VisitOf(r.Context()).Person, inForce, r.PostForm.Get("take"))
+	stopped := view{chosen: r.PostForm.Get("take")}
+	_, taken, err := p.Limits.Take(r.Context(), p.Drafts, ui.VisitOf(r.Context()).Person, inForce, stopped.chosen, r.PostForm.Get("mark"))
+	if errors.As(err, &stopped.clash) {
+		p.show(w, r, http.StatusConflict, stopped)
+		return
+	}
 	if err != nil {
 		form.Fail(w, r, err)
 		return

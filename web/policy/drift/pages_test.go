@@ -61,10 +61,7 @@ func TestDriftIsTakenIntoTheDraftAndClearsOncePublishedInChromium(t *testing.T) 
 	tab.Follow("#take-all")
 	tab.Follow("#drift a.primary")
 	tab.Expect("#changes h2", "3 changes")
-	tab.Expect("#apply", "qmgr -c 'set queue gpu_normal resources_max.walltime = 16:00:00' pbspl4")
-	if copied := browsertest.Evaluate[string](tab, `document.getElementById("apply-1").textContent`); strings.Count(copied, "pbspl4\nqmgr") != 2 {
-		t.Errorf("Copy would give %q, want three commands on a line each", copied)
-	}
+	tab.Expect("#apply", "The scheduler needs no change")
 	tab.Inspect("apply")
 	tab.Type("#reason", "As the scheduler has it")
 	tab.Follow("#changes button.primary")
@@ -72,6 +69,9 @@ func TestDriftIsTakenIntoTheDraftAndClearsOncePublishedInChromium(t *testing.T) 
 	tab.Expect("#drift h2", "Nothing differs")
 	tab.Go(portal.URL + link.Revision("cabeus", 1))
 	tab.Expect("#apply", "resources_max.walltime = 24:00:00")
+	if copied := browsertest.Evaluate[string](tab, `document.getElementById("apply-1").textContent`); strings.Count(copied, "pbspl4\nqmgr") != 2 {
+		t.Errorf("Copy would give %q, want three commands on a line each", copied)
+	}
 	tab.Inspect("roll-back")
 }
 
@@ -85,6 +85,7 @@ func TestOldAndFailedReadingsSaySo(t *testing.T) {
 	admin.Get(link.Drift("cabeus")).Want(http.StatusOK, "were last read 5 h ago")
 	report(t, portal, "", "qmgr: <b>no</b> permission")
 	admin.Get(link.Drift("cabeus")).Want(http.StatusOK, "could not be read", "qmgr: <b>no</b> permission", "3 differences", "was read 5 h ago")
+	admin.Get(link.Admin).Want(http.StatusOK, "cannot read the limits of pbspl4: qmgr: <b>no</b> permission.")
 }
 
 func TestOnlyAValueThatWasSeenIsTaken(t *testing.T) {

@@ -170,17 +170,9 @@ func (v formView) title() string {
 func (v formView) control(f parts.Field) ui.Field {
 	control := ui.Field{ID: f.ID(), Name: f.Name, Label: parts.Capital(f.Label), Value: v.Typed.Get(f.Name), Hint: f.Help, Fault: v.Faults[f.Name]}
 	if f.Control == parts.Line {
-		control.Placeholder = blankWords(v.part, f)
+		control.Placeholder = v.part.BlankWords(f)
 	}
 	return control
-}
-
-// blankWords says what an empty field means. One that is also assumed is not known to be absent.
-func blankWords(part parts.Part, f parts.Field) string {
-	if f.Words() == "" && f.Control != parts.Tick && part.StatusOf(f) == site.Assumed {
-		return "unknown"
-	}
-	return f.Blank
 }
 
 // wasInForce words the published value of a field, if the draft's is another.

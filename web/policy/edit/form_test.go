@@ -167,7 +167,7 @@ func TestARenamedQueueAndItsNamesakeBothKeepTheirRate(t *testing.T) {
 	d := newDesk(t)
 	d.open(cabeus, "rates", "").set("queue", "gpu_devel").set("terms", "gpu", "1", "", "").save()
 	d.open(cabeus, "queues", "gpu_devel@pbspl4").set("name", "debug").save()
-	d.wantChanges(cabeus, "queues.gpu_devel@pbspl4: removed", "queues.debug@pbspl4: added", "rates.gpu_devel: added", "rates.debug: added")
+	d.wantChanges(cabeus, "queues.debug@pbspl4: renamed", "rates.gpu_devel: added", "rates.debug: added")
 }
 
 func TestRetiringNamesWhatRefersToAPart(t *testing.T) {
@@ -185,7 +185,7 @@ func TestRetiringNamesWhatRefersToAPart(t *testing.T) {
 
 	stale := retire(cabeus, "queues", "gpu_long@pbs05a")
 	d.open(cabeus, "queues", "gpu_long@pbs05a").set("priority", "3").save()
-	stale.send(http.StatusConflict, "someone has changed this").save().Follow().Want(http.StatusOK, "retired or renamed gpu_long")
+	stale.send(http.StatusConflict, "someone has changed this").save().Follow().Want(http.StatusOK, "retired gpu_long")
 	d.wantChanges(cabeus, "queues.gpu_long@pbs05a: removed")
 
 	retire("aws-pcs", "queues", "ultra").save().Follow().Want(http.StatusOK, "Queues: needs at least one entry")

@@ -14,6 +14,8 @@ import (
 
 // marks are what the overview points out in a draft.
 type marks struct {
+	// base is the revision in force, with its parts called as the draft calls them.
+	base     *site.Site
 	changes  []revise.Change
 	problems site.Problems
 }
@@ -22,13 +24,15 @@ func showOverview(w http.ResponseWriter, r *http.Request) {
 	d := frame.DraftOf(r)
 	m := marks{problems: d.Problems()}
 	if d.Base.Site != nil {
-		m.changes = d.Changes()
+		c := revise.Compare(d.Base.Site, d.Site)
+		m.base, m.changes = c.Old, c.Changes
 	}
 	ui.Render(w, r, http.StatusOK, overviewPage(d, m))
 }
 
-func (m marks) added(part parts.Part) bool {
-	return slices.ContainsFunc(m.changes, func(c revise.Change) bool { return c.Kind == revise.Added && c.Path == part.Path() })
+// is reports whether a whole part has undergone a kind of change.
+func (m marks) is(kind revise.Kind, part parts.Part) bool {
+	return slices.ContainsFunc(m.changes, func(c revise.Change) bool { return c.Kind == kind && c.Path == part.Path() })
 }
 
 func (m marks) changed(path site.Path) bool {
@@ -45,13 +49,13 @@ func (m marks) faulty(path site.Path) bool {
 }
 
 // retired names the parts of a kind that the revision in force has and the draft lacks.
-func (m marks) retired(kind *parts.Kind, base *site.Site) []string {
+func (m marks) retired(kind *parts.Kind) []string {
 	if len(m.changes) == 0 {
 		return nil
 	}
 	var names []string
-	for _, part := range kind.Parts(base) {
-		if slices.ContainsFunc(m.changes, func(c revise.Change) bool { return c.Kind == revise.Removed && c.Path == part.Path() }) {
+	for _, part := range kind.Parts(m.base) {
+		if m.is(revise.Removed, part) {
 			names = append(names, part.Name())
 		}
 	}
@@ -102,5 +106,5 @@ func ownStatus(part parts.Part, f parts.Field) site.Status {
 }
 
 func shown(part parts.Part, f parts.Field) string {
-	return cmp.Or(f.Words(), blankWords(part, f), "none")
+	return cmp.Or(f.Words(), part.BlankWords(f), "none")
 }

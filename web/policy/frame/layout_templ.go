@@ -120,6 +120,16 @@ func Layout(title, tab string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			if news := UpgradeNews(d.Site.Name, d.Upgrade); news != "" {
+				templ_7745c5c3_Err = ui.Notice(ui.Info, news).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, " ")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = templ_7745c5c3_Var1.Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -144,6 +154,17 @@ func standing(d policy.Draft) string {
 		return "Revision " + revision + " is in force · edits gather in a draft"
 	}
 	return "A draft with " + job.Count(len(d.Changes()), "change") + " to revision " + revision + unseen
+}
+
+// UpgradeNews tells a site's admins of the changes that a release offers, and is empty if there are none.
+func UpgradeNews(siteName string, u policy.Upgrade) string {
+	switch {
+	case u.FromUpgrade:
+		return "An upgrade of the portal offers changes to " + siteName + ", which are in its draft. Publish the draft to take them, or discard it to keep the site as it is."
+	case u.UpgradeWaits:
+		return "An upgrade of the portal has changes for " + siteName + ". They are offered as a draft once the present one is published or discarded."
+	}
+	return ""
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -3,6 +3,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"gpuportal/internal/usage"
 	"gpuportal/web/link"
 	"gpuportal/web/policy/changes"
+	"gpuportal/web/policy/frame"
 	"gpuportal/web/ui"
 )
 
@@ -46,26 +48,17 @@ type checklist struct {
 func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	visit := ui.VisitOf(r.Context())
 	c := checklist{site: visit.Site, assumed: changes.Assumed(visit.Site), rest: []task{p.signIn(), p.mail()}}
-	projects, err := p.projects(r.Context(), c.site)
-	if err != nil {
+	projects, projectsErr := p.projects(r.Context(), c.site)
+	runs, runsErr := p.usage(r.Context(), c.site)
+	limits, limitsErr := p.drift(r.Context(), c.site)
+	collector, collectorErr := p.collector(r.Context(), c.site)
+	drafts, draftsErr := p.Drafts.Drafts(r.Context())
+	if err := errors.Join(projectsErr, runsErr, limitsErr, collectorErr, draftsErr); err != nil {
 		ui.Fail(w, r, err)
 		return
 	}
-	runs, err := p.usage(r.Context(), c.site)
-	if err != nil {
-		ui.Fail(w, r, err)
-		return
-	}
-	limits, err := p.drift(r.Context(), c.site)
-	if err != nil {
-		ui.Fail(w, r, err)
-		return
-	}
-	if c.first, err = p.ownSite(r.Context(), visit, projects.done); err != nil {
-		ui.Fail(w, r, err)
-		return
-	}
-	c.ofSite = append(missingRates(c.site), p.collector(c.site), limits, projects, runs)
+	c.first = append(upgrades(visit, drafts), ownSite(visit, drafts, projects.done)...)
+	c.ofSite = append(missingRates(c.site), collector, limits, projects, runs)
 	ui.Render(w, r, http.StatusOK, page(c))
 }
 
@@ -83,12 +76,23 @@ func missingRates(s *site.Site) []task {
 	return []task{{title: "Rates", state: "Jobs in " + job.List(queues, "and") + " may have no price.", action: "Add a rate", address: link.EditPart(s.ID, "rates", "")}}
 }
 
-// ownSite is the portal admin's first task: a site of the centre's own, begun and then published.
-func (p Page) ownSite(ctx context.Context, visit *ui.Visit, inUse bool) ([]task, error) {
-	if !visit.Person.PortalAdmin {
-		return nil, nil
+// upgrades tells of each of the admin's sites for which a release offers changes.
+func upgrades(visit *ui.Visit, drafts []policy.Edited) []task {
+	var tasks []task
+	for _, d := range drafts {
+		s := visit.SiteByID(d.SiteID)
+		if s != nil && visit.Person.Administers(s.ID) && d.Upgrade != (policy.Upgrade{}) {
+			tasks = append(tasks, task{state: frame.UpgradeNews(s.Name, d.Upgrade), action: "Review the draft", address: link.Review(s.ID)})
+		}
 	}
-	drafts, err := p.Drafts.Drafts(ctx)
+	return tasks
+}
+
+// ownSite is the portal admin's first task: a site of the centre's own, begun and then published.
+func ownSite(visit *ui.Visit, drafts []policy.Edited, inUse bool) []task {
+	if !visit.Person.PortalAdmin {
+		return nil
+	}
 	var tasks []task
 	for _, d := range drafts {
 		if visit.SiteByID(d.SiteID) == nil {
@@ -101,27 +105,7 @@ func (p Page) ownSite(ctx context.Context, visit *ui.Visit, inUse bool) ([]task,
 	if tasks == nil && !inUse && !slices.ContainsFunc(visit.AllSites, edited) {
 		tasks = []task{{state: "These sites came with the portal. If none is yours, add your own first.", action: "Add your cluster", address: link.NewSite}}
 	}
-	return tasks, err
-}
-
-func (p Page) collector(s *site.Site) task {
-	t, view := task{title: "Collector"}, p.Cluster.View(s)
-	var silent []string
-	for _, feed := range view.Feeds {
-		if !feed.Fresh {
-			silent = append(silent, feed.Server)
-		}
-	}
-	switch {
-	case !view.Collected():
-		t.state = "None has reported, so there are no live queues and nothing counts as committed. Run “portal collect” beside the scheduler, with a service token."
-		t.action, t.address = "Make its token", link.ServiceTokens
-	case len(silent) > 0:
-		t.state, t.action, t.address = "There is no fresh snapshot of "+job.List(silent, "or")+".", "See the queues", link.Queues(s.ID)
-	default:
-		t.done, t.state = true, "It is reporting."
-	}
-	return t
+	return tasks
 }
 
 func (p Page) projects(ctx context.Context, s *site.Site) (task, error) {

@@ -2,8 +2,10 @@ package setup
 
 import (
 	"context"
+	"slices"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
 )
@@ -11,7 +13,10 @@ import (
 func (p Page) drift(ctx context.Context, s *site.Site) (task, error) {
 	c, err := p.Drift.Compare(ctx, s)
 	t := task{title: "Scheduler", action: "See the drift", address: link.Drift(s.ID)}
+	failing := slices.IndexFunc(c.Readings, func(r drift.Reading) bool { return r.Failure != "" })
 	switch {
+	case failing >= 0:
+		t.state = failed("The collector cannot read the limits of "+c.Readings[failing].Server, c.Readings[failing].Failure)
 	case len(c.Differences) > 0:
 		t.state = "Its limits and the portal's have " + job.Count(len(c.Differences), "difference") + "."
 	case !c.Known():

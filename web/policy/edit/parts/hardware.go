@@ -3,6 +3,7 @@ package parts
 import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/web/ui"
 )
 
@@ -15,7 +16,7 @@ var gpuTypes = Kind{
 	Slug: "gpu-types", Title: "GPU types", Noun: "GPU type", Help: "Kinds of GPU, or of MIG slice.", Ordered: true, path: "gpu_types",
 	shelf: of[site.GPUType]{
 		list: func(s *site.Site) *[]site.GPUType { return &s.GPUTypes },
-		name: func(g *site.GPUType) *string { return &g.Name }, mentions: gpuTypeMentions,
+		name: func(g *site.GPUType) *string { return &g.Name }, mentions: revise.GPUTypeMentions,
 		sections: func(_ *site.Site, g *site.GPUType) []Section {
 			return []Section{section("",
 				text("name", &g.Name).help("As the scheduler spells it, such as a100 in gpu:a100:4."),
@@ -47,7 +48,7 @@ var models = Kind{
 	Ordered: true, Broad: true, path: "models",
 	shelf: of[site.Model]{
 		list: func(s *site.Site) *[]site.Model { return &s.Models }, sections: modelFields,
-		name: func(m *site.Model) *string { return &m.Name }, mentions: modelMentions,
+		name: func(m *site.Model) *string { return &m.Name }, mentions: revise.ModelMentions,
 	},
 }
 

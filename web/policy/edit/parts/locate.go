@@ -74,14 +74,22 @@ func Label(s *site.Site, path site.Path) string {
 	if !found {
 		return words[0] + " · " + strings.ReplaceAll(at.inside, "_", " ")
 	}
-	if rate, isRate := p.item.(*site.Rate); isRate {
-		for i, term := range rate.Terms {
-			if at.inside == "terms.#"+strconv.Itoa(i+1)+".price" {
-				return words[0] + " · price an hour" + pricedThing(rate, term)
-			}
-		}
+	rate, term := at.pricedTerm()
+	if term != nil {
+		return words[0] + " · price an hour" + pricedThing(rate, *term)
 	}
 	return strings.Join(append(append(words, f.Label), f.entry(at.inside)...), " · ")
+}
+
+// pricedTerm returns the term whose price the place is, with its rate, or nil.
+func (at place) pricedTerm() (*site.Rate, *site.Term) {
+	rate, isRate := at.part.item.(*site.Rate)
+	for i := 0; isRate && i < len(rate.Terms); i++ {
+		if at.inside == "terms.#"+strconv.Itoa(i+1)+".price" {
+			return rate, &rate.Terms[i]
+		}
+	}
+	return nil, nil
 }
 
 // entry words what a path names inside a list: an item, and perhaps one of its columns.

@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"slices"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 )
 
 // Referrers returns the path of each field that would name nothing, or something else, without the part.
@@ -35,21 +35,18 @@ func (p Part) Retire() { p.Kind.shelf.remove(p.site, p.index) }
 
 // renaming runs a change to the part. If that renames it, its statuses and whatever names it follow.
 func (p Part) renaming(change func()) {
-	listed := listedStatuses(p.site)
 	if p.name == nil || *p.name == "" {
-		change()
-		listed.restore(p.site)
+		revise.KeepStatuses(p.site, change)
 		return
 	}
 	old := *p.name
-	change()
-	oldStays := p.Kind.Many() && slices.ContainsFunc(p.Kind.Parts(p.site), func(other Part) bool { return *other.name == old })
-	for _, name := range p.mentions(p.site) {
-		if *name == old && !oldStays {
-			*name = *p.name
+	revise.KeepStatuses(p.site, func() {
+		change()
+		oldStays := p.Kind.Many() && slices.ContainsFunc(p.Kind.Parts(p.site), func(other Part) bool { return *other.name == old })
+		if !oldStays {
+			revise.Follow(p.mentions(p.site), old, *p.name)
 		}
-	}
-	listed.restore(p.site)
+	})
 	if p.Kind == &queues && old != *p.name {
 		copyRates(p.site, old, *p.name)
 		dropRepeatedRates(p.site)
@@ -77,59 +74,4 @@ func dropRepeatedRates(s *site.Site) {
 		}
 	}
 	s.Rates = kept
-}
-
-// each collects the fields that pick finds in every item.
-func each[T any](items []T, pick func(*T) []*string) []*string {
-	var all []*string
-	for i := range items {
-		all = append(all, pick(&items[i])...)
-	}
-	return all
-}
-
-func one(name *string) []*string { return []*string{name} }
-
-func serverMentions(s *site.Site) []*string {
-	return slices.Concat(
-		each(s.Models, func(m *site.Model) []*string { return one(&m.Server) }),
-		each(s.Queues, func(q *site.Queue) []*string { return one(&q.Server) }),
-	)
-}
-
-func gpuTypeMentions(s *site.Site) []*string {
-	return slices.Concat(
-		each(s.Models, func(m *site.Model) []*string {
-			return each(m.GPUs, func(g *job.GPUCount) []*string { return one(&g.Type) })
-		}),
-		each(s.Rates, func(r *site.Rate) []*string {
-			return each(r.Terms, func(t *site.Term) []*string { return one(&t.GPUType) })
-		}),
-	)
-}
-
-func modelMentions(s *site.Site) []*string {
-	return slices.Concat(
-		each(s.Flavours, func(f *site.Flavour) []*string { return each(f.Models, one) }),
-		each(s.Queues, func(q *site.Queue) []*string { return each(q.Models, one) }),
-		each(s.Rates, func(r *site.Rate) []*string { return one(&r.Model) }),
-		each(s.Presets, func(p *site.Preset) []*string { return each(p.Models, one) }),
-		each(s.Notices, func(n *site.Notice) []*string { return one(&n.When.Model) }),
-		each(s.Reservations.Offers, func(o *site.Offer) []*string { return one(&o.Model) }),
-	)
-}
-
-func queueMentions(s *site.Site) []*string {
-	return each(s.Rates, func(r *site.Rate) []*string { return one(&r.Queue) })
-}
-
-func qosMentions(s *site.Site) []*string {
-	return each(s.Queues, func(q *site.Queue) []*string { return each(q.QoS, one) })
-}
-
-func unitMentions(s *site.Site) []*string {
-	return slices.Concat(
-		each(s.Rates, func(r *site.Rate) []*string { return one(&r.Unit) }),
-		each(s.Awards.NeedsAward, one), each(s.Awards.NeedsBalance, one),
-	)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/web/ui"
 )
 
@@ -18,7 +19,7 @@ var queues = Kind{
 	Slug: "queues", Title: "Queues", Noun: "queue", Help: "PBS queues or Slurm partitions, with their limits.", Ordered: true, Broad: true, path: "queues",
 	shelf: of[site.Queue]{
 		list: func(s *site.Site) *[]site.Queue { return &s.Queues }, sections: queueFields,
-		name: func(q *site.Queue) *string { return &q.Name }, mentions: queueMentions,
+		name: func(q *site.Queue) *string { return &q.Name }, mentions: revise.QueueMentions,
 	},
 }
 
@@ -62,7 +63,7 @@ var qos = Kind{
 	path: "qos", scheduler: site.Slurm,
 	shelf: of[site.QoS]{
 		list: func(s *site.Site) *[]site.QoS { return &s.QoS },
-		name: func(q *site.QoS) *string { return &q.Name }, mentions: qosMentions,
+		name: func(q *site.QoS) *string { return &q.Name }, mentions: revise.QoSMentions,
 		sections: func(_ *site.Site, q *site.QoS) []Section {
 			return []Section{
 				section("",

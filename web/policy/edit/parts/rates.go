@@ -25,10 +25,10 @@ func rateFields(s *site.Site, r *site.Rate) []Section {
 			oneOf("unit", &r.Unit, optionsOf(s.Units(), itself)).as(Line).blank(s.Unit).help("Only where it is not the site's own."),
 		),
 		section("Price",
-			rows("terms", &r.Terms, func(t *site.Term) []Field { return termFields(s, t) }, func(t site.Term) string { return termWords(t, s.UnitOf(r)) }).listed().
+			rows("prices", &r.Terms, func(t *site.Term) []Field { return termFields(s, t) }, func(t site.Term) string { return termWords(t, s.UnitOf(r)) }).listed().
 				help("Each row prices an hour of one resource, such as 37.86 per 4 GPUs, or 0.25 per 1 GB of memory."),
-			usually("terms combine as", &r.Combine, option(site.Sum, "their sum"), option(site.Max, "the largest")).listed().help("Slurm's MAX_TRES takes the largest."),
-			tick("round shares up", &r.RoundUpShares).help("Each term counts whole multiples of its quantity."),
+			usually("prices combine as", &r.Combine, option(site.Sum, "their sum"), option(site.Max, "the largest")).listed().help("Slurm's MAX_TRES takes the largest."),
+			tick("round shares up", &r.RoundUpShares).help("Each row counts whole multiples of its quantity."),
 			tick("cut to a whole number", &r.FloorHourly).help("The hourly figure loses its fraction, as Slurm's billing does."),
 		),
 	}

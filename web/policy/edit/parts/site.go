@@ -6,6 +6,7 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/web/ui"
 )
 
@@ -13,7 +14,7 @@ var basics = Kind{
 	Slug: "basics", Title: "Basics", Help: "What the site is called, and what it counts in.",
 	shelf: of[site.Site]{
 		one: func(s *site.Site) *site.Site { return s }, sections: basicFields,
-		name: func(s *site.Site) *string { return &s.Unit }, mentions: unitMentions,
+		name: func(s *site.Site) *string { return &s.Unit }, mentions: revise.UnitMentions,
 	},
 }
 
@@ -35,7 +36,7 @@ var servers = Kind{
 	path: "servers",
 	shelf: of[site.Server]{
 		list: func(s *site.Site) *[]site.Server { return &s.Servers },
-		name: func(v *site.Server) *string { return &v.Name }, mentions: serverMentions,
+		name: func(v *site.Server) *string { return &v.Name }, mentions: revise.ServerMentions,
 		sections: func(_ *site.Site, v *site.Server) []Section {
 			return []Section{section("",
 				text("name", &v.Name).help("As the scheduler spells it. Runs are recorded under this name, so renaming a server that has runs lets them be imported twice."),

@@ -78,25 +78,3 @@ func (p Part) gatherStatuses() {
 		}
 	}
 }
-
-// heldStatuses are keyed by a pointer to the fact, which outlasts a change of its path.
-type heldStatuses map[any]site.Status
-
-func listedStatuses(s *site.Site) heldStatuses {
-	held := heldStatuses{}
-	for f := range s.Fields() {
-		if status, listed := s.Statuses[f.Path]; listed {
-			held[f.Value.Addr().Interface()] = status
-		}
-	}
-	return held
-}
-
-func (held heldStatuses) restore(s *site.Site) {
-	s.Statuses = site.Statuses{}
-	for f := range s.Fields() {
-		if status, listed := held[f.Value.Addr().Interface()]; listed {
-			s.Statuses[f.Path] = status
-		}
-	}
-}

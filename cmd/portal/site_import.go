@@ -1,0 +1,95 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gpuportal/internal/account"
+	"gpuportal/internal/catalog"
+	"gpuportal/internal/policy"
+	"gpuportal/internal/postgres"
+	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
+	"gpuportal/web/policy/changes"
+)
+
+func newSiteImportCommand() *cobra.Command {
+	var database databaseFlags
+	var terms policy.Terms
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Publish a site file as the next revision of its site",
+		Long: `Publish a site file as the next revision of the site that its id names, or as a new site, and list what changes.
+
+Running servers use it at once. A file with a fault changes nothing, and neither does one that says what is in force.
+A scheduled revision keeps its own changes, on top of this one.
+
+A file that puts back what another admin has changed, as one does that was exported before they published, is stopped
+and the clash is listed. With --base, the file may undo anything up to that revision, and nothing after it.`,
+		Example: `  portal site import site.yaml
+  portal site import --reason "Rates for the new year" --data /var/lib/portal site.yaml`,
+		Args: takesOne("FILE"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := readSiteFile(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			return withCatalog(cmd, &database, func(db *postgres.DB, sites *catalog.Catalog) error {
+				return importSite(cmd, policy.New(db, sites, time.Now), sites, file, terms)
+			})
+		},
+	}
+	database.register(cmd)
+	cmd.Flags().StringVar(&terms.Reason, "reason", "Imported from a site file.", "the `TEXT` that is kept with the revision")
+	cmd.Flags().IntVar(&terms.Base, "base", 0, "the `REVISION` that you know to be in force")
+	return cmd
+}
+
+func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog, file siteFile, terms policy.Terms) error {
+	s, operator := file.site, account.Operator()
+	operator.Login = cmp.Or(loginName(), operator.Login)
+	old := sites.History(s.ID).Current(time.Now()).Site
+	revision, err := drafts.Import(cmd.Context(), operator, s, terms)
+	problems, unusable := errors.AsType[site.Problems](err)
+	clash, stopped := errors.AsType[*policy.OverwriteError](err)
+	result := fmt.Sprintf("Published revision %d of %s.\n", revision.Number, s.ID)
+	switch {
+	case unusable:
+		return file.report(cmd, problems)
+	case stopped:
+		cmd.PrintErrf("Nothing was published, because %s:\n%s", escapeControls(clash.Error()), listChanges(clash.Comparison))
+		cmd.PrintErrf("Export the site again and edit that, or give --base %d to undo these.\n", clash.Draft.Base.Number)
+		return errInputFault
+	case errors.Is(err, catalog.ErrUnchanged):
+		result = s.ID + " is unchanged.\n"
+	case err != nil:
+		return err
+	case old != nil:
+		result += listChanges(revise.Compare(old, s))
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), result)
+	return err
+}
+
+func listChanges(c revise.Comparison) string {
+	var lines strings.Builder
+	for _, row := range changes.Distinct(changes.Rows(c)) {
+		lines.WriteString("  - " + escapeControls(row.Sentence()) + "\n")
+	}
+	return lines.String()
+}
+
+// loginName says who published a revision. A container's user may have no name.
+func loginName() string {
+	current, err := user.Current()
+	if err != nil {
+		return ""
+	}
+	return current.Username
+}

@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"context"
+	"slices"
+
+	"gpuportal/internal/account"
+	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
+)
+
+// Side is one of the two that may set the same fact when a revision is withdrawn.
+type Side string
+
+// The sides.
+const (
+	KeepDraft    Side = "draft"
+	KeepRevision Side = "revision"
+)
+
+// Choice says whose values stay where the draft with that Mark and a withdrawn revision clash. The zero Choice makes none.
+type Choice struct {
+	Keep Side
+	Mark string
+}
+
+// Withdraw keeps the scheduled revision with that number from coming into force, and puts its changes back in the draft.
+// Where the draft sets the same fact otherwise, it returns an OverwriteError from the draft's values to the revision's.
+// The reason may be empty.
+func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID string, number int, reason string) error {
+	return st.WithdrawChoosing(ctx, who, siteID, number, reason, Choice{})
+}
+
+// WithdrawChoosing is Withdraw for an admin who may have seen the clash.
+func (st *Store) WithdrawChoosing(ctx context.Context, who *account.Person, siteID string, number int, reason string, choice Choice) (err error) {
+	if reason != "" {
+		if reason, err = CleanReason(reason); err != nil {
+			return err
+		}
+	}
+	return st.step(ctx, who, siteID, func(s *step) error {
+		scheduled, found := s.History.Scheduled(s.Now)
+		if !found || scheduled.Number != number {
+			return account.Refuse("", "revision %d is not scheduled any more", number)
+		}
+		merged, err := s.draft.taking(scheduled.Site, choice)
+		if err != nil {
+			return err
+		}
+		if _, err := s.Withdraw(ctx, who.Login); err != nil {
+			return err
+		}
+		if err := s.save(ctx, merged); err != nil {
+			return err
+		}
+		return s.record(ctx, "site.withdrawn", reason, "Withdrew revision %d of %s, which was due on %s", number, merged.Name, merged.Moment(scheduled.From))
+	})
+}
+
+// taking returns the draft with the changes of a scheduled revision too.
+func (d Draft) taking(scheduled *site.Site, choice Choice) (*site.Site, error) {
+	ours, conflicts := revise.Merge(d.Base.Site, d.Site, scheduled)
+	seen := choice.Mark == d.Mark()
+	if len(conflicts) == 0 || seen && choice.Keep == KeepDraft {
+		return ours, nil
+	}
+	theirs, _ := revise.Merge(d.Base.Site, scheduled, d.Site)
+	if seen && choice.Keep == KeepRevision {
+		return theirs, nil
+	}
+	// The two merges may also list their new parts in another order, which is nobody's change.
+	clashes := slices.DeleteFunc(revise.Diff(ours, theirs), func(c revise.Change) bool { return c.Kind == revise.Reordered })
+	return nil, &OverwriteError{Draft: d, Comparison: revise.Comparison{Old: ours, Next: theirs, Changes: clashes}}
+}
