@@ -122,7 +122,11 @@ func returnAddress(r *http.Request) string {
 // nearestPage is the address itself unless it takes only forms, as does that of a page which shows a refused one.
 func nearestPage(r *http.Request, address *url.URL) *url.URL {
 	routes := chi.RouteContext(r.Context()).Routes
-	for len(address.Path) > len(link.Home) && !routes.Match(chi.NewRouteContext(), http.MethodGet, address.Path) {
+	const deepest = 2 // No form's address is further below its page.
+	for range deepest {
+		if routes.Match(chi.NewRouteContext(), http.MethodGet, address.Path) {
+			break
+		}
 		address = &url.URL{Path: path.Dir(address.Path)}
 	}
 	return address

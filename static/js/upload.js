@@ -1,4 +1,4 @@
-// The server imports a file as it arrives and takes it no faster, so the bytes sent show how far the import has come.
+// The server imports a large file as it arrives and takes it no faster, so the bytes sent show how far the import has come.
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.dataset.uploadLimit) return;

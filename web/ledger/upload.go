@@ -52,7 +52,7 @@ func (p Pages) Import(w http.ResponseWriter, r *http.Request) {
 	ui.Render(w, r, http.StatusOK, importPage(nil))
 }
 
-// Upload imports each file as it arrives, so none is kept in memory or on disk.
+// Upload imports each file as it is read, so a large one is kept neither in memory nor on disk.
 func (p Pages) Upload(w http.ResponseWriter, r *http.Request) {
 	u, status := &upload{}, http.StatusOK
 	err := p.receive(w, r, u)

@@ -91,6 +91,7 @@ func (p Pages) Apply(kind allocation.RequestKind) http.HandlerFunc {
 			return
 		}
 		if d.readCounts(f); f.Text(keyTotal) != "" {
+			ui.VisitOf(r.Context()).Unchanged = true
 			d.draw(w, r, f)
 			return
 		}

@@ -113,7 +113,7 @@ func (h Pages) page(next, login string, fault form.Fault) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if strings.HasPrefix(next, link.KeptForms) {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<div id=\"signed-out\" class=\"notice info\"><p>You were no longer signed in to the account that opened that form. Sign in to it again, and go on from where you were.</p></div>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<div id=\"signed-out\" class=\"notice info\"><p>You had been signed out when you sent that form. Sign in to the same account to go on with it.</p></div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

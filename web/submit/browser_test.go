@@ -170,7 +170,7 @@ func TestTypingIsKeptThroughSignInInChromium(t *testing.T) {
 
 	d.fill(develQueue, maxWalltime, "3 h")
 	d.endSessions()
-	d.doubleClick(false, "#part button.primary", "Sign in to it again")
+	d.doubleClick(false, "#part button.primary", "Sign in to the same account")
 	d.tab.Inspect("signed-out")
 	d.signIn()
 	d.tab.Expect("main dl", "3 h")

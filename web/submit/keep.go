@@ -27,7 +27,7 @@ const (
 	waitingCookie ui.Cookie = "kept_form"
 
 	// largestKept has room for a spreadsheet's preview, which carries its file as text.
-	largestKept = 8 * job.MiB
+	largestKept = 4 * job.MiB
 )
 
 // keptForm is a form that waits for its person to sign in.
@@ -49,25 +49,30 @@ func TypedByAnother(r *http.Request) bool {
 }
 
 // Keep stores a form whose person is not signed in, and returns the address at which they can go on with it.
-// That is empty for any request but a form that the portal drew for someone, so a visitor can store nothing.
+// It stores only a form that the portal drew for someone, so a visitor can store nothing. For other requests the address is empty.
 func (f Forms) Keep(w http.ResponseWriter, r *http.Request) (address string, err error) {
-	ctx, visit := r.Context(), ui.VisitOf(r.Context())
-	visit.Unchanged = true
-	if r.Method == http.MethodPost && builderPath.MatchString(r.URL.Path) {
-		// The builder's address is its whole form, so nothing need be stored.
-		query, err := io.ReadAll(io.LimitReader(r.Body, int64(LargestText)))
-		return link.Local(r.URL.Path + "?" + string(query)), err
-	}
-	sent, read := ctx.Value(sentKey{}).(*sentForm)
+	ui.VisitOf(r.Context()).Unchanged = true
+	sent, read := r.Context().Value(sentKey{}).(*sentForm)
 	if !read && r.Method == http.MethodPost {
 		sent, err = f.read(w, r)
 	}
 	if errors.Is(err, errCutOff) {
 		return "", nil
 	}
-	if sent == nil || sent.key.typist() == "" {
+	switch {
+	case sent == nil || err != nil:
 		return "", err
+	case builderPath.MatchString(r.URL.Path) && sent.whole:
+		// The builder's address holds its whole form.
+		return r.URL.Path + "?" + sent.values.Encode(), nil
+	case sent.key.typist() == "":
+		return "", nil
 	}
+	return f.store(w, r, sent)
+}
+
+func (f Forms) store(w http.ResponseWriter, r *http.Request, sent *sentForm) (address string, err error) {
+	ctx := r.Context()
 	personID, err := f.Store.PersonOf(ctx, sent.key.typist())
 	if err != nil || personID == 0 {
 		return "", err

@@ -152,3 +152,13 @@ func TestAClosedPortalKeepsAScriptForTheChecker(t *testing.T) {
 		t.Errorf("the checker holds %q", got)
 	}
 }
+
+func TestAClosedPortalKeepsTheBuildersJobInItsAddress(t *testing.T) {
+	f := start(t, func(c *web.Config) { c.Closed = true })
+	form := f.As(f.admin).Get(link.Builder(spendtest.Site)).Form("#builder", "cmd", "echo kept")
+	f.endSessions()
+	if script := signIn(form.Send(), "admin").Text("#script"); !strings.Contains(script, "echo kept") {
+		t.Errorf("the script is %q", script)
+	}
+	f.wantCount(0, "kept_forms")
+}

@@ -54,17 +54,13 @@ func (f Forms) Once(next http.Handler) http.Handler {
 			ui.Refuse(w, r, http.StatusServiceUnavailable, "Still at work", "This form is taking a long time. Reload this page for its answer: it will be carried out only once.")
 		case err != nil:
 			ui.Fail(w, r, err)
-		case a.isOld(r):
+		case ui.VisitOf(r.Context()).Now.Sub(a.At) > repeatFor:
 			ui.Refuse(w, r, http.StatusConflict, "Already done",
 				"This form was carried out on "+form.When(a.At)+", and has not been carried out again. To do the same once more, open its page anew.")
 		default:
 			a.send(w)
 		}
 	})
-}
-
-func (a *answer) isOld(r *http.Request) bool {
-	return ui.VisitOf(r.Context()).Now.Sub(a.At) > repeatFor
 }
 
 // answerInTurn neither reads from the browser nor writes to it, so a slow one keeps nobody waiting.
@@ -113,9 +109,6 @@ func (f Forms) stands(w http.ResponseWriter, r *http.Request, a *answer) (bool, 
 		signIn, err := session.Find(w, r, f.Accounts, account.Checked)
 		return idOf(signIn.Person) == a.PersonID, err
 	}
-	if a.isOld(r) {
-		return false, nil
-	}
 	return a.SignIn.Stands(r, f.Accounts)
 }
 
@@ -130,6 +123,8 @@ func (a *answer) life(visit *ui.Visit, sent *sentForm) time.Duration {
 		return 0
 	case a.PersonID == 0 && (a.SignIn == nil || a.SignIn.To == ""):
 		return doubleClick
+	case a.SignIn != nil:
+		return repeatFor
 	}
 	return rememberFor
 }
