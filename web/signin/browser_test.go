@@ -50,14 +50,13 @@ func TestTypingIsKeptThroughSingleSignOnInChromium(t *testing.T) {
 	tab.Expect("main", reasons)
 	tab.Expect(".flash", "request")
 
-	// Save in the builder is a link, whose address holds the whole job. Random text is the hardest to fit into cookies.
+	// Save in the builder leads to an address that holds the whole job. Random text is the hardest to fit into cookies.
 	random, command := rand.New(rand.NewPCG(1, 2)), "echo "
 	for len(command) < builder.MaxCode-20 {
 		command += strconv.FormatUint(random.Uint64(), 36) + string(rune('A'+random.IntN(26))) + "/"
 	}
 	tab.Go(portal.URL + link.Builder("cabeus"))
 	tab.Set("[name="+string(builder.KeyCommand)+"]", command)
-	tab.Go(tab.URL() + "?" + browsertest.Evaluate[string](tab, "new URLSearchParams(new FormData(document.forms.builder)).toString()"))
 	portal.Advance(account.SessionLife)
 	tab.Follow("#save")
 	tab.Follow("main a.primary")

@@ -209,6 +209,18 @@ func TestTypingIsKeptThroughSignInInChromium(t *testing.T) {
 	d.tab.Expect("#saved-jobs h2", typed)
 }
 
+func TestAFormThatIsCorrectedAfterBackActsInChromium(t *testing.T) {
+	d := desk{start(t), browsertest.Open(t)}
+	d.fill(link.AdminProject(d.Project.ID))
+	d.signIn()
+	for _, amount := range []string{"40", "50"} {
+		d.fill("", "#entry [name=amount]", amount, "#entry [name=reason]", "agreed")
+		d.tab.Follow("#entry button")
+		d.wantCount(1, "award_entries WHERE amount = "+amount)
+		d.tab.Back()
+	}
+}
+
 func TestTheSameFilesAreImportedAnewFromOnePageInChromium(t *testing.T) {
 	d := desk{start(t), browsertest.Open(t)}
 	d.fill(link.ForSite(link.UsageImport, spendtest.Site))
