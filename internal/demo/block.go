@@ -19,6 +19,6 @@ func (o office) book(ctx context.Context, p allocation.Project, offerName string
 	start := reservation.Changeover(o.site.Reservations, o.now.Add(-blockDaysGone*job.Day))
 	return o.projects(start).RecordBlock(ctx, o.admin, p, allocation.Purchase{
 		Offer: offer.Name, Count: 1, Start: start, End: start.Add(blockDays * job.Day),
-		Price: reservation.Booking{Offer: offer, Count: 1, Days: blockDays}.Price(), Reason: reason,
+		Price: reservation.Block{Offer: offer, Days: blockDays}.Price(), Reason: reason,
 	})
 }

@@ -120,7 +120,7 @@ func currencyPlaces(unit string) (places uint8, isCurrency bool) {
 		return 0, false
 	}
 	scale, _ := currency.Standard.Rounding(code)
-	return uint8(scale), true
+	return uint8(scale), true //nolint:gosec // No currency has more than 4.
 }
 
 // roundShortOfZero keeps more places where so few would leave nothing.

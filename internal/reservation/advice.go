@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"gpuportal/internal/job"
@@ -23,24 +24,51 @@ type Saving struct {
 }
 
 // saving finds the smallest cut that pays. Shrinking every job alike shrinks a packing by as much, so it is sure to fit.
-func (p *Plan) saving(fleets []*fleet) *Saving {
+func (p *Plan) saving(schedules []schedule) *Saving {
 	var best *Saving
-	lengths := p.Site.Reservations.Days()
-	for _, f := range fleets {
-		for _, days := range lengths {
-			over := f.length - p.inTime(days)
-			cut := ceilDiv(1000*over, f.length)
-			if over <= 0 || cut > slightly {
-				continue
-			}
-			b := f.booked(days)
-			s := &Saving{b, job.Whole(int64(cut)).Div(job.Whole(10)), over.duration(), p.Best.Price().Sub(b.Price())}
-			if s.Amount.Sign() > 0 && (best == nil || cmp.Or(s.CutPercent.Cmp(best.CutPercent), best.Amount.Cmp(s.Amount)) < 0) {
-				best = s
-			}
+	for _, s := range schedules {
+		ends := s.ends()
+		cut := sort.Search(slightly+1, func(cut int) bool { return p.savingAt(s.booking, ends, cut) != nil })
+		if cut > slightly {
+			continue
+		}
+		found := p.savingAt(s.booking, ends, cut)
+		if best == nil || cmp.Or(found.CutPercent.Cmp(best.CutPercent), best.Amount.Cmp(found.Amount)) < 0 {
+			best = found
 		}
 	}
 	return best
+}
+
+// savingAt books each block until its work ends, less some thousandths. It returns nil if that is late, or saves nothing.
+func (p *Plan) savingAt(b Booking, ends []seconds, cut int) *Saving {
+	s := &Saving{CutPercent: job.Whole(int64(cut)).Div(job.Whole(10))}
+	for i, end := range ends {
+		days, inTime := p.shortest(ceilDiv(end*seconds(1000-cut), 1000), p.inTime)
+		if !inTime {
+			return nil
+		}
+		if end > 0 {
+			s.Booking = append(s.Booking, Block{b[i].Offer, days})
+			s.Sooner = max(s.Sooner, (end - p.inTime(days)).duration())
+		}
+	}
+	slices.SortFunc(s.Booking, longestFirst)
+	s.Amount = p.Best.Price().Sub(s.Price())
+	if s.Amount.Sign() <= 0 {
+		return nil
+	}
+	return s
+}
+
+// Gain words what a mixed booking saves, if it is the best.
+func (p *Plan) Gain() string {
+	at := slices.IndexFunc(p.Options, func(o *Option) bool { return !o.Late && !o.Mixed() })
+	if at < 0 || !p.Best.Mixed() {
+		return ""
+	}
+	alike := p.Options[at]
+	return fmt.Sprintf("Mixing blocks saves %s against %s.", alike.Price().Sub(p.Best.Price()).DisplayIn(p.Site.Unit), alike)
 }
 
 // Advice words the saving, if there is one.
@@ -55,16 +83,15 @@ func (p *Plan) Advice() string {
 
 // Doubt says how the plan falls short of certainty, if it does.
 func (p *Plan) Doubt() string {
-	b := p.Undecided
-	if b == nil {
+	if !p.Floor.Set {
 		return ""
 	}
 	return fmt.Sprintf("This work has too many possible packings to try them all, so this is only the best that was found. "+
-		"A cleverer packing might fit %s, at %s. Nothing cheaper can.", b, b.Price().DisplayIn(p.Site.Unit))
+		"No booking under %s can hold it.", p.Floor.Value.DisplayIn(p.Site.Unit))
 }
 
 func (p *Plan) longestUsable() time.Duration {
-	return p.usable(slices.Max(p.Site.Reservations.Days())).duration()
+	return p.usable(slices.Max(p.lengths)).duration()
 }
 
 // timeObstacles says why no block of any size would do.
@@ -90,6 +117,19 @@ func (p *Plan) timeObstacles() []string {
 		} else if !w.Deadline.IsZero() && p.Start.Add(needed).After(w.Deadline) {
 			found = append(found, fmt.Sprintf("%s, so from the first start, %s, it ends on %s. The deadline is %s.",
 				takes, s.Moment(p.Start), s.Moment(p.Start.Add(needed)), s.Moment(w.Deadline)))
+		}
+	}
+	return found
+}
+
+// sizeObstacles says why offers are too small, unless they have a part in the best booking.
+func (p *Plan) sizeObstacles() []string {
+	var found []string
+	for i := range p.Site.Reservations.Offers {
+		offer := &p.Site.Reservations.Offers[i]
+		obstacle := p.sizeObstacle(offer)
+		if obstacle != "" && (p.Best == nil || !slices.Contains(p.Best.Offers(), offer)) {
+			found = append(found, obstacle)
 		}
 	}
 	return found

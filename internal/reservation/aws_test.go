@@ -41,3 +41,25 @@ func TestAShellReadsTheCommandsAsMeant(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestEachBlockOfAMixedBookingGetsItsOwnOfferLengthAndSize(t *testing.T) {
+	p := plan(t, form{Rows: rows{{Size: "2", Hours: "100"}, {Size: "18", Hours: "23"}}})
+	commands := map[string]string{}
+	for _, step := range p.Steps(p.Best) {
+		commands[step.Title] = strings.Join(strings.Fields(strings.ReplaceAll(step.Command, "\\", "")), " ")
+	}
+	want := map[string]string{
+		"Find an offering for block 1":      "u-p6e-gb200x36 --ultraserver-count 1 --capacity-duration-hours 120 ",
+		"Find an offering for block 2":      "u-p6e-gb200x72 --ultraserver-count 1 --capacity-duration-hours 24 ",
+		"Buy it":                            "purchase-capacity-block",
+		"Create a launch template":          "ultra-270302-<N>",
+		"Create the node group for block 1": `maxInstanceCount=9 --slurm-configuration 'slurmCustomSettings=[{parameterName=Features,parameterValue="gpu,nvme,ultra-270302-<N>"}]`,
+		"Create the node group for block 2": "maxInstanceCount=18 ",
+		"Create the queue":                  "<NODE_GROUP_ID_2>",
+	}
+	for title, part := range want {
+		if !strings.Contains(commands[title], part) || len(commands) != len(want) {
+			t.Errorf("%s, of %d steps, is %q; want %q", title, len(commands), commands[title], part)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package reservation
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,26 +11,91 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Booking is some blocks of one offer, which start and end together.
-type Booking struct {
-	Offer       *site.Offer
-	Count, Days int
+// Block is one offer for some days.
+type Block struct {
+	Offer *site.Offer
+	Days  int
 }
+
+// Price is what the block costs up front.
+func (b Block) Price() job.Amount { return b.Offer.Hourly.Mul(job.Whole(int64(24 * b.Days))) }
+
+// Length is the time that is paid for.
+func (b Block) Length() time.Duration { return time.Duration(b.Days) * job.Day }
+
+// String reads "name for 3 days".
+func (b Block) String() string { return b.Offer.Name + " for " + job.Count(b.Days, "day") }
+
+func longestFirst(a, b Block) int {
+	return cmp.Or(b.Days-a.Days, b.Offer.Nodes-a.Offer.Nodes, cmp.Compare(a.Offer.Name, b.Offer.Name))
+}
+
+// Booking is blocks of one node model that start together, the longest first.
+type Booking []Block
 
 // Price is what the blocks cost up front.
 func (b Booking) Price() job.Amount {
-	return b.Offer.Hourly.Mul(job.Whole(int64(24 * b.Days * b.Count)))
+	var total job.Amount
+	for _, block := range b {
+		total = total.Add(block.Price())
+	}
+	return total
 }
 
 // Nodes counts the nodes of all the blocks.
-func (b Booking) Nodes() int { return b.Count * b.Offer.Nodes }
+func (b Booking) Nodes() int {
+	total := 0
+	for _, block := range b {
+		total += block.Offer.Nodes
+	}
+	return total
+}
 
-// Length is the time that is paid for.
-func (b Booking) Length() time.Duration { return time.Duration(b.Days) * job.Day }
+// Lot is the blocks of a booking that are alike.
+type Lot struct {
+	Block
+	Count int
+}
+
+// Price is what all of them cost up front.
+func (l Lot) Price() job.Amount { return l.Block.Price().Mul(job.Whole(int64(l.Count))) }
 
 // String reads "2 × name for 3 days".
+func (l Lot) String() string { return strconv.Itoa(l.Count) + " × " + l.Block.String() }
+
+// Lots groups the blocks, in their order.
+func (b Booking) Lots() []Lot {
+	var lots []Lot
+	for i, block := range b {
+		if i == 0 || block != b[i-1] {
+			lots = append(lots, Lot{Block: block})
+		}
+		lots[len(lots)-1].Count++
+	}
+	return lots
+}
+
+// Mixed reports whether the blocks differ in offer or length.
+func (b Booking) Mixed() bool { return b[0] != b[len(b)-1] }
+
+// Offers lists the offers of the blocks, each once.
+func (b Booking) Offers() []*site.Offer {
+	var offers []*site.Offer
+	for _, block := range b {
+		if !slices.Contains(offers, block.Offer) {
+			offers = append(offers, block.Offer)
+		}
+	}
+	return offers
+}
+
+// String lists the lots.
 func (b Booking) String() string {
-	return strconv.Itoa(b.Count) + " × " + b.Offer.Name + " for " + job.Count(b.Days, "day")
+	var lots []string
+	for _, lot := range b.Lots() {
+		lots = append(lots, lot.String())
+	}
+	return job.List(lots, "and")
 }
 
 // Changeover returns the first moment, from some time on, at which a block can start.
@@ -54,41 +121,4 @@ func Lengths(r site.Reservations) string {
 		}
 	}
 	return strings.Join(words, ", or ")
-}
-
-// Option is a booking that holds the work.
-type Option struct {
-	Booking
-	// Finish is when the last job ends, margin included, and End when the blocks do.
-	Finish, End time.Time
-	// Late says that it misses the deadline.
-	Late bool
-
-	// The work's own GPU-seconds leave out the margin, and the GPUs of a node that a job did not ask for.
-	usedGPUSeconds, paidGPUSeconds int64
-	puzzle                         puzzle
-	packing                        packing
-}
-
-// GPUHours returns how many the work uses.
-func (o *Option) GPUHours() job.Amount {
-	return job.Whole(o.usedGPUSeconds).Div(job.Whole(3600)).Round(job.ChargePlaces)
-}
-
-// UsedPercent returns the share of what is paid for that the work uses.
-func (o *Option) UsedPercent() job.Amount { return Percent(o.usedGPUSeconds, o.paidGPUSeconds) }
-
-// IdleCost returns the part of the price that runs no work.
-func (o *Option) IdleCost() job.Amount {
-	return o.Price().Mul(job.Whole(o.paidGPUSeconds - o.usedGPUSeconds)).Div(job.Whole(o.paidGPUSeconds)).Round(job.ChargePlaces)
-}
-
-// PerGPUHour returns the whole price over the GPU-hours that are used.
-func (o *Option) PerGPUHour() job.Amount {
-	return o.Price().Mul(job.Whole(3600)).Div(job.Whole(o.usedGPUSeconds)).Round(job.ChargePlaces)
-}
-
-// Percent returns a share to one decimal place.
-func Percent(part, whole int64) job.Amount {
-	return job.Whole(part).Mul(job.Whole(100)).Div(job.Whole(whole)).Round(1)
 }

@@ -87,6 +87,23 @@ func (f *Faults) note(row int, field Field, err error) {
 
 // Read returns the work, unless there are faults. A deadline that is only a date is the end of that day.
 func (f Form) Read(s *site.Site) (Work, Faults) {
+	w, faults := f.readJobs()
+	var err error
+	if strings.TrimSpace(f.Start) != "" {
+		w.Earliest, err = s.ParseMoment(f.Start)
+		faults.note(0, FieldStart, err)
+	}
+	if text := strings.TrimSpace(f.Deadline); text != "" {
+		if w.Deadline, err = s.ParseMoment(text); len(text) == len(time.DateOnly) {
+			w.Deadline = w.Deadline.AddDate(0, 0, 1)
+		}
+		faults.note(0, FieldDeadline, err)
+	}
+	return w, faults
+}
+
+// readJobs reads all that needs no site.
+func (f Form) readJobs() (Work, Faults) {
 	switch {
 	case len(f.Rows) == 0:
 		return Work{}, Faults{{Field: FieldRows, Err: errors.New("list at least one job")}}
@@ -105,16 +122,6 @@ func (f Form) Read(s *site.Site) (Work, Faults) {
 			MaxJobs, job.Number(total)))
 	}
 	var err error
-	if strings.TrimSpace(f.Start) != "" {
-		w.Earliest, err = s.ParseMoment(f.Start)
-		faults.note(0, FieldStart, err)
-	}
-	if text := strings.TrimSpace(f.Deadline); text != "" {
-		if w.Deadline, err = s.ParseMoment(text); len(text) == len(time.DateOnly) {
-			w.Deadline = w.Deadline.AddDate(0, 0, 1)
-		}
-		faults.note(0, FieldDeadline, err)
-	}
 	if w.Margin, err = job.ParseCount(cmp.Or(strings.Trim(f.Margin, " %"), "0"), 0); err != nil || w.Margin > MaxMargin {
 		faults.note(0, FieldMargin, fmt.Errorf("%s is not a whole percentage from 0 to %d", job.Quote(f.Margin), MaxMargin))
 	}

@@ -1,6 +1,7 @@
 package reservation_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,10 @@ func plan(t testing.TB, f form) *reservation.Plan {
 	return reservation.Make(s, work, now)
 }
 
+var sweepAndTraining = form{
+	Rows: rows{{Size: "8", InGPUs: true, Hours: "6", Count: "40"}, {Size: "18", Hours: "30"}}, Deadline: "2027-03-04 11:30",
+}
+
 // A day of a u-p6e-gb200x36 is 24 × 380.952 = 9,142.848, and of a u-p6e-gb200x72 twice that.
 func TestTheCheapestBooking(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -58,6 +63,18 @@ func TestTheCheapestBooking(t *testing.T) {
 		"a deadline buys more blocks": {
 			form{Rows: rows{{Size: "9", Hours: "14", Count: "5"}}, Deadline: "2027-03-03 02:00"}, "5 × u-p6e-gb200x36 for 1 day", "45714.24",
 		},
+		// In its last 17 h the first block runs 2 × 9 of the small jobs, and the second has room for 7 × 4.
+		"unlike blocks cost a quarter less": {sweepAndTraining, "1 × u-p6e-gb200x72 for 2 days and 1 × u-p6e-gb200x36 for 2 days", "54857.088"},
+		"a long narrow job does not keep a large block": {
+			form{Rows: rows{{Size: "2", Hours: "100"}, {Size: "18", Hours: "23"}}}, "1 × u-p6e-gb200x36 for 5 days and 1 × u-p6e-gb200x72 for 1 day", "63999.936",
+		},
+		"two blocks avoid a whole third week": {
+			form{Rows: rows{{Size: "9", Hours: "335"}, {Size: "9", Hours: "20"}}}, "1 × u-p6e-gb200x36 for 14 days and 1 × u-p6e-gb200x36 for 1 day", "137142.72",
+		},
+		"a spread job spans a long and a short block": {
+			form{Rows: rows{{Size: "27", Hours: "20", Spread: true}, {Size: "9", Hours: "50"}}},
+			"1 × u-p6e-gb200x36 for 3 days and 1 × u-p6e-gb200x72 for 1 day", "45714.24",
+		},
 		// Longest first gives 11 + 7.5 + 7.5 = 26 h on one side, where 11 + 11 beside 3 × 7.5 takes 22.5 h.
 		"a packing that greed misses": {
 			form{Rows: rows{{Size: "4", Hours: "11", Count: "2"}, {Size: "4", Hours: "7.5", Count: "3"}}}, "1 × u-p6e-gb200x36 for 1 day", "9142.848",
@@ -69,6 +86,41 @@ func TestTheCheapestBooking(t *testing.T) {
 				t.Errorf("got %v %v %s, want %s at %s", p.Best, p.Reasons, p.Doubt(), c.booking, c.price)
 			}
 		})
+	}
+}
+
+func TestOnlyABookingOfOneKindHasAnOfferInItsJSON(t *testing.T) {
+	report := plan(t, sweepAndTraining).Report()
+	for want, booking := range map[string]reservation.BookingReport{
+		`{"price":"54857.088","blocks":[{"offer":"u-p6e-gb200x72","count":1,"days":2,"price":"36571.392"},` +
+			`{"offer":"u-p6e-gb200x36","count":1,"days":2,"price":"18285.696"}],`: report.Best.BookingReport,
+		`{"offer":"u-p6e-gb200x72","count":2,"days":2,"price":"73142.784","blocks":[{`: report.Options[len(report.Options)-1].BookingReport,
+	} {
+		if got, err := json.Marshal(booking); err != nil || !strings.HasPrefix(string(got), want) {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+func TestBlocksOfDifferentModelsAreNeverMixed(t *testing.T) {
+	s := aws(t)
+	other := s.Models[0]
+	other.Name = "other"
+	s.Models = append(s.Models, other)
+	s.Reservations.Offers[0].Model = other.Name
+	work, _ := form{Rows: rows{{Size: "2", Hours: "100"}, {Size: "18", Hours: "23"}}}.Read(s)
+	if got, want := reservation.Make(s, work, now).Best.String(), "1 × u-p6e-gb200x72 for 6 days"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestOnlyUnlikeBlocksMayReachTheCeiling(t *testing.T) {
+	s := aws(t)
+	s.Reservations.MaxNodes = 27
+	work, _ := form{Rows: rows{{Size: "18", Hours: "20"}, {Size: "9", Hours: "20"}}, Deadline: "2027-03-03 11:30"}.Read(s)
+	p := reservation.Make(s, work, now)
+	if p.Best == nil || p.Best.String() != "1 × u-p6e-gb200x72 for 1 day and 1 × u-p6e-gb200x36 for 1 day" || p.Reasons != nil {
+		t.Errorf("got %v, with the reasons %q", p.Best, p.Reasons)
 	}
 }
 

@@ -5,22 +5,23 @@ import "slices"
 // effort is counted in steps and not by the clock, so that the same work always gets the same plan.
 type effort int
 
-// search looks through every packing that could end within a limit, until its effort runs out.
+// search looks through every packing that could end within the domains' limits, until its effort runs out.
 //
 // It moves from one job's end to the next, and at each starts some jobs in a fixed order. It leaves out packings in which
-// a job could have started earlier on the same nodes, and those that differ only in the names of their domains.
+// a job could have started earlier on the same nodes, and those that differ only in the names of like domains.
 type search struct {
 	puzzle
-	limit  seconds
-	effort effort
-	order  []int
+	effort     effort
+	order      []int
+	lastStarts []seconds
+	// pooled treats all the nodes as one domain, which shrinks as the real ones end.
+	pooled bool
 
 	left   []int
-	jobs   int
 	free   vacancies
 	placed packing
-	// opened counts the domains that have had a job.
-	opened int
+	// taken counts the jobs that each domain has had.
+	taken []int
 }
 
 // moment is a time at which jobs may start.
@@ -31,16 +32,19 @@ type moment struct {
 	slack int64
 }
 
-// packWithin returns a packing that ends within the limit, and the effort that is left. With no packing, there is
-// certainly none unless the effort has run out.
-func (p puzzle) packWithin(limit seconds, allowed effort) (packing, effort) {
-	s := search{puzzle: p, limit: limit, effort: allowed, order: p.order(priorities[0]), free: p.empty()}
-	s.left, s.jobs = p.counts()
-	slack := int64(p.domains*p.size) * int64(limit)
-	for _, t := range p.tasks {
+func newSearch(p puzzle, free vacancies, allowed effort) *search {
+	return &search{
+		puzzle: p, effort: allowed, order: p.orders[0], lastStarts: p.lastStarts(),
+		left: p.counts(), free: free, taken: make([]int, len(free)),
+	}
+}
+
+func (s *search) run() (packing, effort) {
+	slack := s.nodeSeconds(0, forever)
+	for _, t := range s.tasks {
 		slack -= t.area() * int64(t.count)
 	}
-	if s.extend(moment{idle: make(vacancies, p.domains), slack: slack}, 0) {
+	if s.extend(moment{idle: make(vacancies, len(s.free)), slack: slack}, 0) {
 		return s.placed, s.effort
 	}
 	return nil, s.effort
@@ -51,57 +55,68 @@ func (s *search) extend(m moment, from int) bool {
 	if len(s.placed) == s.jobs {
 		return true
 	}
-	if s.effort -= effort(len(s.placed) + len(s.tasks) + s.domains); s.effort <= 0 {
+	s.effort -= effort(len(s.placed) + len(s.tasks) + len(s.domains))
+	if s.effort <= 0 {
 		return false
 	}
 	room := s.free.total()
 	for at := from; at < len(s.order); at++ {
 		i := s.order[at]
-		if s.left[i] == 0 || s.tasks[i].nodes > room {
-			continue
-		}
-		if first := s.firstDomain(m, i); s.divide(m, at, nil, first, s.tasks[i].nodes, s.free[first:].total()) {
+		if s.left[i] > 0 && s.tasks[i].nodes <= room && s.place(m, at) {
 			return true
 		}
 	}
-	return s.wait(m, room)
+	return s.wait(m)
+}
+
+// place tries each way to start a job of the task at a place in the order.
+func (s *search) place(m moment, at int) bool {
+	t := s.tasks[s.order[at]]
+	if s.pooled {
+		return t.nodes > m.idle[0] && s.poolHolds(m.now, t) && s.start(m, at, []share{{0, t.nodes}})
+	}
+	first := s.firstDomain(m, s.order[at])
+	return s.divide(m, at, nil, first, t.nodes, s.free[first:s.lasting(m.now+t.time)].total())
 }
 
 // firstDomain has bound jobs that are alike, and start together, take their domains in order.
 func (s *search) firstDomain(m moment, task int) int {
-	if last := len(s.placed) - 1; last >= 0 && s.tasks[task].bound && s.placed[last].task == task && s.placed[last].start == m.now {
+	last := len(s.placed) - 1
+	if last >= 0 && s.tasks[task].bound && s.placed[last].task == task && s.placed[last].start == m.now {
 		return s.placed[last].shares[0].domain
 	}
 	return 0
 }
 
-// divide tries each way to find the nodes that a job still needs, in the domains from one on, which have room in all.
+// divide tries each way to find the nodes that a job still needs, in the domains from one on. Those that last have room in all.
 func (s *search) divide(m moment, at int, shares []share, domain, needed, room int) bool {
 	if needed == 0 {
 		return !m.idle.hold(shares) && s.start(m, at, shares)
 	}
-	fewest, opened := 1, s.opened
+	fewest := 1
 	if s.tasks[s.order[at]].bound {
 		fewest = needed
 	}
-	if len(shares) > 0 {
-		opened = max(opened, domain)
-	}
-	for ; domain <= opened && needed <= room && s.effort > 0; domain++ {
+	for ; needed <= room && s.effort > 0; domain++ {
 		room -= s.free[domain]
+		if domain > 0 && s.domains[domain] == s.domains[domain-1] && s.taken[domain-1] == 0 {
+			continue
+		}
+		s.taken[domain]++
 		for nodes := min(needed, s.free[domain]); nodes >= max(fewest, needed-room); nodes-- {
 			s.effort--
 			if s.divide(m, at, append(slices.Clip(shares), share{domain, nodes}), domain+1, needed-nodes, room) {
 				return true
 			}
 		}
+		s.taken[domain]--
 	}
 	return false
 }
 
 func (s *search) start(m moment, at int, shares []share) bool {
-	i, opened := s.order[at], s.opened
-	s.placed, s.opened = append(s.placed, placed{i, m.now, m.now + s.tasks[i].time, shares}), max(opened, shares[len(shares)-1].domain+1)
+	i := s.order[at]
+	s.placed = append(s.placed, placed{i, m.now, m.now + s.tasks[i].time, shares})
 	s.free.take(shares)
 	s.left[i]--
 	if s.extend(m, at) {
@@ -109,27 +124,28 @@ func (s *search) start(m moment, at int, shares []share) bool {
 	}
 	s.left[i]++
 	s.free.release(shares)
-	s.placed, s.opened = s.placed[:len(s.placed)-1], opened
+	s.placed = s.placed[:len(s.placed)-1]
 	return false
 }
 
 // wait leaves the free nodes idle until the next job ends.
-func (s *search) wait(m moment, room int) bool {
-	next := moment{now: s.limit}
+func (s *search) wait(m moment) bool {
+	next, busy := moment{now: forever}, 0
 	for _, job := range s.placed {
 		if job.end > m.now {
 			next.now = min(next.now, job.end)
+			busy += s.tasks[job.task].nodes
 		}
 	}
-	if next.slack = m.slack - int64(room)*int64(next.now-m.now); next.slack < 0 {
+	next.slack = m.slack - s.nodeSeconds(m.now, next.now) + int64(busy)*int64(next.now-m.now)
+	if next.slack < 0 || s.tooLate(next.now) {
 		return false
 	}
-	for i, t := range s.tasks {
-		if s.left[i] > 0 && next.now+t.time > s.limit {
-			return false
-		}
+	before := slices.Clone(s.free)
+	next.idle = before
+	if s.pooled {
+		next.idle = vacancies{s.nodesUntil(next.now) - busy}
 	}
-	next.idle = slices.Clone(s.free)
 	for _, job := range s.placed {
 		if job.end == next.now {
 			s.free.release(job.shares)
@@ -138,23 +154,16 @@ func (s *search) wait(m moment, room int) bool {
 	if s.extend(next, 0) {
 		return true
 	}
-	copy(s.free, next.idle)
+	copy(s.free, before)
 	return false
 }
 
-// pooled is the same nodes as one domain. What does not fit that cannot fit the puzzle, and is much quicker to rule out.
-func (p puzzle) pooled() puzzle { return puzzle{p.tasks, 1, p.domains * p.size} }
-
-func (p puzzle) spreads() bool {
-	return p.domains > 1 && slices.ContainsFunc(p.tasks, func(t task) bool { return !t.bound })
-}
-
-// solve is packWithin, after the quicker way to say no.
-func (p puzzle) solve(limit seconds, allowed effort) (found packing, left effort) {
-	if p.spreads() {
-		if found, allowed = p.pooled().packWithin(limit, allowed); found == nil {
-			return nil, allowed
+// tooLate reports whether some job that is left can no longer start.
+func (s *search) tooLate(now seconds) bool {
+	for i, last := range s.lastStarts {
+		if s.left[i] > 0 && now > last {
+			return true
 		}
 	}
-	return p.packWithin(limit, allowed)
+	return false
 }

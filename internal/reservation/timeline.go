@@ -10,6 +10,8 @@ type Slot struct {
 	Start, End time.Duration
 	// Nodes ascend, and count from zero through one block after another.
 	Nodes []int
+	// Blocks are the places in the booking of the blocks that hold those nodes.
+	Blocks []int
 }
 
 // Timeline puts every job on its nodes, in order of start.
@@ -19,7 +21,8 @@ func (o *Option) Timeline() []Slot {
 	for i, job := range o.packing {
 		slots[i] = Slot{Row: job.task, Start: job.start.duration(), End: job.end.duration()}
 		for _, s := range job.shares {
-			for node, needed := s.domain*o.puzzle.size, s.nodes; needed > 0; node++ {
+			slots[i].Blocks = append(slots[i].Blocks, s.domain)
+			for node, needed := o.Booking[:s.domain].Nodes(), s.nodes; needed > 0; node++ {
 				if freeAt[node] <= job.start {
 					slots[i].Nodes, freeAt[node] = append(slots[i].Nodes, node), job.end
 					needed--

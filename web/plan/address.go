@@ -91,4 +91,10 @@ func Address(s *site.Site, form reservation.Form) string {
 	return link.Planner(s.ID) + "?" + query.Encode()
 }
 
-func optionKey(o *reservation.Option) string { return strconv.Itoa(o.Count) + "x" + o.Offer.Name }
+// optionKey tells a plan's options apart. It has one mixed option at most.
+func optionKey(o *reservation.Option) string {
+	if o.Mixed() {
+		return "mixed"
+	}
+	return strconv.Itoa(len(o.Booking)) + "x" + o.Booking[0].Offer.Name
+}

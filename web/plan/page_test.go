@@ -34,8 +34,8 @@ func TestTypingPlansABlockAndItsAddressReopensIt(t *testing.T) {
 	tab.Type("#count-2", "11")
 	tab.Type("#margin", "10")
 	tab.Type("#deadline", "2027-03-03 20:00")
-	// 18 nodes for 26.4 h leave too little of the 32.5 h for a job of 8.8 h, so a second block takes those: 4 at once, in 3 turns.
-	tab.Expect("#best h2", "Book 2 × u-p6e-gb200x72 for 2 days")
+	// 18 nodes for 26.4 h leave too little of the 32.5 h for a job of 8.8 h, so blocks of a day take those: 4 and 2 at once, in 2 turns.
+	tab.Expect("#best h2", "Book 1 × u-p6e-gb200x72 for 2 days, 1 × u-p6e-gb200x72 for 1 day and 1 × u-p6e-gb200x36 for 1 day")
 	tab.Expect("#options", "Misses the deadline")
 	tab.Expect("#timeline", "<b>sweep</b>: 4 nodes for 8 h")
 	tab.Inspect("planner")
@@ -43,7 +43,7 @@ func TestTypingPlansABlockAndItsAddressReopensIt(t *testing.T) {
 	address := tab.URL()
 	tab.Go("about:blank")
 	tab.Go(address)
-	tab.Expect("#price", "73,142.78")
+	tab.Expect("#price", "63,999.94")
 	tab.Follow("#options tbody a")
 	tab.Expect("#timeline h2", "1 × u-p6e-gb200x72 for 3 days")
 	tab.Click(`#job-1 button`)
@@ -51,6 +51,25 @@ func TestTypingPlansABlockAndItsAddressReopensIt(t *testing.T) {
 	if got := tab.Value("#name-1"); got != "<b>sweep</b>" {
 		t.Errorf("after the first row went, the first name is %q", got)
 	}
+}
+
+func TestAMixedBookingIsDrawnAndHandedOver(t *testing.T) {
+	portal, tab := webtest.Start(t), browsertest.Open(t)
+	tab.Go(portal.URL + planner + "?name=sweep&size=8&unit=gpus&hours=6&count=40&name=training&size=18&hours=30&deadline=2027-03-04+11:30")
+	tab.Expect("#best h2", "Book 1 × u-p6e-gb200x72 for 2 days and 1 × u-p6e-gb200x36 for 2 days")
+	tab.Expect("#price", "54,857.09")
+	tab.Expect("#best", "Mixing blocks saves 18,285.70 USD against 2 × u-p6e-gb200x72 for 2 days")
+	tab.Expect("#layout", "for 2 days (block 2) costs 18,285.70 USD, ends on 4 Mar 2027 11:30 UTC")
+	tab.Click("#order summary")
+	tab.Expect("#order", "1 × training on block 1")
+	tab.Expect("#command-1", "--ultraserver-type u-p6e-gb200x72")
+	tab.Expect("#command-2", "--ultraserver-type u-p6e-gb200x36")
+	tab.Inspect("planner-mixed")
+
+	tab.Follow("#options tbody tr:last-child a")
+	tab.Expect("#timeline h2", "2 × u-p6e-gb200x72 for 2 days")
+	tab.Follow(`#options a[href*="show=mixed"]`)
+	tab.Expect("#layout", "1 × training")
 }
 
 func TestThePlannerWorksWithoutJavaScript(t *testing.T) {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -44,20 +45,23 @@ type tick struct{ x, label, anchor string }
 type start struct {
 	row, count int
 	at, until  time.Duration
+	// where names their blocks, if it matters which they take.
+	where string
 }
 
 // scale turns times and nodes into places.
 type scale struct {
-	length   time.Duration
-	lane     float64
-	perBlock int
+	length time.Duration
+	lane   float64
+	// blockOf gives each node's place in the booking.
+	blockOf []int
 }
 
 func (s scale) x(t time.Duration) string {
 	return strconv.FormatFloat(100*float64(t)/float64(s.length), 'f', 3, 64) + "%"
 }
 
-func (s scale) y(node int) float64 { return float64(node)*s.lane + float64(node/s.perBlock)*blockGap }
+func (s scale) y(node int) float64 { return float64(node)*s.lane + float64(s.blockOf[node])*blockGap }
 
 func pixels(n float64) string { return strconv.FormatFloat(n, 'f', 1, 64) }
 
@@ -73,33 +77,48 @@ func (s scale) box(from, to time.Duration, node, nodes int, label string) box {
 func colourOf(row int) string { return "work-" + strconv.Itoa(row%colours) }
 
 func draw(p *reservation.Plan, o *reservation.Option) timeline {
-	s := scale{o.Length(), min(tallestLane, allLanes/float64(o.Nodes())), o.Offer.Nodes}
-	bottom := s.y(o.Nodes()) - blockGap
-	t := timeline{height: pixels(bottom + axisHeight), bottom: pixels(bottom), ticks: ticks(p, o, s)}
-	for first := 0; first < o.Nodes(); first += s.perBlock {
-		t.blocks = append(t.blocks, s.box(0, s.length, first, s.perBlock, ""))
-		t.unusable = append(t.unusable, s.box(s.length-p.Site.Reservations.UnusableEnd, s.length, first, s.perBlock, ""))
+	s := scale{length: o.Booking[0].Length(), lane: min(tallestLane, allLanes/float64(o.Nodes()))}
+	t := timeline{ticks: ticks(p, o.Booking[0].Days, s)}
+	for i, block := range o.Booking {
+		first, nodes := len(s.blockOf), block.Offer.Nodes
+		s.blockOf = append(s.blockOf, slices.Repeat([]int{i}, nodes)...)
+		band := s.box(0, block.Length(), first, nodes, "")
+		band.title = fmt.Sprintf("Block %d: %s", i+1, block)
+		t.blocks = append(t.blocks, band)
+		t.unusable = append(t.unusable, s.box(block.Length()-p.Site.Reservations.UnusableEnd, block.Length(), first, nodes, ""))
 	}
+	bottom := s.y(o.Nodes()-1) + s.lane
+	t.height, t.bottom = pixels(bottom+axisHeight), pixels(bottom)
 	if deadline := p.Work.Deadline; !deadline.IsZero() && deadline.Before(o.End) {
 		t.deadline = s.x(deadline.Sub(p.Start))
 	}
 	for _, slot := range o.Timeline() {
+		t.list(slot, o.Mixed())
 		t.add(p, s, slot)
 	}
 	return t
 }
 
+// list counts a job among those that start with it.
+func (t *timeline) list(slot reservation.Slot, byBlock bool) {
+	next := start{row: slot.Row, at: slot.Start, until: slot.End}
+	if byBlock {
+		next.where = " on " + reservation.BlockNumbers(slot.Blocks)
+	}
+	at := slices.IndexFunc(t.starts, func(s start) bool { return s.row == next.row && s.at == next.at && s.where == next.where })
+	if at < 0 {
+		at = len(t.starts)
+		t.starts = append(t.starts, next)
+	}
+	t.starts[at].count++
+}
+
 // add draws a bar for each run of neighbouring nodes that a job has, and a paler one for its margin.
 func (t *timeline) add(p *reservation.Plan, s scale, slot reservation.Slot) {
-	if last := len(t.starts) - 1; last >= 0 && t.starts[last].row == slot.Row && t.starts[last].at == slot.Start {
-		t.starts[last].count++
-	} else {
-		t.starts = append(t.starts, start{slot.Row, 1, slot.Start, slot.End})
-	}
 	ownEnd := slot.Start + p.Work.Jobs[slot.Row].Time
 	for nodes := slot.Nodes; len(nodes) > 0; {
 		run := 1
-		for run < len(nodes) && nodes[run] == nodes[0]+run && nodes[run]%s.perBlock != 0 {
+		for run < len(nodes) && nodes[run] == nodes[0]+run && s.blockOf[nodes[run]] == s.blockOf[nodes[0]] {
 			run++
 		}
 		bar := s.box(slot.Start, ownEnd, nodes[0], run, strconv.Itoa(slot.Row+1))
@@ -114,9 +133,9 @@ func (t *timeline) add(p *reservation.Plan, s scale, slot reservation.Slot) {
 }
 
 // ticks marks both ends, and a few whole days or half days between them.
-func ticks(p *reservation.Plan, o *reservation.Option, s scale) []tick {
-	step := time.Duration((o.Days+mostTicks-1)/mostTicks) * job.Day
-	if o.Days == 1 {
+func ticks(p *reservation.Plan, days int, s scale) []tick {
+	step := time.Duration((days+mostTicks-1)/mostTicks) * job.Day
+	if days == 1 {
 		step = job.Day / 2
 	}
 	mark := func(at time.Duration, anchor string) tick {

@@ -65,14 +65,6 @@ func hinted(f ui.Field, placeholder, hint string) ui.Field {
 	return f
 }
 
-func (v *view) priceStatus(o *site.Offer) site.Status {
-	return v.site.Statuses.Of("reservations", "offers", o.Name, "price_per_hour")
-}
-
-func (v *view) listPrice(o *site.Offer) string {
-	return o.Hourly.Div(job.Whole(int64(o.Nodes * v.site.Model(o.Model).Node().GPUs))).RateFigure(v.site.Unit)
-}
-
 // terms words the site's offers and rules.
 func (v *view) terms() []ui.Fact {
 	r := v.site.Reservations
@@ -101,6 +93,13 @@ func (v *view) terms() []ui.Fact {
 		}
 	}
 	return facts
+}
+
+func toRecord(o *reservation.Option) string {
+	if o.Mixed() {
+		return "each offer and length, with its own price and end,"
+	}
+	return "the booking"
 }
 
 // piece is a stretch of a command, which is a placeholder or holds none.
