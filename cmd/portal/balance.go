@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -19,8 +17,9 @@ import (
 )
 
 type balanceFlags struct {
-	server, site, check, unit string
-	json, onDemand            bool
+	server            serverFlag
+	site, check, unit string
+	json, onDemand    bool
 }
 
 func newBalanceCommand() *cobra.Command {
@@ -39,7 +38,7 @@ With --ondemand it prints the file that Open OnDemand's balance warnings read, w
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
-	cmd.Flags().StringVar(&flags.server, "server", "", "the portal's `URL` (default $PORTAL_URL)")
+	flags.server.register(cmd)
 	cmd.Flags().StringVar(&flags.site, "site", "", "only the projects of this `SITE`")
 	cmd.Flags().StringVar(&flags.check, "check", "", "only this `PROJECT`, and exit 1 if it is exhausted")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print JSON")
@@ -59,7 +58,7 @@ func (f *balanceFlags) run(cmd *cobra.Command) error {
 	case f.unit != "" && !f.onDemand:
 		return errors.New("--unit goes with --ondemand")
 	}
-	portal, err := parseRemote(cmp.Or(f.server, os.Getenv("PORTAL_URL")))
+	portal, err := f.server.remote()
 	if err != nil {
 		return err
 	}
@@ -105,7 +104,7 @@ func (f *balanceFlags) fetch(ctx context.Context, portal remote) (api.Balances, 
 }
 
 func (f *balanceFlags) export(cmd *cobra.Command, portal remote) error {
-	route := portal.base.JoinPath("api/v1/sites", url.PathEscape(f.site), "balances/ondemand")
+	route := portal.siteRoute(f.site, "balances/ondemand")
 	route.RawQuery = url.Values{"unit": {f.unit}}.Encode()
 	file, err := callRemote[api.OnDemandBalances](cmd.Context(), portal, http.MethodGet, route, nil)
 	if err != nil {

@@ -16,10 +16,11 @@ import (
 )
 
 type collectFlags struct {
-	config                   collector.Config
-	server, tokenFile, since string
-	accounting               []string
-	once                     bool
+	config           collector.Config
+	server           serverFlag
+	tokenFile, since string
+	accounting       []string
+	once             bool
 }
 
 func newCollectCommand() *cobra.Command {
@@ -41,7 +42,7 @@ It takes a service token from --token-file or PORTAL_TOKEN. Make one on the port
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.collect(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.server, "server", "", "the portal's `URL`")
+	f.server.register(cmd)
 	flags.StringVar(&f.config.Portal.Site, "site", "", "the `SITE` that this cluster is")
 	flags.StringVar(&f.tokenFile, "token-file", "", "a `FILE` that holds the token")
 	flags.BoolVar(&f.once, "once", false, "report once and exit, as from cron")
@@ -73,7 +74,7 @@ func (f *collectFlags) collect(cmd *cobra.Command) error {
 
 func (f *collectFlags) complete() error {
 	c := &f.config
-	portal, err := parseRemote(f.server)
+	portal, err := f.server.remote()
 	switch {
 	case err != nil:
 		return err

@@ -20,9 +20,21 @@ import (
 type databaseFlags struct {
 	dataDir string
 	demo    bool
-	// existing is for a command that would pass on a new database, and so hide a mistyped directory.
-	existing bool
+	creates creation
 }
+
+// creation says whether a command makes a database where there is none.
+type creation int
+
+const (
+	never creation = iota
+	always
+	// unlessForPortal is for a command whose work would be lost in a new default database, while PORTAL_URL names the portal that is meant.
+	unlessForPortal
+)
+
+// defaultDataDir is replaced in tests, which must keep out of the system's directory.
+var defaultDataDir = private.DefaultDir
 
 func (f *databaseFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.dataDir, "data", "", "the `DIR` of the private PostgreSQL server, which is used when DATABASE_URL is not set")
@@ -31,10 +43,22 @@ func (f *databaseFlags) register(cmd *cobra.Command) {
 
 func (f *databaseFlags) config() (config postgres.Config, err error) {
 	config = postgres.Config{URL: os.Getenv("DATABASE_URL"), DataDir: f.dataDir}
+	config.Existing = f.creates == never || f.creates == unlessForPortal && os.Getenv("PORTAL_URL") != "" && !f.named()
 	if config.URL == "" && config.DataDir == "" {
-		config.DataDir, err = private.DefaultDir(f.demo)
+		config.DataDir, err = defaultDataDir(f.demo)
 	}
 	return config, err
+}
+
+// named reports whether the user chose a database, and did not leave it to the default.
+func (f *databaseFlags) named() bool {
+	return f.dataDir != "" || f.demo || os.Getenv("DATABASE_URL") != ""
+}
+
+// looksMistyped reports whether --data names a directory that is not there.
+func (f *databaseFlags) looksMistyped() bool {
+	_, err := os.Stat(f.dataDir)
+	return f.dataDir != "" && err != nil
 }
 
 // open connects to the database and migrates it, and with --demo claims it as the demo's. The caller closes it.
@@ -43,14 +67,13 @@ func (f *databaseFlags) open(ctx context.Context) (*postgres.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.URL == "" {
-		if err := private.CheckExists(config.DataDir); err != nil && f.existing {
-			return nil, err
-		} else if errors.Is(err, private.ErrNoDatabase) {
-			fmt.Fprintf(os.Stderr, "Making a new database in %s\n", escapeControls(config.DataDir))
-		}
+	if config.URL == "" && !config.Existing && errors.Is(private.CheckExists(config.DataDir), private.ErrNoDatabase) {
+		fmt.Fprintf(os.Stderr, "Making a new database in %s\n", escapeControls(config.DataDir))
 	}
 	database, err := postgres.Open(ctx, config)
+	if errors.Is(err, postgres.ErrNoDatabase) && f.creates == unlessForPortal {
+		return nil, fmt.Errorf("PORTAL_URL names a portal, but this command writes to its database directly, and %w", err)
+	}
 	if err != nil || !f.demo {
 		return database, err
 	}

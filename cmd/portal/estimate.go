@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,15 +16,12 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
-	"gpuportal/internal/site/builtin"
-	"gpuportal/internal/site/sitefile"
 )
 
 type estimateFlags struct {
-	site, server string
-	asJSON       bool
-	query        estimate.Query
+	site   siteFlags
+	asJSON bool
+	query  estimate.Query
 }
 
 func newEstimateCommand() *cobra.Command {
@@ -39,6 +34,8 @@ func newEstimateCommand() *cobra.Command {
 SCRIPT holds a job script, or a whole qsub, sbatch, salloc or srun command; - is standard input. Nothing in it is run.
 Arguments after -- override the script, as they do for qsub and sbatch.
 
+` + whosePrices + `
+
 Exit status: 0 the job would run, 1 some finding is an error, 2 the call is wrong or the work could not be done.`,
 		Example: `  portal estimate --site SITE job.sh
   portal estimate --site SITE job.sh -- -l walltime=8:00:00
@@ -48,12 +45,11 @@ Exit status: 0 the job would run, 1 some finding is an error, 2 the call is wron
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.site, "site", "", "the `SITE`: "+strings.Join(builtin.IDs(), ", ")+", or the path of a site file")
+	f.site.register(cmd)
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&f.query.Advise, "advise", false, "add each finding's fix, each sharing's price and advice to the JSON; the text always has them")
 	flags.BoolVar(&f.query.Fix, "fix", false, "print the script with its faults fixed; the file is not changed")
 	flags.StringVar(&f.query.At, "at", "", "the `TIME` of submission, such as \"2027-03-04 09:00\" on the site's clocks (default now)")
-	flags.StringVar(&f.server, "server", "", "ask the portal at `URL`, and so use its current policy; PORTAL_TOKEN holds an API token, if it needs one")
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return fmt.Errorf("%w; options for qsub or sbatch go after --, see portal estimate --help", err)
 	})
@@ -61,33 +57,40 @@ Exit status: 0 the job would run, 1 some finding is an error, 2 the call is wron
 }
 
 func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
-	if f.site == "" {
+	if f.site.name == "" {
 		return fmt.Errorf("--site is required: %s", siteChoices())
 	}
 	debug.SetGCPercent(400) // Start-up leaves the heap just short of a collection, which one estimate does not need.
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, f.query.Args = args[:dash], args[dash:]
 	}
-	var err error
+	at, err := f.site.choose()
+	if err != nil {
+		return err
+	}
 	if f.query.Script, err = f.readScript(cmd.Context(), args); err != nil {
 		return err
 	}
 	if !f.asJSON && !f.query.Fix {
 		f.query.Advise = true
 	}
-	report, err := f.answer(cmd.Context())
+	report, err := f.answer(cmd.Context(), at)
 	if err != nil {
 		return err
 	}
 	ok := report.OK
 	switch {
 	case f.asJSON:
-		err = printJSON(os.Stdout, report)
+		err = printJSON(os.Stdout, struct {
+			estimate.Report
+			PricesFrom source `json:"prices_from"`
+		}{report, at.source})
 	case f.query.Fix:
 		ok = report.Fixed != nil && report.Fixed.OK
 		err = printFixed(os.Stdout, os.Stderr, report, f.query)
+		cmd.PrintErr(escapeControls(at.source.pricesLine()))
 	default:
-		_, err = io.WriteString(os.Stdout, escapeControls(reportText(report, f.query.Script)))
+		_, err = io.WriteString(os.Stdout, escapeControls(reportText(report, f.query.Script)+at.source.pricesLine()))
 	}
 	if err == nil && !ok {
 		return errInputFault
@@ -129,48 +132,15 @@ func (f *estimateFlags) readScript(ctx context.Context, names []string) (string,
 	}
 }
 
-func (f *estimateFlags) answer(ctx context.Context) (estimate.Report, error) {
-	if f.server != "" {
-		return askPortal(ctx, f.server, f.site, f.query)
+func (f *estimateFlags) answer(ctx context.Context, at chosenSite) (estimate.Report, error) {
+	if at.local == nil {
+		return askPortal(ctx, at.portal, at.id, f.query)
 	}
-	s, err := loadSite(f.site)
-	if err != nil {
-		return estimate.Report{}, err
-	}
-	report, err := f.query.Answer(s, time.Now(), builtinSites)
+	report, err := f.query.Answer(at.local, time.Now(), builtinSites)
 	if err != nil {
 		return report, fmt.Errorf("--at: %w", err)
 	}
 	return report, nil
-}
-
-// loadSite parses the one site that --site names: a built-in one, or else a file.
-func loadSite(name string) (*site.Site, error) {
-	if id := strings.ToLower(name); slices.Contains(builtin.IDs(), id) {
-		return builtin.Load(id)
-	}
-	s, err := sitefile.Load(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no site %s: %s", job.Quote(name), siteChoices())
-	case err != nil:
-		return nil, fmt.Errorf("the site file %s cannot be used:\n%w", job.Quote(name), err)
-	}
-	return s, nil
-}
-
-func siteChoices() string {
-	return "give " + job.List(append(builtin.IDs(), "the path of a site file"), "or")
-}
-
-func builtinSites() []*site.Site {
-	var sites []*site.Site
-	for _, id := range builtin.IDs() {
-		if s, err := builtin.Load(id); err == nil {
-			sites = append(sites, s)
-		}
-	}
-	return sites
 }
 
 func printJSON[T any](w io.Writer, report T) error {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,26 +18,38 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gpuportal/internal/estimate"
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/web/api"
 )
 
-type estimateRun struct {
+type portalRun struct {
 	Stdout, Stderr string
 	Status         int
 }
 
-// runEstimate runs the command as a process, with a script on its standard input.
-func runEstimate(t *testing.T, script string, args ...string) estimateRun {
+// runWith runs the program as a process, with some settings and a script on its standard input.
+func runWith(t *testing.T, settings []string, script string, args ...string) portalRun {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	cmd := exec.Command("portal", append([]string{"estimate"}, args...)...)
+	cmd := exec.Command("portal", args...)
+	cmd.Env = slices.Concat(os.Environ(), []string{"PORTAL_URL=", "DATABASE_URL="}, settings)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(script), &stdout, &stderr
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}
-	return estimateRun{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return portalRun{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+func runEstimate(t *testing.T, script string, args ...string) portalRun {
+	t.Helper()
+	return runWith(t, nil, script, append([]string{"estimate"}, args...)...)
+}
+
+var whoseInOutput = regexp.MustCompile(`(?m)^Prices are from .*$|"prices_from": \{[^}]*`)
+
+// unsigned leaves out whose prices a run showed.
+func (r portalRun) unsigned() portalRun {
+	return portalRun{whoseInOutput.ReplaceAllString(r.Stdout, ""), whoseInOutput.ReplaceAllString(r.Stderr, ""), r.Status}
 }
 
 type servedSites []*site.Site
@@ -67,18 +81,10 @@ func TestAPortalsAnswerIsPrintedLikeALocalOne(t *testing.T) {
 			"--site cabeus --at 2027-03-06T01:00 - -- -q np_gpu_wide -l select=24:ngpus=4:model=mil_a100",
 		} {
 			local := runEstimate(t, script, strings.Fields(args)...)
-			if diff := cmp.Diff(local, runEstimate(t, script, strings.Fields("--server "+url+"/ "+args)...)); diff != "" || local.Status == exitFailure {
+			if diff := cmp.Diff(local.unsigned(), runEstimate(t, script, strings.Fields("--server "+url+"/ "+args)...).unsigned()); diff != "" || local.Status == exitFailure {
 				t.Errorf("%s: status %d\n%s", args, local.Status, diff)
 			}
 		}
-	}
-}
-
-func TestAPortalsOwnPolicySetsThePrice(t *testing.T) {
-	sites := builtinSites()
-	sites[0].Rates[0].Terms[0].Price = job.Whole(40)
-	if got := runEstimate(t, devel, "--site", "cabeus", "--server", serveAPI(t, sites)); !strings.Contains(got.Stdout, "2 GPUs held × 10 SBU") {
-		t.Errorf("%+v", got)
 	}
 }
 
@@ -122,7 +128,7 @@ func TestAServerThatGivesNoEstimateIsAFailure(t *testing.T) {
 func TestAScriptsTextNeverReachesATerminalAsControlCodes(t *testing.T) {
 	const codes = "\x1b[2J\u009b\a\u202e\x7f"
 	script := devel + "#PBS -l " + codes + "\x9b\nsetenv A '" + codes + "'\n"
-	shown := func(args ...string) estimateRun { return runEstimate(t, script, append(args, "--site", "cabeus")...) }
+	shown := func(args ...string) portalRun { return runEstimate(t, script, append(args, "--site", "cabeus")...) }
 	text, asJSON, fixed := shown(), shown("--json", "--fix"), shown("--fix")
 	for _, output := range []string{text.Stdout, asJSON.Stdout, fixed.Stderr, shown(codes).Stderr} {
 		if strings.ContainsAny(output, "\x1b\u009b\a\u202e\x7f") || !utf8.ValidString(output) || !strings.Contains(output, `\u001b[2J`) {

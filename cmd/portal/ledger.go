@@ -25,7 +25,7 @@ func newLedgerCommand() *cobra.Command {
 }
 
 func newLedgerVerifyCommand() *cobra.Command {
-	flags := databaseFlags{existing: true}
+	var flags databaseFlags
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Recompute every total from its runs",

@@ -2,7 +2,9 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,13 +15,25 @@ import (
 	"gpuportal/internal/postgres/pgtest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"portal": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"portal": func() {
+		defaultDataDir = func(bool) (string, error) {
+			dir := os.Getenv("DEFAULT_DATA")
+			if dir == "" {
+				return "", errors.New("the test gives no default data directory")
+			}
+			return dir, nil
+		}
+		main()
+	}})
+}
 
 // TestScripts runs testdata/script, where these commands join testscript's own:
 //
 //	status N COMMAND…   runs a command that must exit with status N
 //	database            sets DATABASE_URL to a new database
-//	datadir NAME        sets the variable NAME to an empty directory for --data
+//	database empty      does so with one that has no tables
+//	datadir NAME        sets the variable NAME to an empty directory for --data; DEFAULT_DATA is the default one
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
@@ -30,7 +44,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":   expectStatus,
-			"database": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("DATABASE_URL", pgtest.URL(testOf(ts))) },
+			"database": newDatabase,
 			"datadir":  func(ts *testscript.TestScript, _ bool, args []string) { ts.Setenv(args[0], pgtest.DataDir(testOf(ts))) },
 		},
 	})
@@ -39,6 +53,14 @@ func TestScripts(t *testing.T) {
 type scriptTest struct{}
 
 func testOf(ts *testscript.TestScript) testing.TB { return ts.Value(scriptTest{}).(testing.TB) }
+
+func newDatabase(ts *testscript.TestScript, _ bool, args []string) {
+	url := pgtest.URL
+	if slices.Contains(args, "empty") {
+		url = pgtest.UnmigratedURL
+	}
+	ts.Setenv("DATABASE_URL", url(testOf(ts)))
+}
 
 func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	want, err := strconv.Atoi(args[0])

@@ -12,6 +12,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"gpuportal/internal/job"
 )
 
@@ -20,15 +22,38 @@ const (
 	maxRemoteAnswer = 32 * job.MiB
 )
 
-// remote is a running portal, called with the token in PORTAL_TOKEN if there is one.
-type remote struct{ base *url.URL }
+// serverFlag names a running portal, or leaves that to PORTAL_URL.
+type serverFlag struct{ address string }
 
-func parseRemote(server string) (remote, error) {
-	base, err := url.Parse(server)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return remote{}, errors.New("--server takes a portal's address, such as https://portal.example.org")
+func (f *serverFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.address, "server", "", "the portal's `URL` (default $PORTAL_URL)")
+}
+
+func (f *serverFlag) isSet() bool { return f.address != "" || os.Getenv("PORTAL_URL") != "" }
+
+func (f *serverFlag) remote() (remote, error) {
+	address, setting := f.address, "--server"
+	if address == "" && f.isSet() {
+		address, setting = os.Getenv("PORTAL_URL"), "PORTAL_URL"
 	}
-	return remote{base}, nil
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return remote{}, errors.New(setting + " takes a portal's address, such as https://portal.example.org")
+	}
+	return remote{base, setting}, nil
+}
+
+// remote is a running portal, called with the token in PORTAL_TOKEN if there is one.
+type remote struct {
+	base *url.URL
+	// setting is the flag or the variable that named it.
+	setting string
+}
+
+func (r remote) source() source { return source{fromPortal, r.String()} }
+
+func (r remote) siteRoute(id, route string) *url.URL {
+	return r.base.JoinPath("api/v1/sites", url.PathEscape(id), route)
 }
 
 func (r remote) String() string { return r.base.Redacted() }
@@ -38,13 +63,31 @@ func (r remote) errNoPortal(status string) error {
 	return fmt.Errorf("%s answered %s, and not as a portal does: check the address", r, status)
 }
 
-// callRemote sends a request to one of the portal's routes, with a JSON body unless that is nil, and reads its answer.
+// callRemote is send for a route that answers with JSON.
 func callRemote[Answer any](ctx context.Context, r remote, method string, route *url.URL, body []byte) (answer Answer, err error) {
+	reply, err := r.send(ctx, method, route, body)
+	if err == nil && json.Unmarshal(reply, &answer) != nil {
+		err = r.errNoPortal("with something other than the JSON expected")
+	}
+	return answer, err
+}
+
+// postRemote is callRemote with a question to send as JSON.
+func postRemote[Answer, Question any](ctx context.Context, r remote, route *url.URL, question Question) (answer Answer, err error) {
+	body, err := json.Marshal(question)
+	if err != nil {
+		return answer, err
+	}
+	return callRemote[Answer](ctx, r, http.MethodPost, route, body)
+}
+
+// send calls one of the portal's routes, with a JSON body unless that is nil, and returns its answer.
+func (r remote) send(ctx context.Context, method string, route *url.URL, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, route.String(), bytes.NewReader(body))
 	if err != nil {
-		return answer, err
+		return nil, err
 	}
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
@@ -54,20 +97,22 @@ func callRemote[Answer any](ctx context.Context, r remote, method string, route 
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return answer, fmt.Errorf("reach the portal: %w", err)
+		return nil, fmt.Errorf("reach the portal that %s names: %w", r.setting, err)
 	}
 	defer response.Body.Close()
-	decoder := json.NewDecoder(io.LimitReader(response.Body, int64(maxRemoteAnswer)))
+	reply, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, int64(maxRemoteAnswer)))
 	var refusal struct {
 		Detail string `json:"detail"`
 	}
 	switch {
-	case response.StatusCode == http.StatusOK && decoder.Decode(&answer) == nil:
-		return answer, nil
+	case err != nil:
+		return nil, fmt.Errorf("read the answer of %s: %w", r, err)
+	case response.StatusCode == http.StatusOK:
+		return reply, nil
 	case response.StatusCode == http.StatusUnauthorized:
-		return answer, fmt.Errorf("%s needs a valid API token: put one in PORTAL_TOKEN", r)
-	case decoder.Decode(&refusal) == nil && refusal.Detail != "":
-		return answer, fmt.Errorf("%s: %s", r, refusal.Detail)
+		return nil, fmt.Errorf("%s needs a valid API token: put one in PORTAL_TOKEN", r)
+	case json.Unmarshal(reply, &refusal) == nil && refusal.Detail != "":
+		return nil, fmt.Errorf("%s: %s", r, refusal.Detail)
 	}
-	return answer, r.errNoPortal(response.Status)
+	return nil, r.errNoPortal(response.Status)
 }

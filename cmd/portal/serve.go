@@ -49,6 +49,7 @@ It migrates the database, loads the built-in sites into a new one, and stops cle
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
 	}
+	flags.database.creates = always
 	flags.database.register(cmd)
 	cmd.Flags().StringVar(&flags.listen, "listen", defaultListen, "the `HOST:PORT` to serve on")
 	cmd.Flags().StringVar(&flags.metricsListen, "metrics-listen", "", "the `HOST:PORT` to serve /metrics on, for Prometheus")

@@ -20,7 +20,7 @@ import (
 )
 
 func newSiteImportCommand() *cobra.Command {
-	var database databaseFlags
+	database := databaseFlags{creates: unlessForPortal}
 	var terms policy.Terms
 	cmd := &cobra.Command{
 		Use:   "import FILE",

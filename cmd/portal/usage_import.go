@@ -19,7 +19,7 @@ import (
 )
 
 func newUsageImportCommand() *cobra.Command {
-	var flags databaseFlags
+	flags := databaseFlags{creates: unlessForPortal}
 	var siteID string
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -29,8 +29,8 @@ func newUserCommand() *cobra.Command {
 }
 
 // onAccounts gives a command the database flags, and runs it on the accounts. A refusal is a fault of its input.
-func onAccounts(cmd *cobra.Command, run func(accounts *account.Store, args []string) error) *cobra.Command {
-	var flags databaseFlags
+func onAccounts(cmd *cobra.Command, creates creation, run func(accounts *account.Store, args []string) error) *cobra.Command {
+	flags := databaseFlags{creates: creates}
 	flags.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
@@ -81,7 +81,7 @@ The link begins with PORTAL_URL, or else with the default address of portal serv
 	cmd.Flags().BoolVar(&admin, "admin", false, "make them an admin of the portal")
 	cmd.Flags().StringSliceVar(&adminOf, "site-admin", nil, "make them an admin of this `SITE`")
 	cmd.Flags().StringToStringVar(&access.SchedulerUsers, "scheduler-user", nil, "their user name at a site, as `SITE=USER`")
-	return onAccounts(cmd, func(accounts *account.Store, args []string) error {
+	return onAccounts(cmd, always, func(accounts *account.Store, args []string) error {
 		base, err := linkBase()
 		if err != nil {
 			return err
@@ -105,7 +105,7 @@ func newUserResetCommand() *cobra.Command {
 		Example: `  PORTAL_URL=https://portal.example.org portal user reset LOGIN`,
 		Args:    cobra.ExactArgs(1),
 	}
-	return onAccounts(cmd, func(accounts *account.Store, args []string) error {
+	return onAccounts(cmd, never, func(accounts *account.Store, args []string) error {
 		base, err := linkBase()
 		if err != nil {
 			return err
@@ -140,7 +140,7 @@ func newUserLinkCommand() *cobra.Command {
 		Example: `  portal user link LOGIN SITE USER`,
 		Args:    cobra.ExactArgs(3),
 	}
-	return onAccounts(cmd, func(accounts *account.Store, args []string) error {
+	return onAccounts(cmd, never, func(accounts *account.Store, args []string) error {
 		person, err := findPerson(cmd, accounts, args[0])
 		if err != nil {
 			return err

@@ -20,7 +20,7 @@ func newUserListCommand() *cobra.Command {
 		Example: `  portal user list --data /var/lib/gpuportal`,
 		Args:    cobra.NoArgs,
 	}
-	return onAccounts(cmd, func(accounts *account.Store, _ []string) error {
+	return onAccounts(cmd, never, func(accounts *account.Store, _ []string) error {
 		people, err := accounts.List(cmd.Context(), account.Filter{})
 		if err != nil {
 			return err

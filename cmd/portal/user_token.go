@@ -27,7 +27,7 @@ func newUserTokenCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&scopes, "scope", nil, "a `SCOPE` that it has; give one or more")
 	cmd.Flags().StringVar(&request.Site, "site", "", "the only `SITE` that it serves; without this it serves all")
 	cmd.Flags().IntVar(&request.Days, "days", 90, "how many `DAYS` it lasts")
-	return onAccounts(cmd, func(accounts *account.Store, args []string) error {
+	return onAccounts(cmd, unlessForPortal, func(accounts *account.Store, args []string) error {
 		request.Name = args[0]
 		for _, scope := range scopes {
 			request.Scopes = append(request.Scopes, account.Scope(scope))

@@ -16,6 +16,8 @@ import (
 	"github.com/golang-migrate/migrate/v4/source/iofs"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	queries "gpuportal/internal/postgres/db"
 )
 
 // Another process holds the migration lock for as long as its migration takes.
@@ -54,6 +56,15 @@ func migrateUp(ctx context.Context, cfg *pgx.ConnConfig, files fs.FS) error {
 		return errors.Join(ctx.Err(), err)
 	}
 	return nil
+}
+
+// checkMigrated refuses a database in which no migration has ever begun.
+func (db *DB) checkMigrated(ctx context.Context) error {
+	migrated, err := queries.New(db.Pool).TableExists(ctx, migratepgx.DefaultMigrationsTable)
+	if err == nil && !migrated {
+		return fmt.Errorf("%s %w of the portal's; portal serve makes one", db.Pool.Config().ConnConfig.Database, ErrNoDatabase)
+	}
+	return err
 }
 
 // atomicDriver commits each migration together with its version. Left alone, golang-migrate first commits a "dirty"

@@ -19,7 +19,12 @@ type Config struct {
 	URL string
 	// DataDir holds the private server, which is used when URL is empty.
 	DataDir string
+	// Existing makes Open fail with ErrNoDatabase where it would make a new database.
+	Existing bool
 }
+
+// ErrNoDatabase is wrapped by the error for a directory or a server's database that the portal has never used.
+var ErrNoDatabase = private.ErrNoDatabase
 
 // DB is an open database whose schema is current.
 type DB struct {
@@ -34,6 +39,11 @@ func Open(ctx context.Context, cfg Config) (*DB, error) {
 	if err := db.connect(ctx, cfg); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	if cfg.Existing {
+		if err := db.checkMigrated(ctx); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
 	if err := migrateUp(ctx, db.Pool.Config().ConnConfig, migrations.Files); err != nil {
 		return nil, errors.Join(fmt.Errorf("migrate the database: %w", err), db.Close())
 	}
@@ -42,6 +52,11 @@ func Open(ctx context.Context, cfg Config) (*DB, error) {
 
 func (db *DB) connect(ctx context.Context, cfg Config) error {
 	url := cfg.URL
+	if url == "" && cfg.Existing {
+		if err := private.CheckExists(cfg.DataDir); err != nil {
+			return err
+		}
+	}
 	if url == "" {
 		server, err := private.Start(ctx, cfg.DataDir)
 		if err != nil {

@@ -11,7 +11,8 @@ import (
 	"gpuportal/web/policy/changes"
 )
 
-type siteList struct {
+// SiteList is a page of sites.
+type SiteList struct {
 	Sites []SiteSummary `json:"sites" doc:"In order of id."`
 	Page
 }
@@ -94,12 +95,13 @@ func (a stored) addSites() {
 	}, a.getSite)
 }
 
-func (a stored) listSites(_ context.Context, in *Paging) (siteList, error) {
+func (a stored) listSites(_ context.Context, in *Paging) (SiteList, error) {
 	sites, page, err := pageOf(a.sites.Listed(a.now()), *in, func(s *site.Site) string { return s.ID })
-	return siteList{each(sites, summaryOf), page}, err
+	return SiteList{each(sites, SummaryOf), page}, err
 }
 
-func summaryOf(s *site.Site) SiteSummary {
+// SummaryOf says which site it is.
+func SummaryOf(s *site.Site) SiteSummary {
 	return SiteSummary{s.ID, s.Name, s.Centre, s.Description, s.Scheduler, s.Zone.Location().String(), s.Unit}
 }
 
@@ -109,7 +111,7 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 		return siteDetail{}, err
 	}
 	detail := siteDetail{
-		SiteSummary: summaryOf(s),
+		SiteSummary: SummaryOf(s),
 		Servers:     each(s.Servers, func(v site.Server) server { return server(v) }),
 		Models:      each(s.Models, func(m site.Model) nodeModel { return modelOf(s, &m) }),
 		Queues:      each(s.Queues, func(q site.Queue) queue { return queueOf(s, &q) }),
