@@ -1,3 +1,4 @@
+// Package changes words and draws the differences between two revisions of a site.
 package changes
 
 import (
