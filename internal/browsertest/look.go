@@ -15,6 +15,9 @@ import (
 //go:embed axe/axe-4.14.1.min.js
 var axe string
 
+//go:embed cut_figures.js
+var cutFigures string
+
 const axeFaults = `axe.run({resultTypes: ["violations"]}).then(results => results.violations
 	.filter(v => v.impact === "serious" || v.impact === "critical")
 	.flatMap(v => v.nodes.map(n => v.id + " at " + n.target + ": " + n.failureSummary)))`
@@ -31,8 +34,9 @@ func (tab *Tab) Resize(width int64) {
 	run(tab, "resize", chromedp.EmulateViewport(width, 900))
 }
 
-// Inspect looks at the page wide and light, then narrow and dark. It fails the test if axe-core finds anything serious, or the page
-// scrolls sideways. If PORTAL_SCREENSHOTS names a directory, NAME-wide.png and NAME-narrow.png are left there.
+// Inspect looks at the page wide and light, then narrow and dark. It fails the test if axe-core finds anything serious, the page
+// scrolls sideways, or the narrow window cuts a figure.
+// If PORTAL_SCREENSHOTS names a directory, NAME-wide.png and NAME-narrow.png are left there.
 func (tab *Tab) Inspect(name string) {
 	tab.t.Helper()
 	for _, look := range [...]struct {
@@ -57,6 +61,12 @@ func (tab *Tab) Audit(name string) {
 	}
 	if over := Evaluate[int](tab, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
 		tab.t.Errorf("%s: the page is %d px wider than the window", name, over)
+	}
+	if Evaluate[int](tab, "innerWidth") > Narrow {
+		return
+	}
+	for _, fault := range Evaluate[[]string](tab, cutFigures) {
+		tab.t.Errorf("%s: %s", name, fault)
 	}
 }
 

@@ -63,3 +63,19 @@ func TestFollowingTheSpendInChromium(t *testing.T) {
 	tab.Follow(".filters button")
 	tab.Expect("#runs", "18.93")
 }
+
+func TestLongFiguresAreShownWholeInChromium(t *testing.T) {
+	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
+	p.Post(p.Project, p.Current, allocation.Grant, "987654321000.125", "SBU")
+	p.SiteAdmin("boss", spendtest.Site)
+	id := p.Project.ID
+	signIn(p, tab, "boss", link.Project(id))
+	for name, address := range map[string]string{
+		"spend": link.Project(id), "statement": link.Statement(id), "history": link.ProjectHistory(id),
+		"awards": link.AdminProject(id), "projects": link.ForSite(link.AdminProjects, spendtest.Site),
+	} {
+		tab.Go(p.URL + address)
+		tab.Expect("main", "987,654,32")
+		tab.Inspect("long-" + name)
+	}
+}
