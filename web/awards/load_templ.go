@@ -21,13 +21,13 @@ import (
 
 var (
 	dateOrders = []ui.Option{
-		{Label: "As the file shows"},
+		{Label: "Automatic"},
 		{Value: string(sheet.DayFirst), Label: "Day first: 31/12/2026"},
 		{Value: string(sheet.MonthFirst), Label: "Month first: 12/31/2026"},
 		{Value: string(sheet.YearFirst), Label: "Year first: 26-12-31"},
 	}
 	decimalMarks = []ui.Option{
-		{Label: "As the file shows"},
+		{Label: "Automatic"},
 		{Value: string(sheet.Point), Label: "Point: 1,234.5"},
 		{Value: string(sheet.Comma), Label: "Comma: 1.234,5"},
 	}

@@ -210,6 +210,7 @@ func TestAnAdminRecordsABlockAndUndoesIt(t *testing.T) {
 	tab.Set("#undo select", id)
 	tab.Type("#undo [name=reason]", "the wrong project")
 	tab.Follow("#undo button")
+	tab.Expect("main", "Its price of 18,000.00 USD is given back")
 	tab.Expect("main", "No block is recorded")
 	f.Login("admin").Post(link.UndoBlock(f.Project.ID), url.Values{"block": {id}, "reason": {"again"}}).Want(http.StatusUnprocessableEntity, "undone already")
 	f.wantSpent("6095.232") // 16 × 380.952
