@@ -45,11 +45,14 @@
     return "";
   };
 
-  return [...blocks].flatMap(([block, nodes]) => {
+  // With other data, a table that still scrolls would cut one.
+  const scrolling = [...document.querySelectorAll(".scroll")].filter(part => part.scrollWidth > part.clientWidth + slack);
+
+  return scrolling.map(part => `the table “${part.ariaLabel}” scrolls sideways`).concat([...blocks].flatMap(([block, nodes]) => {
     const text = nodes.map(node => node.data).join("");
     return [...text.matchAll(figure)].flatMap(match => {
       const fault = faultOf(block, rectsOf(nodes, match.index, match.index + match[0].length));
       return fault ? [`the figure ${match[0]} ${fault}, in <${block.localName}> ${text.trim().slice(0, 60)}`] : [];
     });
-  });
+  }));
 })()

@@ -15,6 +15,7 @@ func TestAFigureThatIsNotShownWholeIsFound(t *testing.T) {
 		`<p style="width: 60px; overflow-wrap: anywhere">12,345<small>.678901</small></p>`:        "12,345.678901 is broken over two lines",
 		`<p style="width: 30px">12,345.678</p>`:                                                   "12,345.678 runs out of its box",
 		`<div style="width: 30px; overflow-x: auto"><table><td>12,345.678</td></table></div>`:     "12,345.678 is cut off",
+		`<div class="scroll" style="width: 30px; overflow-x: auto">unbreakable</div>`:             "scrolls sideways",
 		`<svg width="100" height="30"><text x="20" y="20" text-anchor="end">500,000</text></svg>`: "500,000 is cut off",
 	} {
 		tab.Go("data:text/html," + url.PathEscape(page))

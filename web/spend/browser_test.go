@@ -79,7 +79,7 @@ func TestLongFiguresAreShownWholeInChromium(t *testing.T) {
 		tab.Inspect("long-" + name)
 	}
 	// 9,999 jobs of 31 nodes, each for 23 h at 37.86 SBU.
-	tab.Go(p.URL + link.Build(spendtest.Site) + "?hw=mil_a100&nodes=31&gpus=4&time=23h&array=1-9999")
+	tab.Go(p.URL + link.Builder(spendtest.Site) + "?hw=mil_a100&nodes=31&gpus=4&time=23h&array=1-9999")
 	tab.Expect("#total", "269,914,805.82")
 	tab.Inspect("long-builder")
 }
