@@ -3,6 +3,7 @@ package reservation
 import (
 	"iter"
 	"slices"
+	"sort"
 
 	"gpuportal/internal/job"
 )
@@ -42,12 +43,9 @@ func (m *mixer) improveAll(known []schedule) *schedule {
 
 // improve makes each exchange for as long as the work still fits, until none is left to make.
 func (m *mixer) improve(s *schedule, splits bool) *schedule {
-	for before := (*schedule)(nil); s != before; {
+	for before := (*schedule)(nil); s != before && m.effort > 0; {
 		before = s
 		for e := range m.exchanges(before.booking, splits) {
-			if m.effort <= 0 {
-				return s
-			}
 			for next := m.try(e, s.booking); next != nil; next = m.try(e, s.booking) {
 				s = next
 			}
@@ -91,7 +89,7 @@ func (m *mixer) exchanges(b Booking, splits bool) iter.Seq[exchange] {
 		for _, first := range firsts {
 			for _, out := range outs {
 				for _, in := range m.completions(first, out) {
-					if !yield(exchange{out, in}) {
+					if m.effort <= 0 || !yield(exchange{out, in}) {
 						return
 					}
 				}
@@ -110,10 +108,10 @@ func (m *mixer) completions(first, out Booking) []Booking {
 	fewer := len(first)+1 < len(out)
 	beats := func(price job.Amount) bool { return price.Cmp(spare) < 0 || fewer && price.Equal(spare) }
 	for _, offer := range m.offers {
-		m.effort -= effort(len(m.kinds))
-		at := slices.IndexFunc(m.kinds, func(kind Block) bool { return kind.Offer == offer && beats(kind.Price()) })
-		if at >= 0 {
-			found = append(found, append(slices.Clip(first), m.kinds[at]))
+		m.effort -= effort(len(m.useful))
+		affordable := sort.Search(len(m.useful), func(i int) bool { return !beats(Block{offer, m.useful[i]}.Price()) })
+		if affordable > 0 {
+			found = append(found, append(slices.Clip(first), Block{offer, m.useful[affordable-1]}))
 		}
 	}
 	return found

@@ -25,6 +25,8 @@ type mixer struct {
 	*Plan
 	load   *load
 	offers []*site.Offer
+	// useful are the lengths up to the deadline.
+	useful []int
 	// kinds are the blocks that can run some job, the longest first.
 	kinds  []Block
 	effort effort
@@ -79,7 +81,7 @@ func (p *Plan) mixers() []*mixer {
 		at := slices.IndexFunc(mixers, func(m *mixer) bool { return m.offers[0].Model == offer.Model })
 		if at < 0 {
 			at = len(mixers)
-			mixers = append(mixers, &mixer{Plan: p, load: p.Work.load(p.gpusPerNode(offer))})
+			mixers = append(mixers, &mixer{Plan: p, useful: p.usefulLengths(), load: p.Work.load(p.gpusPerNode(offer))})
 		}
 		mixers[at].add(offer)
 	}
@@ -88,7 +90,7 @@ func (p *Plan) mixers() []*mixer {
 
 func (m *mixer) add(offer *site.Offer) {
 	m.offers = append(m.offers, offer)
-	for _, days := range m.usefulLengths() {
+	for _, days := range m.useful {
 		runs := func(t task) bool { return t.time <= m.inTime(days) && (!t.bound || t.nodes <= offer.Nodes) }
 		if slices.ContainsFunc(m.load.tasks, runs) {
 			m.kinds = append(m.kinds, Block{offer, days})
