@@ -97,7 +97,7 @@ func (c Config) sendToSignIn(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
-	http.Redirect(w, r, address, http.StatusSeeOther)
+	http.Redirect(w, r, address, http.StatusSeeOther) //nolint:gosec // It leads to the portal's own sign-in page.
 }
 
 // returnAddress is the page asked for or, for a form, the page that it was on.

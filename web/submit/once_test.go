@@ -162,12 +162,12 @@ func TestRepeatsAtAnotherServerWaitForAFirstThatItsBrowserHasLeft(t *testing.T) 
 	form := newToken(browser, "laptop")
 
 	hold := spendtest.Must(f.DB.Pool.Begin(t.Context()))
-	spendtest.Must(hold.Exec(t.Context(), "LOCK api_tokens IN SHARE MODE"))
+	spendtest.Must(hold.Exec(t.Context(), "LOCK audit_events IN SHARE MODE"))
 	ctx, leave := context.WithCancel(t.Context())
 	contentType, body := form.Encode()
 	request := spendtest.Must(http.NewRequestWithContext(ctx, http.MethodPost, f.URL+form.Action, body))
 	request.Header.Set("Content-Type", contentType)
-	go browser.HTTP.Do(request) //nolint:errcheck,bodyclose // It is abandoned.
+	go browser.HTTP.Do(request) //nolint:errcheck // It is abandoned.
 	const halfMade = "pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'"
 	webtest.Eventually(t, "the first is half made", func() bool { return f.count(halfMade) == 1 })
 	leave()
@@ -206,7 +206,9 @@ func TestAFormThatIsStillArrivingKeepsNobodyWaiting(t *testing.T) {
 	webtest.Eventually(t, "the first has begun", func() bool { return f.Posts() == 1 })
 	form.Send().Want(http.StatusOK)
 	sender.CloseWithError(io.ErrClosedPipe)
-	<-stalled
+	if err := <-stalled; err == nil {
+		t.Error("the first was not cut off")
+	}
 	f.wantCount(1, "api_tokens")
 }
 

@@ -44,7 +44,8 @@ func (s *stamper) Write(page []byte) (int, error) {
 			continue
 		}
 		// The fields go first, so that an upload's key arrives before its files.
-		if _, err := s.ResponseWriter.Write(append(bytes.Clone(page[written:at]), s.fields(page, start)...)); err != nil {
+		stamped := append(bytes.Clone(page[written:at]), s.fields(page, start)...)
+		if _, err := s.ResponseWriter.Write(stamped); err != nil { //nolint:gosec // The fields are escaped.
 			return written, err
 		}
 		written = at

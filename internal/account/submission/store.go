@@ -42,7 +42,7 @@ func Seal[T any](value T, secret []byte) (Sealed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gcm.Seal(nil, nil, plain.Bytes(), nil), nil
+	return gcm.Seal(nil, nil, plain.Bytes(), nil), nil //nolint:gosec // This cipher draws its own random nonce.
 }
 
 // Open reports false if nothing was sealed with this secret.
