@@ -237,3 +237,24 @@ func TestAnswersExpireAndAVisitorsDoSoAtOnce(t *testing.T) {
 	visit()
 	f.wantCount(1, "sent_forms")
 }
+
+func TestALongChangeKeepsItsTurnUntilTheServerStops(t *testing.T) {
+	running, stop := context.WithCancel(t.Context())
+	f := start(t, func(c *web.Config) { c.Running = running })
+	form := newToken(f.As(f.admin), "laptop")
+	hold := spendtest.Must(f.DB.Pool.Begin(t.Context()))
+	defer hold.Rollback(t.Context()) //nolint:errcheck // It has written nothing.
+	spendtest.Must(hold.Exec(t.Context(), "LOCK audit_events IN SHARE MODE"))
+	status := make(chan int, 1)
+	go func() { status <- form.Send().Status }()
+	webtest.Eventually(t, "the turn is taken", func() bool { return f.count("sent_forms") == 1 })
+	spendtest.Must(f.DB.Pool.Exec(t.Context(), "UPDATE sent_forms SET lease_until = now()"))
+	webtest.Eventually(t, "its lease is renewed", func() bool { return f.count("sent_forms WHERE lease_until > now()") == 1 })
+
+	stop()
+	if got := <-status; got < http.StatusInternalServerError {
+		t.Errorf("a change that was cut off is answered with %d", got)
+	}
+	f.wantCount(0, "api_tokens")
+	f.wantCount(0, "sent_forms WHERE lease_until > now()")
+}
