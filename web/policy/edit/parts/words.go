@@ -47,10 +47,10 @@ func Words(s *site.Site, path site.Path) string {
 // priceWords keeps the figure that was typed, where a term's words give the price of one in place of that of several.
 func priceWords(t site.Term, unit string) string {
 	words := termWords(t, unit)
-	if strings.HasPrefix(words, t.Price.String()+" ") {
+	if strings.HasPrefix(words, t.Price.ExactFigure(unit)+" ") {
 		return words
 	}
-	return t.Price.String() + " (" + words + ")"
+	return t.Price.ExactFigure(unit) + " (" + words + ")"
 }
 
 // Fact is one line of a part's description.
