@@ -22,6 +22,7 @@ import (
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/builtin"
 	"gpuportal/internal/site/sitefile"
 	"gpuportal/internal/usage"
 	"gpuportal/web/link"
@@ -80,6 +81,7 @@ func fillPolicy(t *testing.T, p *spendtest.Portal) {
 	published := must(drafts.Publish(ctx, operator, siteID, draft(20).Mark(), policy.Terms{Reason: "a new price"}))
 	scheduled := must(drafts.Publish(ctx, operator, siteID, draft(30).Mark(), policy.Terms{Reason: "too soon", From: p.Now().Add(job.Day)}))
 	must(0, drafts.Withdraw(ctx, operator, siteID, scheduled.Number, "put off"))
+	must(p.DB.Pool.Exec(ctx, "INSERT INTO upgrade_offers VALUES ($1, $2, $2)", siteID, siteFile(must(builtin.Load(siteID)))))
 	must(0, drafts.SetHidden(ctx, operator, "imperial", true))
 
 	repricings, terms := reprice.New(p.DB, p.Catalog, p.Now), reprice.Terms{Site: siteID, Span: p.Current.Span, Revision: published.Number}

@@ -102,7 +102,7 @@ func (v *view) queueCards() []card {
 			facts = []string{q.Description}
 		}
 		c := card{value: q.Name, title: q.Name, chosen: q == v.Lane.Queue}
-		c.facts = ui.Fact{Text: strings.Join(facts, " · "), Status: v.Site.Statuses.Of("queues", q.Key())}
+		c.facts = ui.Fact{Text: strings.Join(facts, " · "), Status: v.Site.Statuses.Of("queues", q.Key(), "models")}
 		cards = append(cards, v.judged(c, v.LaneIn(q), v.queueOutlook))
 	}
 	return cards

@@ -150,10 +150,10 @@ func refuse(w http.ResponseWriter, r *http.Request, v formView) {
 
 // saved says how the typing was read.
 func saved(was parts.Part, out parts.Outcome) string {
-	if was.IsNew() {
-		return "Added " + out.Part.Title() + " to the draft."
-	}
 	sentences := []string{parts.Capital(out.Part.Title()) + " is saved in the draft."}
+	if was.IsNew() {
+		sentences = []string{"Added " + out.Part.Title() + " to the draft."}
+	}
 	for _, f := range out.Changed {
 		sentences = append(sentences, parts.Capital(f.Label)+": "+strings.TrimSuffix(f.Reading(), ".")+".")
 	}

@@ -12,11 +12,13 @@ var offers = Kind{
 	shelf: of[site.Offer]{
 		list: func(s *site.Site) *[]site.Offer { return &s.Reservations.Offers },
 		sections: func(s *site.Site, o *site.Offer) []Section {
+			hourly := price("price an hour", &o.Hourly)
+			hourly.words = func() string { return o.Hourly.ExactIn(s.Unit) }
 			return []Section{section("",
 				text("name", &o.Name).help("What the seller calls it. For an EC2 UltraServer, its type."),
 				oneOf("node model", &o.Model, modelOptions(s)).listed().help("One that has GPUs."),
 				count("nodes", &o.Nodes).listed().help("Of one block, which is one NVLink domain."),
-				price("price an hour", &o.Hourly).listed().help("Of the whole block, in "+s.Unit+"."),
+				hourly.listed().help("Of the whole block, in "+s.Unit+"."),
 				text("EC2 instance type", &o.InstanceType).help("Marks an EC2 UltraServer, so that plans come with aws commands."),
 			)}
 		},
