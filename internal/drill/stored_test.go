@@ -116,6 +116,10 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 	for _, run := range must(usage.New(db, sites).Runs(ctx, usage.RunFilter{Filter: usage.Filter{Site: siteID}}, "", 20)).Runs {
 		note("%s %s %s %s %s", run.Facts.ID, run.Facts.User, run.Project, run.Day, run.Amount)
 	}
+	for _, name := range []string{"TRAIN", "=1+"} {
+		found := must(usage.New(db, sites).Runs(ctx, usage.RunFilter{Filter: usage.Filter{Site: siteID}, Search: name}, "", 20)).Runs
+		note("named %s: %d", name, len(found))
+	}
 	want := []string{
 		"a GH200 costs 20, and 40 in the draft",
 		"imperial is hidden: true",
@@ -136,6 +140,9 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 		"3 ann s1001 2026-10-05 94.65",
 		"2 ann s1001 2026-09-30 37.86",
 		"1 ann s1001 2025-09-10 18.93",
+		// Job 3 is named =1+1, and the others train.
+		"named TRAIN: 8",
+		"named =1+: 1",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
