@@ -1,10 +1,13 @@
 package jobs_test
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
 )
@@ -41,5 +44,22 @@ func TestAJobIsFoundByItsPrintedIDOrItsName(t *testing.T) {
 		if got := listed(p.Login(c.login).Get(c.list + "job=" + url.QueryEscape(c.search))); got != c.want {
 			t.Errorf("%s finds %q by %q at %s, want %q", c.login, got, c.search, c.list, c.want)
 		}
+	}
+}
+
+func TestASearchLeadsOnToAJobThatHasNotEnded(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	p.SiteAdmin("boss", spendtest.Site)
+	waiting := job.Live{ID: "7842508", Name: "not-yet", User: "cat", Queue: "gpu_normal", State: job.Queued}
+	snapshot := job.Snapshot{Server: "pbspl4", Taken: p.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "cab01"}}, Jobs: []job.Live{waiting}}
+	if _, err := p.Cluster.Ingest(t.Context(), spendtest.Site, snapshot); err != nil {
+		t.Fatal(err)
+	}
+	for list, login := range map[string]string{
+		link.MyJobs + "?": "cat", link.ProjectJobs(p.Project.ID) + "?": "cat", link.ForSite(link.UsageJobs, spendtest.Site) + "&": "boss",
+	} {
+		client := p.Login(login)
+		page := client.Get(list+"job=7842508.pbspl4").Want(http.StatusOK, "No job matches", "only jobs that have ended")
+		client.Get(page.Page.Find("#live-search a").AttrOr("href", "")).Want(http.StatusOK, "not-yet")
 	}
 }

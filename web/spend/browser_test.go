@@ -40,6 +40,8 @@ func TestFollowingTheSpendInChromium(t *testing.T) {
 	tab.Inspect("statement")
 	tab.Go(p.URL + link.MyJobs)
 	tab.Inspect("my-jobs")
+	tab.Go(p.URL + link.MyJobs + "?job=7842508.pbspl4")
+	tab.Inspect("my-jobs-search")
 
 	empty := p.AddProject(spendtest.Site, "s3003", allocation.Newcomer{User: "ann", Role: allocation.RolePI})
 	tab.Go(p.URL + link.Project(empty.ID))
