@@ -340,7 +340,7 @@ func projectTable(standings []allocation.Standing) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = balanceCells(s.Balances, job.Amount.Figure).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = balanceCells(s.Balances).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -467,8 +467,8 @@ func balanceHeadings(period string) templ.Component {
 	})
 }
 
-// balanceCells gives each unit a line. Where an admin may carry over what is left, left writes every digit.
-func balanceCells(balances []allocation.Balance, left func(job.Amount, string) string) templ.Component {
+// balanceCells gives each unit a line.
+func balanceCells(balances []allocation.Balance) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -577,9 +577,9 @@ func balanceCells(balances []allocation.Balance, left func(job.Amount, string) s
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var26 string
-			templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(left(b.Left(), b.Unit))
+			templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(b.Left().Figure(b.Unit))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/awards/projects.templ`, Line: 118, Col: 79}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/awards/projects.templ`, Line: 118, Col: 80}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var26))
 			if templ_7745c5c3_Err != nil {
