@@ -12,12 +12,33 @@ import (
 	"gpuportal/internal/usage"
 )
 
+// Column is a heading of a spreadsheet of projects.
+type Column string
+
+// The columns that loading a row may find fault with, besides those that name people.
+const (
+	ColumnProject Column = "Project"
+	ColumnTitle   Column = "Title"
+	ColumnJoined  Column = "Joined"
+	ColumnLeft    Column = "Left on"
+	ColumnStart   Column = "Start"
+	ColumnEnd     Column = "End"
+	ColumnAward   Column = "Award"
+	ColumnOpening Column = "Opening balance"
+)
+
+// RowMember is someone whom a row names, and where.
+type RowMember struct {
+	Newcomer
+	Column Column
+}
+
 // Row says what should be true of one project. Loading it adds whatever is missing, and takes nothing away.
 type Row struct {
 	// Line is its place in a file, if it came from one.
 	Line        int
 	Code, Title string
-	Members     []Newcomer
+	Members     []RowMember
 	// Span is zero in a row with no period. Awards and Openings are added to each other.
 	Span             Span
 	Awards, Openings Amounts
@@ -25,7 +46,7 @@ type Row struct {
 	Faults, Notes []string
 }
 
-// Effect is what loading one row does.
+// Effect is what loading one row will do.
 type Effect struct {
 	Line int
 	Code string
@@ -119,19 +140,10 @@ func (s *Store) loadRows(ctx context.Context, by *account.Person, siteID string,
 	}
 	plan := make(Plan, len(rows))
 	for i, row := range rows {
-		plan[i] = Effect{Line: row.Line, Code: row.Code, Faults: row.Faults}
-		if len(row.Faults) > 0 {
-			continue
-		}
-		*s.said, l.notes, l.awarded = nil, slices.Clone(row.Notes), nil
-		err := l.load(ctx, row)
-		if refusal, refused := errors.AsType[*Refusal](err); refused {
-			plan[i].Faults = []string{refusal.Error()}
-			continue
-		} else if err != nil {
+		plan[i], err = l.effectOf(ctx, row)
+		if err != nil {
 			return nil, err
 		}
-		plan[i].Changes, plan[i].Notes, plan[i].Awarded = *s.said, l.notes, l.awarded
 	}
 	return plan, nil
 }
@@ -147,7 +159,7 @@ func RowOf(code usage.Code, withUsers bool) Row {
 	row := Row{Code: code.Code}
 	for _, user := range code.Users {
 		if withUsers {
-			row.Members = append(row.Members, Newcomer{User: user, Role: RoleMember})
+			row.Members = append(row.Members, RowMember{Newcomer: Newcomer{User: user, Role: RoleMember}})
 		}
 	}
 	return row

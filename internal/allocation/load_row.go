@@ -1,6 +1,7 @@
 package allocation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,21 +19,60 @@ type loader struct {
 	siteID, reason string
 	// spellings holds each project's code under its lower case.
 	spellings map[string]string
-	notes     []string
-	awarded   Amounts
+	// effect is that of the row in hand.
+	effect Effect
 }
 
 func (l *loader) note(format string, args ...any) {
-	l.notes = append(l.notes, fmt.Sprintf(format, args...))
+	l.effect.Notes = append(l.effect.Notes, fmt.Sprintf(format, args...))
+}
+
+// fault keeps a refusal as a fault of a column, so that the rest of the row can be looked at. It returns any other error.
+func (l *loader) fault(col Column, err error) error {
+	refusal, refused := errors.AsType[*Refusal](err)
+	if !refused {
+		return err
+	}
+	if refusal.Field == string(FieldTitle) {
+		col = ColumnTitle
+	}
+	fault := refusal.Error()
+	if l.effect.Line > 0 {
+		fault = string(col) + ": " + fault
+	}
+	if !slices.Contains(l.effect.Faults, fault) {
+		l.effect.Faults = append(l.effect.Faults, fault)
+	}
+	return nil
+}
+
+// futureOf turns the first word of a recorded change into what a preview says of it.
+var futureOf = map[string]string{"Created": "Will create", "Renamed": "Will rename", "Added": "Will add", "Made": "Will make", "Took": "Will take"}
+
+func (l *loader) effectOf(ctx context.Context, row Row) (Effect, error) {
+	*l.said = nil
+	l.effect = Effect{Line: row.Line, Code: row.Code, Notes: slices.Clone(row.Notes), Faults: slices.Clone(row.Faults)}
+	if err := l.load(ctx, row); err != nil || len(l.effect.Faults) > 0 {
+		return Effect{Line: row.Line, Code: row.Code, Faults: l.effect.Faults}, err
+	}
+	for _, change := range *l.said {
+		verb, rest, _ := strings.Cut(change, " ")
+		l.effect.Changes = append(l.effect.Changes, cmp.Or(futureOf[verb], verb)+" "+rest)
+	}
+	return l.effect, nil
 }
 
 func (l *loader) load(ctx context.Context, row Row) error {
-	p, err := l.project(ctx, row)
-	if err != nil {
+	members, err := l.people(ctx, row)
+	if err != nil || len(row.Faults) > 0 {
 		return err
 	}
-	for _, n := range row.Members {
-		if err := l.member(ctx, p, n); err != nil {
+	p, err := l.project(ctx, row)
+	if err != nil {
+		return l.fault(ColumnProject, err)
+	}
+	for _, m := range members {
+		if err := l.fault(ColumnJoined+" or "+ColumnLeft, l.member(ctx, p, m)); err != nil {
 			return err
 		}
 	}
@@ -41,12 +81,34 @@ func (l *loader) load(ctx context.Context, row Row) error {
 	}
 	period, err := l.AddPeriod(ctx, l.by, p, row.Span, l.reason)
 	if err != nil {
+		return l.fault(ColumnStart+" and "+ColumnEnd, err)
+	}
+	if err := l.fault(ColumnAward, l.entries(ctx, p, period, Grant, row.Awards)); err != nil {
 		return err
 	}
-	if err := l.entries(ctx, p, period, Grant, row.Awards); err != nil {
-		return err
+	return l.fault(ColumnOpening, l.entries(ctx, p, period, Opening, row.Openings))
+}
+
+// people returns those of a row's names that stand for someone, and finds fault with each that cannot.
+func (l *loader) people(ctx context.Context, row Row) (members []Member, err error) {
+	for _, n := range row.Members {
+		nobody, err := l.isNobody(ctx, l.siteID, n.Newcomer)
+		if err != nil {
+			return nil, err
+		}
+		if nobody {
+			l.note("%s stands for nobody, so no %s is added for it", job.Quote(n.User), n.Role)
+			continue
+		}
+		m, err := l.identify(ctx, Project{Site: l.siteID}, n.Newcomer)
+		if err == nil {
+			members = append(members, m)
+		}
+		if err := l.fault(n.Column, err); err != nil {
+			return nil, err
+		}
 	}
-	return l.entries(ctx, p, period, Opening, row.Openings)
+	return members, nil
 }
 
 func (l *loader) entries(ctx context.Context, p Project, period Period, kind EntryKind, amounts Amounts) error {
@@ -78,19 +140,7 @@ func (l *loader) project(ctx context.Context, row Row) (Project, error) {
 	return p, err
 }
 
-func (l *loader) member(ctx context.Context, p Project, n Newcomer) error {
-	nobody, err := l.isNobody(ctx, p.Site, n)
-	if err != nil {
-		return err
-	}
-	if nobody {
-		l.note("%s stands for nobody, so no %s is added for it", job.Quote(n.User), n.Role)
-		return nil
-	}
-	m, err := l.identify(ctx, p, n)
-	if err != nil {
-		return err
-	}
+func (l *loader) member(ctx context.Context, p Project, m Member) error {
 	all, err := l.Members(ctx, p)
 	if err != nil {
 		return err
@@ -127,7 +177,7 @@ func (l *loader) entry(ctx context.Context, p Project, e Posting) error {
 	}
 	entries = slices.DeleteFunc(entries, func(had Entry) bool { return had.Period.ID != e.Period || had.Kind != e.Kind || had.Unit != e.Unit })
 	if len(entries) == 0 {
-		l.awarded = l.awarded.plus(e.Unit, e.Amount)
+		l.effect.Awarded = l.effect.Awarded.plus(e.Unit, e.Amount)
 		return l.Post(ctx, l.by, p, e)
 	}
 	var sum job.Amount

@@ -3,6 +3,7 @@ package allocation_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,13 +36,13 @@ func TestAPreviewChangesNothingAndLoadingTwiceAddsNothing(t *testing.T) {
 	plan := f.preview(rows)
 	same(t, allocation.Plan{
 		{Line: 2, Code: "s1", Changes: []string{
-			"Created the project s1 · Plumes", "Added pi as a PI", "Added ann as a member", "Added bob as a member",
-			"Added the period 1 Oct 2026 to 30 Sep 2027",
-			"Added 1,000 SBU to the period 1 Oct 2026 to 30 Sep 2027 (grant)",
-			"Took 250.5 SBU from the period 1 Oct 2026 to 30 Sep 2027 (opening balance)",
+			"Will create the project s1 · Plumes", "Will add pi as a PI", "Will add ann as a member", "Will add bob as a member",
+			"Will add the period 1 Oct 2026 to 30 Sep 2027",
+			"Will add 1,000 SBU to the period 1 Oct 2026 to 30 Sep 2027 (grant)",
+			"Will take 250.5 SBU from the period 1 Oct 2026 to 30 Sep 2027 (opening balance)",
 		}, Awarded: allocation.Amounts{"SBU": amount("749.5")}},
-		{Line: 3, Code: "s1", Changes: []string{"Added cy as a member"}, Notes: []string{"Has its grant of 1,000 SBU already"}},
-		{Line: 4, Code: "s2", Changes: []string{"Created the project s2", "Added pi as a PI"}},
+		{Line: 3, Code: "s1", Changes: []string{"Will add cy as a member"}, Notes: []string{"Has its grant of 1,000 SBU already"}},
+		{Line: 4, Code: "s2", Changes: []string{"Will create the project s2", "Will add pi as a PI"}},
 	}, plan)
 	same(t, nil, must(f.Projects(ctx, "cabeus")))
 
@@ -61,15 +62,15 @@ func TestAPreviewChangesNothingAndLoadingTwiceAddsNothing(t *testing.T) {
 func TestOneFaultyRowKeepsAllOut(t *testing.T) {
 	f := open(t)
 	for row, want := range map[string]string{
-		"s1,,,,2026-10-01,2027-09-30,2000,": "grant is already 1,000 SBU, and this row says 2,000",
+		"s1,,,,2026-10-01,2027-09-30,2000,": "Award: the period's grant is already 1,000 SBU, and this row says 2,000",
 		"s1,,,,2027-01-01,2027-12-31,5,":    "overlap",
-		"s3,,,,2027-01-01,2026-12-31,5,":    "before the first",
-		"s3,,,,2027-01-01,2027-12-31,-5,":   "above zero",
+		"s3,,,,2027-01-01,2026-12-31,5,":    "Start and End: the last day",
+		"s3,,,,2027-01-01,2027-12-31,-5,":   "Award: a grant is above zero",
 		"s3,,,,,2027-12-31,5,":              "Start: a period needs",
-		"S1,,,,,,,":                         "differs only in case",
+		"S1,,,,,,,":                         "Project: the code S1 differs only in case",
 		"s3!":                               "cannot be a project code",
-		"s3,,Full Name,,,,,":                "one word",
-		"s3,,pi@example.org,,,,,":           "nobody has the account",
+		"s3,,Full Name,,,,,":                "PI: “Full Name” cannot be",
+		"s3,,pi@example.org,,,,,":           "PI: nobody has the account",
 	} {
 		rows := f.rows(dayOne + row)
 		plan := f.preview(rows)
@@ -79,6 +80,30 @@ func TestOneFaultyRowKeepsAllOut(t *testing.T) {
 		refused(t, f.load(rows, plan), "", "mend the rows")
 	}
 	same(t, nil, must(f.Projects(t.Context(), "cabeus")))
+}
+
+func TestARowHasAllOfItsFaultsEachUnderItsColumn(t *testing.T) {
+	f := open(t)
+	const head = "Project,Title,PI,Members,Joined,Start,End,Award,Opening balance\n"
+	for row, want := range map[string][]string{
+		"s1,,see above,various; ab1; 3,,,,,":          {"PI: “see above”", "Members: “various”", "Members: “3”"},
+		"s1,,,various,,2026-10-01,2027-09-30,lots,":   {"Award: “lots”", "Members: “various”"},
+		"s1,,,3,,2026-10-01,2027-09-30,-5,0.00000001": {"Members: “3”", "Award: a grant", "Opening balance: 0.00000001"},
+		"s1,,,ab1; ab2,2030-01-01,,,,":                {"Joined or Left on: 1 Jan 2030"},
+		"s1," + strings.Repeat("a", 201) + ",,,,,,,":  {"Title: the title has 201"},
+	} {
+		got := f.preview(f.rows(head + row))[0].Faults
+		if !slices.EqualFunc(got, want, strings.HasPrefix) {
+			t.Errorf("%s: got %q, want %q", row, got, want)
+		}
+	}
+}
+
+func TestAPreviewSaysWhatWillHappenToAProjectThatExists(t *testing.T) {
+	f := open(t)
+	rows := f.rows("Project,Members\ns1,ann\n")
+	f.ok(f.load(rows, f.preview(rows)))
+	same(t, []string{"Will rename s1 to s1 · Plumes", "Will make ann a PI (was: member)"}, f.preview(f.rows("Project,Title,PI\ns1,Plumes,ann\n"))[0].Changes)
 }
 
 func TestLoadingDoesOnlyWhatThePreviewShowed(t *testing.T) {

@@ -10,15 +10,15 @@ import (
 
 func TestASheetAsAnOfficeKeepsItLoadsWhatWasMeant(t *testing.T) {
 	f := open(t)
-	const period, grant = "Added the period 1 Oct 2026 to 30 Sep 2027", " SBU to the period 1 Oct 2026 to 30 Sep 2027 (grant)"
+	const period, grant = "Will add the period 1 Oct 2026 to 30 Sep 2027", " SBU to the period 1 Oct 2026 to 30 Sep 2027 (grant)"
 	const ownName = " looks like a person's own name; write their user name, such as ab123, or their account's e-mail address"
 	sbu := func(text string) allocation.Amounts { return allocation.Amounts{"SBU": amount(text)} }
 	for name, want := range map[string]allocation.Effect{
-		"grant":     {Code: "s3003", Changes: []string{"Created the project s3003", "Added user001 as a PI", period, "Added 500" + grant}, Awarded: sbu("500")},
-		"year":      {Code: "s3004", Changes: []string{"Created the project s3004", "Added user001 as a PI", period, "Added 500" + grant}, Awarded: sbu("500")},
-		"total-row": {Code: "s3005", Changes: []string{"Created the project s3005 · Flow", "Added user001 as a PI", period, "Added 12,500.5" + grant}, Awarded: sbu("12500.5")},
+		"grant":     {Code: "s3003", Changes: []string{"Will create the project s3003", "Will add user001 as a PI", period, "Will add 500" + grant}, Awarded: sbu("500")},
+		"year":      {Code: "s3004", Changes: []string{"Will create the project s3004", "Will add user001 as a PI", period, "Will add 500" + grant}, Awarded: sbu("500")},
+		"total-row": {Code: "s3005", Changes: []string{"Will create the project s3005 · Flow", "Will add user001 as a PI", period, "Will add 12,500.5" + grant}, Awarded: sbu("12500.5")},
 		"placeholders": {
-			Code: "s3002", Changes: []string{"Created the project s3002", period, "Added 500" + grant}, Awarded: sbu("500"),
+			Code: "s3002", Changes: []string{"Will create the project s3002", period, "Will add 500" + grant}, Awarded: sbu("500"),
 			Notes: []string{"“TBD” stands for nobody, so no PI is added for it", "“none” stands for nobody, so no member is added for it"},
 		},
 		"names": {Code: "s3001", Faults: []string{"PI: “Surname, Given”" + ownName, "Members: “Second, Person”" + ownName, "Members: “Third, Person”" + ownName}},
@@ -32,7 +32,7 @@ func TestNoPlaceholderBecomesAMemberUnlessTheSiteHasSuchAUser(t *testing.T) {
 	f := open(t)
 	f.run("other", "nan", "2027-02-01 12:00:00")
 	plan := f.preview(f.rows("Project,Members\ns1,n/a; N.N.; tba; To be confirmed; -; ???; keine; aucun; nan; ab1\n"))
-	same(t, []string{"Created the project s1", "Added nan as a member", "Added ab1 as a member"}, plan[0].Changes)
+	same(t, []string{"Will create the project s1", "Will add nan as a member", "Will add ab1 as a member"}, plan[0].Changes)
 }
 
 func TestATypedWordThatIsHardlyAUserNameIsRefused(t *testing.T) {

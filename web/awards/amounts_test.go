@@ -27,7 +27,21 @@ func TestEveryFormAsksAboutAnAmountWithTwoMeaningsAndRepeatsTheAnswer(t *testing
 		wantFault(t, page, form.field, "40.000", "could mean 40000 or 40")
 		page = send(t, admin, page, form.selector, form.field, "40,000")
 		wantFault(t, page, form.field, "40,000", "could mean 40000 or 40")
-		send(t, admin, page, form.selector, form.field, "40.000,00").Follow().Want(http.StatusOK, form.confirmation)
+		page = send(t, admin, page, form.selector, form.field, "$500")
+		wantFault(t, page, form.field, "$500", "counted in SBU, and not in “$”")
+		send(t, admin, page, form.selector, form.field, "40.000,00 SBU").Follow().Want(http.StatusOK, form.confirmation)
+	}
+}
+
+func TestASheetThatMixesConventionsAsksBeforeItReadsThousandsAsADecimal(t *testing.T) {
+	c := start(t)
+	admin, address := c.As(c.admin), link.ForSite(link.LoadProjects, "cabeus")
+	const year = ",01/10/2026,30/09/2027,"
+	page := upload(admin, address, nil, "Project,Start,End,Award\ns3"+year+"12.5\ns4"+year+"40.000\ns5"+year+"500 SBU\n")
+	page.Want(http.StatusOK, "Rows with a fault: 1 of 3", "choose Point for 40 or Comma for 40000", "to agree with “30/09/2027” in row 2")
+	for mark, total := range map[string]string{"point": "552.5", "comma": "40,512.5"} {
+		_, values := filled(t, page, "#upload", "decimals", mark)
+		upload(admin, address, values, "").Want(http.StatusOK, "No row has a fault", "will award "+total+" SBU")
 	}
 }
 

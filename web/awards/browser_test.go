@@ -68,7 +68,7 @@ func TestDayOneInChromium(t *testing.T) {
 	c := start(t)
 	c.run(1, "s7", "member")
 	file := filepath.Join(t.TempDir(), "awards.csv")
-	if err := os.WriteFile(file, []byte(dayOne+"s3003,Ice,pi,,,2026-10-01,2027-09-30,\"1,500\"\n"), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(dayOne+"s3003,Ice,pi,,,01/10/2026,30/09/2027,\"1,500\"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	tab := c.signIn(c.PortalAdmin("root"), link.LoadProjects)
@@ -78,6 +78,7 @@ func TestDayOneInChromium(t *testing.T) {
 	tab.Inspect("load-fault")
 	tab.Set("#load-decimals", "point")
 	tab.Follow("#upload button")
+	tab.Inspect("load-preview")
 	tab.Type("#load-reason", "The second sheet")
 	tab.Follow("[name=confirm]")
 	tab.Expect("main", "s3003 · Ice")

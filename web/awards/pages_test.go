@@ -128,7 +128,7 @@ func TestASpreadsheetIsPreviewedSettledAndLoadedOnce(t *testing.T) {
 		t.Error("a file with a fault can be confirmed")
 	}
 	_, values := filled(t, page, "#upload", "decimals", "point")
-	page = upload(admin, address, values, "").Want(http.StatusOK, "Added 1,500 SBU to the period 1 Oct 2026 to 30 Sep 2027")
+	page = upload(admin, address, values, "").Want(http.StatusOK, "Will add 1,500 SBU to the period 1 Oct 2026 to 30 Sep 2027")
 	if got := page.Text("main .primary"); got != "Make these changes" {
 		t.Errorf("a preview's main buttons are %q", got)
 	}
@@ -149,7 +149,7 @@ func TestThePreviewAsksWhichColumnIsTheAward(t *testing.T) {
 	page := upload(admin, address, nil, "Project,Start,End,Award,Hours\ns3,2026-10-01,2027-09-30,7654321,500\n")
 	wantFault(t, page, "award", "", "could be under “Award” or “Hours”")
 	_, values := filled(t, page, "#upload", "award", "Hours")
-	page = upload(admin, address, values, "").Want(http.StatusOK, "The award is taken from “Hours”", "Added 500 SBU")
+	page = upload(admin, address, values, "").Want(http.StatusOK, "The award is taken from “Hours”", "Will add 500 SBU")
 	_, values = filled(t, page, "#preview", "reason", "Day two")
 	upload(admin, address, values, "").Follow().Want(http.StatusOK, "Loaded 1 row, which awarded 500 SBU.")
 }
@@ -160,7 +160,7 @@ func TestProjectsAreCreatedByHandOrFromRuns(t *testing.T) {
 	c.run(2, "s7", "member")
 	c.run(3, "s8", "member")
 	admin := c.As(c.admin)
-	page := send(t, admin, admin.Get(link.ProjectsFromRuns), "#runs", "code s8", "").Want(http.StatusOK, "Created the project s7", "Added member as a member")
+	page := send(t, admin, admin.Get(link.ProjectsFromRuns), "#runs", "code s8", "").Want(http.StatusOK, "Will create the project s7", "Will add member as a member")
 	send(t, admin, page, "#preview", "reason", "Found in the logs").Follow().Want(http.StatusOK, "Loaded 1 row", "3 projects")
 	c.As(c.member).Get(link.Projects).Want(http.StatusOK, "Cabeus needs an award of SBU, and s7 has none")
 

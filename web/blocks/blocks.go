@@ -45,7 +45,8 @@ func (p Pages) Record(w http.ResponseWriter, r *http.Request) {
 		f.Fault(allocation.FieldCount, err)
 	}
 	bought := allocation.Purchase{
-		Offer: f.Text(allocation.FieldOffer), Count: count, Price: f.Amount(allocation.FieldAmount).Value, Reason: f.Reason(), Token: f.Token(),
+		Offer: f.Text(allocation.FieldOffer), Count: count, Reason: f.Reason(), Token: f.Token(),
+		Price: f.AmountIn(allocation.FieldAmount, visit.Site.Unit).Value,
 		Start: readMoment(f, allocation.FieldStart, visit.Site), End: readMoment(f, allocation.FieldEnd, visit.Site),
 	}
 	if f.Try(w, r, func() error { return p.Projects.RecordBlock(r.Context(), visit.Person, current.Project, bought) }, p.draw) {

@@ -39,7 +39,7 @@ func start(t *testing.T) fixture {
 
 // purchase is one u-p6e-gb200x72 at a round price.
 func purchase(start, end string) url.Values {
-	return url.Values{"offer": {"u-p6e-gb200x72"}, "count": {"1"}, "start": {start}, "end": {end}, "amount": {"18,000.00"}, "reason": {"cr-0123"}}
+	return url.Values{"offer": {"u-p6e-gb200x72"}, "count": {"1"}, "start": {start}, "end": {end}, "amount": {"$18,000.00"}, "reason": {"cr-0123"}}
 }
 
 func (f fixture) record(start, end string) {
@@ -137,7 +137,8 @@ func TestABadPurchaseChangesNothingAndOneSentTwiceCountsOnce(t *testing.T) {
 	for change, want := range map[string]string{
 		"offer=x": "has no offer “x”", "count=0": "is too few", "count=1001": "from 1 to 1,000", "start=soon": "is not a time",
 		"end=2027-02-10 12:30": "must end after 10 Feb 2027 12:30", "end=2028-02-11": "182 days at most",
-		"start=2026-12-31": "no award period on 31 Dec 2026", "amount=": "give the price", "amount=-1": "give the price", "reason=": "give a reason",
+		"start=2026-12-31": "no award period on 31 Dec 2026", "amount=": "give the price", "amount=-1": "give the price",
+		"amount=€5": "counted in USD, and not in “€”", "reason=": "give a reason",
 	} {
 		sent := purchase("2027-02-10", "2027-02-11")
 		key, value, _ := strings.Cut(change, "=")

@@ -2,7 +2,7 @@ package sheet
 
 import (
 	"cmp"
-	"slices"
+	"fmt"
 	"strings"
 
 	"gpuportal/internal/allocation"
@@ -10,29 +10,27 @@ import (
 )
 
 var (
-	unitInCell = job.NewPattern(`[$€£]|^\pL+[\s\p{Zs}]|\pL[\pL -]*$`)
-	scientific = job.NewPattern(`^-?[\d.,]+[eE][+-]?\d+$`)
-	currencies = map[string]string{"$": "USD", "€": "EUR", "£": "GBP"}
+	scientific   = job.NewPattern(`^-?[\d.,]+[eE][+-]?\d+$`)
+	decimalMarks = map[Convention]string{Point: ".", Comma: ","}
 )
 
 func numberDialect() dialect {
 	return dialect{
-		possible: []Convention{Point, Comma}, read: readNumber,
-		example: "a number such as 50000 or 12.5", advice: "say which mark this file's decimals have",
+		all: []Convention{Point, Comma}, read: readNumber, mayMix: true,
+		noun: "amount", example: "a number such as 50000 or 12.5",
+		advice: func(found readings) string {
+			return fmt.Sprintf("under Decimal mark, choose Point for %s or Comma for %s", found[Point], found[Comma])
+		},
+		// Whoever types 40.000 seldom means 40, however the other rows are written.
+		unlikely: func(c cell, convention Convention) bool { return strings.Contains(c.text, decimalMarks[convention]) },
 	}
-}
-
-// cutUnit takes apart an amount such as 500 SBU or $1,200.50.
-func cutUnit(text string) (number, unit string) {
-	unit = unitInCell().FindString(text)
-	return strings.Replace(text, unit, "", 1), strings.TrimSpace(unit)
 }
 
 func readNumber(c cell) readings {
 	if c.number != "" {
 		return readings{Point: c.number, Comma: c.number}
 	}
-	number, _ := cutUnit(c.text)
+	number, _ := allocation.CutUnits(c.text)
 	numeral, found := job.ReadSignedNumeral(number), readings{}
 	if numeral.Point.Set {
 		found[Point] = numeral.Point.Value.String()
@@ -41,17 +39,6 @@ func readNumber(c cell) readings {
 		found[Comma] = numeral.Comma.Value.String()
 	}
 	return found
-}
-
-// unitNamed returns the one of a site's units that a text names, in any case and number, or else nothing.
-func unitNamed(text string, units []string) string {
-	singular := func(name string) string { return strings.TrimSuffix(allocation.Fold(name), "s") }
-	text = singular(cmp.Or(currencies[text], text))
-	at := slices.IndexFunc(units, func(unit string) bool { return singular(unit) == text })
-	if at < 0 || text == "" {
-		return ""
-	}
-	return units[at]
 }
 
 func (r *rowReader) amount(col column, from amountColumn) job.Amount {
@@ -88,9 +75,9 @@ func (r *rowReader) amounts() (awards, opening allocation.Amounts) {
 // unit takes the row's own, the heading's and the cell's, which must agree.
 func (r *rowReader) unit(from amountColumn) (unit string) {
 	units := r.site.Units()
-	_, inCell := cutUnit(r.record.cell(from.at).text)
-	for _, text := range [...]string{r.text(colUnit), from.unit, inCell} {
-		named := unitNamed(text, units)
+	_, inCell := allocation.CutUnits(r.record.cell(from.at).text)
+	for _, text := range append([]string{r.text(colUnit), from.unit}, inCell...) {
+		named := allocation.UnitNamed(text, units)
 		switch {
 		case text == "":
 		case named == "":

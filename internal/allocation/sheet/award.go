@@ -44,7 +44,7 @@ func awardColumnOf(at int, heading string, units []string) amountColumn {
 	name, bracketed := cutBrackets(heading)
 	c, folded := amountColumn{at: at, heading: strings.Join(strings.Fields(heading), " "), unit: bracketed}, allocation.Fold(name)
 	for _, word := range slices.Concat(awardWords, funderWords, []string{""}) {
-		unit := unitNamed(strings.TrimPrefix(strings.TrimSuffix(folded, word), word), units)
+		unit := allocation.UnitNamed(strings.TrimPrefix(strings.TrimSuffix(folded, word), word), units)
 		if unit != "" && bracketed == "" {
 			c.unit, c.claim = unit, certain
 			return c
@@ -60,7 +60,7 @@ func awardColumnOf(at int, heading string, units []string) amountColumn {
 	default:
 		return c
 	}
-	if unitNamed(bracketed, units) != "" {
+	if allocation.UnitNamed(bracketed, units) != "" {
 		c.claim = certain
 	} else if bracketed != "" {
 		c.claim = min(c.claim, quantity)
@@ -73,7 +73,7 @@ func plainAwards(candidates []amountColumn, units []string) []amountColumn {
 	awards := slices.DeleteFunc(slices.Clone(candidates), func(c amountColumn) bool { return c.claim == funders })
 	var named []string
 	for _, c := range awards {
-		unit := unitNamed(c.unit, units)
+		unit := allocation.UnitNamed(c.unit, units)
 		if c.claim != certain || len(awards) > 1 && (unit == "" || slices.Contains(named, unit)) {
 			return nil
 		}

@@ -23,8 +23,10 @@ const firstShortYear = 2015
 
 func dateDialect() dialect {
 	return dialect{
-		possible: []Convention{DayFirst, MonthFirst, YearFirst}, read: readDate,
-		example: "a date such as 2026-10-01", advice: "say which comes first in this file's dates",
+		all: []Convention{DayFirst, MonthFirst, YearFirst}, read: readDate,
+		noun: "date", example: "a date such as 2026-10-01",
+		advice:   func(readings) string { return "say which comes first in this file's dates" },
+		unlikely: func(cell, Convention) bool { return false },
 	}
 }
 

@@ -10,23 +10,22 @@ import (
 	"gpuportal/internal/job"
 )
 
-// column is a heading of the template.
-type column string
+type column = allocation.Column
 
 const (
-	colProject  column = "Project"
-	colTitle    column = "Title"
+	colProject         = allocation.ColumnProject
+	colTitle           = allocation.ColumnTitle
 	colPI       column = "PI"
 	colManagers column = "Managers"
 	colMembers  column = "Members"
 	colRole     column = "Role"
-	colJoined   column = "Joined"
-	colLeft     column = "Left on"
-	colStart    column = "Start"
-	colEnd      column = "End"
+	colJoined          = allocation.ColumnJoined
+	colLeft            = allocation.ColumnLeft
+	colStart           = allocation.ColumnStart
+	colEnd             = allocation.ColumnEnd
 	colUnit     column = "Unit"
-	colAward    column = "Award"
-	colOpening  column = "Opening balance"
+	colAward           = allocation.ColumnAward
+	colOpening         = allocation.ColumnOpening
 	colSite     column = "Site"
 )
 

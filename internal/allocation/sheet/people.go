@@ -68,8 +68,8 @@ func commaUseOf(entry string) commaUse {
 }
 
 // listsWithCommas reports whether some cell shows that the file puts commas between user names.
-func listsWithCommas(cells []cell) bool {
-	return slices.ContainsFunc(cells, func(c cell) bool {
+func listsWithCommas(cells []placedCell) bool {
+	return slices.ContainsFunc(cells, func(c placedCell) bool {
 		return slices.ContainsFunc(entries(c.text), func(entry string) bool { return commaUseOf(entry) == dividesList })
 	})
 }
@@ -92,7 +92,7 @@ func (r *rowReader) names(col column) (names []string) {
 }
 
 // members applies Role, Joined and Left on to the Members column, or to the others in a row that leaves it empty.
-func (r *rowReader) members() (all []allocation.Newcomer) {
+func (r *rowReader) members() (all []allocation.RowMember) {
 	role, known := roles[allocation.Fold(r.text(colRole))]
 	if !known {
 		r.fault(colRole, "%s is not member, manager or PI", job.Quote(r.text(colRole)))
@@ -107,7 +107,7 @@ func (r *rowReader) members() (all []allocation.Newcomer) {
 			if col == colMembers || r.text(colMembers) == "" {
 				n.Joined, n.Left = joined, left
 			}
-			all = append(all, n)
+			all = append(all, allocation.RowMember{Newcomer: n, Column: col})
 		}
 	}
 	add(colPI, allocation.RolePI)

@@ -27,13 +27,13 @@ type rowReader struct {
 
 func newRowReader(t table, at *site.Site, options Options) *rowReader {
 	r := &rowReader{header: t.header, site: at, dates: dateDialect(), numbers: numberDialect(), onlyCodes: true}
-	cellsAt := func(places []int) (cells []cell) {
+	cellsAt := func(places []int) (cells []placedCell) {
 		for _, record := range t.records {
 			for _, place := range places {
-				cells = append(cells, record.cell(place))
+				cells = append(cells, placedCell{record.cell(place), record.line})
 			}
 		}
-		return slices.DeleteFunc(cells, func(c cell) bool { return c == cell{} })
+		return slices.DeleteFunc(cells, func(c placedCell) bool { return c.cell == cell{} })
 	}
 	r.dates.learn(options.Dates, cellsAt(t.header.datePlaces()))
 	r.numbers.learn(options.Decimals, cellsAt(t.header.amountPlaces()))
@@ -98,7 +98,7 @@ func (r *rowReader) plain(col column, c cell, d *dialect) string {
 		r.notes = append(r.notes, fmt.Sprintf("%s: %s is read as empty", col, job.Quote(c.text)))
 		return ""
 	}
-	text, err := d.plain(c)
+	text, err := d.plain(placedCell{c, r.record.line})
 	if err != nil {
 		r.fault(col, "%v", err)
 	}

@@ -34,7 +34,7 @@ type Options struct {
 // Sheet is a file that has been read.
 type Sheet struct {
 	Rows []allocation.Row
-	// Notes say what of the file is not read.
+	// Notes say what of the file is not read, and which of its cells settled what others left ambiguous.
 	Notes []string
 	// AwardChoices are the headings that the award could be under, where that is in doubt.
 	AwardChoices []string
@@ -133,6 +133,7 @@ func (s *Sheet) addRows(reader *rowReader, records []record) {
 	}
 	s.noteUnread(totals, "total")
 	s.noteUnread(remarks, "remark")
+	s.Notes = slices.Concat(s.Notes, reader.numbers.notes(), reader.dates.notes())
 }
 
 func (s *Sheet) noteUnread(lines []string, noun string) {

@@ -77,21 +77,39 @@ func TestWhatIsAmbiguousSaysWhyUntilSomethingSettlesIt(t *testing.T) {
 		}
 		return fmt.Sprint(r.Span.First, " ", r.Awards["SBU"])
 	}
+	const amount = "Award: “1,500” could mean 1500 or 1.5; under Decimal mark, choose Point for 1500 or Comma for 1.5"
 	const unsettled = "Start: “01/02/2027” could mean 2027-02-01 or 2027-01-02; say which comes first in this file's dates\n" +
 		"End: “03/04/2027” could mean 2027-04-03 or 2027-03-04; say which comes first in this file's dates\n" +
-		"Award: “1,500” could mean 1500 or 1.5; say which mark this file's decimals have"
+		amount
 	const british, american = "q;13/01/2027;14/01/2027;2,5\n", "r;01/13/2027;01/14/2027;2.5\n"
 	for name, c := range map[string]struct{ got, want string }{
-		"alone":                  {read(row, sheet.Options{}), unsettled},
-		"other rows disagree":    {read(row+british+american, sheet.Options{}), unsettled},
-		"another row, one way":   {read(row+british, sheet.Options{}), "2027-02-01 1.5"},
-		"another row, the other": {read(row+american, sheet.Options{}), "2027-01-02 1500"},
-		"an option":              {read(row, sheet.Options{Dates: sheet.DayFirst, Decimals: sheet.Point}), "2027-02-01 1500"},
-		"the wrong option":       {read(british, sheet.Options{Decimals: sheet.Point}), "Award: “2,5” is not written in the way that you chose"},
+		"alone":                       {read(row, sheet.Options{}), unsettled},
+		"other rows disagree":         {read(row+british+american, sheet.Options{}), unsettled},
+		"another row, one way":        {read(row+british, sheet.Options{}), amount},
+		"a decimal that is chosen":    {read(row+british, sheet.Options{Decimals: sheet.Comma}), "2027-02-01 1.5"},
+		"a decimal that a row denies": {read(row+american, sheet.Options{Decimals: sheet.Comma}), "Award: “1,500” could mean 1500 or 1.5; rewrite it in the file, since “2.5” in row 3 is not written in the way that you chose"},
+		"another row, the other":      {read(row+american, sheet.Options{}), "2027-01-02 1500"},
+		"an option":                   {read(row, sheet.Options{Dates: sheet.DayFirst, Decimals: sheet.Point}), "2027-02-01 1500"},
+		"the wrong option":            {read("q;13/01/2027;2027-02-01;2", sheet.Options{Dates: sheet.MonthFirst}), "Start: “13/01/2027” is not written in the way that you chose"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, c.got, c.want)
 		}
+	}
+}
+
+func TestANoteNamesTheCellThatSettledOthers(t *testing.T) {
+	const text = "Project;Start;End;Award\np;01/10/2026;03/04/2027;40,000\nq;2026-10-01;30/09/2027;12.5\n"
+	want := []string{
+		"“40,000” in row 2 is read as 40000, to agree with “12.5” in row 3.",
+		"“01/10/2026” in row 2 is read as 2026-10-01, to agree with “30/09/2027” in row 3. That also settles 1 other date.",
+	}
+	if diff := cmp.Diff(want, must(sheet.Read([]byte(text), cabeus, sheet.Options{})).Notes); diff != "" {
+		t.Error(diff)
+	}
+	chosen := must(sheet.Read([]byte(text), cabeus, sheet.Options{Dates: sheet.DayFirst, Decimals: sheet.Point}))
+	if len(chosen.Notes) > 0 {
+		t.Errorf("what was chosen has the notes %q", chosen.Notes)
 	}
 }
 

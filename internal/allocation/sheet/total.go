@@ -66,7 +66,7 @@ const (
 
 // kindOf judges the record that has just been read as a row.
 func (r *rowReader) kindOf(row allocation.Row, above *tally) kind {
-	named := slices.ContainsFunc(row.Members, func(n allocation.Newcomer) bool {
+	named := slices.ContainsFunc(row.Members, func(n allocation.RowMember) bool {
 		return !allocation.IsPlaceholder(n.User) && !job.IsDigits(n.User)
 	})
 	dated, summed := r.text(colStart) != "", above.rowsSummedBy(row)

@@ -124,12 +124,17 @@ func SpanValues(span allocation.Span) Values {
 	return Values{allocation.FieldFirst: span.First.String(), allocation.FieldLast: span.Last.String()}
 }
 
-// Amount reads a number of either sign, which may be left blank.
+// Amount reads what AmountField draws.
 func (f *Form) Amount(field allocation.Field) job.Optional[job.Amount] {
+	return f.AmountIn(field, f.Text(allocation.FieldUnit))
+}
+
+// AmountIn reads an amount of a unit, of either sign, which may be left blank.
+func (f *Form) AmountIn(field allocation.Field, unit string) job.Optional[job.Amount] {
 	if f.Text(field) == "" {
 		return job.Optional[job.Amount]{}
 	}
-	amount, err := job.ParseSignedAmount(f.Text(field))
+	amount, err := allocation.ParseAmountIn(f.Text(field), unit)
 	if err != nil {
 		f.Fault(field, err)
 	}
@@ -140,7 +145,8 @@ func (f *Form) Amount(field allocation.Field) job.Optional[job.Amount] {
 func (f *Form) Amounts(units []string) allocation.Amounts {
 	amounts := allocation.Amounts{}
 	for _, unit := range units {
-		if amount := f.Amount(allocation.AmountField(unit)); amount.Set {
+		amount := f.AmountIn(allocation.AmountField(unit), unit)
+		if amount.Set {
 			amounts[unit] = amount.Value
 		}
 	}
