@@ -246,3 +246,37 @@ func TestOtherOptionsAreWrittenPricedOrRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestACarriedCountStandsInItsFieldAndKeepsItsOption(t *testing.T) {
+	s, _ := parse(t, "sciencecluster", "")
+	check := estimate.Source(s, job.Source{Script: "sbatch --gpus=A100:1 -n 3 --mem-per-cpu=2G --wrap date"}, monday)
+	j, _ := opened(t, &check)
+	if row, want := j.Form.Rows[0], (builder.Row{GPUs: "1", Tasks: "3", Mem: "2 GB"}); row != want || j.Form.Options != "" || j.Label(builder.KeyGPUs) != "GPUs in all" {
+		t.Fatalf("it opens as %s", j.Form.Query())
+	}
+	j.Form.Rows[0].GPUs = "2"
+	const want = "#SBATCH --ntasks=3\n#SBATCH --gpus=A100:2\n#SBATCH --mem-per-cpu=2G\n\ndate\n"
+	if script := builder.Build(s, j.Form, monday).Script(); script != "#!/bin/bash -l\n"+want {
+		t.Errorf("with 2 GPUs it is\n%s", script)
+	}
+}
+
+func FuzzAnyScriptIsCarried(f *testing.F) {
+	for _, seed := range []string{
+		"#!/bin/sh\n#SBATCH -N 2 -n 3 --gpus=H100:3 -o x\nsrun a", "#PBS -l select=2:ngpus=1+1:mem=1kb -V\nmpiexec a", "srun -c 2 --pty bash", "qsub -I -- a",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		for _, s := range allSites() {
+			check := estimate.Source(s, job.Source{Script: script}, monday)
+			if !check.Readable {
+				continue
+			}
+			j, differences := opened(t, &check)
+			if differences == nil && (j.Estimate == nil || total(j) != total(&builder.Job{Estimate: &check.Estimate})) {
+				t.Errorf("%s opens as %s at %s, with no word of a difference", s.ID, j.Form.Query(), total(j))
+			}
+		}
+	})
+}

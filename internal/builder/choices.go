@@ -84,7 +84,11 @@ func (j *Job) readHardware() {
 	at := slices.IndexFunc(j.Choices, func(h site.Hardware) bool { return h.Name == j.Form.Hardware })
 	j.Hardware = j.Choices[max(0, at)]
 	if at < 0 && j.Form.Hardware != "" {
-		j.fault(Slot{Key: KeyHardware}, fmt.Sprintf("%s has no hardware called %s: choose one of these", j.Site.Name, job.Quote(j.Form.Hardware)))
+		var names []string
+		for _, h := range j.Choices {
+			names = append(names, h.Name)
+		}
+		j.fault(Slot{Key: KeyHardware}, fmt.Sprintf("%s has no hardware called %s. It has %s", j.Site.Name, job.Quote(j.Form.Hardware), job.List(names, "and")))
 		return
 	}
 	j.Form.Hardware = j.Hardware.Name

@@ -165,6 +165,7 @@ func (f *Form) takeNodes(j *Job, r job.SlurmRequest) job.SlurmRequest {
 		f.Segment = take(&r.Segment)
 	}
 	f.Rows = []Row{row}
+	f.takeSpelt(j, &r)
 	return r
 }
 

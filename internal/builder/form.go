@@ -19,7 +19,9 @@ type Form struct {
 	Time, Queue, QoS    string
 	WholeCores, Segment string
 	// Options are the scheduler's, as on a command line, for what has no field.
-	Options, Blanks            string
+	Options, Blanks string
+	// Spelling lists the Slurm options that fields stand for in place of their usual ones, with blanks between.
+	Spelling                   string
 	Name, Project, Array, Mail string
 	MailOn                     []string
 	Shell, Preset, Launcher    string
@@ -53,6 +55,7 @@ const (
 	KeySegment    Key = "segment"
 	KeyOptions    Key = "options"
 	KeyBlanks     Key = "blanks"
+	KeySpelling   Key = "as"
 	KeyName       Key = "name"
 	KeyProject    Key = "project"
 	KeyArray      Key = "array"
@@ -84,11 +87,11 @@ type field struct {
 	text *string
 }
 
-func (f *Form) fields() [22]field {
+func (f *Form) fields() [23]field {
 	return [...]field{
 		{KeyHardware, &f.Hardware}, {KeyLayout, &f.Layout}, {KeyShare, &f.Share},
 		{KeyTime, &f.Time}, {KeyQueue, &f.Queue}, {KeyQoS, &f.QoS},
-		{KeyWholeCores, &f.WholeCores}, {KeySegment, &f.Segment}, {KeyOptions, &f.Options}, {KeyBlanks, &f.Blanks},
+		{KeyWholeCores, &f.WholeCores}, {KeySegment, &f.Segment}, {KeyOptions, &f.Options}, {KeyBlanks, &f.Blanks}, {KeySpelling, &f.Spelling},
 		{KeyName, &f.Name}, {KeyProject, &f.Project}, {KeyArray, &f.Array}, {KeyMail, &f.Mail},
 		{KeyShell, &f.Shell}, {KeyPreset, &f.Preset}, {KeyLauncher, &f.Launcher},
 		{KeySetup, &f.Setup}, {KeyCommand, &f.Command},

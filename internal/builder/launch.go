@@ -45,8 +45,6 @@ func (j *Job) readLaunch() {
 	case launch.Launcher == job.Verbatim:
 	case j.work.Own != nil:
 		j.echo(slot, "Your command has "+j.work.Own.Name+", so no launcher is added.")
-	case launch.Launcher == job.Plain && j.Nodes() > 1:
-		j.echo(slot, "The command runs once, on the first node, and must start work on the others itself.")
 	}
 }
 
@@ -85,10 +83,14 @@ func (j *Job) checkLaunch() []job.Finding {
 	case work.Fault != nil:
 		return nil
 	case len(work.Programs) == 0 && launcher != job.Plain:
-		return warn(CodeNoProgram, "The command only prepares the job, and names no program to start. Add your program below it.")
+		return warn(CodeNoProgram, "The command names no program that a launcher could start, so it has none. Add your program, or write the launcher yourself.")
 	case len(work.Programs) > 1 && work.Takes() && launcher != job.Plain:
 		return warn(CodeSeveralPrograms, "The launcher starts %s, the first of %s, and the others run once. "+
 			"To start another, write the launcher in front of it yourself.", job.Quote(work.Programs[0].Name), job.Count(len(work.Programs), "program"))
+	}
+	if p := j.Estimate.Placement; p != nil && p.Totals().Nodes > 1 && work.StartedBy(launcher) == job.Plain {
+		return warn(estimate.CodeFirstNodeOnly, "The job pays for %s, and with no launcher the command runs only on the first. It must start work on the others itself.",
+			job.Count(p.Totals().Nodes, "node"))
 	}
 	return j.checkTasksStart()
 }
@@ -100,6 +102,7 @@ func (j *Job) checkTasksStart() []job.Finding {
 		asked += max(1, row.nodes) * max(1, row.tasks)
 		gpus += max(1, row.nodes) * row.gpus
 	}
+	asked, gpus = cmp.Or(j.Request.Slurm.Tasks, asked), cmp.Or(j.Request.Slurm.GPUs.Count, gpus)
 	own, launcher := j.work.Own, j.work.StartedBy(j.Launch.Launcher)
 	var started int
 	var who string

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gpuportal/internal/builder"
+	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 )
 
@@ -20,7 +21,8 @@ func TestTheLauncherGoesBeforeTheProgram(t *testing.T) {
 		"time ^./a.out", "exec ^./a.out", "for i in 1 2; do ^./a.out $i; done", "if [ -f x ]; then ^./a.out; fi", "A=$(./size)\n^./a.out $A",
 		"run() { ^./a.out; }\nrun", "cat > in <<END\n./not_this\nEND\n^./a.out", "^hostname", "^./test", "^$PROGRAM --fast", "which mpirun; echo srun\n^./a.out",
 		"^conda run python x.py", "module load a \\\n  b\n^./a.out",
-		"module load python", "# nothing", "cd run", "mpiexec -np 4 ./a.out", "module load x\nmpirun ./a.out", "srun ./a.out", "torchrun train.py",
+		"if [ -f ck ]; then\n  ^./a.out -r\nelse\n  ^./a.out\nfi", "wandb login\ntensorboard --logdir x &\n^python t.py", "^python t.py 1\n^python t.py 2\npython plot.py",
+		"OUT=$(./a.out)\necho $OUT", "module load python", "# nothing", "cd run", "mpiexec -np 4 ./a.out", "module load x\nmpirun ./a.out", "srun ./a.out", "torchrun train.py",
 		"python -m torch.distributed.run train.py", "./prepare\ntimeout 1h /opt/mpi/bin/mpirun ./a.out", "$MPIRUN ./a.out", "GO='mpirun -np 4'\n$GO ./a.out",
 		"bash -c 'srun ./a.out'", "accelerate launch train.py", "echo 'never closed",
 	} {
@@ -37,6 +39,7 @@ func TestTheLauncherGoesBeforeTheProgram(t *testing.T) {
 func TestTorchrunAndCshAreReadAlike(t *testing.T) {
 	for query, want := range map[string]string{
 		"launch=torchrun&cmd=" + url.QueryEscape("cd x\npython -u train.py"):                        "\ncd x\ntorchrun --standalone --nproc_per_node=2 train.py\n",
+		"shell=csh&cmd=" + url.QueryEscape("if ($n > 2) ./a.out"):                                   "if ($n > 2) mpiexec -np 2 ./a.out\n",
 		"launch=torchrun&cmd=" + url.QueryEscape("python -m train"):                                 "\ntorchrun --standalone --nproc_per_node=2 -m train\n",
 		"launch=torchrun&cmd=" + url.QueryEscape("python -O train.py"):                              "=2 --no_python python -O train.py\n",
 		"launch=torchrun&cmd=" + url.QueryEscape("torchrun train.py"):                               "\n\ntorchrun train.py\n",
@@ -50,12 +53,15 @@ func TestTorchrunAndCshAreReadAlike(t *testing.T) {
 
 func TestADoubtfulCommandIsNeverPassedInSilence(t *testing.T) {
 	for query, want := range map[string]job.Code{
-		"cmd=module+load+python":       builder.CodeNoProgram,
-		"cmd=./prepare%0A./solve":      builder.CodeSeveralPrograms,
-		"cmd=echo+%27open":             job.CodeShellSyntax,
-		"launch=plain":                 builder.CodeUnstartedTasks,
-		"cmd=srun+-n+2+./a.out":        builder.CodeUnstartedTasks,
-		"launch=torchrun&cmd=train.py": builder.CodeUnstartedTasks,
+		"cmd=module+load+python":               builder.CodeNoProgram,
+		"nodes=2&launch=plain":                 estimate.CodeFirstNodeOnly,
+		"nodes=2&cmd=torchrun+t.py":            estimate.CodeFirstNodeOnly,
+		"cmd=torchrun+--nproc_per_node=8+t.py": estimate.CodeTooManyRanks,
+		"cmd=./prepare%0A./solve":              builder.CodeSeveralPrograms,
+		"cmd=echo+%27open":                     job.CodeShellSyntax,
+		"launch=plain":                         builder.CodeUnstartedTasks,
+		"cmd=srun+-n+2+./a.out":                builder.CodeUnstartedTasks,
+		"launch=torchrun&cmd=train.py":         builder.CodeUnstartedTasks,
 	} {
 		if j := build(t, "sciencecluster", "hw=a100&gpus=2&tasks=4&"+query); !j.Estimate.Has(want) {
 			t.Errorf("%s gives %+v, want %s", query, j.Estimate.Findings, want)
@@ -130,6 +136,15 @@ func TestTheBuilderSpreadsAJobAndKeepsItsBlanks(t *testing.T) {
 		assertRuns(t, fixed)
 		if row := fixed.Form.Rows[0]; !strings.Contains(fixed.Script(), want.script) || total(fixed) != want.total || row.CPUs+row.Mem+row.Tasks != "" {
 			t.Errorf("%s becomes %s at %s:\n%s", query, fixed.Form.Query(), total(fixed), fixed.Script())
+		}
+	}
+}
+
+func TestAnExampleKeepsTheWorkThatWasTyped(t *testing.T) {
+	s, form := parse(t, "cabeus", "cmd=python+mine.py&name=abc")
+	for _, starter := range builder.Starters() {
+		if begun := starter.Begin(s, form, monday); begun.Command != "python mine.py" || begun.Name != "abc" {
+			t.Errorf("%s leaves %s", starter.Name, begun.Query())
 		}
 	}
 }

@@ -129,7 +129,9 @@ func TestEachSharingIsPricedAsItWouldBeIfChosen(t *testing.T) {
 }
 
 func FuzzAnyAddress(f *testing.F) {
-	for _, seed := range []string{"", "v=1", "nodes=100000&gpus=100000&cpus=100000&mem=1024TB&tasks=100000&time=3650d&array=1-1000", "nodes=1&nodes=2&layout=pack", "v=1&time=1&mail=%00&name=%ff"} {
+	for _, seed := range []string{"", "v=1", "nodes=100000&gpus=100000&cpus=100000&mem=1024TB&tasks=100000&time=3650d&array=1-1000", "nodes=1&nodes=2&layout=pack", "v=1&time=1&mail=%00&name=%ff",
+		"blanks=omit&hw=*&as=gpus+ntasks+mem-per-cpu&gpus=3&tasks=2&mem=1&options=-V+--gpus%3D2", "shell=csh&launch=torchrun&nodes=2&cmd=if+(a)+$B+c|srun+-n+2+''%0Af(){ x;}",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, address string) {

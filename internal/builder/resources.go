@@ -85,15 +85,16 @@ func (j *Job) readCounts() {
 	for i, row := range j.Form.Rows {
 		j.rows[i].nodes = j.count(Slot{KeyNodes, i}, row.Nodes, 1, 1)
 		if j.HasGPUs() {
-			j.rows[i].gpus = j.count(Slot{KeyGPUs, i}, row.GPUs, 0, 1)
+			j.rows[i].gpus = j.onEachNode(KeyGPUs, j.count(Slot{KeyGPUs, i}, row.GPUs, 0, 1), j.rows[i].nodes)
 		}
-		j.rows[i].tasks = j.count(Slot{KeyTasks, i}, row.Tasks, 1, 0)
+		j.rows[i].tasks = j.onEachNode(KeyTasks, j.count(Slot{KeyTasks, i}, row.Tasks, 1, 0), j.rows[i].nodes)
 	}
 }
 
 // tasksOf reads a row's tasks. A blank asks for the processes that are started.
 func (j *Job) tasksOf(index int) int {
-	return j.count(Slot{KeyTasks, index}, j.Form.Rows[index].Tasks, 1, j.processesOn(j.rows[index]))
+	row := j.rows[index]
+	return cmp.Or(row.tasks, j.count(Slot{KeyTasks, index}, j.Form.Rows[index].Tasks, 1, j.processesOn(row)))
 }
 
 func given(n int) job.Optional[int] { return job.Optional[int]{Value: n, Set: n > 0} }
@@ -157,7 +158,9 @@ func (j *Job) readNodes(others job.SlurmRequest) {
 	if j.Asks(KeySegment) && !blank(j.Form.Segment) {
 		r.Segment = j.count(Slot{Key: KeySegment}, j.Form.Segment, 1, nodes)
 	}
-	j.echoRow(0, nodes, "node", gpus, work, r.Mem)
+	if !j.respell(r, others) {
+		j.echoRow(0, nodes, "node", gpus, work, r.Mem)
+	}
 }
 
 func (j *Job) echoRow(index, count int, noun string, gpus int, work string, mem job.Optional[job.Size]) {

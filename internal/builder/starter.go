@@ -55,7 +55,7 @@ func Starters() []Starter {
 	}
 }
 
-// Begin returns the starter's job in the project of the current form, on its hardware if the job can run there.
+// Begin returns the starter's job on the current form's hardware if it can run there. What was typed of the work itself stays.
 func (st Starter) Begin(s *site.Site, current Form, at time.Time) Form {
 	choices := Choices(s)
 	if chosen := slices.IndexFunc(choices, func(h site.Hardware) bool { return h.Name == current.Hardware }); chosen > 0 {
@@ -64,7 +64,11 @@ func (st Starter) Begin(s *site.Site, current Form, at time.Time) Form {
 	on := func(h site.Hardware) Form {
 		form := opening(s, h.Name)
 		form.Project, form.Shell = current.Project, current.Shell
+		form.Name, form.Mail, form.MailOn, form.Setup = current.Name, current.Mail, current.MailOn, current.Setup
 		st.shape(&form, h)
+		if !blank(current.Command) && !strings.HasPrefix(current.Command, sampleCommand) {
+			form.Command = current.Command
+		}
 		return form
 	}
 	for _, h := range choices {

@@ -45,7 +45,12 @@ func (c *Check) checkBody(reading directive.Reading) {
 	if c.Shell, c.NotShell = shell, !isShell; c.NotShell {
 		return
 	}
+	var sruns []statement
+	defer func() { c.offerSrun(sruns) }()
 	for s := range statements(c.Source.Script, c.trapWords()) {
+		if s.name() == "srun" {
+			sruns = append(sruns, s)
+		}
 		if len(c.Findings) >= mostFindings {
 			return
 		}
@@ -58,13 +63,14 @@ func (c *Check) checkBody(reading directive.Reading) {
 		}
 		if c.Placement != nil {
 			c.checkRanks(s)
+			c.checkTorchrun(s)
 		}
 	}
 }
 
 // trapWords are those without which a line can hold no trap at this site and in this shell, and need not be parsed.
 func (c *Check) trapWords() []string {
-	words := []string{"mpirun", "mpiexec", "srun", visibleDevices, "setenv"}
+	words := []string{"mpirun", "mpiexec", "srun", "torchrun", visibleDevices, "setenv"}
 	if c.Shell == job.Csh {
 		words = append(words, "export")
 	}
@@ -119,7 +125,7 @@ func (c *Check) checkVisibleDevices(s statement) (found bool) {
 		}
 	}
 	c.report(job.Warnf(CodeVisibleDevices, "", "%s sets %s to the GPUs that the job was given. Overwriting it can put your program on another job's GPUs.",
-		c.Site.Scheduler.Title(), visibleDevices).OnLine(s.span.Line).WithEdits("Leave it as it is set", edit))
+		c.Site.Scheduler.Title(), visibleDevices).OnLine(s.span.Line).WithEdits("Stop setting "+visibleDevices, edit))
 	return true
 }
 

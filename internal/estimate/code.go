@@ -39,4 +39,5 @@ const (
 	CodeWrongShell         job.Code = "wrong_shell"
 	CodeLoginShell         job.Code = "login_shell"
 	CodeTooManyRanks       job.Code = "too_many_ranks"
+	CodeFirstNodeOnly      job.Code = "first_node_only"
 )

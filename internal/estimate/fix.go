@@ -32,6 +32,8 @@ type Fix struct {
 	Source job.Source
 	// Saves is how much less the mended job costs. It is zero if that is not less.
 	Saves job.Amount
+	// Total is what the job then costs, where mending an error changes that.
+	Total *job.Amount
 	Unit  string
 }
 
@@ -72,9 +74,14 @@ func (e *Estimate) workingFixes(f job.Finding, t *trials) []*Fix {
 			continue
 		}
 		loss := e.lossTo(after.Request)
-		fix := &Fix{Label: candidate.Label, Optional: candidate.Optional || loss.needsConsent, Request: after.Request, Source: source, Saves: e.saving(after)}
+		fix := &Fix{Label: candidate.Label, Request: after.Request, Source: source, Saves: e.saving(after)}
+		// Mending the text may bring in GPUs that its author wrote and the scheduler missed.
+		fix.Optional = candidate.Optional || loss.needsConsent || loss.addsGPUs && candidate.Request != nil
 		if e.Cost != nil {
 			fix.Unit = e.Cost.Unit
+		}
+		if f.Severity == job.Error && e.sameUnit(after) && !after.Cost.Total.Equal(e.Cost.Total) && !after.Has(job.CodeUncertain) {
+			fix.Total = &after.Cost.Total
 		}
 		switch {
 		case sound && (f.Severity != job.Error || candidate.Request == nil):

@@ -60,6 +60,9 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, lanes []site.Lane) job.F
 	if b.reshape.apply != nil {
 		f = f.WithChoice(b.reshape.label, e.Request, b.reshape.apply)
 	}
+	if least := e.longestLane(); b.code == CodeWalltimeLimit && len(lanes) == 0 && least.apply != nil {
+		f = f.WithChoice(least.label, e.Request, least.apply)
+	}
 	switch {
 	case b.resize.apply == nil:
 		return f
@@ -67,6 +70,26 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, lanes []site.Lane) job.F
 		return f.WithChoice(b.resize.label, e.Request, b.resize.apply)
 	}
 	return f.WithChange(b.resize.label, e.Request, b.resize.apply)
+}
+
+// longestLane moves a job that is too long for every lane to the one that cuts it least, if that is not its own.
+func (e *Estimate) longestLane() change {
+	best := e.Lane
+	for _, lane := range e.Site.Lanes() {
+		cut := *e
+		cut.Request.Walltime = job.Some(lane.MaxWalltime())
+		if lane.MaxWalltime() > best.MaxWalltime() && lane.MaxWalltime() < e.Walltime.Value && cut.withinLimitsOf(lane) {
+			best = lane
+		}
+	}
+	if best == e.Lane {
+		return change{}
+	}
+	move := e.moveTo(best)
+	return change{move.label + " and ask for " + job.FormatDuration(best.MaxWalltime()), func(r *job.Request) {
+		move.apply(r)
+		r.Walltime = job.Some(best.MaxWalltime())
+	}}
 }
 
 // lanesOnOtherNodes returns a few lanes whose limits the job keeps, and whose nodes have GPUs if its own do.

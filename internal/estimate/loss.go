@@ -11,6 +11,8 @@ type loss struct {
 	shrinks bool
 	// needsConsent says that it has fewer GPUs, nodes or array tasks, or less time. Only its user can choose that.
 	needsConsent bool
+	// addsGPUs says that it has more of them than it asked for, which nobody should pay for unasked.
+	addsGPUs bool
 }
 
 // lossTo is the one judge of what a fix takes away, so that no fix can cut a job unasked by forgetting to say so.
@@ -22,5 +24,5 @@ func (e *Estimate) lossTo(after job.Request) loss {
 	shorter := before.Walltime.Value > after.Walltime.Value || before.Slurm.Unlimited && !after.Slurm.Unlimited
 	lessWork := shorter || has.GPUs < had.GPUs || after.Jobs() < before.Jobs()
 	lessRoom := has.CPUs < had.CPUs || has.Mem < had.Mem-had.Mem/roundingPart
-	return loss{shrinks: lessWork || lessRoom, needsConsent: lessWork || has.Nodes < had.Nodes}
+	return loss{shrinks: lessWork || lessRoom, needsConsent: lessWork || has.Nodes < had.Nodes, addsGPUs: had.GPUs > 0 && has.GPUs > had.GPUs}
 }

@@ -26,6 +26,11 @@ func TestFixesKeepTheGoalAndShrinkTheJobLast(t *testing.T) {
 		},
 		"12 GPUs are shared out evenly":    {"sciencecluster", "-t 60 --gres=gpu:H100:12", job.CodeDoesNotFit, []string{"Use 2 nodes with 6 GPUs each", "Use 8 GPUs"}},
 		"tasks spread before they are cut": {lab, "-N 1 -n 65", job.CodeDoesNotFit, []string{"Spread it over 2 nodes", "Use 64 tasks a node"}},
+		"16 GPUs leave the L4 for two nodes": {
+			"sciencecluster", "-t 60 -N 1 --gres=gpu:L4:16", job.CodeDoesNotFit, []string{"Use 2 multigpu nodes with 8 GPUs each", "Use 1 GPU"},
+		},
+		"4 GPUs on 4 nodes fit on one":        {"cirrus", cirrus + "-N 4 --gres=gpu:1", "whole_nodes", []string{"Use 1 node with 4 GPUs", "Take 4 whole nodes"}},
+		"ten days are cut to the longest QoS": {"sciencecluster", "-t 10-0", estimate.CodeWalltimeLimit, []string{"Use QoS long and ask for 7 days"}},
 		"6 GPUs at Cabeus are two chunks": {
 			"cabeus", a100("gpu_normal", "1:00:00", "1:ngpus=6", "free"), job.CodeDoesNotFit, []string{"Use 2 chunks of 3 GPUs", "Use 4 GPUs"},
 		},
@@ -56,7 +61,7 @@ func TestFixesKeepTheGoalAndShrinkTheJobLast(t *testing.T) {
 	}
 }
 
-func TestFixingNeverCutsGPUsNodesOrTime(t *testing.T) {
+func TestFixingNeverCutsAJobNorSpreadsOrGrowsIt(t *testing.T) {
 	for _, c := range []struct{ site, args string }{
 		{"cabeus", a100("gpu_normal", "30:00:00", "1", "free")},
 		{"cabeus", a100("gpu_normal", "20:00:00", "40:ngpus=4", "scatter")},
@@ -68,6 +73,8 @@ func TestFixingNeverCutsGPUsNodesOrTime(t *testing.T) {
 		{"sciencecluster", "-t 60 --gres=gpu:L4:2"},
 		{"sciencecluster", "-t 60 -N 2 --gres=gpu:H100:1 --gpus=H100:8"},
 		{"aws-pcs", "-t 60 --exclusive -N 40"},
+		{"cabeus", a100("gpu_normal", "1:00:00", "1:ngpus=8", "free")},
+		{"cirrus", "-A p1 -p gpu-cascade --qos=gpu -t 60 --gres=gpu:3 -N 2"},
 	} {
 		before := check(t, c.site, c.args)
 		if _, applied := before.Fixed(); applied != nil || before.OK() || before.Findings[0].Fix == nil {
@@ -88,5 +95,21 @@ func TestFixingTakesNothingFromARecordedJobThatHasAPlace(t *testing.T) {
 				t.Errorf("%s: %q leaves %+v of %+v", c.ID, applied, has, had)
 			}
 		})
+	}
+}
+
+func TestACountThatSbatchRefusesMovesToSrun(t *testing.T) {
+	const counts = "#SBATCH --ntasks=4\n#SBATCH --cpus-per-task=2\n"
+	for body, want := range map[string]string{
+		"srun ./a\n":                 "srun --cpus-per-task=2 --ntasks=4 ./a\n",
+		"srun -n 2 -c 5 ./a\n":       "srun -n 2 -c 5 ./a\n",
+		"./a\n":                      "./a\n",
+		"mpirun ./a\n":               counts + "mpirun ./a\n",
+		"./a $SLURM_CPUS_PER_TASK\n": counts + "./a $SLURM_CPUS_PER_TASK\n",
+	} {
+		before := check(t, "cirrus", cirrusHead+counts+body)
+		if fixed, _ := before.Fixed(); fixed.Source.Script != cirrusHead+want {
+			t.Errorf("%q becomes\n%s", body, fixed.Source.Script)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"strings"
 
 	"gpuportal/internal/builder"
@@ -14,7 +15,7 @@ import (
 func (v *view) rowFields(index int) (shown, hidden []ui.Field) {
 	row := v.Form.Rows[index]
 	add := func(key builder.Key, label, value string, asked bool) {
-		f := v.rowField(builder.Slot{Key: key, Row: index}, label, value, "")
+		f := v.rowField(builder.Slot{Key: key, Row: index}, cmp.Or(v.Label(key), label), value, "")
 		if f.Hint = ""; asked {
 			shown = append(shown, f)
 		} else {

@@ -45,7 +45,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 	}
 	v := &view{pressed: sent.press(s, visit.Now), belongings: own, now: visit.Now, cluster: p.cluster, live: p.cluster.View(s)}
 	switch then := sent.values.Get(keyThen); {
-	case v.Estimate == nil:
+	case v.Estimate == nil, isLive(r):
 	case then == thenDownload:
 		sendScript(w, v.Job)
 		return

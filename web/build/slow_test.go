@@ -97,6 +97,37 @@ func TestAFixKeepsWhatWasJustTypedAndDoesWhatItsLabelSays(t *testing.T) {
 	}
 }
 
+func TestAFixAndWhatIsDoneNextBothTakeEffect(t *testing.T) {
+	proxy, tab := startSlow(t)
+	tab.Go(proxy.URL + cabeus + "?nodes=40&gpus=4&time=30h")
+	tab.Click("[data-code=walltime_limit] button")
+	tab.Click("[data-code=node_limit] button")
+	tab.Type("#project", "s1001")
+	for _, want := range []string{"select=32:", "walltime=24:00:00", "group_list=s1001"} {
+		tab.Expect("#script", want)
+	}
+	if got := tab.Value("#project"); got != "s1001" {
+		t.Errorf("the project field holds %q", got)
+	}
+}
+
+func TestAButtonThatOnlyHasTheFocusIsNotPressed(t *testing.T) {
+	proxy, tab := startSlow(t)
+	tab.Go(proxy.URL + cabeus + "?time=30h")
+	// The focus moves within the moment before a live update is sent.
+	for control, gpus := range map[string]string{"#download": "2", "[name=fix]": "3"} {
+		browsertest.Evaluate[bool](tab, `(() => {
+			const field = document.getElementById("gpus");
+			field.value = "`+gpus+`";
+			field.dispatchEvent(new Event("input", {bubbles: true}));
+			document.querySelector("`+control+`").focus();
+			return true;
+		})()`)
+		tab.Expect("#script", "ngpus="+gpus)
+		tab.Expect("#script", "walltime=30:00:00")
+	}
+}
+
 func TestBackUndoesAFix(t *testing.T) {
 	proxy, tab := startSlow(t)
 	tab.Go(proxy.URL + cabeus + "?v=1&time=30h")

@@ -22,12 +22,15 @@ func Verdict(e *estimate.Estimate) (ui.Tone, string) {
 	return ui.Good, "✓ No errors"
 }
 
-// FixLabel names a fix, with what it saves.
+// FixLabel names a fix, with what it does to the price. A job that is cut down saves nothing, so an error's fix gives the new price.
 func FixLabel(fix *estimate.Fix) string {
-	if fix.Saves.IsZero() {
+	switch {
+	case fix.Total != nil:
+		return fix.Label + " · costs " + fix.Total.DisplayIn(fix.Unit)
+	case fix.Saves.IsZero():
 		return fix.Label
 	}
-	return fix.Label + " · save " + fix.Saves.Figure(fix.Unit)
+	return fix.Label + " · save " + fix.Saves.DisplayIn(fix.Unit)
 }
 
 func ceiling(e *estimate.Estimate) string {

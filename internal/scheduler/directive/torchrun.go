@@ -11,10 +11,11 @@ var (
 // Torchrun returns the code with torchrun in front of its program. That starts Python itself, and must be told of a
 // program that is not Python.
 func (w Work) Torchrun(torchrun string) string {
-	before, command := w.Split()
-	program := python().ReplaceAllString(command, "$1")
-	if program == command && !pythonScript().MatchString(command) {
-		torchrun += " --no_python"
-	}
-	return before + torchrun + " " + program
+	return w.launched(func(command string) string {
+		program := python().ReplaceAllString(command, "$1")
+		if program == command && !pythonScript().MatchString(command) {
+			return torchrun + " --no_python " + command
+		}
+		return torchrun + " " + program
+	})
 }

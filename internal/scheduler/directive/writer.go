@@ -132,8 +132,7 @@ func (w *Writer) Work(work Work, launcher string) {
 	case work.Code == "":
 		w.Line("# Your command goes here.")
 	case work.Takes() && launcher != "":
-		before, program := work.Split()
-		w.UserCode(before + launcher + " " + program)
+		w.UserCode(work.launched(func(command string) string { return launcher + " " + command }))
 	default:
 		w.UserCode(work.Code)
 	}

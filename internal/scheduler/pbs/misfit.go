@@ -95,7 +95,7 @@ func relabel(chunk *job.Chunk, m *site.Model) {
 	}
 }
 
-// withSmallerChunks adds the fix that asks for the same in more chunks. It is a choice where that rounds the GPUs up.
+// withSmallerChunks offers the same in more chunks. Only the user knows whether the program can span nodes.
 func (p *placer) withSmallerChunks(f job.Finding, index, parts int) job.Finding {
 	t := p.terms[index]
 	part := func(whole int) int { return (whole + parts - 1) / parts }
@@ -105,8 +105,12 @@ func (p *placer) withSmallerChunks(f job.Finding, index, parts int) job.Finding 
 		c.OMPThreads.Value = min(c.OMPThreads.Value, max(1, c.CPUs.Value/max(1, c.MPIProcs.Value)))
 		c.Mem.Value = job.Size(c.Mem.Value.In(job.MiB*job.Size(parts))) * job.MiB
 	}))
-	label := fmt.Sprintf("Use %s of %s", job.Count(t.Count*parts, "chunk"), job.Count(part(t.needs.GPUs), "GPU"))
-	return f.OnChunk(index).WithFix(job.Fix{Label: label, Request: &split, Optional: t.needs.GPUs%parts != 0})
+	noun := "chunk"
+	if p.request.PBS.Arrangement == job.Scatter {
+		noun = "node"
+	}
+	label := fmt.Sprintf("Use %s of %s", job.Count(t.Count*parts, noun), job.Count(part(t.needs.GPUs), "GPU"))
+	return f.OnChunk(index).WithFix(job.Fix{Label: label, Request: &split, Optional: true})
 }
 
 // reportUnplaced explains why chunks that each fit on a node do not fit together.

@@ -56,8 +56,9 @@ func (s Scheduler) Extent(r job.Request) job.Extent {
 	d := newDemand(s.site, &site.Queue{}, r)
 	tasks := max(d.tasks, d.minNodes*max(1, d.tasksPerNode))
 	gpus := max(d.gpusPerJob, d.minNodes*d.gpusPerNode, tasks*d.gpusPerTask)
-	cpus := max(tasks*d.cpusPerTask, gpus*d.cpusPerGPU)
-	mem := max(times(d.memPerNode, d.minNodes), times(d.memPerCPU, cpus), times(d.memPerGPU, gpus))
+	// The one CPU that every node gives was not asked for.
+	cpus := max(r.Slurm.Tasks, d.minNodes*d.tasksPerNode, tasks*r.Slurm.CPUsPerTask, gpus*d.cpusPerGPU)
+	mem := max(times(d.memPerNode, d.minNodes), times(d.memPerCPU, max(tasks, cpus)), times(d.memPerGPU, gpus))
 	return job.Extent{Nodes: d.minNodes, Resources: job.Resources{CPUs: cpus, GPUs: gpus, Mem: mem}}
 }
 

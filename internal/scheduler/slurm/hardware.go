@@ -33,29 +33,42 @@ func (s Scheduler) unknownHardware(r job.Request) []job.Finding {
 // offerHardware adds a choice for each kind of hardware in the partition that takes the job as it is. The widest comes
 // first, since it gives up the least, and then the others as the site lists them.
 func (a *attempt) offerHardware(f job.Finding) job.Finding {
+	hardware := slices.DeleteFunc(a.otherHardware(), func(h site.Hardware) bool { return !a.works(a.askingFor(h)) })
+	first, found := widest(hardware)
+	if !found || f.Severity != job.Error {
+		return f
+	}
+	others := slices.DeleteFunc(hardware, func(h site.Hardware) bool { return h.Name == first.Name })
+	for _, h := range slices.Insert(others[:min(len(others), mostSuggestions-1)], 0, first) {
+		f = f.WithChoice("Ask for "+h.Name, a.request, a.askingFor(h))
+	}
+	return f
+}
+
+// otherHardware returns the kinds in the partition that have GPUs if the job wants them, and allow a job that many.
+func (a *attempt) otherHardware() []site.Hardware {
 	gpus := New(a.site).Extent(a.request).GPUs
 	unsuited := func(m *site.Model) bool {
 		return m.MaxGPUsPerJob > 0 && gpus > m.MaxGPUsPerJob || a.wantsGPUs() != (len(m.GPUs) > 0)
 	}
-	askFor := func(h site.Hardware) func(*job.Request) {
-		return func(r *job.Request) {
-			retype("")(r)
-			r.Slurm.Constraint = a.otherFeatures()
-			h.AskSlurm(&r.Slurm)
-		}
-	}
-	hardware := slices.DeleteFunc(a.site.Hardware(), func(h site.Hardware) bool {
-		return slices.ContainsFunc(h.Models, unsuited) || !a.works(askFor(h))
+	return slices.DeleteFunc(a.site.Hardware(), func(h site.Hardware) bool {
+		return !a.site.Offers(a.queue, h) || slices.ContainsFunc(h.Models, unsuited)
 	})
-	if len(hardware) == 0 || f.Severity != job.Error {
-		return f
+}
+
+func widest(hardware []site.Hardware) (site.Hardware, bool) {
+	if len(hardware) == 0 {
+		return site.Hardware{}, false
 	}
-	widest := slices.MaxFunc(hardware, func(x, y site.Hardware) int { return cmp.Compare(len(x.Models), len(y.Models)) })
-	others := slices.DeleteFunc(hardware, func(h site.Hardware) bool { return h.Name == widest.Name })
-	for _, h := range slices.Insert(others[:min(len(others), mostSuggestions-1)], 0, widest) {
-		f = f.WithChoice("Ask for "+h.Name, a.request, askFor(h))
+	return slices.MaxFunc(hardware, func(x, y site.Hardware) int { return cmp.Compare(len(x.Models), len(y.Models)) }), true
+}
+
+func (a *attempt) askingFor(h site.Hardware) func(*job.Request) {
+	return func(r *job.Request) {
+		retype("")(r)
+		r.Slurm.Constraint = a.otherFeatures()
+		h.AskSlurm(&r.Slurm)
 	}
-	return f
 }
 
 // otherFeatures returns the job's constraint, unless all that it does is choose one of the site's kinds of hardware.

@@ -109,78 +109,6 @@ func (a *attempt) whyMemory(needed, room job.Size) string {
 	return ""
 }
 
-// otherGPUs offers the same GPUs on more nodes, rounded up to the same on each, and then fewer GPUs.
-func (a *attempt) otherGPUs(f job.Finding, s share, room int) job.Finding {
-	if a.gpusPerTask > 0 && a.gpusPerTask <= room {
-		return a.fewerTasks(f, room/a.gpusPerTask)
-	}
-	gpus := max(a.gpusPerJob, s.gpus*a.minNodes)
-	nodes := ceilDiv(gpus, room)
-	each, whole := ceilDiv(gpus, nodes), a.site.Rules.WholeNodesAboveOne
-	label := fmt.Sprintf("Use %s with %s each", job.Count(nodes, "node"), job.Count(each, "GPU"))
-	if whole {
-		each, label = room, fmt.Sprintf("Use %s, with %s in all", job.Count(nodes, "whole node"), job.Count(nodes*room, "GPU"))
-	}
-	// Hardware that is kept for small jobs gains nothing from more nodes.
-	ceiling := s.model.MaxGPUsPerJob
-	if a.gpusPerTask == 0 && nodes <= s.model.Nodes && (ceiling == 0 || gpus <= ceiling) {
-		f = f.WithChoice(label, a.request, func(r *job.Request) {
-			a.spreadOver(r, nodes)
-			setGPUsPerNode(r, each, nodes)
-			if whole {
-				r.Sharing = job.ExclusiveNodes
-			}
-		})
-	}
-	return f.WithChange("Use "+job.Count(room, "GPU"), a.request, func(r *job.Request) { setGPUsPerNode(r, room, a.minNodes) })
-}
-
-// spreadOver shares out over more nodes the tasks and the memory that the job asks of each.
-func (a *attempt) spreadOver(r *job.Request, nodes int) {
-	setNodes(r, nodes)
-	s := &r.Slurm
-	if s.Tasks > 0 {
-		s.Tasks = max(s.Tasks, nodes)
-	}
-	if s.TasksPerNode < 2 && s.Tasks <= nodes {
-		s.CPUsPerTask = ceilDiv(s.CPUsPerTask*max(a.minNodes, a.tasks), nodes)
-	}
-	s.TasksPerNode = ceilDiv(s.TasksPerNode*a.minNodes, nodes)
-	s.Mem.Value = job.Size(times(s.Mem.Value, a.minNodes).In(job.MiB*job.Size(nodes))) * job.MiB
-}
-
-func (a *attempt) fewerCPUs(f job.Finding, s share) job.Finding {
-	usable := s.model.Cores * a.usableThreads(s.model)
-	if s.gpus*a.cpusPerGPU > usable {
-		return f.WithChange(fmt.Sprintf("Use %s per GPU", job.Count(usable/s.gpus, "CPU")), a.request, func(r *job.Request) { r.Slurm.CPUsPerGPU = usable / s.gpus })
-	}
-	if each := usable / s.tasks; each > 0 && each < a.cpusPerTask {
-		return f.WithChange(fmt.Sprintf("Use %s per task", job.Count(each, "CPU")), a.request, func(r *job.Request) { r.Slurm.CPUsPerTask = each })
-	}
-	return a.fewerTasks(f, max(1, usable/a.cpusPerTask))
-}
-
-// fewerTasks offers the same tasks on more nodes, and then fewer tasks.
-func (a *attempt) fewerTasks(f job.Finding, perNode int) job.Finding {
-	if nodes := ceilDiv(a.tasks, perNode); nodes > a.maxNodes {
-		f = f.WithChoice("Spread it over "+job.Count(nodes, "node"), a.request, func(r *job.Request) { a.spreadOver(r, nodes) })
-	}
-	return f.WithChange(fmt.Sprintf("Use %s a node", job.Count(perNode, "task")), a.request, func(r *job.Request) {
-		r.Slurm.Tasks, r.Slurm.TasksPerNode = min(r.Slurm.Tasks, perNode*a.maxNodes), min(r.Slurm.TasksPerNode, perNode)
-	})
-}
-
-func (a *attempt) lessMemory(f job.Finding, s share, needs job.Resources) job.Finding {
-	name, room := "mem", s.model.Memory
-	if a.memPerCPU > 0 {
-		name, room = "mem-per-cpu", room/job.Size(min(needs.CPUs/s.model.Threads(), s.model.Cores)*a.usableThreads(s.model))
-	} else if a.memPerGPU > 0 {
-		name, room = "mem-per-gpu", room/job.Size(needs.GPUs)
-	}
-	value := formatMemory(max(job.MiB, room/job.MiB*job.MiB))
-	return f.WithChange("Use --"+name+"="+value, a.request, func(r *job.Request) { _ = modelledOption(name).read(r, value) })
-}
-
 func (a *attempt) tooFewNodes() job.Finding {
 	var nodes, tasks, gpus int
 	for _, m := range a.eligible {
@@ -207,19 +135,4 @@ func (a *attempt) tooFewNodes() job.Finding {
 	f := job.Errorf(job.CodeDoesNotFit, job.FieldNodes, "No set of nodes in %s holds this job's tasks and GPUs together. Give each node the same, with --nodes, --ntasks-per-node and --gres.", a.queue.Name)
 	f.Brief = "does not fit"
 	return f
-}
-
-func setNodes(r *job.Request, n int) { r.Slurm.MinNodes, r.Slurm.MaxNodes = n, n }
-
-// setGPUsPerNode changes the GPU options that the request has, or else adds --gres.
-func setGPUsPerNode(r *job.Request, each, nodes int) {
-	s := &r.Slurm
-	if s.GPUsPerTask.Count > 0 || !namesGPUs(*s) {
-		s.Gres, s.GPUsPerTask = job.GPUCount{Type: gpuType(*s), Count: each}, job.GPUCount{}
-	}
-	for i, g := range gpuOptions(s) {
-		if g.Count > 0 {
-			g.Count = [...]int{each, each, each * nodes, 0}[i]
-		}
-	}
 }

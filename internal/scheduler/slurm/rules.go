@@ -105,6 +105,9 @@ func (a *attempt) wholeNodes() []job.Finding {
 		f.Message = fmt.Sprintf("At %s a job of %s needs --exclusive.", a.site.Name, job.Count(nodes, "node"))
 	}
 	f.Brief = "whole nodes only"
+	if gpus := a.askedGPUs(); gpus > 0 && ceilDiv(gpus, each) < nodes {
+		f = a.offerNodes(f, gpus, each, "", func(*job.Request) {})
+	}
 	return []job.Finding{f.WithChange("Take "+job.Count(nodes, "whole node"), a.request, func(r *job.Request) {
 		r.Sharing = job.ExclusiveNodes
 		setNodes(r, nodes)
