@@ -16,6 +16,7 @@ import (
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/builtin"
+	"gpuportal/internal/site/revise"
 )
 
 const (
@@ -139,6 +140,7 @@ func (c *Catalog) readHistories(ctx context.Context, q *db.Queries) (map[string]
 			if revision, err = readRevision(ctx, q, row); err != nil {
 				return nil, fmt.Errorf("revision %d of %s: %w", row.Number, row.SiteID, err)
 			}
+			revision.Renames = revise.FindRenames(histories[row.SiteID].latest().Site, revision.Site)
 		}
 		histories[row.SiteID] = append(histories[row.SiteID], revision)
 	}

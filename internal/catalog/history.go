@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
 )
 
@@ -21,6 +22,8 @@ type Revision struct {
 	By, Reason  string
 	// BuiltIn marks a revision that came with the portal.
 	BuiltIn bool
+	// Renames lead to it from the revision before.
+	Renames revise.Renames
 }
 
 // History is the revisions of one site that were not withdrawn, in order of both Number and From. It must not be changed.

@@ -24,6 +24,8 @@ var (
 // ClashError says why the changes of a scheduled revision cannot be made on top of a publication.
 type ClashError struct {
 	Scheduled Revision
+	// Renamed is its site with the names that the paths below have.
+	Renamed *site.Site
 	// Conflicts have the publication's value as Ours. Problems are those of the two together.
 	Conflicts []revise.Conflict
 	Problems  site.Problems
@@ -42,7 +44,7 @@ func (r Revision) OnTopOf(current, next *site.Site) (*site.Site, *ClashError) {
 	merged, conflicts := revise.Merge(current, next, r.Site)
 	problems := trial.NewProblems(merged, next, r.Site)
 	if len(conflicts) > 0 || len(problems) > 0 {
-		return nil, &ClashError{r, conflicts, problems}
+		return nil, &ClashError{r, revise.Compare(r.Site, merged).Old, conflicts, problems}
 	}
 	return merged, nil
 }

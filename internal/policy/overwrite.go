@@ -39,18 +39,19 @@ func (s *step) past() catalog.History {
 	return s.History[:1+slices.IndexFunc(s.History, func(r catalog.Revision) bool { return r.Number == s.draft.Base.Number })]
 }
 
-// undoesOnlySeen takes changes from the revision in force to next. It refuses those to a fact that was last set by
+// undoesOnlySeen takes a comparison of the revision in force with the next. It refuses changes to a fact that was last set by
 // a revision after base or, where base is zero, by one that unseen picks.
-func (s *step) undoesOnlySeen(next *site.Site, changes []revise.Change, base int, unseen func(catalog.Revision) bool) error {
+func (s *step) undoesOnlySeen(c revise.Comparison, base int, unseen func(catalog.Revision) bool) error {
 	if base < 0 || base > s.draft.Base.Number {
 		return account.Refuse("base", "revision %d has not been in force", base)
 	}
 	if base != 0 {
 		unseen = func(r catalog.Revision) bool { return r.Number > base }
 	}
-	clash, past := &OverwriteError{Draft: s.draft, Comparison: revise.Comparison{Old: s.draft.Base.Site, Next: next}}, s.past()
+	clash := &OverwriteError{Draft: s.draft, Comparison: revise.Comparison{Old: c.Old, Next: c.Next}}
+	changes, past := c.Changes, s.past()
 	for i := len(past) - 1; i > 0 && past[i].Number > base && len(changes) > 0; i-- {
-		made := revise.Diff(past[i-1].Site, past[i].Site)
+		made := changesIn(c.Next, past[i-1].Site, past[i].Site)
 		undone := slices.DeleteFunc(slices.Clone(changes), func(c revise.Change) bool { return !c.Touches(made) })
 		changes = slices.DeleteFunc(changes, func(c revise.Change) bool { return c.Touches(made) })
 		if len(undone) > 0 && unseen(past[i]) {
@@ -64,11 +65,18 @@ func (s *step) undoesOnlySeen(next *site.Site, changes []revise.Change, base int
 	return nil
 }
 
+// changesIn lists the changes from before to after, with each part called as names calls it.
+func changesIn(names, before, after *site.Site) []revise.Change {
+	earlier, later := revise.Compare(before, names), revise.Compare(after, names)
+	renames := slices.DeleteFunc(later.Changes, func(c revise.Change) bool { return c.Kind != revise.Renamed || slices.Contains(earlier.Changes, c) })
+	return append(renames, revise.Diff(earlier.Old, later.Old)...)
+}
+
 // reverting returns those of the changes to next that put a fact back as some earlier revision had it.
 func (s *step) reverting(next *site.Site, changes []revise.Change) []revise.Change {
 	fresh := slices.Clone(changes)
 	for _, r := range s.past() {
-		differences := revise.Diff(r.Site, next)
+		differences := revise.Compare(r.Site, next).Changes
 		fresh = slices.DeleteFunc(fresh, func(c revise.Change) bool { return !c.Touches(differences) })
 	}
 	return slices.DeleteFunc(changes, func(c revise.Change) bool { return slices.Contains(fresh, c) })

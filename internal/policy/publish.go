@@ -55,7 +55,7 @@ func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID strin
 		}
 		following, _ := s.History.After(number)
 		unseen := func(r catalog.Revision) bool { return r.Number > following.Number && s.isAnothers(r) }
-		if err := s.undoesOnlySeen(old.Site, revise.Diff(s.draft.Base.Site, old.Site), terms.Base, unseen); err != nil {
+		if err := s.undoesOnlySeen(revise.Compare(s.draft.Base.Site, old.Site), terms.Base, unseen); err != nil {
 			return err
 		}
 		published, err = s.publish(ctx, old.Site, terms)
@@ -69,11 +69,11 @@ func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID strin
 // what another admin has changed, as a file does that was exported before they published.
 func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Site, terms Terms) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, whole.ID, func(s *step) error {
-		changes := revise.Diff(s.draft.Base.Site, whole)
+		c := revise.Compare(s.draft.Base.Site, whole)
 		if terms.Base == 0 {
-			changes = s.reverting(whole, changes)
+			c.Changes = s.reverting(whole, c.Changes)
 		}
-		if err := s.undoesOnlySeen(whole, changes, terms.Base, s.isAnothers); err != nil {
+		if err := s.undoesOnlySeen(c, terms.Base, s.isAnothers); err != nil {
 			return err
 		}
 		published, err = s.publish(ctx, whole, terms)

@@ -68,7 +68,8 @@ func (d Draft) taking(scheduled *site.Site, choice Choice) (*site.Site, error) {
 	if seen && choice.Keep == KeepRevision {
 		return theirs, nil
 	}
+	clash := revise.Compare(ours, theirs)
 	// The two merges may also list their new parts in another order, which is nobody's change.
-	clashes := slices.DeleteFunc(revise.Diff(ours, theirs), func(c revise.Change) bool { return c.Kind == revise.Reordered })
-	return nil, &OverwriteError{Draft: d, Comparison: revise.Comparison{Old: ours, Next: theirs, Changes: clashes}}
+	clash.Changes = slices.DeleteFunc(clash.Changes, func(c revise.Change) bool { return c.Kind == revise.Reordered })
+	return nil, &OverwriteError{Draft: d, Comparison: clash}
 }

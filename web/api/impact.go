@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -36,6 +37,7 @@ type replayResult struct {
 	Repriced int             `json:"repriced"`
 	Unpriced int             `json:"unpriced" doc:"Runs that would have no price any more."`
 	Rules    []refusingRule  `json:"rules" doc:"A run counts under each that it breaks."`
+	Renamed  []renamedPart   `json:"renamed" doc:"The new names that scripts would have to use. Their runs are judged under them."`
 	Charges  []chargesChange `json:"charges" doc:"The whole site's, in each unit in which a charge changes."`
 	Saved    breakage        `json:"saved"`
 	Waiting  breakage        `json:"waiting"`
@@ -49,6 +51,13 @@ type refusingRule struct {
 	Brief   string   `json:"brief" example:"16 h at most"`
 	Refused int      `json:"refused"`
 	Within  int      `json:"within"`
+}
+
+type renamedPart struct {
+	Path site.Path `json:"path" example:"queues.debug"`
+	Old  string    `json:"old" example:"devel"`
+	New  string    `json:"new" example:"debug"`
+	Runs int       `json:"runs" doc:"Those that name it."`
 }
 
 type chargesChange struct {
@@ -141,6 +150,7 @@ func resultOf(id int64, r *impact.Result) *replayResult {
 		Replay: id, Runs: r.Runs, Projects: r.Projects, Unread: r.Unread, Refused: r.Refused, Users: r.Users, Within: r.Within,
 		Repriced: r.Repriced, Unpriced: r.Unpriced, Charges: each(r.Charges, chargesChangeOf), Snapshot: r.Snapshot.UTC(),
 		Saved: breakage{r.Saved.Checked, r.Saved.Broken}, Waiting: breakage{r.Waiting.Checked, r.Waiting.Broken},
+		Renamed: each(r.Renamed, func(p impact.Renamed) renamedPart { return renamedPart{p.Path, p.From, p.To, p.Runs} }),
 		Rules: each(r.Limits, func(l impact.Limit) refusingRule {
 			return refusingRule{l.Number, l.Lane, l.Code, l.Brief, l.Refused, l.Within}
 		}),

@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/web/ui"
 )
 
 // The names of the form's buttons. Each is sent with the fields as they stand, so none can act on an older job.
@@ -48,7 +49,8 @@ func read(w http.ResponseWriter, r *http.Request, s *site.Site) (submission, err
 		return submission{}, fmt.Errorf("it was damaged on the way, or has more than the portal's limit of %s kinds of chunk: %w", job.Number(job.MaxTerms), err)
 	}
 	form, err := builder.Parse(s, values)
-	return submission{form, values}, err
+	visit := ui.VisitOf(r.Context())
+	return submission{visit.History(s.ID).Follow(s, form, visit.Now), values}, err
 }
 
 // pressed is a job after the button that came with it.

@@ -1,13 +1,36 @@
 package build
 
-import "gpuportal/internal/estimate"
+import (
+	"strings"
 
-// comingChange says what the site's scheduled revision does to the job, if it changes its price or would refuse it.
+	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
+)
+
+// comingChange says what the site's scheduled revision does to the job, if it renames what the script names,
+// changes its price or would refuse it.
 func (v *view) comingChange() string {
 	if v.coming.Site == nil || !v.priced() {
 		return ""
 	}
-	now, then := v.Estimate, estimate.Request(v.coming.Site, v.Estimate.Request, v.coming.From)
+	return strings.TrimSpace(v.comingNames() + " " + v.comingTerms())
+}
+
+func (v *view) comingNames() string {
+	var renames []string
+	for _, r := range v.coming.Renames.NamedBy(v.coming.Site, v.Estimate.Request) {
+		renames = append(renames, r.From+" becomes "+r.To)
+	}
+	if renames == nil {
+		return ""
+	}
+	return "On " + v.Site.Moment(v.coming.From) + ", " + job.List(renames, "and") + ". A script that is submitted from then on must use the new name."
+}
+
+// comingTerms judges the job under the new names.
+func (v *view) comingTerms() string {
+	request := v.coming.Renames.Request(v.coming.Site, v.Estimate.Request)
+	now, then := v.Estimate, estimate.Request(v.coming.Site, request, v.coming.From)
 	when := v.Site.Moment(v.coming.From)
 	switch {
 	case now.OK() && !then.OK():

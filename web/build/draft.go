@@ -5,6 +5,7 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/web/policy/frame"
 	"gpuportal/web/ui"
 )
@@ -34,7 +35,8 @@ func (v *view) inForce() string {
 	if v.draft == nil || v.draft.Base.Site == nil || v.Estimate == nil {
 		return ""
 	}
-	switch e := estimate.Request(v.draft.Base.Site, v.Estimate.Request, v.now); {
+	today := v.draft.Base.Site
+	switch e := estimate.Request(today, revise.FindRenames(v.Site, today).Request(today, v.Estimate.Request), v.now); {
 	case !e.OK():
 		return "Today this job would not run. " + e.Findings[0].Message
 	case e.Cost == nil:

@@ -45,7 +45,7 @@ func asRefusal(next *site.Site, err error) error {
 // clashWords follows the name of the scheduled revision, and gives the ways out.
 func clashWords(clash *catalog.ClashError) string {
 	const wayOut = "; withdraw it under History, or leave that part as it is"
-	s := clash.Scheduled.Site
+	s := clash.Renamed
 	if len(clash.Conflicts) > 0 {
 		return "also changes " + parts.Label(s, clash.Conflicts[0].Path) + wayOut
 	}

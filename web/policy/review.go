@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -11,9 +13,11 @@ import (
 	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
+	"gpuportal/web/policy/edit/parts"
 	"gpuportal/web/policy/frame"
 	"gpuportal/web/policy/impact"
 	"gpuportal/web/ui"
@@ -70,6 +74,16 @@ func (v review) droppedUnits() []string {
 		return nil
 	}
 	return slices.DeleteFunc(v.Base.Site.Units(), func(unit string) bool { return slices.Contains(v.Site.Units(), unit) })
+}
+
+// overriddenWords says that the draft sets a fact otherwise than a revision that came after it.
+func (v review) overriddenWords(c revise.Conflict) string {
+	published, drafted := parts.Words(revise.Compare(v.Base.Site, v.Site).Old, c.Path), parts.Words(v.Site, c.Path)
+	if published == drafted { // The two differ in a name, which the comparison has made the same.
+		published = c.Theirs
+	}
+	return fmt.Sprintf("Since this draft was last edited, revision %d changed %s to %s. The draft would make it %s.",
+		v.Base.Number, parts.Label(v.Site, c.Path), cmp.Or(published, "nothing"), cmp.Or(drafted, "nothing"))
 }
 
 // Review shows what the draft changes, and what that would do.

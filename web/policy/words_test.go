@@ -16,7 +16,7 @@ import (
 func TestANewModelIsPublishedOnceJobsCanRunOnItAndIsAnnouncedInWordsInChromium(t *testing.T) {
 	d := start(t)
 	d.edit(func(s *site.Site) {
-		s.Models = append(s.Models, site.Model{Name: "rom_a100", Nodes: 30, Cores: 64, Memory: job.TiB, GPUs: []job.GPUCount{{Type: "A100", Count: 8}}})
+		s.Models = append(s.Models, site.Model{Name: "rom_a100", Hosts: []string{"rom[0-9]*"}, Nodes: 30, Cores: 64, Memory: job.TiB, GPUs: []job.GPUCount{{Type: "A100", Count: 8}}})
 	})
 	const noLabel, noRate = "every chunk must give model= and it has no such label", "no rate applies to it"
 	for _, page := range []string{link.Policy("cabeus"), link.EditPart("cabeus", "models", "rom_a100")} {
@@ -31,24 +31,29 @@ func TestANewModelIsPublishedOnceJobsCanRunOnItAndIsAnnouncedInWordsInChromium(t
 		s.Rates = append(s.Rates, site.Rate{Model: "rom_a100", Terms: []site.Term{{Resource: site.GPU, Price: job.Whole(25)}}})
 		s.Rates[0].Terms = append(s.Rates[0].Terms, site.Term{Resource: site.CPU, Price: job.Whole(1)})
 		s.Queues = append(s.Queues, site.Queue{Name: "staff", Projects: []string{"s1001"}, Limits: site.Limits{MaxNodes: 4}})
+		s.Model("gh200").Hosts = []string{"grace[0-9]*"}
 		revise.KeepStatuses(s, func() { s.Queue("gpu_long", "pbs05a").Name = "gpu_week" })
 	})
 	words := []string{
-		"GPUs: 8 × A100", "In queues: gpu_normal, gpu_devel, np_gpu_wide and staff", "Rate: 25 SBU per GPU-hour", "Prices: 25 SBU per GPU-hour",
-		"9.465 SBU per GPU-hour, 1 SBU per CPU-hour", "Most nodes: 4", "Node models: all, which is mil_a100 and rom_a100", "Queue gpu_week · renamed",
+		"GPUs: 8 × A100", "In queues: gpu_normal, gpu_devel, np_gpu_wide and staff", "Rate: 25 SBU per GPU-hour",
+		"9.465 SBU per GPU-hour, 1 SBU per CPU-hour", "Most nodes: 4", "Queue gpu_week · renamed",
 	}
-	d.browser.Get(link.Review("cabeus")).Want(http.StatusOK, append(words, "5 changes", "s1001")...)
+	d.browser.Get(link.Review("cabeus")).Want(http.StatusOK, append(words, "6 changes", "s1001", "Prices: 25 SBU per GPU-hour", "all, which is mil_a100 and rom_a100")...)
 	d.browser.Get(link.Policy("cabeus")).Want(http.StatusOK, "renamed")
 	tab.Go(d.URL + link.Review("cabeus"))
 	tab.Inspect("policy-review-new-parts")
 
 	d.publish("New nodes", "2027-03-02T00:00").Follow()
-	d.As(nil).Get(link.Queues("cabeus")).Want(http.StatusOK, words...)
-	for _, unwanted := range []string{"resource gpu", "retired", "s1001"} {
+	d.As(nil).Get(link.Queues("cabeus")).Want(http.StatusOK, append(words, "Node models: mil_a100 and rom_a100")...)
+	for _, unwanted := range []string{"resource gpu", "retired", "s1001", "[0-9]", "Prices: 25"} {
 		d.wantNone(link.Queues("cabeus"), "#coming", unwanted)
 	}
 	tab.Go(d.URL + link.Queues("cabeus"))
+	tab.Expect("#coming tbody tr:has(.badge) td:last-child", "added")
+	tab.Expect("main .stack > :first-child", "This site changes on 2 Mar 2027 00:00 PST. See what changes.")
 	tab.Inspect("policy-coming")
+	tab.Click("#coming-soon a")
+	tab.Expect("#coming:target", "New nodes")
 }
 
 func TestAScheduledRevisionMustStillTakeJobsOnTopOfADraft(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/review"
 )
@@ -21,7 +22,9 @@ const mostRemembered = 50_000
 // judge weighs jobs under two descriptions of a site, and estimates each distinct request once.
 type judge struct {
 	now, draft *site.Site
-	at         time.Time
+	// renames lead from now to draft. A job is judged as if it had followed them.
+	renames revise.Renames
+	at      time.Time
 	// byProject says that some queue is not open to all, so that a job's project can matter.
 	byProject  bool
 	shapes     map[shapeKey]*shape
@@ -32,6 +35,7 @@ type judge struct {
 type shape struct {
 	request  job.Request
 	held     bool
+	named    revise.Renames
 	refusals map[time.Duration][]Refusal
 }
 
@@ -60,7 +64,7 @@ func keyOf(a job.Allotment) allotmentKey {
 func newJudge(d policy.Draft, at time.Time) *judge {
 	reserved := func(q site.Queue) bool { return len(q.Projects) > 0 }
 	return &judge{
-		now: d.Base.Site, draft: d.Site, at: at, shapes: map[shapeKey]*shape{},
+		now: d.Base.Site, draft: d.Site, renames: revise.FindRenames(d.Base.Site, d.Site), at: at, shapes: map[shapeKey]*shape{},
 		byProject: slices.ContainsFunc(d.Base.Site.Queues, reserved) || slices.ContainsFunc(d.Site.Queues, reserved),
 	}
 }
@@ -79,7 +83,8 @@ func (j *judge) weigh(run *usage.Run, now usage.Charge) Verdict {
 	v := j.weighRequest(run)
 	v.Within = v.Refusals != nil && f.Ending == job.Completed &&
 		!slices.ContainsFunc(v.Refusals, func(r Refusal) bool { return r.Longest == 0 || f.Duration() > r.Longest })
-	v.Now, v.Draft = now, drawn(j.draft, run)
+	renamed := usage.Run{Prepaid: run.Prepaid, Facts: j.renames.Run(j.draft, *f)}
+	v.Now, v.Draft = now, drawn(j.draft, &renamed)
 	return v
 }
 
@@ -100,6 +105,7 @@ func (j *judge) weighRequest(run *usage.Run) Verdict {
 	if s == nil {
 		s = &shape{refusals: map[time.Duration][]Refusal{}}
 		s.request, s.held = run.Request(j.now)
+		s.named = j.renames.NamedBy(j.draft, s.request)
 		j.shapes[key], j.remembered = s, j.remembered+1
 	}
 	if !s.held {
@@ -112,12 +118,12 @@ func (j *judge) weighRequest(run *usage.Run) Verdict {
 		refusals = j.refusals(s.request)
 		s.refusals[walltime], j.remembered = refusals, j.remembered+1
 	}
-	return Verdict{Refusals: refusals}
+	return Verdict{Refusals: refusals, Named: s.named}
 }
 
 // refusals weighs a request that was read back from a scheduler.
 func (j *judge) refusals(r job.Request) []Refusal {
-	draft := estimate.Unpriced(j.draft, r, j.at)
+	draft := estimate.Unpriced(j.draft, j.renames.Request(j.draft, r), j.at)
 	// A scheduler keeps what a job asked for and not the options that it used, apart from those that name hardware.
 	draft.Findings = slices.DeleteFunc(draft.Findings, func(f estimate.Finding) bool {
 		return (f.Code == job.CodeMissingOption || f.Code == job.CodeForbiddenOption) && f.Field != job.FieldHardware

@@ -6,6 +6,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site/revise"
 )
 
 // Result is what a draft changes. Whatever the revision in force does too is left out.
@@ -16,6 +17,8 @@ type Result struct {
 	Refused, Users, Within int
 	// Limits are in order of the runs that they refuse. A run counts under each that it breaks.
 	Limits []Limit
+	// Renamed has each new name that scripts would have to use. Their runs are judged under it.
+	Renamed []Renamed
 	// Repriced counts the runs whose charge changes, and Unpriced those that would have no price any more.
 	Repriced, Unpriced int
 	// Charges has the whole site's for each unit in which a charge changes.
@@ -30,7 +33,13 @@ type Result struct {
 
 // None reports whether the draft was found to affect nothing.
 func (r *Result) None() bool {
-	return len(r.Affected) == 0 && r.Saved.Broken == 0 && r.Waiting.Broken == 0
+	return len(r.Affected) == 0 && len(r.Renamed) == 0 && r.Saved.Broken == 0 && r.Waiting.Broken == 0
+}
+
+// Renamed is a rename, and how many runs name the part.
+type Renamed struct {
+	revise.Rename
+	Runs int
 }
 
 // Limit is one reason to refuse jobs.

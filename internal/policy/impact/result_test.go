@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 )
 
 const h = time.Hour
@@ -160,4 +161,38 @@ func TestARunInAPrepaidBlockDrawsNothingAtEitherRate(t *testing.T) {
 	d := f.edit(charge("40"))
 	same(t, []impact.Charges{{Unit: "SBU", Now: amount("37.86"), Draft: amount("40")}}, f.replay(d).Result.Charges)
 	same(t, []string{"2"}, f.ids(d, impact.Filter{}))
+}
+
+func TestJobsAreJudgedUnderTheNewNamesOfWhatIsRenamed(t *testing.T) {
+	f, ctx := open(t, "cabeus"), t.Context()
+	// A run then has a price only if its queue is known, and only if its model is found by its label.
+	f.edit(func(s *site.Site) { s.Models[0].Hosts = nil })
+	must(f.drafts.Publish(ctx, account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[0].Billing.MinTime = time.Minute }).Mark(), reason))
+	f.add(run{asked: h, ran: h, queue: "gpu_devel"}, run{asked: 2 * h, ran: h, queue: "gpu_devel"}, run{asked: h, ran: h})
+	member := must(account.New(f.database, time.Now).Add(ctx, account.Operator(), account.Details{Login: "member"}))
+	must(f.projects.SaveJob(ctx, member, "cabeus", "test", builder.Form{Hardware: "mil_a100", Time: "1 h", Queue: "gpu_devel"}, 0))
+	r := f.replay(f.edit(func(s *site.Site) {
+		s.Queues[1].Name, s.Queues[1].Limits.MaxWalltime, s.Models[0].Name = "gpu_debug", h, "milan"
+		revise.Follow(revise.ModelMentions(s), "mil_a100", "milan")
+	})).Result
+	queue := impact.Renamed{Runs: 2, Rename: revise.Rename{List: revise.Queues, Path: "queues.gpu_debug@pbspl4", Server: "pbspl4", From: "gpu_devel", To: "gpu_debug"}}
+	same(t, []impact.Renamed{queue}, r.Renamed)
+	same(t, [4]int{1, 0, 0, 0}, [4]int{r.Refused, r.Unpriced, r.Repriced, r.Saved.Broken})
+	same(t, impact.Rule{Lane: "gpu_debug@pbspl4", Code: estimate.CodeWalltimeLimit, Brief: "1 h at most", Longest: h}, r.Limits[0].Rule)
+
+	// Scripts do name a model's label.
+	r = f.replay(f.edit(func(s *site.Site) { s.Models[0].Labels[0].Value = "milan" })).Result
+	same(t, []impact.Renamed{{Runs: 3, Rename: revise.Rename{List: revise.Models, Path: "models.milan", From: "mil_a100", To: "milan"}}, queue},
+		slices.SortedFunc(slices.Values(r.Renamed), func(a, b impact.Renamed) int { return b.Runs - a.Runs }))
+	same(t, [4]int{1, 0, 0, 0}, [4]int{r.Refused, r.Unpriced, r.Repriced, r.Saved.Broken})
+}
+
+func TestASavedJobOnRetiredHardwareSaysSo(t *testing.T) {
+	f, ctx := open(t, "cabeus"), t.Context()
+	member := must(account.New(f.database, time.Now).Add(ctx, account.Operator(), account.Details{Login: "member"}))
+	must(f.projects.SaveJob(ctx, member, "cabeus", "test", builder.Form{Hardware: "gh200", Time: "1 h"}, 0))
+	r := f.replay(f.edit(func(s *site.Site) {
+		s.Servers, s.Models, s.Queues, s.Rates = s.Servers[:1], s.Models[:1], s.Queues[:3], s.Rates[:1]
+	})).Result
+	same(t, "It could no longer use the hardware “gh200”.", r.Saved.Jobs[0].Why)
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"gpuportal/internal/builder"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -27,6 +28,7 @@ func (w *worker) checkSaved(ctx context.Context) error {
 				return fmt.Errorf("read saved job %d: %w", row.ID, err)
 			}
 			after = row.ID
+			form = w.sites.History(w.row.SiteID).Follow(w.judge.now, form, w.judge.at)
 			w.tally.Saved.Checked++
 			if why := w.judge.breaksSaved(form); why != "" {
 				form.Setup, form.Command, form.Mail = "", "", ""
@@ -45,18 +47,23 @@ func (j *judge) breaksSaved(form builder.Form) string {
 	if now.Estimate == nil {
 		return ""
 	}
-	draft := builder.Build(j.draft, form, j.at)
-	if faults := draft.Faults(); draft.Estimate == nil {
+	renamed := catalog.FollowRenames(j.draft, form, j.renames)
+	draft := builder.Build(j.draft, renamed, j.at)
+	switch faults := draft.Faults(); {
+	case draft.Estimate != nil:
+	case faults[0].Key == builder.KeyHardware: // The builder's own words point to a list beside them.
+		return fmt.Sprintf("It could no longer use the hardware %s.", job.Quote(form.Hardware))
+	default:
 		return draft.Reading(faults[0].Key, faults[0].Row).Fault
 	}
 	if refusals := newRefusals(now.Estimate, draft.Estimate); refusals != nil {
 		return refusals[0].Message
 	}
 	// The builder moves a job whose queue or QoS is gone, and finds no error in that.
-	for _, choice := range [...]struct{ noun, saved, now, draft string }{
-		{"queue", form.Queue, now.Form.Queue, draft.Form.Queue}, {"QoS", form.QoS, now.Form.QoS, draft.Form.QoS},
+	for _, choice := range [...]struct{ noun, saved, now, renamed, draft string }{
+		{"queue", form.Queue, now.Form.Queue, renamed.Queue, draft.Form.Queue}, {"QoS", form.QoS, now.Form.QoS, renamed.QoS, draft.Form.QoS},
 	} {
-		if choice.saved != "" && choice.saved == choice.now && choice.saved != choice.draft {
+		if choice.saved != "" && choice.saved == choice.now && choice.renamed != choice.draft {
 			return fmt.Sprintf("It could no longer use the %s %s.", choice.noun, job.Quote(choice.saved))
 		}
 	}

@@ -34,6 +34,7 @@ const (
 // Store is safe for concurrent use, by any number of processes. It knows nothing of who may see what.
 type Store struct {
 	database *postgres.DB
+	sites    *catalog.Catalog
 	drafts   *policy.Store
 	ledger   *usage.Ledger
 	projects *allocation.Store
@@ -43,7 +44,7 @@ type Store struct {
 
 // New returns the store in a database. Nothing is replayed until some process calls Watch or Work.
 func New(database *postgres.DB, sites *catalog.Catalog, live *cluster.Store, now func() time.Time) *Store {
-	return &Store{database, policy.New(database, sites, now), usage.New(database, sites), allocation.New(database, sites, now), live, now}
+	return &Store{database, sites, policy.New(database, sites, now), usage.New(database, sites), allocation.New(database, sites, now), live, now}
 }
 
 // Replay is the weighing of one state of a draft against the runs that ended in a span.

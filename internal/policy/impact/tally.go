@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
 )
 
@@ -44,6 +45,9 @@ func (t *tally) add(run *usage.Run, v *Verdict) []int {
 	t.Runs++
 	t.Unread += oneIf(v.Unread)
 	t.addCharges(p, run, v)
+	for _, rename := range v.Named {
+		t.renamed(rename).Runs++
+	}
 	numbers := make([]int, len(v.Refusals))
 	for i, refusal := range v.Refusals {
 		limit := t.limit(refusal.Rule)
@@ -70,6 +74,14 @@ func (t *tally) limit(rule Rule) *Limit {
 		t.numbers[rule] = len(t.Limits)
 	}
 	return &t.Limits[t.numbers[rule]-1]
+}
+
+func (t *tally) renamed(rename revise.Rename) *Renamed {
+	at := slices.IndexFunc(t.Renamed, func(r Renamed) bool { return r.Rename == rename })
+	if at < 0 {
+		at, t.Renamed = len(t.Renamed), append(t.Renamed, Renamed{Rename: rename})
+	}
+	return &t.Renamed[at]
 }
 
 // addCharges leaves a run that the draft cannot price out of both sums, since it would not become free.

@@ -1,12 +1,17 @@
 package impact
 
-import "gpuportal/internal/usage"
+import (
+	"gpuportal/internal/site/revise"
+	"gpuportal/internal/usage"
+)
 
 // Verdict is what the draft does to one run that the revision in force does not.
 type Verdict struct {
 	// Unread says that the record does not hold the request, so no limit was checked.
 	Unread   bool
 	Refusals []Refusal
+	// Named are the renames of what its request names.
+	Named revise.Renames
 	// Within says that only its time limit is refused, and that it completed in the time that the draft allows.
 	Within     bool
 	Now, Draft usage.Charge

@@ -33,7 +33,7 @@ const (
 
 // Touches reports whether any of some other changes is to the same fact, or to one that holds it or lies within it.
 func (c Change) Touches(others []Change) bool {
-	aside := func(c Change) bool { return c.Kind == Reordered || c.Kind == Restated }
+	aside := func(c Change) bool { return c.Kind == Reordered || c.Kind == Restated || c.Kind == Renamed }
 	return slices.ContainsFunc(others, func(other Change) bool {
 		alike := c.Kind == other.Kind || !aside(c) && !aside(other)
 		return alike && (c.Path.Covers(other.Path) || other.Path.Covers(c.Path))

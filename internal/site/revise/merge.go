@@ -15,9 +15,11 @@ type Conflict struct {
 }
 
 // Merge returns a site with the changes that both ours and theirs made to base. Where they conflict, it has ours.
+// A part that one renamed and the other edited is one part, and the paths of conflicts have its new name.
 // It shares memory with them, and may be invalid even if they are not.
 func Merge(base, ours, theirs *site.Site) (*site.Site, []Conflict) {
 	var m merger
+	base, ours, theirs = m.alignNames(base, ours, theirs)
 	merged := m.value("", reflect.ValueOf(*base), reflect.ValueOf(*ours), reflect.ValueOf(*theirs)).Interface().(site.Site)
 	merged.Statuses = mergeStatuses(base.Statuses, ours.Statuses, theirs.Statuses)
 	DropDanglingStatuses(&merged)
@@ -53,12 +55,26 @@ func (m *merger) parts(path site.Path, base, ours, theirs parts) []reflect.Value
 		leading, other = ours, theirs
 	}
 	var merged []reflect.Value
-	for _, key := range slices.Concat(leading.keys, slices.DeleteFunc(slices.Clone(other.keys), leading.has)) {
+	for _, key := range interleaved(leading, other) {
 		if part := m.part(path.Child(key), base.byKey[key], ours.byKey[key], theirs.byKey[key]); part.IsValid() {
 			merged = append(merged, part)
 		}
 	}
 	return merged
+}
+
+// interleaved lists the keys in leading's order. One that only other has stays before the key that follows it there.
+func interleaved(leading, other parts) []string {
+	keys := slices.Clone(leading.keys)
+	at := len(keys)
+	for _, key := range slices.Backward(other.keys) {
+		if leading.has(key) {
+			at = slices.Index(keys, key)
+		} else {
+			keys = slices.Insert(keys, at, key)
+		}
+	}
+	return keys
 }
 
 // part takes and returns the zero Value for a part that is not there.
@@ -72,6 +88,15 @@ func (m *merger) part(path site.Path, base, ours, theirs reflect.Value) reflect.
 	case base.IsValid() && ours.IsValid() && theirs.IsValid():
 		return m.value(path, base, ours, theirs)
 	}
+	m.clash(path, ours, theirs)
+	return ours
+}
+
+// clash notes a conflict over a whole part, once.
+func (m *merger) clash(path site.Path, ours, theirs reflect.Value) {
+	if slices.ContainsFunc(m.conflicts, func(c Conflict) bool { return c.Path == path }) {
+		return
+	}
 	conflict := Conflict{Path: path}
 	if ours.IsValid() {
 		conflict.Ours = describe(ours)
@@ -80,7 +105,6 @@ func (m *merger) part(path site.Path, base, ours, theirs reflect.Value) reflect.
 		conflict.Theirs = describe(theirs)
 	}
 	m.conflicts = append(m.conflicts, conflict)
-	return ours
 }
 
 func mergeStatuses(base, ours, theirs site.Statuses) site.Statuses {

@@ -16,84 +16,121 @@ type Comparison struct {
 
 // Compare is Diff for people: a part with a new name is one change, and what refers to it is none.
 // The comparison's Old has the new names.
-func Compare(old, next *site.Site) Comparison { return compareRenaming(old, next, namedLists...) }
+func Compare(old, next *site.Site) Comparison {
+	renamed, renames := withNames(old, next, namedLists...)
+	var changes []Change
+	for _, r := range renames {
+		changes = append(changes, Change{r.Path, Renamed, r.From, r.To})
+	}
+	return Comparison{renamed, next, append(changes, Diff(renamed, next)...)}
+}
 
 // WithModelNames returns old with its models called as next calls them, which is no change to a scheduler.
 func WithModelNames(old, next *site.Site) *site.Site {
-	return compareRenaming(old, next, modelList).Old
+	renamed, _ := withNames(old, next, modelList)
+	return renamed
 }
 
-func compareRenaming(old, next *site.Site, lists ...namedList) Comparison {
-	c := Comparison{old, next, Diff(old, next)}
-	has := func(kind Kind) bool {
-		return slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Kind == kind })
-	}
-	if !has(Added) || !has(Removed) {
-		return c
+// withNames returns old with the parts of some lists called as next calls them.
+func withNames(old, next *site.Site, lists ...namedList) (*site.Site, Renames) {
+	if !mayRename(old, next) {
+		return old, nil
 	}
 	renamed, err := sitefile.Copy(old)
 	if err != nil {
-		return c // The plain differences are true too.
+		return old, nil // The plain differences are true too.
 	}
-	var renames []Change
-	for _, list := range lists {
-		renames = append(renames, list.rename(renamed, next)...)
+	var renames Renames
+	for _, l := range lists {
+		for _, pair := range l.pairs(renamed, next) {
+			part := l.in(next).byKey[pair.next]
+			r := Rename{List: l.name, Path: l.pathOf(pair.next), From: *nameOf(l.in(renamed).byKey[pair.old]), To: *nameOf(part)}
+			queue, isQueue := reflect.TypeAssert[*site.Queue](part.Addr())
+			if isQueue && next.Server(queue.Server) != nil {
+				r.Server = next.Server(queue.Server).Name
+			}
+			l.rename(renamed, pair.old, r.To)
+			renames = append(renames, r)
+		}
 	}
-	return Comparison{renamed, next, append(renames, Diff(renamed, next)...)}
+	return renamed, renames
+}
+
+// mayRename is a quick test, which spares most comparisons the copy of a site.
+func mayRename(old, next *site.Site) bool {
+	return old != nil && slices.ContainsFunc(namedLists, func(l namedList) bool {
+		had, has := l.in(old), l.in(next)
+		return len(had.without(has)) > 0 && len(has.without(had)) > 0
+	})
 }
 
 // namedList is where a site keeps parts that have names.
 type namedList struct {
-	path site.Path
+	name List
+	in   func(*site.Site) parts
 	// mentions is nil where no other part refers to them.
 	mentions func(*site.Site) []*string
 }
 
-var modelList = namedList{"models", ModelMentions}
+func listOf[T any](name List, items func(*site.Site) []T, mentions func(*site.Site) []*string) namedList {
+	return namedList{name, func(s *site.Site) parts { return partsOf(reflect.ValueOf(items(s))) }, mentions}
+}
+
+var modelList = listOf(Models, func(s *site.Site) []site.Model { return s.Models }, ModelMentions)
 
 // namedLists has each list before those that refer to it.
 var namedLists = []namedList{
-	{"servers", ServerMentions}, {"gpu_types", GPUTypeMentions}, modelList, {"qos", QoSMentions}, {"queues", QueueMentions},
-	{"flavours", nil}, {"presets", nil}, {"notices", nil}, {"reservations.offers", nil},
+	listOf(Servers, func(s *site.Site) []site.Server { return s.Servers }, ServerMentions),
+	listOf(GPUTypes, func(s *site.Site) []site.GPUType { return s.GPUTypes }, GPUTypeMentions),
+	modelList,
+	listOf(QoS, func(s *site.Site) []site.QoS { return s.QoS }, QoSMentions),
+	listOf(Queues, func(s *site.Site) []site.Queue { return s.Queues }, QueueMentions),
+	listOf(Flavours, func(s *site.Site) []site.Flavour { return s.Flavours }, nil),
+	listOf(Presets, func(s *site.Site) []site.Preset { return s.Presets }, nil),
+	listOf("notices", func(s *site.Site) []site.Notice { return s.Notices }, nil),
+	listOf("reservations.offers", func(s *site.Site) []site.Offer { return s.Reservations.Offers }, nil),
 }
 
-func (l namedList) in(s *site.Site) parts {
-	for f := range s.Fields() {
-		if f.Path == l.path {
-			return partsOf(f.Value)
-		}
-	}
-	return parts{}
-}
+func (l namedList) pathOf(key string) site.Path { return site.Path(l.name).Child(key) }
 
-// rename gives each part of old that next has under another name that name.
-func (l namedList) rename(old, next *site.Site) []Change {
-	var changes []Change
+// pair is the two keys of a part that was renamed.
+type pair struct{ old, next string }
+
+// pairs finds the parts of old that next has under another name. Those that differ in nothing else are paired first.
+func (l namedList) pairs(old, next *site.Site) []pair {
+	var found []pair
 	had, has := l.in(old), l.in(next)
-	gone := slices.DeleteFunc(slices.Clone(had.keys), has.has)
-	for place, key := range has.keys {
-		if had.has(key) {
-			continue
-		}
-		at := slices.IndexFunc(gone, func(was string) bool {
-			return isRenamed(had.byKey[was], has.byKey[key], slices.Index(had.keys, was) == place)
-		})
-		if at < 0 {
-			continue
-		}
-		name := nameOf(had.byKey[gone[at]])
-		from, to := *name, *nameOf(has.byKey[key])
-		KeepStatuses(old, func() {
-			*name = to
-			namesakeStays := slices.ContainsFunc(had.keys, func(other string) bool { return *nameOf(had.byKey[other]) == from })
-			if l.mentions != nil && !namesakeStays {
-				Follow(l.mentions(old), from, to)
+	gone, fresh := had.without(has), has.without(had)
+	for _, edited := range []bool{false, true} {
+		for _, key := range slices.Clone(fresh) {
+			at := slices.IndexFunc(gone, func(was string) bool {
+				return isRenamed(had.byKey[was], has.byKey[key], edited && had.place(was, has) == has.place(key, had))
+			})
+			if at >= 0 {
+				found = append(found, pair{gone[at], key})
+				gone = slices.Delete(gone, at, at+1)
+				fresh = slices.DeleteFunc(fresh, func(other string) bool { return other == key })
 			}
-		})
-		changes = append(changes, Change{l.path.Child(key), Renamed, from, to})
-		gone = slices.Delete(gone, at, at+1)
+		}
 	}
-	return changes
+	return found
+}
+
+// rename gives a part of s another name, and makes its statuses and whatever refers to it follow.
+func (l namedList) rename(s *site.Site, key, to string) {
+	all := l.in(s)
+	name := nameOf(all.byKey[key])
+	from := *name
+	KeepStatuses(s, func() {
+		*name = to
+		namesakeStays := slices.ContainsFunc(all.keys, func(other string) bool { return *nameOf(all.byKey[other]) == from })
+		if l.mentions != nil && !namesakeStays {
+			Follow(l.mentions(s), from, to)
+		}
+	})
+	if l.name == Queues {
+		KeepRates(s, from, to)
+	}
 }
 
 func nameOf(part reflect.Value) *string {
@@ -101,42 +138,15 @@ func nameOf(part reflect.Value) *string {
 	return name
 }
 
-// isRenamed holds for parts that differ in name alone and, if they stand in one place of their list, in under half their other facts.
+// isRenamed holds for parts that differ in name alone. If they stand in one place of their list, they may also differ
+// in one of several facts, or in under half of them.
 func isRenamed(old, next reflect.Value, samePlace bool) bool {
 	differences := compare("", old, next)
 	movedServer := slices.ContainsFunc(differences, func(c Change) bool { return c.Path == "server" })
 	if *nameOf(old) == *nameOf(next) || movedServer {
 		return false
 	}
-	others, facts := len(differences)-1, len(compare("", reflect.New(old.Type()).Elem(), old))-1
-	return others == 0 || samePlace && 2*others < facts
-}
-
-// Follow makes the mentions of a name into mentions of another.
-func Follow(mentions []*string, from, to string) {
-	for _, name := range mentions {
-		if *name == from {
-			*name = to
-		}
-	}
-}
-
-// KeepStatuses runs a change that may rename parts, and moves each status to its fact's new path.
-func KeepStatuses(s *site.Site, change func()) {
-	// A pointer to a fact outlasts a change of its path.
-	held := map[any]site.Status{}
-	for f := range s.Fields() {
-		status, listed := s.Statuses[f.Path]
-		if listed {
-			held[f.Value.Addr().Interface()] = status
-		}
-	}
-	change()
-	s.Statuses = site.Statuses{}
-	for f := range s.Fields() {
-		status, listed := held[f.Value.Addr().Interface()]
-		if listed {
-			s.Statuses[f.Path] = status
-		}
-	}
+	blank := reflect.New(old.Type()).Elem()
+	others, facts := len(differences)-1, max(len(compare("", blank, old)), len(compare("", blank, next)))-1
+	return others == 0 || samePlace && (others == 1 && facts > 1 || 2*others < facts)
 }

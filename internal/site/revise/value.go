@@ -91,6 +91,17 @@ func partsOf(list reflect.Value) parts {
 
 func (p parts) has(key string) bool { return p.byKey[key].IsValid() }
 
+// without returns the keys that other lacks.
+func (p parts) without(other parts) []string {
+	return slices.DeleteFunc(slices.Clone(p.keys), other.has)
+}
+
+// place counts the parts before a key that other has too, so that it stays as parts come and go.
+func (p parts) place(key string, other parts) int {
+	before := parts{keys: p.keys[:slices.Index(p.keys, key)]}
+	return len(before.keys) - len(before.without(other))
+}
+
 // reordered reports whether the parts that both lists have stand in another order.
 func reordered(a, b parts) bool {
 	shared := func(p, other parts) []string {

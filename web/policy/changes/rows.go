@@ -4,7 +4,6 @@ package changes
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -68,23 +67,6 @@ func (r Row) Sentence() string {
 // Distinct gives as one row the changes to several entries of a field, which are worded alike.
 func Distinct(rows []Row) []Row {
 	return slices.CompactFunc(rows, func(a, b Row) bool { return a.Was != "" && a.Sentence() == b.Sentence() })
-}
-
-// ForUsers words what a revision changes, without what is only for admins: statuses, orders and which projects a queue admits.
-func ForUsers(old, next *site.Site) []Row {
-	rows := slices.DeleteFunc(Rows(revise.Compare(old, next)), func(r Row) bool {
-		return r.Kind == revise.Restated || r.Kind == revise.Reordered || strings.HasSuffix(string(r.Path), ".projects")
-	})
-	for i := range rows {
-		r := &rows[i]
-		if r.Kind == revise.Added || r.Kind == revise.Removed {
-			r.Old, r.New = "", ""
-		}
-		r.Facts = slices.DeleteFunc(r.Facts, func(f parts.Fact) bool {
-			return r.Kind == revise.Removed || f.Field == "projects" || f.Field == "hosts"
-		})
-	}
-	return rows
 }
 
 // Summary names the first few things that differ.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/drift"
@@ -33,6 +34,11 @@ type view struct {
 	// clash is set when taking the differences that chosen stands for was stopped.
 	clash  *policy.OverwriteError
 	chosen string
+	// base is the revision in force.
+	base catalog.Revision
+	// outdated is set when the difference to take was gone. seen is the revision that the page before showed.
+	outdated bool
+	seen     catalog.Revision
 }
 
 // Show draws the drift of the revision in force.
@@ -44,7 +50,7 @@ func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) 
 		ui.NotFound(w, r)
 		return
 	}
-	v.site, v.draft = d.Base.Site, d.Site
+	v.site, v.draft, v.base = d.Base.Site, d.Site, d.Base
 	var err error
 	if v.Comparison, err = p.Limits.Compare(r.Context(), v.site); err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
@@ -64,8 +70,10 @@ func (p Pages) Take(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	stopped := view{chosen: r.PostForm.Get("take")}
+	stopped.seen, _ = ui.VisitOf(r.Context()).History(inForce.ID).Numbered(int(form.ID(r.PostForm.Get("base"))))
 	_, taken, err := p.Limits.Take(r.Context(), p.Drafts, ui.VisitOf(r.Context()).Person, inForce, stopped.chosen, r.PostForm.Get("mark"))
-	if errors.As(err, &stopped.clash) {
+	stopped.outdated = errors.Is(err, drift.ErrOutdated)
+	if stopped.outdated || errors.As(err, &stopped.clash) {
 		p.show(w, r, http.StatusConflict, stopped)
 		return
 	}

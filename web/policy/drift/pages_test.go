@@ -99,7 +99,7 @@ func TestOnlyAValueThatWasSeenIsTaken(t *testing.T) {
 	}
 	report(t, portal, strings.Replace(pbspl4, "16:00:00", "00:10:00", 1), "")
 	for _, id := range []string{seen.Differences[0].ID(), seen.Mark(), ""} {
-		admin.Post(link.Drift("cabeus"), url.Values{"take": {id}}).Want(http.StatusUnprocessableEntity, "has changed since you looked")
+		admin.Post(link.Drift("cabeus"), url.Values{"take": {id}}).Want(http.StatusConflict, "has changed since you looked")
 	}
 	admin.Get(link.Review("cabeus")).Want(http.StatusOK, "Nothing to review")
 

@@ -48,14 +48,26 @@ func TestTakingAValueStopsAtAnEditInTheDraftInChromium(t *testing.T) {
 	tab.Expect("#drift tbody tr", "in the draft")
 }
 
-func TestAValueIsNotTakenOverOneThatWasPublishedSince(t *testing.T) {
-	portal := webtest.Start(t)
-	admin := portal.As(portal.SiteAdmin("admin", "cabeus"))
+func TestAnOldPageTakesNothingAndIsDrawnAgainWithWhatChangedInChromium(t *testing.T) {
+	portal, tab := webtest.Start(t), browsertest.Open(t)
+	portal.GivePassword(portal.SiteAdmin("admin", "cabeus"))
+	other := portal.As(portal.SiteAdmin("other", "cabeus"))
 	report(t, portal, pbspl4, "")
-	seen := admin.Get(link.Drift("cabeus")).Page.Find("#drift tbody button").AttrOr("value", "")
+	tab.Go(portal.URL + link.Drift("cabeus"))
+	tab.Type("#login", "admin")
+	tab.Type("#password", webtest.Password)
+	tab.Follow("main button")
 	mark := edit(t, portal, "cabeus", twelveHours).Mark()
-	admin.Post(link.Policy("cabeus")+"/publish", url.Values{"mark": {mark}, "reason": {"Shorter"}}).Follow()
-	admin.Post(link.Drift("cabeus"), url.Values{"take": {seen}}).Want(http.StatusUnprocessableEntity, "has changed since you looked")
+	other.Post(link.Policy("cabeus")+"/publish", url.Values{"mark": {mark}, "reason": {"Shorter"}}).Follow()
+
+	tab.Follow("#drift tbody button")
+	tab.Expect("#outdated", "Revision 2 by other (“Shorter”) is now in force")
+	tab.Expect("#outdated tbody strong", "12 h")
+	tab.Inspect("drift-outdated")
+	tab.Follow("#drift tbody button")
+	tab.Expect("#drift tbody tr", "in the draft")
+
+	other.Post(link.Drift("cabeus"), url.Values{"take": {"gone"}, "base": {"2"}}).Want(http.StatusConflict, "what the scheduler reports has changed", "in the draft")
 }
 
 // addPartition has the scheduler show a partition that Cirrus lacks, and adds it from Drift.

@@ -89,6 +89,14 @@ func withinWords(r *impact.Result) string {
 	return job.Number(r.Within) + " of the refused jobs finished within " + allowed[0] + "."
 }
 
+func renamedWords(r impact.Renamed) string {
+	verb := " name it."
+	if r.Runs == 1 {
+		verb = " names it."
+	}
+	return r.From + " becomes " + r.To + "; " + job.Count(r.Runs, "job") + verb
+}
+
 func limitName(rule impact.Rule) string {
 	return cmp.Or(strings.Replace(rule.Lane, "@", " on ", 1), "No queue") + " · " + rule.Brief
 }

@@ -48,30 +48,6 @@ func (p Part) renaming(change func()) {
 		}
 	})
 	if p.Kind == &queues && old != *p.name {
-		copyRates(p.site, old, *p.name)
-		dropRepeatedRates(p.site)
+		revise.KeepRates(p.site, old, *p.name)
 	}
-}
-
-// copyRates keeps a renamed queue's prices, where its namesake on another server still needs them under the old name.
-func copyRates(s *site.Site, from, to string) {
-	for _, rate := range s.Rates {
-		if rate.Queue == from && !slices.ContainsFunc(s.Rates, func(r site.Rate) bool { return r.Queue == to && r.Model == rate.Model }) {
-			status := s.Statuses.Within("rates", rate.Key())
-			rate.Queue, rate.Terms = to, slices.Clone(rate.Terms)
-			s.Rates = append(s.Rates, rate)
-			setStatus(s, rates.path.Child(rate.Key()), status)
-		}
-	}
-}
-
-// dropRepeatedRates is for a queue that takes the name of one on another server with the same prices.
-func dropRepeatedRates(s *site.Site) {
-	var kept []site.Rate
-	for _, rate := range s.Rates {
-		if !slices.ContainsFunc(kept, func(earlier site.Rate) bool { return reflect.DeepEqual(earlier, rate) }) {
-			kept = append(kept, rate)
-		}
-	}
-	s.Rates = kept
 }

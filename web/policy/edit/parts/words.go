@@ -72,6 +72,9 @@ func Sentence(facts []Fact) string {
 	return strings.Join(words, "; ")
 }
 
+// AllModels comes before the models of a queue that lists none, and so takes any that is added later.
+const AllModels = "all, which is "
+
 // Facts describes the part at a path: each field that is set or in doubt, but for those that name it, and then what follows for jobs.
 func Facts(s *site.Site, path site.Path) []Fact {
 	p := locate(s, path).part
@@ -83,7 +86,7 @@ func Facts(s *site.Site, path site.Path) []Fact {
 		case f.Name == "name", p.Kind == &rates && (f.Name == "queue" || f.Name == "model"):
 			continue
 		case isQueue && f.Name == "models" && fact.Words == "":
-			fact.Words = "all, which is " + cmp.Or(job.List(modelNames(s.ModelsOf(queue)), "and"), "none")
+			fact.Words = AllModels + cmp.Or(job.List(modelNames(s.ModelsOf(queue)), "and"), "none")
 		case fact.Words == "" && fact.Status != p.Status():
 			fact.Words = f.Reading()
 		}
