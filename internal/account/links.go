@@ -47,7 +47,7 @@ func (l Link) Letter(address string) mail.Message {
 
 // NewLink makes an invitation or a reset link, and voids earlier ones. A password keeps working until the link is used.
 func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, err error) {
-	err = s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	err = s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if err := s.CheckManages(ctx, by, p); err != nil {
 			return err
 		}

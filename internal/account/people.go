@@ -54,7 +54,7 @@ func (s *Store) checkEmailIsFree(ctx context.Context, email string, exceptFor in
 
 // SetDetails changes a person's name and e-mail address.
 func (s *Store) SetDetails(ctx context.Context, by *Person, id int64, name, email, reason string) error {
-	return s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if err := s.CheckManages(ctx, by, p); err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func (s *Store) SetDetails(ctx context.Context, by *Person, id int64, name, emai
 
 // SetDisabled shuts a person out, ending their sessions, links and tokens, or lets them sign in again.
 func (s *Store) SetDisabled(ctx context.Context, by *Person, id int64, disabled bool, reason string) error {
-	return s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if err := s.CheckManages(ctx, by, p); err != nil || p.Disabled == disabled {
 			return err
 		}

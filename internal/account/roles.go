@@ -37,7 +37,7 @@ func (s *Store) SetPortalAdmin(ctx context.Context, by *Person, id int64, admin 
 	if by == nil || !by.PortalAdmin {
 		return Forbid("only an admin of the portal can give or take that role")
 	}
-	return s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if p.PortalAdmin == admin {
 			return nil
 		}
@@ -56,7 +56,7 @@ func (s *Store) SetSiteAdmin(ctx context.Context, by *Person, id int64, siteID s
 	if !by.Administers(siteID) {
 		return Forbid("only an admin of that site can give or take that role")
 	}
-	return s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		err := s.checkSite(ctx, siteID)
 		switch {
 		case err != nil || slices.Contains(p.AdminOf, siteID) == admin:

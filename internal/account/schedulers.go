@@ -18,7 +18,7 @@ func (s *Store) SetSchedulerUser(ctx context.Context, by *Person, id int64, site
 		return Forbid("only an admin of that site can set its scheduler user names")
 	}
 	userName = strings.TrimSpace(userName)
-	return s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if err := s.checkSite(ctx, siteID); err != nil || p.SchedulerUsers[siteID] == userName {
 			return err
 		}

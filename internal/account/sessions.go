@@ -94,7 +94,7 @@ func (s *Store) RevokeOtherSessions(ctx context.Context, p *Person, kept int64) 
 
 // SignOutEverywhere ends all of a person's sessions, for an admin.
 func (s *Store) SignOutEverywhere(ctx context.Context, by *Person, id int64) error {
-	return s.changePerson(ctx, id, func(s *Store, p *Person) error {
+	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if err := s.CheckManages(ctx, by, p); err != nil {
 			return err
 		}

@@ -55,8 +55,8 @@ func (s *Store) change(ctx context.Context, fn func(*Store) error) error {
 	return s.database.InTx(ctx, locked)
 }
 
-// changePerson is a change to one person, who is read once it is its turn.
-func (s *Store) changePerson(ctx context.Context, id int64, fn func(*Store, *Person) error) error {
+// Edit lets fn read and then change one person, with no other change in between. The changes that it makes check their own rights.
+func (s *Store) Edit(ctx context.Context, id int64, fn func(*Store, *Person) error) error {
 	return s.change(ctx, func(s *Store) error {
 		p, err := s.Person(ctx, id)
 		if err != nil {

@@ -123,19 +123,31 @@ var errNotLead = errors.New("only the project's PI or an admin can set its alert
 
 // SetSettings changes a project's settings, and records that in its history.
 func (s *Store) SetSettings(ctx context.Context, by *account.Person, p allocation.Project, to Settings, reason string) error {
+	return s.EditSettings(ctx, by, p, reason, func(Settings) (Settings, error) { return to, nil })
+}
+
+// EditSettings sets what edit makes of a project's settings, with no other change in between.
+func (s *Store) EditSettings(ctx context.Context, by *account.Person, p allocation.Project, reason string, edit func(Settings) (Settings, error)) error {
 	return s.database.InTx(ctx, func(tx pgx.Tx) error {
+		q := db.New(tx)
+		if err := q.LockProjectsOfSite(ctx, p.Site); err != nil {
+			return err
+		}
 		switch _, access, err := s.projects.In(tx).Open(ctx, by, p.ID); {
 		case err != nil:
 			return err
 		case !access.Leads():
 			return errNotLead
 		}
-		reason, err := allocation.CleanReason(reason)
+		was, err := settingsOf(ctx, q, p)
 		if err != nil {
 			return err
 		}
-		q := db.New(tx)
-		was, err := settingsOf(ctx, q, p)
+		to, err := edit(was[p.ID])
+		if err != nil {
+			return err
+		}
+		reason, err := allocation.CleanReason(reason)
 		if err != nil || was[p.ID].String() == to.String() {
 			return err
 		}

@@ -89,6 +89,17 @@ func (s *Store) lead(ctx context.Context, by *account.Person, p Project, fn func
 	})
 }
 
+// Edit lets a project's PI or an admin read and then change it, with no other change in between. fn gets the project as it is now.
+func (s *Store) Edit(ctx context.Context, by *account.Person, p Project, fn func(*Store, Project) error) error {
+	return s.lead(ctx, by, p, func(s *Store) error {
+		now, _, err := s.Open(ctx, by, p.ID)
+		if err != nil {
+			return err
+		}
+		return fn(s, now)
+	})
+}
+
 // record refuses a change that has no reason.
 func (s *Store) record(ctx context.Context, by *account.Person, p Project, e audit.Event) (err error) {
 	if e.Reason, err = CleanReason(e.Reason); err != nil {

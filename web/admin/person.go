@@ -1,9 +1,11 @@
 package admin
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
@@ -22,16 +24,9 @@ type personView struct {
 	sessions []account.Session
 	changes  audit.Page
 
-	// typed holds a form that was refused, to draw again.
+	details, access *form.Edit
+	// typed holds a form that was refused, for its reason.
 	typed url.Values
-}
-
-// value returns what a field should show.
-func (v personView) value(field, saved string) string {
-	if v.typed.Has(field) {
-		return v.typed.Get(field)
-	}
-	return saved
 }
 
 func personID(r *http.Request) int64 { return form.ID(chi.URLParam(r, "person")) }
@@ -41,6 +36,7 @@ func (h Pages) loadPerson(r *http.Request) (v personView, err error) {
 	if v.Person, err = h.Accounts.Person(ctx, personID(r)); err != nil {
 		return v, err
 	}
+	v.details, v.access = form.Open(detailValues(v.Details)), form.Open(accessValues(ui.VisitOf(ctx), v.Person))
 	err = h.Accounts.CheckManages(ctx, by, v.Person)
 	if refusal, refused := errors.AsType[*account.Refusal](err); refused {
 		v.barred, err = ui.Sentence(refusal), nil
@@ -63,8 +59,8 @@ func (h Pages) Person(w http.ResponseWriter, r *http.Request) {
 	ui.Render(w, r, http.StatusOK, personPage(v, form.Fault{}))
 }
 
-// finish answers one of the forms on a person's page.
-func (h Pages) finish(w http.ResponseWriter, r *http.Request, outcome error, message string) {
+// finish answers one of the forms on a person's page. If that was their details or their access, sent holds it.
+func (h Pages) finish(w http.ResponseWriter, r *http.Request, sent personView, outcome error, message string) {
 	if outcome == nil {
 		ui.Done(w, r, link.Person(personID(r)), message)
 		return
@@ -74,45 +70,77 @@ func (h Pages) finish(w http.ResponseWriter, r *http.Request, outcome error, mes
 		form.Fail(w, r, err)
 		return
 	}
-	v.typed = r.PostForm
+	v.details, v.access, v.typed = cmp.Or(sent.details, v.details), cmp.Or(sent.access, v.access), r.PostForm
 	form.Refused(w, r, outcome, func(fault form.Fault) templ.Component { return personPage(v, fault) })
+}
+
+func detailValues(d account.Details) url.Values {
+	return url.Values{"name": {d.Name}, "email": {d.Email}}
 }
 
 // SetDetails changes a name and an address.
 func (h Pages) SetDetails(w http.ResponseWriter, r *http.Request) {
-	err := h.Accounts.SetDetails(r.Context(), ui.VisitOf(r.Context()).Person, personID(r),
-		r.PostForm.Get("name"), r.PostForm.Get("email"), r.PostForm.Get("details_reason"))
-	h.finish(w, r, err, "The details are saved.")
+	ctx, sent := r.Context(), form.Sent(r.PostForm)
+	err := h.Accounts.Edit(ctx, personID(r), func(s *account.Store, p *account.Person) error {
+		if err := sent.Merge(detailValues(p.Details)); err != nil {
+			return err
+		}
+		return s.SetDetails(ctx, ui.VisitOf(ctx).Person, p.ID, sent.Typed.Get("name"), sent.Typed.Get("email"), sent.Typed.Get("details_reason"))
+	})
+	h.finish(w, r, personView{details: sent}, err, "The details are saved.")
 }
 
 // SetAccess changes roles and scheduler user names.
 func (h Pages) SetAccess(w http.ResponseWriter, r *http.Request) {
-	visit := ui.VisitOf(r.Context())
-	h.finish(w, r, h.Accounts.SetAccess(r.Context(), visit.Person, personID(r), changedAccess(visit, r.PostForm)), "The roles and user names are saved.")
+	ctx, visit, sent := r.Context(), ui.VisitOf(r.Context()), form.Sent(r.PostForm)
+	err := h.Accounts.Edit(ctx, personID(r), func(s *account.Store, p *account.Person) error {
+		if err := sent.Merge(accessValues(visit, p)); err != nil {
+			return err
+		}
+		return s.SetAccess(ctx, visit.Person, p.ID, changedAccess(visit, sent))
+	})
+	h.finish(w, r, personView{access: sent}, err, "The roles and user names are saved.")
 }
 
-// Each field of the access form has a hidden twin with what it first showed.
+// The fields of the access form. The first two are followed by a site's id.
 const (
-	wasField         = "was:"
 	userField        = "user:"
 	siteAdminField   = "admin:"
 	portalAdminField = "portal_admin"
+
+	ticked = "yes"
 )
 
-// changedAccess takes only what this admin changed, so that a page left open does not undo another admin's work.
-func changedAccess(visit *ui.Visit, typed url.Values) account.Access {
-	changed := func(field string) bool { return typed.Get(field) != typed.Get(wasField+field) }
-	access := account.Access{SiteAdmin: map[string]bool{}, SchedulerUsers: map[string]string{}, Reason: typed.Get("access_reason")}
-	for _, s := range visit.Sites {
-		if changed(userField + s.ID) {
-			access.SchedulerUsers[s.ID] = typed.Get(userField + s.ID)
+// accessValues has only the fields that the form shows to this admin.
+func accessValues(visit *ui.Visit, p *account.Person) url.Values {
+	values := url.Values{}
+	for _, s := range visit.Administered() {
+		if p.ID != visit.Person.ID {
+			values.Set(userField+s.ID, p.SchedulerUsers[s.ID])
 		}
-		if changed(siteAdminField + s.ID) {
-			access.SiteAdmin[s.ID] = typed.Has(siteAdminField + s.ID)
+		if slices.Contains(p.AdminOf, s.ID) {
+			values.Set(siteAdminField+s.ID, ticked)
 		}
 	}
-	if changed(portalAdminField) {
-		access.PortalAdmin = new(typed.Has(portalAdminField))
+	if visit.Person.PortalAdmin && p.PortalAdmin {
+		values.Set(portalAdminField, ticked)
+	}
+	return values
+}
+
+// changedAccess takes only what this admin changed, since they may have no right to set the rest.
+func changedAccess(visit *ui.Visit, sent *form.Edit) account.Access {
+	access := account.Access{SiteAdmin: map[string]bool{}, SchedulerUsers: map[string]string{}, Reason: sent.Typed.Get("access_reason")}
+	for _, s := range visit.Sites {
+		if sent.Changed(userField + s.ID) {
+			access.SchedulerUsers[s.ID] = sent.Typed.Get(userField + s.ID)
+		}
+		if sent.Changed(siteAdminField + s.ID) {
+			access.SiteAdmin[s.ID] = sent.Typed.Get(siteAdminField+s.ID) == ticked
+		}
+	}
+	if sent.Changed(portalAdminField) {
+		access.PortalAdmin = new(sent.Typed.Get(portalAdminField) == ticked)
 	}
 	return access
 }
@@ -124,12 +152,13 @@ func (h Pages) SetDisabled(w http.ResponseWriter, r *http.Request) {
 		message = "The account is disabled, and its sessions, links and tokens have ended."
 	}
 	err := h.Accounts.SetDisabled(r.Context(), ui.VisitOf(r.Context()).Person, personID(r), disabled, r.PostForm.Get("disabled_reason"))
-	h.finish(w, r, err, message)
+	h.finish(w, r, personView{}, err, message)
 }
 
 // SignOut ends all of a person's sessions.
 func (h Pages) SignOut(w http.ResponseWriter, r *http.Request) {
-	h.finish(w, r, h.Accounts.SignOutEverywhere(r.Context(), ui.VisitOf(r.Context()).Person, personID(r)), "They are signed out everywhere.")
+	err := h.Accounts.SignOutEverywhere(r.Context(), ui.VisitOf(r.Context()).Person, personID(r))
+	h.finish(w, r, personView{}, err, "They are signed out everywhere.")
 }
 
 // NewLink invites a person again, or resets their password.

@@ -2,6 +2,7 @@ package alerts_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"gpuportal/internal/mail/mailtest"
 	"gpuportal/web"
 	"gpuportal/web/link"
+	"gpuportal/web/submit"
 	"gpuportal/web/webtest"
 )
 
@@ -75,7 +77,9 @@ func TestAnInboxIsItsOwnersAndMarksOnlyWhatWasSeen(t *testing.T) {
 	admin.Get(inbox.Page.Find("main li a").AttrOr("href", "")).Want(http.StatusOK, "Wings")
 	markAll := formOf(inbox, "main form")
 
-	other.Post(link.ReadAlerts, markAll).Follow().Want(http.StatusOK, "There are none")
+	unkeyed := maps.Clone(markAll)
+	unkeyed.Del(submit.KeyField) // With it, the form would be kept for the admin.
+	other.Post(link.ReadAlerts, unkeyed).Follow().Want(http.StatusOK, "There are none")
 	expectCount(t, admin.Post(link.ReadAlerts, formOf(inbox, "main li form")).Follow(), "1 unread")
 	request(t, p, "third", "Tides")
 	expectCount(t, admin.Get(link.Projects), "2 unread")
@@ -121,12 +125,13 @@ func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 	page, pi := link.ProjectAlerts(project.ID), as[allocation.RolePI]
 
 	pi.Get(page).Want(http.StatusOK, "in the portal and by mail", "not until they have an account")
-	refused := pi.Post(page, url.Values{"thresholds": {"50, half"}, "expiry": {"soon"}}).Want(http.StatusUnprocessableEntity, "half", "soon")
+	save := func(typed ...string) *webtest.Reply { return pi.Get(page).Form("#alerts", typed...).Send() }
+	refused := save("thresholds", "50, half", "expiry", "soon").Want(http.StatusUnprocessableEntity, "half", "soon")
 	if got := formOf(refused, "#alerts").Get("thresholds"); got != "50, half" {
 		t.Errorf("the field came back as %q", got)
 	}
-	pi.Post(page, url.Values{"thresholds": {"80"}}).Want(http.StatusUnprocessableEntity, "Give a reason")
-	pi.Post(page, url.Values{"thresholds": {"95% 80"}, "reason": {"Too much mail"}}).Follow().Want(http.StatusOK, "Saved.")
+	save("thresholds", "80").Want(http.StatusUnprocessableEntity, "Give a reason")
+	save("thresholds", "95% 80", "shortfall", "", "expiry", "", "reason", "Too much mail").Follow().Want(http.StatusOK, "Saved.")
 	for role, status := range map[allocation.Role]int{allocation.RoleManager: http.StatusForbidden, allocation.RoleMember: http.StatusForbidden, "": http.StatusNotFound} {
 		as[role].Post(page, nil).Want(status)
 	}
@@ -134,7 +139,7 @@ func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 	as[allocation.RoleMember].Get(page).Want(http.StatusForbidden)
 	as[""].Get(page).Want(http.StatusNotFound)
 	pi.Get(link.ProjectHistory(project.ID)).Want(http.StatusOK, "Set alerts to go out at 80% and 95%", "Too much mail")
-	pi.Post(page, url.Values{"reason": {"Finished"}}).Follow().Want(http.StatusOK, "This project's alerts are off.")
+	save("thresholds", "", "reason", "Finished").Follow().Want(http.StatusOK, "This project's alerts are off.")
 }
 
 func TestTheDemosAlertsInChromium(t *testing.T) {

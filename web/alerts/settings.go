@@ -41,7 +41,7 @@ func (p Pages) drawSettings(w http.ResponseWriter, r *http.Request, f *form.Form
 	}
 	recipients, err := p.recipients(r.Context(), current)
 	if !form.Failed(w, r, err) {
-		ui.Render(w, r, f.Status(), settingsPage(settings, f.Or(settingsForm, valuesOf(settings)), recipients, p.whyNoMail(r.Context())))
+		ui.Render(w, r, f.Status(), settingsPage(settings, f.OrEdit(settingsForm, valuesOf(settings)), recipients, p.whyNoMail(r.Context())))
 	}
 }
 
@@ -97,6 +97,21 @@ func (p Pages) SaveSettings(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
+	var settings alert.Settings
+	current := project.Of(r.Context()).Project
+	save := func() error {
+		return p.Alerts.EditSettings(r.Context(), ui.VisitOf(r.Context()).Person, current, f.Reason(), func(now alert.Settings) (alert.Settings, error) {
+			f.Merge(valuesOf(now))
+			settings = settingsIn(f)
+			return settings, f.Err()
+		})
+	}
+	if f.Try(w, r, save, p.drawSettings) {
+		ui.Done(w, r, link.ProjectAlerts(current.ID), "Saved. "+summary(settings))
+	}
+}
+
+func settingsIn(f *form.Form) alert.Settings {
 	settings := alert.Settings{Shortfall: f.Text(fieldShortfall) != ""}
 	var err error
 	if settings.Thresholds, err = alert.ParseThresholds(f.Text(fieldThresholds)); err != nil {
@@ -105,13 +120,7 @@ func (p Pages) SaveSettings(w http.ResponseWriter, r *http.Request) {
 	if settings.ExpiryDays, err = alert.ParseExpiryDays(f.Text(fieldExpiry)); err != nil {
 		f.Fault(fieldExpiry, err)
 	}
-	current, reason := project.Of(r.Context()).Project, f.Reason()
-	save := func() error {
-		return p.Alerts.SetSettings(r.Context(), ui.VisitOf(r.Context()).Person, current, settings, reason)
-	}
-	if f.Try(w, r, save, p.drawSettings) {
-		ui.Done(w, r, link.ProjectAlerts(current.ID), "Saved. "+summary(settings))
-	}
+	return settings
 }
 
 func summary(s alert.Settings) string {

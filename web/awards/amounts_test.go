@@ -19,7 +19,7 @@ func TestEveryFormAsksAboutAnAmountWithTwoMeaningsAndRepeatsTheAnswer(t *testing
 		{link.AdminProject(1), "#entry", "amount", []string{"kind", "grant", "reason", "Agreed"}, "Made the grant of 40,000 SBU."},
 		{link.AdminProject(1), "#entry", "amount", []string{"kind", "refund", "reason", "Agreed"}, "Made the refund of 40,000 SBU."},
 		{link.AdminProject(1), "#entry", "amount", []string{"kind", "transfer", "to", "s2002", "reason", "Agreed"}, "Made the transfer of 40,000 SBU to s2002."},
-		{link.Member(1, 3), "#cap", "amount", []string{"reason", "Agreed"}, "Capped member at 40,000 SBU a period."},
+		{link.Member(1, 3), "#cap", "amount in SBU", []string{"reason", "Agreed"}, "Capped member at 40,000 SBU a period."},
 		{link.RequestMore(1), "#apply", "amount in SBU", []string{"justification", "More"}, "Your request for 40,000 SBU is with"},
 		{link.AdminRequest(1), "#approve", "amount in SBU", []string{"reason", "Agreed"}, "The award is made: 40,000 SBU for"},
 	} {
@@ -50,6 +50,6 @@ func TestAnAmountThatThePortalFilledInIsTakenBackUnchanged(t *testing.T) {
 	admin := c.As(c.admin)
 	send(t, admin, admin.Get(link.RequestMore(1)), "#apply", "justification", "An hour", "amount in SBU", "9.4650")
 	send(t, admin, admin.Get(link.AdminRequest(1)), "#approve", "reason", "Yes").Follow().Want(http.StatusOK, "The award is made: 9.465 SBU", "approved")
-	send(t, admin, admin.Get(link.Member(1, 3)), "#cap", "amount", "9,4650", "reason", "An hour")
-	send(t, admin, admin.Get(link.Member(1, 3)), "#cap", "reason", "Again").Follow().Want(http.StatusOK, "Capped member at 9.465 SBU")
+	send(t, admin, admin.Get(link.Member(1, 3)), "#cap", "amount in SBU", "9,4650", "reason", "An hour")
+	send(t, admin, admin.Get(link.Member(1, 3)), "#cap", "reason", "Again").Follow().Want(http.StatusOK, "is unchanged", "of 9.465 SBU")
 }

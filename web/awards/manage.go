@@ -1,6 +1,7 @@
 package awards
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -51,7 +52,7 @@ func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.For
 	if v.entries, err = p.Projects.Entries(ctx, current.Project); form.Failed(w, r, err) {
 		return
 	}
-	v.rename = sent.Or(formRename, form.Values{allocation.FieldCode: current.Code, allocation.FieldTitle: current.Title})
+	v.rename = sent.OrEdit(formRename, nameValues(current.Project))
 	v.entry = sent.Or(formEntry, entry)
 	v.period = sent.Or(formPeriod, form.SpanValues(allocation.NextSpan(ui.VisitOf(ctx).Site, periods, current.Standing.Day)))
 	ui.Render(w, r, sent.Status(), managePage(v))
@@ -64,13 +65,21 @@ func manage(w http.ResponseWriter, r *http.Request, name, done string, redraw fo
 	}
 }
 
+func nameValues(p allocation.Project) form.Values {
+	return form.Values{allocation.FieldCode: p.Code, allocation.FieldTitle: p.Title}
+}
+
 // Rename changes a project's code and title.
 func (p Pages) Rename(w http.ResponseWriter, r *http.Request) {
-	ctx := r.Context()
+	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
 	manage(w, r, formRename, "Saved the code and the title.", p.drawManage, func(f *form.Form) func() error {
-		return func() error {
-			return p.Projects.Rename(ctx, ui.VisitOf(ctx).Person, project.Of(ctx).Project, f.Text(allocation.FieldCode), f.Text(allocation.FieldTitle), f.Reason())
-		}
+		return project.Edit(r, p.Projects, func(s *allocation.Store, now allocation.Project) error {
+			f.Merge(nameValues(now))
+			if err := f.Err(); err != nil {
+				return err
+			}
+			return s.Rename(ctx, by, now, f.Text(allocation.FieldCode), f.Text(allocation.FieldTitle), f.Reason())
+		})
 	})
 }
 
@@ -105,25 +114,39 @@ func (p Pages) AddPeriod(w http.ResponseWriter, r *http.Request) {
 // Period shows the forms that change one period.
 func (p Pages) Period(w http.ResponseWriter, r *http.Request) { p.drawPeriod(w, r, nil) }
 
-func (p Pages) drawPeriod(w http.ResponseWriter, r *http.Request, sent *form.Form) {
-	periods, err := p.Projects.Periods(r.Context(), project.Of(r.Context()).Project)
+// periodOf finds the one in the address.
+func periodOf(r *http.Request, s *allocation.Store) (allocation.Period, error) {
+	periods, err := s.Periods(r.Context(), project.Of(r.Context()).Project)
 	at := slices.IndexFunc(periods, func(period allocation.Period) bool { return period.ID == form.PathID(r, "period") })
-	if err == nil && at < 0 {
-		err = allocation.ErrNotFound
+	if at < 0 {
+		return allocation.Period{}, cmp.Or(err, allocation.ErrNotFound)
 	}
+	return periods[at], err
+}
+
+func (p Pages) drawPeriod(w http.ResponseWriter, r *http.Request, sent *form.Form) {
+	period, err := periodOf(r, p.Projects)
 	if !form.Failed(w, r, err) {
-		ui.Render(w, r, sent.Status(), periodPage(periods[at], sent.Or(formPeriod, form.SpanValues(periods[at].Span)), sent.Or(formRemove, nil)))
+		ui.Render(w, r, sent.Status(), periodPage(period, sent.OrEdit(formPeriod, form.SpanValues(period.Span)), sent.Or(formRemove, nil)))
 	}
 }
 
 // MovePeriod gives a period other dates.
 func (p Pages) MovePeriod(w http.ResponseWriter, r *http.Request) {
-	ctx := r.Context()
+	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
 	manage(w, r, formPeriod, "Saved the period's dates.", p.drawPeriod, func(f *form.Form) func() error {
-		moved := allocation.Period{ID: form.PathID(r, "period"), Span: f.Span()}
-		return func() error {
-			return p.Projects.MovePeriod(ctx, ui.VisitOf(ctx).Person, project.Of(ctx).Project, moved, f.Reason())
-		}
+		return project.Edit(r, p.Projects, func(s *allocation.Store, now allocation.Project) error {
+			period, err := periodOf(r, s)
+			if err != nil {
+				return err
+			}
+			f.Merge(form.SpanValues(period.Span))
+			period.Span = f.Span()
+			if err := f.Err(); err != nil {
+				return err
+			}
+			return s.MovePeriod(ctx, by, now, period, f.Reason())
+		})
 	})
 }
 

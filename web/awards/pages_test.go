@@ -17,7 +17,7 @@ func TestEachRoleReachesOnlyItsOwnPagesOfAProject(t *testing.T) {
 	roles := []*webtest.Client{
 		c.As(c.Person("rival", "cabeus")), c.As(c.SiteAdmin("abroad", "cirrus")), c.As(c.member), c.As(c.manager), pi, c.As(c.admin),
 	}
-	// An empty form is refused with 422 by those who may send it.
+	// An empty form is refused with 422 by those who may send it, unless it edits stored values: it then leaves them as they are.
 	for route, want := range map[string][6]int{
 		"GET /projects/1":                        {404, 404, 200, 200, 200, 200},
 		"GET /projects/1/members":                {404, 404, 403, 200, 200, 200},
@@ -27,8 +27,8 @@ func TestEachRoleReachesOnlyItsOwnPagesOfAProject(t *testing.T) {
 		"GET /projects/1/members/5":              {404, 404, 403, 403, 404, 404},
 		"GET /projects/1/requests/renewal":       {404, 404, 403, 403, 200, 200},
 		"POST /projects/1/members":               {404, 404, 403, 403, 422, 422},
-		"POST /projects/1/members/3":             {404, 404, 403, 403, 422, 422},
-		"POST /projects/1/members/3/cap":         {404, 404, 403, 403, 422, 422},
+		"POST /projects/1/members/3":             {404, 404, 403, 403, 303, 303},
+		"POST /projects/1/members/3/cap":         {404, 404, 403, 403, 303, 303},
 		"POST /projects/1/members/1/remove":      {404, 404, 403, 403, 403, 422},
 		"POST /projects/1/requests/more":         {404, 404, 403, 403, 422, 422},
 		"GET /requests/1":                        {404, 404, 404, 200, 200, 200},
@@ -74,9 +74,10 @@ func TestAPIAddsCapsAndRemovesAMember(t *testing.T) {
 	wantFault(t, send(t, pi, refused, "#add", "user", "TBD"), "user", "TBD", "looks like a placeholder")
 	send(t, pi, refused, "#add", "user", "user005").Follow().Want(http.StatusOK, "Added user005 as a manager", "no portal account yet")
 
-	refused = send(t, pi, pi.Get(link.Member(1, 3)), "#cap", "amount", "lots", "reason", "Fair shares")
-	wantFault(t, refused, "amount", "lots", "not a number")
-	send(t, pi, refused, "#cap", "amount", "9").Follow().Want(http.StatusOK, "9.465 of 9 SBU over")
+	refused = send(t, pi, pi.Get(link.Member(1, 3)), "#cap", "amount in SBU", "lots", "reason", "Fair shares")
+	wantFault(t, refused, "amount in SBU", "lots", "not a number")
+	wantFault(t, send(t, pi, refused, "#cap", "amount in SBU", "-9"), "amount in SBU", "-9", "below zero")
+	send(t, pi, refused, "#cap", "amount in SBU", "9").Follow().Want(http.StatusOK, "9.465 of 9 SBU over")
 
 	send(t, pi, pi.Get(link.Member(1, 3)), "#remove", "reason", "Graduated").Follow().Want(http.StatusOK, "member from the start to 1 Mar 2027")
 	member.Get(link.Project(1)).Want(http.StatusNotFound)

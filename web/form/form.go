@@ -1,4 +1,4 @@
-// Package form holds what all forms share: reading one, and showing why one was refused.
+// Package form holds what all forms share: reading one, merging it with what is stored, and showing why one was refused.
 package form
 
 import (
@@ -79,10 +79,12 @@ func Fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func statusOf(refusal *account.Refusal) int {
-	switch refusal.Cause {
-	case account.Forbidden:
+	switch {
+	case errors.Is(refusal, ErrClash):
+		return http.StatusConflict
+	case refusal.Cause == account.Forbidden:
 		return http.StatusForbidden
-	case account.Throttled:
+	case refusal.Cause == account.Throttled:
 		return http.StatusTooManyRequests
 	default:
 		return http.StatusUnprocessableEntity

@@ -72,3 +72,9 @@ func only(allowed func(allocation.Access) bool, whom string, next http.Handler) 
 		next.ServeHTTP(w, r)
 	})
 }
+
+// Edit returns a change to the request's project, in which what fn reads stays true until it has written.
+func Edit(r *http.Request, projects *allocation.Store, fn func(*allocation.Store, allocation.Project) error) func() error {
+	ctx := r.Context()
+	return func() error { return projects.Edit(ctx, ui.VisitOf(ctx).Person, Of(ctx).Project, fn) }
+}

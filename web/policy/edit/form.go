@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +19,6 @@ import (
 
 // The controls of a form that are no field of its part. Each button but Save draws the form again, and saves nothing.
 const (
-	openedControl = "opened"
 	checkButton   = "check"
 	addRowButton  = "add-row"
 	dropRowButton = "drop-row"
@@ -60,8 +58,7 @@ func showForm(w http.ResponseWriter, r *http.Request, sub subject) {
 }
 
 func (p Pages) takeForm(w http.ResponseWriter, r *http.Request, sub subject) {
-	opened, _ := url.ParseQuery(r.PostForm.Get(openedControl)) // Without it, whatever was typed is a conflict.
-	sent := parts.Form{Typed: r.PostForm, Opened: opened}
+	sent := parts.Form{Typed: r.PostForm, Opened: form.Sent(r.PostForm).Opened}
 	part, found := sub.in(frame.DraftOf(r).Site)
 	switch {
 	case !found:
@@ -169,6 +166,7 @@ func (v formView) title() string {
 
 func (v formView) control(f parts.Field) ui.Field {
 	control := ui.Field{ID: f.ID(), Name: f.Name, Label: parts.Capital(f.Label), Value: v.Typed.Get(f.Name), Hint: f.Help, Fault: v.Faults[f.Name]}
+	control.Required = f.Required && f.Control != parts.Fixed
 	if f.Control == parts.Line {
 		control.Placeholder = v.part.BlankWords(f)
 	}

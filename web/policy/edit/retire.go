@@ -32,7 +32,7 @@ func (p Pages) retire(w http.ResponseWriter, r *http.Request, sub subject) {
 		switch {
 		case !found:
 			return errGone
-		case len(part.Referrers()) > 0, part.Open().Opened.Encode() != r.PostForm.Get(openedControl):
+		case len(part.Referrers()) > 0, part.Open().Opened.Encode() != form.Sent(r.PostForm).Opened.Encode():
 			return errRefused
 		}
 		title = part.Title()

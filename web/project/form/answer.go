@@ -18,20 +18,28 @@ type Redraw func(http.ResponseWriter, *http.Request, *Form)
 // Try makes a change unless a field is already at fault, and reports whether it was made.
 // If it was not, the request has been answered: by redraw, where the fault lies in what was typed.
 func (f *Form) Try(w http.ResponseWriter, r *http.Request, change func() error, redraw Redraw) bool {
-	if f.OK() {
-		err := change()
-		if err == nil {
-			return true
-		}
-		refusal, refused := errors.AsType[*account.Refusal](err)
-		if !refused || refusal.Cause != account.Invalid {
-			Failed(w, r, err)
-			return false
-		}
+	err := f.Err()
+	if err == nil {
+		err = change()
+	}
+	refusal, refused := errors.AsType[*account.Refusal](err)
+	if refused && refusal.Cause == account.Invalid {
 		f.Fault(allocation.Field(refusal.Field), refusal)
+	} else if !errors.Is(err, errFaulty) {
+		return !Failed(w, r, err)
 	}
 	redraw(w, r, f)
 	return false
+}
+
+var errFaulty = errors.New("the form has a fault")
+
+// Err is nil if the form is OK. A change that reads its fields inside a transaction returns it to Try.
+func (f *Form) Err() error {
+	if f.OK() {
+		return nil
+	}
+	return errFaulty
 }
 
 // Failed answers the request if err is not nil, and reports whether it did.

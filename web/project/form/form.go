@@ -23,29 +23,31 @@ const largest = submit.LargestText
 // Values is the text of each field.
 type Values map[allocation.Field]string
 
+func (v Values) plain() url.Values {
+	plain := url.Values{}
+	for field, text := range v {
+		plain.Set(string(field), text)
+	}
+	return plain
+}
+
 // Form is one form of a page.
 type Form struct {
 	// name tells it from the page's other forms.
 	name   string
-	values Values
+	edit   *form.Edit
 	faults map[allocation.Field]string
 }
 
 // New returns a form as it first appears.
 func New(name string, values Values) *Form {
-	f := &Form{name: name, values: Values{}, faults: map[allocation.Field]string{}}
-	for field, text := range values {
-		f.Set(field, text)
-	}
-	return f
+	return &Form{name: name, edit: &form.Edit{Typed: values.plain()}, faults: map[allocation.Field]string{}}
 }
 
 // Of returns a form as it was sent.
 func Of(name string, sent url.Values) *Form {
 	f := New(name, nil)
-	for key := range sent {
-		f.Set(allocation.Field(key), sent.Get(key))
-	}
+	f.edit = form.Sent(sent)
 	return f
 }
 
@@ -68,25 +70,49 @@ func (f *Form) Or(name string, values Values) *Form {
 	return New(name, values)
 }
 
+// OrEdit is Or for a form that changes stored values. Its handler must Merge.
+func (f *Form) OrEdit(name string, stored Values) *Form {
+	chosen := f.Or(name, nil)
+	if chosen != f {
+		chosen.edit = form.Open(stored.plain())
+	}
+	return chosen
+}
+
+// Merge sets the form beside what is stored now, as form.Edit does. Read its fields afterwards, and then ask Err.
+func (f *Form) Merge(stored Values) {
+	if err := f.edit.Merge(stored.plain()); err != nil {
+		f.Fault("", err)
+	}
+}
+
+// Changed reports whether a field of a merged form differs from what is stored.
+func (f *Form) Changed(field allocation.Field) bool { return f.edit.Changed(string(field)) }
+
 // Status is that of a page which shows f.
 func (f *Form) Status() int {
-	if f != nil && !f.OK() {
-		return http.StatusUnprocessableEntity
+	switch {
+	case f == nil || f.OK():
+		return http.StatusOK
+	case f.edit.Clashed():
+		return http.StatusConflict
 	}
-	return http.StatusOK
+	return http.StatusUnprocessableEntity
 }
 
 // OK reports whether nothing is wrong so far.
 func (f *Form) OK() bool { return len(f.faults) == 0 }
 
 // Set replaces a field's text.
-func (f *Form) Set(field allocation.Field, text string) { f.values[field] = text }
+func (f *Form) Set(field allocation.Field, text string) { f.edit.Typed.Set(string(field), text) }
 
 // Fault notes what is wrong with a field, or with the whole form if field is empty.
 func (f *Form) Fault(field allocation.Field, err error) { f.faults[field] = ui.Sentence(err) }
 
 // Text returns a field without the blanks around it.
-func (f *Form) Text(field allocation.Field) string { return strings.TrimSpace(f.values[field]) }
+func (f *Form) Text(field allocation.Field) string {
+	return strings.TrimSpace(f.edit.Typed.Get(string(field)))
+}
 
 // Reason returns why the change is made.
 func (f *Form) Reason() string { return f.Text(allocation.FieldReason) }
