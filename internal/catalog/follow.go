@@ -9,16 +9,22 @@ import (
 	"gpuportal/internal/site/revise"
 )
 
+// RenamesUpTo returns all that lead to the revision with that number.
+func (h History) RenamesUpTo(number int) revise.Renames {
+	var renames revise.Renames
+	for _, r := range h {
+		if r.Number <= number {
+			renames = append(renames, r.Renames...)
+		}
+	}
+	return renames
+}
+
 // Follow returns a saved job or a builder's link in the names of s, which is the site in force or a draft of it.
 // A name that s still has stays.
 func (h History) Follow(s *site.Site, form builder.Form, now time.Time) builder.Form {
 	inForce, _ := h.At(now)
-	var renames revise.Renames
-	for _, r := range h {
-		if r.Number <= inForce.Number {
-			renames = append(renames, r.Renames...)
-		}
-	}
+	renames := h.RenamesUpTo(inForce.Number)
 	if s != inForce.Site {
 		renames = append(renames, revise.FindRenames(inForce.Site, s)...)
 	}

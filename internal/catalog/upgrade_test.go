@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres/pgtest"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 )
@@ -108,4 +109,19 @@ func TestRunsAloneKeepAnUpgradeFromChangingASite(t *testing.T) {
 	}
 	c.upgrade("40", "18.34")
 	c.want("37.86 18.34", "40 18.34", offer)
+}
+
+func TestAnUpgradesPriceReachesAModelThatAnAdminRenamed(t *testing.T) {
+	c := centreWithAProject(t)
+	spendtest.Must(c.drafts.Edit(t.Context(), account.Operator(), "cabeus", func(s *site.Site) error {
+		s.Models[0].Name = "milan"
+		revise.Follow(revise.ModelMentions(s), "mil_a100", "milan")
+		return nil
+	}))
+	c.publish()
+	c.upgrade("40", "18.34")
+	c.want("37.86 18.34", "40 18.34", offer)
+	if changes := c.draft().Changes(); len(changes) != 1 || changes[0].Path != "rates.milan.terms.#1.price" {
+		t.Errorf("the upgrade offers %v", changes)
+	}
 }

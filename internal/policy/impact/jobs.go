@@ -97,9 +97,10 @@ func (st *Store) Jobs(ctx context.Context, d policy.Draft, f Filter) (Page, erro
 		ids[i] = row.RunID
 	}
 	runs, err := st.ledger.RunsByID(ctx, ids)
-	j := newJudge(d, replay.AskedAt)
+	j := st.newJudge(d, replay.AskedAt)
 	for i := range runs {
-		page.Jobs = append(page.Jobs, Job{runs[i], j.weigh(&runs[i], drawn(j.now, &runs[i]))})
+		today := j.inTodaysNames(runs[i])
+		page.Jobs = append(page.Jobs, Job{runs[i], j.weigh(&today, drawn(j.now, &today))})
 	}
 	return page, err
 }

@@ -22,9 +22,9 @@ const mostRemembered = 50_000
 // judge weighs jobs under two descriptions of a site, and estimates each distinct request once.
 type judge struct {
 	now, draft *site.Site
-	// renames lead from now to draft. A job is judged as if it had followed them.
-	renames revise.Renames
-	at      time.Time
+	// past leads to now from the names in older jobs, and renames from now to draft. A job is judged as if it had followed both.
+	past, renames revise.Renames
+	at            time.Time
 	// byProject says that some queue is not open to all, so that a job's project can matter.
 	byProject  bool
 	shapes     map[shapeKey]*shape
@@ -61,12 +61,19 @@ func keyOf(a job.Allotment) allotmentKey {
 	return key
 }
 
-func newJudge(d policy.Draft, at time.Time) *judge {
+func (st *Store) newJudge(d policy.Draft, at time.Time) *judge {
 	reserved := func(q site.Queue) bool { return len(q.Projects) > 0 }
 	return &judge{
-		now: d.Base.Site, draft: d.Site, renames: revise.FindRenames(d.Base.Site, d.Site), at: at, shapes: map[shapeKey]*shape{},
+		now: d.Base.Site, draft: d.Site, at: at, shapes: map[shapeKey]*shape{},
+		past: st.sites.History(d.Site.ID).RenamesUpTo(d.Base.Number), renames: revise.FindRenames(d.Base.Site, d.Site),
 		byProject: slices.ContainsFunc(d.Base.Site.Queues, reserved) || slices.ContainsFunc(d.Site.Queues, reserved),
 	}
+}
+
+// inTodaysNames returns a run as the revision in force would have recorded it.
+func (j *judge) inTodaysNames(run usage.Run) usage.Run {
+	run.Facts, run.Model = j.past.Run(j.now, run.Facts), j.past.Name(j.now, revise.Models, run.Model)
+	return run
 }
 
 // drawn prices a run, which draws nothing at any rate if a block has paid for it.

@@ -196,3 +196,12 @@ func TestASavedJobOnRetiredHardwareSaysSo(t *testing.T) {
 	})).Result
 	same(t, "It could no longer use the hardware “gh200”.", r.Saved.Jobs[0].Why)
 }
+
+func TestRunsOfAQueueThatWasRenamedSinceAreHeldToItsLimits(t *testing.T) {
+	f := open(t, "cabeus")
+	f.add(run{asked: 2 * h, ran: h, queue: "gpu_devel"}, run{asked: 2 * h, ran: h})
+	must(f.drafts.Publish(t.Context(), account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[1].Name = "gpu_debug" }).Mark(), reason))
+	d := f.edit(func(s *site.Site) { s.Queues[1].Limits.MaxWalltime = h })
+	same(t, nil, f.replay(d).Result.Renamed)
+	same(t, []string{"1"}, f.ids(d, impact.Filter{Effect: impact.Refused}))
+}

@@ -37,6 +37,7 @@ func (w *worker) readPages(ctx context.Context, pages chan<- pricedPage) error {
 	return usage.WalkOn(ctx, w.database.Pool, usage.Filter{Site: w.row.SiteID, From: span.First, To: span.Last}, func(runs []usage.Run) error {
 		page := pricedPage{runs, make([]usage.Charge, len(runs))}
 		for i := range runs {
+			runs[i] = w.judge.inTodaysNames(runs[i])
 			page.now[i] = drawn(w.judge.now, &runs[i])
 		}
 		select {

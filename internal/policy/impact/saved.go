@@ -28,7 +28,7 @@ func (w *worker) checkSaved(ctx context.Context) error {
 				return fmt.Errorf("read saved job %d: %w", row.ID, err)
 			}
 			after = row.ID
-			form = w.sites.History(w.row.SiteID).Follow(w.judge.now, form, w.judge.at)
+			form = catalog.FollowRenames(w.judge.now, form, w.judge.past)
 			w.tally.Saved.Checked++
 			if why := w.judge.breaksSaved(form); why != "" {
 				form.Setup, form.Command, form.Mail = "", "", ""

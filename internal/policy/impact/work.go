@@ -110,7 +110,7 @@ func (w *worker) replay(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	w.judge, w.tally = newJudge(draft, w.row.AskedAt), newTally(calendar)
+	w.judge, w.tally = w.newJudge(draft, w.row.AskedAt), newTally(calendar)
 	if err := w.checkRuns(ctx); err != nil {
 		return err
 	}

@@ -98,7 +98,8 @@ func (st *Store) survey(ctx context.Context, tx pgx.Tx, terms Terms, earlier int
 	if err != nil {
 		return Preview{}, err
 	}
-	s := surveyor{site: revisions[at].Site, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
+	renames := st.sites.History(revisions[at].Site.ID).RenamesUpTo(revisions[at].Number)
+	s := surveyor{site: revisions[at].Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
 	fmt.Fprintln(s.digest, terms.Site, terms.First, terms.Last, terms.Revision, earlier)
 	err = usage.WalkOn(ctx, tx, usage.Filter{Site: terms.Site, From: terms.First, To: terms.Last}, func(runs []usage.Run) error {
 		corrected, err := latestCorrections(ctx, db.New(tx), runs)

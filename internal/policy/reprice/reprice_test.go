@@ -213,3 +213,10 @@ func TestARunInAPrepaidBlockKeepsNoCorrection(t *testing.T) {
 	f.post(terms("2026-10-01", "2026-11-30", 2))
 	f.wantLeft("62.14", "783.43")
 }
+
+func TestRunsOfAQueueThatWasRenamedSinceArePricedAsItsOwn(t *testing.T) {
+	f := open(t)
+	f.publish(time.Time{}, func(s *site.Site) { s.Queues[1].Name, s.Queues[1].Billing.Factor = "gpu_debug", new(job.Whole(2)) })
+	// The 2 GPU-hours in gpu_devel cost twice 10 each.
+	same(t, []string{"s1001 2026-10-01: 1, 18.93 to 40 SBU"}, lines(f.preview(terms("2027-02-20", "2027-02-20", 3))))
+}

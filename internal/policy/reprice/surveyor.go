@@ -9,13 +9,16 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
 )
 
 // surveyor adds up a preview, run by run.
 type surveyor struct {
 	Preview
-	site     *site.Site
+	site *site.Site
+	// renames lead to the site from the names in older runs.
+	renames  revise.Renames
 	calendar allocation.Calendar
 	lines    map[lineKey]*Line
 	digest   hash.Hash
@@ -92,7 +95,7 @@ func (s *surveyor) next(run *usage.Run, last correction) (next correction, chang
 	// A run in a block draws nothing at any rate, so it can only lose a correction from before the block was recorded.
 	anew := run.Charge
 	if !run.Prepaid {
-		anew, _ = usage.Price(s.site, &run.Facts)
+		anew, _ = usage.Price(s.site, new(s.renames.Run(s.site, run.Facts)))
 	}
 	switch {
 	case !anew.Priced():

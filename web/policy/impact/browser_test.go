@@ -6,6 +6,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/builder"
+	"gpuportal/internal/site"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
@@ -75,4 +76,16 @@ func TestAnAdminRepricesInChromiumWithoutScripts(t *testing.T) {
 	tab.Expect("#past", "The rate was agreed from January")
 	tab.Go(d.URL + link.Run(d.RunID("3")))
 	tab.Expect(".correction", "to 100 SBU")
+}
+
+func TestARenameIsOneFactOfTheImpactInChromium(t *testing.T) {
+	d := start(t)
+	must(d.drafts.Edit(t.Context(), d.admin, siteID, func(s *site.Site) error {
+		s.Queue("gpu_normal", "").Name = "a100"
+		return nil
+	}))
+	tab := d.signIn(link.Review(siteID))
+	tab.Expect("#renamed", "gpu_normal becomes a100; 4 jobs name it.")
+	tab.Expect(".total.refused .figure", "0")
+	tab.Inspect("impact-renamed")
 }
