@@ -80,7 +80,8 @@ func (s *Store) DeleteSavedJob(ctx context.Context, by *account.Person, id int64
 	return err
 }
 
-// SavedJobs returns a person's own jobs at a site and those shared with their projects, by name.
+// SavedJobs returns a person's own jobs at a site and those shared with their projects, by name. Each follows any
+// rename of its hardware or queue.
 func (s *Store) SavedJobs(ctx context.Context, who *account.Person, at *site.Site) ([]SavedJob, error) {
 	theirs, err := s.projectIDs(ctx, who, at.ID)
 	if err != nil {
@@ -96,6 +97,7 @@ func (s *Store) SavedJobs(ctx context.Context, who *account.Person, at *site.Sit
 		if err != nil {
 			return nil, fmt.Errorf("read saved job %d: %w", row.ID, err)
 		}
+		form = s.sites.History(at.ID).Follow(at, form, s.now())
 		jobs[i] = SavedJob{row.ID, row.Name, row.OwnerID, row.Owner, row.ProjectID, row.ProjectCode, form, row.SavedAt}
 	}
 	return jobs, nil

@@ -141,12 +141,16 @@ func (a stored) openMember(ctx context.Context, in OfMember) (allocation.Project
 	if err != nil {
 		return p, allocation.Member{}, err
 	}
-	all, err := a.Projects.Members(ctx, p)
-	if err != nil {
-		return p, allocation.Member{}, err
-	}
-	m, err := find(all, func(m allocation.Member) bool { return m.ID == in.Member })
+	m, err := findMember(ctx, a.Projects, p, in.Member)
 	return p, m, err
+}
+
+func findMember(ctx context.Context, projects *allocation.Store, p allocation.Project, id int64) (allocation.Member, error) {
+	all, err := projects.Members(ctx, p)
+	if err != nil {
+		return allocation.Member{}, err
+	}
+	return find(all, func(m allocation.Member) bool { return m.ID == id })
 }
 
 func (a stored) changeMember(ctx context.Context, in *memberChangeInput) (member, error) {
@@ -154,14 +158,22 @@ func (a stored) changeMember(ctx context.Context, in *memberChangeInput) (member
 	if err != nil {
 		return member{}, err
 	}
-	switch change := in.Body; {
-	case change.FromStart && change.Joined != 0:
+	change := in.Body
+	if change.FromStart && change.Joined != 0 {
 		return member{}, account.Refuse("from_start", "give joined or from_start, and not both")
-	case change.FromStart, change.Joined != 0:
-		m.Joined = change.Joined
 	}
-	m.Role = cmp.Or(in.Body.Role, m.Role)
-	return memberOf(m), a.Projects.ChangeMember(ctx, caller(ctx), p, m.ID, m.Role, m.Joined, in.Body.Reason)
+	// The member is read again under the lock, so that what is left out keeps another's change.
+	err = a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) (err error) {
+		if m, err = findMember(ctx, projects, p, in.Member); err != nil {
+			return err
+		}
+		if change.FromStart || change.Joined != 0 {
+			m.Joined = change.Joined
+		}
+		m.Role = cmp.Or(change.Role, m.Role)
+		return projects.ChangeMember(ctx, caller(ctx), p, m.ID, m.Role, m.Joined, change.Reason)
+	})
+	return memberOf(m), err
 }
 
 func (a stored) removeMember(ctx context.Context, in *removalInput) (*struct{}, error) {

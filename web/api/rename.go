@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/allocation"
 )
 
 type renaming struct {
@@ -36,8 +37,11 @@ func (a stored) renameProject(ctx context.Context, in *renamingInput) (Project, 
 	if err != nil {
 		return Project{}, err
 	}
-	title := cmp.Or(in.Body.Title, &p.Title)
-	if err := a.Projects.Rename(ctx, caller(ctx), p, cmp.Or(in.Body.Code, p.Code), *title, in.Body.Reason); err != nil {
+	err = a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) error {
+		title := cmp.Or(in.Body.Title, &p.Title)
+		return projects.Rename(ctx, caller(ctx), p, cmp.Or(in.Body.Code, p.Code), *title, in.Body.Reason)
+	})
+	if err != nil {
 		return Project{}, err
 	}
 	renamed, _, err := a.Projects.Open(ctx, caller(ctx), p.ID)

@@ -291,7 +291,7 @@ func entry(saved allocation.SavedJob, visit *ui.Visit) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = summary(builder.Build(visit.Site, visit.History(visit.Site.ID).Follow(visit.Site, saved.Form, visit.Now), visit.Now)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = summary(builder.Build(visit.Site, saved.Form, visit.Now)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -18,7 +18,7 @@ func TestAPriceWithTwoMeaningsIsAskedAboutOnce(t *testing.T) {
 
 func TestTheAmountOfANewRateOrAnOfferIsRepeatedWithItsUnit(t *testing.T) {
 	d := newDesk(t)
-	flash := d.open("aws-pcs", "offers", "u-p6e-gb200x36").set("price_per_hour", "1 400,50").save().Follow().Text(".flash")
+	flash := d.open("aws-pcs", "offers", "u-p6e-gb200x36").set("price_per_hour", "$1 400,50").save().Follow().Text(".flash")
 	if want := "Price an hour: 1,400.50 USD."; !strings.Contains(flash, want) {
 		t.Errorf("the offer is confirmed with %q, want %q", flash, want)
 	}

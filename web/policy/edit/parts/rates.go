@@ -25,7 +25,7 @@ func rateFields(s *site.Site, r *site.Rate) []Section {
 			oneOf("unit", &r.Unit, optionsOf(s.Units(), itself)).as(Line).blank(s.Unit).help("Only where it is not the site's own."),
 		),
 		section("Price",
-			rows("prices", &r.Terms, func(t *site.Term) []Field { return termFields(s, t) }, func(t site.Term) string { return termWords(t, s.UnitOf(r)) }).listed().
+			rows("prices", &r.Terms, func(t *site.Term) []Field { return termFields(s, t, s.UnitOf(r)) }, func(t site.Term) string { return termWords(t, s.UnitOf(r)) }).listed().
 				help("Each row prices an hour of one resource, such as 37.86 per 4 GPUs, or 0.25 per 1 GB of memory."),
 			usually("prices combine as", &r.Combine, option(site.Sum, "their sum"), option(site.Max, "the largest")).listed().help("Slurm's MAX_TRES takes the largest."),
 			tick("round shares up", &r.RoundUpShares).help("Each row counts whole multiples of its quantity."),
@@ -36,7 +36,7 @@ func rateFields(s *site.Site, r *site.Rate) []Section {
 
 var resources = []ui.Option{option(site.GPU, "GPUs"), option(site.Node, "nodes"), option(site.CPU, "CPUs"), option(site.Memory, "memory")}
 
-func termFields(s *site.Site, t *site.Term) []Field {
+func termFields(s *site.Site, t *site.Term, unit string) []Field {
 	// The resource is read first, and says which of the two a quantity is.
 	quantity := func() Field {
 		if t.Resource == site.Memory {
@@ -53,7 +53,7 @@ func termFields(s *site.Site, t *site.Term) []Field {
 	}
 	return []Field{
 		oneOf("resource", &t.Resource, resources),
-		price("price an hour", &t.Price),
+		price("price an hour", &t.Price, unit),
 		per,
 		oneOf("GPU type", &t.GPUType, gpuTypeOptions(s)).blank("any"),
 	}

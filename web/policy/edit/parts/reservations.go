@@ -12,7 +12,7 @@ var offers = Kind{
 	shelf: of[site.Offer]{
 		list: func(s *site.Site) *[]site.Offer { return &s.Reservations.Offers },
 		sections: func(s *site.Site, o *site.Offer) []Section {
-			hourly := price("price an hour", &o.Hourly)
+			hourly := price("price an hour", &o.Hourly, s.Unit)
 			hourly.words = func() string { return o.Hourly.ExactIn(s.Unit) }
 			return []Section{section("",
 				text("name", &o.Name).help("What the seller calls it. For an EC2 UltraServer, its type."),

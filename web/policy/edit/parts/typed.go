@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -76,8 +77,14 @@ func duration(label string, at *time.Duration) Field {
 }
 
 // price shows its zero, which is a price like any other.
-func price(label string, at *job.Amount) Field {
-	f := typed(label, at, job.Amount.Typed, job.ParseTypedAmount)
+func price(label string, at *job.Amount, unit string) Field {
+	f := typed(label, at, job.Amount.Typed, func(text string) (job.Amount, error) {
+		amount, err := allocation.ParseAmountIn(text, unit)
+		if err == nil && amount.Sign() < 0 {
+			err = errors.New("a price cannot be below zero")
+		}
+		return amount, err
+	})
 	f.get = func() Value { return Value{at.Typed()} }
 	f.words = func() string { return at.String() }
 	return f
