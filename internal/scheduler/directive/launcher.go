@@ -2,7 +2,6 @@ package directive
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +24,7 @@ var (
 	rankLaunchers = strings.Fields("srun mpiexec mpirun mpiexec_mpt mpiexec.hydra mpirun_rsh orterun prterun aprun ibrun jsrun pbsdsh horovodrun")
 	gpuLaunchers  = strings.Fields("torchrun torch.distributed.run torch.distributed.launch deepspeed accelerate")
 	variableName  = job.NewPattern(`^\$\{?(\w+)`)
+	firstWord     = job.NewPattern(`^[^\s"');]+`)
 	launcherName  = job.NewPattern(`(?i)mpi_?(run|exec)|srun|launcher`)
 )
 
@@ -66,9 +66,12 @@ func launcherIn(word string, first bool, allCode string) string {
 	if !first || variable == nil || strings.Contains(word, "/") {
 		return ""
 	}
-	assignment := regexp.MustCompile(`\b` + variable[1] + `(?: ?= ?| )["'(]*([^\s"')]+)`).FindStringSubmatch(allCode)
-	if assignment != nil && launcherIn(assignment[1], false, "") != "" {
-		return path.Base(assignment[1])
+	// These set a variable in bash, by csh's set, and by its setenv.
+	for _, sign := range [...]string{"=", " = ", " "} {
+		_, rest, _ := strings.Cut(allCode, variable[1]+sign)
+		if held := launcherIn(firstWord().FindString(strings.TrimLeft(rest, `"'(`)), false, ""); held != "" {
+			return held
+		}
 	}
 	if launcherName().MatchString(variable[1]) {
 		return word
