@@ -94,6 +94,12 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	if err := prepareAccounts(ctx, config); err != nil {
 		return err
 	}
+	if err := f.serveMetrics(ctx, &config, &background); err != nil {
+		return err
+	}
+	running, cutOff := context.WithCancel(context.WithoutCancel(ctx))
+	defer cutOff()
+	config.Running = running
 	if config.Demo {
 		config.Mail = nil // Its news is made up, and anyone may be its admin.
 		if err := fillDemo(ctx, config); err != nil {
@@ -101,6 +107,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		}
 		background.Go(func() { demoCollector(config).Watch(ctx, log) })
 	}
+	// The loops read config, so nothing changes it from here on.
 	background.Go(func() { sites.Watch(ctx) })
 	background.Go(func() { accounts.Watch(ctx) })
 	background.Go(func() { config.Cluster.Watch(ctx, log) })
@@ -109,12 +116,6 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	background.Go(func() { usage.New(db, sites).Watch(ctx, log) })
 	background.Go(func() { config.Replays().Watch(ctx, log) })
 
-	if err := f.serveMetrics(ctx, &config, &background); err != nil {
-		return err
-	}
-	running, cutOff := context.WithCancel(context.WithoutCancel(ctx))
-	defer cutOff()
-	config.Running = running
 	handler := web.New(config)
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	fmt.Fprintf(cmd.OutOrStdout(), "GPU Portal is ready at http://%s\n", listener.Addr())
