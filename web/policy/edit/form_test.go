@@ -43,7 +43,7 @@ func TestBadTypingIsKeptBesideItsFault(t *testing.T) {
 		"an unknown model":            {"queues", normal, "models", []string{"gone"}, "models", "no model “gone”"},
 		"half a window":               {"queues", normal, "windows", []string{"Monday", "9", "", "", "", "", "", ""}, "windows", "row 1, closes: needs a value"},
 		"uneven vnodes":               {"models", "mil_a100", "vnodes", []string{"3"}, "vnodes", "3 equal vnodes do not add up"},
-		"a price with a sign":         {"rates", "gh200", "terms", []string{"gpu", "$4", "", "", "", "", "", ""}, "terms", "row 1, price an hour: “$4” is not a number"},
+		"a price with a sign":         {"rates", "gh200", "terms", []string{"gpu", "$4", "", "", "", "", "", ""}, "terms", "row 1, price an hour: this amount is counted in SBU, and not in “$”"},
 		"a GPU type on CPUs":          {"rates", "gh200", "terms", []string{"cpu", "4", "", "A100", "", "", "", ""}, "terms", "row 1, GPU type: is only for"},
 		"an unknown zone":             {"basics", "", "time_zone", []string{"Pacific"}, "time_zone", "not a time zone"},
 		"too long a text":             {"notices", "award_year", "text", []string{strings.Repeat("a", 2001)}, "text", "limit of 2,000 bytes"},
