@@ -60,8 +60,10 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, lanes []site.Lane) job.F
 	if b.reshape.apply != nil {
 		f = f.WithChoice(b.reshape.label, e.Request, b.reshape.apply)
 	}
-	if least := e.longestLane(); b.code == CodeWalltimeLimit && len(lanes) == 0 && least.apply != nil {
-		f = f.WithChoice(least.label, e.Request, least.apply)
+	if b.code == CodeWalltimeLimit && len(lanes) == 0 {
+		if least := e.longestLane(); least.apply != nil {
+			f = f.WithChoice(least.label, e.Request, least.apply)
+		}
 	}
 	switch {
 	case b.resize.apply == nil:

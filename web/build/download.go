@@ -1,12 +1,9 @@
 package build
 
 import (
-	"io"
-	"mime"
 	"net/http"
 	"strings"
 
-	"gpuportal/internal/builder"
 	"gpuportal/web/ui"
 )
 
@@ -30,11 +27,5 @@ func Download(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, strings.Join(faults, "\n"), http.StatusBadRequest)
 		return
 	}
-	sendScript(w, pressed.Job)
-}
-
-func sendScript(w http.ResponseWriter, j *builder.Job) {
-	w.Header().Set("Content-Type", "text/x-shellscript; charset=utf-8")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": j.Howto().File}))
-	_, _ = io.WriteString(w, j.Script()) //nolint:gosec // It is an attachment, and not HTML.
+	ui.SendScript(w, pressed.Howto().File, pressed.Script())
 }

@@ -47,7 +47,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 	switch then := sent.values.Get(keyThen); {
 	case v.Estimate == nil, isLive(r):
 	case then == thenDownload:
-		sendScript(w, v.Job)
+		ui.SendScript(w, v.Howto().File, v.Script())
 		return
 	case then == thenSave:
 		http.Redirect(w, r, link.SaveJob(s.ID, v.Form), http.StatusSeeOther) //nolint:gosec // The path is the portal's own.

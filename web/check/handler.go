@@ -3,8 +3,6 @@ package check
 
 import (
 	"errors"
-	"io"
-	"mime"
 	"net/http"
 	"strings"
 
@@ -112,8 +110,5 @@ func refusal(script string, err error) (status int, fault string) {
 }
 
 func send(w http.ResponseWriter, c *estimate.Check) {
-	name := scheduler.For(c.Site).Howto(c.Request).File
-	w.Header().Set("Content-Type", "text/x-shellscript; charset=utf-8")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	_, _ = io.WriteString(w, c.Source.Script)
+	ui.SendScript(w, scheduler.For(c.Site).Howto(c.Request).File, c.Source.Script)
 }

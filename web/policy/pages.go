@@ -3,7 +3,6 @@ package policy
 
 import (
 	"errors"
-	"mime"
 	"net/http"
 
 	"gpuportal/internal/account"
@@ -59,7 +58,6 @@ func sendSiteFile(w http.ResponseWriter, r *http.Request, s *site.Site, name str
 		ui.Fail(w, r, err)
 		return
 	}
-	w.Header().Set("Content-Type", "application/yaml")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": s.ID + "-" + name + ".yaml"}))
+	ui.Attach(w, s.ID+"-"+name+".yaml", "application/yaml")
 	_, _ = w.Write(document)
 }

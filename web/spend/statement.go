@@ -3,7 +3,6 @@ package spend
 import (
 	"context"
 	"io"
-	"mime"
 	"net/http"
 	"strings"
 	"time"
@@ -107,8 +106,7 @@ func (p Pages) download(w http.ResponseWriter, r *http.Request, extension, media
 		return '-'
 	}, st.Project.Code)
 	name := code + "_" + st.Span.First.String() + "_" + st.Span.Last.String() + extension
-	w.Header().Set("Content-Type", mediaType)
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	ui.Attach(w, name, mediaType)
 	if err := write(st, r.Context(), impatient{w}); err != nil {
 		ui.VisitOf(r.Context()).Log.WarnContext(r.Context(), "a statement was cut off", "path", link.Statement(st.Project.ID), "error", err)
 		// A file that merely stopped would pass for a whole one.

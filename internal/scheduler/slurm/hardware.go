@@ -33,9 +33,12 @@ func (s Scheduler) unknownHardware(r job.Request) []job.Finding {
 // offerHardware adds a choice for each kind of hardware in the partition that takes the job as it is. The widest comes
 // first, since it gives up the least, and then the others as the site lists them.
 func (a *attempt) offerHardware(f job.Finding) job.Finding {
+	if f.Severity != job.Error {
+		return f
+	}
 	hardware := slices.DeleteFunc(a.otherHardware(), func(h site.Hardware) bool { return !a.works(a.askingFor(h)) })
 	first, found := widest(hardware)
-	if !found || f.Severity != job.Error {
+	if !found {
 		return f
 	}
 	others := slices.DeleteFunc(hardware, func(h site.Hardware) bool { return h.Name == first.Name })
