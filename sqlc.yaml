@@ -13,6 +13,8 @@ sql:
         inflection_exclude_table_names: [site_qos, site_limits]
         rename:
           qos: QoS
+          ending: EndState
+          mark: ETag
           qos_position: QoSPosition
           site_qos: SiteQoS
           site_model_gpu: SiteModelGPU

@@ -93,11 +93,11 @@ func (c Config) sendToSignIn(w http.ResponseWriter, r *http.Request) {
 	address := link.ThenTo(link.SignIn, cmp.Or(kept, ui.VisitOf(r.Context()).Address))
 	if r.Header.Get("HX-Request") != "" {
 		// htmx would follow a redirect, and put the sign-in page inside this one.
-		w.Header().Set("HX-Redirect", address)
+		w.Header().Set("HX-Redirect", link.To(r.Context(), address))
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
-	http.Redirect(w, r, address, http.StatusSeeOther) //nolint:gosec // It leads to the portal's own sign-in page.
+	ui.Redirect(w, r, address)
 }
 
 // returnAddress is the page asked for or, for a form, the page that it was on.

@@ -14,11 +14,11 @@ import (
 	"gpuportal/web/ui"
 )
 
-// RequestTime is how long a request may take from its first byte to its reply's last, unless its route is patient.
+// RequestTime is how long a request may take from its first byte to its reply's last, unless its route is long-running.
 const RequestTime = time.Minute
 
-// patientTime is for imports, statements and other work over a whole ledger.
-const patientTime = time.Hour
+// longRunningTime is for imports, statements and other work over a whole ledger.
+const longRunningTime = time.Hour
 
 type timerKey struct{}
 
@@ -43,8 +43,8 @@ func (c Config) limitTime(next http.Handler) http.Handler {
 	})
 }
 
-// patient goes after a route's guards, so that a stranger cannot hold a connection for long.
-func patient(next http.Handler) http.Handler {
+// longRunning goes after a route's guards, so that a stranger cannot hold a connection for long.
+func longRunning(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		allowTime(w, r)
 		next.ServeHTTP(w, r)
@@ -52,8 +52,8 @@ func patient(next http.Handler) http.Handler {
 }
 
 func allowTime(w http.ResponseWriter, r *http.Request) {
-	r.Context().Value(timerKey{}).(*time.Timer).Reset(patientTime)
-	connection, deadline := http.NewResponseController(w), time.Now().Add(patientTime)
+	r.Context().Value(timerKey{}).(*time.Timer).Reset(longRunningTime)
+	connection, deadline := http.NewResponseController(w), time.Now().Add(longRunningTime)
 	_ = connection.SetReadDeadline(deadline) // A writer that is no connection has no deadlines.
 	_ = connection.SetWriteDeadline(deadline)
 }

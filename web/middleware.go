@@ -69,7 +69,8 @@ func refuseCrossSite() func(http.Handler) http.Handler {
 func chooseSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		visit, id := ui.VisitOf(r.Context()), chi.URLParam(r, "site")
-		if visit.Site = visit.SiteByID(id); visit.Site == nil {
+		visit.Site = visit.SiteByID(id)
+		if visit.Site == nil {
 			ui.Refuse(w, r, http.StatusNotFound, "No such site", "This portal has no site called "+job.Quote(id)+".")
 			return
 		}
@@ -78,5 +79,5 @@ func chooseSite(next http.Handler) http.Handler {
 }
 
 func toBuilder(w http.ResponseWriter, r *http.Request) {
-	http.Redirect(w, r, link.Builder(ui.VisitOf(r.Context()).Site.ID), http.StatusFound)
+	http.Redirect(w, r, link.To(r.Context(), link.Builder(ui.VisitOf(r.Context()).Site.ID)), http.StatusFound)
 }

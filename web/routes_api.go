@@ -16,7 +16,7 @@ import (
 )
 
 func (c Config) mountAPI(r chi.Router, projects *allocation.Store) {
-	routes := api.Mount(r, c.Catalog, c.Now, api.Gate{Accounts: c.Accounts, Log: c.Log, Closed: c.Closed, Patient: patient})
+	routes := api.Mount(r, c.Catalog, c.Now, api.Gate{Accounts: c.Accounts, Log: c.Log, Closed: c.Closed, LongRunning: longRunning})
 	routes.Add(api.Stores{
 		DB: c.DB, Catalog: c.Catalog, Cluster: c.Cluster, Drift: c.Drift(), Projects: projects, Alerts: c.alertPages().Alerts,
 		Ledger: usage.New(c.DB, c.Catalog), Policy: policy.New(c.DB, c.Catalog, c.Now),
@@ -26,5 +26,7 @@ func (c Config) mountAPI(r chi.Router, projects *allocation.Store) {
 		routes.Description().Servers = []*huma.Server{{URL: c.URL}}
 	}
 	r.With(c.openToVisitors).Get(link.APIReference, reference.Page{Description: routes.Description()}.Show)
-	r.Get("/api", http.RedirectHandler(link.APIReference, http.StatusFound).ServeHTTP)
+	r.Get("/api", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, link.To(r.Context(), link.APIReference), http.StatusFound)
+	})
 }

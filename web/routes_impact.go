@@ -19,6 +19,6 @@ func (c Config) mountImpact(r chi.Router) {
 	r.Get("/impact", pages.Show)
 	r.Post("/impact", pages.Start)
 	r.Get("/impact/jobs", pages.Jobs)
-	r.With(patient).Get("/reprice", pages.Preview)
-	r.With(patient).Post("/reprice", pages.Reprice)
+	r.With(longRunning).Get("/reprice", pages.Preview)
+	r.With(longRunning).Post("/reprice", pages.Reprice)
 }

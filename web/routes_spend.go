@@ -25,7 +25,7 @@ func (c Config) mountUsage(r chi.Router) {
 	r.Get(link.UsageJobs, pages.Jobs)
 	r.Get(link.UnmatchedRuns, pages.Unmatched)
 	r.Get(link.UsageImport, pages.Import)
-	r.With(patient).Post(link.UsageImport, pages.Upload)
+	r.With(longRunning).Post(link.UsageImport, pages.Upload)
 }
 
 // mountSpend adds to the routes of one project.
@@ -33,7 +33,7 @@ func (c Config) mountSpend(r chi.Router) {
 	pages := spend.Pages{Ledger: usage.New(c.DB, c.Catalog), Projects: allocation.New(c.DB, c.Catalog, c.Now)}
 	r.Get("/", pages.Dashboard)
 	r.Get("/jobs", jobs.Pages(pages).OfProject)
-	r = r.With(project.SeesAll, patient)
+	r = r.With(project.SeesAll, longRunning)
 	r.Get("/statement", pages.Statement)
 	r.Get("/statement.csv", pages.StatementCSV)
 	r.Get("/statement.xlsx", pages.StatementXLSX)

@@ -97,7 +97,8 @@ func (f *balanceFlags) fetch(ctx context.Context, portal remote) (api.Balances, 
 		if page.Projects == nil {
 			return all, portal.errNoPortal("with no balances")
 		}
-		if all.Projects, all.Page = append(all.Projects, page.Projects...), page.Page; page.NextCursor == "" {
+		all.Projects, all.Page = append(all.Projects, page.Projects...), page.Page
+		if page.NextCursor == "" {
 			return all, nil
 		}
 	}

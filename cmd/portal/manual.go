@@ -3,10 +3,10 @@
 package main
 
 import (
+	"regexp"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
-
-	"gpuportal/internal/job"
 )
 
 // Only the build that packages the portal has this command, since its Markdown libraries would slow every start.
@@ -26,11 +26,11 @@ func init() {
 	})
 }
 
-var indentedLines = job.NewPattern(`(?m)(^  .*\n?)+`)
+var indentedLines = regexp.MustCompile(`(?m)(^  .*\n?)+`)
 
 // helpToMarkdown keeps tables and commands from being run together as prose.
 func helpToMarkdown(cmd *cobra.Command) {
-	cmd.Long = indentedLines().ReplaceAllString(cmd.Long+"\n", "\n```\n$0```\n")
+	cmd.Long = indentedLines.ReplaceAllString(cmd.Long+"\n", "\n```\n$0```\n")
 	if cmd.Long == "\n" {
 		cmd.Long = cmd.Short
 	}

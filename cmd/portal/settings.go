@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -60,7 +61,7 @@ func (f *serveFlags) checkDemoAddress() error {
 	return nil
 }
 
-var plainPath = job.NewPattern(`^(/\w[\w.-]*)*$`)
+var plainPath = regexp.MustCompile(`^(/\w[\w.-]*)*$`)
 
 func portalURL() (string, error) {
 	setting := strings.TrimSuffix(os.Getenv("PORTAL_URL"), "/")
@@ -68,7 +69,7 @@ func portalURL() (string, error) {
 		return "", nil
 	}
 	u, err := url.Parse(setting)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || !plainPath().MatchString(u.Path) ||
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || !plainPath.MatchString(u.Path) ||
 		!strings.EqualFold(setting, u.Scheme+"://"+u.Host+u.Path) {
 		return "", errors.New("PORTAL_URL must be a scheme, a host and any plain path, such as https://portal.example.org or https://example.org/gpu")
 	}

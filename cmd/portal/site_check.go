@@ -71,7 +71,7 @@ func readSiteFile(cmd *cobra.Command, path string) (file siteFile, err error) {
 }
 
 // report prints the site's problems with their lines, and returns nil if there are none.
-func (f siteFile) report(cmd *cobra.Command, problems site.Problems) error {
+func (f siteFile) report(cmd *cobra.Command, problems site.FieldErrors) error {
 	return f.printFaults(cmd, sitefile.Locate(f.text, problems))
 }
 

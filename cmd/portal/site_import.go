@@ -21,7 +21,7 @@ import (
 
 func newSiteImportCommand() *cobra.Command {
 	database := databaseFlags{creates: unlessForPortal}
-	var terms policy.Terms
+	var terms policy.Publication
 	cmd := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Publish a site file as the next revision of its site",
@@ -51,12 +51,12 @@ and the clash is listed. With --base, the file may undo anything up to that revi
 	return cmd
 }
 
-func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog, file siteFile, terms policy.Terms) error {
+func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog, file siteFile, terms policy.Publication) error {
 	s, operator := file.site, account.Operator()
 	operator.Login = cmp.Or(loginName(), operator.Login)
 	old := sites.History(s.ID).Current(time.Now()).Site
 	revision, err := drafts.Import(cmd.Context(), operator, s, terms)
-	problems, unusable := errors.AsType[site.Problems](err)
+	problems, unusable := errors.AsType[site.FieldErrors](err)
 	clash, stopped := errors.AsType[*policy.OverwriteError](err)
 	result := fmt.Sprintf("Published revision %d of %s.\n", revision.Number, s.ID)
 	switch {

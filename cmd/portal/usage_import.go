@@ -65,7 +65,7 @@ so files may overlap, and an import that was stopped can be run again.
 func importFiles(cmd *cobra.Command, ledger *usage.Ledger, into usage.Import, paths []string) (usage.Report, error) {
 	var total usage.Report
 	err := eachAccountingFile(cmd, paths, func(in *accountingInput) error {
-		into.Problem = func(p usage.Problem) { in.report(p.Line, p.Message, p.Kind != usage.Notice) }
+		into.Diagnostic = func(p usage.Diagnostic) { in.report(p.Line, p.Message, p.Kind != usage.Notice) }
 		var otherServer string
 		into.OtherServer = func(name string) bool {
 			otherServer = name

@@ -11,6 +11,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/web/link"
 )
@@ -45,7 +46,7 @@ func onAccounts(cmd *cobra.Command, creates creation, run func(accounts *account
 			return err
 		}
 		err = run(accounts, args)
-		if _, refused := errors.AsType[*account.Refusal](err); refused {
+		if _, refused := errors.AsType[*errcode.Error](err); refused {
 			return fmt.Errorf("%w: %w", errInputFault, err)
 		}
 		return err
@@ -55,7 +56,7 @@ func onAccounts(cmd *cobra.Command, creates creation, run func(accounts *account
 
 func findPerson(cmd *cobra.Command, accounts *account.Store, login string) (*account.Person, error) {
 	person, err := accounts.Find(cmd.Context(), login)
-	if errors.Is(err, account.ErrNotFound) {
+	if errors.Is(err, errcode.ErrNotFound) {
 		return nil, fmt.Errorf("%w: nobody has the login %s; see portal user list", errInputFault, job.Quote(login))
 	}
 	return person, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -55,7 +56,7 @@ func (s *Store) AddDemoPeople(ctx context.Context) error {
 func (s *Store) addDemoPerson(ctx context.Context, d Details) error {
 	by := &Person{Details: Details{Login: "the demo"}, PortalAdmin: true}
 	p, err := s.Find(ctx, d.Login)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errcode.ErrNotFound) {
 		p, err = s.Add(ctx, by, d)
 	}
 	if err != nil {
@@ -67,7 +68,7 @@ func (s *Store) addDemoPerson(ctx context.Context, d Details) error {
 	}
 	for _, siteID := range sites {
 		// Someone trying the demo may have given the name away, which must not stop it from starting.
-		if _, err = s.BySchedulerUser(ctx, siteID, d.Login); errors.Is(err, ErrNotFound) {
+		if _, err = s.BySchedulerUser(ctx, siteID, d.Login); errors.Is(err, errcode.ErrNotFound) {
 			err = s.q.SetSchedulerUser(ctx, db.SetSchedulerUserParams{PersonID: p.ID, SiteID: siteID, UserName: d.Login})
 		}
 		if err != nil {
@@ -87,11 +88,11 @@ func (s *Store) DemoPerson(ctx context.Context, login string) (*Person, error) {
 		return nil, err
 	}
 	if !isDemo || !slices.ContainsFunc(demoPeople, func(d Details) bool { return d.Login == login }) {
-		return nil, ErrNotFound
+		return nil, errcode.ErrNotFound
 	}
 	p, err := s.Find(ctx, login)
 	if err == nil && p.Disabled {
-		return nil, Forbid("the account %s has been disabled; enable them as %s, or restart the demo", login, DemoAdmin)
+		return nil, errcode.Forbid("the account %s has been disabled; enable them as %s, or restart the demo", login, DemoAdmin)
 	}
 	return p, err
 }

@@ -3,10 +3,12 @@ package account
 import (
 	"cmp"
 	"net/mail"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 )
 
@@ -26,19 +28,19 @@ const (
 	longestReason = 1000
 )
 
-var loginPattern = job.NewPattern(`^[a-z0-9_][a-z0-9._-]{0,63}$`)
+var loginPattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]{0,63}$`)
 
 func foldLogin(login string) string { return strings.ToLower(strings.TrimSpace(login)) }
 
-// Clean returns the details as they would be kept, or a *Refusal.
+// Clean returns the details as they would be kept, or a *errcode.Error.
 func (d Details) Clean() (Details, error) {
 	d.Login, d.Email = foldLogin(d.Login), strings.TrimSpace(d.Email)
 	d.Name = cmp.Or(strings.Join(strings.Fields(d.Name), " "), d.Login)
-	if !loginPattern().MatchString(d.Login) {
-		return d, Refuse("login", "%s cannot be a login: use up to 64 of a–z, 0–9, dot, hyphen and underscore, with no dot or hyphen first", job.Quote(d.Login))
+	if !loginPattern.MatchString(d.Login) {
+		return d, errcode.Refuse("login", "%s cannot be a login: use up to 64 of a–z, 0–9, dot, hyphen and underscore, with no dot or hyphen first", job.Quote(d.Login))
 	}
 	if d.Email != "" && !isEmail(d.Email) {
-		return d, Refuse("email", "%s is not an e-mail address such as name@example.org", job.Quote(d.Email))
+		return d, errcode.Refuse("email", "%s is not an e-mail address such as name@example.org", job.Quote(d.Email))
 	}
 	return d, checkLine("name", d.Name, longestName)
 }
@@ -57,10 +59,10 @@ func isLine(text string) bool {
 
 func checkLine(field, text string, longest int) error {
 	if length := utf8.RuneCountInString(text); length > longest {
-		return Refuse(field, "the %s has %s, and may have %s", field, job.Count(length, "character"), job.Number(longest))
+		return errcode.Refuse(field, "the %s has %s, and may have %s", field, job.Count(length, "character"), job.Number(longest))
 	}
 	if !isLine(text) {
-		return Refuse(field, "the %s %s holds a character that cannot be shown", field, job.Quote(text))
+		return errcode.Refuse(field, "the %s %s holds a character that cannot be shown", field, job.Quote(text))
 	}
 	return nil
 }

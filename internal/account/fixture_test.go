@@ -10,6 +10,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/pgtest"
 )
@@ -50,14 +51,14 @@ func (f *fixture) ok(err error) {
 
 func (f *fixture) refused(err error, words string) {
 	f.t.Helper()
-	if _, is := errors.AsType[*account.Refusal](err); !is || !strings.Contains(err.Error(), words) {
+	if _, is := errors.AsType[*errcode.Error](err); !is || !strings.Contains(err.Error(), words) {
 		f.t.Errorf("got %v, want a refusal with %q", err, words)
 	}
 }
 
 func (f *fixture) gone(what string, err error) {
 	f.t.Helper()
-	if !errors.Is(err, account.ErrNotFound) {
+	if !errors.Is(err, errcode.ErrNotFound) {
 		f.t.Errorf("%s: got %v, want not found", what, err)
 	}
 }

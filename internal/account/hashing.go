@@ -8,6 +8,8 @@ import (
 
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/text/unicode/norm"
+
+	"gpuportal/internal/errcode"
 )
 
 // OWASP's minimum for argon2id. A stored hash carries its own parameters, so these can be raised.
@@ -22,7 +24,7 @@ func inHashSlot[T any](ctx context.Context, work func() (T, error)) (none T, err
 		defer func() { <-hashSlots }()
 		return work()
 	case <-time.After(10 * time.Second):
-		return none, &Refusal{Cause: Throttled, message: "many people are signing in just now; try again in a moment"}
+		return none, errcode.New(errcode.Throttled, "many people are signing in just now; try again in a moment")
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gpuportal/internal/audit"
-	"gpuportal/internal/job"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -29,7 +30,7 @@ type Identity struct {
 type Arrival struct {
 	Person *Person
 	// Ignored holds the reason for each claim that could not be applied.
-	Ignored []*Refusal
+	Ignored []*errcode.Error
 }
 
 func provider() *Person { return &Person{Details: Details{Login: "single sign-on"}, PortalAdmin: true} }
@@ -38,14 +39,14 @@ func provider() *Person { return &Person{Details: Details{Login: "single sign-on
 // It then brings their details up to date.
 func (s *Store) Arrive(ctx context.Context, id Identity, invitedOnly bool) (arrival Arrival, err error) {
 	if id.Subject == "" || !isLine(id.Subject) {
-		return arrival, Refuse("", "the identity provider did not say who you are")
+		return arrival, errcode.Refuse("", "the identity provider did not say who you are")
 	}
 	if !isEmail(id.VerifiedEmail) {
 		id.VerifiedEmail = ""
 	}
 	err = s.change(ctx, func(s *Store) error {
 		p, err := found(s.q.PersonByIdentity(ctx, db.PersonByIdentityParams{Issuer: id.Issuer, Subject: id.Subject}))
-		if errors.Is(err, ErrNotFound) {
+		if errors.Is(err, errcode.ErrNotFound) {
 			p, err = s.firstArrival(ctx, id, invitedOnly)
 		}
 		if err != nil {
@@ -65,9 +66,9 @@ func (s *Store) Arrive(ctx context.Context, id Identity, invitedOnly bool) (arri
 
 func (s *Store) firstArrival(ctx context.Context, id Identity, invitedOnly bool) (*Person, error) {
 	p, err := s.awaited(ctx, id)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errcode.ErrNotFound) {
 		if invitedOnly {
-			return nil, Forbid("this portal is for invited people, and none has your verified e-mail address or user name; ask an admin")
+			return nil, errcode.Forbid("this portal is for invited people, and none has your verified e-mail address or user name; ask an admin")
 		}
 		p, err = s.addUnderFreeLogin(ctx, id)
 	}
@@ -92,29 +93,29 @@ func (s *Store) awaited(ctx context.Context, id Identity) (*Person, error) {
 		if issuer, err := s.q.IssuerOfPerson(ctx, p.ID); err != nil || issuer != id.Issuer {
 			return p, err
 		}
-	} else if !errors.Is(err, ErrNotFound) {
+	} else if !errors.Is(err, errcode.ErrNotFound) {
 		return nil, err
 	}
 	for _, siteID := range slices.Sorted(maps.Keys(id.SchedulerUsers)) {
 		switch p, err := s.BySchedulerUser(ctx, siteID, id.SchedulerUsers[siteID]); {
-		case errors.Is(err, ErrNotFound):
+		case errors.Is(err, errcode.ErrNotFound):
 		case err != nil:
 			return nil, err
 		case p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && !p.IsAdmin():
 			return p, nil
 		}
 	}
-	return nil, ErrNotFound
+	return nil, errcode.ErrNotFound
 }
 
-var notInLogin = job.NewPattern(`[^a-z0-9._-]+`)
+var notInLogin = regexp.MustCompile(`[^a-z0-9._-]+`)
 
 func (s *Store) addUnderFreeLogin(ctx context.Context, id Identity) (*Person, error) {
 	stem, _, _ := strings.Cut(foldLogin(cmp.Or(id.Username, id.VerifiedEmail, id.Name)), "@")
-	stem = cmp.Or(strings.Trim(notInLogin().ReplaceAllString(stem, "-"), ".-"), "user")
+	stem = cmp.Or(strings.Trim(notInLogin.ReplaceAllString(stem, "-"), ".-"), "user")
 	stem = stem[:min(len(stem), 48)]
 	for login, n := stem, 2; ; login, n = stem+"-"+strconv.Itoa(n), n+1 {
-		if _, err := s.Find(ctx, login); errors.Is(err, ErrNotFound) {
+		if _, err := s.Find(ctx, login); errors.Is(err, errcode.ErrNotFound) {
 			return s.Add(ctx, provider(), Details{Login: login})
 		} else if err != nil {
 			return nil, err
@@ -123,9 +124,9 @@ func (s *Store) addUnderFreeLogin(ctx context.Context, id Identity) (*Person, er
 }
 
 // applyClaims applies each claim on its own, so that one which clashes neither blocks the rest nor the sign-in.
-func (s *Store) applyClaims(ctx context.Context, p *Person, id Identity) (ignored []*Refusal, failure error) {
+func (s *Store) applyClaims(ctx context.Context, p *Person, id Identity) (ignored []*errcode.Error, failure error) {
 	applied := func(err error) bool {
-		if refusal, refused := errors.AsType[*Refusal](err); refused {
+		if refusal, refused := errors.AsType[*errcode.Error](err); refused {
 			ignored = append(ignored, refusal)
 		} else {
 			failure = errors.Join(failure, err)

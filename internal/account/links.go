@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/mail"
 	"gpuportal/internal/postgres/db"
@@ -52,7 +53,7 @@ func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, e
 			return err
 		}
 		if p.Disabled {
-			return Refuse("", "the account %s is disabled, so a link would not let them in", p.Login)
+			return errcode.Refuse("", "the account %s is disabled, so a link would not let them in", p.Login)
 		}
 		if err := s.q.DeletePasswordLinks(ctx, id); err != nil {
 			return err
@@ -70,7 +71,7 @@ func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, e
 }
 
 // ForgottenPassword makes a link to mail to someone who has a password and an address. For anyone else it returns
-// ErrNotFound, which the one who asked must not be told.
+// errcode.ErrNotFound, which the one who asked must not be told.
 func (s *Store) ForgottenPassword(ctx context.Context, loginOrEmail string, from netip.Addr) (Link, error) {
 	p, login, err := s.findForThrottle(ctx, loginOrEmail)
 	if err != nil {
@@ -80,7 +81,7 @@ func (s *Store) ForgottenPassword(ctx context.Context, loginOrEmail string, from
 		return Link{}, err
 	}
 	if p == nil || p.Disabled || !p.HasPassword || p.Email == "" {
-		return Link{}, ErrNotFound
+		return Link{}, errcode.ErrNotFound
 	}
 	return s.issueLink(ctx, p, forgottenLife, false)
 }

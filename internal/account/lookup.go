@@ -4,17 +4,19 @@ import (
 	"context"
 	"strings"
 
+	"gpuportal/internal/errcode"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
-// Person finds a person by id. Like every look-up of one person, it finds the disabled too, or returns ErrNotFound.
+// Person finds a person by id. Like every look-up of one person, it finds the disabled too, or returns errcode.ErrNotFound.
 func (s *Store) Person(ctx context.Context, id int64) (*Person, error) {
 	people, err := s.People(ctx, []int64{id})
 	if err != nil {
 		return nil, err
 	}
 	if len(people) == 0 {
-		return nil, ErrNotFound
+		return nil, errcode.ErrNotFound
 	}
 	return people[0], nil
 }
@@ -28,7 +30,7 @@ func (s *Store) People(ctx context.Context, ids []int64) ([]*Person, error) {
 func (s *Store) Find(ctx context.Context, loginOrEmail string) (*Person, error) {
 	switch text := strings.TrimSpace(loginOrEmail); {
 	case !isLine(text):
-		return nil, ErrNotFound
+		return nil, errcode.ErrNotFound
 	case strings.Contains(text, "@"):
 		return found(s.q.PersonByEmail(ctx, text))
 	default:
@@ -39,7 +41,7 @@ func (s *Store) Find(ctx context.Context, loginOrEmail string) (*Person, error) 
 // BySchedulerUser finds the person whose runs a site records under a user name.
 func (s *Store) BySchedulerUser(ctx context.Context, siteID, userName string) (*Person, error) {
 	if !isLine(siteID) || !isLine(userName) {
-		return nil, ErrNotFound
+		return nil, errcode.ErrNotFound
 	}
 	return found(s.q.PersonBySchedulerUser(ctx, db.PersonBySchedulerUserParams{SiteID: siteID, UserName: userName}))
 }
@@ -70,7 +72,7 @@ func (s *Store) List(ctx context.Context, f Filter) ([]*Person, error) {
 
 func found(row db.PersonDetail, err error) (*Person, error) {
 	if err != nil {
-		return nil, orNotFound(err)
+		return nil, postgres.OrNotFound(err)
 	}
 	return personFrom(row), nil
 }

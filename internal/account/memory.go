@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"gpuportal/internal/errcode"
 )
 
 // Freshness says whether a session or token must be checked in the database.
@@ -96,7 +98,7 @@ func (m *remembered[T]) recall(ctx context.Context, secret string, freshness Fre
 			m.bySecret[secret] = recollection[T]{value, now, expiresAt}
 		}
 		return value, nil
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
 		delete(m.bySecret, secret)
 	case freshness == Remembered:
 		m.awayUntil = now.Add(leaveAlone)

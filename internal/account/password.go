@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -23,18 +24,18 @@ type NewPassword struct{ Password, Again string }
 func (n NewPassword) hashFor(ctx context.Context, p *Person) (string, error) {
 	switch length := utf8.RuneCountInString(composed(n.Password)); {
 	case length < ShortestPassword || length > longestPassword:
-		return "", Refuse("password", "the password has %s, and needs from %d to %d", job.Count(length, "character"), ShortestPassword, longestPassword)
+		return "", errcode.Refuse("password", "the password has %s, and needs from %d to %d", job.Count(length, "character"), ShortestPassword, longestPassword)
 	case strings.EqualFold(n.Password, p.Login) || strings.EqualFold(n.Password, p.Email):
-		return "", Refuse("password", "the password must differ from your login and your e-mail address")
+		return "", errcode.Refuse("password", "the password must differ from your login and your e-mail address")
 	case n.Password != n.Again:
-		return "", Refuse("again", "the two passwords differ")
+		return "", errcode.Refuse("again", "the two passwords differ")
 	}
 	return hashPassword(ctx, n.Password)
 }
 
 // CheckPassword returns the person whose password this is. Its refusal does not say whether the account exists.
 func (s *Store) CheckPassword(ctx context.Context, loginOrEmail, password string, from netip.Addr) (*Person, error) {
-	return s.checkPassword(ctx, loginOrEmail, password, from, Refuse("", "the login or the password is wrong"))
+	return s.checkPassword(ctx, loginOrEmail, password, from, errcode.Refuse("", "the login or the password is wrong"))
 }
 
 func (s *Store) checkPassword(ctx context.Context, loginOrEmail, password string, from netip.Addr, wrong error) (*Person, error) {
@@ -62,12 +63,12 @@ func (s *Store) checkPassword(ctx context.Context, loginOrEmail, password string
 	return p, s.forgive(ctx, passwordTries, login, from)
 }
 
-var errDisabled = Forbid("this account is disabled; ask an admin of the portal")
+var errDisabled = errcode.Forbid("this account is disabled; ask an admin of the portal")
 
 // findForThrottle also returns the name to count attempts under. An unknown one gives no person, and is counted alike.
 func (s *Store) findForThrottle(ctx context.Context, loginOrEmail string) (*Person, string, error) {
 	p, err := s.Find(ctx, loginOrEmail)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errcode.ErrNotFound) {
 		return nil, foldLogin(loginOrEmail), nil
 	}
 	if err != nil {
@@ -78,7 +79,7 @@ func (s *Store) findForThrottle(ctx context.Context, loginOrEmail string) (*Pers
 
 // ChangePassword replaces a password that its owner knows, and ends all their sessions and links.
 func (s *Store) ChangePassword(ctx context.Context, p *Person, current string, chosen NewPassword, from netip.Addr) error {
-	if _, err := s.checkPassword(ctx, p.Login, current, from, Refuse("current", "that is not your current password")); err != nil {
+	if _, err := s.checkPassword(ctx, p.Login, current, from, errcode.Refuse("current", "that is not your current password")); err != nil {
 		return err
 	}
 	hash, err := chosen.hashFor(ctx, p)

@@ -7,23 +7,24 @@ import (
 	"fmt"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
 // Add creates an invited person, who gets in by single sign-on or by a link from NewLink. It sends nothing.
 func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, err error) {
 	if !by.IsAdmin() {
-		return nil, Forbid("only an admin can add a person")
+		return nil, errcode.Forbid("only an admin can add a person")
 	}
 	if d, err = d.Clean(); err != nil {
 		return nil, err
 	}
 	err = s.change(ctx, func(s *Store) error {
-		if holder, err := s.Find(ctx, d.Login); !errors.Is(err, ErrNotFound) {
+		if holder, err := s.Find(ctx, d.Login); !errors.Is(err, errcode.ErrNotFound) {
 			if err != nil {
 				return err
 			}
-			return Refuse("login", "the login %s is taken by %s", d.Login, holder.Name)
+			return errcode.Refuse("login", "the login %s is taken by %s", d.Login, holder.Name)
 		}
 		if err := s.checkEmailIsFree(ctx, d.Email, 0); err != nil {
 			return err
@@ -42,12 +43,12 @@ func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, 
 
 func (s *Store) checkEmailIsFree(ctx context.Context, email string, exceptFor int64) error {
 	switch holder, err := s.Find(ctx, email); {
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
 		return nil
 	case err != nil:
 		return err
 	case holder.ID != exceptFor:
-		return Refuse("email", "the address %s belongs to %s", email, holder.Login)
+		return errcode.Refuse("email", "the address %s belongs to %s", email, holder.Login)
 	}
 	return nil
 }

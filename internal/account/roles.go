@@ -5,21 +5,22 @@ import (
 	"slices"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
-// CheckManages returns a *Refusal unless by may change p's account. Whoever can do that can also sign in as p,
+// CheckManages returns a *errcode.Error unless by may change p's account. Whoever can do that can also sign in as p,
 // so a site's admin is kept to people through whom they would reach nothing new.
 func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
 	switch {
 	case !by.IsAdmin():
-		return Forbid("only an admin can change an account")
+		return errcode.Forbid("only an admin can change an account")
 	case by.PortalAdmin:
 		return nil
 	case p.IsAdmin():
-		return Forbid("only an admin of the portal can change an admin's account")
+		return errcode.Forbid("only an admin of the portal can change an admin's account")
 	case p.SingleSignOn:
-		return Forbid("only an admin of the portal can change an account that uses single sign-on")
+		return errcode.Forbid("only an admin of the portal can change an account that uses single sign-on")
 	}
 	sites, err := s.q.SitesOfPerson(ctx, p.ID)
 	if err != nil {
@@ -27,7 +28,7 @@ func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
 	}
 	elsewhere := slices.ContainsFunc(sites, func(siteID string) bool { return !by.Administers(siteID) })
 	if elsewhere || len(sites) == 0 && p.addedBy != by.ID {
-		return Forbid("only an admin of the portal can change this account, because %s does not belong to your sites alone", p.Login)
+		return errcode.Forbid("only an admin of the portal can change this account, because %s does not belong to your sites alone", p.Login)
 	}
 	return nil
 }
@@ -35,7 +36,7 @@ func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
 // SetPortalAdmin gives or takes the role of admin of the whole portal.
 func (s *Store) SetPortalAdmin(ctx context.Context, by *Person, id int64, admin bool, reason string) error {
 	if by == nil || !by.PortalAdmin {
-		return Forbid("only an admin of the portal can give or take that role")
+		return errcode.Forbid("only an admin of the portal can give or take that role")
 	}
 	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		if p.PortalAdmin == admin {
@@ -54,7 +55,7 @@ func (s *Store) SetPortalAdmin(ctx context.Context, by *Person, id int64, admin 
 // SetSiteAdmin gives or takes the role of admin of one site.
 func (s *Store) SetSiteAdmin(ctx context.Context, by *Person, id int64, siteID string, admin bool, reason string) error {
 	if !by.Administers(siteID) {
-		return Forbid("only an admin of that site can give or take that role")
+		return errcode.Forbid("only an admin of that site can give or take that role")
 	}
 	return s.Edit(ctx, id, func(s *Store, p *Person) error {
 		err := s.checkSite(ctx, siteID)
@@ -67,7 +68,7 @@ func (s *Store) SetSiteAdmin(ctx context.Context, by *Person, id int64, siteID s
 			err = s.q.RemoveSiteAdmin(ctx, db.RemoveSiteAdminParams{PersonID: id, SiteID: siteID})
 		default:
 			// Taking the role would open the account to whoever took it.
-			err = Forbid("only an admin of the portal can take the role from another admin")
+			err = errcode.Forbid("only an admin of the portal can take the role from another admin")
 		}
 		if err != nil {
 			return err
@@ -97,7 +98,7 @@ func (s *Store) checkNotLastAdmin(ctx context.Context, p *Person) error {
 	}
 	another, err := s.q.OtherPortalAdminCanSignIn(ctx, p.ID)
 	if err == nil && !another {
-		return Refuse("", "no other admin of the portal can sign in, so %s must stay one", p.Login)
+		return errcode.Refuse("", "no other admin of the portal can sign in, so %s must stay one", p.Login)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -15,7 +16,7 @@ import (
 // SetSchedulerUser says under which name a site records a person's runs. An empty name removes it.
 func (s *Store) SetSchedulerUser(ctx context.Context, by *Person, id int64, siteID, userName, reason string) error {
 	if !by.Administers(siteID) {
-		return Forbid("only an admin of that site can set its scheduler user names")
+		return errcode.Forbid("only an admin of that site can set its scheduler user names")
 	}
 	userName = strings.TrimSpace(userName)
 	return s.Edit(ctx, id, func(s *Store, p *Person) error {
@@ -23,7 +24,7 @@ func (s *Store) SetSchedulerUser(ctx context.Context, by *Person, id int64, site
 			return err
 		}
 		if by.ID == id {
-			return Forbid("nobody sets their own scheduler user name; ask another admin, or run portal user link on the server")
+			return errcode.Forbid("nobody sets their own scheduler user name; ask another admin, or run portal user link on the server")
 		}
 		event := audit.Event{Site: siteID, Person: id, Kind: "person.scheduler_user", Reason: reason}
 		var err error
@@ -47,14 +48,14 @@ func (s *Store) checkSchedulerUser(ctx context.Context, siteID, userName string)
 		return err
 	}
 	if strings.ContainsFunc(userName, unicode.IsSpace) {
-		return Refuse(field, "the user name %s has a space in it", job.Quote(userName))
+		return errcode.Refuse(field, "the user name %s has a space in it", job.Quote(userName))
 	}
 	switch holder, err := s.BySchedulerUser(ctx, siteID, userName); {
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
 		return nil
 	case err != nil:
 		return err
 	default:
-		return Refuse(field, "the user name %s at %s belongs to %s", userName, siteID, holder.Login)
+		return errcode.Refuse(field, "the user name %s at %s belongs to %s", userName, siteID, holder.Login)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -46,7 +48,7 @@ func (s *Store) StartSession(ctx context.Context, p *Person, from netip.Addr, br
 	})
 }
 
-// Session finds the session of a secret, or returns ErrNotFound.
+// Session finds the session of a secret, or returns errcode.ErrNotFound.
 func (s *Store) Session(ctx context.Context, secret string, freshness Freshness) (Session, error) {
 	now := s.now()
 	return s.memory.sessions.recall(ctx, secret, freshness, now, func(ctx context.Context) (Session, time.Time, error) {
@@ -56,7 +58,7 @@ func (s *Store) Session(ctx context.Context, secret string, freshness Freshness)
 		}
 		session := sessionFrom(row.Session, personFrom(row.PersonDetail))
 		session.Typist = row.TypistID
-		return session, row.Session.ExpiresAt, orNotFound(err)
+		return session, row.Session.ExpiresAt, postgres.OrNotFound(err)
 	})
 }
 
@@ -81,7 +83,7 @@ func (s *Store) RevokeSession(ctx context.Context, p *Person, id int64) error {
 	defer s.memory.forget()
 	ended, err := s.q.DeleteSession(ctx, db.DeleteSessionParams{ID: id, PersonID: p.ID})
 	if err == nil && ended == 0 {
-		return ErrNotFound
+		return errcode.ErrNotFound
 	}
 	return err
 }

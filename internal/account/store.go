@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -77,7 +78,7 @@ func (s *Store) record(ctx context.Context, by *Person, e audit.Event) error {
 func (s *Store) checkSite(ctx context.Context, siteID string) error {
 	known, err := s.q.KnownSiteIDs(ctx)
 	if err == nil && !slices.Contains(known, siteID) {
-		return Refuse("site", "there is no site %s; this portal has %s", job.Quote(siteID), job.List(known, "and"))
+		return errcode.Refuse("site", "there is no site %s; this portal has %s", job.Quote(siteID), job.List(known, "and"))
 	}
 	return err
 }

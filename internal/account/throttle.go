@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"time"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -46,7 +47,7 @@ func (s *Store) attempt(ctx context.Context, t throttle, login string, from neti
 		}
 		if counted.Attempts > counter.limit {
 			wait := job.Count(int(math.Ceil(counted.EndsAt.Sub(now).Minutes())), "minute")
-			return &Refusal{Cause: Throttled, message: "there have been too many attempts; try again in " + wait}
+			return errcode.New(errcode.Throttled, "there have been too many attempts; try again in %s", wait)
 		}
 	}
 	return nil
@@ -62,7 +63,8 @@ func (s *Store) forgive(ctx context.Context, t throttle, login string, from neti
 
 // networkOf treats an IPv6 /64 as one address, since a single machine can use all of it.
 func networkOf(address netip.Addr) string {
-	if address = address.Unmap(); address.Is6() {
+	address = address.Unmap()
+	if address.Is6() {
 		return netip.PrefixFrom(address, 64).Masked().String()
 	}
 	return address.String()

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -72,13 +74,13 @@ type TokenRequest struct {
 func (r TokenRequest) check(by *Person) (scopes []string, err error) {
 	switch {
 	case r.Kind == Personal && (by == nil || by.ID == 0 || r.Site != ""):
-		return nil, Forbid("a personal token belongs to someone who is signed in, and to no site")
+		return nil, errcode.Forbid("a personal token belongs to someone who is signed in, and to no site")
 	case r.Kind == Service && !by.Administers(r.Site):
-		return nil, Forbid("a service's token needs an admin of every site that it serves")
+		return nil, errcode.Forbid("a service's token needs an admin of every site that it serves")
 	case r.Name == "":
-		return nil, Refuse("name", "give the token a name that says where it is used")
+		return nil, errcode.Refuse("name", "give the token a name that says where it is used")
 	case r.Days < 1 || r.Days > LongestTokenDays:
-		return nil, Refuse("days", "a token lasts a whole number of days, from 1 to %d", LongestTokenDays)
+		return nil, errcode.Refuse("days", "a token lasts a whole number of days, from 1 to %d", LongestTokenDays)
 	}
 	var offered []string
 	for _, choice := range r.Kind.Scopes() {
@@ -89,14 +91,14 @@ func (r TokenRequest) check(by *Person) (scopes []string, err error) {
 	}
 	for _, scope := range r.Scopes {
 		if !slices.Contains(offered, string(scope)) {
-			return nil, Refuse("scope", "this token cannot have the scope %s; choose from %s", job.Quote(string(scope)), job.List(offered, "and"))
+			return nil, errcode.Refuse("scope", "this token cannot have the scope %s; choose from %s", job.Quote(string(scope)), job.List(offered, "and"))
 		}
 	}
 	if len(scopes) > 1 && slices.Contains(r.Scopes, Collect) {
-		return nil, Refuse("scope", "a collector's token is kept on the cluster, so the scope %s goes with no other", Collect)
+		return nil, errcode.Refuse("scope", "a collector's token is kept on the cluster, so the scope %s goes with no other", Collect)
 	}
 	if len(scopes) == 0 {
-		return nil, Refuse("scope", "choose at least one scope from %s", job.List(offered, "and"))
+		return nil, errcode.Refuse("scope", "choose at least one scope from %s", job.List(offered, "and"))
 	}
 	return scopes, checkLine("name", r.Name, longestName)
 }
@@ -129,17 +131,17 @@ func (s *Store) NewToken(ctx context.Context, by *Person, r TokenRequest) (strin
 	})
 }
 
-// Token finds the token of a secret, or returns ErrNotFound.
+// Token finds the token of a secret, or returns errcode.ErrNotFound.
 func (s *Store) Token(ctx context.Context, secret string, freshness Freshness) (Token, error) {
 	now := s.now()
 	return s.memory.tokens.recall(ctx, secret, freshness, now, func(ctx context.Context) (Token, time.Time, error) {
 		row, err := s.q.TokenBySecret(ctx, db.TokenBySecretParams{SecretHash: digest(secret), Now: now})
 		if err != nil {
-			return Token{}, now, orNotFound(err)
+			return Token{}, now, postgres.OrNotFound(err)
 		}
 		token, err := s.withOwner(ctx, row)
 		if token.Owner != nil && token.Owner.Disabled {
-			err = ErrNotFound
+			err = errcode.ErrNotFound
 		}
 		if err == nil && now.Sub(token.UsedAt) >= useResolution {
 			err = s.q.MarkTokenUsed(ctx, db.MarkTokenUsedParams{ID: row.ID, UsedAt: now})
@@ -184,14 +186,14 @@ func (s *Store) RevokeToken(ctx context.Context, by *Person, id int64) error {
 	return s.change(ctx, func(s *Store) error {
 		row, err := s.q.TokenByID(ctx, id)
 		if err != nil {
-			return orNotFound(err)
+			return postgres.OrNotFound(err)
 		}
 		token, err := s.withOwner(ctx, row)
 		if err != nil {
 			return err
 		}
 		if !token.heldBy(by) {
-			return ErrNotFound
+			return errcode.ErrNotFound
 		}
 		if err := s.q.DeleteToken(ctx, id); err != nil {
 			return err

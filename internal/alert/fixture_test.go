@@ -114,7 +114,7 @@ func (c *centre) grant(amount int64) {
 func (c *centre) spend(hours int) {
 	c.runs++
 	run := job.Run{
-		ID: strconv.Itoa(c.runs), User: "member", Account: c.project.Code, Queue: "gpu-cascade", NodeList: "cascade01", Ending: job.Completed,
+		ID: strconv.Itoa(c.runs), User: "member", Account: c.project.Code, Queue: "gpu-cascade", NodeList: "cascade01", EndState: job.Completed,
 		Start: c.clock.Add(-time.Duration(hours) * time.Hour), End: c.clock,
 		Assigned: job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 10, GPUs: 1}},
 	}

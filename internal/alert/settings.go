@@ -82,7 +82,8 @@ func ParseThresholds(text string) ([]int, error) {
 		thresholds = append(thresholds, percent)
 	}
 	slices.Sort(thresholds)
-	if thresholds = slices.Compact(thresholds); len(thresholds) > mostThresholds {
+	thresholds = slices.Compact(thresholds)
+	if len(thresholds) > mostThresholds {
 		return nil, fmt.Errorf("that is %d thresholds, and a project may have %d", len(thresholds), mostThresholds)
 	}
 	return thresholds, nil
@@ -90,7 +91,8 @@ func ParseThresholds(text string) ([]int, error) {
 
 // ParseExpiryDays reads a number of days, which is zero if it is left blank.
 func ParseExpiryDays(text string) (int, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0, nil
 	}
 	number := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(text), "days"), "day")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 )
 
 func TestThresholdsAreReadAsPeopleTypeThem(t *testing.T) {
@@ -42,7 +42,7 @@ func TestOnlyAPIOrAdminSetsAlertsAndItIsRecorded(t *testing.T) {
 	if err := c.SetSettings(t.Context(), c.manager, c.project, Settings{}, "test"); !errors.Is(err, errNotLead) {
 		t.Errorf("a manager gets %v", err)
 	}
-	if err := c.SetSettings(t.Context(), c.person("stranger"), c.project, Settings{}, "test"); !errors.Is(err, allocation.ErrNotFound) {
+	if err := c.SetSettings(t.Context(), c.person("stranger"), c.project, Settings{}, "test"); !errors.Is(err, errcode.ErrNotFound) {
 		t.Errorf("a stranger gets %v", err)
 	}
 	c.ok(c.SetSettings(t.Context(), c.admin, c.project, Settings{Thresholds: []int{80}, ExpiryDays: 7}, "Too much mail"))

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
+	"gpuportal/internal/postgres"
 )
 
 // Role is what someone is in a project. It is empty for one who is nothing in it.
@@ -70,7 +72,7 @@ func (s *Store) Memberships(ctx context.Context, who *account.Person) ([]Members
 	return slices.CompactFunc(all, func(a, b Membership) bool { return a.Project.ID == b.Project.ID }), err
 }
 
-// Open returns a project for a person who may know of it, and ErrNotFound for anyone else.
+// Open returns a project for a person who may know of it, and errcode.ErrNotFound for anyone else.
 func (s *Store) Open(ctx context.Context, who *account.Person, id int64) (Project, Access, error) {
 	memberships, err := s.Memberships(ctx, who)
 	if err != nil {
@@ -78,13 +80,13 @@ func (s *Store) Open(ctx context.Context, who *account.Person, id int64) (Projec
 	}
 	row, err := s.q.GetProject(ctx, id)
 	if err != nil {
-		return Project{}, Access{}, orNotFound(err)
+		return Project{}, Access{}, postgres.OrNotFound(err)
 	}
 	access := Access{Admin: who.Administers(row.SiteID)}
 	if at := slices.IndexFunc(memberships, func(m Membership) bool { return m.Project.ID == id }); at >= 0 {
 		access.Role = memberships[at].Role
 	} else if !access.Admin {
-		return Project{}, Access{}, ErrNotFound
+		return Project{}, Access{}, errcode.ErrNotFound
 	}
 	access.User = who.SchedulerUsers[row.SiteID]
 	return projectFrom(row), access, nil

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -37,7 +38,7 @@ func (a Amounts) toAward(s *site.Site) (Amounts, error) {
 	kept := Amounts{}
 	for _, unit := range a.Units() {
 		if a[unit].Sign() < 0 {
-			return nil, refuse(AmountField(unit), "the amount cannot be below zero")
+			return nil, errcode.Refuse(AmountField(unit), "the amount cannot be below zero")
 		}
 		if err := checkUnit(s, unit); err != nil {
 			return nil, err
@@ -50,7 +51,7 @@ func (a Amounts) toAward(s *site.Site) (Amounts, error) {
 		}
 	}
 	if len(kept) == 0 {
-		return nil, refuse(AmountField(s.Unit), "give an amount above zero")
+		return nil, errcode.Refuse(AmountField(s.Unit), "give an amount above zero")
 	}
 	return kept, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -34,7 +35,7 @@ func (s *Store) Apply(ctx context.Context, by *account.Person, a Application, to
 			return err
 		}
 		if len(waiting) >= mostWaiting {
-			return refuse("", "you have %d requests waiting at this site, which is the most; withdraw one first", mostWaiting)
+			return errcode.Refuse("", "you have %d requests waiting at this site, which is the most; withdraw one first", mostWaiting)
 		}
 		if id, err = s.insertRequest(ctx, by, a, once); err != nil {
 			return err
@@ -80,8 +81,9 @@ func (s *Store) cleanApplication(ctx context.Context, a Application) (_ Applicat
 	if a.Terms.Amounts, err = a.Terms.Amounts.toAward(s.site(a.Project.Site)); err != nil {
 		return a, err
 	}
-	if a.Justification = strings.TrimSpace(strings.ReplaceAll(a.Justification, "\r\n", "\n")); a.Justification == "" {
-		return a, refuse(FieldJustification, "say what the award is for")
+	a.Justification = strings.TrimSpace(strings.ReplaceAll(a.Justification, "\r\n", "\n"))
+	if a.Justification == "" {
+		return a, errcode.Refuse(FieldJustification, "say what the award is for")
 	}
 	return a, checkText(FieldJustification, "justification", a.Justification, longestJustification)
 }
@@ -92,7 +94,7 @@ func cleanWish(p Project) (_ Project, err error) {
 		return p, err
 	}
 	if p.Title == "" {
-		return p, refuse(FieldTitle, "give the project a title")
+		return p, errcode.Refuse(FieldTitle, "give the project a title")
 	}
 	p.Code = strings.TrimSpace(p.Code)
 	if IsPlaceholder(p.Code) {
@@ -112,7 +114,7 @@ func (s *Store) checkAskedSpan(ctx context.Context, a Application) error {
 	switch span := a.Terms.Span; a.Kind {
 	case More:
 		if !slices.ContainsFunc(periods, func(p Period) bool { return p.Span == span }) {
-			return refuse(FieldPeriod, "choose one of the project's periods")
+			return errcode.Refuse(FieldPeriod, "choose one of the project's periods")
 		}
 		return nil
 	case NewProject, Renewal:
@@ -120,9 +122,9 @@ func (s *Store) checkAskedSpan(ctx context.Context, a Application) error {
 			return err
 		}
 		if span.Last < s.Today(a.Project) {
-			return refuse(FieldLast, "%s has passed", Date(span.Last))
+			return errcode.Refuse(FieldLast, "%s has passed", Date(span.Last))
 		}
 		return nil
 	}
-	return refuse(FieldKind, "ask for a new project, a renewal or more")
+	return errcode.Refuse(FieldKind, "ask for a new project, a renewal or more")
 }

@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -62,7 +63,7 @@ func (s *Store) RecordBlock(ctx context.Context, by *account.Person, p Project, 
 		day := usage.DayOf(at.Local(b.Start))
 		paying := slices.IndexFunc(periods, func(period Period) bool { return period.Contains(day) })
 		if paying < 0 {
-			return refuse(FieldStart, "the project %s has no award period on %s; add one first", p.Code, Date(day))
+			return errcode.Refuse(FieldStart, "the project %s has no award period on %s; add one first", p.Code, Date(day))
 		}
 		err = s.q.InsertBlock(ctx, db.InsertBlockParams{
 			ProjectID: p.ID, PeriodID: periods[paying].ID, Offer: b.Offer, Count: b.Count, Model: b.Model, Gpus: b.GPUs,
@@ -84,17 +85,17 @@ func (bought Purchase) block(at *site.Site) (Block, error) {
 	b.UsableUntil = b.End.Add(-at.Reservations.UnusableEnd)
 	switch {
 	case offer == nil:
-		return b, refuse(FieldOffer, "%s has no offer %s", at.Name, job.Quote(b.Offer))
+		return b, errcode.Refuse(FieldOffer, "%s has no offer %s", at.Name, job.Quote(b.Offer))
 	case b.Count < 1 || b.Count > mostBlocksAtOnce:
-		return b, refuse(FieldCount, "give a number of blocks from 1 to %s", job.Number(mostBlocksAtOnce))
+		return b, errcode.Refuse(FieldCount, "give a number of blocks from 1 to %s", job.Number(mostBlocksAtOnce))
 	case !b.UsableUntil.After(b.Start):
-		return b, refuse(FieldEnd, "a block that starts then must end after %s", at.Moment(b.Start.Add(at.Reservations.UnusableEnd)))
+		return b, errcode.Refuse(FieldEnd, "a block that starts then must end after %s", at.Moment(b.Start.Add(at.Reservations.UnusableEnd)))
 	case b.Price.Sign() <= 0:
-		return b, refuse(FieldAmount, "give the price that was paid, which is above zero")
+		return b, errcode.Refuse(FieldAmount, "give the price that was paid, which is above zero")
 	}
 	// One that is bought to start at once has the rest of that day too.
 	if longest := slices.Max(at.Reservations.Days()); b.End.After(b.Start.AddDate(0, 0, longest+1)) {
-		return b, refuse(FieldEnd, "a block lasts %s at most", job.Count(longest, "day"))
+		return b, errcode.Refuse(FieldEnd, "a block lasts %s at most", job.Count(longest, "day"))
 	}
 	b.Model, b.GPUs = offer.Model, b.Count*offer.Nodes*at.Model(offer.Model).Node().GPUs
 	return b, checkSize(FieldAmount, b.Price)
@@ -109,7 +110,7 @@ func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id
 		}
 		at := slices.IndexFunc(blocks, func(b Block) bool { return b.ID == id })
 		if at < 0 {
-			return refuse(FieldBlock, "choose one of the project's blocks; this one may be undone already")
+			return errcode.Refuse(FieldBlock, "choose one of the project's blocks; this one may be undone already")
 		}
 		if err := s.q.UndoBlock(ctx, db.UndoBlockParams{ID: id, At: s.now()}); err != nil {
 			return err

@@ -25,7 +25,7 @@ func (b Block) firstStart(at time.Time) time.Time {
 }
 
 // BlockFor returns the block that a job would start in, or nil. Of several that are open as soon, it is the last to end.
-func (p Purse) BlockFor(e *estimate.Estimate) *Block {
+func (p Funds) BlockFor(e *estimate.Estimate) *Block {
 	var chosen *Block
 	for i, b := range p.Blocks {
 		if b.timeLeft(e.At) <= 0 || !slices.Equal(e.Models(), []string{b.Model}) {
@@ -52,7 +52,7 @@ func (b Block) warnings(e *estimate.Estimate) []job.Finding {
 }
 
 // BlockWarnings says why the block that a job would start in could not run it to its end.
-func (p Purse) BlockWarnings(b *Block, e *estimate.Estimate) []job.Finding {
+func (p Funds) BlockWarnings(b *Block, e *estimate.Estimate) []job.Finding {
 	found, start, booked := b.warnings(e), b.firstStart(e.At), 0
 	for _, other := range p.Blocks {
 		if other.Model == b.Model && !other.Start.After(start) && other.UsableUntil.After(start) {

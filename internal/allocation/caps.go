@@ -7,6 +7,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -40,7 +41,7 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 			return err
 		}
 		if !slices.ContainsFunc(all, Member{User: user}.is) {
-			return refuse(FieldUser, "no member has the scheduler user name %s", job.Quote(user))
+			return errcode.Refuse(FieldUser, "no member has the scheduler user name %s", job.Quote(user))
 		}
 		if err := checkUnit(s.site(p.Site), unit); err != nil {
 			return err
@@ -53,7 +54,7 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 			return s.record(ctx, by, p, event)
 		}
 		if limit.Value.Sign() < 0 {
-			return refuse(FieldAmount, "a cap cannot be below zero")
+			return errcode.Refuse(FieldAmount, "a cap cannot be below zero")
 		}
 		if err := checkSize(FieldAmount, limit.Value); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
@@ -31,7 +32,8 @@ func Date(day usage.Day) string { return day.Time().Format("2 Jan 2006") }
 func AwardYear(s *site.Site, day usage.Day) Span {
 	first := day.Time()
 	if month := time.Month(s.Awards.FirstMonth); month != 0 {
-		if first = time.Date(first.Year(), month, 1, 0, 0, 0, 0, time.UTC); first.After(day.Time()) {
+		first = time.Date(first.Year(), month, 1, 0, 0, 0, 0, time.UTC)
+		if first.After(day.Time()) {
 			first = first.AddDate(-1, 0, 0)
 		}
 	}
@@ -58,14 +60,14 @@ func (s Span) check() error {
 		return err
 	}
 	if s.Last < s.First {
-		return refuse(FieldLast, "the last day, %s, is before the first, %s", Date(s.Last), Date(s.First))
+		return errcode.Refuse(FieldLast, "the last day, %s, is before the first, %s", Date(s.Last), Date(s.First))
 	}
 	return nil
 }
 
 func checkDay(field Field, day usage.Day) error {
 	if year := day.Time().Year(); year < firstYear || year > lastYear {
-		return refuse(field, "the date must lie in the years %d to %d", firstYear, lastYear)
+		return errcode.Refuse(field, "the date must lie in the years %d to %d", firstYear, lastYear)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -23,7 +24,7 @@ var ErrDecided = errors.New("the request has already been decided")
 func (s *Store) Approve(ctx context.Context, by *account.Person, id int64, code string, terms Terms, reason string) error {
 	return s.decide(ctx, by, id, reason, func(s *Store, r *Request, access Access) (d Decision, err error) {
 		if !access.Admin {
-			return d, forbid("only an admin of the site can approve a request")
+			return d, errcode.Forbid("only an admin of the site can approve a request")
 		}
 		if terms.Amounts, err = terms.Amounts.toAward(s.site(r.Project.Site)); err != nil {
 			return d, err
@@ -65,7 +66,7 @@ func (s *Store) found(ctx context.Context, by *account.Person, r Request, code, 
 func (s *Store) Decline(ctx context.Context, by *account.Person, id int64, reason string) error {
 	return s.decide(ctx, by, id, reason, func(_ *Store, _ *Request, access Access) (Decision, error) {
 		if !access.Admin {
-			return Decision{}, forbid("only an admin of the site can decline a request")
+			return Decision{}, errcode.Forbid("only an admin of the site can decline a request")
 		}
 		return Decision{Outcome: Declined}, nil
 	})
@@ -80,7 +81,7 @@ func (r Request) MayWithdraw(who *account.Person, access Access) bool {
 func (s *Store) Withdraw(ctx context.Context, by *account.Person, id int64, reason string) error {
 	return s.decide(ctx, by, id, reason, func(_ *Store, r *Request, access Access) (Decision, error) {
 		if !r.MayWithdraw(by, access) {
-			return Decision{}, forbid("only the project's PI, or whoever sent a request, can withdraw it")
+			return Decision{}, errcode.Forbid("only the project's PI, or whoever sent a request, can withdraw it")
 		}
 		return Decision{Outcome: Withdrawn}, nil
 	})

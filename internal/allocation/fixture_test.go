@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/pgtest"
@@ -72,15 +73,15 @@ func same[T any](t testing.TB, want, got T) {
 
 func refused(t testing.TB, err error, field allocation.Field, phrase string) {
 	t.Helper()
-	if refusal, found := errors.AsType[*allocation.Refusal](err); !found || refusal.Field != string(field) || !strings.Contains(err.Error(), phrase) {
+	if refusal, found := errors.AsType[*errcode.Error](err); !found || refusal.Field != string(field) || !strings.Contains(err.Error(), phrase) {
 		t.Errorf("got %#v, want a refusal of %q that says %q", err, field, phrase)
 	}
 }
 
 func notFound(t testing.TB, err error) {
 	t.Helper()
-	if !errors.Is(err, allocation.ErrNotFound) {
-		t.Errorf("got %v, want ErrNotFound", err)
+	if !errors.Is(err, errcode.ErrNotFound) {
+		t.Errorf("got %v, want errcode.ErrNotFound", err)
 	}
 }
 

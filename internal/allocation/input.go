@@ -3,11 +3,13 @@ package allocation
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -23,7 +25,7 @@ const (
 const largestAmount = 1_000_000_000_000
 
 // A name must stand as one word in a scheduler's option and in its accounting.
-var nameSpelling = job.NewPattern(`^[\pL\pN_][\pL\pN_.@+/\\:$-]*$`)
+var nameSpelling = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@+/\\:$-]*$`)
 
 func showable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
@@ -33,10 +35,10 @@ func showable(text string) bool {
 
 func checkText(field Field, noun, text string, longest int) error {
 	if length := utf8.RuneCountInString(text); length > longest {
-		return refuse(field, "the %s has %s, and may have %s", noun, job.Count(length, "character"), job.Number(longest))
+		return errcode.Refuse(field, "the %s has %s, and may have %s", noun, job.Count(length, "character"), job.Number(longest))
 	}
 	if !showable(text) {
-		return refuse(field, "the %s %s holds a character that cannot be shown", noun, job.Quote(text))
+		return errcode.Refuse(field, "the %s %s holds a character that cannot be shown", noun, job.Quote(text))
 	}
 	return nil
 }
@@ -49,7 +51,7 @@ func cleanLine(field Field, noun, text string, longest int) (string, error) {
 // CleanReason checks the reason that every change to a project needs.
 func CleanReason(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
-		return "", refuse(FieldReason, "give a reason, which is kept with the change")
+		return "", errcode.Refuse(FieldReason, "give a reason, which is kept with the change")
 	}
 	return cleanLine(FieldReason, "reason", text, longestReason)
 }
@@ -61,16 +63,16 @@ func cleanName(field Field, noun, text string) (string, error) {
 	case err != nil:
 		return "", err
 	case text == "":
-		return "", refuse(field, "give a %s", noun)
-	case !nameSpelling().MatchString(text):
-		return "", refuse(field, "%s cannot be a %s: write the one word that the scheduler knows, such as ab123", job.Quote(text), noun)
+		return "", errcode.Refuse(field, "give a %s", noun)
+	case !nameSpelling.MatchString(text):
+		return "", errcode.Refuse(field, "%s cannot be a %s: write the one word that the scheduler knows, such as ab123", job.Quote(text), noun)
 	}
 	return text, nil
 }
 
 func checkUnit(s *site.Site, unit string) error {
 	if units := s.Units(); !slices.Contains(units, unit) {
-		return refuse(FieldUnit, "%s counts in %s, and not in %s", s.Name, job.List(units, "and"), job.Quote(unit))
+		return errcode.Refuse(FieldUnit, "%s counts in %s, and not in %s", s.Name, job.List(units, "and"), job.Quote(unit))
 	}
 	return nil
 }
@@ -78,10 +80,10 @@ func checkUnit(s *site.Site, unit string) error {
 // checkSize bounds an amount of either sign.
 func checkSize(field Field, amount job.Amount) error {
 	if magnitude(amount).Cmp(job.Whole(largestAmount)) > 0 {
-		return refuse(field, "the amount is over the portal's limit of %s", job.Number(largestAmount))
+		return errcode.Refuse(field, "the amount is over the portal's limit of %s", job.Number(largestAmount))
 	}
 	if !amount.Equal(amount.Round(job.ChargePlaces)) {
-		return refuse(field, "%s has more than %d decimal places", amount, job.ChargePlaces)
+		return errcode.Refuse(field, "%s has more than %d decimal places", amount, job.ChargePlaces)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/usage"
 )
 
@@ -120,9 +121,9 @@ func (s *Store) Load(ctx context.Context, by *account.Person, siteID string, row
 		case err != nil:
 			return err
 		case plan.Faulty() > 0:
-			return refuse("", "mend the rows that have a fault first")
+			return errcode.Refuse("", "mend the rows that have a fault first")
 		case plan.Changing() > 0 && plan.Digest() != digest:
-			return refuse("", "the projects have changed since the preview, so look through this new one")
+			return errcode.Refuse("", "the projects have changed since the preview, so look through this new one")
 		}
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 )
 
@@ -29,7 +30,7 @@ func (l *loader) note(format string, args ...any) {
 
 // fault keeps a refusal as a fault of a column, so that the rest of the row can be looked at. It returns any other error.
 func (l *loader) fault(col Column, err error) error {
-	refusal, refused := errors.AsType[*Refusal](err)
+	refusal, refused := errors.AsType[*errcode.Error](err)
 	if !refused {
 		return err
 	}
@@ -124,9 +125,9 @@ func (l *loader) project(ctx context.Context, row Row) (Project, error) {
 	title := strings.Join(strings.Fields(row.Title), " ")
 	p, err := l.ByCode(ctx, l.siteID, row.Code)
 	switch folded := strings.ToLower(row.Code); {
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
 		if other, taken := l.spellings[folded]; taken {
-			return p, refuse(FieldCode, "the code %s differs only in case from the project %s; spell it the same, or create it on its own page", row.Code, other)
+			return p, errcode.Refuse(FieldCode, "the code %s differs only in case from the project %s; spell it the same, or create it on its own page", row.Code, other)
 		}
 		if p, err = l.Create(ctx, l.by, Project{Site: l.siteID, Code: row.Code, Title: title}, l.reason); err == nil {
 			l.spellings[folded] = p.Code
@@ -188,6 +189,6 @@ func (l *loader) entry(ctx context.Context, p Project, e Posting) error {
 		l.note("Has its %s of %s %s already", e.Kind, e.Amount.ExactFigure(e.Unit), e.Unit)
 		return nil
 	}
-	return refuse(FieldAmount, "the period's %s is already %s %s, and this row says %s; change the row, or make an entry on the project's own page",
+	return errcode.Refuse(FieldAmount, "the period's %s is already %s %s, and this row says %s; change the row, or make an entry on the project's own page",
 		e.Kind, sum.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))
 }

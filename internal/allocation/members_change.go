@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -37,7 +38,7 @@ func (s *Store) AddMember(ctx context.Context, by *account.Person, p Project, n 
 			return err
 		}
 		if at := slices.IndexFunc(all, func(other Member) bool { return other.Current() && other.is(m) }); at >= 0 && m.Current() {
-			return refuse(n.field(), "this project already has %s as a %s", m.Label(), all[at].Role)
+			return errcode.Refuse(n.field(), "this project already has %s as a %s", m.Label(), all[at].Role)
 		}
 		return s.admit(ctx, by, p, m, reason)
 	})
@@ -60,11 +61,11 @@ func (s *Store) identify(ctx context.Context, p Project, n Newcomer) (m Member, 
 		return m, err
 	}
 	if strings.TrimSpace(n.User) != "" {
-		return m, refuse(FieldAccount, "give a scheduler user name or an account, and not both")
+		return m, errcode.Refuse(FieldAccount, "give a scheduler user name or an account, and not both")
 	}
 	person, err := s.people.Find(ctx, n.Account)
-	if errors.Is(err, account.ErrNotFound) {
-		return m, refuse(FieldAccount, "nobody has the account %s; give their scheduler user name, or have an admin invite them first", job.Quote(n.Account))
+	if errors.Is(err, errcode.ErrNotFound) {
+		return m, errcode.Refuse(FieldAccount, "nobody has the account %s; give their scheduler user name, or have an admin invite them first", job.Quote(n.Account))
 	} else if err != nil {
 		return m, err
 	}
@@ -100,13 +101,13 @@ func (m Member) stay() (words string) {
 func (s *Store) checkMember(by *account.Person, p Project, m Member) error {
 	switch today := s.Today(p); {
 	case m.Role.rank() < 0:
-		return refuse(FieldRole, "%s is not member, manager or PI", job.Quote(string(m.Role)))
+		return errcode.Refuse(FieldRole, "%s is not member, manager or PI", job.Quote(string(m.Role)))
 	case m.Role == RolePI && !by.Administers(p.Site):
-		return forbid("only an admin can add, change or remove a PI")
+		return errcode.Forbid("only an admin can add, change or remove a PI")
 	case max(m.Joined, m.Left) > today:
-		return refuse(FieldJoined, "%s is still to come, and members join and leave today or earlier", Date(max(m.Joined, m.Left)))
+		return errcode.Refuse(FieldJoined, "%s is still to come, and members join and leave today or earlier", Date(max(m.Joined, m.Left)))
 	case m.Left != 0 && m.Left < m.Joined:
-		return refuse(FieldJoined, "they cannot leave on %s, before they join on %s", Date(m.Left), Date(m.Joined))
+		return errcode.Refuse(FieldJoined, "they cannot leave on %s, before they join on %s", Date(m.Left), Date(m.Joined))
 	case m.Joined != 0:
 		return checkDay(FieldJoined, m.Joined)
 	}
@@ -138,7 +139,7 @@ func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project,
 		}
 		at := slices.IndexFunc(all, func(m Member) bool { return m.ID == id })
 		if at < 0 {
-			return ErrNotFound
+			return errcode.ErrNotFound
 		}
 		was, m := all[at], all[at]
 		event := edit(&m)
@@ -146,7 +147,7 @@ func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project,
 		case !was.Current() && !m.Current() && m.Role == was.Role && m.Joined == was.Joined, m == was:
 			return nil
 		case !was.Current():
-			return refuse("", "the member %s has left the project; add them again instead", m.Label())
+			return errcode.Refuse("", "the member %s has left the project; add them again instead", m.Label())
 		}
 		for _, version := range [...]Member{was, m} {
 			if err := s.checkMember(by, p, version); err != nil {

@@ -2,10 +2,12 @@ package allocation
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -35,8 +37,8 @@ func IsPlaceholder(text string) bool {
 }
 
 var (
-	ownName    = job.NewPattern(`^(\p{Lu}\.)*(\p{Lu}\p{Ll}+[-.]?)+$|[^\x00-\x7f]`)
-	headCount  = job.NewPattern(`^\d{1,3}$`)
+	ownName    = regexp.MustCompile(`^(\p{Lu}\.)*(\p{Lu}\p{Ll}+[-.]?)+$|[^\x00-\x7f]`)
+	headCount  = regexp.MustCompile(`^\d{1,3}$`)
 	references = strings.Fields("same ditto idem all everyone others various yes")
 )
 
@@ -51,9 +53,9 @@ func otherReading(word string) string {
 		return "several people"
 	case slices.Contains(references, Fold(word)):
 		return "a remark"
-	case headCount().MatchString(word):
+	case headCount.MatchString(word):
 		return "a number of people"
-	case ownName().MatchString(word):
+	case ownName.MatchString(word):
 		return "a person's own name"
 	}
 	return ""
@@ -70,11 +72,11 @@ func (s *Store) checkTypedUser(ctx context.Context, siteID, name string) error {
 	case err != nil || slices.Contains(known, name):
 		return err
 	case len(known) > 0:
-		return refuse(FieldUser, "%s differs only in case from the user %s; spell it as the scheduler does", job.Quote(name), lower)
+		return errcode.Refuse(FieldUser, "%s differs only in case from the user %s; spell it as the scheduler does", job.Quote(name), lower)
 	case reading == "":
 		return nil
 	}
-	return refuse(FieldUser, "%s looks like %s, and not a user name such as ab123; "+
+	return errcode.Refuse(FieldUser, "%s looks like %s, and not a user name such as ab123; "+
 		"if it is one, add them after their first job, or once an admin has given it to their account", job.Quote(name), reading)
 }
 

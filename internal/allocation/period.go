@@ -7,6 +7,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -38,7 +39,7 @@ func (s *Store) period(ctx context.Context, p Project, id int64, field Field) (P
 	if at := slices.IndexFunc(periods, func(period Period) bool { return period.ID == id }); at >= 0 {
 		return periods[at], nil
 	}
-	return Period{}, refuse(field, "choose one of the periods of %s", p.Code)
+	return Period{}, errcode.Refuse(field, "choose one of the periods of %s", p.Code)
 }
 
 // AddPeriod returns the project's period with those dates, which it adds if there is none.
@@ -98,7 +99,7 @@ func (s *Store) RemovePeriod(ctx context.Context, by *account.Person, p Project,
 			return err
 		}
 		if slices.ContainsFunc(entries, func(e Entry) bool { return e.Period.ID == id }) {
-			return refuse(FieldPeriod, "that period has entries, which are kept for good; change its dates, or correct its award")
+			return errcode.Refuse(FieldPeriod, "that period has entries, which are kept for good; change its dates, or correct its award")
 		}
 		if err := s.q.DeleteAwardPeriod(ctx, id); err != nil {
 			return err
@@ -117,7 +118,7 @@ func (p Period) checkAmong(periods []Period) error {
 			if other.Contains(p.First) {
 				field = FieldFirst
 			}
-			return refuse(field, "these dates overlap the period %s", other)
+			return errcode.Refuse(field, "these dates overlap the period %s", other)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -101,15 +102,15 @@ func (end entryEnd) summary(e Posting) string {
 func (s *Store) checkPosting(p Project, e Posting) error {
 	switch {
 	case e.Kind.String() == "":
-		return refuse(FieldKind, "%s is not a kind of entry", job.Quote(string(e.Kind)))
+		return errcode.Refuse(FieldKind, "%s is not a kind of entry", job.Quote(string(e.Kind)))
 	case e.Kind == Prepaid:
-		return refuse(FieldKind, "record a prepaid block on the project's Blocks page")
+		return errcode.Refuse(FieldKind, "record a prepaid block on the project's Blocks page")
 	case e.Kind != Transfer && e.To != "":
-		return refuse(FieldTo, "only a transfer goes to another project; choose that kind, or leave the code out")
+		return errcode.Refuse(FieldTo, "only a transfer goes to another project; choose that kind, or leave the code out")
 	case e.Amount.IsZero():
-		return refuse(FieldAmount, "give an amount other than zero")
+		return errcode.Refuse(FieldAmount, "give an amount other than zero")
 	case e.Amount.Sign() < 0 && e.Kind != Correction && e.Kind != Opening:
-		return refuse(FieldAmount, "a %s is above zero; to take an amount away, make a correction", e.Kind)
+		return errcode.Refuse(FieldAmount, "a %s is above zero; to take an amount away, make a correction", e.Kind)
 	}
 	if err := checkSize(FieldAmount, e.Amount); err != nil {
 		return err
@@ -120,17 +121,17 @@ func (s *Store) checkPosting(p Project, e Posting) error {
 func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entryEnd, err error) {
 	far = entryEnd{project: near.project, amount: e.Amount}
 	receives := func(period Period) bool { return period.First > near.period.Last }
-	missing := refuse(FieldPeriod, "no period follows %s; add one first", near.period)
+	missing := errcode.Refuse(FieldPeriod, "no period follows %s; add one first", near.period)
 	if e.Kind == Transfer {
 		far.project, err = s.ByCode(ctx, near.project.Site, strings.TrimSpace(e.To))
-		if errors.Is(err, ErrNotFound) || far.project.ID == near.project.ID {
-			return far, refuse(FieldTo, "%s is not the code of another project at %s", job.Quote(e.To), s.site(near.project.Site).Name)
+		if errors.Is(err, errcode.ErrNotFound) || far.project.ID == near.project.ID {
+			return far, errcode.Refuse(FieldTo, "%s is not the code of another project at %s", job.Quote(e.To), s.site(near.project.Site).Name)
 		} else if err != nil {
 			return far, err
 		}
 		today := s.Today(far.project)
 		receives = func(period Period) bool { return period.Contains(today) }
-		missing = refuse(FieldTo, "the project %s has no period that covers today; add one first", far.project.Code)
+		missing = errcode.Refuse(FieldTo, "the project %s has no period that covers today; add one first", far.project.Code)
 	}
 	periods, err := s.Periods(ctx, far.project)
 	if err != nil {
@@ -143,7 +144,7 @@ func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entry
 	far.period = periods[at]
 	standing, err := s.Standing(ctx, near.project, near.period.Last)
 	if left := standing.In(e.Unit).Left(); err == nil && left.Cmp(e.Amount) < 0 {
-		err = refuse(FieldAmount, "that period has %s %s left, which is less than %s", left.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))
+		err = errcode.Refuse(FieldAmount, "that period has %s %s left, which is less than %s", left.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))
 	}
 	return far, err
 }

@@ -7,6 +7,8 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -28,13 +30,13 @@ func (p Project) String() string {
 
 func projectFrom(row db.Project) Project { return Project{row.ID, row.SiteID, row.Code, row.Title} }
 
-// ByCode finds a site's project whoever asks, or returns ErrNotFound.
+// ByCode finds a site's project whoever asks, or returns errcode.ErrNotFound.
 func (s *Store) ByCode(ctx context.Context, siteID, code string) (Project, error) {
 	if !showable(code) {
-		return Project{}, ErrNotFound
+		return Project{}, errcode.ErrNotFound
 	}
 	row, err := s.q.GetProjectByCode(ctx, db.GetProjectByCodeParams{SiteID: siteID, Code: code})
-	return projectFrom(row), orNotFound(err)
+	return projectFrom(row), postgres.OrNotFound(err)
 }
 
 // Projects returns all of a site's projects, in order of code.
@@ -99,8 +101,8 @@ func (s *Store) cleanProject(ctx context.Context, p Project) (_ Project, err err
 	}
 	switch holder, err := s.ByCode(ctx, p.Site, p.Code); {
 	case err == nil && holder.ID != p.ID:
-		return p, refuse(FieldCode, "%s already has the project %s", s.site(p.Site).Name, holder)
-	case err != nil && !errors.Is(err, ErrNotFound):
+		return p, errcode.Refuse(FieldCode, "%s already has the project %s", s.site(p.Site).Name, holder)
+	case err != nil && !errors.Is(err, errcode.ErrNotFound):
 		return p, err
 	}
 	p.Title, err = cleanLine(FieldTitle, "title", p.Title, longestTitle)

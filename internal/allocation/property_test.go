@@ -74,9 +74,9 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 			must(f.ledger.ImportFile(ctx, usage.Import{Site: "cabeus"}, strings.NewReader(log.String())))
 		case 1:
 			first := day("2020-09-21") + usage.Day(random.IntN(20))
-			terms := reprice.Terms{Site: "cabeus", Span: allocation.Span{First: first, Last: first + 9}, Revision: 1 + random.IntN(3)}
+			terms := reprice.Selection{Site: "cabeus", Span: allocation.Span{First: first, Last: first + 9}, Revision: 1 + random.IntN(3)}
 			if preview := must(repricer.Preview(ctx, terms)); preview.Changed > 0 {
-				f.ok(repricer.Post(ctx, admin, terms, preview.Mark, "test"))
+				f.ok(repricer.Post(ctx, admin, terms, preview.ETag, "test"))
 				repricings++
 			}
 			for i, run := range runs {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -96,33 +97,33 @@ func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]Request, error
 }
 
 // OpenRequest returns a request for the admins of its site, its project's PI and managers and, if it was for a new
-// project, whoever sent it. For anyone else it returns ErrNotFound.
+// project, whoever sent it. For anyone else it returns errcode.ErrNotFound.
 func (s *Store) OpenRequest(ctx context.Context, who *account.Person, id int64) (Request, Access, error) {
 	r, err := s.request(ctx, id)
 	if err != nil {
 		return Request{}, Access{}, err
 	}
 	_, access, err := s.Open(ctx, who, r.Project.ID)
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if err != nil && !errors.Is(err, errcode.ErrNotFound) {
 		return Request{}, Access{}, err
 	}
 	access.Admin = who.Administers(r.Project.Site)
 	if access.SeesAll() || r.Kind == NewProject && who != nil && who.ID == r.RequesterID {
 		return r, access, nil
 	}
-	return Request{}, Access{}, ErrNotFound
+	return Request{}, Access{}, errcode.ErrNotFound
 }
 
 func (s *Store) request(ctx context.Context, id int64) (Request, error) {
 	if id == 0 {
-		return Request{}, ErrNotFound
+		return Request{}, errcode.ErrNotFound
 	}
 	found, err := s.requests(ctx, db.ListAwardRequestsParams{ID: id, Most: 1})
 	if err != nil {
 		return Request{}, err
 	}
 	if len(found) == 0 {
-		return Request{}, ErrNotFound
+		return Request{}, errcode.ErrNotFound
 	}
 	return found[0], nil
 }

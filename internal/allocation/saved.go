@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/builder"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -44,9 +45,9 @@ func (s *Store) SaveJob(ctx context.Context, by *account.Person, siteID, name st
 	query := form.Query()
 	switch {
 	case name == "":
-		return 0, refuse(FieldName, "give the job a name")
+		return 0, errcode.Refuse(FieldName, "give the job a name")
 	case job.Size(len(query)) > longestQuery:
-		return 0, refuse("", "the job is too long to save: its address may have %s", longestQuery)
+		return 0, errcode.Refuse("", "the job is too long to save: its address may have %s", longestQuery)
 	}
 	err = s.change(ctx, siteID, func(s *Store) error {
 		theirs, err := s.projectIDs(ctx, by, siteID)
@@ -54,14 +55,14 @@ func (s *Store) SaveJob(ctx context.Context, by *account.Person, siteID, name st
 			return err
 		}
 		if project > 0 && !slices.Contains(theirs, project) {
-			return refuse(FieldProject, "share it with one of your own projects at this site")
+			return errcode.Refuse(FieldProject, "share it with one of your own projects at this site")
 		}
 		others, err := s.q.CountOtherSavedJobs(ctx, db.CountOtherSavedJobsParams{OwnerID: by.ID, SiteID: siteID, Name: name})
 		if err != nil {
 			return err
 		}
 		if others >= mostSavedJobs {
-			return refuse(FieldName, "you have %d saved jobs at this site, which is the most; delete one first", mostSavedJobs)
+			return errcode.Refuse(FieldName, "you have %d saved jobs at this site, which is the most; delete one first", mostSavedJobs)
 		}
 		id, err = s.q.SaveJob(ctx, db.SaveJobParams{
 			OwnerID: by.ID, SiteID: siteID, Name: name, Query: query, ProjectID: max(0, project), KeepSharing: project == 0, SavedAt: s.now(),
@@ -71,11 +72,11 @@ func (s *Store) SaveJob(ctx context.Context, by *account.Person, siteID, name st
 	return id, err
 }
 
-// DeleteSavedJob deletes one of a person's own jobs, or returns ErrNotFound.
+// DeleteSavedJob deletes one of a person's own jobs, or returns errcode.ErrNotFound.
 func (s *Store) DeleteSavedJob(ctx context.Context, by *account.Person, id int64) error {
 	deleted, err := s.q.DeleteSavedJob(ctx, db.DeleteSavedJobParams{ID: id, OwnerID: by.ID})
 	if err == nil && deleted == 0 {
-		return ErrNotFound
+		return errcode.ErrNotFound
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/audit"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -51,7 +52,7 @@ func (s *Store) change(ctx context.Context, siteID string, fn func(*Store) error
 		return fn(s)
 	}
 	if _, found := s.sites.Site(siteID, s.now()); !found {
-		return ErrNotFound
+		return errcode.ErrNotFound
 	}
 	locked := func(tx pgx.Tx) error {
 		inside := s.In(tx)
@@ -70,7 +71,7 @@ func (s *Store) change(ctx context.Context, siteID string, fn func(*Store) error
 // administer is a change that only an admin of the site may make.
 func (s *Store) administer(ctx context.Context, by *account.Person, siteID string, fn func(*Store) error) error {
 	if !by.Administers(siteID) {
-		return forbid("only an admin of the site can do that")
+		return errcode.Forbid("only an admin of the site can do that")
 	}
 	return s.change(ctx, siteID, fn)
 }
@@ -83,7 +84,7 @@ func (s *Store) lead(ctx context.Context, by *account.Person, p Project, fn func
 			return err
 		}
 		if !access.Leads() {
-			return forbid("only the project's PI or an admin can do that")
+			return errcode.Forbid("only the project's PI or an admin can do that")
 		}
 		return fn(s)
 	})

@@ -2,6 +2,7 @@ package allocation
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,11 +12,11 @@ import (
 )
 
 // amountParts are a sign or bracket, a unit, the number, a unit again, and the closing bracket.
-var amountParts = job.NewPattern(`^([-−+(]?)(\p{Sc}|\pL+[\s\p{Zs}])?([^\pL\p{Sc}]*\d[^\pL\p{Sc}]*)(\p{Sc}|\pL[\pL -]*|\s\pL.*?)?(\)?)$`)
+var amountParts = regexp.MustCompile(`^([-−+(]?)(\p{Sc}|\pL+[\s\p{Zs}])?([^\pL\p{Sc}]*\d[^\pL\p{Sc}]*)(\p{Sc}|\pL[\pL -]*|\s\pL.*?)?(\)?)$`)
 
 // CutUnits takes apart an amount such as 500 SBU or $1,200.50 USD. Forms and spreadsheets both read amounts through it.
 func CutUnits(text string) (number string, units []string) {
-	parts := amountParts().FindStringSubmatch(text)
+	parts := amountParts.FindStringSubmatch(text)
 	if parts == nil {
 		return text, nil
 	}

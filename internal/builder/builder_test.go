@@ -128,10 +128,10 @@ func TestEveryWayInOpensOnAJobThatRuns(t *testing.T) {
 					assertRuns(t, builder.Build(s, starter.Begin(s, j.Form, monday), monday))
 				}
 			}
-			for _, lane := range s.Lanes() {
-				j := builder.Build(s, builder.In(s, lane), monday)
-				if assertRuns(t, j); j.Estimate.Lane != lane {
-					t.Errorf("a job for %s goes to %s", lane.Queue.Key(), j.Estimate.Lane.Queue.Key())
+			for _, destination := range s.Destinations() {
+				j := builder.Build(s, builder.In(s, destination), monday)
+				if assertRuns(t, j); j.Estimate.Destination != destination {
+					t.Errorf("a job for %s goes to %s", destination.Queue.Key(), j.Estimate.Destination.Queue.Key())
 				}
 			}
 		})
@@ -182,8 +182,8 @@ func TestABadFieldIsNamedKeptAndNotPriced(t *testing.T) {
 func TestAChangeOfHardwareMovesTheJobAndSaysSo(t *testing.T) {
 	j := build(t, "cabeus", "v=1&hw=gh200&queue=np_gpu_wide&preset=mpt&time=1h")
 	assertRuns(t, j)
-	if got := j.Reading(builder.KeyQueue, 0).Echo; j.Estimate.Lane.Queue.Key() != "gpu_normal@pbs05a" || !strings.Contains(got, "np_gpu_wide") {
-		t.Errorf("it goes to %s, and says %q", j.Estimate.Lane.Queue.Key(), got)
+	if got := j.Reading(builder.KeyQueue, 0).Echo; j.Estimate.Destination.Queue.Key() != "gpu_normal@pbs05a" || !strings.Contains(got, "np_gpu_wide") {
+		t.Errorf("it goes to %s, and says %q", j.Estimate.Destination.Queue.Key(), got)
 	}
 	if got := j.Reading(builder.KeyPreset, 0).Echo; strings.Contains(j.Script(), "nvhpc") || !strings.Contains(got, "mpt") {
 		t.Errorf("x86 modules on arm64 give %q and\n%s", got, j.Script())

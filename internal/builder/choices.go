@@ -51,19 +51,19 @@ func presetsFor(s *site.Site, h site.Hardware) []*site.Preset {
 	return presets
 }
 
-// LaneIn returns the lane that choosing a queue leads to: the job keeps its QoS if the queue allows it.
-func (j *Job) LaneIn(queue *site.Queue) site.Lane {
-	lane := site.Lane{Queue: queue}
+// DestinationIn returns the destination that choosing a queue leads to: the job keeps its QoS if the queue allows it.
+func (j *Job) DestinationIn(queue *site.Queue) site.Destination {
+	destination := site.Destination{Queue: queue}
 	for i := range j.Site.QoS {
 		switch qos := &j.Site.QoS[i]; {
 		case !queue.AllowsQoS(qos.Name):
 		case qos.Name == j.Form.QoS:
-			return site.Lane{Queue: queue, QoS: qos}
-		case lane.QoS == nil || qos.Default:
-			lane.QoS = qos
+			return site.Destination{Queue: queue, QoS: qos}
+		case destination.QoS == nil || qos.Default:
+			destination.QoS = qos
 		}
 	}
-	return lane
+	return destination
 }
 
 // anyHardware names none, and leaves the choice to the scheduler.
@@ -94,8 +94,8 @@ func (j *Job) readHardware() {
 	j.Form.Hardware = j.Hardware.Name
 }
 
-// readLane moves the job to another queue or QoS where its own cannot be had, as after a change of hardware, and says so.
-func (j *Job) readLane() {
+// readDestination moves the job to another queue or QoS where its own cannot be had, as after a change of hardware, and says so.
+func (j *Job) readDestination() {
 	queues := j.Queues()
 	name, _, namesServer := strings.Cut(j.Form.Queue, "@")
 	at := slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Name == name })
@@ -106,9 +106,9 @@ func (j *Job) readLane() {
 			j.echo(Slot{Key: KeyQueue}, fmt.Sprintf("This hardware has no queue %s, so the job goes to %s.", job.Quote(name), queues[at].Name))
 		}
 	}
-	j.Lane = j.LaneIn(queues[at])
+	j.Destination = j.DestinationIn(queues[at])
 	j.readQoS()
-	queue := j.Lane.Queue
+	queue := j.Destination.Queue
 	if j.OmitsBlanks() && name == "" && queue.Default {
 		return
 	}
@@ -128,13 +128,13 @@ func (j *Job) readLane() {
 }
 
 func (j *Job) readQoS() {
-	qos := j.Lane.QoS
+	qos := j.Destination.QoS
 	if qos == nil || j.OmitsBlanks() && j.Form.QoS == "" && qos.Default {
 		j.Form.QoS = ""
 		return
 	}
 	if j.Form.QoS != "" && j.Form.QoS != qos.Name {
-		j.echo(Slot{Key: KeyQoS}, fmt.Sprintf("%s has no QoS %s, so the job uses %s.", j.Lane.Queue.Name, job.Quote(j.Form.QoS), qos.Name))
+		j.echo(Slot{Key: KeyQoS}, fmt.Sprintf("%s has no QoS %s, so the job uses %s.", j.Destination.Queue.Name, job.Quote(j.Form.QoS), qos.Name))
 	}
 	j.Form.QoS, j.Request.QoS = qos.Name, qos.Name
 }

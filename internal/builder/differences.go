@@ -3,6 +3,7 @@ package builder
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,13 +83,13 @@ func changedLines(c *estimate.Check) []string {
 		changes = append(changes, subject+" has a fault. What it plainly means is kept, and anything else in it is left out.")
 	}
 	options := strings.Replace(c.Source.Script, strings.TrimPrefix(c.Reading().Program, "srun "), "", 1)
-	if c.Pasted && variable().MatchString(options) {
+	if c.Pasted && variable.MatchString(options) {
 		changes = append(changes, "Your shell would fill in this command's variables. Among the builder's options they stay unfilled, or are left out.")
 	}
 	return changes
 }
 
-var variable = job.NewPattern("\\$[\\w{(]|`")
+var variable = regexp.MustCompile("\\$[\\w{(]|`")
 
 func changedCommands(before, after *estimate.Check) []string {
 	oldFirst, old := partsOf(before)

@@ -18,11 +18,11 @@ type Job struct {
 	// Form is as it was typed, with each choice that was left open filled in.
 	Form Form
 	// Hardware is the chosen one of the site's Choices.
-	Hardware site.Hardware
-	Choices  []site.Hardware
-	Lane     site.Lane
-	Request  job.Request
-	Launch   job.Launch
+	Hardware    site.Hardware
+	Choices     []site.Hardware
+	Destination site.Destination
+	Request     job.Request
+	Launch      job.Launch
 	// Estimate is nil while a field that the job depends on cannot be read.
 	Estimate *estimate.Estimate
 
@@ -62,7 +62,7 @@ func read(s *site.Site, choices []site.Hardware, form Form) *Job {
 	j.readBlanks()
 	j.readHardware()
 	others := j.readOptions()
-	j.readLane()
+	j.readDestination()
 	j.readSharing()
 	j.readTime()
 	j.readDetails()
@@ -103,7 +103,7 @@ func (j *Job) Interactive() string {
 func (j *Job) Howto() directive.Howto { return scheduler.For(j.Site).Howto(j.Request) }
 
 // SubmitFrom returns the hosts to log in to.
-func (j *Job) SubmitFrom() []string { return j.Site.Server(j.Lane.Queue.Server).SubmitFrom }
+func (j *Job) SubmitFrom() []string { return j.Site.Server(j.Destination.Queue.Server).SubmitFrom }
 
 // Model returns the smallest model that the chosen hardware may be, which is the one that defaults must fit.
 func (j *Job) Model() *site.Model {

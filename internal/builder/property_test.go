@@ -36,17 +36,17 @@ func forRandomJobs(t *testing.T, check func(*testing.T, *builder.Job)) {
 
 func randomForm(s *site.Site, random *rand.Rand) builder.Form {
 	pick := func(texts ...string) string { return texts[random.IntN(len(texts))] }
-	hardware, sharings, lanes := builder.Choices(s), builder.Sharings(s), s.Lanes()
-	lane := lanes[random.IntN(len(lanes))]
+	hardware, sharings, destinations := builder.Choices(s), builder.Sharings(s), s.Destinations()
+	destination := destinations[random.IntN(len(destinations))]
 	form := builder.Form{
-		Hardware: hardware[random.IntN(len(hardware))].Name, Share: string(sharings[random.IntN(len(sharings))]), Queue: lane.Queue.Name,
+		Hardware: hardware[random.IntN(len(hardware))].Name, Share: string(sharings[random.IntN(len(sharings))]), Queue: destination.Queue.Name,
 		Layout: pick("", "", "free", "pack", "vscatter"), Time: pick("3 min", "1h", "1h", "8:00:00", "1-12", "200h"),
 		WholeCores: pick("", "", "on"), Array: pick("", "", "", "1-3", "1-20:2%3"), Project: pick("", "p42"),
 		Name: pick("", "", "run-1", "two words", "a\n#PBS -l select=9\n#SBATCH -N 9", `"; rm x #`), Mail: pick("", "me@example.org"),
 		Blanks: pick("", "", "", builder.OmitBlanks), Shell: pick("", "csh"), Launcher: pick("", "plain", "mpi", "torchrun"), Command: pick("", "./a.out", "#PBS -l walltime=9:00:00\n#SBATCH -t 999\ndate"),
 	}
-	if lane.QoS != nil {
-		form.QoS = lane.QoS.Name
+	if destination.QoS != nil {
+		form.QoS = destination.QoS.Name
 	}
 	for range 1 + random.IntN(5)/4 {
 		form.Rows = append(form.Rows, builder.Row{

@@ -62,7 +62,7 @@ func (j *Job) Share(gpus int) job.Resources {
 		share = share.Min(job.Resources{CPUs: modestCPUs * gpus, GPUs: gpus, Mem: modestMemory * job.Size(gpus)})
 	}
 	share.Mem = j.Site.UnwarnedMemory(model, share.Mem)
-	if limit := j.Lane.Queue.Limits.MaxMemPerNode; limit > 0 {
+	if limit := j.Destination.Queue.Limits.MaxMemPerNode; limit > 0 {
 		share.Mem = min(share.Mem, limit)
 	}
 	unit := job.GiB
@@ -171,7 +171,8 @@ func (j *Job) echoRow(index, count int, noun string, gpus int, work string, mem 
 	if j.HasGPUs() {
 		parts = append(parts, job.Count(gpus, "GPU"))
 	}
-	if parts = append(parts, work); mem.Set {
+	parts = append(parts, work)
+	if mem.Set {
 		parts = append(parts, mem.Value.String())
 	}
 	if j.Request.PBS.Arrangement == job.Scatter {

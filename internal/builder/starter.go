@@ -19,7 +19,7 @@ const sampleCommand = "./my_program"
 func opening(s *site.Site, hardware string) Form {
 	form := Form{Hardware: hardware, Rows: []Row{{Nodes: "1", GPUs: "1"}}, Command: sampleCommand}
 	j := read(s, Choices(s), form)
-	form.Time = openingTime(j.Lane)
+	form.Time = openingTime(j.Destination)
 	if gpus := j.Model().Node().GPUs; s.Rules.RequireExclusive && gpus > 0 {
 		form.Rows[0].GPUs = strconv.Itoa(gpus)
 	}
@@ -85,36 +85,36 @@ func fitted(s *site.Site, form Form, at time.Time) (Form, bool) {
 	if j.Estimate == nil || j.Estimate.OK() {
 		return j.Form, j.Estimate != nil
 	}
-	for _, lane := range s.Lanes() {
-		if !s.Offers(lane.Queue, j.Hardware) {
+	for _, destination := range s.Destinations() {
+		if !s.Offers(destination.Queue, j.Hardware) {
 			continue
 		}
-		if there := j.Estimate.In(lane); there.OK() {
+		if there := j.Estimate.In(destination); there.OK() {
 			return j.Asking(there.Request), true
 		}
 	}
 	return j.Form, false
 }
 
-// In returns a small job that the lane takes, on the first of its hardware.
-func In(s *site.Site, lane site.Lane) Form {
+// In returns a small job that the destination takes, on the first of its hardware.
+func In(s *site.Site, destination site.Destination) Form {
 	choices := Choices(s)
-	form := opening(s, choices[max(0, slices.IndexFunc(choices, func(h site.Hardware) bool { return s.Offers(lane.Queue, h) }))].Name)
-	form.Queue = lane.Queue.Name
-	least := lane.Queue.Limits.MinNodes
-	if lane.QoS != nil {
-		form.QoS, least = lane.QoS.Name, max(least, lane.QoS.Limits.MinNodes)
+	form := opening(s, choices[max(0, slices.IndexFunc(choices, func(h site.Hardware) bool { return s.Offers(destination.Queue, h) }))].Name)
+	form.Queue = destination.Queue.Name
+	least := destination.Queue.Limits.MinNodes
+	if destination.QoS != nil {
+		form.QoS, least = destination.QoS.Name, max(least, destination.QoS.Limits.MinNodes)
 	}
 	if least > 1 {
 		form.Rows[0].Nodes = strconv.Itoa(least)
 	}
-	form.Time = openingTime(read(s, Choices(s), form).Lane)
+	form.Time = openingTime(read(s, Choices(s), form).Destination)
 	return form
 }
 
-// openingTime is an hour, or as much of one as the lane allows.
-func openingTime(lane site.Lane) string {
-	return job.FormatDuration(min(time.Hour, cmp.Or(lane.MaxWalltime(), time.Hour)))
+// openingTime is an hour, or as much of one as the destination allows.
+func openingTime(destination site.Destination) string {
+	return job.FormatDuration(min(time.Hour, cmp.Or(destination.MaxWalltime(), time.Hour)))
 }
 
 // Example returns a script for the checker to find something in: one GPU on a node of its own, with a word processor's dash.

@@ -28,7 +28,7 @@ type ClashError struct {
 	Renamed *site.Site
 	// Conflicts have the publication's value as Ours. Problems are those of the two together.
 	Conflicts []revise.Conflict
-	Problems  site.Problems
+	Problems  site.FieldErrors
 }
 
 func (e *ClashError) Error() string {
@@ -106,7 +106,7 @@ func (c *Catalog) Change(ctx context.Context, id string, decide func(*Change) er
 	return c.reload(ctx)
 }
 
-// Publish stores a revision. An invalid site gets site.Problems. A scheduled revision is replaced by one that makes
+// Publish stores a revision. An invalid site gets site.FieldErrors. A scheduled revision is replaced by one that makes
 // the same changes on top of this one, so that neither undoes the other; if that cannot be, the error is a ClashError.
 func (c *Change) Publish(ctx context.Context, p Publication) (Revision, error) {
 	if problems := site.Validate(p.Site); len(problems) > 0 {

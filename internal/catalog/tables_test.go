@@ -115,7 +115,7 @@ func TestAFailedPublicationLeavesNothing(t *testing.T) {
 	invalid := cabeusNamed(t, "Invalid")
 	invalid.Models[0].Vnodes = 5
 	_, err := c.Publish(t.Context(), catalog.Publication{Site: invalid})
-	if problems, _ := errors.AsType[site.Problems](err); len(problems) != 1 || problems[0].Path != "models.mil_a100.vnodes" {
+	if problems, _ := errors.AsType[site.FieldErrors](err); len(problems) != 1 || problems[0].Path != "models.mil_a100.vnodes" {
 		t.Errorf("got %v, want a problem with the vnodes", err)
 	}
 	// PostgreSQL refuses this reason in the last row, after all the parts are written.

@@ -46,11 +46,11 @@ func (c centre) edit(a100, gh200 string) {
 }
 
 func (c centre) publish() {
-	spendtest.Must(c.drafts.Publish(c.t.Context(), account.Operator(), "cabeus", c.draft().Mark(), policy.Terms{Reason: "a test"}))
+	spendtest.Must(c.drafts.Publish(c.t.Context(), account.Operator(), "cabeus", c.draft().ETag(), policy.Publication{Reason: "a test"}))
 }
 
 func (c centre) discard() {
-	spendtest.Must(0, c.drafts.Discard(c.t.Context(), account.Operator(), "cabeus", c.draft().Mark()))
+	spendtest.Must(0, c.drafts.Discard(c.t.Context(), account.Operator(), "cabeus", c.draft().ETag()))
 }
 
 // want takes both prices in force and both in the draft, which are empty where there is none.
@@ -88,10 +88,10 @@ func TestAnUpgradeOffersEachChangeToASiteInUseOnce(t *testing.T) {
 func TestAnUpgradeWaitsForAnOpenDraftAndLeavesAnAdminsFigures(t *testing.T) {
 	c := centreWithAProject(t)
 	c.edit("50", "18.34")
-	mark := c.draft().Mark()
+	mark := c.draft().ETag()
 	c.upgrade("40", "20")
 	c.want("37.86 18.34", "50 18.34", policy.Upgrade{UpgradeWaits: true})
-	if c.draft().Mark() != mark {
+	if c.draft().ETag() != mark {
 		t.Error("the admin's draft has a new mark")
 	}
 	c.publish()
@@ -102,7 +102,7 @@ func TestRunsAloneKeepAnUpgradeFromChangingASite(t *testing.T) {
 	database := pgtest.Open(t)
 	sites := open(t, database)
 	c, start := centre{t, sites, policy.New(database, sites, time.Now)}, time.Now().Add(-job.Day).Truncate(time.Second)
-	run := job.Run{Server: "pbspl4", ID: "1", User: "user001", Queue: "gpu_normal", Start: start, End: start.Add(time.Hour), Ending: job.Completed}
+	run := job.Run{Server: "pbspl4", ID: "1", User: "user001", Queue: "gpu_normal", Start: start, End: start.Add(time.Hour), EndState: job.Completed}
 	report := spendtest.Must(usage.New(database, sites).ImportRuns(t.Context(), usage.Import{Site: "cabeus"}, []job.Run{run}, nil))
 	if report.Imported != 1 {
 		t.Fatalf("the run was not imported: %+v", report)

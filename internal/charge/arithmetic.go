@@ -97,8 +97,8 @@ func nounOf(term site.Term) string {
 	}
 }
 
-// NodePrice prices one whole node of a model in a lane.
-func NodePrice(s *site.Site, lane site.Lane, m *site.Model) (Price, error) {
+// NodePrice prices one whole node of a model in a destination.
+func NodePrice(s *site.Site, destination site.Destination, m *site.Model) (Price, error) {
 	node := m.Node()
-	return PriceOf(s, lane, []Holding{{Model: m.Name, Nodes: 1, CPUs: node.CPUs, Mem: node.Mem, GPUs: m.GPUs}})
+	return PriceOf(s, destination, []Holding{{Model: m.Name, Nodes: 1, CPUs: node.CPUs, Mem: node.Mem, GPUs: m.GPUs}})
 }

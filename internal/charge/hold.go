@@ -10,8 +10,8 @@ import (
 
 // Hold returns p with what the job is charged on filled in: what it was assigned, and what it keeps from others.
 // The settings are the site's, unless the caller asks what other ones would give.
-func Hold(s *site.Site, settings site.Charging, lane site.Lane, p job.Placement) job.Placement {
-	wholeNodes := BillsWholeNodes(lane) || p.Sharing == job.ExclusiveNodes ||
+func Hold(s *site.Site, settings site.Charging, destination site.Destination, p job.Placement) job.Placement {
+	wholeNodes := BillsWholeNodes(destination) || p.Sharing == job.ExclusiveNodes ||
 		p.Sharing == job.ExclusiveVnodes && settings.ExclHoldsNode
 	p.Groups = slices.Clone(p.Groups)
 	for i, group := range p.Groups {
@@ -33,18 +33,18 @@ func Hold(s *site.Site, settings site.Charging, lane site.Lane, p job.Placement)
 	return p
 }
 
-// BillsWholeNodes reports whether jobs in the lane pay for whole nodes whatever they ask for.
-func BillsWholeNodes(lane site.Lane) bool {
-	return slices.ContainsFunc(billings(lane), func(b site.Billing) bool { return b.WholeNodes })
+// BillsWholeNodes reports whether jobs in the destination pay for whole nodes whatever they ask for.
+func BillsWholeNodes(destination site.Destination) bool {
+	return slices.ContainsFunc(billings(destination), func(b site.Billing) bool { return b.WholeNodes })
 }
 
-func billings(lane site.Lane) []site.Billing {
+func billings(destination site.Destination) []site.Billing {
 	all := make([]site.Billing, 0, 2)
-	if lane.Queue != nil {
-		all = append(all, lane.Queue.Billing)
+	if destination.Queue != nil {
+		all = append(all, destination.Queue.Billing)
 	}
-	if lane.QoS != nil {
-		all = append(all, lane.QoS.Billing)
+	if destination.QoS != nil {
+		all = append(all, destination.QoS.Billing)
 	}
 	return all
 }

@@ -30,7 +30,7 @@ func TestAJobHoldsWhatItGetsAndWhatItKeepsFromOthers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := job.Placement{Sharing: c.sharing, Groups: []job.NodeGroup{{Model: "m", Count: 3, Vnodes: vnodes}}}
-			got := charge.Hold(s, c.settings, site.Lane{Queue: &site.Queue{Billing: c.billing}}, p).Totals().Held
+			got := charge.Hold(s, c.settings, site.Destination{Queue: &site.Queue{Billing: c.billing}}, p).Totals().Held
 			if got != c.want.Times(3) {
 				t.Errorf("holds %+v, want 3 × %+v", got, c.want)
 			}

@@ -38,12 +38,12 @@ type Item struct {
 	Held, Billed int64
 }
 
-// PriceOf prices holdings in a lane. It fails when a model has no rate, or when their rates count in different units.
-func PriceOf(s *site.Site, lane site.Lane, holdings []Holding) (Price, error) {
+// PriceOf prices holdings in a destination. It fails when a model has no rate, or when their rates count in different units.
+func PriceOf(s *site.Site, destination site.Destination, holdings []Holding) (Price, error) {
 	price := Price{Factor: one, hourly: whole(job.Amount{})}
 	queue := ""
-	if lane.Queue != nil {
-		queue = lane.Queue.Name
+	if destination.Queue != nil {
+		queue = destination.Queue.Name
 	}
 	for _, holding := range holdings {
 		rate := s.Rate(queue, holding.Model)
@@ -61,7 +61,7 @@ func PriceOf(s *site.Site, lane site.Lane, holdings []Holding) (Price, error) {
 		price.Parts[i].settle()
 		price.hourly = price.hourly.add(price.Parts[i].hourly)
 	}
-	for _, billing := range billings(lane) {
+	for _, billing := range billings(destination) {
 		if billing.Factor != nil {
 			price.Factor = price.Factor.Mul(*billing.Factor)
 		}
@@ -107,7 +107,8 @@ func (p *Part) settle() {
 			item.Billed = (item.Held + quantity - 1) / quantity * quantity
 		}
 		hourly := item.hourly()
-		if sum = sum.add(hourly); hourly.above(largest) {
+		sum = sum.add(hourly)
+		if hourly.above(largest) {
 			largest, p.Largest = hourly, i
 		}
 	}

@@ -39,7 +39,8 @@ func (st *Store) Committed(ctx context.Context, conn db.DBTX, s *site.Site, code
 			return nil, err
 		}
 		c := byCode[row.ProjectCode]
-		if c.Jobs += int(row.Jobs); row.Unit == "" {
+		c.Jobs += int(row.Jobs)
+		if row.Unit == "" {
 			c.Unpriced = int(row.Jobs)
 		} else {
 			c.Amounts, c.Uncertain = append(c.Amounts, usage.UnitAmount{Unit: row.Unit, Amount: amount}), c.Uncertain+int(row.Uncertain)

@@ -22,12 +22,12 @@ const (
 
 // Fit tries one job, or one task of an array, on the free nodes in each way that the scheduler could place it.
 func (f Feed) Fit(e *estimate.Estimate) Fit {
-	if !f.Fresh || e.Placement == nil || e.Lane.Queue == nil || e.Has(job.CodeUncertain) || !Open(e.Site, e.Lane.Queue, e.At) {
+	if !f.Fresh || e.Placement == nil || e.Destination.Queue == nil || e.Has(job.CodeUncertain) || !Open(e.Site, e.Destination.Queue, e.At) {
 		return FitUnknown
 	}
 	nodes := map[string][]*Node{}
 	for i := range f.Nodes {
-		if n := &f.Nodes[i]; n.Takes(e.Site, e.Lane.Queue) {
+		if n := &f.Nodes[i]; n.Takes(e.Site, e.Destination.Queue) {
 			nodes[n.Model] = append(nodes[n.Model], n)
 		}
 	}
@@ -73,7 +73,8 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 				free = spaceOn(n, p.Sharing)
 			}
 			for left > 0 && free.take(need, p.Sharing.Exclusive()) {
-				if taken[n], left = free, left-1; !divisible {
+				taken[n], left = free, left-1
+				if !divisible {
 					break
 				}
 			}
@@ -123,7 +124,8 @@ func (s space) take(need job.Resources, wholeVnodes bool) bool {
 	}
 	for i, room := range s {
 		part := need.Min(room)
-		if need, s[i] = need.Sub(part), room.Sub(part); wholeVnodes && !part.IsZero() {
+		need, s[i] = need.Sub(part), room.Sub(part)
+		if wholeVnodes && !part.IsZero() {
 			s[i] = job.Resources{}
 		}
 	}

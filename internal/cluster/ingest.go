@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -18,17 +18,17 @@ import (
 const mostClockLead = 2 * time.Minute
 
 // Ingest takes one server's snapshot, and reports false if a report as new is already stored.
-// A failure is noted beside the last whole snapshot, which stays. A fault in the snapshot is an account.Refusal.
+// A failure is noted beside the last whole snapshot, which stays. A fault in the snapshot is an errcode.Error.
 func (st *Store) Ingest(ctx context.Context, siteID string, snap job.Snapshot) (bool, error) {
 	s, err := st.siteWith(siteID, snap.Server)
 	if err != nil {
 		return false, err
 	}
 	if err := snap.Check(); err != nil {
-		return false, account.Refuse("", "%s", err)
+		return false, errcode.Refuse("", "%s", err)
 	}
 	if lead := snap.Taken.Sub(st.now()); lead > mostClockLead {
-		return false, account.Refuse("", "the collector's clock is %s ahead of the portal's", job.FormatDuration(lead.Round(time.Second)))
+		return false, errcode.Refuse("", "the collector's clock is %s ahead of the portal's", job.FormatDuration(lead.Round(time.Second)))
 	}
 	snap.Server, snap.Taken = s.Server(snap.Server).Name, snap.Taken.Truncate(time.Microsecond).UTC()
 	feed := Feed{Reported: snap.Taken, Interval: snap.Interval.Truncate(time.Second), Failure: storable(snap.Failure)}
@@ -66,10 +66,10 @@ func (st *Store) noteGrowth(ctx context.Context, before, after int) error {
 func (st *Store) siteWith(siteID, server string) (*site.Site, error) {
 	s, found := st.sites.Site(siteID, st.now())
 	if !found {
-		return nil, account.Refuse("", "there is no site %s", job.Quote(siteID))
+		return nil, errcode.Refuse("", "there is no site %s", job.Quote(siteID))
 	}
 	if s.Server(server) == nil {
-		return nil, account.Refuse("", "%s has no server %s; it has %s", s.Name, job.Quote(server), job.List(s.ServerNames(), "and"))
+		return nil, errcode.Refuse("", "%s has no server %s; it has %s", s.Name, job.Quote(server), job.List(s.ServerNames(), "and"))
 	}
 	return s, nil
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 )
 
@@ -121,7 +121,7 @@ func TestAFaultySnapshotIsRefusedWithItsCause(t *testing.T) {
 		snap := slurmCapture(f.now)
 		spoil(&snap)
 		_, err := f.Ingest(t.Context(), f.lab.ID, snap)
-		if refusal, refused := errors.AsType[*account.Refusal](err); !refused || !strings.Contains(refusal.Error(), want) {
+		if refusal, refused := errors.AsType[*errcode.Error](err); !refused || !strings.Contains(refusal.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}

@@ -36,15 +36,15 @@ func LargestJob(s *site.Site, q *site.Queue, m *site.Model, load Load, at time.T
 	if hardware == "" || !Open(s, q, at) {
 		return best
 	}
-	for _, lane := range s.Lanes() {
-		if lane.Queue != q {
+	for _, destination := range s.Destinations() {
+		if destination.Queue != q {
 			continue
 		}
-		t := trial{s, m, builder.In(s, lane), at}
+		t := trial{s, m, builder.In(s, destination), at}
 		t.form.Hardware = hardware
 		least := max(1, q.Limits.MinNodes)
-		if lane.QoS != nil {
-			least = max(least, lane.QoS.Limits.MinNodes)
+		if destination.QoS != nil {
+			least = max(least, destination.QoS.Limits.MinNodes)
 		}
 		found := t.wholeNodes(least, load)
 		if !found.Fits() && least == 1 {
@@ -70,7 +70,7 @@ func hardwareOf(s *site.Site, m *site.Model) string {
 	return narrowest.Name
 }
 
-// trial is a job in one lane whose size is still open.
+// trial is a job in one destination whose size is still open.
 type trial struct {
 	site  *site.Site
 	model *site.Model

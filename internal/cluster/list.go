@@ -100,7 +100,8 @@ func (st *Store) Jobs(ctx context.Context, s *site.Site, f Filter) (Page, error)
 		if err := json.Unmarshal(rows[i], j); err != nil {
 			return Page{}, err
 		}
-		if j.Why = reason.Plain(j.Reason); !f.Viewer.sees(j) {
+		j.Why = reason.Plain(j.Reason)
+		if !f.Viewer.sees(j) {
 			j.hide(s)
 		}
 	}

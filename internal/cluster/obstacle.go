@@ -15,7 +15,7 @@ var limitKeys = map[job.Code]string{
 // obstacleOf returns why a waiting job can never run, or nil. The scheduler has accepted the job, so an error that is
 // only about submitting it does not count. Nor does one that rests on an assumed figure.
 func obstacleOf(e *estimate.Estimate) *Obstacle {
-	if e.Lane.Queue == nil {
+	if e.Destination.Queue == nil {
 		return nil
 	}
 	for _, f := range e.Findings {
@@ -32,16 +32,16 @@ func obstacleOf(e *estimate.Estimate) *Obstacle {
 }
 
 func lasting(e *estimate.Estimate, code job.Code) bool {
-	s, lane := e.Site, e.Lane
+	s, destination := e.Site, e.Destination
 	if key, isLimit := limitKeys[code]; isLimit {
-		return s.Statuses.Of("queues", lane.Queue.Key(), "limits", key) != site.Assumed &&
-			(lane.QoS == nil || s.Statuses.Of("qos", lane.QoS.Name, "limits", key) != site.Assumed)
+		return s.Statuses.Of("queues", destination.Queue.Key(), "limits", key) != site.Assumed &&
+			(destination.QoS == nil || s.Statuses.Of("qos", destination.QoS.Name, "limits", key) != site.Assumed)
 	}
 	// Slurm refuses hardware that it does not have, so there it is the site file that lacks it.
 	if code != job.CodeDoesNotFit && (s.Scheduler != site.PBS || code != job.CodeUnknownHardware && code != job.CodeWrongQueue) {
 		return false
 	}
-	for _, m := range s.ModelsOf(lane.Queue) {
+	for _, m := range s.ModelsOf(destination.Queue) {
 		for _, fact := range [...]string{"nodes", "cores", "memory", "gpus"} {
 			if s.Statuses.Within("models", m.Name, fact) == site.Assumed {
 				return false

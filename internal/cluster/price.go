@@ -75,7 +75,8 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) {
 	var charged usage.Charge
 	var working usage.Working
 	for _, revision := range p.history.Since(cmp.Or(l.Start, p.snap.Taken)) {
-		if charged, working = usage.Price(revision.Site, &run); charged.Priced() || revision.Site == p.site {
+		charged, working = usage.Price(revision.Site, &run)
+		if charged.Priced() || revision.Site == p.site {
 			break
 		}
 	}
@@ -108,7 +109,8 @@ func hostsOf(l *job.Live) string {
 	for _, v := range vnodes {
 		hosts = append(hosts, v.Host)
 	}
-	if hosts = slices.Compact(hosts); len(hosts) > most {
+	hosts = slices.Compact(hosts)
+	if len(hosts) > most {
 		hosts = append(hosts[:most], "…")
 	}
 	return storable(strings.Join(hosts, ","))
@@ -127,8 +129,8 @@ func predict(s *site.Site, j *Job, at time.Time) *prediction {
 	for _, f := range e.Findings {
 		findings = append(findings, f.Finding)
 	}
-	if e.Lane.Queue != nil && task.queue != j.Queue {
-		task.queue = e.Lane.Queue.Name
+	if e.Destination.Queue != nil && task.queue != j.Queue {
+		task.queue = e.Destination.Queue.Name
 	}
 	doubt := firstMessage(findings, job.CodeUncertain)
 	if doubt == "" {
@@ -138,8 +140,8 @@ func predict(s *site.Site, j *Job, at time.Time) *prediction {
 		models, totals := e.Models(), e.Placement.Totals()
 		slices.Sort(models)
 		task.model, task.nodes, task.gpus, task.askedGPUs = strings.Join(models, "+"), totals.Nodes, totals.Held.GPUs, totals.Asked.GPUs
-	} else if e.Lane.Queue != nil {
-		task.model = onlyModel(s, e.Lane.Queue)
+	} else if e.Destination.Queue != nil {
+		task.model = onlyModel(s, e.Destination.Queue)
 	}
 	switch {
 	case e.Cost != nil:

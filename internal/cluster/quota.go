@@ -14,7 +14,7 @@ const CodeUserLimit job.Code = "user_limit"
 // UserLimits warns of each limit for one user that the job would break together with the user's live jobs.
 // The engine reports those that it breaks alone. Without a fresh snapshot there are no warnings.
 func (f Feed) UserLimits(user string, e *estimate.Estimate) []job.Finding {
-	queue, qos := e.Lane.Queue, e.Lane.QoS
+	queue, qos := e.Destination.Queue, e.Destination.QoS
 	if !f.Fresh || user == "" || queue == nil {
 		return nil
 	}

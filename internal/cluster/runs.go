@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -28,7 +28,7 @@ func (st *Store) AddRuns(ctx context.Context, in usage.Import, server string, ru
 		return usage.Report{}, err
 	}
 	if storable(cursor) != cursor {
-		return usage.Report{}, account.Refuse("", "the cursor is not text of up to %d bytes", longestText)
+		return usage.Report{}, errcode.Refuse("", "the cursor is not text of up to %d bytes", longestText)
 	}
 	server = s.Server(server).Name
 	// A record's own name for its server stands, so that a file gives the run the same key.

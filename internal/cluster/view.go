@@ -56,7 +56,8 @@ func (st *Store) View(s *site.Site) View {
 	var v View
 	for _, server := range s.Servers {
 		f := st.feed(feedKey{s.ID, server.Name})
-		if f.Server = server.Name; !f.Taken.IsZero() {
+		f.Server = server.Name
+		if !f.Taken.IsZero() {
 			f.Age = max(0, st.now().Sub(f.Taken))
 			f.Fresh = f.Age <= max(freshIntervals*f.Interval, leastLife)
 		}

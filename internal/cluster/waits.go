@@ -39,12 +39,13 @@ var (
 	lengthBands = []time.Duration{4 * time.Hour, job.Day}
 )
 
-func likenessOf(s *site.Site, lane site.Lane, model string, gpus, nodes int, walltime time.Duration) likeness {
-	like := likeness{site: s.ID, queue: lane.Queue.Key(), model: model}
-	if lane.QoS != nil {
-		like.qos = lane.QoS.Name
+func likenessOf(s *site.Site, destination site.Destination, model string, gpus, nodes int, walltime time.Duration) likeness {
+	like := likeness{site: s.ID, queue: destination.Queue.Key(), model: model}
+	if destination.QoS != nil {
+		like.qos = destination.QoS.Name
 	}
-	if like.gpus, _ = slices.BinarySearch(sizeBands, gpus); gpus == 0 {
+	like.gpus, _ = slices.BinarySearch(sizeBands, gpus)
+	if gpus == 0 {
 		like.nodes, _ = slices.BinarySearch(sizeBands, nodes)
 	}
 	if walltime > 0 {
@@ -63,12 +64,12 @@ func (l likeness) ofAnyLength() likeness {
 // It reports false if there are too few. It answers from what RefreshWaits last read.
 func (st *Store) WaitsOf(e *estimate.Estimate) (Waits, bool) {
 	known := st.waits.Load()
-	if known == nil || e.Placement == nil || e.Lane.Queue == nil {
+	if known == nil || e.Placement == nil || e.Destination.Queue == nil {
 		return Waits{}, false
 	}
 	models, totals := e.Models(), e.Placement.Totals()
 	slices.Sort(models)
-	like := likenessOf(e.Site, e.Lane, strings.Join(models, "+"), totals.Held.GPUs, totals.Nodes, e.Walltime.Value)
+	like := likenessOf(e.Site, e.Destination, strings.Join(models, "+"), totals.Held.GPUs, totals.Nodes, e.Walltime.Value)
 	waits, enough := (*known)[like]
 	if !enough {
 		waits, enough = (*known)[like.ofAnyLength()]
@@ -116,16 +117,17 @@ func groupWaits(s *site.Site, rows []db.ListRecentWaitsRow, since time.Time) map
 	}
 	groups := map[likeness][]time.Duration{}
 	for _, row := range rows {
-		lane := site.Lane{Queue: s.Queue(row.Queue, row.Server), QoS: s.QoSNamed(row.QoS)}
-		if lane.Queue == nil {
+		destination := site.Destination{Queue: s.Queue(row.Queue, row.Server), QoS: s.QoSNamed(row.QoS)}
+		if destination.Queue == nil {
 			continue
 		}
 		wait := row.StartedAt.Sub(row.SubmittedAt)
-		if len(lane.Queue.Windows) > 0 {
-			wait = timeOpen(openings[lane.Queue], row.SubmittedAt, row.StartedAt)
+		if len(destination.Queue.Windows) > 0 {
+			wait = timeOpen(openings[destination.Queue], row.SubmittedAt, row.StartedAt)
 		}
-		like := likenessOf(s, lane, row.Model, row.Gpus, row.Nodes, time.Duration(row.WalltimeSeconds)*time.Second)
-		if groups[like] = append(groups[like], wait); like.length > 0 {
+		like := likenessOf(s, destination, row.Model, row.Gpus, row.Nodes, time.Duration(row.WalltimeSeconds)*time.Second)
+		groups[like] = append(groups[like], wait)
+		if like.length > 0 {
 			groups[like.ofAnyLength()] = append(groups[like.ofAnyLength()], wait)
 		}
 	}

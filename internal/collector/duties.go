@@ -44,7 +44,8 @@ func (c *Config) duties(ctx context.Context) ([]duty, error) {
 		}
 		r := &reporter{Config: c, server: server, source: source, since: c.Since}
 		duties = append(duties, duty{server, "limits", r.limitsSender()})
-		if duties = append(duties, duty{server, "snapshot", r.sendSnapshot}); !c.NoAccounting {
+		duties = append(duties, duty{server, "snapshot", r.sendSnapshot})
+		if !c.NoAccounting {
 			duties = append(duties, duty{server, "accounting", r.sendRuns})
 		}
 	}

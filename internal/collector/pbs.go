@@ -9,9 +9,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
 )
 
@@ -102,7 +102,7 @@ func (c *pbsCursor) forget() {
 	maps.DeleteFunc(c.Read, func(day string, _ place) bool { return day < c.From })
 }
 
-var logName = job.NewPattern(`^(\d{8})(\.gz|\.bz2|\.xz|\.zst)?$`)
+var logName = regexp.MustCompile(`^(\d{8})(\.gz|\.bz2|\.xz|\.zst)?$`)
 
 // logs returns the path of each day's log.
 func (p pbs) logs() (map[string]string, error) {
@@ -115,7 +115,7 @@ func (p pbs) logs() (map[string]string, error) {
 	logs := map[string]string{}
 	for _, file := range files {
 		// A log sorts before its compressed copy, which may be half written.
-		if name := logName().FindStringSubmatch(file.Name()); name != nil && logs[name[1]] == "" {
+		if name := logName.FindStringSubmatch(file.Name()); name != nil && logs[name[1]] == "" {
 			logs[name[1]] = filepath.Join(p.accounting, file.Name())
 		}
 	}

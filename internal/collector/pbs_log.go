@@ -82,7 +82,8 @@ func openAt(file *os.File, at place, archived bool) (*bufio.Reader, place, error
 func nextStride(lines *bufio.Reader, final bool) (text []byte, atEnd bool, err error) {
 	for len(text) < int(stride) && !atEnd {
 		line, err := lines.ReadBytes('\n')
-		if atEnd = errors.Is(err, io.EOF); err != nil && !atEnd {
+		atEnd = errors.Is(err, io.EOF)
+		if err != nil && !atEnd {
 			return nil, false, err
 		}
 		if !atEnd || final {

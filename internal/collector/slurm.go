@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ func (s slurm) jobs(ctx context.Context) (record.Listing, error) {
 	return s.listing(ctx, record.Jobs, "squeue", s.on("--all", "--json")...)
 }
 
-var slurmRelease = job.NewPattern(`\b\d\d\.\d\d\b`)
+var slurmRelease = regexp.MustCompile(`\b\d\d\.\d\d\b`)
 
 // nodes uses sinfo only in 22.05, whose scontrol has no JSON. Later, sinfo lumps nodes together.
 func (s slurm) nodes(ctx context.Context) (record.Listing, error) {
@@ -38,7 +39,7 @@ func (s slurm) nodes(ctx context.Context) (record.Listing, error) {
 	if err != nil {
 		return record.Listing{}, err
 	}
-	switch release := string(slurmRelease().Find(version)); {
+	switch release := string(slurmRelease.Find(version)); {
 	case release < "22.05":
 		return record.Listing{}, fmt.Errorf("the portal reads Slurm from 22.05 on, and sinfo is %s", job.Quote(string(bytes.TrimSpace(version))))
 	case release == "22.05":

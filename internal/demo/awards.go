@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
@@ -40,7 +41,7 @@ func (o office) firstAwards(ctx context.Context, p allocation.Project, sample pr
 func (o office) renew(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
 		p, err := o.projects(o.now).ByCode(ctx, o.site.ID, sample.code)
-		if errors.Is(err, allocation.ErrNotFound) {
+		if errors.Is(err, errcode.ErrNotFound) {
 			continue // Someone trying the demo gave it another code.
 		} else if err != nil {
 			return err

@@ -15,6 +15,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/pgtest"
@@ -150,7 +151,7 @@ func TestEveryPageHasSomethingToShow(t *testing.T) {
 		"a cap":                        len(must(p.projects.Caps(ctx, project, p.projects.Today(project)))) == 1,
 		"saved jobs":                   len(must(p.projects.SavedJobs(ctx, user, s))) == 2,
 		"a waiting request":            len(must(p.projects.Requests(ctx, allocation.RequestFilter{OnlyWaiting: true}))) == 1,
-		"a hidden project":             errors.Is(hiddenFromUser, allocation.ErrNotFound) && errors.Is(hiddenFromPI, allocation.ErrNotFound),
+		"a hidden project":             errors.Is(hiddenFromUser, errcode.ErrNotFound) && errors.Is(hiddenFromPI, errcode.ErrNotFound),
 		"runs of no project":           p.count("runs WHERE project_code NOT IN (SELECT code FROM projects)") > 0,
 	} {
 		if !holds {
@@ -169,11 +170,11 @@ func TestEachRunIsChargedWhatTheEngineEstimates(t *testing.T) {
 			t.Errorf("%s has %d runs of %d jobs", s.ID, got, len(jobs))
 		}
 		for _, j := range jobs {
-			var amount, ending string
+			var amount, endState string
 			row := p.database.Pool.QueryRow(t.Context(), "SELECT amount::text, ending FROM runs WHERE site_id = $1 AND job_id = $2", s.ID, j.run().ID)
-			p.ok(row.Scan(&amount, &ending))
-			if want := j.estimate.CostFor(j.elapsed()); !must(job.ParseAmount(amount)).Equal(want) || ending != string(j.ending) {
-				t.Fatalf("%s %s and was charged %s, want %s and %s", j.options, ending, amount, j.ending, want)
+			p.ok(row.Scan(&amount, &endState))
+			if want := j.estimate.CostFor(j.elapsed()); !must(job.ParseAmount(amount)).Equal(want) || endState != string(j.endState) {
+				t.Fatalf("%s %s and was charged %s, want %s and %s", j.options, endState, amount, j.endState, want)
 			}
 		}
 	}

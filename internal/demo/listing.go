@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,12 +13,12 @@ import (
 )
 
 func (r *routine) server() string {
-	return cmp.Or(r.estimate.Lane.Queue.Server, r.estimate.Site.Servers[0].Name)
+	return cmp.Or(r.estimate.Destination.Queue.Server, r.estimate.Site.Servers[0].Name)
 }
 
 func (r *routine) onSlurm() bool { return r.estimate.Site.Scheduler == site.Slurm }
 
-var exitStatus = map[site.Scheduler]map[job.Ending]int{
+var exitStatus = map[site.Scheduler]map[job.EndState]int{
 	site.PBS:   {job.Failed: 1, job.TimedOut: -29, job.Cancelled: 271},
 	site.Slurm: {job.Failed: 1},
 }
@@ -26,19 +27,19 @@ var exitStatus = map[site.Scheduler]map[job.Ending]int{
 func (j sampleJob) run() job.Run {
 	live := j.listed(j.start)
 	run := live.RunFor(j.server(), j.elapsed())
-	run.Ending, run.ExitStatus = j.ending, job.Some(exitStatus[j.estimate.Site.Scheduler][j.ending])
+	run.EndState, run.ExitStatus = j.endState, job.Some(exitStatus[j.estimate.Site.Scheduler][j.endState])
 	return run
 }
 
 // listedApart matches the options that a listing gives fields of their own.
-var listedApart = job.NewPattern(`-q \S+|-l walltime=\S+|--(partition|qos|time)=\S+`)
+var listedApart = regexp.MustCompile(`-q \S+|-l walltime=\S+|--(partition|qos|time)=\S+`)
 
 // listed returns the job as its scheduler would list it at a moment of its life.
 func (j sampleJob) listed(at time.Time) job.Live {
 	e := j.estimate
 	l := job.Live{
-		ID: strconv.FormatInt(j.id, 10), Name: j.name, User: j.user, Queue: e.Lane.Queue.Name, Submitted: j.submitted, Walltime: e.Walltime,
-		Options: strings.Fields(listedApart().ReplaceAllString(j.options, "")),
+		ID: strconv.FormatInt(j.id, 10), Name: j.name, User: j.user, Queue: e.Destination.Queue.Name, Submitted: j.submitted, Walltime: e.Walltime,
+		Options: strings.Fields(listedApart.ReplaceAllString(j.options, "")),
 	}
 	var totals job.Totals
 	if e.Placement != nil {
@@ -69,7 +70,7 @@ func (j sampleJob) listed(at time.Time) job.Live {
 
 func (r *routine) describeToSlurm(l *job.Live) {
 	l.Account, l.QoS, l.Exclusive = r.code, "normal", strings.Contains(r.options, "--exclusive")
-	if qos := r.estimate.Lane.QoS; qos != nil {
+	if qos := r.estimate.Destination.QoS; qos != nil {
 		l.QoS = qos.Name
 	}
 	if r.tasks > 0 {
@@ -110,7 +111,8 @@ func (j sampleJob) explainWait(l *job.Live, at time.Time) {
 	default:
 		pbs, slurm = "Not Running: Job would conflict with reservation or top job", "Priority"
 	}
-	if l.Reason = pbs; j.onSlurm() {
+	l.Reason = pbs
+	if j.onSlurm() {
 		l.Reason = slurm
 	}
 	if l.State == job.Queued && j.starts() && j.start.Sub(at) < foresight {

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/usage"
@@ -48,7 +49,7 @@ func (o office) dayOf(t time.Time) usage.Day { return usage.DayOf(o.site.Local(t
 func (o office) found(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
 		switch _, err := o.projects(o.now).ByCode(ctx, o.site.ID, sample.code); {
-		case errors.Is(err, allocation.ErrNotFound):
+		case errors.Is(err, errcode.ErrNotFound):
 			if err := o.foundProject(ctx, sample); err != nil {
 				return err
 			}

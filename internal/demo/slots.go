@@ -13,7 +13,7 @@ type sampleJob struct {
 	*routine
 	id                    int64
 	submitted, start, end time.Time
-	ending                job.Ending
+	endState              job.EndState
 }
 
 func (j sampleJob) elapsed() time.Duration { return j.end.Sub(j.start) }
@@ -73,16 +73,16 @@ func (w workload) jobIn(r *routine, slot int64) (sampleJob, bool) {
 		// Most waits are short, and a few are long.
 		j.submitted = firstOpens.Add(-d.part(d.part(r.every, 1, 100), 1, 100))
 		j.start = opens.Add(d.part(r.every, 0, 1))
-		j.ending, j.end = job.Completed, j.start.Add(d.part(r.every, 94, 99))
+		j.endState, j.end = job.Completed, j.start.Add(d.part(r.every, 94, 99))
 		if d.IntN(100) < r.failing {
-			j.ending, j.end = job.Failed, j.start.Add(d.part(r.every, 1, 70))
+			j.endState, j.end = job.Failed, j.start.Add(d.part(r.every, 1, 70))
 		}
 		if !inWorkingHours(w.site.Local(firstOpens)) {
 			skipped = skippedByNight
 		}
 	case chained:
 		j.submitted, j.start = opens.Add(-r.every), opens
-		j.ending, j.end = job.Completed, opens.Add(r.every-d.part(r.every, 0, 1)-time.Second)
+		j.endState, j.end = job.Completed, opens.Add(r.every-d.part(r.every, 0, 1)-time.Second)
 	case held, hopeless:
 		j.submitted, j.start, j.end = opens, opens.Add(r.every), opens.Add(r.every)
 	}
@@ -98,13 +98,13 @@ func (j *sampleJob) fitInto(opens time.Time, d dice) {
 	j.start = j.submitted.Add(d.part(min(slack/4, limit), 0, 100))
 	switch roll := d.IntN(100); {
 	case roll < j.failing:
-		j.ending, j.end = job.Failed, j.start.Add(d.part(limit, 1, 70))
+		j.endState, j.end = job.Failed, j.start.Add(d.part(limit, 1, 70))
 	case roll < j.failing+j.overrunning:
-		j.ending, j.end = job.TimedOut, j.start.Add(limit)
+		j.endState, j.end = job.TimedOut, j.start.Add(limit)
 	case roll < j.failing+j.overrunning+cancelledPercent:
-		j.ending, j.end = job.Cancelled, j.start.Add(d.part(limit, 1, 40))
+		j.endState, j.end = job.Cancelled, j.start.Add(d.part(limit, 1, 40))
 	default:
-		j.ending, j.end = job.Completed, j.start.Add(d.part(limit, 55, 95))
+		j.endState, j.end = job.Completed, j.start.Add(d.part(limit, 55, 95))
 	}
 }
 

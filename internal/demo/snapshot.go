@@ -26,7 +26,8 @@ func (w workload) snapshot(server string, at time.Time) job.Snapshot {
 			continue
 		}
 		live := j.listed(at)
-		if snap.Jobs = append(snap.Jobs, live); live.State != job.Running {
+		snap.Jobs = append(snap.Jobs, live)
+		if live.State != job.Running {
 			continue
 		}
 		for _, s := range j.shares {

@@ -43,7 +43,7 @@ func newWorkload(s *site.Site, story story, founded time.Time) workload {
 				e = estimate.Source(s, job.Source{Args: strings.Fields(h.options)}, founded).Estimate
 				estimates[h.options] = e
 			}
-			if e.Lane.Queue == nil || h.rhythm != hopeless && (!e.OK() || e.Cost == nil) {
+			if e.Destination.Queue == nil || h.rhythm != hopeless && (!e.OK() || e.Cost == nil) {
 				continue
 			}
 			e.Request.Name, e.Request.Project = h.name, p.code

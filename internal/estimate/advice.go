@@ -45,7 +45,7 @@ type idea struct {
 
 // Advise returns the most useful suggestions, the largest saving first. A job with errors gets none.
 func (e *Estimate) Advise() []Suggestion {
-	if !e.OK() || e.Cost == nil || e.Lane.Queue == nil || e.Has(job.CodeUncertain) {
+	if !e.OK() || e.Cost == nil || e.Destination.Queue == nil || e.Has(job.CodeUncertain) {
 		return nil
 	}
 	trim, trimmed := e.trim()
@@ -56,7 +56,7 @@ func (e *Estimate) Advise() []Suggestion {
 		{FreeThread, e.useFreeThread(), "Saves nothing, but gives you the thread that you already pay for.", "Nothing. A core's second thread adds less speed than its first."},
 	}
 	var suggestions []Suggestion
-	for _, idea := range append(ideas, e.laneIdeas()...) {
+	for _, idea := range append(ideas, e.destinationIdeas()...) {
 		if idea.apply == nil || slices.ContainsFunc(suggestions, func(s Suggestion) bool { return s.Kind == idea.kind }) {
 			continue
 		}
@@ -96,40 +96,40 @@ func (e *Estimate) useFreeThread() change {
 	return change{"Use " + job.Count(more, "CPU") + " a task", func(r *job.Request) { r.Slurm.CPUsPerTask = more }}
 }
 
-// laneIdeas proposes the lanes that are served sooner, the highest priority first.
-func (e *Estimate) laneIdeas() []idea {
-	lanes := slices.DeleteFunc(e.Site.Lanes(), func(lane site.Lane) bool {
-		sooner := lane.Queue.Preemptible || lane.Priority() > e.Lane.Priority()
-		return !sooner || lane.Queue != e.Lane.Queue && lane.QoS != e.Lane.QoS || !e.withinLimitsOf(lane)
+// destinationIdeas proposes the destinations that are served sooner, the highest priority first.
+func (e *Estimate) destinationIdeas() []idea {
+	destinations := slices.DeleteFunc(e.Site.Destinations(), func(destination site.Destination) bool {
+		sooner := destination.Queue.Preemptible || destination.Priority() > e.Destination.Priority()
+		return !sooner || destination.Queue != e.Destination.Queue && destination.QoS != e.Destination.QoS || !e.withinLimitsOf(destination)
 	})
-	slices.SortStableFunc(lanes, func(a, b site.Lane) int { return cmp.Compare(b.Priority(), a.Priority()) })
+	slices.SortStableFunc(destinations, func(a, b site.Destination) int { return cmp.Compare(b.Priority(), a.Priority()) })
 	var ideas []idea
-	for _, lane := range lanes {
-		switch queue := lane.Queue; {
-		case queue.Preemptible && queue != e.Lane.Queue:
+	for _, destination := range destinations {
+		switch queue := destination.Queue; {
+		case queue.Preemptible && queue != e.Destination.Queue:
 			if e.Walltime.Value <= queue.SuggestUpTo && e.Placement.Totals().Asked.GPUs > 0 {
-				ideas = append(ideas, idea{Preemptible, e.moveTo(lane), "Saves nothing, but a short job may start sooner.", "The job can be stopped to make room for others."})
+				ideas = append(ideas, idea{Preemptible, e.moveTo(destination), "Saves nothing, but a short job may start sooner.", "The job can be stopped to make room for others."})
 			}
-		case lane.Priority() > e.Lane.Priority():
-			ideas = append(ideas, idea{HigherPriority, e.moveTo(lane), "Saves nothing, but has a higher priority, so it may start sooner.", laneDrawbacks(lane)})
+		case destination.Priority() > e.Destination.Priority():
+			ideas = append(ideas, idea{HigherPriority, e.moveTo(destination), "Saves nothing, but has a higher priority, so it may start sooner.", destinationDrawbacks(destination)})
 		}
 	}
 	return ideas
 }
 
-func laneDrawbacks(lane site.Lane) string {
+func destinationDrawbacks(destination site.Destination) string {
 	var drawbacks []string
-	limits := lane.Queue.Limits
-	if lane.QoS != nil {
-		limits.MaxJobsPerUser = cmp.Or(lane.QoS.Limits.MaxJobsPerUser, limits.MaxJobsPerUser)
+	limits := destination.Queue.Limits
+	if destination.QoS != nil {
+		limits.MaxJobsPerUser = cmp.Or(destination.QoS.Limits.MaxJobsPerUser, limits.MaxJobsPerUser)
 	}
-	if longest := lane.MaxWalltime(); longest > 0 {
+	if longest := destination.MaxWalltime(); longest > 0 {
 		drawbacks = append(drawbacks, "ends jobs after "+job.FormatDuration(longest))
 	}
 	if most := limits.MaxJobsPerUser; most > 0 {
 		drawbacks = append(drawbacks, "takes "+job.Count(most, "job")+" of yours at a time")
 	}
-	for _, window := range lane.Queue.Windows {
+	for _, window := range destination.Queue.Windows {
 		drawbacks = append(drawbacks, fmt.Sprintf("runs only from %s to %s", window.Opens, window.Closes))
 	}
 	if drawbacks == nil {

@@ -28,7 +28,8 @@ func (e *Estimate) CheckCommands(script string) {
 	c.Findings = nil
 	c.checkBody(directive.Reading{})
 	for _, f := range c.Findings {
-		if f.Line, f.Fixes = 0, nil; !slices.ContainsFunc(e.Findings, func(known Finding) bool { return known.Message == f.Message }) {
+		f.Line, f.Fixes = 0, nil
+		if !slices.ContainsFunc(e.Findings, func(known Finding) bool { return known.Message == f.Message }) {
 			e.Findings = append(e.Findings, f)
 		}
 	}
@@ -42,7 +43,8 @@ func (c *Check) checkBody(reading directive.Reading) {
 		break
 	}
 	shell, isShell := shellOf(first.Text, reading.Shell)
-	if c.Shell, c.NotShell = shell, !isShell; c.NotShell {
+	c.Shell, c.NotShell = shell, !isShell
+	if c.NotShell {
 		return
 	}
 	var sruns []statement
@@ -85,7 +87,8 @@ func shellOf(firstLine, chosen string) (shell job.Shell, isShell bool) {
 	interpreter, _, _ := strings.Cut(chosen, "@")
 	if command, ok := strings.CutPrefix(firstLine, "#!"); ok {
 		for word := range strings.FieldsSeq(command) {
-			if interpreter = word; path.Base(word) != "env" && word[0] != '-' {
+			interpreter = word
+			if path.Base(word) != "env" && word[0] != '-' {
 				break
 			}
 		}

@@ -30,7 +30,7 @@ func (e *Estimate) accessBreaches(q *site.Queue) []breach {
 
 func (e *Estimate) breaches(limits site.Limits) []breach {
 	var found []breach
-	if longest := limits.MaxWalltime; longest > 0 && e.Request.Walltime.Or(e.Lane.Queue.Defaults.Walltime) > longest {
+	if longest := limits.MaxWalltime; longest > 0 && e.Request.Walltime.Or(e.Destination.Queue.Defaults.Walltime) > longest {
 		allowed := job.FormatDuration(longest)
 		found = append(found, over(CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(e.Walltime.Value),
 			change{"Ask for " + allowed, func(r *job.Request) { r.Walltime = job.Some(longest) }}))

@@ -17,27 +17,27 @@ func (e *Estimate) optional(label string, apply func(*job.Request)) job.Fix {
 	return job.Fix{Label: label, Request: &changed, Optional: true}
 }
 
-// laneName names what differs between a lane and the job's own.
-func (e *Estimate) laneName(lane site.Lane) string {
+// destinationName names what differs between a destination and the job's own.
+func (e *Estimate) destinationName(destination site.Destination) string {
 	switch {
-	case lane.QoS == e.Lane.QoS || lane.QoS == nil:
-		return lane.Queue.Name
-	case lane.Queue == e.Lane.Queue:
-		return "QoS " + lane.QoS.Name
+	case destination.QoS == e.Destination.QoS || destination.QoS == nil:
+		return destination.Queue.Name
+	case destination.Queue == e.Destination.Queue:
+		return "QoS " + destination.QoS.Name
 	}
-	return lane.Queue.Name + " with QoS " + lane.QoS.Name
+	return destination.Queue.Name + " with QoS " + destination.QoS.Name
 }
 
-func (e *Estimate) moveTo(lane site.Lane) change {
-	return change{"Use " + e.laneName(lane), func(r *job.Request) {
-		if lane.Queue != e.Lane.Queue {
-			r.Queue = lane.Queue.Name
+func (e *Estimate) moveTo(destination site.Destination) change {
+	return change{"Use " + e.destinationName(destination), func(r *job.Request) {
+		if destination.Queue != e.Destination.Queue {
+			r.Queue = destination.Queue.Name
 			if r.Server != "" {
-				r.Server = e.Site.Server(lane.Queue.Server).Name
+				r.Server = e.Site.Server(destination.Queue.Server).Name
 			}
 		}
-		if lane.QoS != e.Lane.QoS && lane.QoS != nil {
-			r.QoS = lane.QoS.Name
+		if destination.QoS != e.Destination.QoS && destination.QoS != nil {
+			r.QoS = destination.QoS.Name
 		}
 	}}
 }

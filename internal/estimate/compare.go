@@ -48,17 +48,17 @@ func (e *Estimate) Variants() []Variant {
 	return variants
 }
 
-// In estimates the same job in another lane, with no fixes, range or notes on its price.
-func (e *Estimate) In(lane site.Lane) *Estimate {
-	if lane == e.Lane {
+// In estimates the same job in another destination, with no fixes, range or notes on its price.
+func (e *Estimate) In(destination site.Destination) *Estimate {
+	if destination == e.Destination {
 		return e
 	}
-	return e.with(e.Request.With(e.moveTo(lane).apply))
+	return e.with(e.Request.With(e.moveTo(destination).apply))
 }
 
-// LaneObstacle returns the error that keeps the job from its lane, or nil. The lane's own limits come first, and a
-// mistake in the job's name, project or mail address counts against no lane.
-func (e *Estimate) LaneObstacle() *Finding {
+// DestinationObstacle returns the error that keeps the job from its destination, or nil. The destination's own limits come first, and a
+// mistake in the job's name, project or mail address counts against no destination.
+func (e *Estimate) DestinationObstacle() *Finding {
 	var first *Finding
 	for i := range e.Findings {
 		f := &e.Findings[i]

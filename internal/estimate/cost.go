@@ -51,7 +51,7 @@ func (e *Estimate) total(price charge.Price, elapsed time.Duration) job.Amount {
 }
 
 func (e *Estimate) price(alternatives []job.Alternative) {
-	price, err := charge.PriceOf(e.Site, e.Lane, charge.Holdings(e.Site, *e.Placement))
+	price, err := charge.PriceOf(e.Site, e.Destination, charge.Holdings(e.Site, *e.Placement))
 	if err != nil {
 		e.report(job.Warnf(CodeNoRate, job.FieldQueue, "%v, so the job has no price.", err))
 		return
@@ -78,7 +78,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 
 // totalUnder prices another placement, or other settings, of the same job.
 func (e *Estimate) totalUnder(settings site.Charging, p job.Placement) (job.Amount, bool) {
-	price, err := charge.PriceOf(e.Site, e.Lane, charge.Holdings(e.Site, charge.Hold(e.Site, settings, e.Lane, p)))
+	price, err := charge.PriceOf(e.Site, e.Destination, charge.Holdings(e.Site, charge.Hold(e.Site, settings, e.Destination, p)))
 	if err != nil || price.Unit != e.Cost.Unit {
 		return job.Amount{}, false
 	}
@@ -125,7 +125,8 @@ func (e *Estimate) priceOpenRules() {
 		}
 		flipped := e.Site.Charging
 		setting, other := rule.setting(&flipped), rule.off
-		if *setting = !*setting; *setting {
+		*setting = !*setting
+		if *setting {
 			other = rule.on
 		}
 		if total, priced := e.totalUnder(flipped, *e.Placement); priced && !total.Equal(e.Cost.Total) {

@@ -19,9 +19,9 @@ type Estimate struct {
 	// At is the moment of submission, which weekly windows depend on.
 	At time.Time
 
-	// Lane has a nil Queue when the job goes to none.
-	Lane     site.Lane
-	Walltime job.Optional[time.Duration]
+	// Destination has a nil Queue when the job goes to none.
+	Destination site.Destination
+	Walltime    job.Optional[time.Duration]
 	// Placement is nil when the job cannot be placed, and Cost also when no rate or time limit applies.
 	Placement *job.Placement
 	Cost      *Cost
@@ -42,7 +42,7 @@ func Request(s *site.Site, r job.Request, at time.Time) Estimate {
 // Unpriced finds the errors that Request does, in less time, for those who weigh many jobs. It has no cost and no fixes.
 func Unpriced(s *site.Site, r job.Request, at time.Time) Estimate {
 	e, _ := place(s, r, at, sketch)
-	e.checkLane()
+	e.checkDestination()
 	return *e
 }
 
@@ -65,7 +65,7 @@ func evaluate(s *site.Site, r job.Request, at time.Time, d depth) *Estimate {
 			e.addNotices()
 		}
 	}
-	e.checkLane()
+	e.checkDestination()
 	return e
 }
 
@@ -74,18 +74,18 @@ func place(s *site.Site, r job.Request, at time.Time, d depth) (*Estimate, []job
 	outcome := scheduler.For(s).Place(r)
 	e := &Estimate{
 		Site: s, Request: r, At: at, Walltime: outcome.Walltime, depth: d,
-		Lane: site.Lane{Queue: s.Queue(outcome.Queue, outcome.Server), QoS: s.QoSNamed(outcome.QoS)},
+		Destination: site.Destination{Queue: s.Queue(outcome.Queue, outcome.Server), QoS: s.QoSNamed(outcome.QoS)},
 	}
 	e.report(outcome.Findings...)
 	if outcome.Placement != nil {
-		e.Placement = new(charge.Hold(s, s.Charging, e.Lane, *outcome.Placement))
+		e.Placement = new(charge.Hold(s, s.Charging, e.Destination, *outcome.Placement))
 	}
 	return e, outcome.Alternatives
 }
 
-// checkLane is the last check, and puts the findings in order.
-func (e *Estimate) checkLane() {
-	if e.Lane.Queue != nil {
+// checkDestination is the last check, and puts the findings in order.
+func (e *Estimate) checkDestination() {
+	if e.Destination.Queue != nil {
 		e.checkLimits()
 		e.checkWindow()
 	}

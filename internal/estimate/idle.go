@@ -35,7 +35,7 @@ func (e *Estimate) checkIdleGPUs() {
 func (e *Estimate) whyMoreIsHeld() (cause, why string) {
 	model := e.model()
 	switch sharing := e.Request.Sharing; {
-	case charge.BillsWholeNodes(e.Lane):
+	case charge.BillsWholeNodes(e.Destination):
 		return "the queue", "This queue bills whole nodes."
 	case sharing == job.ExclusiveNodes, sharing.Exclusive() && (model.VnodeCount() == 1 || e.Site.Charging.ExclHoldsNode):
 		return "exclusivity", "An exclusive job holds whole nodes."

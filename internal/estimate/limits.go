@@ -9,11 +9,11 @@ import (
 	"gpuportal/internal/site"
 )
 
-// checkLimits reports each limit of the queue and the QoS that the job breaks, with the lanes that would take it.
+// checkLimits reports each limit of the queue and the QoS that the job breaks, with the destinations that would take it.
 func (e *Estimate) checkLimits() {
-	queue := e.Lane.Queue
+	queue := e.Destination.Queue
 	e.reportBreaches(queue.Name, [2]string{"queues", queue.Key()}, append(e.accessBreaches(queue), e.breaches(queue.Limits)...))
-	if qos := e.Lane.QoS; qos != nil {
+	if qos := e.Destination.QoS; qos != nil {
 		e.reportBreaches("QoS "+qos.Name, [2]string{"qos", qos.Name}, e.breaches(qos.Limits))
 	}
 	if len(queue.Projects) > 0 && e.Request.Project == "" {
@@ -29,9 +29,9 @@ func (e *Estimate) reportBreaches(owner string, path [2]string, breaches []breac
 	if len(breaches) == 0 {
 		return
 	}
-	lanes := e.lanesWithinLimits()
+	destinations := e.destinationsWithinLimits()
 	for _, b := range breaches {
-		f := job.Errorf(b.code, b.field, "%s %s and this job %s.%s", owner, b.rule, b.fact, e.wayOut(b, lanes))
+		f := job.Errorf(b.code, b.field, "%s %s and this job %s.%s", owner, b.rule, b.fact, e.wayOut(b, destinations))
 		f.Brief = b.brief
 		if key := limitKeys[b.code]; key != "" {
 			if status := e.Site.Statuses.Of(path[0], path[1], "limits", key); status != site.Documented {
@@ -39,29 +39,29 @@ func (e *Estimate) reportBreaches(owner string, path [2]string, breaches []breac
 			}
 		}
 		if e.depth == inFull {
-			f = e.withWaysOut(f, b, lanes)
+			f = e.withWaysOut(f, b, destinations)
 		}
 		e.report(f)
 	}
 }
 
-// withWaysOut adds the fixes for a breach: another lane, the same job in another shape, and last a job of another size.
-func (e *Estimate) withWaysOut(f job.Finding, b breach, lanes []site.Lane) job.Finding {
-	for _, lane := range lanes {
-		move := e.moveTo(lane)
+// withWaysOut adds the fixes for a breach: another destination, the same job in another shape, and last a job of another size.
+func (e *Estimate) withWaysOut(f job.Finding, b breach, destinations []site.Destination) job.Finding {
+	for _, destination := range destinations {
+		move := e.moveTo(destination)
 		f = f.WithChange(move.label, e.Request, move.apply)
 	}
-	if len(lanes) == 0 {
-		for _, lane := range e.lanesOnOtherNodes() {
-			move := e.moveTo(lane)
+	if len(destinations) == 0 {
+		for _, destination := range e.destinationsOnOtherNodes() {
+			move := e.moveTo(destination)
 			f = f.WithChoice(move.label+", on other nodes", e.Request, move.apply)
 		}
 	}
 	if b.reshape.apply != nil {
 		f = f.WithChoice(b.reshape.label, e.Request, b.reshape.apply)
 	}
-	if b.code == CodeWalltimeLimit && len(lanes) == 0 {
-		if least := e.longestLane(); least.apply != nil {
+	if b.code == CodeWalltimeLimit && len(destinations) == 0 {
+		if least := e.longestDestination(); least.apply != nil {
 			f = f.WithChoice(least.label, e.Request, least.apply)
 		}
 	}
@@ -74,17 +74,17 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, lanes []site.Lane) job.F
 	return f.WithChange(b.resize.label, e.Request, b.resize.apply)
 }
 
-// longestLane moves a job that is too long for every lane to the one that cuts it least, if that is not its own.
-func (e *Estimate) longestLane() change {
-	best := e.Lane
-	for _, lane := range e.Site.Lanes() {
+// longestDestination moves a job that is too long for every destination to the one that cuts it least, if that is not its own.
+func (e *Estimate) longestDestination() change {
+	best := e.Destination
+	for _, destination := range e.Site.Destinations() {
 		cut := *e
-		cut.Request.Walltime = job.Some(lane.MaxWalltime())
-		if lane.MaxWalltime() > best.MaxWalltime() && lane.MaxWalltime() < e.Walltime.Value && cut.withinLimitsOf(lane) {
-			best = lane
+		cut.Request.Walltime = job.Some(destination.MaxWalltime())
+		if destination.MaxWalltime() > best.MaxWalltime() && destination.MaxWalltime() < e.Walltime.Value && cut.withinLimitsOf(destination) {
+			best = destination
 		}
 	}
-	if best == e.Lane {
+	if best == e.Destination {
 		return change{}
 	}
 	move := e.moveTo(best)
@@ -94,25 +94,25 @@ func (e *Estimate) longestLane() change {
 	}}
 }
 
-// lanesOnOtherNodes returns a few lanes whose limits the job keeps, and whose nodes have GPUs if its own do.
-func (e *Estimate) lanesOnOtherNodes() []site.Lane {
+// destinationsOnOtherNodes returns a few destinations whose limits the job keeps, and whose nodes have GPUs if its own do.
+func (e *Estimate) destinationsOnOtherNodes() []site.Destination {
 	if e.Placement == nil {
 		return nil
 	}
 	alike := func(m *site.Model) bool { return (len(m.GPUs) > 0) == (len(e.model().GPUs) > 0) }
-	lanes := slices.DeleteFunc(e.Site.Lanes(), func(lane site.Lane) bool {
-		return !e.keepsLimitsOf(lane) || !slices.ContainsFunc(e.Site.ModelsOf(lane.Queue), alike)
+	destinations := slices.DeleteFunc(e.Site.Destinations(), func(destination site.Destination) bool {
+		return !e.keepsLimitsOf(destination) || !slices.ContainsFunc(e.Site.ModelsOf(destination.Queue), alike)
 	})
-	return lanes[:min(len(lanes), mostOffered)]
+	return destinations[:min(len(destinations), mostOffered)]
 }
 
-// wayOut is the sentence that follows a breach, given the lanes that would take the job.
-func (e *Estimate) wayOut(b breach, lanes []site.Lane) string {
+// wayOut is the sentence that follows a breach, given the destinations that would take the job.
+func (e *Estimate) wayOut(b breach, destinations []site.Destination) string {
 	switch {
-	case len(lanes) > 0 && b.code == CodeWalltimeLimit && lanes[0].MaxWalltime() > 0:
-		return fmt.Sprintf(" %s allows %s.", e.laneName(lanes[0]), job.FormatDuration(lanes[0].MaxWalltime()))
-	case len(lanes) > 0:
-		return fmt.Sprintf(" It is within the limits of %s.", e.laneName(lanes[0]))
+	case len(destinations) > 0 && b.code == CodeWalltimeLimit && destinations[0].MaxWalltime() > 0:
+		return fmt.Sprintf(" %s allows %s.", e.destinationName(destinations[0]), job.FormatDuration(destinations[0].MaxWalltime()))
+	case len(destinations) > 0:
+		return fmt.Sprintf(" It is within the limits of %s.", e.destinationName(destinations[0]))
 	case b.code == CodeJobLimit:
 		return " Submit it in parts."
 	case b.code == CodeWalltimeLimit:
@@ -121,30 +121,32 @@ func (e *Estimate) wayOut(b breach, lanes []site.Lane) string {
 	return ""
 }
 
-// lanesWithinLimits returns the other lanes whose limits the job keeps as it is placed, the least surprising first.
-func (e *Estimate) lanesWithinLimits() []site.Lane {
-	lanes := slices.DeleteFunc(e.Site.Lanes(), func(lane site.Lane) bool { return lane == e.Lane || !e.withinLimitsOf(lane) })
-	surprise := func(lane site.Lane) int {
+// destinationsWithinLimits returns the other destinations whose limits the job keeps as it is placed, the least surprising first.
+func (e *Estimate) destinationsWithinLimits() []site.Destination {
+	destinations := slices.DeleteFunc(e.Site.Destinations(), func(destination site.Destination) bool {
+		return destination == e.Destination || !e.withinLimitsOf(destination)
+	})
+	surprise := func(destination site.Destination) int {
 		switch {
-		case lane.Queue == e.Lane.Queue:
+		case destination.Queue == e.Destination.Queue:
 			return 0
-		case lane.Queue.Preemptible || len(lane.Queue.Windows) > 0:
+		case destination.Queue.Preemptible || len(destination.Queue.Windows) > 0:
 			return 2
 		}
 		return 1
 	}
-	slices.SortStableFunc(lanes, func(a, b site.Lane) int { return cmp.Compare(surprise(a), surprise(b)) })
-	return lanes
+	slices.SortStableFunc(destinations, func(a, b site.Destination) int { return cmp.Compare(surprise(a), surprise(b)) })
+	return destinations
 }
 
-// withinLimitsOf reports whether a lane of the job's server has its nodes, and limits that it keeps as it is placed.
-func (e *Estimate) withinLimitsOf(lane site.Lane) bool {
-	lacks := func(model string) bool { return !e.Site.Serves(lane.Queue, e.Site.Model(model)) }
-	return !slices.ContainsFunc(e.Models(), lacks) && e.keepsLimitsOf(lane)
+// withinLimitsOf reports whether a destination of the job's server has its nodes, and limits that it keeps as it is placed.
+func (e *Estimate) withinLimitsOf(destination site.Destination) bool {
+	lacks := func(model string) bool { return !e.Site.Serves(destination.Queue, e.Site.Model(model)) }
+	return !slices.ContainsFunc(e.Models(), lacks) && e.keepsLimitsOf(destination)
 }
 
-func (e *Estimate) keepsLimitsOf(lane site.Lane) bool {
-	return e.Site.SameServer(lane.Queue.Server, e.Lane.Queue.Server) &&
-		len(e.accessBreaches(lane.Queue)) == 0 && len(e.breaches(lane.Queue.Limits)) == 0 &&
-		(lane.QoS == nil || len(e.breaches(lane.QoS.Limits)) == 0)
+func (e *Estimate) keepsLimitsOf(destination site.Destination) bool {
+	return e.Site.SameServer(destination.Queue.Server, e.Destination.Queue.Server) &&
+		len(e.accessBreaches(destination.Queue)) == 0 && len(e.breaches(destination.Queue.Limits)) == 0 &&
+		(destination.QoS == nil || len(e.breaches(destination.QoS.Limits)) == 0)
 }

@@ -71,10 +71,10 @@ func TestAQueueMayBeClosedReservedOrLimitedInCPUs(t *testing.T) {
 	}
 }
 
-func TestAnotherLaneSaysWhyTheJobDoesNotFit(t *testing.T) {
+func TestAnotherDestinationSaysWhyTheJobDoesNotFit(t *testing.T) {
 	e := check(t, "cabeus", a100("gpu_normal", "8:00:00", "2", "scatter")).Estimate
 	for queue, want := range map[string]string{"gpu_devel": "2 h at most", "np_gpu_wide": "24 nodes at least"} {
-		there := e.In(site.Lane{Queue: e.Site.Queue(queue, "pbspl4")})
+		there := e.In(site.Destination{Queue: e.Site.Queue(queue, "pbspl4")})
 		if got := there.Obstacle(&e); got == nil || got.Brief != want {
 			t.Errorf("%s: the obstacle is %+v, want %q", queue, got, want)
 		}

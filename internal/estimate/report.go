@@ -99,13 +99,14 @@ type FixedReport struct {
 // Report writes the check out, with the fixed source if withFixed is set. See Elsewhere for sites.
 func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 	r := Report{Site: c.Site.ID, OK: c.OK(), Jobs: c.Request.Jobs(), Findings: c.findingReports()}
-	if queue := c.Lane.Queue; queue != nil {
-		if r.Queue = queue.Name; len(c.Site.Servers) > 1 {
+	if queue := c.Destination.Queue; queue != nil {
+		r.Queue = queue.Name
+		if len(c.Site.Servers) > 1 {
 			r.Server = c.Site.Server(queue.Server).Name
 		}
 	}
-	if c.Lane.QoS != nil {
-		r.QoS = c.Lane.QoS.Name
+	if c.Destination.QoS != nil {
+		r.QoS = c.Destination.QoS.Name
 	}
 	if c.Walltime.Set {
 		r.WalltimeSeconds = new(int64(c.Walltime.Value / time.Second))

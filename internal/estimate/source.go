@@ -67,7 +67,7 @@ func (c *Check) judge(reading directive.Reading, estimate func(job.Request) *Est
 		c.Estimate = *estimate(reading.Request)
 		fromRequest, c.Findings = c.Findings, nil
 	} else {
-		fromRequest = c.laneFindings(reading)
+		fromRequest = c.destinationFindings(reading)
 	}
 	if c.inLines().Script != c.Source.Script {
 		c.report(job.Errorf(job.CodeCRLF, "", "Lines of the script end in a carriage return alone, so %s reads them as one.", c.Site.Scheduler.Title()).
@@ -89,8 +89,8 @@ func (c *Check) judge(reading directive.Reading, estimate func(job.Request) *Est
 	c.sortFindings()
 }
 
-// laneFindings returns what can be said of the queue and its time limit when some other part of a request cannot be read.
-func (c *Check) laneFindings(reading directive.Reading) []Finding {
+// destinationFindings returns what can be said of the queue and its time limit when some other part of a request cannot be read.
+func (c *Check) destinationFindings(reading directive.Reading) []Finding {
 	clouds := func(f job.Finding) bool {
 		return f.Severity == job.Error && (slices.Contains([]job.Field{job.FieldQueue, job.FieldQoS, job.FieldWalltime}, f.Field) ||
 			slices.Contains([]job.Code{job.CodeUnmatchedQuote, job.CodeShellSyntax, job.CodeTooLarge, job.CodeUnknownOption, job.CodeMissingOption}, f.Code))

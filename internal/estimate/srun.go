@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // These read a task count from sbatch, and would be left with none.
-var readsCounts = job.NewPattern(`SLURM_(NTASKS|NPROCS|CPUS_PER_TASK)|mpirun|mpiexec`)
+var readsCounts = regexp.MustCompile(`SLURM_(NTASKS|NPROCS|CPUS_PER_TASK)|mpirun|mpiexec`)
 
 // offerSrun keeps a count that the site's sbatch refuses by moving it to each srun that lacks it. Where anything else
 // depends on the count, taking it away is left to the user.
@@ -31,7 +32,7 @@ func (c *Check) offerSrun(sruns []statement) {
 				fix.Edits = append(fix.Edits, job.Edit{Span: job.Span{Start: end, End: end}, Text: " " + option.Words[0]})
 			}
 		}
-		fix.Optional = readsCounts().MatchString(c.Source.Script)
+		fix.Optional = readsCounts.MatchString(c.Source.Script)
 		f.Fixes = []job.Fix{fix}
 	}
 }

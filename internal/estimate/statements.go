@@ -3,6 +3,7 @@ package estimate
 import (
 	"iter"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +29,7 @@ func (s statement) name() string {
 	return path.Base(s.words[0].Text)
 }
 
-var hereDocument = job.NewPattern(`(?:^|[^<])<<-? *["'\\]?([A-Za-z_]\w*)`)
+var hereDocument = regexp.MustCompile(`(?:^|[^<])<<-? *["'\\]?([A-Za-z_]\w*)`)
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
@@ -43,7 +44,8 @@ func statements(script string, keywords []string) iter.Seq[statement] {
 			if !slices.ContainsFunc(keywords, func(keyword string) bool { return strings.Contains(line.Text, keyword) }) {
 				continue
 			}
-			if parsed += len(line.Text); parsed > mostBytes {
+			parsed += len(line.Text)
+			if parsed > mostBytes {
 				return
 			}
 			for _, s := range parseLine(parser, line) {
@@ -68,7 +70,7 @@ func codeLines(script string) iter.Seq[directive.Line] {
 			case !yield(line):
 				return
 			case strings.Contains(text, "<<"):
-				if m := hereDocument().FindStringSubmatch(text); m != nil {
+				if m := hereDocument.FindStringSubmatch(text); m != nil {
 					endOfDocument = m[1]
 				}
 			}
@@ -115,7 +117,8 @@ func parseLine(parser *syntax.Parser, line directive.Line) []statement {
 func (s statement) removal() job.Edit {
 	before, after := s.line.Text[:s.span.Start-s.line.Span.Start], s.line.Text[s.span.End-s.line.Span.Start:]
 	// An indented statement may be all that its block holds, and a block cannot be empty.
-	if after = strings.TrimSpace(after); before == "" && (after == "" || after[0] == '#') {
+	after = strings.TrimSpace(after)
+	if before == "" && (after == "" || after[0] == '#') {
 		return job.Edit{Span: s.line.Whole()}
 	}
 	return job.Edit{Span: s.span, Text: "true"}

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,10 +10,10 @@ import (
 )
 
 var (
-	variableUse = job.NewPattern(`\$(?:(\w+)|\{(\w+)(?::?[-=]([\w.:,-]+))?\})`)
-	assignment  = job.NewPattern(`^\s*(?:(?:export +|set +)?(\w+) ?= ?|setenv +(\w+) +)(.*)`)
-	plainValue  = job.NewPattern(`^["']?(?:([\w.:,-]+)|\$\{\w+:?[-=]([\w.:,-]+)\})["']?\s*(?:#|$)`)
-	otherOption = job.NewPattern(`\s-.*\s-|,`)
+	variableUse = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::?[-=]([\w.:,-]+))?\})`)
+	assignment  = regexp.MustCompile(`^\s*(?:(?:export +|set +)?(\w+) ?= ?|setenv +(\w+) +)(.*)`)
+	plainValue  = regexp.MustCompile(`^["']?(?:([\w.:,-]+)|\$\{\w+:?[-=]([\w.:,-]+)\})["']?\s*(?:#|$)`)
+	otherOption = regexp.MustCompile(`\s-.*\s-|,`)
 )
 
 // offerValues adds fixes for what a script left unfilled: the value that it gives a variable, or no project at all.
@@ -31,7 +32,7 @@ func (c *Check) offerValues() {
 			if edits, written := writeOut(line, values); edits != nil {
 				*f = f.WithEdits("Write "+job.List(written, "and"), edits...)
 			}
-		case f.Code == job.CodePlaceholder && f.Field == job.FieldProject && !otherOption().MatchString(line.Text):
+		case f.Code == job.CodePlaceholder && f.Field == job.FieldProject && !otherOption.MatchString(line.Text):
 			*f = f.WithFix(job.Fix{Label: "Leave the project out", Edits: []job.Edit{{Span: line.Whole()}}, Optional: true})
 		}
 	}
@@ -41,13 +42,13 @@ func (c *Check) offerValues() {
 func assignedValues(script string) map[string]string {
 	values := map[string]string{}
 	for line := range codeLines(script) {
-		m := assignment().FindStringSubmatch(line.Text)
+		m := assignment.FindStringSubmatch(line.Text)
 		if m == nil {
 			continue
 		}
 		name, value := m[1]+m[2], ""
 		if _, again := values[name]; !again {
-			if plain := plainValue().FindStringSubmatch(m[3]); plain != nil {
+			if plain := plainValue.FindStringSubmatch(m[3]); plain != nil {
 				value = plain[1] + plain[2]
 			}
 		}
@@ -59,7 +60,7 @@ func assignedValues(script string) map[string]string {
 // writeOut returns the edits that put its value in the place of each variable on a line, if all are known.
 func writeOut(line directive.Line, values map[string]string) (edits []job.Edit, written []string) {
 	start := line.Span.Start
-	for _, use := range variableUse().FindAllStringSubmatch(line.Text, -1) {
+	for _, use := range variableUse.FindAllStringSubmatch(line.Text, -1) {
 		value, assigned := values[use[1]+use[2]]
 		if !assigned {
 			value = use[3]

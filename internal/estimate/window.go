@@ -10,7 +10,7 @@ import (
 
 // checkWindow says when a queue with weekly windows would run the job.
 func (e *Estimate) checkWindow() {
-	queue := e.Lane.Queue
+	queue := e.Destination.Queue
 	if len(queue.Windows) == 0 {
 		return
 	}

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,8 +13,8 @@ import (
 const Day = 24 * time.Hour
 
 var (
-	clockTime     = NewPattern(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
-	durationPart  = NewPattern(`^([\d.,]*\d) ?([a-z]*)(?:,? (?:and )?)?`)
+	clockTime     = regexp.MustCompile(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
+	durationPart  = regexp.MustCompile(`^([\d.,]*\d) ?([a-z]*)(?:,? (?:and )?)?`)
 	clockUnits    = [...]time.Duration{Day, time.Hour, time.Minute, time.Second}
 	durationNames = [...]string{" h", " min", " s"}
 )
@@ -27,7 +28,7 @@ type quantity struct {
 // It refuses 8 and 8:00, which people and schedulers read differently.
 func ParseDuration(text string) (time.Duration, error) {
 	tidy := tidyTyped(text)
-	if m := clockTime().FindStringSubmatch(tidy); typedDecimal().MatchString(tidy) || m != nil && m[1] == "" && m[4] == "" {
+	if m := clockTime.FindStringSubmatch(tidy); typedDecimal.MatchString(tidy) || m != nil && m[1] == "" && m[4] == "" {
 		return 0, fmt.Errorf("%s could be hours or minutes: write it like 8h, 8 min or 8:00:00", Quote(text))
 	}
 	return ParseHours(text)
@@ -45,7 +46,8 @@ func ParseHours(text string) (time.Duration, error) {
 		if err != nil {
 			return 0, err
 		}
-		if total += time.Duration(seconds) * time.Second; tooLarge || total > MaxWalltime {
+		total += time.Duration(seconds) * time.Second
+		if tooLarge || total > MaxWalltime {
 			return 0, fmt.Errorf("%s is over the portal's limit of %s", Quote(text), FormatDuration(MaxWalltime))
 		}
 	}
@@ -58,7 +60,7 @@ func durationParts(text string) []quantity {
 	if number, name, _ := strings.Cut(text, " "); IsDigits(number) && durationUnit(name, Day) != 0 {
 		return []quantity{{number, durationUnit(name, Day)}}
 	}
-	if m := clockTime().FindStringSubmatch(text); m != nil {
+	if m := clockTime.FindStringSubmatch(text); m != nil {
 		for i, unit := range clockUnits {
 			parts = append(parts, quantity{cmp.Or(m[i+1], "0"), unit})
 		}
@@ -66,7 +68,7 @@ func durationParts(text string) []quantity {
 	}
 	previous := Day
 	for text != "" {
-		m := durationPart().FindStringSubmatch(text)
+		m := durationPart.FindStringSubmatch(text)
 		if m == nil {
 			return nil
 		}

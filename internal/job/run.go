@@ -22,8 +22,8 @@ type Run struct {
 	// NeverStarted marks a job that ended while it waited. It held nothing, and its Start is its End.
 	NeverStarted bool
 	// Elapsed is the scheduler's own count, which leaves out time spent suspended.
-	Elapsed Optional[time.Duration]
-	Ending  Ending
+	Elapsed  Optional[time.Duration]
+	EndState EndState
 	// ExitStatus is the script's, or one of PBS's own if it is below zero.
 	ExitStatus Optional[int]
 
@@ -48,20 +48,20 @@ type Allotment struct {
 // IsZero reports whether the record says nothing of it.
 func (a Allotment) IsZero() bool { return a.Nodes == 0 && a.Resources.IsZero() }
 
-// Ending is how a run ended.
-type Ending string
+// EndState is how a run ended.
+type EndState string
 
-// The endings. Slurm closes a run as Resized, and opens another, when a job gives up nodes.
+// The end states. Slurm closes a run as Resized, and opens another, when a job gives up nodes.
 const (
-	Completed   Ending = "completed"
-	Failed      Ending = "failed"
-	OutOfMemory Ending = "out_of_memory"
-	TimedOut    Ending = "timed_out"
-	Cancelled   Ending = "cancelled"
-	Requeued    Ending = "requeued"
-	Preempted   Ending = "preempted"
-	NodeFailure Ending = "node_failure"
-	Resized     Ending = "resized"
+	Completed   EndState = "completed"
+	Failed      EndState = "failed"
+	OutOfMemory EndState = "out_of_memory"
+	TimedOut    EndState = "timed_out"
+	Cancelled   EndState = "cancelled"
+	Requeued    EndState = "requeued"
+	Preempted   EndState = "preempted"
+	NodeFailure EndState = "node_failure"
+	Resized     EndState = "resized"
 )
 
 // Duration returns the time that the run is charged for: Elapsed, or else End less Start.
@@ -95,10 +95,10 @@ func (r *Run) Check() error {
 	case r.ExitStatus.Value != int(int32(r.ExitStatus.Value)) || r.Billing.Value < 0: //nolint:gosec // The overflow is the test.
 		return errors.New("the job's exit status or billing is out of range")
 	}
-	switch r.Ending {
+	switch r.EndState {
 	case "", Completed, Failed, OutOfMemory, TimedOut, Cancelled, Requeued, Preempted, NodeFailure, Resized:
 	default:
-		return fmt.Errorf("%s is not a way for a run to end", Quote(string(r.Ending)))
+		return fmt.Errorf("%s is not a way for a run to end", Quote(string(r.EndState)))
 	}
 	for _, name := range [...]string{r.Server, r.ID, r.User, r.Account, r.Group, r.Project, r.Queue} {
 		if len(name) > maxRunName {

@@ -2,14 +2,15 @@ package job
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
 
 var (
-	typedDecimal = NewPattern(`^(\d+([.,]\d*)?|[.,]\d+)$`)
+	typedDecimal = regexp.MustCompile(`^(\d+([.,]\d*)?|[.,]\d+)$`)
 	// pointNumber groups its thousands with one mark, so in 1 234,567 the comma can only be the decimal one.
-	pointNumber = NewPattern(`^((\d+|[1-9]\d{0,2}((,\d{3})+|( \d{3})+))(\.\d*)?|\.\d+)$`)
+	pointNumber = regexp.MustCompile(`^((\d+|[1-9]\d{0,2}((,\d{3})+|( \d{3})+))(\.\d*)?|\.\d+)$`)
 	apostrophes = strings.NewReplacer("'", " ", "’", " ")
 	swapMarks   = strings.NewReplacer(",", ".", ".", ",")
 	groupMarks  = strings.NewReplacer(",", "", " ", "")
@@ -51,7 +52,7 @@ func cutSign(text string) (digits string, negative bool) {
 }
 
 func readWithPoint(text string) Optional[Amount] {
-	if !pointNumber().MatchString(text) {
+	if !pointNumber.MatchString(text) {
 		return Optional[Amount]{}
 	}
 	amount, err := ParseAmount(strings.TrimSuffix("0"+groupMarks.Replace(text), "."))

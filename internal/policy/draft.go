@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -19,8 +19,8 @@ import (
 	"gpuportal/internal/site/sitefile"
 )
 
-// Store is safe for concurrent use, by any number of processes. Bad input gets an account.Refusal, and a site or
-// revision that does not exist, or that the person does not administer, gets account.ErrNotFound.
+// Store is safe for concurrent use, by any number of processes. Bad input gets an errcode.Error, and a site or
+// revision that does not exist, or that the person does not administer, gets errcode.ErrNotFound.
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
@@ -55,13 +55,13 @@ type Upgrade struct {
 }
 
 // Problems lists what keeps the draft from being published.
-func (d Draft) Problems() site.Problems { return trial.NewProblems(d.Site, d.Base.Site) }
+func (d Draft) Problems() site.FieldErrors { return trial.NewProblems(d.Site, d.Base.Site) }
 
 // Changes lists what publishing the draft would change.
 func (d Draft) Changes() []revise.Change { return revise.Compare(d.Base.Site, d.Site).Changes }
 
-// Mark tells one state of a draft from every other, so that an admin acts only on what they have seen.
-func (d Draft) Mark() string { return fmt.Sprintf("%d.%d", d.Base.Number, d.Version) }
+// ETag tells one state of a draft from every other, so that an admin acts only on what they have seen.
+func (d Draft) ETag() string { return fmt.Sprintf("%d.%d", d.Base.Number, d.Version) }
 
 // Draft returns a site's draft, with whatever has been published since it began merged in.
 func (st *Store) Draft(ctx context.Context, siteID string) (Draft, error) {
@@ -73,7 +73,7 @@ func readDraft(ctx context.Context, conn db.DBTX, siteID string, h catalog.Histo
 	row, err := db.New(conn).GetDraft(ctx, siteID)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows) && base.Site == nil:
-		return Draft{}, account.ErrNotFound
+		return Draft{}, errcode.ErrNotFound
 	case errors.Is(err, pgx.ErrNoRows):
 		return Draft{Site: base.Site, Base: base}, nil
 	case err != nil:

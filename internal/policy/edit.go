@@ -9,6 +9,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -28,11 +29,11 @@ type step struct {
 
 func (st *Store) step(ctx context.Context, who *account.Person, siteID string, do func(*step) error) error {
 	if !who.Administers(siteID) || !site.IsID(siteID) {
-		return account.ErrNotFound
+		return errcode.ErrNotFound
 	}
 	return st.sites.Change(ctx, siteID, func(c *catalog.Change) error {
 		draft, err := readDraft(ctx, c.Tx, siteID, c.History, c.Now)
-		if err != nil && !errors.Is(err, account.ErrNotFound) {
+		if err != nil && !errors.Is(err, errcode.ErrNotFound) {
 			return err
 		}
 		return do(&step{c, who, siteID, draft})
@@ -48,7 +49,7 @@ func (s *step) record(ctx context.Context, kind audit.Kind, reason, summary stri
 // save makes next the draft. One that says the same as the revision in force is no draft.
 func (s *step) save(ctx context.Context, next *site.Site) (err error) {
 	if next.ID != s.siteID {
-		return account.Refuse("id", "this is the draft of %s, and a site's id never changes", s.siteID)
+		return errcode.Refuse("id", "this is the draft of %s, and a site's id never changes", s.siteID)
 	}
 	if err := s.keepsScheduler(next); err != nil {
 		return err
@@ -58,7 +59,7 @@ func (s *step) save(ctx context.Context, next *site.Site) (err error) {
 		return err
 	}
 	if next, err = sitefile.ParseDraft(document); err != nil {
-		return account.Refuse("", "a site file could not hold this draft: %s", err)
+		return errcode.Refuse("", "a site file could not hold this draft: %s", err)
 	}
 	if s.draft.Version != 0 && len(revise.Diff(s.draft.Site, next)) == 0 {
 		return nil
@@ -76,7 +77,7 @@ func (s *step) save(ctx context.Context, next *site.Site) (err error) {
 // keepsScheduler guards the site's runs and saved jobs, which only their own scheduler's rules can read.
 func (s *step) keepsScheduler(next *site.Site) error {
 	if base := s.draft.Base.Site; base != nil && base.Scheduler != next.Scheduler {
-		return account.Refuse("", "%s runs %s; a cluster with another scheduler is a new site", base.Name, base.Scheduler.Title())
+		return errcode.Refuse("", "%s runs %s; a cluster with another scheduler is a new site", base.Name, base.Scheduler.Title())
 	}
 	return nil
 }
@@ -86,18 +87,18 @@ func (s *step) dropDraft(ctx context.Context) error {
 	return db.New(s.Tx).DeleteDraft(ctx, s.siteID)
 }
 
-// The refusals of a Mark that is no longer the draft's.
+// The refusals of a ETag that is no longer the draft's.
 var (
-	ErrDraftGone    = account.Refuse("", "there is no draft any more: it has been published or discarded")
-	ErrDraftChanged = account.Refuse("", "the draft has changed since you looked at it; check it again")
+	ErrDraftGone    = errcode.Refuse("", "there is no draft any more: it has been published or discarded")
+	ErrDraftChanged = errcode.Refuse("", "the draft has changed since you looked at it; check it again")
 )
 
-// seen refuses unless the draft is as it was when its Mark was read.
-func (s *step) seen(mark string) error {
+// seen refuses unless the draft is as it was when its ETag was read.
+func (s *step) seen(etag string) error {
 	switch {
 	case s.draft.Version == 0:
 		return ErrDraftGone
-	case s.draft.Mark() != mark:
+	case s.draft.ETag() != etag:
 		return ErrDraftChanged
 	}
 	return nil
@@ -121,14 +122,14 @@ func (st *Store) EditWithStatuses(ctx context.Context, who *account.Person, site
 }
 
 // EditUnseen is Edit for a change that was chosen without looking at the draft. It returns an OverwriteError rather than
-// replace an edit, unless it is given the draft's Mark.
-func (st *Store) EditUnseen(ctx context.Context, who *account.Person, siteID, mark string, change func(*site.Site)) (Draft, error) {
+// replace an edit, unless it is given the draft's ETag.
+func (st *Store) EditUnseen(ctx context.Context, who *account.Person, siteID, etag string, change func(*site.Site)) (Draft, error) {
 	return st.edit(ctx, who, siteID, func(d Draft, next *site.Site) error {
 		change(next)
 		revise.ConfirmChanged(d.Site, next)
 		edits := revise.Diff(d.Base.Site, d.Site)
 		replaced := slices.DeleteFunc(revise.Diff(d.Site, next), func(c revise.Change) bool { return !c.Touches(edits) })
-		if len(replaced) > 0 && mark != d.Mark() {
+		if len(replaced) > 0 && etag != d.ETag() {
 			return &OverwriteError{Draft: d, Comparison: revise.Comparison{Old: d.Site, Next: next, Changes: replaced}}
 		}
 		return nil
@@ -138,7 +139,7 @@ func (st *Store) EditUnseen(ctx context.Context, who *account.Person, siteID, ma
 func (st *Store) edit(ctx context.Context, who *account.Person, siteID string, change func(d Draft, next *site.Site) error) (edited Draft, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
 		if s.draft.Site == nil {
-			return account.ErrNotFound
+			return errcode.ErrNotFound
 		}
 		next, err := sitefile.Copy(s.draft.Site)
 		if err != nil {
@@ -164,14 +165,14 @@ func (st *Store) Begin(ctx context.Context, who *account.Person, first *site.Sit
 func (st *Store) BeginImported(ctx context.Context, who *account.Person, made setting.Import) error {
 	first := made.Site
 	if !who.PortalAdmin {
-		return account.ErrNotFound
+		return errcode.ErrNotFound
 	}
 	if !site.IsID(first.ID) {
-		return account.Refuse("id", "%s will not do as an id: use up to 64 lower-case letters, digits and -", job.Quote(first.ID))
+		return errcode.Refuse("id", "%s will not do as an id: use up to 64 lower-case letters, digits and -", job.Quote(first.ID))
 	}
 	return st.step(ctx, who, first.ID, func(s *step) error {
 		if s.draft.Site != nil {
-			return account.Refuse("id", "there is already a site with the id %s", first.ID)
+			return errcode.Refuse("id", "there is already a site with the id %s", first.ID)
 		}
 		if err := s.save(ctx, first); err != nil {
 			return err
@@ -197,21 +198,21 @@ func (st *Store) Load(ctx context.Context, who *account.Person, siteID string, w
 	return st.step(ctx, who, siteID, func(s *step) error {
 		switch {
 		case s.draft.Site == nil:
-			return account.ErrNotFound
+			return errcode.ErrNotFound
 		case s.draft.Version != 0:
-			return account.Refuse("", "the draft holds edits by %s; publish or discard them first", s.draft.EditedBy)
+			return errcode.Refuse("", "the draft holds edits by %s; publish or discard them first", s.draft.EditedBy)
 		}
 		return s.save(ctx, whole)
 	})
 }
 
-// Replace is Load in place of the draft with that Mark, edited or not, so that no admin overwrites what they have not seen.
-func (st *Store) Replace(ctx context.Context, who *account.Person, siteID, mark string, whole *site.Site) (saved Draft, err error) {
+// Replace is Load in place of the draft with that ETag, edited or not, so that no admin overwrites what they have not seen.
+func (st *Store) Replace(ctx context.Context, who *account.Person, siteID, etag string, whole *site.Site) (saved Draft, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
 		switch {
 		case s.draft.Site == nil:
-			return account.ErrNotFound
-		case s.draft.Mark() != mark:
+			return errcode.ErrNotFound
+		case s.draft.ETag() != etag:
 			return ErrDraftChanged
 		}
 		if err := s.save(ctx, whole); err != nil {
@@ -223,10 +224,10 @@ func (st *Store) Replace(ctx context.Context, who *account.Person, siteID, mark 
 	return saved, err
 }
 
-// Discard drops the draft with that Mark. For a site that was never published, that is all of it.
-func (st *Store) Discard(ctx context.Context, who *account.Person, siteID, mark string) error {
+// Discard drops the draft with that ETag. For a site that was never published, that is all of it.
+func (st *Store) Discard(ctx context.Context, who *account.Person, siteID, etag string) error {
 	return st.step(ctx, who, siteID, func(s *step) error {
-		if err := s.seen(mark); err != nil {
+		if err := s.seen(etag); err != nil {
 			return err
 		}
 		if err := s.record(ctx, "site.discarded", "", "Discarded a draft of %s with %s", s.draft.Site.Name, job.Count(len(s.draft.Changes()), "change")); err != nil {

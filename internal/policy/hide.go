@@ -4,23 +4,24 @@ import (
 	"context"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
 // SetHidden leaves a site out of every list, or puts it back. Only an admin of the portal may.
 func (st *Store) SetHidden(ctx context.Context, who *account.Person, siteID string, hidden bool) error {
 	if !who.PortalAdmin {
-		return account.ErrNotFound
+		return errcode.ErrNotFound
 	}
 	return st.step(ctx, who, siteID, func(s *step) error {
 		published := s.draft.Base.Site
 		if published == nil {
-			return account.ErrNotFound
+			return errcode.ErrNotFound
 		}
 		set, summary := db.New(s.Tx).UnhideSite, "Listed %s again"
 		if hidden {
 			if listed := st.sites.Listed(st.now()); len(listed) == 1 && listed[0].ID == siteID {
-				return account.Refuse("", "%s is the only site that is listed", published.Name)
+				return errcode.Refuse("", "%s is the only site that is listed", published.Name)
 			}
 			set, summary = db.New(s.Tx).HideSite, "Hid %s"
 		}

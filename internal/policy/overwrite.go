@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -17,7 +17,7 @@ type OverwriteError struct {
 	revise.Comparison
 	// Revisions published the work, the latest first. There are none if it is in the draft.
 	Revisions []catalog.Revision
-	// Draft is as it stands. Its Mark, or the number of its Base, lets the action go ahead.
+	// Draft is as it stands. Its ETag, or the number of its Base, lets the action go ahead.
 	Draft Draft
 }
 
@@ -43,7 +43,7 @@ func (s *step) past() catalog.History {
 // a revision after base or, where base is zero, by one that unseen picks.
 func (s *step) undoesOnlySeen(c revise.Comparison, base int, unseen func(catalog.Revision) bool) error {
 	if base < 0 || base > s.draft.Base.Number {
-		return account.Refuse("base", "revision %d has not been in force", base)
+		return errcode.Refuse("base", "revision %d has not been in force", base)
 	}
 	if base != 0 {
 		unseen = func(r catalog.Revision) bool { return r.Number > base }

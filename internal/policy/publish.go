@@ -10,6 +10,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/estimate/trial"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -22,22 +23,22 @@ const (
 	furthestSchedule = 2 * 366 * job.Day
 )
 
-// Terms say why a revision is published, and from when.
-type Terms struct {
+// Publication says why a revision is published, and from when.
+type Publication struct {
 	Reason string
 	// From left at zero is now.
 	From time.Time
-	// Base is the revision that the admin knows to be in force, or zero if they have not said. A draft has its Mark instead.
+	// Base is the revision that the admin knows to be in force, or zero if they have not said. A draft has its ETag instead.
 	Base int
 }
 
-// Publish makes the draft with that Mark a revision. Besides a refusal, it may return site.Problems or a catalog.ClashError.
-func (st *Store) Publish(ctx context.Context, who *account.Person, siteID, mark string, terms Terms) (published catalog.Revision, err error) {
+// Publish makes the draft with that ETag a revision. Besides a refusal, it may return site.FieldErrors or a catalog.ClashError.
+func (st *Store) Publish(ctx context.Context, who *account.Person, siteID, etag string, publication Publication) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
-		if err := s.seen(mark); err != nil {
+		if err := s.seen(etag); err != nil {
 			return err
 		}
-		if published, err = s.publish(ctx, s.draft.Site, terms); err != nil {
+		if published, err = s.publish(ctx, s.draft.Site, publication); err != nil {
 			return err
 		}
 		return s.dropDraft(ctx)
@@ -47,18 +48,18 @@ func (st *Store) Publish(ctx context.Context, who *account.Person, siteID, mark 
 
 // RollBack publishes an earlier revision anew. A draft keeps its edits, on top of it. It returns an OverwriteError
 // rather than undo a revision after the Base. Without one, it undoes only the next revision and the admin's own.
-func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID string, number int, terms Terms) (published catalog.Revision, err error) {
+func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID string, number int, publication Publication) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
 		old, found := s.History.Numbered(number)
 		if !found || number > s.draft.Base.Number {
-			return account.ErrNotFound
+			return errcode.ErrNotFound
 		}
 		following, _ := s.History.After(number)
 		unseen := func(r catalog.Revision) bool { return r.Number > following.Number && s.isAnothers(r) }
-		if err := s.undoesOnlySeen(revise.Compare(s.draft.Base.Site, old.Site), terms.Base, unseen); err != nil {
+		if err := s.undoesOnlySeen(revise.Compare(s.draft.Base.Site, old.Site), publication.Base, unseen); err != nil {
 			return err
 		}
-		published, err = s.publish(ctx, old.Site, terms)
+		published, err = s.publish(ctx, old.Site, publication)
 		return err
 	})
 	return published, err
@@ -67,32 +68,32 @@ func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID strin
 // Import publishes a whole site, new or not, without a draft. It returns catalog.ErrUnchanged if that is in force,
 // and an OverwriteError rather than undo a revision after the Base. Without one, that is for a site that puts back
 // what another admin has changed, as a file does that was exported before they published.
-func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Site, terms Terms) (published catalog.Revision, err error) {
+func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Site, publication Publication) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, whole.ID, func(s *step) error {
 		c := revise.Compare(s.draft.Base.Site, whole)
-		if terms.Base == 0 {
+		if publication.Base == 0 {
 			c.Changes = s.reverting(whole, c.Changes)
 		}
-		if err := s.undoesOnlySeen(c, terms.Base, s.isAnothers); err != nil {
+		if err := s.undoesOnlySeen(c, publication.Base, s.isAnothers); err != nil {
 			return err
 		}
-		published, err = s.publish(ctx, whole, terms)
+		published, err = s.publish(ctx, whole, publication)
 		return err
 	})
 	return published, err
 }
 
-func (s *step) publish(ctx context.Context, next *site.Site, terms Terms) (catalog.Revision, error) {
+func (s *step) publish(ctx context.Context, next *site.Site, publication Publication) (catalog.Revision, error) {
 	var err error
-	if terms.Reason, err = CleanReason(terms.Reason); err != nil {
+	if publication.Reason, err = CleanReason(publication.Reason); err != nil {
 		return catalog.Revision{}, err
 	}
-	if err := s.check(next, terms); err != nil {
+	if err := s.check(next, publication); err != nil {
 		return catalog.Revision{}, err
 	}
-	r, err := s.Publish(ctx, catalog.Publication{Site: next, By: s.who.Login, Reason: terms.Reason, From: terms.From})
+	r, err := s.Publish(ctx, catalog.Publication{Site: next, By: s.who.Login, Reason: publication.Reason, From: publication.From})
 	if errors.Is(err, catalog.ErrScheduled) {
-		return r, account.Refuse("from", "a site has one scheduled revision at a time; publish this one now, or withdraw that one first")
+		return r, errcode.Refuse("from", "a site has one scheduled revision at a time; publish this one now, or withdraw that one first")
 	} else if err != nil {
 		return r, err
 	}
@@ -101,9 +102,9 @@ func (s *step) publish(ctx context.Context, next *site.Site, terms Terms) (catal
 		what = next.Name + " with " + job.Count(len(revise.Compare(base, next).Changes), "change")
 	}
 	if r.From.After(r.PublishedAt) {
-		return r, s.record(ctx, "site.scheduled", terms.Reason, "Scheduled revision %d of %s, from %s", r.Number, what, next.Moment(r.From))
+		return r, s.record(ctx, "site.scheduled", publication.Reason, "Scheduled revision %d of %s, from %s", r.Number, what, next.Moment(r.From))
 	}
-	return r, s.record(ctx, "site.published", terms.Reason, "Published revision %d of %s", r.Number, what)
+	return r, s.record(ctx, "site.published", publication.Reason, "Published revision %d of %s", r.Number, what)
 }
 
 // CleanReason makes one line of an admin's reason, or refuses it.
@@ -111,24 +112,24 @@ func CleanReason(typed string) (string, error) {
 	reason := strings.Join(strings.Fields(typed), " ")
 	switch {
 	case reason == "":
-		return "", account.Refuse("reason", "give a reason, for the history and for users")
+		return "", errcode.Refuse("reason", "give a reason, for the history and for users")
 	case utf8.RuneCountInString(reason) > longestReason:
-		return "", account.Refuse("reason", "a reason has up to %d characters", longestReason)
+		return "", errcode.Refuse("reason", "a reason has up to %d characters", longestReason)
 	case !utf8.ValidString(reason) || strings.ContainsFunc(reason, unicode.IsControl):
-		return "", account.Refuse("reason", "the reason holds a character that cannot be shown")
+		return "", errcode.Refuse("reason", "the reason holds a character that cannot be shown")
 	}
 	return reason, nil
 }
 
-func (s *step) check(next *site.Site, terms Terms) error {
+func (s *step) check(next *site.Site, publication Publication) error {
 	switch {
-	case terms.From.IsZero():
+	case publication.From.IsZero():
 	case len(s.History) == 0:
-		return account.Refuse("from", "a site's first revision is in force at once; leave the time empty")
-	case !terms.From.After(s.Now):
-		return account.Refuse("from", "%s has passed; leave the time empty to publish now", next.Moment(terms.From))
-	case terms.From.Sub(s.Now) > furthestSchedule:
-		return account.Refuse("from", "%s is over two years away", next.Moment(terms.From))
+		return errcode.Refuse("from", "a site's first revision is in force at once; leave the time empty")
+	case !publication.From.After(s.Now):
+		return errcode.Refuse("from", "%s has passed; leave the time empty to publish now", next.Moment(publication.From))
+	case publication.From.Sub(s.Now) > furthestSchedule:
+		return errcode.Refuse("from", "%s is over two years away", next.Moment(publication.From))
 	}
 	if err := s.keepsScheduler(next); err != nil {
 		return err

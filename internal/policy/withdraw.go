@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 )
@@ -18,10 +19,10 @@ const (
 	KeepRevision Side = "revision"
 )
 
-// Choice says whose values stay where the draft with that Mark and a withdrawn revision clash. The zero Choice makes none.
+// Choice says whose values stay where the draft with that ETag and a withdrawn revision clash. The zero Choice makes none.
 type Choice struct {
 	Keep Side
-	Mark string
+	ETag string
 }
 
 // Withdraw keeps the scheduled revision with that number from coming into force, and puts its changes back in the draft.
@@ -41,7 +42,7 @@ func (st *Store) WithdrawChoosing(ctx context.Context, who *account.Person, site
 	return st.step(ctx, who, siteID, func(s *step) error {
 		scheduled, found := s.History.Scheduled(s.Now)
 		if !found || scheduled.Number != number {
-			return account.Refuse("", "revision %d is not scheduled any more", number)
+			return errcode.Refuse("", "revision %d is not scheduled any more", number)
 		}
 		merged, err := s.draft.taking(scheduled.Site, choice)
 		if err != nil {
@@ -60,7 +61,7 @@ func (st *Store) WithdrawChoosing(ctx context.Context, who *account.Person, site
 // taking returns the draft with the changes of a scheduled revision too.
 func (d Draft) taking(scheduled *site.Site, choice Choice) (*site.Site, error) {
 	ours, conflicts := revise.Merge(d.Base.Site, d.Site, scheduled)
-	seen := choice.Mark == d.Mark()
+	seen := choice.ETag == d.ETag()
 	if len(conflicts) == 0 || seen && choice.Keep == KeepDraft {
 		return ours, nil
 	}

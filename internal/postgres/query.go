@@ -2,10 +2,12 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -22,4 +24,12 @@ func (p plannedAfresh) Query(ctx context.Context, sql string, args ...any) (pgx.
 // Storable replaces what PostgreSQL cannot hold in text.
 func Storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// OrNotFound turns a query's lack of a row into errcode.ErrNotFound.
+func OrNotFound(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return errcode.ErrNotFound
+	}
+	return err
 }

@@ -72,7 +72,8 @@ func (f Faults) Of(row int, field Field) error {
 func (f Faults) String() string {
 	lines := make([]string, len(f))
 	for i, fault := range f {
-		if lines[i] = fmt.Sprintf("%s: %s", fault.Field, fault.Err); fault.Row > 0 {
+		lines[i] = fmt.Sprintf("%s: %s", fault.Field, fault.Err)
+		if fault.Row > 0 {
 			lines[i] = fmt.Sprintf("job %d, %s", fault.Row, lines[i])
 		}
 	}

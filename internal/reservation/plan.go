@@ -41,7 +41,8 @@ func Make(s *site.Site, w Work, now time.Time) *Plan {
 	if ahead := s.Reservations.HorizonDays; ahead > 0 {
 		p.LatestStart = now.Add(time.Duration(ahead) * job.Day)
 	}
-	if p.Reasons = p.timeObstacles(); p.Reasons != nil {
+	p.Reasons = p.timeObstacles()
+	if p.Reasons != nil {
 		return p
 	}
 	var fleets []*fleet

@@ -34,7 +34,8 @@ func (s *Site) Hardware() []Hardware {
 		}
 		for _, fitted := range m.GPUs {
 			typed := whole
-			if typed.GPUType = fitted.Type; len(m.GPUs) > 1 {
+			typed.GPUType = fitted.Type
+			if len(m.GPUs) > 1 {
 				typed.Name += "/" + fitted.Type
 			}
 			all = append(all, s.toldApart(typed))
@@ -145,7 +146,7 @@ func (s *Site) CPUNoun(m *Model) string {
 }
 
 // Priority adds the QoS's priority to the queue's.
-func (l Lane) Priority() int {
+func (l Destination) Priority() int {
 	if l.QoS == nil {
 		return l.Queue.Priority
 	}

@@ -81,38 +81,38 @@ type QueueDefaults struct {
 	CPUsPerGPU int           `yaml:"cpus_per_gpu,omitempty"`
 }
 
-// Lane is a queue together with a QoS: the one choice that settles a job's limits. QoS is nil where none applies.
-type Lane struct {
+// Destination is a queue together with a QoS: the one choice that settles a job's limits. QoS is nil where none applies.
+type Destination struct {
 	Queue *Queue
 	QoS   *QoS
 }
 
-// Lanes returns every queue, once for each QoS that it allows.
-func (s *Site) Lanes() []Lane {
-	var lanes []Lane
+// Destinations returns every queue, once for each QoS that it allows.
+func (s *Site) Destinations() []Destination {
+	var destinations []Destination
 	for i := range s.Queues {
-		lanes = s.appendLanes(lanes, &s.Queues[i])
+		destinations = s.appendDestinations(destinations, &s.Queues[i])
 	}
-	return lanes
+	return destinations
 }
 
-// LanesOf returns those of Lanes that are in one queue.
-func (s *Site) LanesOf(q *Queue) []Lane { return s.appendLanes(nil, q) }
+// DestinationsOf returns those of Destinations that are in one queue.
+func (s *Site) DestinationsOf(q *Queue) []Destination { return s.appendDestinations(nil, q) }
 
-func (s *Site) appendLanes(lanes []Lane, q *Queue) []Lane {
+func (s *Site) appendDestinations(destinations []Destination, q *Queue) []Destination {
 	if len(s.QoS) == 0 {
-		return append(lanes, Lane{Queue: q})
+		return append(destinations, Destination{Queue: q})
 	}
 	for i := range s.QoS {
 		if q.AllowsQoS(s.QoS[i].Name) {
-			lanes = append(lanes, Lane{Queue: q, QoS: &s.QoS[i]})
+			destinations = append(destinations, Destination{Queue: q, QoS: &s.QoS[i]})
 		}
 	}
-	return lanes
+	return destinations
 }
 
-// MaxWalltime returns the longest that a job may run in the lane, or 0 if nothing bounds it.
-func (l Lane) MaxWalltime() time.Duration {
+// MaxWalltime returns the longest that a job may run in the destination, or 0 if nothing bounds it.
+func (l Destination) MaxWalltime() time.Duration {
 	longest := l.Queue.Limits.MaxWalltime
 	if l.QoS != nil {
 		if own := l.QoS.Limits.MaxWalltime; own > 0 && (longest == 0 || own < longest) {
@@ -122,8 +122,8 @@ func (l Lane) MaxWalltime() time.Duration {
 	return longest
 }
 
-// Walltime returns the time limit of a job in the lane that asked for the given one, or for none.
-func (l Lane) Walltime(asked job.Optional[time.Duration]) job.Optional[time.Duration] {
+// Walltime returns the time limit of a job in the destination that asked for the given one, or for none.
+func (l Destination) Walltime(asked job.Optional[time.Duration]) job.Optional[time.Duration] {
 	switch {
 	case asked.Set:
 		return asked

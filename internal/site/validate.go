@@ -11,25 +11,25 @@ import (
 // MaxProblems is how many problems are reported before the rest are left for the next try.
 const MaxProblems = 200
 
-// Problem is one thing wrong with a site.
-type Problem struct {
+// FieldError is one thing wrong with a site.
+type FieldError struct {
 	Path    Path
 	Message string
 }
 
 // String names the field and then its problem.
-func (p Problem) String() string {
+func (p FieldError) String() string {
 	if p.Path == "" {
 		return p.Message
 	}
 	return string(p.Path) + ": " + p.Message
 }
 
-// Problems is all that is wrong with a site, in the order of its fields, with one problem at most for each.
-type Problems []Problem //nolint:errname // Callers use it as a list.
+// FieldErrors is all that is wrong with a site, in the order of its fields, with one problem at most for each.
+type FieldErrors []FieldError //nolint:errname // Callers use it as a list.
 
 // Error gives each problem a line of its own.
-func (p Problems) Error() string {
+func (p FieldErrors) Error() string {
 	lines := make([]string, len(p))
 	for i, problem := range p {
 		lines[i] = problem.String()
@@ -38,7 +38,7 @@ func (p Problems) Error() string {
 }
 
 // Validate returns nothing for a site that is safe to store and to estimate with.
-func Validate(s *Site) Problems {
+func Validate(s *Site) FieldErrors {
 	v := &validator{site: s, fields: slices.Collect(s.Fields()), found: make(map[any]string)}
 	v.schedulerFields()
 	v.values()
@@ -51,10 +51,10 @@ func Validate(s *Site) Problems {
 	v.rules()
 	v.software()
 
-	var problems Problems
+	var problems FieldErrors
 	for _, f := range v.fields {
 		if message, found := v.found[f.Value.Addr().Interface()]; found {
-			problems = append(problems, Problem{f.Path, message})
+			problems = append(problems, FieldError{f.Path, message})
 		}
 	}
 	return append(problems, v.statuses(MaxProblems-len(problems))...)

@@ -2,6 +2,7 @@ package site
 
 import (
 	"path"
+	"regexp"
 	"slices"
 
 	"gpuportal/internal/job"
@@ -15,7 +16,7 @@ const (
 )
 
 // hostRange matches Slurm's [01-16] and [1,3], which path.Match would silently take as one character.
-var hostRange = job.NewPattern(`\[(\d{2,}-\d+\]|\d+-\d{2,}\]|[^\]]*,)`)
+var hostRange = regexp.MustCompile(`\[(\d{2,}-\d+\]|\d+-\d{2,}\]|[^\]]*,)`)
 
 // ServerNames lists the names of its servers.
 func (s *Site) ServerNames() []string {
@@ -119,7 +120,7 @@ func (v *validator) hosts(m *Model, owners map[string]*Model) {
 	for i, pattern := range m.Hosts {
 		if _, err := path.Match(pattern, ""); err != nil {
 			v.report(&m.Hosts[i], "%s is not a pattern such as gpu[0-9]*", job.Quote(pattern))
-		} else if hostRange().MatchString(pattern) {
+		} else if hostRange.MatchString(pattern) {
 			v.report(&m.Hosts[i], "[ ] stands for one character, so %s is no range: write a pattern such as gpu[0-9]*", job.Quote(pattern))
 		}
 		key := v.site.serverOf(m.Server) + " " + pattern

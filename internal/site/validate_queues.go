@@ -66,7 +66,8 @@ func (v *validator) reach(q *Queue) {
 	nodes, sure := 0, true
 	for i, name := range q.Models {
 		m := s.Model(name)
-		if sure = sure && m != nil; m != nil && s.Server(m.Server) != nil && s.serverOf(m.Server) != server {
+		sure = sure && m != nil
+		if m != nil && s.Server(m.Server) != nil && s.serverOf(m.Server) != server {
 			v.report(&q.Models[i], "%s belongs to server %s, and this queue to %s", job.Quote(name), job.Quote(s.serverOf(m.Server)), job.Quote(server))
 			sure = false
 		}

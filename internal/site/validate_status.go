@@ -8,7 +8,7 @@ import (
 )
 
 // statuses reports up to room entries that name no field or no status.
-func (v *validator) statuses(room int) Problems {
+func (v *validator) statuses(room int) FieldErrors {
 	children := make(map[Path][]string, len(v.site.Statuses))
 	unknown := maps.Clone(v.site.Statuses)
 	for _, f := range v.fields[1:] {
@@ -19,15 +19,15 @@ func (v *validator) statuses(room int) Problems {
 			children[f.Path.Parent()] = append(children[f.Path.Parent()], string(f.Path))
 		}
 	}
-	var problems Problems
+	var problems FieldErrors
 	for _, path := range slices.Sorted(maps.Keys(v.site.Statuses)) {
 		if len(problems) >= room {
 			break
 		}
 		if _, dangling := unknown[path]; dangling {
-			problems = append(problems, Problem{StatusPath(path), "names nothing in this site" + pathHint(path, children)})
+			problems = append(problems, FieldError{StatusPath(path), "names nothing in this site" + pathHint(path, children)})
 		} else if status := v.site.Statuses[path]; status != Documented && status != Reported && status != Assumed {
-			problems = append(problems, Problem{StatusPath(path), notOneOf(status, Documented, Reported, Assumed)})
+			problems = append(problems, FieldError{StatusPath(path), notOneOf(status, Documented, Reported, Assumed)})
 		}
 	}
 	return problems

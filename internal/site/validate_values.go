@@ -3,6 +3,7 @@ package site
 import (
 	"math"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -20,28 +21,28 @@ const (
 
 // spelling is what a kind of name may hold, so that it can stand unquoted in addresses and scripts.
 type spelling struct {
-	pattern job.Pattern
+	pattern *regexp.Regexp
 	advice  string
 }
 
 var (
-	idSpelling       = spelling{job.NewPattern(`^[a-z0-9][a-z0-9-]*$`), "lower-case letters, digits and -"}
-	nameSpelling     = spelling{job.NewPattern(`^\w[\w.-]*$`), "letters, digits and _ . -"}
-	gpuSpelling      = spelling{job.NewPattern(`^\w[\w.+-]*$`), "letters, digits and _ . + -"}
-	moduleSpelling   = spelling{job.NewPattern(`^\w[\w./+@-]*$`), "letters, digits and _ . / + @ -"}
-	optionSpelling   = spelling{job.NewPattern(`^[a-z][a-z-]*$`), "sbatch's long name in lower case, without the leading --"}
-	variableSpelling = spelling{job.NewPattern(`^[A-Za-z_]\w*$`), "letters, digits and _, with no digit first"}
-	featuresSpelling = spelling{job.NewPattern(`^\w[\w.-]*([&|]\w[\w.-]*)*$`), "feature names joined by & or |"}
+	idSpelling       = spelling{regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`), "lower-case letters, digits and -"}
+	nameSpelling     = spelling{regexp.MustCompile(`^\w[\w.-]*$`), "letters, digits and _ . -"}
+	gpuSpelling      = spelling{regexp.MustCompile(`^\w[\w.+-]*$`), "letters, digits and _ . + -"}
+	moduleSpelling   = spelling{regexp.MustCompile(`^\w[\w./+@-]*$`), "letters, digits and _ . / + @ -"}
+	optionSpelling   = spelling{regexp.MustCompile(`^[a-z][a-z-]*$`), "sbatch's long name in lower case, without the leading --"}
+	variableSpelling = spelling{regexp.MustCompile(`^[A-Za-z_]\w*$`), "letters, digits and _, with no digit first"}
+	featuresSpelling = spelling{regexp.MustCompile(`^\w[\w.-]*([&|]\w[\w.-]*)*$`), "feature names joined by & or |"}
 )
 
 // IsID reports whether text can be the ID of a site.
 func IsID(text string) bool {
-	return len(text) <= longestName && idSpelling.pattern().MatchString(text)
+	return len(text) <= longestName && idSpelling.pattern.MatchString(text)
 }
 
 // IsName reports whether text can name a server, model, queue, QoS, project or feature.
 func IsName(text string) bool {
-	return len(text) <= longestName && nameSpelling.pattern().MatchString(text)
+	return len(text) <= longestName && nameSpelling.pattern.MatchString(text)
 }
 
 // spell checks names that are not empty.
@@ -50,7 +51,7 @@ func (v *validator) spell(as spelling, names ...*string) {
 		switch {
 		case len(*name) > longestName:
 			v.report(name, "%s is longer than %d characters", job.Quote(*name), longestName)
-		case *name != "" && !as.pattern().MatchString(*name):
+		case *name != "" && !as.pattern.MatchString(*name):
 			v.report(name, "%s is not safe in an address or a script: use %s", job.Quote(*name), as.advice)
 		}
 	}

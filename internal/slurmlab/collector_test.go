@@ -117,7 +117,7 @@ func TestAJobIsCommittedThenCancelledThenInTheLedgerOnce(t *testing.T) {
 	c.check(err)
 	want, err := job.ParseAmount(fmt.Sprintf("%.6f", 96*seconds.Hours()))
 	c.check(err)
-	if r := runs[0]; len(runs) != 1 || r.Facts.Ending != job.Cancelled || r.Project != "physics" || seconds == 0 || r.Amount.String() != want.String() {
+	if r := runs[0]; len(runs) != 1 || r.Facts.EndState != job.Cancelled || r.Project != "physics" || seconds == 0 || r.Amount.String() != want.String() {
 		t.Errorf("the ledger has %+v, want one cancelled run of %s for %s", runs, seconds, want)
 	}
 }
@@ -129,7 +129,7 @@ func TestARequeuedJobsFirstRunIsSpentAndItsNextIsCommitted(t *testing.T) {
 	time.Sleep(time.Second)
 	c.check(run("scontrol requeuehold " + id)())
 	c.check(await("the job to wait again", lacks("COMPLETING", "squeue --noheader --format=%T")))
-	if runs := c.awaitRun(id); len(runs) != 1 || runs[0].Facts.Ending != job.Requeued {
+	if runs := c.awaitRun(id); len(runs) != 1 || runs[0].Facts.EndState != job.Requeued {
 		t.Errorf("the ledger has %+v, want one run that ended in a requeue", runs)
 	}
 	// It waits for 10 minutes of 2 CPUs.

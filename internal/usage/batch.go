@@ -23,7 +23,7 @@ type batch struct {
 	isProject func(code string) bool
 	runs      []Run
 	lines     []int
-	problems  []Problem
+	problems  []Diagnostic
 	text      job.Size
 	// alongside, if there is one, runs in the same transaction.
 	alongside func(pgx.Tx) error
@@ -36,7 +36,7 @@ type batch struct {
 func (b *batch) add(line int, facts *job.Run) {
 	runs := append(b.runs, Run{Facts: *facts}) //nolint:gocritic // It is kept only if it is admitted.
 	if err := b.policy.admit(&runs[len(b.runs)]); err != nil {
-		b.problems = append(b.problems, Problem{RejectedRow, line, err.Error()})
+		b.problems = append(b.problems, Diagnostic{RejectedRow, line, err.Error()})
 		return
 	}
 	b.runs, b.lines = runs, append(b.lines, line)

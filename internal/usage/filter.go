@@ -23,7 +23,7 @@ type RunFilter struct {
 	JobID string
 	// Search is such an id if some run has it, and otherwise part of a name in any case.
 	Search    string
-	Ending    job.Ending
+	EndState  job.EndState
 	Avoidable Avoidable
 	// Unpriced keeps the runs that have no price, and Cause those that have none for one cause.
 	Unpriced bool

@@ -26,7 +26,7 @@ type fixture struct {
 	t        testing.TB
 	database *postgres.DB
 	sites    *catalog.Catalog
-	problems []usage.Problem
+	problems []usage.Diagnostic
 }
 
 func open(t testing.TB) *fixture {
@@ -63,7 +63,7 @@ func (f *fixture) publish(s *site.Site) {
 func (f *fixture) importText(siteID, content string) usage.Report {
 	in := usage.Import{
 		Site: siteID, IsProject: func(code string) bool { return code == "s1001" || code == "physics" },
-		Problem: func(p usage.Problem) { f.problems = append(f.problems, p) },
+		Diagnostic: func(p usage.Diagnostic) { f.problems = append(f.problems, p) },
 	}
 	return must(f.ImportFile(f.t.Context(), in, strings.NewReader(content)))
 }

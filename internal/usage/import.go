@@ -26,8 +26,8 @@ type Import struct {
 	IsProject func(code string) bool
 	// OtherServer is asked, for each run of a file that names a server which the site never had, whether to take it.
 	OtherServer func(name string) bool
-	// Problem hears of each problem, in order of line. It and Progress are called one at a time.
-	Problem func(Problem)
+	// Diagnostic hears of each problem, in order of line. It and Progress are called one at a time.
+	Diagnostic func(Diagnostic)
 	// Progress hears, after each transaction, how many bytes of the file have been read and what has been done so far.
 	Progress func(bytesRead int64, soFar Report)
 }
@@ -96,9 +96,9 @@ func (b *batch) take(e *record.Entry) {
 		b.add(e.Line, &e.Run)
 		b.text += job.Size(e.Length)
 	case record.Rejected:
-		b.problems = append(b.problems, Problem{RejectedRow, e.Line, e.Message})
+		b.problems = append(b.problems, Diagnostic{RejectedRow, e.Line, e.Message})
 	case record.Notice:
-		b.problems = append(b.problems, Problem{Notice, e.Line, e.Message})
+		b.problems = append(b.problems, Diagnostic{Notice, e.Line, e.Message})
 	case record.Unfinished:
 	}
 }
@@ -133,9 +133,9 @@ func (l *Ledger) commit(ctx context.Context, in Import, b *batch) (Report, error
 	} else if err != nil {
 		return Report{}, fmt.Errorf("write to the ledger: %w", err)
 	}
-	if in.Problem != nil {
+	if in.Diagnostic != nil {
 		for _, problem := range done.problems {
-			in.Problem(problem)
+			in.Diagnostic(problem)
 		}
 	}
 	return done.report, nil

@@ -80,7 +80,7 @@ func TestADuplicateFillsGapsButChangesNoFact(t *testing.T) {
 
 	f.problems = nil
 	same(t, usage.Report{Duplicates: 1, Disagreements: 1}, f.importText("slurm-lab", sacctHeader+sacctHour(1, "smt|normal|smt1|cpu=8,mem=1G,node=1|")))
-	same(t, []usage.Problem{{usage.Disagreement, 2, "job “1” is left as it was: its number of CPUs is 8 here and 6 in the ledger"}}, f.problems)
+	same(t, []usage.Diagnostic{{usage.Disagreement, 2, "job “1” is left as it was: its number of CPUs is 8 here and 6 in the ledger"}}, f.problems)
 	same(t, filled, f.all("slurm-lab"))
 	f.verify()
 }
@@ -212,14 +212,14 @@ func TestAListOfRunsGoesInWithWhatIsAlongsideOrNotAtAll(t *testing.T) {
 	runs := factsOf(logOf(pbsJob{id: 1}, pbsJob{id: 2}))
 	runs[0].Asked.GPUTypes = []job.GPUCount{{Type: "\x00", Count: 1}}
 	runs[0].Name, runs[1].End = "a\x00\xffb", monday.Add(-time.Hour)
-	in := usage.Import{Site: "cabeus", Problem: func(p usage.Problem) { f.problems = append(f.problems, p) }}
+	in := usage.Import{Site: "cabeus", Diagnostic: func(p usage.Diagnostic) { f.problems = append(f.problems, p) }}
 
 	stale := errors.New("stale cursor")
 	if _, err := f.ImportRuns(t.Context(), in, runs, func(pgx.Tx) error { return stale }); !errors.Is(err, stale) || f.all("cabeus") != nil {
 		t.Fatalf("got %v, and the runs %v", err, f.all("cabeus"))
 	}
 	same(t, 1, must(f.ImportRuns(t.Context(), in, runs, nil)).Imported)
-	same(t, []usage.Problem{{usage.RejectedRow, 2, "the job ends before it starts"}}, f.problems)
+	same(t, []usage.Diagnostic{{usage.RejectedRow, 2, "the job ends before it starts"}}, f.problems)
 	runs[0].Name, runs[0].Asked.GPUTypes[0].Type = "a\uFFFD\uFFFDb", "\uFFFD"
 	same(t, []job.Run{runs[0]}, []job.Run{f.all("cabeus")[0].Facts})
 }

@@ -21,7 +21,7 @@ type footprint interface {
 	// hosts names the run's nodes. A name is empty if the record gives only their number.
 	hosts() []string
 	// layouts lays the run on nodes of those models, one for each host.
-	layouts(s *site.Site, lane site.Lane, models []*site.Model) []layout
+	layouts(s *site.Site, destination site.Destination, models []*site.Model) []layout
 }
 
 // maxMixedHosts bounds the search for how unlisted hosts divide between two models.
@@ -29,7 +29,7 @@ const maxMixedHosts = 64
 
 // layoutsOf returns every layout that agrees with the record, or why there is none.
 // A host that no model lists may be of any model that the queue, the job's labels and its GPUs allow.
-func layoutsOf(s *site.Site, lane site.Lane, r *job.Run) ([]layout, Charge) {
+func layoutsOf(s *site.Site, destination site.Destination, r *job.Run) ([]layout, Charge) {
 	read := slurmFootprintOf
 	if s.Scheduler == site.PBS {
 		read = pbsFootprintOf
@@ -45,7 +45,7 @@ func layoutsOf(s *site.Site, lane site.Lane, r *job.Run) ([]layout, Charge) {
 	}
 	stranger := slices.Index(listed, nil)
 	if stranger < 0 {
-		return where.layouts(s, lane, listed), Charge{}
+		return where.layouts(s, destination, listed), Charge{}
 	}
 	var layouts []layout
 	// try gives the first so many unlisted hosts one model, and the rest another.
@@ -58,9 +58,9 @@ func layoutsOf(s *site.Site, lane site.Lane, r *job.Run) ([]layout, Charge) {
 				models[i] = rest
 			}
 		}
-		layouts = append(layouts, slices.DeleteFunc(where.layouts(s, lane, models), func(l layout) bool { return l.misfit != "" })...)
+		layouts = append(layouts, slices.DeleteFunc(where.layouts(s, destination, models), func(l layout) bool { return l.misfit != "" })...)
 	}
-	possible := candidates(s, lane, r)
+	possible := candidates(s, destination, r)
 	for _, model := range possible {
 		try(0, nil, model)
 	}
@@ -82,11 +82,11 @@ func layoutsOf(s *site.Site, lane site.Lane, r *job.Run) ([]layout, Charge) {
 	return layouts, Charge{}
 }
 
-func candidates(s *site.Site, lane site.Lane, r *job.Run) []*site.Model {
+func candidates(s *site.Site, destination site.Destination, r *job.Run) []*site.Model {
 	var models []*site.Model
 	for i := range s.Models {
 		m := &s.Models[i]
-		served := lane.Queue == nil || s.Serves(lane.Queue, m)
+		served := destination.Queue == nil || s.Serves(destination.Queue, m)
 		if served && (s.Server(r.Server) == nil || s.SameServer(m.Server, r.Server)) && suitsSelect(s, m, r.Select) {
 			models = append(models, m)
 		}

@@ -52,7 +52,7 @@ func (f pbsFootprint) hosts() []string {
 	return names
 }
 
-func (f pbsFootprint) layouts(s *site.Site, lane site.Lane, models []*site.Model) []layout {
+func (f pbsFootprint) layouts(s *site.Site, destination site.Destination, models []*site.Model) []layout {
 	var l layout
 	for i, model := range models {
 		node := job.NodeGroup{Model: model.Name, Count: 1, Vnodes: onVnodesOf(model, f[i].shares)}
@@ -60,7 +60,7 @@ func (f pbsFootprint) layouts(s *site.Site, lane site.Lane, models []*site.Model
 			l.misfit = "more GPUs"
 		}
 		placement := job.Placement{Groups: []job.NodeGroup{node}, Sharing: f[i].sharing}
-		l.holdings = append(l.holdings, charge.Holdings(s, charge.Hold(s, s.Charging, lane, placement))...)
+		l.holdings = append(l.holdings, charge.Holdings(s, charge.Hold(s, s.Charging, destination, placement))...)
 	}
 	return []layout{l}
 }

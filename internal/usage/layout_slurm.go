@@ -35,7 +35,7 @@ func (f slurmFootprint) hosts() []string { return f.names }
 
 // layouts fills the models and their GPU types first to last and, where there are several, last to first as well.
 // If both give one price, the division that the record leaves out does not matter.
-func (f slurmFootprint) layouts(s *site.Site, lane site.Lane, models []*site.Model) []layout {
+func (f slurmFootprint) layouts(s *site.Site, destination site.Destination, models []*site.Model) []layout {
 	var groups []job.NodeGroup
 	for _, model := range models {
 		at := slices.IndexFunc(groups, func(g job.NodeGroup) bool { return g.Model == model.Name })
@@ -45,10 +45,10 @@ func (f slurmFootprint) layouts(s *site.Site, lane site.Lane, models []*site.Mod
 		groups[at].Count++
 	}
 	whole := func() []charge.Holding {
-		return charge.Holdings(s, charge.Hold(s, s.Charging, lane, job.Placement{Groups: groups, Sharing: job.ExclusiveNodes}))
+		return charge.Holdings(s, charge.Hold(s, s.Charging, destination, job.Placement{Groups: groups, Sharing: job.ExclusiveNodes}))
 	}
 	first := f.fill(whole())
-	if charge.BillsWholeNodes(lane) {
+	if charge.BillsWholeNodes(destination) {
 		return []layout{{holdings: whole(), misfit: first.misfit}}
 	}
 	if len(groups) == 1 && len(models[0].GPUs) < 2 {

@@ -43,7 +43,7 @@ func (l *Ledger) Runs(ctx context.Context, f RunFilter, from Cursor, size int) (
 	rows, err := l.find(ctx, f, db.ListRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
 		FirstDay: f.From.date(), LastDay: f.lastDay(),
-		Ending: matchUnlessEmpty(f.Ending), Cause: matchUnlessEmpty(f.Cause),
+		EndState: matchUnlessEmpty(f.EndState), Cause: matchUnlessEmpty(f.Cause),
 		Unpriced: f.Unpriced || f.Cause != "", Flagged: f.Flagged, Avoidable: postgres.Storable(string(f.Avoidable)),
 		BeforeDay: Day(day).date(), BeforeEnd: time.Unix(end, 0), BeforeID: id, RowLimit: int64(size) + 1,
 	})

@@ -17,7 +17,7 @@ type merger struct {
 func merge(kept, again job.Run) (job.Run, merger) {
 	var m merger
 	// Old PBS servers write a rerun twice, moments apart.
-	if kept.Ending == job.Requeued && again.End.Sub(kept.End).Abs() <= time.Minute {
+	if kept.EndState == job.Requeued && again.End.Sub(kept.End).Abs() <= time.Minute {
 		again.End = kept.End
 	}
 	agree(&m, "user", &kept.User, again.User, job.Quote)
@@ -28,7 +28,7 @@ func merge(kept, again job.Run) (job.Run, merger) {
 	agree(&m, "QoS", &kept.QoS, again.QoS, job.Quote)
 	agree(&m, "elapsed time", &kept.Elapsed, again.Elapsed, func(d job.Optional[time.Duration]) string { return job.FormatDuration(d.Value) })
 	agree(&m, "end", &kept.End, again.End, func(t time.Time) string { return t.Format(time.RFC3339) })
-	agree(&m, "ending", &kept.Ending, again.Ending, func(e job.Ending) string { return string(e) })
+	agree(&m, "ending", &kept.EndState, again.EndState, func(e job.EndState) string { return string(e) })
 	agree(&m, "number of nodes", &kept.Assigned.Nodes, again.Assigned.Nodes, job.Number)
 	agree(&m, "number of CPUs", &kept.Assigned.CPUs, again.Assigned.CPUs, job.Number)
 	agree(&m, "number of GPUs", &kept.Assigned.GPUs, again.Assigned.GPUs, job.Number)

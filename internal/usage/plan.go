@@ -13,7 +13,7 @@ import (
 type plan struct {
 	changes
 	report   Report
-	problems []Problem
+	problems []Diagnostic
 }
 
 type runKey struct {
@@ -41,9 +41,9 @@ func (b *batch) plan(stored []Run) *plan {
 			p.replace(s.stored, s.run)
 		}
 	}
-	slices.SortStableFunc(p.problems, func(a, b Problem) int { return a.Line - b.Line })
+	slices.SortStableFunc(p.problems, func(a, b Diagnostic) int { return a.Line - b.Line })
 	for _, problem := range p.problems {
-		p.report.countProblem(problem)
+		p.report.countDiagnostic(problem)
 	}
 	return p
 }
@@ -61,7 +61,8 @@ func (p *plan) merge(b *batch, stored []Run) []slot {
 		at, seen := known[keyAt(&again, again.Start)]
 		if twin, repeated := b.policy.twinStart(again.Start); repeated && !seen {
 			// One of the two records cannot say which of the repeated hours it means.
-			if at, seen = known[keyAt(&again, twin)]; seen && (again.HourInDoubt || slots[at].run.Facts.HourInDoubt) {
+			at, seen = known[keyAt(&again, twin)]
+			if seen && (again.HourInDoubt || slots[at].run.Facts.HourInDoubt) {
 				again.Start, again.End = twin, again.End.Add(twin.Sub(again.Start))
 			} else {
 				seen = false
@@ -75,7 +76,7 @@ func (p *plan) merge(b *batch, stored []Run) []slot {
 		p.report.Duplicates++
 		if why := slots[at].takeIn(again, b.runs[i].Project, b.policy, &p.report); why != "" {
 			message := fmt.Sprintf("job %s is left as it was: %s", job.Quote(again.ID), why)
-			p.problems = append(p.problems, Problem{Disagreement, b.lines[i], message})
+			p.problems = append(p.problems, Diagnostic{Disagreement, b.lines[i], message})
 		}
 	}
 	return slots

@@ -59,7 +59,8 @@ func (p policy) admit(run *Run) error {
 func (p policy) price(run *Run) {
 	for _, revision := range p.history.Since(run.Facts.Start) {
 		run.Revision = revision.Number
-		if run.Charge, _ = Price(revision.Site, &run.Facts); run.Priced() {
+		run.Charge, _ = Price(revision.Site, &run.Facts)
+		if run.Priced() {
 			return
 		}
 	}

@@ -40,7 +40,8 @@ func (c *changes) settleWritten(ctx context.Context, q *db.Queries, siteID strin
 	}
 	days := Filter{Site: siteID}
 	for key := range c.totals {
-		if days.To = max(days.To, key.Day); days.From == 0 || key.Day < days.From {
+		days.To = max(days.To, key.Day)
+		if days.From == 0 || key.Day < days.From {
 			days.From = key.Day
 		}
 	}

@@ -28,17 +28,17 @@ func Price(s *site.Site, r *job.Run) (Charge, Working) {
 	if r.Assigned.IsZero() || s.Scheduler == site.PBS && r.ExecVnode == "" {
 		return unpriced(Incomplete, "The record does not say what the job was given."), Working{}
 	}
-	lane, doubt := laneOf(s, r)
+	destination, doubt := destinationOf(s, r)
 	if !doubt.Priced() {
 		return doubt, Working{}
 	}
-	layouts, doubt := layoutsOf(s, lane, r)
+	layouts, doubt := layoutsOf(s, destination, r)
 	if !doubt.Priced() {
 		return doubt, Working{}
 	}
-	c, working := priceLayout(s, lane, r, layouts[0])
+	c, working := priceLayout(s, destination, r, layouts[0])
 	for _, other := range layouts[1:] {
-		d, _ := priceLayout(s, lane, r, other)
+		d, _ := priceLayout(s, destination, r, other)
 		if d.Cause != c.Cause || d.Unit != c.Unit || !d.Amount.Equal(c.Amount) {
 			if c.Model == d.Model {
 				return unpriced(NoModel, "The record does not say how the job was divided among %s, and the price depends on it.", c.Model), Working{}
@@ -59,25 +59,25 @@ func unpriced(cause Cause, format string, args ...any) Charge {
 	return Charge{Cause: cause, Reason: fmt.Sprintf(format, args...)}
 }
 
-// laneOf finds the run's queue and QoS. One that the site does not describe matters only if the site charges them differently.
-func laneOf(s *site.Site, r *job.Run) (site.Lane, Charge) {
-	lane := site.Lane{Queue: queueOf(s, r), QoS: s.QoSNamed(r.QoS)}
+// destinationOf finds the run's queue and QoS. One that the site does not describe matters only if the site charges them differently.
+func destinationOf(s *site.Site, r *job.Run) (site.Destination, Charge) {
+	destination := site.Destination{Queue: queueOf(s, r), QoS: s.QoSNamed(r.QoS)}
 	for _, part := range [...]struct {
 		noun, name string
 		matters    bool
 	}{
-		{"queue", r.Queue, lane.Queue == nil && (slices.ContainsFunc(s.Rates, func(rate site.Rate) bool { return rate.Queue != "" }) ||
+		{"queue", r.Queue, destination.Queue == nil && (slices.ContainsFunc(s.Rates, func(rate site.Rate) bool { return rate.Queue != "" }) ||
 			slices.ContainsFunc(s.Queues, func(q site.Queue) bool { return q.Billing != site.Billing{} }))},
-		{"QoS", r.QoS, lane.QoS == nil && slices.ContainsFunc(s.QoS, func(q site.QoS) bool { return q.Billing != site.Billing{} })},
+		{"QoS", r.QoS, destination.QoS == nil && slices.ContainsFunc(s.QoS, func(q site.QoS) bool { return q.Billing != site.Billing{} })},
 	} {
 		switch {
 		case part.matters && part.name == "":
-			return lane, unpriced(Incomplete, "The record does not name the job's %s.", part.noun)
+			return destination, unpriced(Incomplete, "The record does not name the job's %s.", part.noun)
 		case part.matters:
-			return lane, unpriced(NoRate, "The site has no %s %s.", part.noun, job.Quote(part.name))
+			return destination, unpriced(NoRate, "The site has no %s %s.", part.noun, job.Quote(part.name))
 		}
 	}
-	return lane, Charge{}
+	return destination, Charge{}
 }
 
 func queueOf(s *site.Site, r *job.Run) *site.Queue {
@@ -101,7 +101,7 @@ func onlyQueue(s *site.Site, name string) *site.Queue {
 	return only
 }
 
-func priceLayout(s *site.Site, lane site.Lane, r *job.Run, l layout) (Charge, Working) {
+func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l layout) (Charge, Working) {
 	var models []string
 	held, fitted := 0, 0
 	for _, h := range l.holdings {
@@ -115,7 +115,7 @@ func priceLayout(s *site.Site, lane site.Lane, r *job.Run, l layout) (Charge, Wo
 	model := strings.Join(slices.Compact(models), "+")
 	unrecorded := r.Assigned.GPUs == 0 && fitted > 0 && (s.Charging.GPUsNotRecorded || r.Asked.GPUs > 0)
 
-	price, err := charge.PriceOf(s, lane, l.holdings)
+	price, err := charge.PriceOf(s, destination, l.holdings)
 	var c Charge
 	switch {
 	case err != nil:
@@ -125,7 +125,8 @@ func priceLayout(s *site.Site, lane site.Lane, r *job.Run, l layout) (Charge, Wo
 	case unrecorded && held == 0 && countsGPUs(price):
 		c = unpriced(GPUsUnknown, "The cluster did not record how many GPUs the job held.")
 	}
-	if c.Model = model; !c.Priced() {
+	c.Model = model
+	if !c.Priced() {
 		return c, Working{}
 	}
 
@@ -133,7 +134,7 @@ func priceLayout(s *site.Site, lane site.Lane, r *job.Run, l layout) (Charge, Wo
 	if !unrecorded || held > 0 {
 		c.HeldGPUs = job.Some(max(held, r.Assigned.GPUs))
 	}
-	working := Working{Price: &price, Holdings: l.holdings, Waived: s.Charging.WaiveNodeFailure && r.Ending == job.NodeFailure}
+	working := Working{Price: &price, Holdings: l.holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
 	if working.Waived {
 		return c, working
 	}
@@ -143,7 +144,7 @@ func priceLayout(s *site.Site, lane site.Lane, r *job.Run, l layout) (Charge, Wo
 		asked = r.Assigned.GPUs
 	}
 	if held > asked && !unrecorded {
-		if lean, err := charge.PriceOf(s, lane, withGPUs(l.holdings, asked)); err == nil {
+		if lean, err := charge.PriceOf(s, destination, withGPUs(l.holdings, asked)); err == nil {
 			c.Idle = c.Amount.Sub(lean.For(r.Duration()))
 		}
 	}

@@ -66,7 +66,7 @@ func TestRunsAreListedLatestFirstAcrossPages(t *testing.T) {
 		"5431":   {Filter: usage.Filter{User: job.Some("ann")}},
 		"43":     {Filter: usage.Filter{From: day("2025-03-31"), To: day("2025-04-01")}},
 		"5421":   {Filter: usage.Filter{Queue: job.Some("gpu_normal"), Model: job.Some("mil_a100")}},
-		"6521":   {Ending: job.Completed},
+		"6521":   {EndState: job.Completed},
 		"1":      {JobID: "1"},
 		"5":      {Search: "5.pbspl4"},
 		"2":      {Avoidable: usage.IdleGPUs},

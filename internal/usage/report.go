@@ -38,7 +38,7 @@ func (r *Report) countNew(run *Run, isProject func(string) bool) {
 	}
 }
 
-func (r *Report) countProblem(p Problem) {
+func (r *Report) countDiagnostic(p Diagnostic) {
 	switch p.Kind {
 	case RejectedRow:
 		r.RejectedRows++
@@ -48,20 +48,20 @@ func (r *Report) countProblem(p Problem) {
 	}
 }
 
-// Problem is something in an import's input that someone should look at.
-type Problem struct {
-	Kind ProblemKind
+// Diagnostic is something in an import's input that someone should look at.
+type Diagnostic struct {
+	Kind DiagnosticKind
 	// Line is the line of the file, or the place in a list of runs, from 1.
 	Line    int
 	Message string
 }
 
-// ProblemKind says what became of the input that a Problem is about.
-type ProblemKind string
+// DiagnosticKind says what became of the input that a Diagnostic is about.
+type DiagnosticKind string
 
 // The kinds. A Notice is about input that went in all the same.
 const (
-	RejectedRow  ProblemKind = "rejected_row"
-	Disagreement ProblemKind = "disagreement"
-	Notice       ProblemKind = "notice"
+	RejectedRow  DiagnosticKind = "rejected_row"
+	Disagreement DiagnosticKind = "disagreement"
+	Notice       DiagnosticKind = "notice"
 )

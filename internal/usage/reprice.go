@@ -27,7 +27,8 @@ func (l *Ledger) PriceUnpriced(ctx context.Context, siteID string) (int, error) 
 		if err != nil {
 			return total, fmt.Errorf("price unpriced runs: %w", err)
 		}
-		if total += priced; tried < batchRuns {
+		total += priced
+		if tried < batchRuns {
 			return total, nil
 		}
 	}

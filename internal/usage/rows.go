@@ -21,7 +21,7 @@ func (r *Run) row() db.CopyRunsParams {
 		Account: f.Account, GroupName: f.Group, PbsProject: f.Project,
 		SubmittedAt: pgtype.Timestamptz{Time: f.Submitted, Valid: !f.Submitted.IsZero()},
 		HourInDoubt: f.HourInDoubt, NeverStarted: f.NeverStarted, Seconds: seconds(f.Duration()), SecondsRecorded: f.Elapsed.Set,
-		Ending: string(f.Ending), ExitStatus: nullable[int](f.ExitStatus),
+		EndState: string(f.EndState), ExitStatus: nullable[int](f.ExitStatus),
 		WalltimeSeconds: nullable[int](job.Optional[int]{Value: seconds(f.Walltime.Value), Set: f.Walltime.Set}),
 
 		AskedNodes: f.Asked.Nodes, AskedCpus: f.Asked.CPUs, AskedGpus: f.Asked.GPUs, AskedMemory: int64(f.Asked.Mem),
@@ -53,7 +53,7 @@ func runOf(row *db.Run, numbers *decimals) Run {
 		Queue: row.Queue, QoS: row.QoS, Reservation: row.Reservation,
 		Submitted: row.SubmittedAt.Time.UTC(), Start: row.StartedAt.UTC(), End: row.EndedAt.UTC(),
 		HourInDoubt: row.HourInDoubt, NeverStarted: row.NeverStarted,
-		Ending: job.Ending(row.Ending), ExitStatus: optional(row.ExitStatus),
+		EndState: job.EndState(row.EndState), ExitStatus: optional(row.ExitStatus),
 		Asked: job.Allotment{
 			Nodes: row.AskedNodes, GPUTypes: gpuTypesOf(row.AskedGPUTypes),
 			Resources: job.Resources{CPUs: row.AskedCpus, GPUs: row.AskedGpus, Mem: job.Size(row.AskedMemory)},

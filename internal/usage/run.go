@@ -55,11 +55,11 @@ const (
 
 // Avoidable returns the kind of avoidable spend that the run counts under and how much, or no kind.
 func (r *Run) Avoidable() (Avoidable, job.Amount) {
-	switch ending := r.Facts.Ending; {
+	switch endState := r.Facts.EndState; {
 	case !r.Priced(), r.Prepaid:
-	case ending == job.Failed || ending == job.OutOfMemory:
+	case endState == job.Failed || endState == job.OutOfMemory:
 		return Failed, r.Amount
-	case ending == job.TimedOut:
+	case endState == job.TimedOut:
 		return TimedOut, r.Amount
 	case !r.Idle.IsZero():
 		return IdleGPUs, r.Idle

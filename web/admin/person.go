@@ -12,6 +12,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -38,7 +39,7 @@ func (h Pages) loadPerson(r *http.Request) (v personView, err error) {
 	}
 	v.details, v.access = form.Open(detailValues(v.Details)), form.Open(accessValues(ui.VisitOf(ctx), v.Person))
 	err = h.Accounts.CheckManages(ctx, by, v.Person)
-	if refusal, refused := errors.AsType[*account.Refusal](err); refused {
+	if refusal, refused := errors.AsType[*errcode.Error](err); refused {
 		v.barred, err = ui.Sentence(refusal), nil
 	} else if err == nil {
 		v.sessions, err = h.Accounts.Sessions(ctx, v.Person)

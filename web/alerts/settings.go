@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
 	"gpuportal/web/project/form"
@@ -75,7 +75,7 @@ func (p Pages) recipients(ctx context.Context, of allocation.Project) ([]recipie
 	for _, m := range alert.Recipients(members) {
 		reached := "in the portal and by mail"
 		switch person, err := p.Accounts.Person(ctx, m.PersonID); {
-		case errors.Is(err, account.ErrNotFound):
+		case errors.Is(err, errcode.ErrNotFound):
 			reached = "not until they have an account"
 		case err != nil:
 			return nil, err

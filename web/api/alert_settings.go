@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
+	"gpuportal/internal/errcode"
 )
 
 // AlertSettings say when a project's PI and managers are told.
@@ -26,11 +27,11 @@ func alertSettingsOf(s alert.Settings) AlertSettings {
 func (s AlertSettings) read() (alert.Settings, error) {
 	thresholds, err := alert.ParseThresholds(strings.Join(each(s.Thresholds, strconv.Itoa), " "))
 	if err != nil {
-		return alert.Settings{}, account.Refuse("thresholds", "%s", err)
+		return alert.Settings{}, errcode.Refuse("thresholds", "%s", err)
 	}
 	days, err := alert.ParseExpiryDays(strconv.Itoa(s.ExpiryDays))
 	if err != nil {
-		return alert.Settings{}, account.Refuse("expiry_days", "%s", err)
+		return alert.Settings{}, errcode.Refuse("expiry_days", "%s", err)
 	}
 	return alert.Settings{Thresholds: thresholds, Shortfall: s.Shortfall, ExpiryDays: days}, nil
 }
@@ -77,7 +78,7 @@ func (a stored) setAlertSettings(ctx context.Context, in *alertSettingsInput) (A
 		return AlertSettings{}, err
 	}
 	if !access.Leads() {
-		return AlertSettings{}, account.Forbid("only the project's PI or an admin can set its alerts")
+		return AlertSettings{}, errcode.Forbid("only the project's PI or an admin can set its alerts")
 	}
 	settings, err := in.Body.read()
 	if err != nil {

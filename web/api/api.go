@@ -10,11 +10,11 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/drift"
@@ -133,7 +133,7 @@ func (a API) site(id string) (*site.Site, error) {
 	return nil, huma.Error404NotFound(fmt.Sprintf("There is no site %s. This portal has %s.", job.Quote(id), job.List(ids, "and")))
 }
 
-var errNotAdmin = account.Forbid("this is for the admins of the site, and for a service's token that serves it")
+var errNotAdmin = errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
 
 // administered returns a site to its admins.
 func (a API) administered(ctx context.Context, id string) (*site.Site, error) {

@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 )
 
 type auditEventList struct {
@@ -58,7 +59,7 @@ func (a stored) listEvents(ctx context.Context, in *auditInput) (auditEventList,
 		}
 		filter.Sites = []string{in.Site}
 	case !who.IsAdmin():
-		return auditEventList{}, account.Forbid("the record of changes is for admins")
+		return auditEventList{}, errcode.Forbid("the record of changes is for admins")
 	case !who.PortalAdmin:
 		filter.Sites = who.AdminOf
 	}

@@ -117,7 +117,8 @@ func (a stored) recordBlock(ctx context.Context, in *newBlockInput) (prepaidBloc
 	if err != nil {
 		return prepaidBlock{}, err
 	}
-	if all = slices.DeleteFunc(all, func(u allocation.BlockUse) bool { return !bought.Matches(u.Block) }); len(all) == 0 {
+	all = slices.DeleteFunc(all, func(u allocation.BlockUse) bool { return !bought.Matches(u.Block) })
+	if len(all) == 0 {
 		return prepaidBlock{}, huma.Error409Conflict("The block was recorded, and has been undone since. To record it anew, send another Idempotency-Key.")
 	}
 	return blockOf(slices.MaxFunc(all, func(a, b allocation.BlockUse) int { return cmp.Compare(a.ID, b.ID) })), nil

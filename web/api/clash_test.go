@@ -35,17 +35,17 @@ func TestAWithdrawalOrATakenValueDoesNotReplaceAnEditUnseen(t *testing.T) {
 	p := start(t)
 	admin := p.service(spendtest.Site)
 	admin.publish(admin.edit("37.86", "40"), `, "from": "2027-04-01T00:00:00Z"`).Want(http.StatusCreated)
-	mark := markOf(t, admin.edit("37.86", "44", dayLong, "max_walltime: 12 h"))
-	for _, body := range []string{"", `{"keep": "revision"}`, marked(mark, `"reason": "Put off"`)} {
-		admin.post(revisions+"/2/withdraw", body).Want(http.StatusConflict, "from 44 (11 SBU per GPU-hour) to 40 (10 SBU per GPU-hour)", mark)
+	etag := etagOf(t, admin.edit("37.86", "44", dayLong, "max_walltime: 12 h"))
+	for _, body := range []string{"", `{"keep": "revision"}`, marked(etag, `"reason": "Put off"`)} {
+		admin.post(revisions+"/2/withdraw", body).Want(http.StatusConflict, "from 44 (11 SBU per GPU-hour) to 40 (10 SBU per GPU-hour)", etag)
 	}
-	mark = markOf(t, admin.post(revisions+"/2/withdraw", marked(mark, `"keep": "revision"`)).Want(http.StatusOK, `"new":"40"`, `"new":"12 h"`))
+	etag = etagOf(t, admin.post(revisions+"/2/withdraw", marked(etag, `"keep": "revision"`)).Want(http.StatusOK, `"new":"40"`, `"new":"12 h"`))
 
 	p.holding(p.Token(nil, account.Collect)).post(cabeus+"/servers/pbspl4/limits",
 		fmt.Sprintf(`{"taken": %q, "queues": [{"name": "gpu_normal", "values": {"limits.max_walltime": 57600}}]}`, p.Now().Format(time.RFC3339))).Want(http.StatusOK)
-	take := `"take": ` + quoted(markOf(t, admin.get(cabeus+"/drift")))
+	take := `"take": ` + quoted(etagOf(t, admin.get(cabeus+"/drift")))
 	admin.post(cabeus+"/drift/take", "{"+take+"}").Want(http.StatusConflict, "from 12 h to 16 h")
-	admin.post(cabeus+"/drift/take", marked(mark, take)).Want(http.StatusOK, `"new":"16 h"`)
+	admin.post(cabeus+"/drift/take", marked(etag, take)).Want(http.StatusOK, `"new":"16 h"`)
 	admin.get(draft+"/commands").Want(http.StatusOK, `"steps":[]`)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/collector/wire"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
@@ -22,7 +23,7 @@ type reportInput[Report any] struct {
 func (a stored) addCollector() {
 	routes := a.scoped(tagCollector, account.Collect)
 	// A report may be large, or wait for a re-pricing to let go of the ledger.
-	routes.api.UseMiddleware(a.gate.patiently)
+	routes.api.UseMiddleware(a.gate.longRunning)
 	serve(routes, huma.Operation{
 		OperationID: "collector-briefing",
 		Path:        "/api/v1/sites/{site}/collector",
@@ -82,20 +83,20 @@ func (a stored) takeRuns(ctx context.Context, report *reportInput[wire.Batch]) (
 	case batch.Failure != "":
 		return receipt, refusedReport(a.Cluster.NoteAccountingFailure(ctx, report.Site, report.Server, batch.Failure))
 	}
-	note := func(p usage.Problem) {
+	note := func(p usage.Diagnostic) {
 		if p.Kind == usage.RejectedRow {
 			p.Message = fmt.Sprintf("job %s: %s", job.Quote(batch.Runs[p.Line-1].ID), p.Message)
 		}
 		receipt.Problems = append(receipt.Problems, p.Message)
 	}
-	done, err := a.Cluster.AddRuns(ctx, usage.Import{Site: report.Site, Problem: note}, report.Server, batch.Facts(), batch.Cursor)
+	done, err := a.Cluster.AddRuns(ctx, usage.Import{Site: report.Site, Diagnostic: note}, report.Server, batch.Facts(), batch.Cursor)
 	receipt.Imported, receipt.Duplicates = done.Imported, done.Duplicates
 	return receipt, refusedReport(err)
 }
 
 // refusedReport keeps a refusal's first word as it is, since it may be a name.
 func refusedReport(err error) error {
-	if refusal, ok := errors.AsType[*account.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*errcode.Error](err); ok {
 		return invalid("The report is refused: " + refusal.Error() + ".")
 	}
 	return err

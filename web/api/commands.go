@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/scheduler/config"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
@@ -76,7 +77,7 @@ func (a stored) commandsLeft(ctx context.Context, old, next *site.Site) (schedul
 func commandsBetween(old, next *site.Site) (schedulerCommands, error) {
 	plan, valid := config.Commands(old, next)
 	if !valid {
-		return schedulerCommands{}, account.Refuse("", "there are commands once the site's problems are mended")
+		return schedulerCommands{}, errcode.Refuse("", "there are commands once the site's problems are mended")
 	}
 	return schedulerCommands{
 		Steps: each(plan.Steps, func(s setting.Step) commandStep {

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -19,7 +20,7 @@ import (
 )
 
 type draft struct {
-	Mark       string           `json:"mark" doc:"It stands for this state of the draft. Saving, publishing and discarding need it." example:"1.7"`
+	ETag       string           `json:"mark" doc:"It stands for this state of the draft. Saving, publishing and discarding need it." example:"1.7"`
 	Base       int              `json:"base" doc:"The revision in force, or 0 for a site that has not been published."`
 	At         time.Time        `json:"at,omitzero" doc:"When it was last edited. Left out while nothing is."`
 	By         string           `json:"by,omitempty"`
@@ -51,7 +52,7 @@ type overriddenFact struct {
 
 type draftFile struct {
 	SiteFile string `json:"site_file" doc:"The whole file, with its statuses."`
-	Mark     string `json:"mark" doc:"That of the draft, read before the file that was edited."`
+	ETag     string `json:"mark" doc:"That of the draft, read before the file that was edited."`
 }
 
 type draftFileInput struct {
@@ -61,7 +62,7 @@ type draftFileInput struct {
 
 type discardInput struct {
 	AtSite
-	Mark string `query:"mark" required:"true" doc:"That of the draft as it was last read."`
+	ETag string `query:"mark" required:"true" doc:"That of the draft as it was last read."`
 }
 
 const draftPath = "/api/v1/sites/{site}/draft"
@@ -96,7 +97,7 @@ func (a stored) addDraft() {
 // mayDraft admits the admins of a site that need not have been published.
 func mayDraft(ctx context.Context, siteID string) error {
 	if !site.IsID(siteID) {
-		return account.ErrNotFound
+		return errcode.ErrNotFound
 	}
 	if !caller(ctx).Administers(siteID) {
 		return errNotAdmin
@@ -112,7 +113,7 @@ func (a stored) openDraft(ctx context.Context, siteID string) (policy.Draft, err
 	return a.Policy.Draft(ctx, siteID)
 }
 
-// staleDraft gives 409 to a mark that is no longer the draft's, so that a program knows to read it again.
+// staleDraft gives 409 to a ETag that is no longer the draft's, so that a program knows to read it again.
 // So does an action that would undo another's work, with each change that clashes.
 func staleDraft(err error) error {
 	overwrite, stopped := errors.AsType[*policy.OverwriteError](err)
@@ -128,7 +129,7 @@ func staleDraft(err error) error {
 func overwriteProblem(e *policy.OverwriteError) *Problem {
 	wayOn := fmt.Sprintf("To go ahead, send `base` with %d, the revision in force.", e.Draft.Base.Number)
 	if len(e.Revisions) == 0 {
-		wayOn = "To go ahead, send `mark` with the draft's, " + e.Draft.Mark() + ", and for a withdrawal also `keep`."
+		wayOn = "To go ahead, send `mark` with the draft's, " + e.Draft.ETag() + ", and for a withdrawal also `keep`."
 	}
 	rows := changes.Distinct(changes.Rows(e.Comparison))
 	return &Problem{
@@ -139,9 +140,9 @@ func overwriteProblem(e *policy.OverwriteError) *Problem {
 
 func (a stored) draftOf(d policy.Draft) draft {
 	out := draft{
-		Mark: d.Mark(), Base: d.Base.Number, At: d.EditedAt.UTC(), By: d.EditedBy, Changes: changesBetween(d.Base.Site, d.Site), Needed: d.Needed, Dropped: d.Dropped,
+		ETag: d.ETag(), Base: d.Base.Number, At: d.EditedAt.UTC(), By: d.EditedBy, Changes: changesBetween(d.Base.Site, d.Site), Needed: d.Needed, Dropped: d.Dropped,
 		UpgradeState: UpgradeState(d.Upgrade),
-		Problems:     each(d.Problems(), func(p site.Problem) draftProblem { return draftProblem(p) }),
+		Problems:     each(d.Problems(), func(p site.FieldError) draftProblem { return draftProblem(p) }),
 		Overridden:   each(d.Overridden, func(c revise.Conflict) overriddenFact { return overriddenFact{c.Path, c.Ours, c.Theirs} }),
 	}
 	if scheduled, found := a.Catalog.History(d.Site.ID).Scheduled(a.now()); found && len(out.Problems) == 0 {
@@ -176,7 +177,7 @@ func (a stored) saveDraft(ctx context.Context, in *draftFileInput) (draft, error
 	if err != nil {
 		return draft{}, err
 	}
-	saved, err := a.Policy.Replace(ctx, caller(ctx), in.Site, in.Body.Mark, whole)
+	saved, err := a.Policy.Replace(ctx, caller(ctx), in.Site, in.Body.ETag, whole)
 	if err != nil {
 		return draft{}, staleDraft(err)
 	}
@@ -187,5 +188,5 @@ func (a stored) discardDraft(ctx context.Context, in *discardInput) (*struct{}, 
 	if _, err := a.openDraft(ctx, in.Site); err != nil {
 		return nil, err
 	}
-	return nil, staleDraft(a.Policy.Discard(ctx, caller(ctx), in.Site, in.Mark))
+	return nil, staleDraft(a.Policy.Discard(ctx, caller(ctx), in.Site, in.ETag))
 }

@@ -17,32 +17,32 @@ const (
 	dayLong = "max_walltime: 24 h"
 )
 
-func markOf(t *testing.T, reply *webtest.Reply) string {
+func etagOf(t *testing.T, reply *webtest.Reply) string {
 	t.Helper()
-	return decode[struct{ Mark string }](t, reply.Body).Mark
+	return decode[struct{ ETag string }](t, reply.Body).ETag
 }
 
-func marked(mark, more string) string { return fmt.Sprintf(`{"mark": %q, %s}`, mark, more) }
+func marked(etag, more string) string { return fmt.Sprintf(`{"mark": %q, %s}`, etag, more) }
 
-func asDraft(mark, file string) string { return marked(mark, `"site_file": `+quoted(file)) }
+func asDraft(etag, file string) string { return marked(etag, `"site_file": `+quoted(file)) }
 
 // edit saves Cabeus's draft with the first of each old text replaced by the new one after it.
 func (s script) edit(oldAndNew ...string) *webtest.Reply {
 	s.t.Helper()
-	mark, file := markOf(s.t, s.get(draft)), s.get(draft+"/site.yaml").Want(http.StatusOK).Body
+	etag, file := etagOf(s.t, s.get(draft)), s.get(draft+"/site.yaml").Want(http.StatusOK).Body
 	for i := 0; i < len(oldAndNew); i += 2 {
 		if !strings.Contains(file, oldAndNew[i]) {
 			s.t.Fatalf("the draft lacks %q", oldAndNew[i])
 		}
 		file = strings.Replace(file, oldAndNew[i], oldAndNew[i+1], 1)
 	}
-	return s.post(draft, asDraft(mark, file)).Want(http.StatusOK)
+	return s.post(draft, asDraft(etag, file)).Want(http.StatusOK)
 }
 
 // publish publishes the draft that a reply shows.
 func (s script) publish(shown *webtest.Reply, more string) *webtest.Reply {
 	s.t.Helper()
-	return s.post(draft+"/publish", marked(markOf(s.t, shown), `"reason": "Agreed"`+more))
+	return s.post(draft+"/publish", marked(etagOf(s.t, shown), `"reason": "Agreed"`+more))
 }
 
 func TestNoAdminOverwritesOrPublishesADraftThatTheyHaveNotSeen(t *testing.T) {
@@ -56,13 +56,13 @@ func TestNoAdminOverwritesOrPublishesADraftThatTheyHaveNotSeen(t *testing.T) {
 
 	latest := second.edit(dayLong, "max_walltime: 16 h").Want(http.StatusOK, `"by":"second"`, `"new":"40"`, `"new":"16 h"`)
 	first.publish(seen, "").Want(http.StatusConflict, "has changed since")
-	first.delete(draft + "?mark=" + markOf(t, seen)).Want(http.StatusConflict)
-	first.post(draft+"/publish", marked(markOf(t, latest), `"reason": " "`)).Want(http.StatusUnprocessableEntity, "body.reason")
+	first.delete(draft + "?mark=" + etagOf(t, seen)).Want(http.StatusConflict)
+	first.post(draft+"/publish", marked(etagOf(t, latest), `"reason": " "`)).Want(http.StatusUnprocessableEntity, "body.reason")
 	first.publish(latest, "").Want(http.StatusCreated, `"number":2,"state":"in_force"`)
 	first.publish(latest, "").Want(http.StatusConflict, "no draft any more")
 	first.post(route, twoNodes).Want(http.StatusOK, `"total":"320"`)
 
-	first.delete(draft + "?mark=" + markOf(t, first.edit("price: 40", "price: 50"))).Want(http.StatusNoContent)
+	first.delete(draft + "?mark=" + etagOf(t, first.edit("price: 40", "price: 50"))).Want(http.StatusNoContent)
 	sameJSON(t, first.get(draft), `{"mark": "2.0", "base": 2, "changes": [], "problems": []}`)
 }
 
@@ -93,7 +93,7 @@ func TestThePagesOpenADraftThatNoFormCouldHaveMade(t *testing.T) {
 		"servers: [{name: ''}]\nmodels: [{name: a, nodes: 0, cores: 0, memory: 0 GB, gpus: []}, {name: a, nodes: 1, cores: 1, memory: 1 GB, gpus: []}]\n" +
 			"queues: [{name: q, server: none, models: [none]}, {name: q}]\nrates: [{terms: []}, {model: none, terms: [{resource: gpu, price: 0}]}]\n",
 	} {
-		admin.post(draft, asDraft(markOf(t, admin.get(draft)), "format: 1\nid: cabeus\nname: ''\nscheduler: pbs\ntime_zone: UTC\nunit: ''\n"+rest)).Want(http.StatusOK, `"problems":[{`)
+		admin.post(draft, asDraft(etagOf(t, admin.get(draft)), "format: 1\nid: cabeus\nname: ''\nscheduler: pbs\ntime_zone: UTC\nunit: ''\n"+rest)).Want(http.StatusOK, `"problems":[{`)
 		for _, page := range []string{link.Sites, link.Review(spendtest.Site), link.Drift(spendtest.Site)} {
 			browser.Get(page).Want(http.StatusOK)
 		}
@@ -117,7 +117,7 @@ func TestAScheduledRevisionStandsInTheWayUntilItIsWithdrawn(t *testing.T) {
 
 	clashing := admin.edit("37.86", "44").Want(http.StatusOK, `"clash":"Revision 2`)
 	admin.publish(clashing, "").Want(http.StatusUnprocessableEntity, "also changes")
-	admin.delete(draft + "?mark=" + markOf(t, clashing)).Want(http.StatusNoContent)
+	admin.delete(draft + "?mark=" + etagOf(t, clashing)).Want(http.StatusNoContent)
 
 	admin.post(revisions+"/1/withdraw", "").Want(http.StatusUnprocessableEntity, "not scheduled")
 	admin.post(revisions+"/2/withdraw", `{"reason": "Put off"}`).Want(http.StatusOK, `"old":"37.86","new":"40"`)
@@ -180,7 +180,7 @@ func TestOnlyThePortalsAdminsBeginAndHideSites(t *testing.T) {
 	p.as("eve").post(cabeus+"/requests", `{"title": "Folding", "justification": "Structures",
 		"asked": {"first_day": "2027-03-01", "last_day": "2028-02-29", "amounts": []}}`).Want(http.StatusNotFound, "hidden")
 
-	admin.post("/api/v1/sites/another/draft/publish", marked(markOf(t, begun), `"reason": "Opens"`)).Want(http.StatusCreated, `"number":1`)
+	admin.post("/api/v1/sites/another/draft/publish", marked(etagOf(t, begun), `"reason": "Opens"`)).Want(http.StatusCreated, `"number":1`)
 	same(t, visitor.column("/api/v1/sites", "sites", "id"), "another, aws-pcs, cirrus, imperial, sciencecluster")
 	admin.post(cabeus+"/hidden", `{"hidden": false}`).Want(http.StatusNoContent)
 	visitor.get("/api/v1/sites").Want(http.StatusOK, `"id":"cabeus"`)

@@ -15,7 +15,7 @@ import (
 )
 
 type driftList struct {
-	Mark        string          `json:"mark" doc:"It stands for all the differences that are not only_in_scheduler."`
+	ETag        string          `json:"mark" doc:"It stands for all the differences that are not only_in_scheduler."`
 	Servers     []limitsReading `json:"servers" doc:"The queues of one that has not been read are not compared."`
 	Differences []difference    `json:"differences" doc:"In order of server and path."`
 	Page
@@ -46,7 +46,7 @@ var differenceKinds = map[drift.Kind]string{drift.Figure: "figure", drift.OnlyIn
 
 type driftChoice struct {
 	Take string `json:"take" doc:"The id of one difference, or the mark of all."`
-	Mark string `json:"mark,omitempty" doc:"That of the draft, to replace values that it has of its own."`
+	ETag string `json:"mark,omitempty" doc:"That of the draft, to replace values that it has of its own."`
 }
 
 type driftChoiceInput struct {
@@ -94,7 +94,7 @@ func (a stored) listDrift(ctx context.Context, in *siteListInput) (driftList, er
 	servers := each(c.Readings, func(r drift.Reading) limitsReading {
 		return limitsReading{r.Server, r.Taken.UTC(), !r.Taken.IsZero() && !r.Stale(), r.Failure}
 	})
-	return driftList{c.Mark(), servers, each(found, func(f drift.Difference) difference {
+	return driftList{c.ETag(), servers, each(found, func(f drift.Difference) difference {
 		out := difference{ID: f.ID(), Kind: differenceKinds[f.Kind], Server: f.Server, Path: f.Path, InDraft: f.TakenIn(d.Site)}
 		if f.Kind == drift.Figure {
 			out.Figures = &driftedFigures{f.Portal, f.Scheduler}
@@ -120,7 +120,7 @@ func (a stored) takeDrift(ctx context.Context, in *driftChoiceInput) (draft, err
 	if err != nil {
 		return draft{}, err
 	}
-	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), inForce, in.Body.Take, in.Body.Mark)
+	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), inForce, in.Body.Take, in.Body.ETag)
 	if errors.Is(err, drift.ErrOutdated) {
 		return draft{}, huma.Error409Conflict("That stands for no difference now. Read the drift again.")
 	} else if err != nil {

@@ -24,7 +24,7 @@ func TestDriftIsListedAndOnlyWhatWasSeenIsTaken(t *testing.T) {
 	admin.get(drift).Want(http.StatusOK, `{"server":"pbspl4","fresh":false}`, `"differences":[]`)
 
 	report(12)
-	earlier := markOf(t, admin.get(drift))
+	earlier := etagOf(t, admin.get(drift))
 	report(16)
 	admin.post(drift+"/take", take(earlier)).Want(http.StatusConflict)
 	listed := admin.get(drift).Want(http.StatusOK, `"taken":"2027-03-01T12:02:00Z"`, `"figures":{"portal":86400,"scheduler":57600}`)
@@ -34,6 +34,6 @@ func TestDriftIsListedAndOnlyWhatWasSeenIsTaken(t *testing.T) {
 	first := decode[struct{ Differences []struct{ ID string } }](t, listed.Body).Differences[0].ID
 	admin.post(drift+"/take", take(first)).Want(http.StatusOK, `"old":"24 h","new":"16 h"`)
 	same(t, admin.column(drift, "differences", "in_draft"), "true, false, false")
-	admin.publish(admin.post(drift+"/take", take(markOf(t, listed))), "").Want(http.StatusCreated)
+	admin.publish(admin.post(drift+"/take", take(etagOf(t, listed))), "").Want(http.StatusCreated)
 	same(t, admin.column(drift, "differences", "kind", "path"), "only_in_scheduler queues.staff")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 )
 
@@ -22,8 +23,8 @@ type Gate struct {
 	Log      *slog.Logger
 	// Closed makes the public routes need a token too.
 	Closed bool
-	// Patient gives a request that has passed the gate longer than usual.
-	Patient func(http.Handler) http.Handler
+	// LongRunning gives a request that has passed the gate longer than usual.
+	LongRunning func(http.Handler) http.Handler
 }
 
 type tokenKey struct{}
@@ -57,9 +58,9 @@ func (g Gate) demand(api huma.API, scope account.Scope, freshness account.Freshn
 	return guarded
 }
 
-func (g Gate) patiently(ctx huma.Context, next func(huma.Context)) {
+func (g Gate) longRunning(ctx huma.Context, next func(huma.Context)) {
 	r, w := humachi.Unwrap(ctx)
-	g.Patient(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { next(ctx) })).ServeHTTP(w, r)
+	g.LongRunning(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { next(ctx) })).ServeHTTP(w, r)
 }
 
 // unlessOpen returns the API for what is public while the portal is not closed.
@@ -72,13 +73,14 @@ func (g Gate) unlessOpen(api huma.API) huma.API {
 
 func (g Gate) check(ctx huma.Context, scope account.Scope, freshness account.Freshness) (account.Token, huma.StatusError) {
 	scheme, secret, _ := strings.Cut(ctx.Header("Authorization"), " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
+	secret = strings.TrimSpace(secret)
+	if !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return account.Token{}, huma.Error401Unauthorized(fmt.Sprintf(
 			"This needs an API token with the scope %s, in the header Authorization: Bearer TOKEN.", scope))
 	}
 	token, err := g.Accounts.Token(ctx.Context(), secret, freshness)
 	switch siteID := ctx.Param("site"); {
-	case errors.Is(err, account.ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
 		return token, huma.Error401Unauthorized("The token is unknown, has expired or was revoked.")
 	case err != nil:
 		g.Log.ErrorContext(ctx.Context(), "could not check a token", "error", err)

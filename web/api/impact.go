@@ -17,7 +17,7 @@ import (
 
 type replay struct {
 	State    string        `json:"state" enum:"working,failed,finished"`
-	Mark     string        `json:"mark" doc:"That of the draft which it weighs."`
+	ETag     string        `json:"mark" doc:"That of the draft which it weighs."`
 	FirstDay usage.Day     `json:"first_day" doc:"It replays the runs that ended in these days."`
 	LastDay  usage.Day     `json:"last_day" example:"2026-12-29"`
 	AskedAt  time.Time     `json:"asked_at"`
@@ -135,7 +135,7 @@ func (a stored) getReplay(ctx context.Context, in *AtSite) (replay, error) {
 }
 
 func replayOf(d policy.Draft, r impact.Replay) replay {
-	out := replay{State: "working", Mark: d.Mark(), FirstDay: r.First, LastDay: r.Last, AskedAt: r.AskedAt.UTC(), Done: r.Done, Total: r.Total}
+	out := replay{State: "working", ETag: d.ETag(), FirstDay: r.First, LastDay: r.Last, AskedAt: r.AskedAt.UTC(), Done: r.Done, Total: r.Total}
 	switch {
 	case r.Failed:
 		out.State = "failed"
@@ -152,7 +152,7 @@ func resultOf(id int64, r *impact.Result) *replayResult {
 		Saved: breakage{r.Saved.Checked, r.Saved.Broken}, Waiting: breakage{r.Waiting.Checked, r.Waiting.Broken},
 		Renamed: each(r.Renamed, func(p impact.Renamed) renamedPart { return renamedPart{p.Path, p.From, p.To, p.Runs} }),
 		Rules: each(r.Limits, func(l impact.Limit) refusingRule {
-			return refusingRule{l.Number, l.Lane, l.Code, l.Brief, l.Refused, l.Within}
+			return refusingRule{l.Number, l.Destination, l.Code, l.Brief, l.Refused, l.Within}
 		}),
 	}
 }

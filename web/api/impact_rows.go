@@ -131,7 +131,7 @@ func affectedRunOf(j impact.Job) affectedRun {
 	}
 	return affectedRun{
 		ID: j.ID, Job: j.Facts.ID, User: j.Facts.User, Project: j.Project, Queue: j.Facts.Queue, Day: j.Day,
-		Refusals: each(j.Verdict.Refusals, func(r impact.Refusal) string { return r.Message }), Within: j.Verdict.Within,
+		Refusals: each(j.Verdict.Refusals, func(r impact.Violation) string { return r.Message }), Within: j.Verdict.Within,
 		Now: priced(j.Verdict.Now), Draft: priced(j.Verdict.Draft), Unpriced: j.Verdict.Draft.Reason,
 	}
 }

@@ -77,7 +77,7 @@ func TestARepricingIsPostedOnceAndOnlyAsPreviewed(t *testing.T) {
 	admin.publish(admin.edit("37.86", "40"), "").Want(http.StatusCreated)
 	const repricings, preview = cabeus + "/repricings", cabeus + "/repricings/preview?from=2026-09-01&to=2027-02-28&revision="
 	post := func(previewed *webtest.Reply, revision int) *webtest.Reply {
-		return admin.post(repricings, marked(markOf(t, previewed), fmt.Sprintf(`"first_day": "2026-09-01", "last_day": "2027-02-28", "revision": %d, "reason": "Agreed"`, revision)))
+		return admin.post(repricings, marked(etagOf(t, previewed), fmt.Sprintf(`"first_day": "2026-09-01", "last_day": "2027-02-28", "revision": %d, "reason": "Agreed"`, revision)))
 	}
 	admin.get(preview+"3").Want(http.StatusUnprocessableEntity, "has been in force", "query.revision")
 	admin.get(repricings+"/preview?from=&to=2027-02-28&revision=2").Want(http.StatusUnprocessableEntity, "query.from")

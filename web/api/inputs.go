@@ -6,20 +6,20 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/jobs"
 )
 
 // changing describes a route that changes something by a few fields, or by none.
 func (s section) changing(op huma.Operation) huma.Operation { return s.posting(op, maxChangeBody, "") }
 
-// find returns the item that an address names, or account.ErrNotFound.
+// find returns the item that an address names, or errcode.ErrNotFound.
 func find[T any](items []T, named func(T) bool) (none T, _ error) {
 	if at := slices.IndexFunc(items, named); at >= 0 {
 		return items[at], nil
 	}
-	return none, account.ErrNotFound
+	return none, errcode.ErrNotFound
 }
 
 // Days is the input of a route that needs a span.
@@ -34,7 +34,7 @@ func (d Days) span() (allocation.Span, error) { return readDays(d.From, d.To, al
 func readDays(first, last string, fallback allocation.Span) (allocation.Span, error) {
 	span, err := jobs.Days(url.Values{"from": {first}, "to": {last}}, fallback)
 	if err != nil {
-		return span, account.Refuse("", "%s", err)
+		return span, errcode.Refuse("", "%s", err)
 	}
 	return span, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/usage"
 )
 
@@ -160,7 +161,7 @@ func (a stored) changeMember(ctx context.Context, in *memberChangeInput) (member
 	}
 	change := in.Body
 	if change.FromStart && change.Joined != 0 {
-		return member{}, account.Refuse("from_start", "give joined or from_start, and not both")
+		return member{}, errcode.Refuse("from_start", "give joined or from_start, and not both")
 	}
 	// The member is read again under the lock, so that what is left out keeps another's change.
 	err = a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) (err error) {

@@ -10,6 +10,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -55,7 +56,7 @@ func (a stored) exportOnDemand(ctx context.Context, in *onDemandInput) (OnDemand
 	unit := cmp.Or(in.Unit, s.Unit)
 	file := OnDemandBalances{Version: 1, Timestamp: a.now().Unix(), Config: onDemandConfig{unit, "project"}, Balances: []onDemandBalance{}}
 	if !slices.Contains(s.Units(), unit) {
-		return file, account.Refuse("unit", "%s counts in %s, and not in %s", s.Name, job.List(s.Units(), "and"), job.Quote(unit))
+		return file, errcode.Refuse("unit", "%s counts in %s, and not in %s", s.Name, job.List(s.Units(), "and"), job.Quote(unit))
 	}
 	projects, err := a.Projects.Projects(ctx, s.ID)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 )
 
 // Paging is the input that every list takes.
@@ -23,9 +23,9 @@ type Page struct {
 	NextCursor string `json:"next_cursor,omitempty" doc:"Left out on the last page."`
 }
 
-var errBadCursor = account.Refuse("cursor", "the cursor is not one that this list gave")
+var errBadCursor = errcode.Refuse("cursor", "the cursor is not one that this list gave")
 
-// The mark keeps other text, such as a page number, from passing for a cursor.
+// The ETag keeps other text, such as a page number, from passing for a cursor.
 const cursorMark = "1:"
 
 // pageBefore leads on from a place in a list's own terms, or nowhere from an empty one.

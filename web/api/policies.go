@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
@@ -44,7 +45,7 @@ type hidingInput struct {
 	Body hiding
 }
 
-var errNotPortalAdmin = account.Forbid("only an admin of the whole portal, or a service's token for all sites, adds or hides sites")
+var errNotPortalAdmin = errcode.Forbid("only an admin of the whole portal, or a service's token for all sites, adds or hides sites")
 
 func (a stored) addPolicies() {
 	write := a.scoped(tagPolicy, account.WritePolicy)
@@ -74,7 +75,7 @@ func (a stored) addPolicies() {
 func (a stored) listPolicies(ctx context.Context, in *Paging) (policyList, error) {
 	who := caller(ctx)
 	if !who.IsAdmin() {
-		return policyList{}, account.Forbid("this is for the admins of a site or of the portal")
+		return policyList{}, errcode.Forbid("this is for the admins of a site or of the portal")
 	}
 	drafts, err := a.Policy.Drafts(ctx)
 	if err != nil {

@@ -45,16 +45,16 @@ func TestADraftIsReadAndOnceScheduledIsAnnouncedWithoutItsProjects(t *testing.T)
 		return spendtest.Must(policy.New(p.DB, p.Catalog, p.Now).EditWithStatuses(t.Context(), account.Operator(), spendtest.Site, func(s *site.Site) error {
 			change(s)
 			return nil
-		})).Mark()
+		})).ETag()
 	}
 	edit(func(s *site.Site) { s.Queues[0].Models = []string{"nothing"} })
 	admin.get(cabeus+"/draft").Want(http.StatusOK, `"new":"nothing"`, `"problems":[{`, `"by":"command line"`)
 
-	mark := edit(func(s *site.Site) {
+	etag := edit(func(s *site.Site) {
 		s.Queues[0].Models, s.Queues[0].Projects, s.Queues[0].Limits.MaxCPUs = nil, []string{"s1001"}, 777
 		s.Statuses[site.Path("queues."+s.Queues[0].Key()+".limits.max_cpus")] = site.Assumed
 	})
-	spendtest.Must(policy.New(p.DB, p.Catalog, p.Now).Publish(t.Context(), account.Operator(), spendtest.Site, mark, policy.Terms{Reason: "Fairer", From: p.Now().Add(time.Hour)}))
+	spendtest.Must(policy.New(p.DB, p.Catalog, p.Now).Publish(t.Context(), account.Operator(), spendtest.Site, etag, policy.Publication{Reason: "Fairer", From: p.Now().Add(time.Hour)}))
 	before := visitor.get(cabeus).Want(http.StatusOK, `"coming":{"from":"2027-03-01T13:00:00Z","reason":"Fairer"`, `"new":"777"`)
 	p.Advance(time.Hour)
 	after := visitor.get(cabeus).Want(http.StatusOK, `"restricted":true`, `"max_cpus":777`, `"max_cpus":"assumed"`)

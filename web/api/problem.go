@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/job"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 	"gpuportal/web/ui"
 )
@@ -43,7 +43,7 @@ func invalid(detail string, faults ...Fault) *Problem {
 }
 
 // mistyped matches what encoding/json says of a value of the wrong type, which names Go's types.
-var mistyped = job.NewPattern(`^json: cannot unmarshal (.+) into Go (?:struct field [^. ]*(\S*)|value) of type .*`)
+var mistyped = regexp.MustCompile(`^json: cannot unmarshal (.+) into Go (?:struct field [^. ]*(\S*)|value) of type .*`)
 
 const mostFaults = 20
 
@@ -62,7 +62,7 @@ func newProblem(status int, detail string, causes ...error) huma.StatusError {
 }
 
 func faultOf(found *huma.ErrorDetail) Fault {
-	if parts := mistyped().FindStringSubmatch(found.Message); parts != nil {
+	if parts := mistyped.FindStringSubmatch(found.Message); parts != nil {
 		return Fault{Location: found.Location + parts[2], Message: "unexpected " + parts[1]}
 	}
 	return Fault{Location: found.Location, Message: found.Message}
@@ -73,25 +73,25 @@ var inputNames = strings.NewReplacer(string(allocation.FieldFirst), "first_day",
 
 // about moves the refusal of a store's field to the input that stands for it in a route, or to none.
 func about(err error, field, input allocation.Field) error {
-	if refusal, refused := errors.AsType[*account.Refusal](err); refused && refusal.Field == string(field) {
-		return account.Refuse(string(input), "%s", refusal)
+	if refusal, refused := errors.AsType[*errcode.Error](err); refused && refusal.Field == string(field) {
+		return errcode.Refuse(string(input), "%s", refusal)
 	}
 	return err
 }
 
 // explain turns a handler's error into a Problem, and logs one that is not the caller's doing. Inputs is where the route's are.
 func (s section) explain(ctx context.Context, route, inputs string, err error) error {
-	refusal, refused := errors.AsType[*account.Refusal](err)
+	refusal, refused := errors.AsType[*errcode.Error](err)
 	switch problem, worded := errors.AsType[*Problem](err); {
 	case worded:
 		return problem
-	case refused && refusal.Cause == account.Forbidden:
+	case refused && refusal.Code == errcode.Forbidden:
 		return huma.Error403Forbidden(ui.Sentence(refusal))
 	case refused && refusal.Field != "":
 		return invalid(ui.Sentence(refusal), Fault{Location: inputs + "." + inputNames.Replace(refusal.Field), Message: refusal.Error()})
 	case refused:
 		return invalid(ui.Sentence(refusal))
-	case errors.Is(err, account.ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
 		return huma.Error404NotFound("There is nothing at this address that the token may see.")
 	}
 	if !errors.Is(context.Cause(ctx), context.Canceled) {

@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -114,7 +115,7 @@ func (a stored) addProjects() {
 	}, a.getProject)
 }
 
-// open returns a project to those who may know of it, and allocation.ErrNotFound to anyone else.
+// open returns a project to those who may know of it, and errcode.ErrNotFound to anyone else.
 func (a stored) open(ctx context.Context, in OfProject) (allocation.Project, allocation.Access, error) {
 	if _, err := a.site(in.Site); err != nil {
 		return allocation.Project{}, allocation.Access{}, err
@@ -130,7 +131,7 @@ func (a stored) open(ctx context.Context, in OfProject) (allocation.Project, all
 func (a stored) oversee(ctx context.Context, in OfProject) (allocation.Project, allocation.Access, error) {
 	p, access, err := a.open(ctx, in)
 	if err == nil && !access.SeesAll() {
-		err = account.Forbid("this is for the project's PI and managers, and the token's owner is a %s", access.Role)
+		err = errcode.Forbid("this is for the project's PI and managers, and the token's owner is a %s", access.Role)
 	}
 	return p, access, err
 }

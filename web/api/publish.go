@@ -11,6 +11,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
@@ -22,13 +23,13 @@ type publication struct {
 	BasedTerms
 }
 
-// BasedTerms are for a publication that has no draft, and so no mark, to say what its admin has seen.
+// BasedTerms are for a publication that has no draft, and so no ETag, to say what its admin has seen.
 type BasedTerms struct {
 	PublicationTerms
 	Base int `json:"base,omitempty" minimum:"1" doc:"The revision that you know to be in force. What a later one changed is not undone."`
 }
 
-func (t BasedTerms) terms() policy.Terms {
+func (t BasedTerms) terms() policy.Publication {
 	terms := t.PublicationTerms.terms()
 	terms.Base = t.Base
 	return terms
@@ -45,16 +46,16 @@ type PublicationTerms struct {
 	From   *time.Time `json:"from,omitempty" doc:"When it comes into force. Left out, that is at once."`
 }
 
-func (t PublicationTerms) terms() policy.Terms {
+func (t PublicationTerms) terms() policy.Publication {
 	if t.From == nil {
-		return policy.Terms{Reason: t.Reason}
+		return policy.Publication{Reason: t.Reason}
 	}
 	// A program may send its unset time, which has passed like any other and must not mean now.
-	return policy.Terms{Reason: t.Reason, From: cmp.Or(t.From.UTC(), time.Time{}.Add(time.Nanosecond))}
+	return policy.Publication{Reason: t.Reason, From: cmp.Or(t.From.UTC(), time.Time{}.Add(time.Nanosecond))}
 }
 
 type draftPublication struct {
-	Mark string `json:"mark" doc:"That of the draft as it was reviewed."`
+	ETag string `json:"mark" doc:"That of the draft as it was reviewed."`
 	PublicationTerms
 }
 
@@ -105,14 +106,14 @@ func (a stored) publish(ctx context.Context, in *publicationInput) (*publication
 		return nil, err
 	}
 	published, err := a.Policy.Import(ctx, caller(ctx), whole, in.Body.terms())
-	problems, contradicts := errors.AsType[site.Problems](err)
+	problems, contradicts := errors.AsType[site.FieldErrors](err)
 	switch clash, clashed := errors.AsType[*catalog.ClashError](err); {
 	case contradicts:
 		return nil, fileProblem(sitefile.Locate([]byte(in.Body.SiteFile), problems))
 	case errors.Is(err, catalog.ErrUnchanged):
 		return &publicationReply{http.StatusOK, a.revisionOf(a.Catalog.History(in.Site).Current(a.now()))}, nil
 	case clashed:
-		return nil, account.Refuse("site_file", "%s", clash)
+		return nil, errcode.Refuse("site_file", "%s", clash)
 	case err != nil:
 		return nil, staleDraft(err)
 	}
@@ -123,7 +124,7 @@ func (a stored) publish(ctx context.Context, in *publicationInput) (*publication
 func readSiteFile(parse func([]byte) (*site.Site, error), file, siteID string) (*site.Site, error) {
 	whole, err := parse([]byte(file))
 	if err == nil && siteID != "" && whole.ID != siteID {
-		return nil, account.Refuse("site_file", "the file describes %s, and the address is that of %s", whole.ID, siteID)
+		return nil, errcode.Refuse("site_file", "the file describes %s, and the address is that of %s", whole.ID, siteID)
 	}
 	return whole, fileProblem(err)
 }
@@ -143,20 +144,20 @@ func (a stored) publishDraft(ctx context.Context, in *draftPublicationInput) (re
 	if _, err := a.openDraft(ctx, in.Site); err != nil {
 		return revision{}, err
 	}
-	return a.published(a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.Mark, in.Body.terms()))
+	return a.published(a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.ETag, in.Body.terms()))
 }
 
 // published answers with a new revision, or with why the catalog took none.
 func (a stored) published(r catalog.Revision, err error) (revision, error) {
-	problems, contradicts := errors.AsType[site.Problems](err)
+	problems, contradicts := errors.AsType[site.FieldErrors](err)
 	switch clash, clashed := errors.AsType[*catalog.ClashError](err); {
 	case clashed:
-		return revision{}, account.Refuse("", "nothing was published, because %s", clash)
+		return revision{}, errcode.Refuse("", "nothing was published, because %s", clash)
 	case contradicts:
 		return revision{}, invalid("Nothing was published, because the site would have "+job.Count(len(problems), "problem")+".",
-			each(problems[:min(len(problems), mostFaults)], func(p site.Problem) Fault { return Fault{Message: p.String()} })...)
+			each(problems[:min(len(problems), mostFaults)], func(p site.FieldError) Fault { return Fault{Message: p.String()} })...)
 	case errors.Is(err, catalog.ErrUnchanged):
-		return revision{}, account.Refuse("", "nothing was published, because the revision in force already says this")
+		return revision{}, errcode.Refuse("", "nothing was published, because the revision in force already says this")
 	case err != nil:
 		return revision{}, staleDraft(err)
 	}

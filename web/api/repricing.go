@@ -34,7 +34,7 @@ func repricingOf(r reprice.Repricing) repricing {
 }
 
 type repricingPreview struct {
-	Mark        string          `json:"mark" doc:"It stands for all the lines, on every page. Posting needs it."`
+	ETag        string          `json:"mark" doc:"It stands for all the lines, on every page. Posting needs it."`
 	Runs        int             `json:"runs" doc:"All that ended in those days."`
 	Changed     int             `json:"changed" doc:"Those that get a correction."`
 	Unfunded    int             `json:"unfunded" doc:"Those that would change but count in no award, and are left."`
@@ -65,7 +65,7 @@ type newRepricing struct {
 	FirstDay usage.Day `json:"first_day"`
 	LastDay  usage.Day `json:"last_day" example:"2026-12-31"`
 	Revision int       `json:"revision"`
-	Mark     string    `json:"mark" doc:"That of the preview for the same days and revision."`
+	ETag     string    `json:"mark" doc:"That of the preview for the same days and revision."`
 	Reason   string    `json:"reason"`
 }
 
@@ -78,14 +78,14 @@ func (a stored) addRepricing() {
 	const path = "/api/v1/sites/{site}/repricings"
 	read, write := a.scoped(tagPolicy, account.ReadPolicy), a.scoped(tagPolicy, account.WritePolicy)
 	// Both price every run of their days.
-	patiently := huma.Middlewares{a.gate.patiently}
+	longRunning := huma.Middlewares{a.gate.longRunning}
 	serve(read, huma.Operation{OperationID: "list-repricings", Path: path, Summary: "List the re-pricings that were posted"}, a.listRepricings)
 	serve(read, huma.Operation{
 		OperationID: "list-repricing-lines",
 		Path:        path + "/preview",
 		Summary:     "Preview the re-pricing of past runs by another revision",
 		Description: "It changes nothing. Each page prices the runs again, so ask for large ones.",
-		Middlewares: patiently,
+		Middlewares: longRunning,
 	}, a.previewRepricing)
 	post := write.creating(huma.Operation{
 		OperationID: "post-repricing",
@@ -95,7 +95,7 @@ func (a stored) addRepricing() {
 			"A mark counts once however often it is sent, and is refused with 409 if the preview would now differ.",
 		RequestBody: example(newRepricing{exampleYear.First, exampleYear.Last, 2, "9f86d081…", "The agreed rate"}),
 	})
-	post.Middlewares = append(post.Middlewares, patiently...)
+	post.Middlewares = append(post.Middlewares, longRunning...)
 	serve(write, post, a.postRepricing)
 }
 
@@ -111,13 +111,13 @@ func (a stored) listRepricings(ctx context.Context, in *siteListInput) (repricin
 	return repricingList{each(past, repricingOf), page}, err
 }
 
-func (a stored) repricingTerms(ctx context.Context, siteID string, days Days, revision int) (reprice.Terms, error) {
+func (a stored) repricingTerms(ctx context.Context, siteID string, days Days, revision int) (reprice.Selection, error) {
 	var span allocation.Span
 	_, err := a.administered(ctx, siteID)
 	if err == nil {
 		span, err = days.span()
 	}
-	return reprice.Terms{Site: siteID, Span: span, Revision: revision}, err
+	return reprice.Selection{Site: siteID, Span: span, Revision: revision}, err
 }
 
 func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput) (repricingPreview, error) {
@@ -130,7 +130,7 @@ func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput)
 		return repricingPreview{}, err
 	}
 	lines, page, err := pageOf(p.Lines, in.Paging, func(l reprice.Line) string { return byNames(l.Project.Code, l.Period.First.String()+l.Unit) })
-	return repricingPreview{p.Mark, p.Runs, p.Changed, p.Unfunded, p.Unpriceable, each(lines, func(l reprice.Line) repricingLine {
+	return repricingPreview{p.ETag, p.Runs, p.Changed, p.Unfunded, p.Unpriceable, each(lines, func(l reprice.Line) repricingLine {
 		return repricingLine{l.Project.Code, l.Period.First, l.Period.Last, l.Unit, l.Runs, l.Charged, l.Repriced, l.Correction()}
 	}), page}, err
 }
@@ -141,7 +141,7 @@ func (a stored) postRepricing(ctx context.Context, in *newRepricingInput) (repri
 		return repricing{}, err
 	}
 	errStale := huma.Error409Conflict("Nothing was posted, because the mark is not that of this preview as it is now. Preview it again.")
-	if err := a.Repricings.Post(ctx, caller(ctx), terms, in.Body.Mark, in.Body.Reason); errors.Is(err, reprice.ErrOutdated) {
+	if err := a.Repricings.Post(ctx, caller(ctx), terms, in.Body.ETag, in.Body.Reason); errors.Is(err, reprice.ErrOutdated) {
 		return repricing{}, errStale
 	} else if err != nil {
 		return repricing{}, err
@@ -150,8 +150,8 @@ func (a stored) postRepricing(ctx context.Context, in *newRepricingInput) (repri
 	if err != nil {
 		return repricing{}, err
 	}
-	// The store does nothing for a mark that has been posted, even under other terms.
-	posted, err := find(all, func(r reprice.Repricing) bool { return r.Mark == in.Body.Mark && r.Terms == terms })
+	// The store does nothing for a ETag that has been posted, even under other terms.
+	posted, err := find(all, func(r reprice.Repricing) bool { return r.ETag == in.Body.ETag && r.Selection == terms })
 	if err != nil {
 		return repricing{}, errStale
 	}

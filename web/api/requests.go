@@ -11,6 +11,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
@@ -144,7 +145,7 @@ func (a stored) sendRequest(ctx context.Context, in *newRequestInput) (awardRequ
 // apply sends an application for the terms that a body has under asked.
 func (a stored) apply(ctx context.Context, application allocation.Application, asked awardTerms, key string) (_ awardRequest, err error) {
 	if tokenOf(ctx).Owner == nil {
-		return awardRequest{}, account.Forbid("a request comes from a person, so it needs a personal token")
+		return awardRequest{}, errcode.Forbid("a request comes from a person, so it needs a personal token")
 	}
 	if application.Terms, err = asked.read("body.asked"); err != nil {
 		return awardRequest{}, err
@@ -160,7 +161,7 @@ func (a stored) apply(ctx context.Context, application allocation.Application, a
 func (a stored) openRequest(ctx context.Context, in OfRequest) (allocation.Request, error) {
 	r, _, err := a.Projects.OpenRequest(ctx, caller(ctx), in.Request)
 	if err == nil && r.Project.Site != in.Site {
-		return allocation.Request{}, account.ErrNotFound
+		return allocation.Request{}, errcode.ErrNotFound
 	}
 	return r, err
 }

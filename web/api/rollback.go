@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
 )
 
@@ -19,7 +20,7 @@ type restoreInput struct {
 type withdrawal struct {
 	Reason string      `json:"reason,omitempty" doc:"For the record of changes."`
 	Keep   policy.Side `json:"keep,omitempty" enum:"draft,revision" doc:"Whose values stay where the draft and the revision clash."`
-	Mark   string      `json:"mark,omitempty" doc:"That of the draft whose clash was seen. It goes with keep."`
+	ETag   string      `json:"mark,omitempty" doc:"That of the draft whose clash was seen. It goes with keep."`
 }
 
 type withdrawalInput struct {
@@ -60,7 +61,7 @@ func (a stored) restoreRevision(ctx context.Context, in *restoreInput) (revision
 		return revision{}, err
 	}
 	if a.revisionOf(r).State == stateScheduled {
-		return revision{}, account.Refuse("", "revision %d has not been in force; withdraw it, and publish the draft", r.Number)
+		return revision{}, errcode.Refuse("", "revision %d has not been in force; withdraw it, and publish the draft", r.Number)
 	}
 	return a.published(a.Policy.RollBack(ctx, caller(ctx), in.Site, r.Number, in.Body.terms()))
 }
@@ -72,7 +73,7 @@ func (a stored) reopenRevision(ctx context.Context, in *OfRevision) (draft, erro
 func (a stored) withdrawRevision(ctx context.Context, in *withdrawalInput) (draft, error) {
 	return a.redraft(ctx, &in.OfRevision, func(r catalog.Revision) error {
 		body := cmp.Or(in.Body, &withdrawal{})
-		return staleDraft(a.Policy.WithdrawChoosing(ctx, caller(ctx), in.Site, r.Number, body.Reason, policy.Choice{Keep: body.Keep, Mark: body.Mark}))
+		return staleDraft(a.Policy.WithdrawChoosing(ctx, caller(ctx), in.Site, r.Number, body.Reason, policy.Choice{Keep: body.Keep, ETag: body.ETag}))
 	})
 }
 

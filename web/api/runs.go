@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/review"
@@ -32,14 +33,14 @@ type Run struct {
 	QoS     string `json:"qos,omitempty"`
 	Model   string `json:"model,omitempty" doc:"Several models are joined by +."`
 
-	Submitted       time.Time  `json:"submitted,omitzero"`
-	Start           time.Time  `json:"start,omitzero" doc:"Left out for a job that ended while it waited."`
-	End             time.Time  `json:"end"`
-	Day             usage.Day  `json:"day" doc:"When it ended on the site's calendar, which decides its award period."`
-	ElapsedSeconds  int64      `json:"elapsed_seconds" example:"7200"`
-	WalltimeSeconds *int64     `json:"walltime_seconds,omitempty"`
-	Ending          job.Ending `json:"ending,omitempty" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
-	ExitStatus      *int       `json:"exit_status,omitempty"`
+	Submitted       time.Time    `json:"submitted,omitzero"`
+	Start           time.Time    `json:"start,omitzero" doc:"Left out for a job that ended while it waited."`
+	End             time.Time    `json:"end"`
+	Day             usage.Day    `json:"day" doc:"When it ended on the site's calendar, which decides its award period."`
+	ElapsedSeconds  int64        `json:"elapsed_seconds" example:"7200"`
+	WalltimeSeconds *int64       `json:"walltime_seconds,omitempty"`
+	EndState        job.EndState `json:"ending,omitempty" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
+	ExitStatus      *int         `json:"exit_status,omitempty"`
 
 	Asked    runResources `json:"asked" doc:"Over all its nodes. A figure that is zero or not recorded is left out."`
 	Assigned runResources `json:"assigned"`
@@ -107,7 +108,7 @@ type runsInput struct {
 	UsageFilter
 	Job       string          `query:"job" doc:"An id as qsub, qstat, sbatch or squeue prints it. That of an array gives all of its tasks."`
 	Search    string          `query:"search" doc:"Such an id if some run has it, and otherwise part of a name in any case."`
-	Ending    job.Ending      `query:"ending" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
+	EndState  job.EndState    `query:"ending" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
 	Avoidable usage.Avoidable `query:"avoidable" enum:"idle_gpus,failed,timed_out" doc:"Only runs with this kind of avoidable spend."`
 	Unpriced  bool            `query:"unpriced" doc:"Only runs that have no price."`
 	Cause     usage.Cause     `query:"cause" enum:"incomplete_record,no_model,no_rate,gpus_unknown" doc:"Only runs that have no price for this cause."`
@@ -145,11 +146,11 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
 	}
 	filter := usage.RunFilter{
 		Filter: visible, JobID: in.Job, Search: in.Search,
-		Ending: in.Ending, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
+		EndState: in.EndState, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
 	}
 	if in.NoProject {
 		if filter.Project.Set {
-			return runList{}, account.Refuse("no_project", "give project or no_project, and not both")
+			return runList{}, errcode.Refuse("no_project", "give project or no_project, and not both")
 		}
 		filter.Project = job.Some("")
 	}
@@ -163,7 +164,7 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
 func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 	d, err := a.Ledger.Run(ctx, in.Run)
 	if errors.Is(err, usage.ErrNoRun) || err == nil && d.Site != in.Site {
-		err = account.ErrNotFound
+		err = errcode.ErrNotFound
 	}
 	if err != nil {
 		return runDetail{}, err
@@ -171,7 +172,7 @@ func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 	if access, err := a.accessTo(ctx, OfProject{in.AtSite, d.Project}); err != nil {
 		return runDetail{}, err
 	} else if !access.SeesRunsOf(d.Facts.User) {
-		return runDetail{}, account.ErrNotFound
+		return runDetail{}, errcode.ErrNotFound
 	}
 	detail := runDetail{Run: runOf(d.Run), Corrections: each(d.Corrections, func(c usage.Correction) correction {
 		return correction{unitAmountOf(c.From), unitAmountOf(c.To), c.Revision, c.At.UTC(), c.Reason}
@@ -190,7 +191,7 @@ func runOf(r usage.Run) Run {
 	run := Run{
 		ID: r.ID, Site: r.Site, Server: f.Server, Job: f.ID, Name: f.Name, User: f.User, Project: r.Project, Queue: f.Queue, QoS: f.QoS, Model: r.Model,
 		Submitted: f.Submitted.UTC(), End: f.End.UTC(), Day: r.Day, ElapsedSeconds: seconds(f.Duration()), WalltimeSeconds: knownSeconds(f.Walltime),
-		Ending: f.Ending, ExitStatus: known(f.ExitStatus), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.Assigned), HeldGPUs: known(r.HeldGPUs),
+		EndState: f.EndState, ExitStatus: known(f.ExitStatus), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.Assigned), HeldGPUs: known(r.HeldGPUs),
 	}
 	if !f.NeverStarted {
 		run.Start = f.Start.UTC()

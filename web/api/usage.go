@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
@@ -31,7 +31,7 @@ const whoSeesRuns = "An admin sees every run of the site, and a PI or a manager 
 // accessTo is the caller's access to the runs that carry a code, whether or not it is that of a project of theirs.
 func (a stored) accessTo(ctx context.Context, in OfProject) (allocation.Access, error) {
 	_, access, err := a.open(ctx, in)
-	if who := caller(ctx); errors.Is(err, allocation.ErrNotFound) {
+	if who := caller(ctx); errors.Is(err, errcode.ErrNotFound) {
 		return allocation.Access{Admin: who.Administers(in.Site), User: who.SchedulerUsers[in.Site]}, nil
 	}
 	return access, err
@@ -51,9 +51,9 @@ func (a stored) visibleRuns(ctx context.Context, in UsageFilter) (usage.Filter, 
 	case err != nil, access.SeesAll():
 		return f, Sight{}, err
 	case access.User == "":
-		return f, Sight{}, account.Forbid("the token's owner has no scheduler user name at this site, so no run is theirs")
+		return f, Sight{}, errcode.Forbid("the token's owner has no scheduler user name at this site, so no run is theirs")
 	case f.User.Set && in.User != access.User:
-		return f, Sight{}, account.Forbid("other users' runs are for admins, and for a PI or a manager who names their project")
+		return f, Sight{}, errcode.Forbid("other users' runs are for admins, and for a PI or a manager who names their project")
 	default:
 		f.User = job.Some(access.User)
 		return f, Sight{access.User}, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
@@ -19,7 +20,7 @@ func (p Pages) codeWarning(ctx context.Context, r allocation.Request) (string, e
 	if r.Kind != allocation.NewProject || r.Decision != nil || wish.Code == "" {
 		return "", nil
 	}
-	if _, err := p.Projects.ByCode(ctx, wish.Site, wish.Code); !errors.Is(err, allocation.ErrNotFound) {
+	if _, err := p.Projects.ByCode(ctx, wish.Site, wish.Code); !errors.Is(err, errcode.ErrNotFound) {
 		return "Another project has the code " + wish.Code + ", so this one needs a different code.", err
 	}
 	codes, err := p.Ledger.Codes(ctx, wish.Site)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
 	"gpuportal/web/project/form"
@@ -119,7 +120,7 @@ func periodOf(r *http.Request, s *allocation.Store) (allocation.Period, error) {
 	periods, err := s.Periods(r.Context(), project.Of(r.Context()).Project)
 	at := slices.IndexFunc(periods, func(period allocation.Period) bool { return period.ID == form.PathID(r, "period") })
 	if at < 0 {
-		return allocation.Period{}, cmp.Or(err, allocation.ErrNotFound)
+		return allocation.Period{}, cmp.Or(err, errcode.ErrNotFound)
 	}
 	return periods[at], err
 }

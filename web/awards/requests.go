@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
 	"gpuportal/web/project/form"
@@ -43,7 +44,7 @@ func (p Pages) request(w http.ResponseWriter, r *http.Request) (allocation.Reque
 	visit := ui.VisitOf(r.Context())
 	request, access, err := p.Projects.OpenRequest(r.Context(), visit.Person, form.PathID(r, "request"))
 	if err == nil && !access.Admin {
-		err = allocation.ErrNotFound
+		err = errcode.ErrNotFound
 	}
 	if form.Failed(w, r, err) {
 		return request, false

@@ -19,8 +19,8 @@ const (
 
 // belongings are a person's projects and saved jobs at one site.
 type belongings struct {
-	purses []allocation.Purse
-	saved  []allocation.SavedJob
+	allFunds []allocation.Funds
+	saved    []allocation.SavedJob
 	// unavailable says that they could not be read.
 	unavailable bool
 	readAt      time.Time
@@ -71,7 +71,7 @@ func (s *shelf) read(ctx context.Context, visit *ui.Visit) belongings {
 	defer cancel()
 	b := belongings{readAt: visit.Now}
 	var err error
-	if b.purses, err = s.projects.Purses(ctx, visit.Person, visit.Site.ID); err == nil {
+	if b.allFunds, err = s.projects.FundsOf(ctx, visit.Person, visit.Site.ID); err == nil {
 		b.saved, err = s.projects.SavedJobs(ctx, visit.Person, visit.Site)
 	}
 	if err != nil {

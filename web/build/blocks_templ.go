@@ -22,7 +22,7 @@ func (v *view) needsBlock() bool {
 	if !v.Site.SellsBlocks() || v.draft != nil || !v.priced() {
 		return false
 	}
-	p := v.purse()
+	p := v.funds()
 	if p == nil {
 		return true
 	}
@@ -30,7 +30,7 @@ func (v *view) needsBlock() bool {
 	return b == nil || p.BlockWarnings(b, v.Estimate) != nil
 }
 
-func (v *view) blockCover(p *allocation.Purse) string {
+func (v *view) blockCover(p *allocation.Funds) string {
 	b := p.BlockFor(v.Estimate)
 	if p.BlockWarnings(b, v.Estimate) != nil {
 		return "its prepaid block cannot hold this job."
@@ -81,9 +81,9 @@ func blockNotice(v *view) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.planned()).ResolveURL(ctx)
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.To(ctx, v.planned())).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/build/blocks.templ`, Line: 43, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/build/blocks.templ`, Line: 43, Col: 69}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {

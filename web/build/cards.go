@@ -69,20 +69,21 @@ func toldApart(cards []card) []card {
 func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 	s := v.Site
 	gpus, cores := ui.GPUsOf(s, m), ui.CoresOf(s, m)
-	if c.title = cmp.Or(gpus.Text, h.Title); len(m.GPUs) > 1 && h.GPUType != "" {
+	c.title = cmp.Or(gpus.Text, h.Title)
+	if len(m.GPUs) > 1 && h.GPUType != "" {
 		c.title = ui.GPUTitle(s, h.GPUType)
 	}
 	c.facts = ui.Fact{
 		Text:   m.Name + " · " + cores.Text + " · " + drawing.Memory(m.Memory),
 		Status: site.Weakest(gpus.Status, cores.Status, s.Statuses.Of("models", m.Name, "memory")),
 	}
-	lane := v.Lane
-	if !s.Serves(lane.Queue, m) {
-		lanes := s.Lanes()
-		lane = lanes[max(0, slices.IndexFunc(lanes, func(l site.Lane) bool { return s.Serves(l.Queue, m) }))]
+	destination := v.Destination
+	if !s.Serves(destination.Queue, m) {
+		destinations := s.Destinations()
+		destination = destinations[max(0, slices.IndexFunc(destinations, func(l site.Destination) bool { return s.Serves(l.Queue, m) }))]
 	}
 	// A unit such as GPU-hours says what a node costs without a figure.
-	if price, err := charge.NodePrice(s, lane, m); err == nil && !strings.HasSuffix(price.Unit, "-hours") {
+	if price, err := charge.NodePrice(s, destination, m); err == nil && !strings.HasSuffix(price.Unit, "-hours") {
 		c.corner = price.PerHour().RateIn(price.Unit) + "/node-h"
 		c.facts.Status = site.Weakest(c.facts.Status, s.Statuses.Within("rates", price.Parts[0].Rate.Key()))
 	}
@@ -101,32 +102,32 @@ func (v *view) queueCards() []card {
 		if len(facts) == 0 {
 			facts = []string{q.Description}
 		}
-		c := card{value: q.Name, title: q.Name, chosen: q == v.Lane.Queue}
+		c := card{value: q.Name, title: q.Name, chosen: q == v.Destination.Queue}
 		c.facts = ui.Fact{Text: strings.Join(facts, " · "), Status: v.Site.Statuses.Of("queues", q.Key(), "models")}
-		cards = append(cards, v.judged(c, v.LaneIn(q), v.queueOutlook))
+		cards = append(cards, v.judged(c, v.DestinationIn(q), v.queueOutlook))
 	}
 	return cards
 }
 
 func (v *view) qosCards() []card {
 	var cards []card
-	for _, lane := range v.Site.Lanes() {
-		if qos := lane.QoS; lane.Queue == v.Lane.Queue && qos != nil {
-			c := card{value: qos.Name, title: qos.Name, chosen: qos == v.Lane.QoS}
+	for _, destination := range v.Site.Destinations() {
+		if qos := destination.QoS; destination.Queue == v.Destination.Queue && qos != nil {
+			c := card{value: qos.Name, title: qos.Name, chosen: qos == v.Destination.QoS}
 			c.facts = ui.Fact{Text: cmp.Or(strings.Join(limitsText(qos.Limits), " · "), qos.Description), Status: v.Site.Statuses.Of("qos", qos.Name)}
-			cards = append(cards, v.judged(c, lane, nil))
+			cards = append(cards, v.judged(c, destination, nil))
 		}
 	}
 	return cards
 }
 
-// judged adds whether the job would run in a lane and, if so, its outlook and any difference in price.
-func (v *view) judged(c card, lane site.Lane, outlookOf func(*estimate.Estimate) outlook) card {
+// judged adds whether the job would run in a destination and, if so, its outlook and any difference in price.
+func (v *view) judged(c card, destination site.Destination, outlookOf func(*estimate.Estimate) outlook) card {
 	if v.Estimate == nil {
 		return c
 	}
-	there := v.Estimate.In(lane)
-	switch obstacle := there.LaneObstacle(); {
+	there := v.Estimate.In(destination)
+	switch obstacle := there.DestinationObstacle(); {
 	case obstacle == nil:
 		c.tone, c.corner = ui.Good, "✓ fits"
 		if limits := v.userLimits(there); len(limits) > 0 {

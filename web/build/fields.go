@@ -16,7 +16,8 @@ func (v *view) rowFields(index int) (shown, hidden []ui.Field) {
 	row := v.Form.Rows[index]
 	add := func(key builder.Key, label, value string, asked bool) {
 		f := v.rowField(builder.Slot{Key: key, Row: index}, cmp.Or(v.Label(key), label), value, "")
-		if f.Hint = ""; asked {
+		f.Hint = ""
+		if asked {
 			shown = append(shown, f)
 		} else {
 			hidden = append(hidden, f)
@@ -64,7 +65,7 @@ func (v *view) optionsField() ui.Field {
 
 // resourcesHint says what the blank fields stand for.
 func (v *view) resourcesHint() string {
-	model, defaults := v.Model(), v.Lane.Queue.Defaults
+	model, defaults := v.Model(), v.Destination.Queue.Defaults
 	var hints []string
 	switch {
 	case v.OmitsBlanks():

@@ -40,8 +40,8 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	own := p.shelf.of(r.Context(), visit, isLive(r))
-	if len(own.purses) > 0 && !sent.values.Has(string(builder.KeyVersion)) && !sent.values.Has(string(builder.KeyProject)) {
-		sent.form.Project = own.purses[0].Project.Code
+	if len(own.allFunds) > 0 && !sent.values.Has(string(builder.KeyVersion)) && !sent.values.Has(string(builder.KeyProject)) {
+		sent.form.Project = own.allFunds[0].Project.Code
 	}
 	v := &view{pressed: sent.press(s, visit.Now), belongings: own, now: visit.Now, cluster: p.cluster, live: p.cluster.View(s)}
 	switch then := sent.values.Get(keyThen); {
@@ -50,7 +50,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		ui.SendScript(w, v.Howto().File, v.Script())
 		return
 	case then == thenSave:
-		http.Redirect(w, r, link.SaveJob(s.ID, v.Form), http.StatusSeeOther) //nolint:gosec // The path is the portal's own.
+		ui.Redirect(w, r, link.SaveJob(s.ID, v.Form))
 		return
 	}
 	if visit.Person != nil {
@@ -77,11 +77,11 @@ func respond(w http.ResponseWriter, r *http.Request, v *view, wholePage templ.Co
 			history = "HX-Push-Url"
 		}
 		if v.fitsAnAddress() {
-			w.Header().Set(history, v.address)
+			w.Header().Set(history, link.To(r.Context(), v.address))
 		}
 		ui.Render(w, r, http.StatusOK, builderForm(v))
 	case v.changed:
-		http.Redirect(w, r, v.address, http.StatusSeeOther)
+		ui.Redirect(w, r, v.address)
 	default:
 		ui.Render(w, r, http.StatusOK, wholePage)
 	}

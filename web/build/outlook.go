@@ -21,10 +21,10 @@ type outlook struct {
 
 // feedFor is empty where the builder has no view of the cluster.
 func (v *view) feedFor(e *estimate.Estimate) cluster.Feed {
-	if e.Lane.Queue == nil {
+	if e.Destination.Queue == nil {
 		return cluster.Feed{}
 	}
-	return v.live.Feed(e.Lane.Queue.Server)
+	return v.live.Feed(e.Destination.Queue.Server)
 }
 
 func (v *view) userLimits(e *estimate.Estimate) []job.Finding {
@@ -83,7 +83,7 @@ func (v *view) queueHint(cards []card) string {
 		room, waits = room || c.outlook.room != "", waits || c.outlook.waits != ""
 	}
 	hint := ""
-	switch feed := v.live.Feed(v.Lane.Queue.Server); {
+	switch feed := v.live.Feed(v.Destination.Queue.Server); {
 	case room:
 		hint = "Room is as of " + v.Site.Local(feed.Taken).Format("15:04 MST") + ". "
 	case !feed.Reported.IsZero() && !feed.Fresh:

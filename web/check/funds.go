@@ -29,15 +29,15 @@ func (p Page) fundsFor(ctx context.Context, e *estimate.Estimate) funds {
 	}
 	ctx, cancel := context.WithTimeout(ctx, fundsTimeout)
 	defer cancel()
-	purses, err := p.Projects.Purses(ctx, visit.Person, e.Site.ID)
+	allFunds, err := p.Projects.FundsOf(ctx, visit.Person, e.Site.ID)
 	if err != nil {
 		visit.Log.WarnContext(ctx, "the checker has no balances", "error", err)
 		return funds{gap: "Your balances cannot be read just now."}
 	}
-	switch at := slices.IndexFunc(purses, func(p allocation.Purse) bool { return p.Project.Code == code }); {
+	switch at := slices.IndexFunc(allFunds, func(p allocation.Funds) bool { return p.Project.Code == code }); {
 	case at >= 0:
-		return funds{warnings: purses[at].Warnings(e)}
-	case len(purses) > 0:
+		return funds{warnings: allFunds[at].Warnings(e)}
+	case len(allFunds) > 0:
 		return funds{gap: job.Quote(code) + " is not one of your projects in the portal, so no balance was checked."}
 	}
 	return funds{}

@@ -61,7 +61,7 @@ func (p Page) Submit(w http.ResponseWriter, r *http.Request) {
 		// What would now be handed over is not what the user was looking at.
 		v.cautions = append(v.cautions, "The text has changed, so it was checked again. Look at the result, and press the button once more.")
 	case r.PostForm.Has(keyOpen) && opensInBuilder(v.shown()):
-		http.Redirect(w, r, link.Job(visit.Site.ID, builder.Carry(v.shown()).Form), http.StatusSeeOther)
+		ui.Redirect(w, r, link.Job(visit.Site.ID, builder.Carry(v.shown()).Form))
 		return
 	case r.PostForm.Has(keyDownload):
 		send(w, v.shown())

@@ -5,14 +5,14 @@ import (
 	"net/url"
 	"strings"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 )
 
 // openedField is the hidden field in which a form carries the values that it was drawn with.
 const openedField = "opened"
 
 // ErrClash stops a form that would replace a change which its user has not seen.
-var ErrClash = account.Refuse("", "someone else has changed what is marked below since you opened this form; save again to replace their change with yours")
+var ErrClash = errcode.Refuse("", "someone else has changed what is marked below since you opened this form; save again to replace their change with yours")
 
 // Edit is a form about stored values. It keeps what it was Opened on, which tells its user's changes from other people's.
 type Edit struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/web/ui"
 )
@@ -59,7 +60,7 @@ func (f Fault) At(field string) string {
 
 // Refused draws a page again with the reason for a refusal. Any other error gets the portal's usual page.
 func Refused(w http.ResponseWriter, r *http.Request, err error, page func(Fault) templ.Component) {
-	refusal, refused := errors.AsType[*account.Refusal](err)
+	refusal, refused := errors.AsType[*errcode.Error](err)
 	if !refused {
 		Fail(w, r, err)
 		return
@@ -69,22 +70,22 @@ func Refused(w http.ResponseWriter, r *http.Request, err error, page func(Fault)
 
 // Fail answers for an error where there is no form to draw again.
 func Fail(w http.ResponseWriter, r *http.Request, err error) {
-	if refusal, refused := errors.AsType[*account.Refusal](err); refused {
+	if refusal, refused := errors.AsType[*errcode.Error](err); refused {
 		ui.Refuse(w, r, statusOf(refusal), "Nothing was changed", ui.Sentence(refusal))
-	} else if errors.Is(err, account.ErrNotFound) {
+	} else if errors.Is(err, errcode.ErrNotFound) {
 		ui.NotFound(w, r)
 	} else {
 		ui.Fail(w, r, err)
 	}
 }
 
-func statusOf(refusal *account.Refusal) int {
+func statusOf(refusal *errcode.Error) int {
 	switch {
 	case errors.Is(refusal, ErrClash):
 		return http.StatusConflict
-	case refusal.Cause == account.Forbidden:
+	case refusal.Code == errcode.Forbidden:
 		return http.StatusForbidden
-	case refusal.Cause == account.Throttled:
+	case refusal.Code == errcode.Throttled:
 		return http.StatusTooManyRequests
 	default:
 		return http.StatusUnprocessableEntity

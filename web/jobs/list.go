@@ -75,7 +75,8 @@ func (l *List) filters() []usage.RunFilter {
 		if f.Site != "" && f.Site != bound.Site || clash(f.Project, bound.Project) || clash(f.User, bound.User) {
 			continue
 		}
-		if f.Site = bound.Site; bound.Project.Set {
+		f.Site = bound.Site
+		if bound.Project.Set {
 			f.Project = bound.Project
 		}
 		if bound.User.Set {
@@ -154,7 +155,8 @@ func (l *List) narrowings() []narrowing {
 // kept is the part of the filter that the form has no field for.
 func (l *List) kept() usage.RunFilter {
 	f := l.Asked
-	if f.From, f.To, f.Search, f.Ending = 0, 0, "", ""; len(l.Within) > 1 {
+	f.From, f.To, f.Search, f.EndState = 0, 0, "", ""
+	if len(l.Within) > 1 {
 		f.Site = ""
 	}
 	return f
@@ -168,10 +170,10 @@ func (l *List) siteOptions(visit *ui.Visit) []ui.Option {
 	return options
 }
 
-func endingOptions() []ui.Option {
+func endStateOptions() []ui.Option {
 	options := []ui.Option{{Label: "any"}}
-	for _, ending := range endings {
-		options = append(options, ui.Option{Value: string(ending), Label: endingWords(ending)})
+	for _, endState := range endStates {
+		options = append(options, ui.Option{Value: string(endState), Label: endStateWords(endState)})
 	}
 	return options
 }

@@ -29,7 +29,8 @@ func Days(query url.Values, fallback allocation.Span) (allocation.Span, error) {
 }
 
 func day(text string, fallback usage.Day) (usage.Day, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return fallback, nil
 	}
 	parsed, err := usage.ParseDay(text)
@@ -50,13 +51,13 @@ func readFilter(query url.Values) (usage.RunFilter, error) {
 			Site: query.Get("site"), Project: name("project"), User: name("user"), Queue: name("queue"), Model: name("hardware"),
 			From: days.First, To: days.Last,
 		},
-		Search: strings.TrimSpace(query.Get("job")), Ending: job.Ending(query.Get("ending")),
+		Search: strings.TrimSpace(query.Get("job")), EndState: job.EndState(query.Get("ending")),
 		Avoidable: usage.Avoidable(query.Get("avoidable")), Cause: usage.Cause(query.Get("cause")),
 		Unpriced: query.Get("unpriced") != "", Flagged: query.Get("flagged") != "",
 	}
 	switch {
-	case f.Ending != "" && !slices.Contains(endings, f.Ending):
-		err = fmt.Errorf("%s is not a way for a job to end", job.Quote(string(f.Ending)))
+	case f.EndState != "" && !slices.Contains(endStates, f.EndState):
+		err = fmt.Errorf("%s is not a way for a job to end", job.Quote(string(f.EndState)))
 	case f.Avoidable != "" && AvoidableTitle(f.Avoidable) == "":
 		err = fmt.Errorf("%s is not a kind of avoidable spend", job.Quote(string(f.Avoidable)))
 	case f.Cause != "" && CauseTitle(f.Cause) == "":

@@ -11,6 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/review"
@@ -56,7 +57,7 @@ func (p Pages) readRun(ctx context.Context, id int64) (*runView, error) {
 			access, v.projectAddress = inProject, link.Project(owner.ID)
 		}
 	}
-	if err != nil && !errors.Is(err, allocation.ErrNotFound) {
+	if err != nil && !errors.Is(err, errcode.ErrNotFound) {
 		return nil, err
 	}
 	if !access.SeesRunsOf(v.Facts.User) {

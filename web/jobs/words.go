@@ -11,16 +11,16 @@ import (
 	"gpuportal/web/ui"
 )
 
-var endings = []job.Ending{
+var endStates = []job.EndState{
 	job.Completed, job.Failed, job.OutOfMemory, job.TimedOut, job.Cancelled, job.Requeued, job.Preempted, job.NodeFailure, job.Resized,
 }
 
-func endingWords(ending job.Ending) string {
-	return cmp.Or(strings.ReplaceAll(string(ending), "_", " "), "ended")
+func endStateWords(endState job.EndState) string {
+	return cmp.Or(strings.ReplaceAll(string(endState), "_", " "), "ended")
 }
 
-func endingTone(ending job.Ending) ui.Tone {
-	switch ending {
+func endStateTone(endState job.EndState) ui.Tone {
+	switch endState {
 	case job.Failed, job.OutOfMemory, job.TimedOut:
 		return ui.Bad
 	case job.Completed:

@@ -44,7 +44,7 @@ type uploadedFile struct {
 	usage.Report
 	// fault is one of the file as a whole.
 	fault    string
-	problems []usage.Problem
+	problems []usage.Diagnostic
 }
 
 // Import shows the form.
@@ -128,7 +128,7 @@ func (p Pages) receive(w http.ResponseWriter, r *http.Request, u *upload) error 
 
 func (p Pages) importFile(ctx context.Context, in usage.Import, part *multipart.Part, u *upload) (err error) {
 	file := uploadedFile{name: part.FileName()}
-	in.Problem = func(problem usage.Problem) {
+	in.Diagnostic = func(problem usage.Diagnostic) {
 		if u.listed == mostProblems {
 			u.unlisted++
 		} else {

@@ -71,7 +71,8 @@ func titled(bars []spend.Bar, projects []allocation.Project) []spend.Bar {
 	}
 	for i := range bars {
 		title, exists := titles[bars[i].Key]
-		if bars[i].Note = title; !exists {
+		bars[i].Note = title
+		if !exists {
 			bars[i].Note, bars[i].Tone = "no project", ui.Warn
 		}
 	}

@@ -10,9 +10,9 @@ import (
 // Impact is what a site's draft would do to real jobs.
 func Impact(siteID string) string { return Policy(siteID) + "/impact" }
 
-// ImpactOf is Impact for as long as the draft has that mark.
-func ImpactOf(siteID, mark string) string {
-	return withQuery(Impact(siteID), url.Values{"mark": {mark}})
+// ImpactOf is Impact for as long as the draft has that ETag.
+func ImpactOf(siteID, etag string) string {
+	return withQuery(Impact(siteID), url.Values{"mark": {etag}})
 }
 
 // ImpactJobs lists the runs behind a row of a replay's result.

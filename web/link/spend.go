@@ -57,7 +57,7 @@ func RunQuery(f usage.RunFilter) url.Values {
 	}
 	setUnlessEmpty(query, "site", f.Site)
 	setUnlessEmpty(query, "job", f.Search)
-	setUnlessEmpty(query, "ending", string(f.Ending))
+	setUnlessEmpty(query, "ending", string(f.EndState))
 	setUnlessEmpty(query, "avoidable", string(f.Avoidable))
 	setUnlessEmpty(query, "cause", string(f.Cause))
 	if f.Unpriced {

@@ -125,10 +125,12 @@ func (m *nodeMap) share() {
 		page := min(m.asked.Page, (total+each-1)/each)
 		m.groups[0].first = (page - 1) * each
 		turned := m.asked
-		if turned.Page = page - 1; page > 1 {
+		turned.Page = page - 1
+		if page > 1 {
 			m.previous = link.Nodes(m.site.ID, turned)
 		}
-		if turned.Page = page + 1; page*each < total {
+		turned.Page = page + 1
+		if page*each < total {
 			m.next = link.Nodes(m.site.ID, turned)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/reservation"
+	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
 
@@ -46,12 +47,12 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	w.Header().Add("Vary", "HX-Target")
 	live := r.Header.Get("HX-Target") == formID
 	if changed && !live {
-		http.Redirect(w, r, v.address, http.StatusSeeOther)
+		ui.Redirect(w, r, v.address)
 		return
 	}
 	v.makePlan(visit.Now, query.Get(keyShow))
 	if live {
-		w.Header().Set("HX-Replace-Url", v.address)
+		w.Header().Set("HX-Replace-Url", link.To(r.Context(), v.address))
 		ui.Render(w, r, http.StatusOK, plannerForm(v))
 	} else {
 		ui.Render(w, r, http.StatusOK, page(v))

@@ -12,13 +12,13 @@ import (
 
 // The drawing is as wide as its card, so times are percentages. Heights are pixels.
 const (
-	allLanes    = 380.0
-	tallestLane = 16.0
-	axisHeight  = 22.0
-	textHeight  = 13.0
-	blockGap    = 5.0
-	mostTicks   = 2
-	colours     = 6
+	allRows    = 380.0
+	tallestRow = 16.0
+	axisHeight = 22.0
+	textHeight = 13.0
+	blockGap   = 5.0
+	mostTicks  = 2
+	colours    = 6
 )
 
 type timeline struct {
@@ -51,8 +51,8 @@ type start struct {
 
 // scale turns times and nodes into places.
 type scale struct {
-	length time.Duration
-	lane   float64
+	length    time.Duration
+	rowHeight float64
 	// blockOf gives each node's place in the booking.
 	blockOf []int
 }
@@ -61,12 +61,14 @@ func (s scale) x(t time.Duration) string {
 	return strconv.FormatFloat(100*float64(t)/float64(s.length), 'f', 3, 64) + "%"
 }
 
-func (s scale) y(node int) float64 { return float64(node)*s.lane + float64(s.blockOf[node])*blockGap }
+func (s scale) y(node int) float64 {
+	return float64(node)*s.rowHeight + float64(s.blockOf[node])*blockGap
+}
 
 func pixels(n float64) string { return strconv.FormatFloat(n, 'f', 1, 64) }
 
 func (s scale) box(from, to time.Duration, node, nodes int, label string) box {
-	height := float64(nodes) * s.lane
+	height := float64(nodes) * s.rowHeight
 	b := box{x: s.x(from), y: pixels(s.y(node)), width: s.x(to - from), height: pixels(height)}
 	if height >= textHeight && to-from >= s.length/25 {
 		b.label, b.middleX, b.middleY = label, s.x((from+to)/2), pixels(s.y(node)+height/2)
@@ -77,7 +79,7 @@ func (s scale) box(from, to time.Duration, node, nodes int, label string) box {
 func colourOf(row int) string { return "work-" + strconv.Itoa(row%colours) }
 
 func draw(p *reservation.Plan, o *reservation.Option) timeline {
-	s := scale{length: o.Booking[0].Length(), lane: min(tallestLane, allLanes/float64(o.Nodes()))}
+	s := scale{length: o.Booking[0].Length(), rowHeight: min(tallestRow, allRows/float64(o.Nodes()))}
 	t := timeline{ticks: ticks(p, o.Booking[0].Days, s)}
 	for i, block := range o.Booking {
 		first, nodes := len(s.blockOf), block.Offer.Nodes
@@ -87,7 +89,7 @@ func draw(p *reservation.Plan, o *reservation.Option) timeline {
 		t.blocks = append(t.blocks, band)
 		t.unusable = append(t.unusable, s.box(block.Length()-p.Site.Reservations.UnusableEnd, block.Length(), first, nodes, ""))
 	}
-	bottom := s.y(o.Nodes()-1) + s.lane
+	bottom := s.y(o.Nodes()-1) + s.rowHeight
 	t.height, t.bottom = pixels(bottom+axisHeight), pixels(bottom)
 	if deadline := p.Work.Deadline; !deadline.IsZero() && deadline.Before(o.End) {
 		t.deadline = s.x(deadline.Sub(p.Start))
@@ -123,7 +125,8 @@ func (t *timeline) add(p *reservation.Plan, s scale, slot reservation.Slot) {
 		}
 		bar := s.box(slot.Start, ownEnd, nodes[0], run, strconv.Itoa(slot.Row+1))
 		bar.class, bar.title = colourOf(slot.Row), fmt.Sprintf("%s, from %s", p.Work.Title(slot.Row), p.Site.Moment(p.Start.Add(slot.Start)))
-		if t.bars = append(t.bars, bar); ownEnd < slot.End {
+		t.bars = append(t.bars, bar)
+		if ownEnd < slot.End {
 			margin := s.box(ownEnd, slot.End, nodes[0], run, "")
 			margin.class, margin.title = bar.class+" margin", "Margin"
 			t.bars = append(t.bars, margin)

@@ -28,7 +28,8 @@ type view struct {
 
 func (v *view) makePlan(now time.Time, show string) {
 	var work reservation.Work
-	if work, v.faults = v.form.Read(v.site); v.faults != nil {
+	work, v.faults = v.form.Read(v.site)
+	if v.faults != nil {
 		return
 	}
 	v.plan = reservation.Make(v.site, work, now)
@@ -111,7 +112,7 @@ type piece struct {
 func piecesOf(command string) []piece {
 	var pieces []piece
 	from := 0
-	for _, at := range reservation.Placeholder().FindAllStringIndex(command, -1) {
+	for _, at := range reservation.Placeholder.FindAllStringIndex(command, -1) {
 		pieces, from = append(pieces, piece{command[from:at[0]], false}, piece{command[at[0]:at[1]], true}), at[1]
 	}
 	return append(pieces, piece{command[from:], false})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
@@ -88,7 +88,7 @@ func (b beginning) start(visit *ui.Visit, files []*multipart.FileHeader) (first 
 	case b.source == fromFile:
 		first.Site, err = readSiteFile(files)
 	case b.id == "":
-		err = account.Refuse("id", "give the site an id")
+		err = errcode.Refuse("id", "give the site an id")
 	default:
 		first.Site, err = startingPoint(visit.SiteByID(b.copied), cmp.Or(b.name, b.id))
 	}
@@ -98,7 +98,7 @@ func (b beginning) start(visit *ui.Visit, files []*multipart.FileHeader) (first 
 // startingPoint copies a site. Its figures are another centre's, so here they are assumed until an admin sets them.
 func startingPoint(original *site.Site, name string) (*site.Site, error) {
 	if original == nil {
-		return nil, account.Refuse("copied", "choose a site to copy")
+		return nil, errcode.Refuse("copied", "choose a site to copy")
 	}
 	s, err := sitefile.Copy(original)
 	if err != nil {

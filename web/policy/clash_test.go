@@ -82,7 +82,7 @@ func TestADraftThatStandsInTheWayIsShown(t *testing.T) {
 	d := start(t)
 	file := d.browser.Get(link.Revision("cabeus", 1) + "/site.yaml").Body
 	d.setWalltime("gpu_normal", 16)
-	seen := url.Values{"mark": {d.mark("cabeus")}}
+	seen := url.Values{"mark": {d.etag("cabeus")}}
 	d.setWalltime("gpu_devel", 1)
 	const unseen = "gpu_devel on pbspl4 · longest wall time"
 	d.browser.Post(link.Policy("cabeus")+"/discard", seen).Want(http.StatusUnprocessableEntity, "has changed since you looked", unseen)

@@ -30,7 +30,7 @@ func (d *desk) editOurs(change func(*site.Site)) {
 }
 
 func (d *desk) publishOurs() {
-	d.browser.Post(link.Policy("ours")+"/publish", url.Values{"mark": {d.mark("ours")}, "reason": {"test"}}).Follow().Want(http.StatusOK, "is published")
+	d.browser.Post(link.Policy("ours")+"/publish", url.Values{"mark": {d.etag("ours")}, "reason": {"test"}}).Follow().Want(http.StatusOK, "is published")
 }
 
 func (d *desk) wantNone(address, selector, words string) {

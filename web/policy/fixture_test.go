@@ -44,12 +44,12 @@ func (d *desk) setWalltime(queue string, hours int) {
 	d.edit(func(s *site.Site) { s.Queue(queue, "").Limits.MaxWalltime = time.Duration(hours) * time.Hour })
 }
 
-func (d *desk) mark(siteID string) string {
+func (d *desk) etag(siteID string) string {
 	return d.browser.Get(link.Review(siteID)).Page.Find("[name=mark]").AttrOr("value", "")
 }
 
 func (d *desk) publish(reason, from string) *webtest.Reply {
-	return d.browser.Post(link.Policy("cabeus")+"/publish", url.Values{"mark": {d.mark("cabeus")}, "reason": {reason}, "from": {from}})
+	return d.browser.Post(link.Policy("cabeus")+"/publish", url.Values{"mark": {d.etag("cabeus")}, "reason": {reason}, "from": {from}})
 }
 
 // wantHours checks the wall times that users get in gpu_normal and gpu_devel.

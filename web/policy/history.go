@@ -126,7 +126,7 @@ func (p Pages) Withdraw(w http.ResponseWriter, r *http.Request) {
 	if !found {
 		return
 	}
-	choice := policy.Choice{Keep: policy.Side(r.PostForm.Get("keep")), Mark: r.PostForm.Get("mark")}
+	choice := policy.Choice{Keep: policy.Side(r.PostForm.Get("keep")), ETag: r.PostForm.Get("mark")}
 	if err := p.Drafts.WithdrawChoosing(r.Context(), adminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
 		c.refuse(w, r, err)
 		return

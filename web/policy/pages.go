@@ -7,6 +7,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/policy/impact"
@@ -29,14 +30,14 @@ func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).P
 // asRefusal words for a form the reasons that the catalog has not to publish a site.
 func asRefusal(next *site.Site, err error) error {
 	if clash, clashed := errors.AsType[*catalog.ClashError](err); clashed {
-		return account.Refuse("", "nothing was published, because revision %d, scheduled for %s, %s", clash.Scheduled.Number,
+		return errcode.Refuse("", "nothing was published, because revision %d, scheduled for %s, %s", clash.Scheduled.Number,
 			clash.Scheduled.Site.Moment(clash.Scheduled.From), clashWords(clash))
 	}
-	if problems, invalid := errors.AsType[site.Problems](err); invalid {
-		return account.Refuse("", "nothing was published, because of %s: %s", parts.Label(next, problems[0].Path), problems[0].Message)
+	if problems, invalid := errors.AsType[site.FieldErrors](err); invalid {
+		return errcode.Refuse("", "nothing was published, because of %s: %s", parts.Label(next, problems[0].Path), problems[0].Message)
 	}
 	if errors.Is(err, catalog.ErrUnchanged) {
-		return account.Refuse("", "nothing was published, because the revision in force already says this")
+		return errcode.Refuse("", "nothing was published, because the revision in force already says this")
 	}
 	return err
 }

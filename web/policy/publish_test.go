@@ -84,7 +84,7 @@ func TestADraftSaysWhatItOverridesOfALaterRevision(t *testing.T) {
 	d.setWalltime("gpu_normal", 16)
 	d.publish("First", "").Follow()
 	d.setWalltime("gpu_normal", 12)
-	if _, err := d.drafts.RollBack(t.Context(), d.admin, "cabeus", 1, policy.Terms{Reason: "Back"}); err != nil {
+	if _, err := d.drafts.RollBack(t.Context(), d.admin, "cabeus", 1, policy.Publication{Reason: "Back"}); err != nil {
 		t.Fatal(err)
 	}
 	d.browser.Get(link.Review("cabeus")).Want(http.StatusOK, "revision 3 changed", "to 24 h. The draft would make it 12 h.")
@@ -125,16 +125,18 @@ func TestBadTermsAreRefusedAndKeepWhatWasTyped(t *testing.T) {
 func TestAnAdminPublishesOrDiscardsOnlyWhatTheySaw(t *testing.T) {
 	d := start(t)
 	d.setWalltime("gpu_normal", 16)
-	seen := url.Values{"mark": {d.mark("cabeus")}, "reason": {"Why"}}
+	seen := url.Values{"mark": {d.etag("cabeus")}, "reason": {"Why"}}
 	d.setWalltime("gpu_devel", 1)
 	for _, action := range []string{"/publish", "/discard"} {
 		d.browser.Post(link.Policy("cabeus")+action, seen).Want(http.StatusUnprocessableEntity, "has changed since you looked")
 	}
 
-	mark := d.mark("cabeus")
+	etag := d.etag("cabeus")
 	var clicks sync.WaitGroup
 	for range 4 {
-		clicks.Go(func() { _, _ = d.drafts.Publish(t.Context(), d.admin, "cabeus", mark, policy.Terms{Reason: "Why"}) })
+		clicks.Go(func() {
+			_, _ = d.drafts.Publish(t.Context(), d.admin, "cabeus", etag, policy.Publication{Reason: "Why"})
+		})
 	}
 	clicks.Wait()
 	if n := len(d.Catalog.History("cabeus")); n != 2 {

@@ -27,7 +27,7 @@ import (
 type review struct {
 	policy.Draft
 	// problems keep it from being published. flaws are in the revision in force too, and do not.
-	problems, flaws site.Problems
+	problems, flaws site.FieldErrors
 	// scheduled is zero if no revision is.
 	scheduled catalog.Revision
 	// clash is nil unless the scheduled revision stands in the way of publishing.
@@ -43,7 +43,7 @@ type review struct {
 func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error) {
 	d := frame.DraftOf(r)
 	v := review{Draft: d, problems: d.Problems(), terms: termsOf(r), impact: impact.Load(r.Context(), p.Replays)}
-	v.flaws = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.Problem) bool { return slices.Contains(v.problems, flaw) })
+	v.flaws = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.FieldError) bool { return slices.Contains(v.problems, flaw) })
 	scheduled, found := p.Sites.History(d.Site.ID).Scheduled(ui.VisitOf(r.Context()).Now)
 	if found {
 		v.scheduled = scheduled

@@ -23,7 +23,7 @@ func TestANewSiteIsACopyWhoseFiguresAreAssumed(t *testing.T) {
 	d.browser.Get(link.Sites).Want(http.StatusOK, "Our cluster", "not yet published")
 	d.As(nil).Get(link.Builder("ours")).Want(http.StatusNotFound)
 
-	d.browser.Post(link.Policy("ours")+"/publish", url.Values{"mark": {d.mark("ours")}, "reason": {"Day one"}}).Follow().Want(http.StatusOK, "first revision")
+	d.browser.Post(link.Policy("ours")+"/publish", url.Values{"mark": {d.etag("ours")}, "reason": {"Day one"}}).Follow().Want(http.StatusOK, "first revision")
 	d.As(nil).Get(link.Queues("ours")).Want(http.StatusOK, "Our cluster")
 	d.browser.Get(link.ForSite(link.Admin, "ours")).Want(http.StatusOK, "Setting up Our cluster", "figures to confirm", "None has reported", "The ledger has no runs")
 }
@@ -44,7 +44,7 @@ func TestASiteFileBeginsASiteOrBecomesTheDraft(t *testing.T) {
 	d.upload(load, nil, with("37.86", "41")).Want(http.StatusUnprocessableEntity, "publish or discard them first")
 
 	d.upload(link.NewSite, fromFile, with("id: cabeus", "id: other"))
-	d.browser.Post(link.Policy("other")+"/discard", url.Values{"mark": {d.mark("other")}}).Follow().Want(http.StatusOK, "is discarded")
+	d.browser.Post(link.Policy("other")+"/discard", url.Values{"mark": {d.etag("other")}}).Follow().Want(http.StatusOK, "is discarded")
 	d.browser.Get(link.Review("other")).Want(http.StatusNotFound)
 }
 

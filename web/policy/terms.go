@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
@@ -28,18 +28,18 @@ func termsOf(r *http.Request) typedTerms {
 // localLayout is what a browser's date and time field sends.
 const localLayout = "2006-01-02T15:04"
 
-func (t typedTerms) read(s *site.Site) (policy.Terms, error) {
+func (t typedTerms) read(s *site.Site) (policy.Publication, error) {
 	if t.from == "" {
-		return policy.Terms{Reason: t.reason, Base: t.base}, nil
+		return policy.Publication{Reason: t.reason, Base: t.base}, nil
 	}
 	from, err := time.ParseInLocation(localLayout, t.from, s.Zone.Location())
 	switch {
 	case err != nil:
-		err = account.Refuse("from", "%s is not a date and time such as 2030-03-01T00:00", job.Quote(t.from))
+		err = errcode.Refuse("from", "%s is not a date and time such as 2030-03-01T00:00", job.Quote(t.from))
 	case from.Format(localLayout) != t.from:
-		err = account.Refuse("from", "the clocks in %s skip that time", s.Zone)
+		err = errcode.Refuse("from", "the clocks in %s skip that time", s.Zone)
 	}
-	return policy.Terms{Reason: t.reason, From: from, Base: t.base}, err
+	return policy.Publication{Reason: t.reason, From: from, Base: t.base}, err
 }
 
 func publishedMessage(r catalog.Revision) string {

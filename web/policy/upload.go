@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/config"
 	"gpuportal/internal/scheduler/setting"
@@ -27,7 +27,7 @@ func uploaded(w http.ResponseWriter, r *http.Request) ([]*multipart.FileHeader, 
 	r.Body = http.MaxBytesReader(w, r.Body, int64(largestUpload))
 	err := r.ParseMultipartForm(int64(largestUpload)) //nolint:gosec // The body is bounded on the line above.
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, account.Refuse(filesField, "the files are larger than the portal's limit of %s", largestUpload)
+		return nil, errcode.Refuse(filesField, "the files are larger than the portal's limit of %s", largestUpload)
 	}
 	if r.MultipartForm == nil {
 		return nil, nil
@@ -38,7 +38,7 @@ func uploaded(w http.ResponseWriter, r *http.Request) ([]*multipart.FileHeader, 
 // readSiteFile returns sitefile.Faults for a bad file.
 func readSiteFile(files []*multipart.FileHeader) (*site.Site, error) {
 	if len(files) != 1 {
-		return nil, account.Refuse(filesField, "choose one site file")
+		return nil, errcode.Refuse(filesField, "choose one site file")
 	}
 	file, err := files[0].Open()
 	if err != nil {
@@ -50,7 +50,7 @@ func readSiteFile(files []*multipart.FileHeader) (*site.Site, error) {
 
 func readConfiguration(uploads []*multipart.FileHeader) (setting.Import, error) {
 	if len(uploads) == 0 {
-		return setting.Import{}, account.Refuse(filesField, "choose the scheduler's files")
+		return setting.Import{}, errcode.Refuse(filesField, "choose the scheduler's files")
 	}
 	files := make([]config.File, len(uploads))
 	for i, upload := range uploads {
@@ -63,7 +63,7 @@ func readConfiguration(uploads []*multipart.FileHeader) (setting.Import, error) 
 	}
 	made, err := config.Site(files)
 	if fault, bad := errors.AsType[config.Fault](err); bad {
-		return setting.Import{}, account.Refuse(filesField, "nothing was made: %s", strings.TrimSuffix(fault.Error(), "."))
+		return setting.Import{}, errcode.Refuse(filesField, "nothing was made: %s", strings.TrimSuffix(fault.Error(), "."))
 	} else if err != nil {
 		return setting.Import{}, err
 	}

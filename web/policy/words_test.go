@@ -85,7 +85,7 @@ func TestAnUpgradesOfferIsOnTheAdminsPagesUntilItIsDiscardedInChromium(t *testin
 	tab.Expect("#changes", "9.465 SBU per GPU-hour")
 	tab.Inspect("policy-upgrade-review")
 
-	d.browser.Post(link.Policy("cabeus")+"/discard", url.Values{"mark": {d.mark("cabeus")}}).Follow()
+	d.browser.Post(link.Policy("cabeus")+"/discard", url.Values{"mark": {d.etag("cabeus")}}).Follow()
 	restart()
 	d.wantNone(link.Admin, "main", news)
 	d.browser.Get(link.Review("cabeus")).Want(http.StatusOK, "Nothing to review")

@@ -16,8 +16,8 @@ func Verdict(e *estimate.Estimate) (ui.Tone, string) {
 		return ui.Bad, "✕ Will not run as it is"
 	case e.Has(job.CodeUncertain):
 		return ui.Warn, "? Cannot vouch for this price"
-	case e.Lane.Queue != nil:
-		return ui.Good, "✓ Within " + e.Lane.Queue.Name + "'s limits"
+	case e.Destination.Queue != nil:
+		return ui.Good, "✓ Within " + e.Destination.Queue.Name + "'s limits"
 	}
 	return ui.Good, "✓ No errors"
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/link"
 	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
@@ -18,7 +19,7 @@ func memberOf(r *http.Request, s *allocation.Store) (allocation.Member, error) {
 	members, err := s.Members(r.Context(), Of(r.Context()).Project)
 	at := slices.IndexFunc(members, func(m allocation.Member) bool { return m.ID == form.PathID(r, "member") })
 	if at < 0 {
-		return allocation.Member{}, cmp.Or(err, allocation.ErrNotFound)
+		return allocation.Member{}, cmp.Or(err, errcode.ErrNotFound)
 	}
 	return members[at], err
 }
@@ -97,7 +98,7 @@ func (p Pages) SetCap(w http.ResponseWriter, r *http.Request) {
 
 // inUnit moves the refusal of an amount to the field of its unit.
 func inUnit(err error, unit string) error {
-	refusal, refused := errors.AsType[*allocation.Refusal](err)
+	refusal, refused := errors.AsType[*errcode.Error](err)
 	if refused && refusal.Field == string(allocation.FieldAmount) {
 		refusal.Field = string(allocation.AmountField(unit))
 	}

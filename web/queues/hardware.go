@@ -68,7 +68,7 @@ func rateSpecs(s *site.Site, m *site.Model) []spec {
 		}
 		specs = append(specs, spec{"Rate" + where, ui.Fact{Text: parts.RateWords(s, rate), Status: status}})
 		// The queue's factor is shown beside the queue.
-		if price, err := charge.NodePrice(s, site.Lane{Queue: &site.Queue{Name: q.Name}}, m); err == nil {
+		if price, err := charge.NodePrice(s, site.Destination{Queue: &site.Queue{Name: q.Name}}, m); err == nil {
 			status = site.Weakest(status, ui.CoresOf(s, m).Status, ui.GPUsOf(s, m).Status)
 			specs = append(specs, spec{"Whole node" + where, ui.Fact{Text: price.PerHour().RateIn(price.Unit) + " an hour", Status: status}})
 		}

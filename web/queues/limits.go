@@ -72,7 +72,7 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
 	if !q.Closed && models != nil {
-		row.build = link.Job(s.ID, builder.In(s, site.Lane{Queue: q}))
+		row.build = link.Job(s.ID, builder.In(s, site.Destination{Queue: q}))
 	}
 	return row
 }
@@ -87,14 +87,14 @@ func qosRow(s *site.Site, qos *site.QoS) policy {
 	row.name, row.description = qos.Name, qos.Description
 	row.tags = append(tagsWhere(tag{qos.Default, "default"}), billingTags(qos.Billing)...)
 	var queues []string
-	for _, lane := range s.Lanes() {
-		if lane.QoS != qos {
+	for _, destination := range s.Destinations() {
+		if destination.QoS != qos {
 			continue
 		}
-		queues = append(queues, lane.Queue.Name)
-		row.serves.Status = site.Weakest(row.serves.Status, ownStatus(s, lane.Queue, "qos"))
-		if row.build == "" && !lane.Queue.Closed {
-			row.build = link.Job(s.ID, builder.In(s, lane))
+		queues = append(queues, destination.Queue.Name)
+		row.serves.Status = site.Weakest(row.serves.Status, ownStatus(s, destination.Queue, "qos"))
+		if row.build == "" && !destination.Queue.Closed {
+			row.build = link.Job(s.ID, builder.In(s, destination))
 		}
 	}
 	row.serves.Text = job.List(queues, "and")

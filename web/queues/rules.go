@@ -49,7 +49,8 @@ func rulesOf(s *site.Site) []ui.Fact {
 func options(s *site.Site, names []string, conjunction string) string {
 	written := make([]string, len(names))
 	for i, name := range names {
-		if written[i] = "its " + name; s.Scheduler == site.Slurm {
+		written[i] = "its " + name
+		if s.Scheduler == site.Slurm {
 			written[i] = "--" + name
 		}
 	}

@@ -24,7 +24,8 @@ func openStretches(q *site.Queue) []stretch {
 	for _, w := range q.Windows {
 		start := onStrip(w.Opens)
 		fitting := min(w.Minutes(), site.MinutesPerWeek-start)
-		if stretches = append(stretches, stretch{start, fitting}); fitting < w.Minutes() {
+		stretches = append(stretches, stretch{start, fitting})
+		if fitting < w.Minutes() {
 			stretches = append(stretches, stretch{0, w.Minutes() - fitting})
 		}
 	}

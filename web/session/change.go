@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 )
 
 // Change is what a reply does to a browser's sign-in. Each side is a session's secret, or empty for none.
@@ -29,7 +30,7 @@ func (c Change) Stands(r *http.Request, accounts *account.Store) (bool, error) {
 		return true, nil
 	}
 	_, err := accounts.Session(r.Context(), c.To, account.Checked)
-	if errors.Is(err, account.ErrNotFound) {
+	if errors.Is(err, errcode.ErrNotFound) {
 		return false, nil
 	}
 	return err == nil, err

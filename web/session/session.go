@@ -9,6 +9,7 @@ import (
 	"github.com/gorilla/sessions"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/ui"
 )
 
@@ -42,7 +43,7 @@ func (st store) New(r *http.Request, name string) (*sessions.Session, error) {
 	signIn, err := st.accounts.Session(r.Context(), s.ID, st.freshness)
 	if err == nil {
 		s.Values[signInKey{}], s.IsNew = signIn, false
-	} else if !errors.Is(err, account.ErrNotFound) {
+	} else if !errors.Is(err, errcode.ErrNotFound) {
 		return s, err
 	}
 	return s, nil

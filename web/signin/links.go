@@ -9,7 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -37,7 +37,7 @@ func (h Pages) MailLink(w http.ResponseWriter, r *http.Request) {
 				visit.Log.ErrorContext(ctx, "could not mail a password link", "login", made.Person.Login, "error", err)
 			}
 		}()
-	} else if !errors.Is(err, account.ErrNotFound) {
+	} else if !errors.Is(err, errcode.ErrNotFound) {
 		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return h.forgottenPage(login, fault) })
 		return
 	}
@@ -62,7 +62,7 @@ func (h Pages) UseLink(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		_, err = h.Accounts.UseLink(r.Context(), key, form.Chosen(r))
 	}
-	if _, refused := errors.AsType[*account.Refusal](err); refused {
+	if _, refused := errors.AsType[*errcode.Error](err); refused {
 		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return choosePage(person, key, fault) })
 	} else if err != nil {
 		refuseLink(w, r, err)
@@ -72,7 +72,7 @@ func (h Pages) UseLink(w http.ResponseWriter, r *http.Request) {
 }
 
 func refuseLink(w http.ResponseWriter, r *http.Request, err error) {
-	if errors.Is(err, account.ErrNotFound) {
+	if errors.Is(err, errcode.ErrNotFound) {
 		ui.Render(w, r, http.StatusNotFound, deadEnd("This link no longer works",
 			"It has been used, has expired or was replaced by a newer one. If you have not chosen a password, ask an admin for a new link.", ""))
 		return

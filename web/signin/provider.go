@@ -36,7 +36,7 @@ func (h Pages) ToProvider(w http.ResponseWriter, r *http.Request) {
 	}
 	attemptCookie.Set(w, r, strings.Join([]string{a.State, a.Nonce, a.Verifier}, "\n"), attemptLife)
 	keepNext(w, r, next)
-	http.Redirect(w, r, address, http.StatusSeeOther)
+	ui.Redirect(w, r, address)
 }
 
 // FromProvider finishes the sign-in that this browser began.

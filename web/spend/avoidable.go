@@ -33,7 +33,7 @@ func (w waste) why() string {
 	switch f := &w.Example.Facts; {
 	case w.Kind == usage.TimedOut:
 		return "timed out after " + job.FormatDuration(f.Duration())
-	case f.Ending == job.OutOfMemory:
+	case f.EndState == job.OutOfMemory:
 		return "ran out of memory after " + job.FormatDuration(f.Duration())
 	case w.Kind == usage.Failed:
 		return "failed after " + job.FormatDuration(f.Duration())

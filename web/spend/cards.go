@@ -28,7 +28,8 @@ func (d *dashboard) cards() []card {
 		if d.over() {
 			left.title, left.note = "Expired unused", "when the period ended on "+allocation.Date(d.shown.Period.Last)
 		}
-		if left.bad = b.Left().Sign() < 0; left.bad && d.over() {
+		left.bad = b.Left().Sign() < 0
+		if left.bad && d.over() {
 			left.title, left.amount = "Overspent", b.Spent.Sub(b.Awarded)
 		}
 		return []card{{id: "awarded", title: "Awarded", amount: b.Awarded, note: "after transfers, refunds and carry-overs"}, spent, left}
@@ -127,7 +128,7 @@ func (p Pages) readBuys(ctx context.Context, d *dashboard) error {
 	}
 	onModel.Model = job.Some(name)
 	queue, err := largest(onModel, usage.ByQueue)
-	price, noRate := charge.NodePrice(d.site, site.Lane{Queue: d.site.Queue(queue, model.Server)}, model)
+	price, noRate := charge.NodePrice(d.site, site.Destination{Queue: d.site.Queue(queue, model.Server)}, model)
 	if noRate == nil && price.Unit == d.balance.Unit && !price.PerHour().IsZero() {
 		d.buys = "about " + d.balance.Available().Div(price.PerHour()).Round(0).Display() + " h of one " + name + " node"
 	}

@@ -103,7 +103,8 @@ func (p Pages) choose(ctx context.Context, d *dashboard, query url.Values) (err 
 		// A member has followed their PI's link.
 		d.by = d.groupings()[0]
 	}
-	if d.visible, d.hasRuns = jobs.Visible(d.Current); period != nil {
+	d.visible, d.hasRuns = jobs.Visible(d.Current)
+	if period != nil {
 		span := soFar(*period, d.today)
 		d.visible.From, d.visible.To = span.First, span.Last
 	}

@@ -37,7 +37,7 @@ func CoresOf(s *site.Site, m *site.Model) Fact {
 	return Fact{text, site.Weakest(s.Statuses.Of("models", m.Name, "cores"), s.Statuses.Of("models", m.Name, "threads_per_core"))}
 }
 
-// NodeRange words a lane's bounds on nodes. It is empty if there are none.
+// NodeRange words a destination's bounds on nodes. It is empty if there are none.
 func NodeRange(limits site.Limits) string {
 	switch least, most := limits.MinNodes, limits.MaxNodes; {
 	case least > 1 && most > 0:

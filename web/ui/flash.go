@@ -3,6 +3,8 @@ package ui
 import (
 	"net/http"
 	"time"
+
+	"gpuportal/web/link"
 )
 
 const flashCookie Cookie = "flash"
@@ -17,7 +19,12 @@ func Done(w http.ResponseWriter, r *http.Request, address, message string) {
 	if message != "" {
 		flashCookie.Set(w, r, message, time.Minute)
 	}
-	http.Redirect(w, r, address, http.StatusSeeOther)
+	Redirect(w, r, address)
+}
+
+// Redirect sends the browser on to a page.
+func Redirect(w http.ResponseWriter, r *http.Request, address string) {
+	http.Redirect(w, r, link.To(r.Context(), address), http.StatusSeeOther) //nolint:gosec // Callers give the portal's own addresses.
 }
 
 // takeFlash leaves the message for a whole page, so that a fragment does not use it up.

@@ -3,6 +3,7 @@ package sheet
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gpuportal/internal/allocation"
@@ -10,7 +11,7 @@ import (
 )
 
 var (
-	scientific   = job.NewPattern(`^-?[\d.,]+[eE][+-]?\d+$`)
+	scientific   = regexp.MustCompile(`^-?[\d.,]+[eE][+-]?\d+$`)
 	decimalMarks = map[Convention]string{Point: ".", Comma: ","}
 )
 
@@ -43,7 +44,7 @@ func readNumber(c cell) readings {
 
 func (r *rowReader) amount(col column, from amountColumn) job.Amount {
 	c := r.record.cell(from.at)
-	if c.number == "" && scientific().MatchString(c.text) {
+	if c.number == "" && scientific.MatchString(c.text) {
 		r.fault(col, "%s may have lost digits; format the column as plain numbers, and save the file again", job.Quote(c.text))
 		return job.Amount{}
 	}

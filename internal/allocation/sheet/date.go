@@ -1,17 +1,17 @@
 package sheet
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
 
 var (
-	timeOfDay = job.NewPattern(`(?i)[T ]\s*(00?:00(:00(\.0+)?)?|12:00(:00)? ?AM|23:59(:59)?)(Z|\+00:?00)?$`)
-	ordinal   = job.NewPattern(`(\d)(st|nd|rd|th)\b`)
-	dateMarks = job.NewPattern(`[\s\p{Zs}/.,-]+`)
+	timeOfDay = regexp.MustCompile(`(?i)[T ]\s*(00?:00(:00(\.0+)?)?|12:00(:00)? ?AM|23:59(:59)?)(Z|\+00:?00)?$`)
+	ordinal   = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
+	dateMarks = regexp.MustCompile(`[\s\p{Zs}/.,-]+`)
 
 	// plainLayouts mean the same under every convention.
 	plainLayouts = []string{"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan 06", "2 January 06", "Jan 2 06"}
@@ -35,9 +35,9 @@ func readDate(c cell) readings {
 	if c.asDate != "" && len(c.number) != len("20261001") {
 		text = c.asDate
 	}
-	text = ordinal().ReplaceAllString(timeOfDay().ReplaceAllString(text, ""), "$1")
+	text = ordinal.ReplaceAllString(timeOfDay.ReplaceAllString(text, ""), "$1")
 	dotted := strings.Contains(text, ".")
-	text = strings.Replace(strings.TrimSpace(dateMarks().ReplaceAllString(text, " ")), "Sept ", "Sep ", 1)
+	text = strings.Replace(strings.TrimSpace(dateMarks.ReplaceAllString(text, " ")), "Sept ", "Sep ", 1)
 	plain, isPlain := parseDate(text, plainLayouts)
 	found := readings{}
 	for convention, layouts := range ownLayouts {

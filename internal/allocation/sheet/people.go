@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,14 +17,14 @@ var roles = map[string]allocation.Role{
 
 var (
 	// addressee is how mail programs write a person: Surname, Given <address>.
-	addressee = job.NewPattern(`[^<>;@\n]*<([^<>\s]+@[^<>\s]+)>`)
-	nameWords = job.NewPattern(`^\pL[\pL\s.'’-]*$`)
+	addressee = regexp.MustCompile(`[^<>;@\n]*<([^<>\s]+@[^<>\s]+)>`)
+	nameWords = regexp.MustCompile(`^\pL[\pL\s.'’-]*$`)
 )
 
 // entries divides a cell where nothing but a list would be divided. A comma may also stand inside a person's name, as a space does.
 func entries(text string) []string {
 	if strings.Contains(text, "<") {
-		text = addressee().ReplaceAllString(text, ";$1;")
+		text = addressee.ReplaceAllString(text, ";$1;")
 	}
 	return split(text, ";|\n")
 }
@@ -54,7 +55,7 @@ func commaUseOf(entry string) commaUse {
 		return noComma
 	}
 	words := slices.DeleteFunc(slices.Clone(parts), func(part string) bool {
-		return !nameWords().MatchString(part) || allocation.IsPlaceholder(part)
+		return !nameWords.MatchString(part) || allocation.IsPlaceholder(part)
 	})
 	switch {
 	case len(words) < 2:

@@ -52,7 +52,8 @@ type sectionWriter struct {
 }
 
 func (w *sectionWriter) put(l line) {
-	if l.period = "unfunded"; w.Period != nil {
+	l.period = "unfunded"
+	if w.Period != nil {
 		l.period = w.Period.First.String() + " to " + w.Period.Last.String()
 		if l.unit != "" {
 			l.balance = new(w.account(l.unit).Closing())
@@ -130,7 +131,7 @@ func (st *Statement) cells(l line) []cell {
 		cells = append(cells, cell{text: f.ID}, cell{text: f.Name}, cell{text: f.User}, cell{text: f.Queue}, cell{text: l.run.Model},
 			cell{text: st.Site.Local(f.Start).Format(time.RFC3339)}, cell{text: st.Site.Local(f.End).Format(time.RFC3339)},
 			cell{number: new(job.Whole(int64(f.Duration() / time.Second)))}, cell{number: gpus},
-			cell{text: strings.ReplaceAll(string(f.Ending), "_", " ")})
+			cell{text: strings.ReplaceAll(string(f.EndState), "_", " ")})
 	}
 	cells = cells[:len(columns)]
 	cells[len(cells)-1].text = l.note

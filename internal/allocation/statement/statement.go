@@ -66,7 +66,8 @@ func Stretches(span allocation.Span, periods []allocation.Period) []Stretch {
 	var stretches []Stretch
 	next := span.First
 	add := func(last usage.Day, period *allocation.Period) {
-		if last = min(last, span.Last); next <= last {
+		last = min(last, span.Last)
+		if next <= last {
 			stretches, next = append(stretches, Stretch{allocation.Span{First: next, Last: last}, period}), last+1
 		}
 	}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,15 +27,15 @@ type BatchReceipt struct {
 // FinishedRun is a job.Run.
 type FinishedRun struct {
 	JobFacts
-	Server         string     `json:"server,omitempty" doc:"As the record names it. Left out, it is the one in the path."`
-	Reservation    string     `json:"reservation,omitempty"`
-	End            time.Time  `json:"end"`
-	NeverStarted   bool       `json:"never_started,omitempty" doc:"Its start is then its end."`
-	ElapsedSeconds *int32     `json:"elapsed_seconds,omitempty"`
-	Ending         job.Ending `json:"ending,omitempty" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
-	ExitStatus     *int       `json:"exit_status,omitempty"`
-	Constraint     string     `json:"constraint,omitempty"`
-	Billing        *int       `json:"billing,omitempty"`
+	Server         string       `json:"server,omitempty" doc:"As the record names it. Left out, it is the one in the path."`
+	Reservation    string       `json:"reservation,omitempty"`
+	End            time.Time    `json:"end"`
+	NeverStarted   bool         `json:"never_started,omitempty" doc:"Its start is then its end."`
+	ElapsedSeconds *int32       `json:"elapsed_seconds,omitempty"`
+	EndState       job.EndState `json:"ending,omitempty" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
+	ExitStatus     *int         `json:"exit_status,omitempty"`
+	Constraint     string       `json:"constraint,omitempty"`
+	Billing        *int         `json:"billing,omitempty"`
 }
 
 // BatchOf returns what is sent of runs, which has no paths.
@@ -42,7 +43,7 @@ func BatchOf(runs []job.Run, cursor string) Batch {
 	return Batch{Cursor: cursor, Runs: each(runs, func(r *job.Run) FinishedRun {
 		return FinishedRun{
 			JobFacts: factsOf(r), Server: r.Server, Reservation: r.Reservation, End: r.End, NeverStarted: r.NeverStarted,
-			ElapsedSeconds: secondsOf(r.Elapsed), Ending: r.Ending, ExitStatus: pointerTo(r.ExitStatus),
+			ElapsedSeconds: secondsOf(r.Elapsed), EndState: r.EndState, ExitStatus: pointerTo(r.ExitStatus),
 			Constraint: r.Constraint, Billing: pointerTo(r.Billing),
 		}
 	})}
@@ -55,7 +56,7 @@ func (b *Batch) Facts() []job.Run {
 			Server: r.Server, ID: r.ID, Name: r.Name, User: r.User, Account: r.Account, Group: r.Group, Project: r.Project,
 			Queue: r.Queue, QoS: r.QoS, Reservation: r.Reservation,
 			Submitted: r.Submitted, Start: r.Start, End: r.End, NeverStarted: r.NeverStarted, Elapsed: durationOf(r.ElapsedSeconds),
-			Ending: r.Ending, ExitStatus: optional(r.ExitStatus), Walltime: durationOf(r.WalltimeSeconds),
+			EndState: r.EndState, ExitStatus: optional(r.ExitStatus), Walltime: durationOf(r.WalltimeSeconds),
 			Asked: r.Asked.facts(), Assigned: r.Assigned.facts(), Select: r.Select, Place: r.Place, ExecVnode: r.ExecVnode,
 			Constraint: r.Constraint, NodeList: r.NodeList, Billing: optional(r.Billing),
 		}
@@ -71,14 +72,14 @@ func factsOf(r *job.Run) JobFacts {
 	}
 }
 
-var pathValue = job.NewPattern(`=(?:"[^"]*/[^"]*"|'[^']*/[^']*'|[^:+=]*/[^:+]*)`)
+var pathValue = regexp.MustCompile(`=(?:"[^"]*/[^"]*"|'[^']*/[^']*'|[^:+=]*/[^:+]*)`)
 
 // withoutPathValues replaces each value in a select that is a path, as a container's image is.
 func withoutPathValues(statement string) string {
 	if !strings.Contains(statement, "/") {
 		return statement
 	}
-	return pathValue().ReplaceAllString(statement, "=path")
+	return pathValue.ReplaceAllString(statement, "=path")
 }
 
 func pointerTo(n job.Optional[int]) *int {

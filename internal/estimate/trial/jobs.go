@@ -14,14 +14,14 @@ import (
 // refusal says why a queue runs not even the smallest job on some hardware, and is empty if it runs one.
 func refusal(s *site.Site, h site.Hardware, q *site.Queue) string {
 	var first string
-	for _, lane := range s.LanesOf(q) {
+	for _, destination := range s.DestinationsOf(q) {
 		nodes := max(1, q.Limits.MinNodes)
-		if lane.QoS != nil {
-			nodes = max(nodes, lane.QoS.Limits.MinNodes)
+		if destination.QoS != nil {
+			nodes = max(nodes, destination.QoS.Limits.MinNodes)
 		}
 		alone := isolated(s, h, q, nodes)
 		for _, size := range sizes(s, h, nodes) {
-			why := obstacle(estimate.Unpriced(alone, request(s, h, lane, size), time.Time{}))
+			why := obstacle(estimate.Unpriced(alone, request(s, h, destination, size), time.Time{}))
 			if why == "" {
 				return ""
 			}
@@ -77,17 +77,17 @@ func sizes(s *site.Site, h site.Hardware, nodes int) []size {
 }
 
 // request uses no option that the site forbids, where another says the same or a default stands in.
-func request(s *site.Site, h site.Hardware, lane site.Lane, size size) job.Request {
+func request(s *site.Site, h site.Hardware, destination site.Destination, size size) job.Request {
 	var r job.Request
 	allows := func(options ...string) bool { return !slices.ContainsFunc(options, s.Rules.Forbids) }
 	if allows("queue", "partition") {
-		r.Queue = lane.Queue.Name
+		r.Queue = destination.Queue.Name
 	}
-	if lane.QoS != nil && allows("qos") {
-		r.QoS = lane.QoS.Name
+	if destination.QoS != nil && allows("qos") {
+		r.QoS = destination.QoS.Name
 	}
 	if allows("walltime", "time") {
-		r.Walltime = job.Some(min(time.Minute, cmp.Or(lane.MaxWalltime(), time.Minute)))
+		r.Walltime = job.Some(min(time.Minute, cmp.Or(destination.MaxWalltime(), time.Minute)))
 	}
 	if size.exclusive {
 		r.Sharing = job.ExclusiveNodes

@@ -10,7 +10,7 @@ import (
 
 // Problems returns those of site.Validate or, for a site that has none, what trial jobs find.
 // A site with no rate at all is one that prices nothing yet, as PBS's configuration leaves it.
-func Problems(s *site.Site) site.Problems {
+func Problems(s *site.Site) site.FieldErrors {
 	invalid := site.Validate(s)
 	if len(invalid) > 0 {
 		return invalid
@@ -20,7 +20,7 @@ func Problems(s *site.Site) site.Problems {
 
 // NewProblems is Problems without what trial jobs find in published sites too, so that an old flaw holds up no other change.
 // A published site may be nil.
-func NewProblems(s *site.Site, published ...*site.Site) site.Problems {
+func NewProblems(s *site.Site, published ...*site.Site) site.FieldErrors {
 	invalid := site.Validate(s)
 	if len(invalid) > 0 {
 		return invalid
@@ -30,12 +30,12 @@ func NewProblems(s *site.Site, published ...*site.Site) site.Problems {
 	for _, old := range published {
 		if len(problems) > 0 {
 			known := survey(old)
-			problems = slices.DeleteFunc(problems, func(p site.Problem) bool { return slices.Contains(known, p) })
+			problems = slices.DeleteFunc(problems, func(p site.FieldError) bool { return slices.Contains(known, p) })
 		}
 	}
 	wasPriced := len(published) > 0 && !slices.ContainsFunc(published, func(old *site.Site) bool { return len(old.Rates) == 0 })
 	if wasPriced && len(s.Rates) == 0 {
-		problems = append(problems, site.Problem{Path: "rates", Message: "there is none left, so no job would have a price"})
+		problems = append(problems, site.FieldError{Path: "rates", Message: "there is none left, so no job would have a price"})
 	}
 	return problems
 }
@@ -45,7 +45,7 @@ type surveyor struct {
 	site     *site.Site
 	hardware []site.Hardware
 	refusals map[pairing]string
-	problems site.Problems
+	problems site.FieldErrors
 }
 
 type pairing struct {
@@ -53,7 +53,7 @@ type pairing struct {
 	queue    *site.Queue
 }
 
-func survey(s *site.Site) site.Problems {
+func survey(s *site.Site) site.FieldErrors {
 	v := &surveyor{site: s, hardware: s.Hardware(), refusals: map[pairing]string{}}
 	for _, h := range v.hardware {
 		v.checkHardware(h)
@@ -67,7 +67,7 @@ func survey(s *site.Site) site.Problems {
 func (v *surveyor) full() bool { return len(v.problems) >= site.MaxProblems }
 
 func (v *surveyor) report(path site.Path, format string, args ...any) {
-	problem := site.Problem{Path: path, Message: fmt.Sprintf(format, args...)}
+	problem := site.FieldError{Path: path, Message: fmt.Sprintf(format, args...)}
 	if !v.full() && !slices.Contains(v.problems, problem) {
 		v.problems = append(v.problems, problem)
 	}

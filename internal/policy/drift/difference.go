@@ -44,8 +44,8 @@ func (d Difference) ID() string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// Mark is to all the Differences what ID is to one.
-func (c Comparison) Mark() string {
+// ETag is to all the Differences what ID is to one.
+func (c Comparison) ETag() string {
 	sum := sha256.New()
 	for _, d := range c.Differences {
 		fmt.Fprint(sum, d.ID())
@@ -53,9 +53,9 @@ func (c Comparison) Mark() string {
 	return fmt.Sprintf("all-%x", sum.Sum(nil)[:8])
 }
 
-// Named returns the differences that an ID or a Mark stands for, if they still stand.
+// Named returns the differences that an ID or a ETag stands for, if they still stand.
 func (c Comparison) Named(id string) []Difference {
-	if id == c.Mark() {
+	if id == c.ETag() {
 		return c.Differences
 	}
 	return slices.DeleteFunc(slices.Concat(c.Differences, c.Unlisted), func(d Difference) bool { return d.ID() != id })
@@ -107,7 +107,8 @@ func (c *Comparison) compareOne(whole Difference, q *site.Queue, entries []setti
 		return e.Name == q.Name || whole.OfQoS && strings.EqualFold(e.Name, q.Name) // Slurm keeps the names of QoS in lower case.
 	})
 	if at < 0 {
-		if whole.Kind = OnlyInPortal; !q.Closed {
+		whole.Kind = OnlyInPortal
+		if !q.Closed {
 			c.Differences = append(c.Differences, whole)
 		}
 		return

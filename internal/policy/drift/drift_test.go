@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
@@ -109,7 +109,7 @@ func TestNeitherAnOlderReportNorAFailureReplacesTheLimits(t *testing.T) {
 		"cannot be -1":          {Taken: f.now, Limits: limits(-1)},
 		"the collector's clock": {Taken: f.now.Add(time.Hour), Limits: limits(1)},
 	} {
-		if _, err := f.Record(t.Context(), f.cirrus, "cirrus", report); !errors.As(err, new(*account.Refusal)) || !strings.Contains(err.Error(), want) {
+		if _, err := f.Record(t.Context(), f.cirrus, "cirrus", report); !errors.As(err, new(*errcode.Error)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -41,16 +41,16 @@ const (
 )
 
 // Record takes one server's report, and returns false if one as new is already stored.
-// A failure is noted beside the last whole report, which stays. A fault in the report is an account.Refusal.
+// A failure is noted beside the last whole report, which stays. A fault in the report is an errcode.Error.
 func (st *Store) Record(ctx context.Context, s *site.Site, server string, report setting.LimitsReport) (bool, error) {
 	if s.Server(server) == nil {
-		return false, account.Refuse("", "%s has no server %s", s.Name, job.Quote(server))
+		return false, errcode.Refuse("", "%s has no server %s", s.Name, job.Quote(server))
 	}
 	if err := report.Check(); err != nil {
-		return false, account.Refuse("", "%s", err)
+		return false, errcode.Refuse("", "%s", err)
 	}
 	if report.Taken.After(st.now().Add(mostClockLead)) {
-		return false, account.Refuse("", "it was taken in the future, so the collector's clock is ahead of the portal's")
+		return false, errcode.Refuse("", "it was taken in the future, so the collector's clock is ahead of the portal's")
 	}
 	failure := postgres.Storable(report.Failure[:min(len(report.Failure), longestFailure)])
 	row := db.SaveSchedulerLimitsParams{
@@ -113,7 +113,8 @@ func (st *Store) Compare(ctx context.Context, s *site.Site) (Comparison, error) 
 		r := Reading{Server: server.Name}
 		if at := slices.IndexFunc(rows, func(row db.ListSchedulerLimitsRow) bool { return row.Server == server.Name }); at >= 0 {
 			row := rows[at]
-			if r.Failure, r.Tried = row.Failure, row.ReportedAt; row.Limits != nil {
+			r.Failure, r.Tried = row.Failure, row.ReportedAt
+			if row.Limits != nil {
 				r.Taken, r.Age = row.TakenAt, max(0, st.now().Sub(row.TakenAt))
 				var limits setting.Limits
 				if err := json.Unmarshal(row.Limits, &limits); err != nil {

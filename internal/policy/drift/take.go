@@ -5,17 +5,18 @@ import (
 	"slices"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 )
 
-// ErrOutdated is the refusal of an ID or a Mark that stands for no difference any more.
-var ErrOutdated = account.Refuse("", "the scheduler or the site has changed since you looked; open Drift again")
+// ErrOutdated is the refusal of an ID or a ETag that stands for no difference any more.
+var ErrOutdated = errcode.Refuse("", "the scheduler or the site has changed since you looked; open Drift again")
 
-// Take puts the scheduler's side of the differences that an ID or a Mark stands for into the draft of the site in force.
-// It returns the draft, and how many they were. It replaces an edit only with the draft's mark, and else returns a policy.OverwriteError.
-func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Person, inForce *site.Site, id, draftMark string) (policy.Draft, int, error) {
+// Take puts the scheduler's side of the differences that an ID or a ETag stands for into the draft of the site in force.
+// It returns the draft, and how many they were. It replaces an edit only with the draft's ETag, and else returns a policy.OverwriteError.
+func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Person, inForce *site.Site, id, draftETag string) (policy.Draft, int, error) {
 	c, err := st.Compare(ctx, inForce)
 	if err != nil {
 		return policy.Draft{}, 0, err
@@ -24,7 +25,7 @@ func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Pe
 	if len(taken) == 0 {
 		return policy.Draft{}, 0, ErrOutdated
 	}
-	edited, err := drafts.EditUnseen(ctx, who, inForce.ID, draftMark, func(draft *site.Site) {
+	edited, err := drafts.EditUnseen(ctx, who, inForce.ID, draftETag, func(draft *site.Site) {
 		for _, difference := range taken {
 			difference.Take(draft)
 		}
@@ -36,7 +37,8 @@ func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Pe
 func (d Difference) TakenIn(draft *site.Site) bool {
 	q := draft.Queue(d.Name, d.Server)
 	if d.OfQoS {
-		if q = nil; draft.QoSNamed(d.Name) != nil {
+		q = nil
+		if draft.QoSNamed(d.Name) != nil {
 			q = setting.AsQueue(*draft.QoSNamed(d.Name))
 		}
 	}

@@ -126,7 +126,7 @@ func (f *fixture) add(runs ...run) {
 }
 
 func (f *fixture) importText(text string) {
-	in := usage.Import{Site: f.siteID, Problem: func(p usage.Problem) { f.t.Errorf("line %d: %s", p.Line, p.Message) }}
+	in := usage.Import{Site: f.siteID, Diagnostic: func(p usage.Diagnostic) { f.t.Errorf("line %d: %s", p.Line, p.Message) }}
 	must(f.ledger.ImportFile(f.t.Context(), in, strings.NewReader(text)))
 }
 

@@ -63,7 +63,7 @@ const usualPageSize = 50
 // Finished returns the replay with that ID, or ErrOutdated unless its result is that of the draft.
 func (st *Store) Finished(ctx context.Context, d policy.Draft, id int64) (Replay, error) {
 	replay, err := st.read(ctx, d.Site.ID)
-	if err == nil && (replay.Result == nil || replay.mark != d.Mark() || replay.attempt != id) {
+	if err == nil && (replay.Result == nil || replay.etag != d.ETag() || replay.attempt != id) {
 		return Replay{}, ErrOutdated
 	}
 	return replay, err

@@ -36,7 +36,7 @@ type shape struct {
 	request  job.Request
 	held     bool
 	named    revise.Renames
-	refusals map[time.Duration][]Refusal
+	refusals map[time.Duration][]Violation
 }
 
 // shapeKey holds all that a shape is made from.
@@ -88,8 +88,8 @@ func drawn(s *site.Site, run *usage.Run) usage.Charge {
 func (j *judge) weigh(run *usage.Run, now usage.Charge) Verdict {
 	f := &run.Facts
 	v := j.weighRequest(run)
-	v.Within = v.Refusals != nil && f.Ending == job.Completed &&
-		!slices.ContainsFunc(v.Refusals, func(r Refusal) bool { return r.Longest == 0 || f.Duration() > r.Longest })
+	v.Within = v.Refusals != nil && f.EndState == job.Completed &&
+		!slices.ContainsFunc(v.Refusals, func(r Violation) bool { return r.Longest == 0 || f.Duration() > r.Longest })
 	renamed := usage.Run{Prepaid: run.Prepaid, Facts: j.renames.Run(j.draft, *f)}
 	v.Now, v.Draft = now, drawn(j.draft, &renamed)
 	return v
@@ -110,7 +110,7 @@ func (j *judge) weighRequest(run *usage.Run) Verdict {
 	}
 	s := j.shapes[key]
 	if s == nil {
-		s = &shape{refusals: map[time.Duration][]Refusal{}}
+		s = &shape{refusals: map[time.Duration][]Violation{}}
 		s.request, s.held = run.Request(j.now)
 		s.named = j.renames.NamedBy(j.draft, s.request)
 		j.shapes[key], j.remembered = s, j.remembered+1
@@ -129,7 +129,7 @@ func (j *judge) weighRequest(run *usage.Run) Verdict {
 }
 
 // refusals weighs a request that was read back from a scheduler.
-func (j *judge) refusals(r job.Request) []Refusal {
+func (j *judge) refusals(r job.Request) []Violation {
 	draft := estimate.Unpriced(j.draft, j.renames.Request(j.draft, r), j.at)
 	// A scheduler keeps what a job asked for and not the options that it used, apart from those that name hardware.
 	draft.Findings = slices.DeleteFunc(draft.Findings, func(f estimate.Finding) bool {
@@ -142,8 +142,8 @@ func (j *judge) refusals(r job.Request) []Refusal {
 }
 
 // newRefusals returns the errors of a kind that only the draft finds, each rule once.
-func newRefusals(now, draft *estimate.Estimate) []Refusal {
-	var found []Refusal
+func newRefusals(now, draft *estimate.Estimate) []Violation {
+	var found []Violation
 	for _, f := range draft.Findings {
 		already := func(g estimate.Finding) bool {
 			return g.Severity == job.Error && g.Code == f.Code && g.Field == f.Field
@@ -151,28 +151,28 @@ func newRefusals(now, draft *estimate.Estimate) []Refusal {
 		if f.Severity != job.Error || slices.ContainsFunc(now.Findings, already) {
 			continue
 		}
-		rule := Rule{Lane: laneName(draft, now), Code: f.Code, Brief: cmp.Or(f.Brief, strings.ReplaceAll(string(f.Code), "_", " "))}
-		if f.Code == estimate.CodeWalltimeLimit && draft.Lane.Queue != nil {
-			rule.Longest = draft.Lane.MaxWalltime()
+		rule := Rule{Destination: destinationName(draft, now), Code: f.Code, Brief: cmp.Or(f.Brief, strings.ReplaceAll(string(f.Code), "_", " "))}
+		if f.Code == estimate.CodeWalltimeLimit && draft.Destination.Queue != nil {
+			rule.Longest = draft.Destination.MaxWalltime()
 		}
-		if !slices.ContainsFunc(found, func(r Refusal) bool { return r.Rule == rule }) {
-			found = append(found, Refusal{rule, f.Message})
+		if !slices.ContainsFunc(found, func(r Violation) bool { return r.Rule == rule }) {
+			found = append(found, Violation{rule, f.Message})
 		}
 	}
 	return found
 }
 
-// laneName names the lane that the draft sends a job to or, if it has none for it, the lane that the job goes to now.
-func laneName(draft, now *estimate.Estimate) string {
-	lane := draft.Lane
-	if lane.Queue == nil {
-		lane = now.Lane
+// destinationName names the destination that the draft sends a job to or, if it has none for it, the destination that the job goes to now.
+func destinationName(draft, now *estimate.Estimate) string {
+	destination := draft.Destination
+	if destination.Queue == nil {
+		destination = now.Destination
 	}
 	switch {
-	case lane.Queue == nil:
+	case destination.Queue == nil:
 		return draft.Request.Queue
-	case lane.QoS == nil:
-		return lane.Queue.Key()
+	case destination.QoS == nil:
+		return destination.Queue.Key()
 	}
-	return lane.Queue.Key() + ", QoS " + lane.QoS.Name
+	return destination.Queue.Key() + ", QoS " + destination.QoS.Name
 }

@@ -52,9 +52,9 @@ type Limit struct {
 
 // Rule tells one limit from another.
 type Rule struct {
-	// Lane names the queue, and the QoS if there is one.
-	Lane string
-	Code job.Code
+	// Destination names the queue, and the QoS if there is one. Stored results have it under its tag.
+	Destination string `json:"Lane"`
+	Code        job.Code
 	// Brief is a few words: "16 h at most".
 	Brief string
 	// Longest is set for a limit on wall time.

@@ -33,10 +33,10 @@ func TestRefusalsAreCountedByLimit(t *testing.T) {
 	f.edit(allow(16))
 	d := f.edit(func(s *site.Site) { s.Queue("gpu_normal", "").Limits.MaxNodes = 8 })
 	r := f.replay(d).Result
-	lane := d.Site.Queue("gpu_normal", "").Key()
+	destination := d.Site.Queue("gpu_normal", "").Key()
 	same(t, []impact.Limit{
-		{Number: 1, Rule: impact.Rule{Lane: lane, Code: estimate.CodeWalltimeLimit, Brief: "16 h at most", Longest: 16 * h}, Refused: 5, Within: 2},
-		{Number: 2, Rule: impact.Rule{Lane: lane, Code: estimate.CodeNodeLimit, Brief: "8 nodes at most"}, Refused: 1},
+		{Number: 1, Rule: impact.Rule{Destination: destination, Code: estimate.CodeWalltimeLimit, Brief: "16 h at most", Longest: 16 * h}, Refused: 5, Within: 2},
+		{Number: 2, Rule: impact.Rule{Destination: destination, Code: estimate.CodeNodeLimit, Brief: "8 nodes at most"}, Refused: 1},
 	}, r.Limits)
 	same(t, [6]int{7, 2, 5, 2, 2, 0}, [6]int{r.Runs, r.Projects, r.Refused, r.Users, r.Within, r.Repriced})
 	same(t, []string{"5", "4", "3", "2", "7"}, f.ids(d, impact.Filter{Effect: impact.Refused}))
@@ -58,7 +58,7 @@ func TestADraftThatChangesNoLimitOrPriceShowsNothing(t *testing.T) {
 	f := open(t, "cabeus")
 	f.add(run{asked: 30 * h, ran: 29 * h}, run{asked: h, ran: h, queue: "retired"}, run{asked: h, ran: h})
 	// The ledger's charges are of an older revision, which is no doing of the draft's.
-	must(f.drafts.Publish(t.Context(), account.Operator(), "cabeus", f.edit(charge("50")).Mark(), reason))
+	must(f.drafts.Publish(t.Context(), account.Operator(), "cabeus", f.edit(charge("50")).ETag(), reason))
 	r := f.replay(f.edit(func(s *site.Site) { s.Description = "Reworded." })).Result
 	same(t, &impact.Result{Runs: 3, Projects: 1, Charges: []impact.Charges{}}, r)
 	same(t, true, r.None())
@@ -110,7 +110,7 @@ func TestSlurmRunsAreHeldToTheirQoSAndNotToOptionsThatNoRecordHas(t *testing.T) 
 	r := f.replay(d).Result
 	same(t, []impact.Limit{{
 		Number: 1, Refused: 1, Within: 1,
-		Rule: impact.Rule{Lane: "standard, QoS normal", Code: estimate.CodeWalltimeLimit, Brief: "12 h at most", Longest: 12 * h},
+		Rule: impact.Rule{Destination: "standard, QoS normal", Code: estimate.CodeWalltimeLimit, Brief: "12 h at most", Longest: 12 * h},
 	}}, r.Limits)
 	same(t, 1, r.Unread)
 }
@@ -167,7 +167,7 @@ func TestJobsAreJudgedUnderTheNewNamesOfWhatIsRenamed(t *testing.T) {
 	f, ctx := open(t, "cabeus"), t.Context()
 	// A run then has a price only if its queue is known, and only if its model is found by its label.
 	f.edit(func(s *site.Site) { s.Models[0].Hosts = nil })
-	must(f.drafts.Publish(ctx, account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[0].Billing.MinTime = time.Minute }).Mark(), reason))
+	must(f.drafts.Publish(ctx, account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[0].Billing.MinTime = time.Minute }).ETag(), reason))
 	f.add(run{asked: h, ran: h, queue: "gpu_devel"}, run{asked: 2 * h, ran: h, queue: "gpu_devel"}, run{asked: h, ran: h})
 	member := must(account.New(f.database, time.Now).Add(ctx, account.Operator(), account.Details{Login: "member"}))
 	must(f.projects.SaveJob(ctx, member, "cabeus", "test", builder.Form{Hardware: "mil_a100", Time: "1 h", Queue: "gpu_devel"}, 0))
@@ -178,7 +178,7 @@ func TestJobsAreJudgedUnderTheNewNamesOfWhatIsRenamed(t *testing.T) {
 	queue := impact.Renamed{Runs: 2, Rename: revise.Rename{List: revise.Queues, Path: "queues.gpu_debug@pbspl4", Server: "pbspl4", From: "gpu_devel", To: "gpu_debug"}}
 	same(t, []impact.Renamed{queue}, r.Renamed)
 	same(t, [4]int{1, 0, 0, 0}, [4]int{r.Refused, r.Unpriced, r.Repriced, r.Saved.Broken})
-	same(t, impact.Rule{Lane: "gpu_debug@pbspl4", Code: estimate.CodeWalltimeLimit, Brief: "1 h at most", Longest: h}, r.Limits[0].Rule)
+	same(t, impact.Rule{Destination: "gpu_debug@pbspl4", Code: estimate.CodeWalltimeLimit, Brief: "1 h at most", Longest: h}, r.Limits[0].Rule)
 
 	// Scripts do name a model's label.
 	r = f.replay(f.edit(func(s *site.Site) { s.Models[0].Labels[0].Value = "milan" })).Result
@@ -200,7 +200,7 @@ func TestASavedJobOnRetiredHardwareSaysSo(t *testing.T) {
 func TestRunsOfAQueueThatWasRenamedSinceAreHeldToItsLimits(t *testing.T) {
 	f := open(t, "cabeus")
 	f.add(run{asked: 2 * h, ran: h, queue: "gpu_devel"}, run{asked: 2 * h, ran: h})
-	must(f.drafts.Publish(t.Context(), account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[1].Name = "gpu_debug" }).Mark(), reason))
+	must(f.drafts.Publish(t.Context(), account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[1].Name = "gpu_debug" }).ETag(), reason))
 	d := f.edit(func(s *site.Site) { s.Queues[1].Limits.MaxWalltime = h })
 	same(t, nil, f.replay(d).Result.Renamed)
 	same(t, []string{"1"}, f.ids(d, impact.Filter{Effect: impact.Refused}))

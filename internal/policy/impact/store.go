@@ -11,11 +11,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres"
@@ -60,19 +60,19 @@ type Replay struct {
 	Result *Result
 
 	attempt int64
-	mark    string
+	etag    string
 }
 
 // Replayable refuses a draft unless it has edits, a revision to compare them with, and no contradiction.
 func Replayable(d policy.Draft) error {
 	if d.Version == 0 {
-		return account.Refuse("", "the draft has no edits, so there is nothing to replay")
+		return errcode.Refuse("", "the draft has no edits, so there is nothing to replay")
 	}
 	if d.Base.Site == nil {
-		return account.Refuse("", "the site has never been published, so there is nothing to compare the draft with")
+		return errcode.Refuse("", "the site has never been published, so there is nothing to compare the draft with")
 	}
 	if problems := site.Validate(d.Site); len(problems) > 0 {
-		return account.Refuse("", "the draft has %s to mend first", job.Count(len(problems), "problem"))
+		return errcode.Refuse("", "the draft has %s to mend first", job.Count(len(problems), "problem"))
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func (st *Store) Of(ctx context.Context, d policy.Draft) (Replay, error) {
 	overtaken, err := st.overtaken(ctx, d.Site.ID, last)
 	recent := st.now().Sub(last.AskedAt) < keptFor
 	switch {
-	case err != nil || recent && last.mark == d.Mark() && !overtaken:
+	case err != nil || recent && last.etag == d.ETag() && !overtaken:
 		return last, err
 	case recent && last.Chosen:
 		return st.Start(ctx, d, last.Span)
@@ -114,7 +114,7 @@ func (st *Store) Start(ctx context.Context, d policy.Draft, span allocation.Span
 	}
 	r := Replay{Span: span, Chosen: span != st.UsualSpan(d), AskedAt: st.now()}
 	return r, db.New(st.database.Pool).AskForReplay(ctx, db.AskForReplayParams{
-		SiteID: d.Site.ID, Mark: d.Mark(), Chosen: r.Chosen, AskedAt: r.AskedAt,
+		SiteID: d.Site.ID, ETag: d.ETag(), Chosen: r.Chosen, AskedAt: r.AskedAt,
 		FirstDay: pgtype.Date{Time: span.First.Time(), Valid: true}, LastDay: pgtype.Date{Time: span.Last.Time(), Valid: true},
 	})
 }
@@ -135,7 +135,7 @@ func (st *Store) read(ctx context.Context, siteID string) (Replay, error) {
 	}
 	r := Replay{
 		Span: spanOf(row), Chosen: row.Chosen, AskedAt: row.AskedAt, Done: int(row.RunsDone), Total: int(max(row.RunsDone, row.RunsTotal)),
-		Failed: row.Failed, attempt: row.Attempt, mark: row.Mark,
+		Failed: row.Failed, attempt: row.Attempt, etag: row.ETag,
 	}
 	if row.Result != nil {
 		err = json.Unmarshal(row.Result, &r.Result)

@@ -9,7 +9,7 @@ import (
 type Verdict struct {
 	// Unread says that the record does not hold the request, so no limit was checked.
 	Unread   bool
-	Refusals []Refusal
+	Refusals []Violation
 	// Named are the renames of what its request names.
 	Named revise.Renames
 	// Within says that only its time limit is refused, and that it completed in the time that the draft allows.
@@ -17,8 +17,8 @@ type Verdict struct {
 	Now, Draft usage.Charge
 }
 
-// Refusal is a rule that a job breaks, with the engine's words for it.
-type Refusal struct {
+// Violation is a rule that a job breaks, with the engine's words for it.
+type Violation struct {
 	Rule
 	Message string
 }

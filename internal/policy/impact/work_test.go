@@ -12,7 +12,7 @@ import (
 	"gpuportal/internal/policy/impact"
 )
 
-var reason = policy.Terms{Reason: "test"}
+var reason = policy.Publication{Reason: "test"}
 
 func TestAResultIsOnlyEverThatOfTheDraftAsItStands(t *testing.T) {
 	f, ctx := open(t, "cabeus"), t.Context()

@@ -13,19 +13,20 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/audit"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
 )
 
-// ErrOutdated is the refusal of a Mark that is not that of the preview as it would be now.
-var ErrOutdated = account.Refuse("", "nothing was posted, because the ledger has changed since your preview; check this one")
+// ErrOutdated is the refusal of a ETag that is not that of the preview as it would be now.
+var ErrOutdated = errcode.Refuse("", "nothing was posted, because the ledger has changed since your preview; check this one")
 
-// Post makes the corrections of the preview with that Mark, all or none. Sent again, it does nothing more.
-func (st *Store) Post(ctx context.Context, who *account.Person, terms Terms, mark, reason string) error {
-	if !who.Administers(terms.Site) {
-		return account.ErrNotFound
+// Post makes the corrections of the preview with that ETag, all or none. Sent again, it does nothing more.
+func (st *Store) Post(ctx context.Context, who *account.Person, selection Selection, etag, reason string) error {
+	if !who.Administers(selection.Site) {
+		return errcode.ErrNotFound
 	}
 	reason, err := policy.CleanReason(reason)
 	if err != nil {
@@ -34,18 +35,18 @@ func (st *Store) Post(ctx context.Context, who *account.Person, terms Terms, mar
 	return st.database.InTx(ctx, func(tx pgx.Tx) error {
 		q := db.New(tx)
 		// No period may move, no run arrive and no other re-pricing go ahead between the survey and the entries.
-		if err := errors.Join(q.LockProjectsOfSite(ctx, terms.Site), q.LockLedger(ctx, terms.Site)); err != nil {
+		if err := errors.Join(q.LockProjectsOfSite(ctx, selection.Site), q.LockLedger(ctx, selection.Site)); err != nil {
 			return err
 		}
-		past, err := q.ListRepricings(ctx, terms.Site)
-		if err != nil || slices.ContainsFunc(past, func(r db.Repricing) bool { return r.Mark == mark }) {
+		past, err := q.ListRepricings(ctx, selection.Site)
+		if err != nil || slices.ContainsFunc(past, func(r db.Repricing) bool { return r.ETag == etag }) {
 			return err
 		}
 		id, err := q.NextRepricingID(ctx)
 		if err != nil {
 			return err
 		}
-		preview, err := st.survey(ctx, tx, terms, len(past), func(corrections []db.CopyRunCorrectionsParams) error {
+		preview, err := st.survey(ctx, tx, selection, len(past), func(corrections []db.CopyRunCorrectionsParams) error {
 			for i := range corrections {
 				corrections[i].RepricingID = id
 			}
@@ -55,25 +56,25 @@ func (st *Store) Post(ctx context.Context, who *account.Person, terms Terms, mar
 		switch {
 		case err != nil:
 			return err
-		case preview.Mark != mark:
+		case preview.ETag != etag:
 			return ErrOutdated
 		case preview.Changed == 0:
-			return account.Refuse("", "there is nothing to correct")
+			return errcode.Refuse("", "there is nothing to correct")
 		}
-		if err := st.enter(ctx, tx, who, terms, preview, reason); err != nil {
+		if err := st.enter(ctx, tx, who, selection, preview, reason); err != nil {
 			return err
 		}
 		return q.InsertRepricing(ctx, db.InsertRepricingParams{
-			ID: id, SiteID: terms.Site, Revision: terms.Revision, Mark: mark, MadeAt: st.now(), MadeBy: who.Actor().Name, Reason: reason,
-			FirstDay: pgtype.Date{Time: terms.First.Time(), Valid: true}, LastDay: pgtype.Date{Time: terms.Last.Time(), Valid: true},
+			ID: id, SiteID: selection.Site, Revision: selection.Revision, ETag: etag, MadeAt: st.now(), MadeBy: who.Actor().Name, Reason: reason,
+			FirstDay: pgtype.Date{Time: selection.First.Time(), Valid: true}, LastDay: pgtype.Date{Time: selection.Last.Time(), Valid: true},
 		})
 	})
 }
 
 // enter posts a correction for each line, and records the whole.
-func (st *Store) enter(ctx context.Context, tx pgx.Tx, who *account.Person, terms Terms, preview Preview, reason string) error {
+func (st *Store) enter(ctx context.Context, tx pgx.Tx, who *account.Person, selection Selection, preview Preview, reason string) error {
 	summary := func(runs int) string {
-		return fmt.Sprintf("Re-priced %s of %s by revision %d", job.Count(runs, "job"), terms.Span, terms.Revision)
+		return fmt.Sprintf("Re-priced %s of %s by revision %d", job.Count(runs, "job"), selection.Span, selection.Revision)
 	}
 	for _, line := range preview.Lines {
 		if line.Correction().IsZero() {
@@ -82,25 +83,25 @@ func (st *Store) enter(ctx context.Context, tx pgx.Tx, who *account.Person, term
 		err := st.projects.In(tx).Post(ctx, who, line.Project, allocation.Posting{
 			Kind: allocation.Correction, Period: line.Period.ID, Unit: line.Unit, Amount: line.Correction(), Reason: summary(line.Runs) + ": " + reason,
 		})
-		if refusal, refused := errors.AsType[*allocation.Refusal](err); refused {
-			return account.Refuse("", "nothing was posted, because %s cannot take its correction: %s", line.Project.Code, refusal)
+		if refusal, refused := errors.AsType[*errcode.Error](err); refused {
+			return errcode.Refuse("", "nothing was posted, because %s cannot take its correction: %s", line.Project.Code, refusal)
 		} else if err != nil {
 			return err
 		}
 	}
 	return audit.Record(ctx, tx, audit.Event{
-		At: st.now(), Who: who.Actor(), Site: terms.Site, Kind: "site.repriced", Summary: summary(preview.Changed), Reason: reason,
+		At: st.now(), Who: who.Actor(), Site: selection.Site, Kind: "site.repriced", Summary: summary(preview.Changed), Reason: reason,
 	})
 }
 
 // Repricing is one that was posted.
 type Repricing struct {
-	Terms
+	Selection
 	At         time.Time
 	By, Reason string
-	// ID rises with each, and Mark is that of its preview.
+	// ID rises with each, and ETag is that of its preview.
 	ID   int64
-	Mark string
+	ETag string
 }
 
 // Past returns a site's re-pricings, the latest first.
@@ -109,7 +110,7 @@ func (st *Store) Past(ctx context.Context, siteID string) ([]Repricing, error) {
 	past := make([]Repricing, len(rows))
 	for i, row := range rows {
 		span := allocation.Span{First: usage.DayOf(row.FirstDay.Time), Last: usage.DayOf(row.LastDay.Time)}
-		past[i] = Repricing{Terms{siteID, span, row.Revision}, row.MadeAt, row.MadeBy, row.Reason, row.ID, row.Mark}
+		past[i] = Repricing{Selection{siteID, span, row.Revision}, row.MadeAt, row.MadeBy, row.Reason, row.ID, row.ETag}
 	}
 	return past, err
 }

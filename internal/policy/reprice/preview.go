@@ -13,16 +13,16 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
 )
 
-// Store is safe for concurrent use, by any number of processes. Bad input gets an account.Refusal.
+// Store is safe for concurrent use, by any number of processes. Bad input gets an errcode.Error.
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
@@ -35,8 +35,8 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *S
 	return &Store{database, sites, allocation.New(database, sites, now), now}
 }
 
-// Terms choose the runs that ended in a span, and the revision to price them by.
-type Terms struct {
+// Selection chooses the runs that ended in a span, and the revision to price them by.
+type Selection struct {
 	Site string
 	allocation.Span
 	Revision int
@@ -50,8 +50,8 @@ type Preview struct {
 	Unfunded, Unpriceable int
 	// Lines are in order of project, period and unit.
 	Lines []Line
-	// Mark differs from that of any preview that would post anything else.
-	Mark string
+	// ETag differs from that of any preview that would post anything else.
+	ETag string
 }
 
 // Line adds up the runs of one award whose charge changes, in one unit.
@@ -76,11 +76,11 @@ func (st *Store) Revisions(siteID string) []catalog.Revision {
 }
 
 // Preview changes nothing.
-func (st *Store) Preview(ctx context.Context, terms Terms) (preview Preview, err error) {
+func (st *Store) Preview(ctx context.Context, selection Selection) (preview Preview, err error) {
 	err = st.database.InSnapshot(ctx, func(tx pgx.Tx) error {
-		past, err := db.New(tx).ListRepricings(ctx, terms.Site)
+		past, err := db.New(tx).ListRepricings(ctx, selection.Site)
 		if err == nil {
-			preview, err = st.survey(ctx, tx, terms, len(past), func([]db.CopyRunCorrectionsParams) error { return nil })
+			preview, err = st.survey(ctx, tx, selection, len(past), func([]db.CopyRunCorrectionsParams) error { return nil })
 		}
 		return err
 	})
@@ -88,20 +88,20 @@ func (st *Store) Preview(ctx context.Context, terms Terms) (preview Preview, err
 }
 
 // survey prices the runs anew, and hands their corrections to keep a page at a time. The site has had so many earlier re-pricings.
-func (st *Store) survey(ctx context.Context, tx pgx.Tx, terms Terms, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
-	revisions := st.Revisions(terms.Site)
-	at := slices.IndexFunc(revisions, func(r catalog.Revision) bool { return r.Number == terms.Revision })
+func (st *Store) survey(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
+	revisions := st.Revisions(selection.Site)
+	at := slices.IndexFunc(revisions, func(r catalog.Revision) bool { return r.Number == selection.Revision })
 	if at < 0 {
-		return Preview{}, account.Refuse("revision", "choose a revision that has been in force")
+		return Preview{}, errcode.Refuse("revision", "choose a revision that has been in force")
 	}
-	calendar, err := st.projects.In(tx).Calendar(ctx, terms.Site)
+	calendar, err := st.projects.In(tx).Calendar(ctx, selection.Site)
 	if err != nil {
 		return Preview{}, err
 	}
 	renames := st.sites.History(revisions[at].Site.ID).RenamesUpTo(revisions[at].Number)
 	s := surveyor{site: revisions[at].Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
-	fmt.Fprintln(s.digest, terms.Site, terms.First, terms.Last, terms.Revision, earlier)
-	err = usage.WalkOn(ctx, tx, usage.Filter{Site: terms.Site, From: terms.First, To: terms.Last}, func(runs []usage.Run) error {
+	fmt.Fprintln(s.digest, selection.Site, selection.First, selection.Last, selection.Revision, earlier)
+	err = usage.WalkOn(ctx, tx, usage.Filter{Site: selection.Site, From: selection.First, To: selection.Last}, func(runs []usage.Run) error {
 		corrected, err := latestCorrections(ctx, db.New(tx), runs)
 		if err != nil {
 			return err
@@ -114,6 +114,6 @@ func (st *Store) survey(ctx context.Context, tx pgx.Tx, terms Terms, earlier int
 	slices.SortFunc(s.Lines, func(a, b Line) int {
 		return cmp.Or(cmp.Compare(a.Project.Code, b.Project.Code), cmp.Compare(a.Period.First, b.Period.First), cmp.Compare(a.Unit, b.Unit))
 	})
-	s.Mark = hex.EncodeToString(s.digest.Sum(nil))
+	s.ETag = hex.EncodeToString(s.digest.Sum(nil))
 	return s.Preview, err
 }

@@ -49,21 +49,21 @@ func same[T any](t *testing.T, want, got T) {
 func (f *fixture) publish(from time.Time, change func(*site.Site)) {
 	ctx, drafts := f.t.Context(), policy.New(f.DB, f.Catalog, f.Now)
 	d := must(drafts.Edit(ctx, account.Operator(), spendtest.Site, func(s *site.Site) error { change(s); return nil }))
-	must(drafts.Publish(ctx, account.Operator(), spendtest.Site, d.Mark(), policy.Terms{Reason: "test", From: from}))
+	must(drafts.Publish(ctx, account.Operator(), spendtest.Site, d.ETag(), policy.Publication{Reason: "test", From: from}))
 }
 
-func terms(first, last string, revision int) reprice.Terms {
-	return reprice.Terms{Site: spendtest.Site, Span: allocation.Span{First: spendtest.Day(first), Last: spendtest.Day(last)}, Revision: revision}
+func selection(first, last string, revision int) reprice.Selection {
+	return reprice.Selection{Site: spendtest.Site, Span: allocation.Span{First: spendtest.Day(first), Last: spendtest.Day(last)}, Revision: revision}
 }
 
-var always = terms("2025-01-01", "2027-03-01", 2)
+var always = selection("2025-01-01", "2027-03-01", 2)
 
-func (f *fixture) preview(terms reprice.Terms) reprice.Preview {
-	return must(f.store.Preview(f.t.Context(), terms))
+func (f *fixture) preview(selection reprice.Selection) reprice.Preview {
+	return must(f.store.Preview(f.t.Context(), selection))
 }
 
-func (f *fixture) post(terms reprice.Terms) {
-	must(0, f.store.Post(f.t.Context(), account.Operator(), terms, f.preview(terms).Mark, "wrong rate"))
+func (f *fixture) post(selection reprice.Selection) {
+	must(0, f.store.Post(f.t.Context(), account.Operator(), selection, f.preview(selection).ETag, "wrong rate"))
 }
 
 // wantLeft checks what s1001 has left of last year's award and this year's, which begin at 62.14 and 613.06.
@@ -100,11 +100,11 @@ func TestEachAwardGetsItsOwnCorrection(t *testing.T) {
 
 func TestOverlappingRepricingsBuildOnEachOtherAndCanBeUndone(t *testing.T) {
 	f := open(t)
-	f.post(terms("2027-02-01", "2027-02-28", 2)) // 22 GPU-hours at 0.535 more.
+	f.post(selection("2027-02-01", "2027-02-28", 2)) // 22 GPU-hours at 0.535 more.
 	f.wantLeft("62.14", "601.29")
 	f.post(always)
 	f.wantLeft("60", "591.66")
-	back := terms("2025-01-01", "2027-03-01", 1)
+	back := selection("2025-01-01", "2027-03-01", 1)
 	for range 2 {
 		f.post(back)
 		f.wantLeft("62.14", "613.06")
@@ -130,7 +130,7 @@ func TestACorrectionGoesBackToTheAwardThatARunHasLeft(t *testing.T) {
 	f.post(always)
 	f.wantLeft("100", "1010")
 	wantCorrected("-21.4")
-	f.post(terms("2025-01-01", "2027-03-01", 1))
+	f.post(selection("2025-01-01", "2027-03-01", 1))
 	f.wantLeft("100", "1010")
 	wantCorrected("0")
 }
@@ -142,7 +142,7 @@ func TestAChargeMovesToAnotherUnitOrStaysIfItHasNoPrice(t *testing.T) {
 		s.Rates[0].Queue, s.Rates[0].Unit = "gpu_normal", "USD"
 		s.Queue("gpu_devel", "").Closed, s.Queue("np_gpu_wide", "").Closed = true, true
 	})
-	february := terms("2027-02-01", "2027-02-27", 3)
+	february := selection("2027-02-01", "2027-02-27", 3)
 	p := f.preview(february)
 	same(t, []string{"s1001 2026-10-01: 1, 189.3 to 0 SBU", "s1001 2026-10-01: 1, 0 to 200 USD"}, lines(p))
 	same(t, 1, p.Unpriceable)
@@ -152,14 +152,14 @@ func TestAChargeMovesToAnotherUnitOrStaysIfItHasNoPrice(t *testing.T) {
 
 func TestAPostThatIsKilledLeavesNothingAndOneSentManyTimesCountsOnce(t *testing.T) {
 	f, ctx := open(t), t.Context()
-	mark := f.preview(always).Mark
+	etag := f.preview(always).ETag
 
 	// The lock stops it at its last write, after every entry.
 	lock := must(f.DB.Pool.Begin(ctx))
 	must(lock.Exec(ctx, "LOCK repricings IN SHARE MODE"))
 	life, kill := context.WithCancel(ctx)
 	killed := make(chan error)
-	go func() { killed <- f.store.Post(life, account.Operator(), always, mark, "wrong rate") }()
+	go func() { killed <- f.store.Post(life, account.Operator(), always, etag, "wrong rate") }()
 	for waits := false; !waits; time.Sleep(5 * time.Millisecond) {
 		must(0, lock.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_locks WHERE relation = 'repricings'::regclass AND NOT granted)").Scan(&waits))
 	}
@@ -170,7 +170,7 @@ func TestAPostThatIsKilledLeavesNothingAndOneSentManyTimesCountsOnce(t *testing.
 
 	var senders sync.WaitGroup
 	for range 8 {
-		senders.Go(func() { same(t, nil, f.store.Post(ctx, account.Operator(), always, mark, "wrong rate")) })
+		senders.Go(func() { same(t, nil, f.store.Post(ctx, account.Operator(), always, etag, "wrong rate")) })
 	}
 	senders.Wait()
 	f.wantLeft("60", "591.66")
@@ -179,22 +179,22 @@ func TestAPostThatIsKilledLeavesNothingAndOneSentManyTimesCountsOnce(t *testing.
 
 func TestWhatWasNotPreviewedIsNotPosted(t *testing.T) {
 	f := open(t)
-	stale := f.preview(always).Mark
+	stale := f.preview(always).ETag
 	f.AddPeriod(must(f.Projects.ByCode(t.Context(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
 	f.publish(f.Now().Add(time.Hour), func(s *site.Site) { s.Rates[0].Terms[0].Price = job.Whole(50) })
-	mark, unchanged := f.preview(always).Mark, terms("2025-01-01", "2027-03-01", 1)
+	etag, unchanged := f.preview(always).ETag, selection("2025-01-01", "2027-03-01", 1)
 	for want, c := range map[string]struct {
 		who          *account.Person
-		terms        reprice.Terms
-		mark, reason string
+		selection    reprice.Selection
+		etag, reason string
 	}{
 		"changed since your preview": {account.Operator(), always, stale, "test"},
-		"give a reason":              {account.Operator(), always, mark, " "},
-		"has been in force":          {account.Operator(), terms("2025-01-01", "2027-03-01", 3), mark, "test"},
-		"nothing to correct":         {account.Operator(), unchanged, f.preview(unchanged).Mark, "test"},
-		"not found":                  {f.SiteAdmin("other", "imperial"), always, mark, "test"},
+		"give a reason":              {account.Operator(), always, etag, " "},
+		"has been in force":          {account.Operator(), selection("2025-01-01", "2027-03-01", 3), etag, "test"},
+		"nothing to correct":         {account.Operator(), unchanged, f.preview(unchanged).ETag, "test"},
+		"not found":                  {f.SiteAdmin("other", "imperial"), always, etag, "test"},
 	} {
-		if err := f.store.Post(t.Context(), c.who, c.terms, c.mark, c.reason); err == nil || !strings.Contains(err.Error(), want) {
+		if err := f.store.Post(t.Context(), c.who, c.selection, c.etag, c.reason); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -203,14 +203,14 @@ func TestWhatWasNotPreviewedIsNotPosted(t *testing.T) {
 
 func TestARunInAPrepaidBlockKeepsNoCorrection(t *testing.T) {
 	f, ctx := open(t), t.Context()
-	f.post(terms("2026-10-01", "2026-10-31", 2))
+	f.post(selection("2026-10-01", "2026-10-31", 2))
 	// Cabeus sells no blocks, so this one is free. It holds the runs of October and November, which cost 94.65 and 75.72.
 	must(0, f.DB.InTx(ctx, func(tx pgx.Tx) error {
 		must(tx.Exec(ctx, `INSERT INTO blocks (project_id, period_id, offer, count, model, gpus, starts_at, usable_until, ends_at, unit, price, made_at)
 			VALUES ($1, $2, 'test', 1, 'mil_a100', 4, '2026-10-03', '2026-12-01', '2026-12-01', 'SBU', 1, now())`, f.Project.ID, f.Current.ID))
 		return usage.SettleBlocks(ctx, tx, spendtest.Site, f.Project.Code)
 	}))
-	f.post(terms("2026-10-01", "2026-11-30", 2))
+	f.post(selection("2026-10-01", "2026-11-30", 2))
 	f.wantLeft("62.14", "783.43")
 }
 
@@ -218,5 +218,5 @@ func TestRunsOfAQueueThatWasRenamedSinceArePricedAsItsOwn(t *testing.T) {
 	f := open(t)
 	f.publish(time.Time{}, func(s *site.Site) { s.Queues[1].Name, s.Queues[1].Billing.Factor = "gpu_debug", new(job.Whole(2)) })
 	// The 2 GPU-hours in gpu_devel cost twice 10 each.
-	same(t, []string{"s1001 2026-10-01: 1, 18.93 to 40 SBU"}, lines(f.preview(terms("2027-02-20", "2027-02-20", 3))))
+	same(t, []string{"s1001 2026-10-01: 1, 18.93 to 40 SBU"}, lines(f.preview(selection("2027-02-20", "2027-02-20", 3))))
 }

@@ -85,7 +85,8 @@ func (s *surveyor) next(run *usage.Run, last correction) (next correction, chang
 	award, old := s.calendar.Funding(run), last.Charge
 	if award == nil || award.Period.ID != last.period {
 		// Its award bears only its first charge, and one that it has left gives its correction back.
-		if old = run.Charge; !alike(last.Charge, old) {
+		old = run.Charge
+		if !alike(last.Charge, old) {
 			if left := s.calendar.Award(last.period); left != nil {
 				s.count(left, last.Charge, old)
 				next, changed = correction{old, last.period}, true

@@ -58,7 +58,7 @@ type UpdateRunsParams struct {
 	NeverStarted    bool
 	Seconds         int
 	SecondsRecorded bool
-	Ending          string
+	EndState        string
 	ExitStatus      *int
 	WalltimeSeconds *int
 	AskedNodes      int
@@ -113,7 +113,7 @@ func (q *Queries) UpdateRuns(ctx context.Context, arg []UpdateRunsParams) *Updat
 			a.NeverStarted,
 			a.Seconds,
 			a.SecondsRecorded,
-			a.Ending,
+			a.EndState,
 			a.ExitStatus,
 			a.WalltimeSeconds,
 			a.AskedNodes,

@@ -184,7 +184,7 @@ func (q *Queries) SettlePrepaidRuns(ctx context.Context, arg SettlePrepaidRunsPa
 			&i.NeverStarted,
 			&i.Seconds,
 			&i.SecondsRecorded,
-			&i.Ending,
+			&i.EndState,
 			&i.ExitStatus,
 			&i.WalltimeSeconds,
 			&i.AskedNodes,

@@ -180,7 +180,7 @@ func (r iteratorForCopyRuns) Values() ([]interface{}, error) {
 		r.rows[0].NeverStarted,
 		r.rows[0].Seconds,
 		r.rows[0].SecondsRecorded,
-		r.rows[0].Ending,
+		r.rows[0].EndState,
 		r.rows[0].ExitStatus,
 		r.rows[0].WalltimeSeconds,
 		r.rows[0].AskedNodes,

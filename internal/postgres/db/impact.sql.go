@@ -22,7 +22,7 @@ ON CONFLICT (site_id) DO UPDATE SET
 
 type AskForReplayParams struct {
 	SiteID   string
-	Mark     string
+	ETag     string
 	FirstDay pgtype.Date
 	LastDay  pgtype.Date
 	Chosen   bool
@@ -32,7 +32,7 @@ type AskForReplayParams struct {
 func (q *Queries) AskForReplay(ctx context.Context, arg AskForReplayParams) error {
 	_, err := q.db.Exec(ctx, askForReplay,
 		arg.SiteID,
-		arg.Mark,
+		arg.ETag,
 		arg.FirstDay,
 		arg.LastDay,
 		arg.Chosen,
@@ -96,7 +96,7 @@ func (q *Queries) GetReplay(ctx context.Context, siteID string) (Replay, error) 
 	err := row.Scan(
 		&i.SiteID,
 		&i.Attempt,
-		&i.Mark,
+		&i.ETag,
 		&i.FirstDay,
 		&i.LastDay,
 		&i.Chosen,
@@ -121,7 +121,7 @@ type InsertRepricingParams struct {
 	Revision int
 	FirstDay pgtype.Date
 	LastDay  pgtype.Date
-	Mark     string
+	ETag     string
 	MadeAt   time.Time
 	MadeBy   string
 	Reason   string
@@ -134,7 +134,7 @@ func (q *Queries) InsertRepricing(ctx context.Context, arg InsertRepricingParams
 		arg.Revision,
 		arg.FirstDay,
 		arg.LastDay,
-		arg.Mark,
+		arg.ETag,
 		arg.MadeAt,
 		arg.MadeBy,
 		arg.Reason,
@@ -306,7 +306,7 @@ func (q *Queries) ListRepricings(ctx context.Context, siteID string) ([]Repricin
 			&i.Revision,
 			&i.FirstDay,
 			&i.LastDay,
-			&i.Mark,
+			&i.ETag,
 			&i.MadeAt,
 			&i.MadeBy,
 			&i.Reason,
@@ -356,7 +356,7 @@ func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) 
 			&i.NeverStarted,
 			&i.Seconds,
 			&i.SecondsRecorded,
-			&i.Ending,
+			&i.EndState,
 			&i.ExitStatus,
 			&i.WalltimeSeconds,
 			&i.AskedNodes,
@@ -451,7 +451,7 @@ func (q *Queries) TakeUpReplay(ctx context.Context, silence time.Duration) (Repl
 	err := row.Scan(
 		&i.SiteID,
 		&i.Attempt,
-		&i.Mark,
+		&i.ETag,
 		&i.FirstDay,
 		&i.LastDay,
 		&i.Chosen,

@@ -111,7 +111,7 @@ type CopyRunsParams struct {
 	NeverStarted    bool
 	Seconds         int
 	SecondsRecorded bool
-	Ending          string
+	EndState        string
 	ExitStatus      *int
 	WalltimeSeconds *int
 	AskedNodes      int
@@ -302,7 +302,7 @@ func (q *Queries) FindRuns(ctx context.Context, arg FindRunsParams) ([]Run, erro
 			&i.NeverStarted,
 			&i.Seconds,
 			&i.SecondsRecorded,
-			&i.Ending,
+			&i.EndState,
 			&i.ExitStatus,
 			&i.WalltimeSeconds,
 			&i.AskedNodes,
@@ -390,7 +390,7 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.NeverStarted,
 		&i.Seconds,
 		&i.SecondsRecorded,
-		&i.Ending,
+		&i.EndState,
 		&i.ExitStatus,
 		&i.WalltimeSeconds,
 		&i.AskedNodes,
@@ -517,7 +517,7 @@ type ListRunsParams struct {
 	OtherServers []string
 	NamePart     string
 	UserNames    []string
-	Ending       *string
+	EndState     *string
 	Cause        *string
 	Unpriced     bool
 	Flagged      bool
@@ -542,7 +542,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 		arg.OtherServers,
 		arg.NamePart,
 		arg.UserNames,
-		arg.Ending,
+		arg.EndState,
 		arg.Cause,
 		arg.Unpriced,
 		arg.Flagged,
@@ -581,7 +581,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.NeverStarted,
 			&i.Seconds,
 			&i.SecondsRecorded,
-			&i.Ending,
+			&i.EndState,
 			&i.ExitStatus,
 			&i.WalltimeSeconds,
 			&i.AskedNodes,
@@ -662,7 +662,7 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.NeverStarted,
 			&i.Seconds,
 			&i.SecondsRecorded,
-			&i.Ending,
+			&i.EndState,
 			&i.ExitStatus,
 			&i.WalltimeSeconds,
 			&i.AskedNodes,
@@ -1005,7 +1005,7 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.NeverStarted,
 			&i.Seconds,
 			&i.SecondsRecorded,
-			&i.Ending,
+			&i.EndState,
 			&i.ExitStatus,
 			&i.WalltimeSeconds,
 			&i.AskedNodes,

@@ -311,7 +311,7 @@ type RaisedCondition struct {
 type Replay struct {
 	SiteID    string
 	Attempt   int64
-	Mark      string
+	ETag      string
 	FirstDay  pgtype.Date
 	LastDay   pgtype.Date
 	Chosen    bool
@@ -341,7 +341,7 @@ type Repricing struct {
 	Revision int
 	FirstDay pgtype.Date
 	LastDay  pgtype.Date
-	Mark     string
+	ETag     string
 	MadeAt   time.Time
 	MadeBy   string
 	Reason   string
@@ -369,7 +369,7 @@ type Run struct {
 	NeverStarted    bool
 	Seconds         int
 	SecondsRecorded bool
-	Ending          string
+	EndState        string
 	ExitStatus      *int
 	WalltimeSeconds *int
 	AskedNodes      int

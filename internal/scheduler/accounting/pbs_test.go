@@ -38,7 +38,7 @@ func pbsRun(change func(*job.Run)) job.Run {
 	r := job.Run{
 		Server: "pbs.example.org", ID: "7", Name: "train", User: "ann", Account: "A 1", Group: "g1", Queue: "gpu",
 		Submitted: time.Unix(1767599000, 0), Start: time.Unix(1767600000, 0), End: time.Unix(1767603600, 0),
-		Elapsed: job.Some(3598 * time.Second), Ending: job.Completed, ExitStatus: job.Some(0), Walltime: job.Some(120 * time.Hour),
+		Elapsed: job.Some(3598 * time.Second), EndState: job.Completed, ExitStatus: job.Some(0), Walltime: job.Some(120 * time.Hour),
 		Asked: given, Assigned: given, Select: "1:ncpus=4:ngpus=1", Place: "free", ExecVnode: "(n1[0]:ncpus=4:ngpus=1:mem=1048576kb)",
 	}
 	change(&r)
@@ -62,7 +62,7 @@ func TestPBSValuesAreReadAsTheServerMeantThem(t *testing.T) {
 			r.ExecVnode, r.Asked = chunks, r.Assigned
 		}},
 		"a job deleted while it waited": {[]string{"start=0", "exec_vnode", "resources_used.walltime"}, func(r *job.Run) {
-			r.NeverStarted, r.Start, r.Ending, r.Elapsed = true, r.End, job.Cancelled, job.Optional[time.Duration]{}
+			r.NeverStarted, r.Start, r.EndState, r.Elapsed = true, r.End, job.Cancelled, job.Optional[time.Duration]{}
 			r.ExecVnode, r.Asked, r.Assigned = "", job.Allotment{}, job.Allotment{}
 		}},
 	} {
@@ -75,13 +75,13 @@ func TestPBSValuesAreReadAsTheServerMeantThem(t *testing.T) {
 func TestPBSExitStatusSaysHowARunEnded(t *testing.T) {
 	for _, c := range []struct {
 		kind, status, used string
-		want               job.Ending
+		want               job.EndState
 	}{
 		{"E", "3", "00:00:05", job.Failed}, {"E", "-29", "120:00:09", job.TimedOut}, {"E", "-27", "00:00:05", job.OutOfMemory},
 		{"E", "271", "00:00:05", job.Cancelled}, {"E", "271", "120:00:09", job.TimedOut}, {"E", "267", "00:00:05", job.Failed},
 		{"R", "-11", "00:00:05", job.Requeued}, {"R", "-14", "00:00:05", job.NodeFailure}, {"E", "-20", "00:00:05", job.NodeFailure},
 	} {
-		if got := read(t, pbsRecord(c.kind, "7.s", "Exit_status="+c.status, "resources_used.walltime="+c.used)).runs[0].Ending; got != c.want {
+		if got := read(t, pbsRecord(c.kind, "7.s", "Exit_status="+c.status, "resources_used.walltime="+c.used)).runs[0].EndState; got != c.want {
 			t.Errorf("%s with status %s after %s is %q, want %q", c.kind, c.status, c.used, got, c.want)
 		}
 	}

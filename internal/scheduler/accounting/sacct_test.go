@@ -25,7 +25,7 @@ func sacctRow(id string, changes ...string) string {
 func sacctRun(change func(*job.Run)) job.Run {
 	start := time.Date(2026, 1, 5, 8, 0, 0, 0, time.UTC)
 	r := job.Run{
-		ID: "7", Name: "train", User: "ann", Account: "physics", Queue: "gpu", Ending: job.Completed, NodeList: "n1",
+		ID: "7", Name: "train", User: "ann", Account: "physics", Queue: "gpu", EndState: job.Completed, NodeList: "n1",
 		Submitted: start.Add(-time.Hour), Start: start, End: start.Add(time.Hour), Elapsed: job.Some(time.Hour), Walltime: job.Some(36 * time.Hour),
 		Assigned: job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 4, GPUs: 1, Mem: job.GiB}}, Billing: job.Some(9),
 	}
@@ -48,7 +48,7 @@ func TestSacctValuesAreReadAsSlurmMeantThem(t *testing.T) {
 		"a bar in the constraint":     {"Constraints=a|b", func(r *job.Run) { r.Constraint = "a|b" }},
 		"line ends in the name":       {"JobName=one\ntwo|2\nthree", func(r *job.Run) { r.Name = "one\ntwo|2\nthree" }},
 		"a name that is not UTF-8":    {"JobName=\xffa", func(r *job.Run) { r.Name = "\xffa" }},
-		"who cancelled it":            {"State=CANCELLED by 1001", func(r *job.Run) { r.Ending = job.Cancelled }},
+		"who cancelled it":            {"State=CANCELLED by 1001", func(r *job.Run) { r.EndState = job.Cancelled }},
 		"no time limit":               {"Timelimit=UNLIMITED", func(r *job.Run) { r.Walltime = job.Optional[time.Duration]{} }},
 		"the partition's time limit":  {"Timelimit=Partition_Limit", func(r *job.Run) { r.Walltime = job.Optional[time.Duration]{} }},
 		"a time with its offset":      {"Start=2026-01-05T09:00:00+0100", func(*job.Run) {}},
@@ -188,7 +188,7 @@ func TestSacctsJSONNamesJobsAsItsTextDoes(t *testing.T) {
 	same(t, []string{"10_0", "10_1", "20+1", "23"}, ids)
 	same(t, []int{3, 5, 7, 11}, got.lines)
 	same(t, []int{9}, got.rejected)
-	same(t, job.Requeued, got.runs[3].Ending)
+	same(t, job.Requeued, got.runs[3].EndState)
 	same(t, false, got.runs[3].Walltime.Set)
 }
 

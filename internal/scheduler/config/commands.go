@@ -1,9 +1,9 @@
 package config
 
 import (
+	"regexp"
 	"slices"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/scheduler/slurm/slurmconf"
@@ -80,26 +80,26 @@ const portalsOwn = "Only the portal uses these, so the scheduler needs no change
 
 // reasons are tried in order. One with no words for Slurm has the same for both.
 var reasons = []struct {
-	path       job.Pattern
+	path       *regexp.Regexp
 	pbs, slurm string
 }{
-	{job.NewPattern(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^(presets|notices|flavours)`), portalsOwn, ""},
-	{job.NewPattern(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
-	{job.NewPattern(`^queues\..*\.(limits|defaults|projects)|\.max_gpus_per_job$|^rules\.(require|forbidden|chunk_minimum|whole_nodes|exclusive)`),
+	{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^(presets|notices|flavours)`), portalsOwn, ""},
+	{regexp.MustCompile(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
+	{regexp.MustCompile(`^queues\..*\.(limits|defaults|projects)|\.max_gpus_per_job$|^rules\.(require|forbidden|chunk_minimum|whole_nodes|exclusive)`),
 		"PBS needs a hook to enforce these.", "Slurm needs a job_submit plugin to enforce these."},
-	{job.NewPattern(`^queues\..*\.routed$`), "Routing needs a routing queue that lists its destinations.", "Routing needs a job_submit plugin."},
-	{job.NewPattern(`^queues\..*\.preemptible$`), "Preemption is set for the whole cluster, by priority.", ""},
-	{job.NewPattern(`\.priority$`), "The scheduler takes no such priority.", ""},
-	{job.NewPattern(`^queues\..*\.models$`), "Tie nodes to a queue with their queue attribute, or with a label in its default_chunk.", ""},
-	{job.NewPattern(`^models\.`), "Nodes are created one by one, and report their own hardware.", "Add or remove the nodes on their NodeName lines."},
-	{job.NewPattern(`^qos\.`), "Which QoS a job gets, and may ask for, is set on accounts and users.", ""},
-	{job.NewPattern(`^rules\.other_resources`), "Create each resource with the type that it should have.", ""},
+	{regexp.MustCompile(`^queues\..*\.routed$`), "Routing needs a routing queue that lists its destinations.", "Routing needs a job_submit plugin."},
+	{regexp.MustCompile(`^queues\..*\.preemptible$`), "Preemption is set for the whole cluster, by priority.", ""},
+	{regexp.MustCompile(`\.priority$`), "The scheduler takes no such priority.", ""},
+	{regexp.MustCompile(`^queues\..*\.models$`), "Tie nodes to a queue with their queue attribute, or with a label in its default_chunk.", ""},
+	{regexp.MustCompile(`^models\.`), "Nodes are created one by one, and report their own hardware.", "Add or remove the nodes on their NodeName lines."},
+	{regexp.MustCompile(`^qos\.`), "Which QoS a job gets, and may ask for, is set on accounts and users.", ""},
+	{regexp.MustCompile(`^rules\.other_resources`), "Create each resource with the type that it should have.", ""},
 }
 
 func whyUnmade(scheduler site.Scheduler, path site.Path) string {
 	for _, r := range reasons {
 		switch {
-		case !r.path().MatchString(string(path)):
+		case !r.path.MatchString(string(path)):
 		case scheduler == site.Slurm && r.slurm != "":
 			return r.slurm
 		default:

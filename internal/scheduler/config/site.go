@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,7 +90,7 @@ type sortedFiles struct {
 	pbsServer string
 }
 
-var namesPBSServer = job.NewPattern(`"pbs_server"\s*:\s*"(\w[\w-]{0,63})`)
+var namesPBSServer = regexp.MustCompile(`"pbs_server"\s*:\s*"(\w[\w-]{0,63})`)
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 
@@ -103,7 +104,8 @@ func sortFiles(files []File) (sorted sortedFiles, err error) {
 		if err != nil {
 			return sorted, fmt.Errorf("%s: %w", file.Name, err)
 		}
-		if room -= int64(len(content)); room < 0 {
+		room -= int64(len(content))
+		if room < 0 {
 			return sorted, Fault(fmt.Sprintf("the files are larger than the portal's limit of %s", MaxSize))
 		}
 		if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
@@ -114,8 +116,8 @@ func sortFiles(files []File) (sorted sortedFiles, err error) {
 			sorted.others = append(sorted.others, path.Base(f.Name))
 		case qmgr.Recognises(f.Text):
 			sorted.qmgr = append(sorted.qmgr, f)
-		case sorted.pbsServer == "" && namesPBSServer().MatchString(f.Text):
-			sorted.pbsServer = namesPBSServer().FindStringSubmatch(f.Text)[1]
+		case sorted.pbsServer == "" && namesPBSServer.MatchString(f.Text):
+			sorted.pbsServer = namesPBSServer.FindStringSubmatch(f.Text)[1]
 		default:
 			sorted.addSlurm(f)
 		}

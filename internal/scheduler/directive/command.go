@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,18 +30,18 @@ type Command struct {
 const prompt = `(?:(?:\([^)\n]*\) *)?(?:\[[^\]\n]*\] *|[\w@~][\w@.:~/-]*(?: [\w.~/-]+)? ?)?[$%#>❯] +)?`
 
 var (
-	commandStart = job.NewPattern(`^\x{FEFF}?\s*((?:` + prompt + `(?:module|ml|cd) [^\n;&]*(?:\n|;|&&)\s*)*)` + prompt + `(?:/\S*/)?(qsub|sbatch|salloc|srun)(?:\s|$)`)
+	commandStart = regexp.MustCompile(`^\x{FEFF}?\s*((?:` + prompt + `(?:module|ml|cd) [^\n;&]*(?:\n|;|&&)\s*)*)` + prompt + `(?:/\S*/)?(qsub|sbatch|salloc|srun)(?:\s|$)`)
 	// Guides also print options with no command. The groups are those of commandStart, both empty.
-	optionsStart = job.NewPattern(`^\x{FEFF}?\s*()()[-–—]{1,2}[A-Za-z]`)
-	moduleLoad   = job.NewPattern(`\b(?:module +(?:load|add)|ml) +([^\n;&]*)`)
+	optionsStart = regexp.MustCompile(`^\x{FEFF}?\s*()()[-–—]{1,2}[A-Za-z]`)
+	moduleLoad   = regexp.MustCompile(`\b(?:module +(?:load|add)|ml) +([^\n;&]*)`)
 	// A line goes on after a backslash, where the shell may have shown its second prompt.
-	continuation = job.NewPattern(`[ \t]\\[ \t]*\r?\n[ \t]*(?:[>?] )?|\\\r?\n(?:[>?] |[ \t]+)`)
+	continuation = regexp.MustCompile(`[ \t]\\[ \t]*\r?\n[ \t]*(?:[>?] )?|\\\r?\n(?:[>?] |[ \t]+)`)
 	// Guides also print one command on several lines with no backslash.
-	wrappedLine        = job.NewPattern(`\r?\n[ \t]*[-–—]`)
-	unquotedConstraint = job.NewPattern(`\s(?:--constraint[= ]|--prefer[= ]|-C ?)([\w.,*()\[\]-]+(?:[&|][\w.,*()\[\]-]+)+)`)
+	wrappedLine        = regexp.MustCompile(`\r?\n[ \t]*[-–—]`)
+	unquotedConstraint = regexp.MustCompile(`\s(?:--constraint[= ]|--prefer[= ]|-C ?)([\w.,*()\[\]-]+(?:[&|][\w.,*()\[\]-]+)+)`)
 	// A shell would take the brackets of <account> for redirections.
-	angledPlaceholder = job.NewPattern(`[\s=:](<[A-Za-z][\w .-]*>)`)
-	directiveLine     = job.NewPattern(`(?m)^\s*#(?:PBS|SBATCH)`)
+	angledPlaceholder = regexp.MustCompile(`[\s=:](<[A-Za-z][\w .-]*>)`)
+	directiveLine     = regexp.MustCompile(`(?m)^\s*#(?:PBS|SBATCH)`)
 )
 
 // ParseCommand reads text as a pasted submit command. It reports false for a script.
@@ -48,25 +49,25 @@ func ParseCommand(text string) (Command, bool) {
 	if text == "" || job.Size(len(text)) > MaxCommandSize || strings.HasPrefix(text, "#!") {
 		return Command{}, false
 	}
-	m := commandStart().FindStringSubmatchIndex(text)
+	m := commandStart.FindStringSubmatchIndex(text)
 	if m == nil {
-		m = optionsStart().FindStringSubmatchIndex(text)
+		m = optionsStart.FindStringSubmatchIndex(text)
 	}
-	if m == nil || directiveLine().MatchString(text) {
+	if m == nil || directiveLine.MatchString(text) {
 		return Command{}, false
 	}
 	c := Command{Name: text[m[4]:m[5]], End: spanIn(text, m[5], m[5])}
-	for _, load := range moduleLoad().FindAllStringSubmatch(text[m[2]:m[3]], -1) {
+	for _, load := range moduleLoad.FindAllStringSubmatch(text[m[2]:m[3]], -1) {
 		c.Modules = append(c.Modules, strings.Fields(load[1])...)
 	}
 	// What the shell must not see is overwritten in place, so offsets still match the text.
 	masked := []byte(text)
 	blank := func(start, end int) { copy(masked[start:end], strings.Repeat(" ", end-start)) }
 	blank(0, m[4])
-	for _, at := range continuation().FindAllStringIndex(text, -1) {
+	for _, at := range continuation.FindAllStringIndex(text, -1) {
 		blank(at[0], at[1])
 	}
-	for _, at := range wrappedLine().FindAllIndex(masked, -1) {
+	for _, at := range wrappedLine.FindAllIndex(masked, -1) {
 		blank(at[0], at[0]+strings.IndexByte(text[at[0]:], '\n')+1)
 	}
 	var verbatim []job.Span
@@ -74,10 +75,10 @@ func ParseCommand(text string) (Command, bool) {
 		verbatim = append(verbatim, span)
 		copy(masked[span.Start:], strings.Repeat("_", span.End-span.Start))
 	}
-	for _, at := range angledPlaceholder().FindAllSubmatchIndex(masked, -1) {
+	for _, at := range angledPlaceholder.FindAllSubmatchIndex(masked, -1) {
 		keep(spanIn(text, at[2], at[3]))
 	}
-	for _, at := range unquotedConstraint().FindAllSubmatchIndex(masked, -1) {
+	for _, at := range unquotedConstraint.FindAllSubmatchIndex(masked, -1) {
 		span := spanIn(text, at[2], at[3])
 		if before := text[m[5]:span.Start]; strings.Count(before, `"`)%2 == 1 || strings.Count(before, "'")%2 == 1 {
 			continue
@@ -145,7 +146,7 @@ func firstCall(statement *syntax.Stmt) []*syntax.Word {
 
 var (
 	withoutQuotes = strings.NewReplacer(`"`, "", "'", "")
-	escaped       = job.NewPattern(`\\(.)`)
+	escaped       = regexp.MustCompile(`\\(.)`)
 	quotedEscapes = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, "$", "\\`", "`")
 )
 
@@ -158,7 +159,7 @@ func literal(parts []syntax.WordPart, source string, quoted bool) string {
 			if quoted {
 				text.WriteString(quotedEscapes.Replace(part.Value))
 			} else {
-				text.WriteString(escaped().ReplaceAllString(part.Value, "$1"))
+				text.WriteString(escaped.ReplaceAllString(part.Value, "$1"))
 			}
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)

@@ -2,6 +2,7 @@ package directive
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,9 +24,9 @@ type OwnLauncher struct {
 var (
 	rankLaunchers = strings.Fields("srun mpiexec mpirun mpiexec_mpt mpiexec.hydra mpirun_rsh orterun prterun aprun ibrun jsrun pbsdsh horovodrun")
 	gpuLaunchers  = strings.Fields("torchrun torch.distributed.run torch.distributed.launch deepspeed accelerate")
-	variableName  = job.NewPattern(`^\$\{?(\w+)`)
-	firstWord     = job.NewPattern(`^[^\s"');]+`)
-	launcherName  = job.NewPattern(`(?i)mpi_?(run|exec)|srun|launcher`)
+	variableName  = regexp.MustCompile(`^\$\{?(\w+)`)
+	firstWord     = regexp.MustCompile(`^[^\s"');]+`)
+	launcherName  = regexp.MustCompile(`(?i)mpi_?(run|exec)|srun|launcher`)
 )
 
 // noteLauncher records a launcher among a command's words: it may stand behind a wrapper, such as timeout or a profiler.
@@ -62,18 +63,18 @@ func launcherIn(word string, first bool, allCode string) string {
 	if slices.Contains(rankLaunchers, name) || slices.Contains(gpuLaunchers, name) {
 		return name
 	}
-	variable := variableName().FindStringSubmatch(word)
+	variable := variableName.FindStringSubmatch(word)
 	if !first || variable == nil || strings.Contains(word, "/") {
 		return ""
 	}
 	// These set a variable in bash, by csh's set, and by its setenv.
 	for _, sign := range [...]string{"=", " = ", " "} {
 		_, rest, _ := strings.Cut(allCode, variable[1]+sign)
-		if held := launcherIn(firstWord().FindString(strings.TrimLeft(rest, `"'(`)), false, ""); held != "" {
+		if held := launcherIn(firstWord.FindString(strings.TrimLeft(rest, `"'(`)), false, ""); held != "" {
 			return held
 		}
 	}
-	if launcherName().MatchString(variable[1]) {
+	if launcherName.MatchString(variable[1]) {
 		return word
 	}
 	return ""

@@ -28,7 +28,8 @@ func (e Editor) Rewrite(source job.Source, reading Reading, want job.Request) (j
 			break
 		}
 		source = source.Apply([]job.Edit{edit})
-		if reading = e.Read(source); reading.Request.Same(&want) {
+		reading = e.Read(source)
+		if reading.Request.Same(&want) {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,7 +20,8 @@ func Tidy(words []Word, longOptions bool) ([]Word, []job.Finding) {
 	retyped := make([]Word, 0, len(words))
 	for _, word := range words {
 		parts, edit, cause := retype(word, longOptions)
-		if retyped = append(retyped, parts...); cause != "" {
+		retyped = append(retyped, parts...)
+		if cause != "" {
 			findings = append(findings, job.Errorf(job.CodeTypography, "", "%s holds %s, which the scheduler does not read as typed.", job.Quote(word.Text), cause).
 				OnLine(word.Span.Line).WithEdits("Retype it", edit))
 		}
@@ -61,7 +63,8 @@ func retype(word Word, longOptions bool) (parts []Word, edit job.Edit, cause str
 		if !inArgs {
 			span.Start, span.End = span.Start+at, span.Start+at+len(text)
 		}
-		if at, texts[i] = at+len(text), plainDashes(text, longOptions); texts[i] != text {
+		at, texts[i] = at+len(text), plainDashes(text, longOptions)
+		if texts[i] != text {
 			cause = "a typographic dash"
 		}
 		parts = append(parts, Word{texts[i], span})
@@ -76,14 +79,14 @@ func retype(word Word, longOptions bool) (parts []Word, edit job.Edit, cause str
 	return parts, job.Edit{Span: word.Span, Text: strings.Join(texts, " ")}, cause
 }
 
-var longName = job.NewPattern(`^[a-z][a-z-]+(=|$)`)
+var longName = regexp.MustCompile(`^[a-z][a-z-]+(=|$)`)
 
 func plainDashes(text string, longOptions bool) string {
 	name := strings.TrimLeftFunc(text, isDash)
 	switch {
 	case strings.Trim(text[:len(text)-len(name)], "-") == "":
 		return text
-	case longOptions && longName().MatchString(name):
+	case longOptions && longName.MatchString(name):
 		return "--" + name
 	}
 	return "-" + name

@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"regexp"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -50,7 +51,7 @@ func Remove(script string, span job.Span) job.Edit {
 	start := strings.LastIndexByte(script[:span.Start], '\n') + 1
 	after, _, ended := strings.Cut(script[span.End:], "\n")
 	before := strings.TrimSpace(script[start:span.Start])
-	if rest := strings.TrimSpace(after); span.In == job.InDirective && bareDirective().MatchString(before) && (rest == "" || rest[0] == '#') {
+	if rest := strings.TrimSpace(after); span.In == job.InDirective && bareDirective.MatchString(before) && (rest == "" || rest[0] == '#') {
 		span.Start, span.End = start, span.End+len(after)
 		if ended {
 			span.End++
@@ -59,11 +60,11 @@ func Remove(script string, span job.Span) job.Edit {
 	return job.Edit{Span: span}
 }
 
-var bareDirective = job.NewPattern(`^#[A-Z]+$`)
+var bareDirective = regexp.MustCompile(`^#[A-Z]+$`)
 
 var (
-	variable    = job.NewPattern("\\$(\\{[^}]*\\}|\\([^)]*\\)|\\w+)|`[^`]*`")
-	placeholder = job.NewPattern(`^(?:[\[<][A-Za-z][^=]*$|\{\{|(?i:x{2,}[kmgt]?b?|(?:your|my)[-_]?(?:account|project|budget|group)\w*)$)`)
+	variable    = regexp.MustCompile("\\$(\\{[^}]*\\}|\\([^)]*\\)|\\w+)|`[^`]*`")
+	placeholder = regexp.MustCompile(`^(?:[\[<][A-Za-z][^=]*$|\{\{|(?i:x{2,}[kmgt]?b?|(?:your|my)[-_]?(?:account|project|budget|group)\w*)$)`)
 )
 
 // Unfilled reports a value that still holds a shell variable or a template's placeholder. Callers ask about
@@ -71,7 +72,7 @@ var (
 func Unfilled(value string, span job.Span, field job.Field) (job.Finding, bool) {
 	var name string
 	if strings.ContainsAny(value, "$`") { // Far quicker than the pattern, and nearly always false.
-		name = variable().FindString(value)
+		name = variable.FindString(value)
 	}
 	switch {
 	case name != "" && span.In == job.InCommand:
@@ -80,7 +81,7 @@ func Unfilled(value string, span job.Span, field job.Field) (job.Finding, bool) 
 	case name != "":
 		return job.Errorf(job.CodeUnexpandedVariable, field,
 			"The scheduler does not expand %s. Write the value out, or give this option on the command line.", job.Quote(name)).OnLine(span.Line), true
-	case placeholder().MatchString(value):
+	case placeholder.MatchString(value):
 		return job.Errorf(job.CodePlaceholder, field,
 			"%s is a placeholder from a template. Put your own value in its place.", job.Quote(value)).OnLine(span.Line), true
 	}

@@ -2,6 +2,7 @@ package directive
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -99,10 +100,10 @@ func (w *Writer) Preset(preset *site.Preset) {
 }
 
 var (
-	lookalike = job.NewPattern(`(?m)^([ \t]*)#(PBS|SBATCH|SLURM|BSUB)`)
+	lookalike = regexp.MustCompile(`(?m)^([ \t]*)#(PBS|SBATCH|SLURM|BSUB)`)
 	// sbatch reads other schedulers' directives even below the first command.
-	foreign      = job.NewPattern(`(?m)^()#(PBS|BSUB)`)
-	hereDocument = job.NewPattern(`(?m)^[ \t]*[^#\s].*<<`)
+	foreign      = regexp.MustCompile(`(?m)^()#(PBS|BSUB)`)
+	hereDocument = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*<<`)
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "")
@@ -115,13 +116,13 @@ func (w *Writer) UserCode(code string) {
 	}
 	// From a here-document on, directives may belong to a script that this one writes, and stay as they are where that is safe.
 	written := ""
-	if at := hereDocument().FindStringIndex(code); at != nil {
+	if at := hereDocument.FindStringIndex(code); at != nil {
 		code, written = code[:at[1]], code[at[1]:]
 	}
 	if w.site.Scheduler == site.Slurm {
-		written = foreign().ReplaceAllString(written, "$1## $2")
+		written = foreign.ReplaceAllString(written, "$1## $2")
 	}
-	w.Line(lookalike().ReplaceAllString(code, "$1## $2") + written)
+	w.Line(lookalike.ReplaceAllString(code, "$1## $2") + written)
 }
 
 // Work adds the user's command, with a launcher in front of its program if it takes one. The launcher may be empty.

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -24,8 +25,8 @@ const errUnknown = record.FileError("this is not a listing in JSON. On PBS, run 
 	"On Slurm, run squeue --json, sinfo --json or scontrol --json show nodes")
 
 var (
-	opening = job.NewPattern(`(?m)^[ \t]*\{\s*"`)
-	fromPBS = job.NewPattern(`"pbs_(?:version|server)"\s*:`)
+	opening = regexp.MustCompile(`(?m)^[ \t]*\{\s*"`)
+	fromPBS = regexp.MustCompile(`"pbs_(?:version|server)"\s*:`)
 )
 
 // window is how far into a file its JSON may start, below a banner, and how far into that PBS names itself.
@@ -50,11 +51,12 @@ func Read(text []byte) (record.Listing, error) {
 	if len(text) > 0 && text[0] >= utf8.RuneSelf {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
-	start := opening().FindIndex(text[:min(len(text), window)])
+	start := opening.FindIndex(text[:min(len(text), window)])
 	if err != nil || start == nil {
 		return record.Listing{}, errUnknown
 	}
-	if text = text[start[0]:]; fromPBS().Match(text[:min(len(text), window)]) {
+	text = text[start[0]:]
+	if fromPBS.Match(text[:min(len(text), window)]) {
 		return pbslist.Read(text)
 	}
 	return slurmlist.Read(text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,24 +15,25 @@ import (
 const defaultMaxArraySize = 10_000
 
 var (
-	arrayForm  = job.NewPattern(`^(\d+)-(\d+)(?::(\d+))?(?:%(\d+))?$`)
-	typedRange = job.NewPattern(`\s*(?:[-–—−]|\.\.\.?|…|(?i:to))\s*`)
-	typedMark  = job.NewPattern(`\s*([:%])\s*`)
+	arrayForm  = regexp.MustCompile(`^(\d+)-(\d+)(?::(\d+))?(?:%(\d+))?$`)
+	typedRange = regexp.MustCompile(`\s*(?:[-–—−]|\.\.\.?|…|(?i:to))\s*`)
+	typedMark  = regexp.MustCompile(`\s*([:%])\s*`)
 
 	errOverLimit = errors.New("over the portal's limit")
 )
 
 // ParseArray reads an array's indices, with any throttle, as a user types them into a form. Nothing is no array.
 func (Scheduler) ParseArray(text string) (job.Array, error) {
-	if text = strings.Join(strings.Fields(text), " "); text == "" {
+	text = strings.Join(strings.Fields(text), " ")
+	if text == "" {
 		return job.Array{}, nil
 	}
-	return parseArray(typedMark().ReplaceAllString(typedRange().ReplaceAllString(text, "-"), "$1"))
+	return parseArray(typedMark.ReplaceAllString(typedRange.ReplaceAllString(text, "-"), "$1"))
 }
 
 // parseArray reads FIRST-LAST[:STEP][%THROTTLE], the only form that qsub takes.
 func parseArray(text string) (job.Array, error) {
-	m := arrayForm().FindStringSubmatch(text)
+	m := arrayForm.FindStringSubmatch(text)
 	if m == nil {
 		return job.Array{}, fmt.Errorf("%s is not one range such as 1-10, 0-90:10 or 1-100%%4, and PBS takes no list or single index", job.Quote(text))
 	}

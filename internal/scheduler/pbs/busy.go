@@ -13,7 +13,8 @@ func (p *placer) addAlternatives(l layout) {
 		return !slices.ContainsFunc(p.terms, func(t term) bool { return t.matches(m) && t.needs.Within(p.room(m)) })
 	})
 	for i, first := range usable {
-		if l.models = usable; i > 0 {
+		l.models = usable
+		if i > 0 {
 			l.models = slices.Concat([]*site.Model{first}, usable[:i], usable[i+1:])
 			p.addLayout(l, "it may run on "+first.Name+" nodes")
 		}

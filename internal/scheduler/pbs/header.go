@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -13,7 +14,7 @@ const (
 	blanks = " \t\v\f\r"
 )
 
-var almostDirective = job.NewPattern(`^#([ \t]+|!)?(?i:pbs)[ \t]+-[A-Za-z]`)
+var almostDirective = regexp.MustCompile(`^#([ \t]+|!)?(?i:pbs)[ \t]+-[A-Za-z]`)
 
 // readHeader reads the directives above a script's first command, and reports those below it.
 func (r *reader) readHeader() {
@@ -42,7 +43,8 @@ func (r *reader) readHeader() {
 			fallthrough
 		case isDirective || open != nil:
 			r.End = job.Span{Start: line.Next, End: line.Next, Line: line.Span.Line + 1}
-			if open = append(open, line); !continues(line) {
+			open = append(open, line)
+			if !continues(line) {
 				r.readDirective(open)
 				open = nil
 			}
@@ -99,7 +101,7 @@ func (r *reader) checkComment(line directive.Line, text string) {
 	if len(r.Findings) >= mostFindings {
 		return
 	}
-	m := almostDirective().FindStringSubmatch(text)
+	m := almostDirective.FindStringSubmatch(text)
 	if m == nil {
 		return
 	}

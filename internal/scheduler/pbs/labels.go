@@ -90,7 +90,8 @@ func (p *placer) checkLabels() (matched bool) {
 		if p.anyModel(t.matches) {
 			continue
 		}
-		if matched = false; len(p.Findings) == reported && reported < mostFindings {
+		matched = false
+		if len(p.Findings) == reported && reported < mostFindings {
 			f := job.Errorf(job.CodeUnknownHardware, job.FieldHardware, "No node at %s has all of %s, so the job would wait for ever.", p.site.Name, formatLabels(t.match))
 			last := t.match[len(t.match)-1]
 			p.report(p.withChunk(f, "Leave out "+last.Name, i, removeLabel(last.Name)), "no such node")

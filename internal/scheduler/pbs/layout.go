@@ -93,7 +93,8 @@ func (l layout) fill(m *site.Model, left []int) (group job.NodeGroup, placed []i
 		default:
 			placed[i] = h.take(t.needs, most)
 		}
-		if total += placed[i]; placed[i] > 0 && group.GPUType == "" {
+		total += placed[i]
+		if placed[i] > 0 && group.GPUType == "" {
 			group.GPUType = t.gpuType(m)
 		}
 	}

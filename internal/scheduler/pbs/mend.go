@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,11 +10,11 @@ import (
 )
 
 var (
-	sizeUnitWord = job.NewPattern(`^(?i:[kmgt]i?b?)($|[:,+])`)
-	jobWideItem  = job.NewPattern(`^(?i:select|place|walltime)=`)
-	namedItem    = job.NewPattern(`^\w+=`)
+	sizeUnitWord = regexp.MustCompile(`^(?i:[kmgt]i?b?)($|[:,+])`)
+	jobWideItem  = regexp.MustCompile(`^(?i:select|place|walltime)=`)
+	namedItem    = regexp.MustCompile(`^\w+=`)
 	// A job-wide resource that was written as if it belonged to a chunk.
-	insideSelect = job.NewPattern(`(?i)\bselect=[^,\s]*?(:(?:walltime=\d+(?::\d+){0,2}|place=\w+(?::(?:free|pack|v?scatter|shared|exclhost|excl)\b)?))([^,\s]*)`)
+	insideSelect = regexp.MustCompile(`(?i)\bselect=[^,\s]*?(:(?:walltime=\d+(?::\d+){0,2}|place=\w+(?::(?:free|pack|v?scatter|shared|exclhost|excl)\b)?))([^,\s]*)`)
 )
 
 // rejoin reports and reads past blanks that have cut an option's value into several words.
@@ -50,12 +51,12 @@ func (o option) glue(before, next string, inSelect bool) (glue string, belongs b
 		return "", strings.IndexByte("WMv", o.letter) >= 0 && (last == ',' || next[0] == ',')
 	case strings.IndexByte(":,+", last) >= 0, strings.IndexByte(":,+", next[0]) >= 0:
 		return "", true
-	case '0' <= last && last <= '9' && sizeUnitWord().MatchString(next):
+	case '0' <= last && last <= '9' && sizeUnitWord.MatchString(next):
 		return "", true
-	case inSelect && !jobWideItem().MatchString(next):
-		return ":", namedItem().MatchString(next)
+	case inSelect && !jobWideItem.MatchString(next):
+		return ":", namedItem.MatchString(next)
 	}
-	return ",", namedItem().MatchString(next)
+	return ",", namedItem.MatchString(next)
 }
 
 // joinPlaceholder makes one value of a template's "[budget code]".
@@ -84,7 +85,7 @@ func (r *reader) liftFromSelect(o option) option {
 	}
 	for range 2 {
 		text := o.word.Text
-		m := insideSelect().FindStringSubmatchIndex(text[o.valueAt:])
+		m := insideSelect.FindStringSubmatchIndex(text[o.valueAt:])
 		if m == nil {
 			break
 		}

@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,7 +57,8 @@ func (r *reader) readBesideSelect() {
 	moved := make([]bool, len(r.oldStyle))
 	for i, s := range r.oldStyle {
 		name, ofChunk := r.chunkResource(s.name)
-		if moved[i] = ofChunk && chunkCount(chunks) == 1 && !asksFor(chunks[0], name); moved[i] {
+		moved[i] = ofChunk && chunkCount(chunks) == 1 && !asksFor(chunks[0], name)
+		if moved[i] {
 			r.readChunkResource(&chunks[0], name, wholeValue(s))
 		}
 	}
@@ -71,7 +73,7 @@ func (r *reader) readBesideSelect() {
 	}
 }
 
-var hostName = job.NewPattern(`^[A-Za-z][\w.-]*$`)
+var hostName = regexp.MustCompile(`^[A-Za-z][\w.-]*$`)
 
 // readNodes reads COUNT_OR_HOST[:ppn=P][+…]. It also returns what PBS refuses and a select statement would mend.
 func (r *reader) readNodes(s setting) (chunks []job.Chunk, refused []job.Finding) {
@@ -81,7 +83,7 @@ func (r *reader) readNodes(s setting) (chunks []job.Chunk, refused []job.Finding
 	for _, term := range wholeValue(s).split("+") {
 		items := term.split(":")
 		chunk := job.Chunk{Count: 1, CPUs: job.Some(1)}
-		if hostName().MatchString(items[0].text) {
+		if hostName.MatchString(items[0].text) {
 			chunk.Labels = []job.Label{{Name: "host", Value: items[0].text}}
 		} else {
 			chunk.Count, _ = r.readCount(items[0], "The number of nodes", job.FieldNodes, 1)

@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,24 +14,24 @@ const codeHeld job.Code = "held"
 
 // form is what qsub accepts as the value of an option that changes no price.
 type form struct {
-	pattern job.Pattern
+	pattern *regexp.Regexp
 	wants   string
 }
 
 var forms = map[byte]form{
-	'a': {job.NewPattern(`^(\d\d){0,4}([01]\d|2[0-3])[0-5]\d(\.[0-6]\d)?$`), "a time such as 1830 or 12251830"},
-	'c': {job.NewPattern(`^([nscw]|[cw]=\d+)$`), "n, s, c, w, c=MINUTES or w=MINUTES"},
-	'j': {job.NewPattern(`^(oe|eo|n)$`), "oe, eo or n"},
-	'k': {job.NewPattern(`^(n|[oed]+)$`), "n, or any of o, e and d"},
-	'm': {job.NewPattern(`^\s*(n|j*[abe][abej]*)$`), "n, or any of a, b and e, with j for an array's tasks"},
-	'p': {job.NewPattern(`^\s*([-+]?0*(\d{1,3}|10[01]\d|102[0-3])|-1024)$`), "a number from -1024 to 1023"},
-	'r': {job.NewPattern(`^[yn]$`), "y or n"},
-	'R': {job.NewPattern(`^[oe]+$`), "o, e or oe"},
+	'a': {regexp.MustCompile(`^(\d\d){0,4}([01]\d|2[0-3])[0-5]\d(\.[0-6]\d)?$`), "a time such as 1830 or 12251830"},
+	'c': {regexp.MustCompile(`^([nscw]|[cw]=\d+)$`), "n, s, c, w, c=MINUTES or w=MINUTES"},
+	'j': {regexp.MustCompile(`^(oe|eo|n)$`), "oe, eo or n"},
+	'k': {regexp.MustCompile(`^(n|[oed]+)$`), "n, or any of o, e and d"},
+	'm': {regexp.MustCompile(`^\s*(n|j*[abe][abej]*)$`), "n, or any of a, b and e, with j for an array's tasks"},
+	'p': {regexp.MustCompile(`^\s*([-+]?0*(\d{1,3}|10[01]\d|102[0-3])|-1024)$`), "a number from -1024 to 1023"},
+	'r': {regexp.MustCompile(`^[yn]$`), "y or n"},
+	'R': {regexp.MustCompile(`^[oe]+$`), "o, e or oe"},
 }
 
 // readOption reads any option but -l and -W.
 func (r *reader) readOption(s setting) {
-	if form, has := forms[s.letter]; has && !form.pattern().MatchString(s.value) {
+	if form, has := forms[s.letter]; has && !form.pattern.MatchString(s.value) {
 		r.report(job.Errorf(job.CodeInvalidValue, "", "-%c takes %s, not %s.", s.letter, form.wants, job.Quote(s.value)).OnLine(s.span.Line).
 			WithFix(r.choiceToRemove(s)))
 		return

@@ -25,7 +25,8 @@ func (s Scheduler) terms(r job.Request) []term {
 	terms := make([]term, len(chunks))
 	for i, chunk := range chunks {
 		terms[i] = term{Chunk: chunk, needs: chunk.Resources(s.site.Rules.ChunkDefault)}
-		if terms[i].match = chunk.Labels; slices.ContainsFunc(chunk.Labels, s.noModelNames) {
+		terms[i].match = chunk.Labels
+		if slices.ContainsFunc(chunk.Labels, s.noModelNames) {
 			terms[i].match = slices.DeleteFunc(slices.Clone(chunk.Labels), s.noModelNames)
 		}
 	}

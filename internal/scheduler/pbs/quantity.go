@@ -2,6 +2,7 @@ package pbs
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -9,7 +10,7 @@ import (
 	"gpuportal/internal/job"
 )
 
-var daysInFront = job.NewPattern(`^(\d+):(\d+:\d+:\d+)$`)
+var daysInFront = regexp.MustCompile(`^(\d+):(\d+:\d+:\d+)$`)
 
 // parseSize reads a size as PBS does, up to whole kilobytes. Past job.MaxSize it gives some larger size.
 func parseSize(text string) (size job.Size, ok bool) {
@@ -100,7 +101,8 @@ func (r *reader) readWalltime(s setting) {
 	switch {
 	case !ok:
 		f := job.Errorf(job.CodeInvalidValue, job.FieldWalltime, "PBS takes a walltime as hours:minutes:seconds, with no days or units, not %s.", job.Quote(s.value))
-		if walltime, ok = meantWalltime(s.value); !ok {
+		walltime, ok = meantWalltime(s.value)
+		if !ok {
 			r.unreadable(s, s.value, job.FieldWalltime, f)
 			return
 		}
@@ -120,7 +122,7 @@ func meantWalltime(text string) (time.Duration, bool) {
 	if len(text) > longest {
 		return 0, false
 	}
-	walltime, err := job.ParseDuration(daysInFront().ReplaceAllString(text, "$1-$2"))
+	walltime, err := job.ParseDuration(daysInFront.ReplaceAllString(text, "$1-$2"))
 	return walltime, err == nil
 }
 

@@ -2,6 +2,7 @@ package pbs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -121,10 +122,10 @@ func (p *placer) checkArray() {
 const longestName = 236
 
 var (
-	notInName   = job.NewPattern(`[^A-Za-z0-9_.+-]+`)
-	groupList   = job.NewPattern(`^[\w.+-]+(@[\w.-]+)?(,[\w.+-]+@[\w.-]+)*$`)
-	mailList    = job.NewPattern(`^[^\s\pC,@]+(@[^\s\pC,@]+)?(, *[^\s\pC,@]+(@[^\s\pC,@]+)?)*$`)
-	controlCode = job.NewPattern(`\p{Cc}`)
+	notInName   = regexp.MustCompile(`[^A-Za-z0-9_.+-]+`)
+	groupList   = regexp.MustCompile(`^[\w.+-]+(@[\w.-]+)?(,[\w.+-]+@[\w.-]+)*$`)
+	mailList    = regexp.MustCompile(`^[^\s\pC,@]+(@[^\s\pC,@]+)?(, *[^\s\pC,@]+(@[^\s\pC,@]+)?)*$`)
+	controlCode = regexp.MustCompile(`\p{Cc}`)
 )
 
 // checkNames reports a job name, project or mail address that PBS would refuse.
@@ -133,19 +134,19 @@ func (p *placer) checkNames() {
 	if r.Name == "" && r.Project == "" && r.Mail.Address == "" {
 		return
 	}
-	if name := notInName().ReplaceAllString(r.Name, "_"); name != r.Name || len(name) > longestName {
+	if name := notInName.ReplaceAllString(r.Name, "_"); name != r.Name || len(name) > longestName {
 		name = name[:min(len(name), longestName)]
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldName, "PBS refuses the name %s. It takes up to %d letters, digits, dots, hyphens, underscores and plus signs.",
 			job.Quote(r.Name), longestName).
 			WithChange("Name it "+job.Quote(name), r, func(r *job.Request) { r.Name = name }), "invalid name")
 	}
 	switch {
-	case r.Project != "" && p.projectOption() == site.GroupList && !groupList().MatchString(r.Project):
+	case r.Project != "" && p.projectOption() == site.GroupList && !groupList.MatchString(r.Project):
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldProject, "The project is the name of a Unix group, and %s cannot be one.", job.Quote(r.Project)), "invalid project")
-	case controlCode().MatchString(r.Project):
+	case controlCode.MatchString(r.Project):
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldProject, "The project must be one line of text, and %s is not.", job.Quote(r.Project)), "invalid project")
 	}
-	if address := r.Mail.Address; address != "" && !mailList().MatchString(address) {
+	if address := r.Mail.Address; address != "" && !mailList.MatchString(address) {
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldMail, "%s is not a mail address, or a list of them with commas between.", job.Quote(address)), "invalid address")
 	}
 }

@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,13 +29,13 @@ func (p part) removed() job.Edit {
 	return p.withPart(p.from-1, p.from+len(p.text), "")
 }
 
-var bracedVariable = job.NewPattern(`\$\{[^{}]*\}`)
+var bracedVariable = regexp.MustCompile(`\$\{[^{}]*\}`)
 
 // split keeps a variable such as ${GPUS:-2} in one piece, so that it is reported as one.
 func (p part) split(separator string) []part {
 	masked := p.text
 	if strings.Contains(masked, "${") {
-		masked = bracedVariable().ReplaceAllStringFunc(masked, func(variable string) string { return strings.Repeat("_", len(variable)) })
+		masked = bracedVariable.ReplaceAllStringFunc(masked, func(variable string) string { return strings.Repeat("_", len(variable)) })
 	}
 	parts, at := make([]part, 0, strings.Count(masked, separator)+1), 0
 	for piece := range strings.SplitSeq(masked, separator) {

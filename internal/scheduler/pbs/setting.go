@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -107,9 +108,9 @@ func (r *reader) add(s setting) {
 
 var (
 	// A blank ends the value of a resource, but not that of an attribute.
-	resourceEntry  = job.NewPattern(`^[ \t]*([^=,\s]+)[ \t]*(?:=[ \t]*((?:"[^"]*"|'[^']*'|[\[<][^\]>,]*[\]>]|[^,\s])*))?[ \t]*`)
-	attributeEntry = job.NewPattern(`^[ \t]*([^=,\s]+)[ \t]*=[ \t]*(.*)`)
-	nextAttribute  = job.NewPattern(`,[ \t]*[\w.]+[ \t]*=`)
+	resourceEntry  = regexp.MustCompile(`^[ \t]*([^=,\s]+)[ \t]*(?:=[ \t]*((?:"[^"]*"|'[^']*'|[\[<][^\]>,]*[\]>]|[^,\s])*))?[ \t]*`)
+	attributeEntry = regexp.MustCompile(`^[ \t]*([^=,\s]+)[ \t]*=[ \t]*(.*)`)
+	nextAttribute  = regexp.MustCompile(`,[ \t]*[\w.]+[ \t]*=`)
 )
 
 // addList adds each name=value of a -l or -W.
@@ -127,7 +128,8 @@ func (r *reader) addList(o option) {
 			return
 		}
 		r.add(setting{option: o, name: text[at+name[0] : at+name[1]], value: text[at+value[0] : at+value[1]], start: at + name[0], at: at + value[0]})
-		if at += length; at == len(text) {
+		at += length
+		if at == len(text) {
 			return
 		}
 		if text[at] == ',' {
@@ -147,11 +149,11 @@ func nextEntry(letter byte, list string) (name, value [2]int, length int) {
 		}
 	} else if letter == 'W' {
 		entry = attributeEntry
-		if next := nextAttribute().FindStringIndex(list); next != nil {
+		if next := nextAttribute.FindStringIndex(list); next != nil {
 			list = list[:next[0]]
 		}
 	}
-	m := entry().FindStringSubmatchIndex(list)
+	m := entry.FindStringSubmatchIndex(list)
 	switch {
 	case m == nil:
 		return name, value, 0

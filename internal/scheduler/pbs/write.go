@@ -140,7 +140,7 @@ func (s Scheduler) Interactive(r job.Request, others [][]string) string {
 
 // Howto gives the commands that submit, watch and cancel r.
 func (Scheduler) Howto(r job.Request) directive.Howto {
-	file := cmp.Or(strings.Trim(notInName().ReplaceAllString(r.Name, "_"), "-._"), "job") + ".pbs"
+	file := cmp.Or(strings.Trim(notInName.ReplaceAllString(r.Name, "_"), "-._"), "job") + ".pbs"
 	howto := directive.Howto{File: file, Submit: "qsub " + file, Watch: "qstat -u $USER", Cancel: "qdel JOB_ID"}
 	if r.Array.Tasks > 0 {
 		howto.Watch, howto.Cancel = "qstat -t -u $USER", "qdel 'JOB_ID[]'"

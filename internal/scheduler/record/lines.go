@@ -30,7 +30,8 @@ func EachLine(r *bufio.Reader, first int, emit Emit, visit func(Line) error) err
 		if errors.Is(readErr, bufio.ErrBufferFull) {
 			long = append(long[:0], text...)
 			for errors.Is(readErr, bufio.ErrBufferFull) {
-				if text, readErr = r.ReadSlice('\n'); len(long) <= int(maxLine) {
+				text, readErr = r.ReadSlice('\n')
+				if len(long) <= int(maxLine) {
 					long = append(long, text...)
 				}
 			}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -52,12 +53,12 @@ func (l *Listing) AddNode(n job.Node, err error) {
 	l.Nodes = append(l.Nodes, n)
 }
 
-var filePath = job.NewPattern(`(^|[\s"'(=:,])(?:~\w*|\.{1,2})?/[^\s"')]+`)
+var filePath = regexp.MustCompile(`(^|[\s"'(=:,])(?:~\w*|\.{1,2})?/[^\s"')]+`)
 
 // WithoutPaths takes the paths out of a comment or an error message.
 func WithoutPaths(text string) string {
 	if !strings.Contains(text, "/") {
 		return text
 	}
-	return filePath().ReplaceAllString(text, "$1…")
+	return filePath.ReplaceAllString(text, "$1…")
 }

@@ -2,6 +2,7 @@ package setting
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,13 +60,13 @@ func (im *Import) Assume(keys ...string) {
 func (im *Import) Name(server string) {
 	s := im.Site
 	s.Name, s.Servers = server, []site.Server{{Name: server}}
-	s.ID = strings.Trim(notInID().ReplaceAllString(strings.ToLower(server), "-"), "-")
+	s.ID = strings.Trim(notInID.ReplaceAllString(strings.ToLower(server), "-"), "-")
 	if s.ID == "" {
 		s.ID = "cluster"
 	}
 }
 
-var notInID = job.NewPattern(`[^a-z0-9]+`)
+var notInID = regexp.MustCompile(`[^a-z0-9]+`)
 
 // AddQueue adds a queue that serves some of the site's models, and returns it until the next is added.
 // It returns nil for one that no job could use.
@@ -92,11 +93,11 @@ func (im *Import) AddQueue(e Entry, models []string) *site.Queue {
 	return &s.Queues[len(s.Queues)-1]
 }
 
-var plainWord = job.NewPattern(`^[!-~]{1,60}$`)
+var plainWord = regexp.MustCompile(`^[!-~]{1,60}$`)
 
 // Word shows a name or a setting from a file, in quotes only if it needs them.
 func Word(text string) string {
-	if plainWord().MatchString(text) {
+	if plainWord.MatchString(text) {
 		return text
 	}
 	return job.Quote(text)

@@ -56,7 +56,7 @@ func (r *reader) joinLoose(u use) use {
 		r.report(job.Errorf(job.CodeStrayWord, u.field, "Without quotes, the blank ends the value and sbatch refuses %s.", job.Quote(next)).
 			OnLine(u.span.Line).WithEdits("Quote it", whole.with(whole.value)))
 		return whole
-	case unitWord().MatchString(next) || strings.HasSuffix(u.value, ",") || strings.ContainsAny(next[:min(1, len(next))], "&|,%"):
+	case unitWord.MatchString(next) || strings.HasSuffix(u.value, ",") || strings.ContainsAny(next[:min(1, len(next))], "&|,%"):
 		whole.value = strings.ReplaceAll(whole.value, " ", "")
 		if !u.accepts(whole.value) && u.mend != nil {
 			whole.value = u.mend(whole.value)

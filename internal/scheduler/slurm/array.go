@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +19,11 @@ const (
 )
 
 var (
-	indexRange = job.NewPattern(`^(\d+)(?:-(\d+)(?::(\d+))?)?$`)
+	indexRange = regexp.MustCompile(`^(\d+)(?:-(\d+)(?::(\d+))?)?$`)
 	errArray   = errors.New("indices such as 0-9, 1,3,5-7 or 0-20:2, with an optional limit such as %4")
 	// typedArray turns what people type for a range into what sbatch reads.
 	typedArray = strings.NewReplacer("...", "-", "..", "-", "…", "-", "–", "-", "—", "-", "to", "-", ";", ",", "{", "", "}", "")
-	blankComma = job.NewPattern(`(\d)\s+(\d)`)
+	blankComma = regexp.MustCompile(`(\d)\s+(\d)`)
 )
 
 // ParseArray reads an array's indices, with any throttle, as a user types them into a form.
@@ -42,7 +43,7 @@ func (Scheduler) ParseArray(text string) (job.Array, error) {
 
 func mendArray(text string) string {
 	// Twice, because matches cannot overlap in "1 2 3".
-	listed := blankComma().ReplaceAllString(blankComma().ReplaceAllString(text, "$1,$2"), "$1,$2")
+	listed := blankComma.ReplaceAllString(blankComma.ReplaceAllString(text, "$1,$2"), "$1,$2")
 	return typedArray.Replace(strings.Join(strings.Fields(listed), ""))
 }
 
@@ -71,7 +72,7 @@ func expandIndices(indices string) ([]int, error) {
 		if item == "" {
 			continue
 		}
-		m := indexRange().FindStringSubmatch(item)
+		m := indexRange.FindStringSubmatch(item)
 		if m == nil {
 			return nil, errArray
 		}

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,13 +13,13 @@ import (
 type constraint []string
 
 var (
-	constraintToken = job.NewPattern(`[&|,()\[\]]|[^&|,()\[\]]+`)
-	featureForm     = job.NewPattern(`^[\w.=:+/@-]+(\*\d+)?$`)
+	constraintToken = regexp.MustCompile(`[&|,()\[\]]|[^&|,()\[\]]+`)
+	featureForm     = regexp.MustCompile(`^[\w.=:+/@-]+(\*\d+)?$`)
 	errConstraint   = errors.New("feature names joined by & or |, such as a&b")
 )
 
 func parseConstraint(text string) (constraint, error) {
-	tokens := constraintToken().FindAllString(text, job.MaxTerms+1)
+	tokens := constraintToken.FindAllString(text, job.MaxTerms+1)
 	if len(tokens) > job.MaxTerms {
 		return nil, limitError{job.Count(job.MaxTerms, "term")}
 	}
@@ -28,7 +29,7 @@ func parseConstraint(text string) (constraint, error) {
 		switch {
 		case wantName && (token == "[" && len(open) == 0 || token == "(" && !slices.Contains(open, ")")):
 			open = append(open, map[string]string{"(": ")", "[": "]"}[token])
-		case wantName && featureForm().MatchString(token):
+		case wantName && featureForm.MatchString(token):
 			wantName = false
 		case !wantName && len(open) > 0 && token == open[len(open)-1]:
 			open = open[:len(open)-1]
@@ -48,7 +49,7 @@ func parseConstraint(text string) (constraint, error) {
 func (c constraint) features() []string {
 	var names []string
 	for _, token := range c {
-		if featureForm().MatchString(token) {
+		if featureForm.MatchString(token) {
 			name, _, _ := strings.Cut(token, "*")
 			names = append(names, name)
 		}

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,7 +62,8 @@ func (r *reader) readTranslated(marker string, translate translator) (found bool
 func (r *reader) translateLine(line directive.Line, words []directive.Word, translate translator) (applied bool) {
 	for len(words) > 0 {
 		flag, value := words[0].Text, ""
-		if words = words[1:]; len(flag) > 2 {
+		words = words[1:]
+		if len(flag) > 2 {
 			flag, value = flag[:2], flag[2:]
 		} else if len(words) > 0 && !isOption(words[0]) {
 			value, words = words[0].Text, words[1:]
@@ -93,8 +95,8 @@ func fromLSF(flag, value string) ([]setting, bool) {
 }
 
 var (
-	pbsNodes  = job.NewPattern(`^nodes=(\d{1,5})(?::ppn=(\d{1,4}))?$`)
-	pbsSelect = job.NewPattern(`^select=(\d+)(?::ncpus=(\d+))?(?::ngpus=\d+)?(?::mem=(\d+[a-zA-Z]*(?::.+)?))?$`)
+	pbsNodes  = regexp.MustCompile(`^nodes=(\d{1,5})(?::ppn=(\d{1,4}))?$`)
+	pbsSelect = regexp.MustCompile(`^select=(\d+)(?::ncpus=(\d+))?(?::ngpus=\d+)?(?::mem=(\d+[a-zA-Z]*(?::.+)?))?$`)
 )
 
 func fromPBS(flag, value string) ([]setting, bool) {
@@ -107,14 +109,15 @@ func fromPBS(flag, value string) ([]setting, bool) {
 	var settings []setting
 	for resource := range strings.SplitSeq(value, ",") {
 		name, amount, _ := strings.Cut(resource, "=")
-		nodes, chunk := pbsNodes().FindStringSubmatch(resource), pbsSelect().FindStringSubmatch(resource)
+		nodes, chunk := pbsNodes.FindStringSubmatch(resource), pbsSelect.FindStringSubmatch(resource)
 		switch {
 		case name == "walltime":
 			settings = append(settings, setting{"time", amount})
 		case name == "mem":
 			settings = append(settings, setting{"mem", amount})
 		case nodes != nil:
-			if settings = append(settings, setting{"nodes", nodes[1]}); nodes[2] != "" {
+			settings = append(settings, setting{"nodes", nodes[1]})
+			if nodes[2] != "" {
 				hosts, _ := strconv.Atoi(nodes[1])
 				each, _ := strconv.Atoi(nodes[2])
 				settings = append(settings, setting{"ntasks", strconv.Itoa(hosts * each)})

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (u use) with(value string) job.Edit {
 	return directive.Replace(u.span, words...)
 }
 
-var freeText = job.NewPattern(`^(?:--(?:job-name|account|mail-user|comment|wrap|output|error|input|chdir|export)(=.+)?|-[JoeiD])$`)
+var freeText = regexp.MustCompile(`^(?:--(?:job-name|account|mail-user|comment|wrap|output|error|input|chdir|export)(=.+)?|-[JoeiD])$`)
 
 // tidy reads past typographic faults in the words of one line. Free text may hold any character.
 func (r *reader) tidy(words []directive.Word) []directive.Word {
@@ -38,12 +39,13 @@ func (r *reader) tidy(words []directive.Word) []directive.Word {
 		r.report(findings...)
 	}
 	for i := 0; i < len(words); i++ {
-		m := freeText().FindStringSubmatch(words[i].Text)
+		m := freeText.FindStringSubmatch(words[i].Text)
 		if m == nil || m[1] == "" && (i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "=")) {
 			continue
 		}
 		flush(i)
-		if from = i + 1; m[1] == "" {
+		from = i + 1
+		if m[1] == "" {
 			from++
 		}
 		all, i = append(all, words[i:from]...), from-1

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,9 +10,9 @@ import (
 )
 
 var (
-	directiveStart = job.NewPattern(`^#(SBATCH|SLURM)`)
+	directiveStart = regexp.MustCompile(`^#(SBATCH|SLURM)`)
 	// nearMiss is a line that looks like a directive and is none. Commenting one out with ## is meant.
-	nearMiss = job.NewPattern(`^[\s\p{Zs}]*(?:#[ \t!$]*(?i:sbatch|sbacth|sbtach|sbath|batch)|SBATCH)([\s\p{Zs}]+[-–—]+[A-Za-z])`)
+	nearMiss = regexp.MustCompile(`^[\s\p{Zs}]*(?:#[ \t!$]*(?i:sbatch|sbacth|sbtach|sbath|batch)|SBATCH)([\s\p{Zs}]+[-–—]+[A-Za-z])`)
 )
 
 // directives returns the words of the directives that sbatch reads, and reports those that it skips.
@@ -24,12 +25,13 @@ func (r *reader) directives() []directive.Word {
 	for line := range directive.Lines(r.source.Script) {
 		text := strings.TrimSpace(line.Text)
 		if !started && text != "" {
-			if started = true; r.shebang(line) {
+			started = true
+			if r.shebang(line) {
 				r.End = job.Span{Start: line.Next, End: line.Next, Line: line.Span.Line + 1}
 				continue
 			}
 		}
-		start := directiveStart().FindString(line.Text)
+		start := directiveStart.FindString(line.Text)
 		if start != "" {
 			if seen++; seen > job.MaxDirectives || len(words) > job.MaxDirectives*4 {
 				r.refuse(tooManyDirectives(line))
@@ -66,14 +68,15 @@ func (r *reader) shebang(line directive.Line) bool {
 	top := job.Span{Start: len(r.source.Script) - len(strings.TrimPrefix(r.source.Script, "\uFEFF")), Line: 1}
 	top.End = top.Start
 	indented := strings.TrimLeft(line.Text, " \t")
-	if !strings.HasPrefix(indented, "#!") || nearMiss().MatchString(indented) {
+	if !strings.HasPrefix(indented, "#!") || nearMiss.MatchString(indented) {
 		r.End = top
 		first := directive.FirstLine(r.site, job.Bash) + "\n"
 		r.report(job.Errorf(job.CodeShebang, "", "sbatch refuses a script whose first line does not name its interpreter.").
 			OnLine(1).WithEdits("Add "+strings.TrimSpace(first), job.Edit{Span: top, Text: first}))
 		return false
 	}
-	if top.End = line.Span.End - len(indented); top.End > top.Start {
+	top.End = line.Span.End - len(indented)
+	if top.End > top.Start {
 		r.report(job.Errorf(job.CodeShebang, "", "sbatch refuses a script unless #! are its very first characters.").
 			OnLine(1).WithEdits("Remove the blanks before it", job.Edit{Span: top}))
 	}
@@ -81,7 +84,7 @@ func (r *reader) shebang(line directive.Line) bool {
 }
 
 func (r *reader) nearMiss(line directive.Line) {
-	m := nearMiss().FindStringSubmatchIndex(line.Text)
+	m := nearMiss.FindStringSubmatchIndex(line.Text)
 	if m == nil {
 		return
 	}

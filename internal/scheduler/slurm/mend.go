@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -34,12 +35,12 @@ func mendCount(value string) string {
 }
 
 var (
-	gpuWord    = job.NewPattern(`^(?i:gpus?)[:=]?`)
-	countFirst = job.NewPattern(`^(\d+):([A-Za-z].*)$`)
+	gpuWord    = regexp.MustCompile(`^(?i:gpus?)[:=]?`)
+	countFirst = regexp.MustCompile(`^(\d+):([A-Za-z].*)$`)
 )
 
 func mendGPUs(value string) string {
-	return countFirst().ReplaceAllString(gpuWord().ReplaceAllString(strings.TrimRight(value, ",;"), ""), "$2:$1")
+	return countFirst.ReplaceAllString(gpuWord.ReplaceAllString(strings.TrimRight(value, ",;"), ""), "$2:$1")
 }
 
 func mendGres(value string) string { return "gpu:" + mendGPUs(value) }

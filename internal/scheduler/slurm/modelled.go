@@ -156,7 +156,8 @@ func writeNodes(r *job.Request) string {
 var hints = []string{job.HintNoMultithread, "multithread", "compute_bound", "memory_bound"}
 
 func readHint(r *job.Request, value string) error {
-	if value = strings.ToLower(value); !slices.Contains(hints, value) {
+	value = strings.ToLower(value)
+	if !slices.Contains(hints, value) {
 		return errors.New(job.List(hints, "or"))
 	}
 	r.Slurm.Hint = value
@@ -168,7 +169,8 @@ func readGres(r *job.Request, value string) error {
 	if err != nil {
 		return err
 	}
-	if r.Slurm.Gres = (job.GPUCount{}); len(all) > 0 {
+	r.Slurm.Gres = (job.GPUCount{})
+	if len(all) > 0 {
 		r.Slurm.Gres = all[len(all)-1]
 	}
 	return nil

@@ -53,7 +53,8 @@ func declare(doubt, list string) []option {
 			spec, o.takes = rest, requiredValue
 		}
 		var short string
-		if o.name, short, _ = strings.Cut(spec, ","); short != "" {
+		o.name, short, _ = strings.Cut(spec, ",")
+		if short != "" {
 			o.short = short[0]
 		}
 		if form, checked := valueForms[o.name]; checked {

@@ -39,12 +39,13 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 		}
 	}
 	qos, findings := s.qos(a.queue, r)
-	lane := site.Lane{Queue: a.queue, QoS: qos}
-	if out.Queue, out.Server = a.queue.Name, a.queue.Server; qos != nil {
+	destination := site.Destination{Queue: a.queue, QoS: qos}
+	out.Queue, out.Server = a.queue.Name, a.queue.Server
+	if qos != nil {
 		out.QoS = qos.Name
 	}
-	out.Walltime = walltime(lane, r)
-	out.Findings = slices.Concat(out.Findings, findings, timeAllowed(lane, queues, r))
+	out.Walltime = walltime(destination, r)
+	out.Findings = slices.Concat(out.Findings, findings, timeAllowed(destination, queues, r))
 	// A partition that allows too little time gets the whole list refused, so it is no rival.
 	if slices.ContainsFunc(queues, func(q *site.Queue) bool { return q.Limits.MaxWalltime > 0 && r.Walltime.Value > q.Limits.MaxWalltime }) {
 		others = nil
@@ -70,7 +71,8 @@ func (s Scheduler) try(q *site.Queue, r job.Request) *attempt {
 		tried = append(preferred.choices(), tried...)
 	}
 	for _, c := range tried {
-		if a.shares = a.allocate(a.having(c)); a.shares != nil {
+		a.shares = a.allocate(a.having(c))
+		if a.shares != nil {
 			// A preference that is met may name nodes that the constraint does not.
 			if !slices.Contains(a.eligible, a.shares[0].model) {
 				a.eligible = a.having(c)
@@ -94,11 +96,11 @@ func (a *attempt) works(change func(*job.Request)) bool {
 	return New(a.site).try(a.queue, a.request.With(change)).shares != nil
 }
 
-func walltime(lane site.Lane, r job.Request) job.Optional[time.Duration] {
+func walltime(destination site.Destination, r job.Request) job.Optional[time.Duration] {
 	if unlimited(r) {
 		return job.Optional[time.Duration]{}
 	}
-	limit := lane.Walltime(r.Walltime)
+	limit := destination.Walltime(r.Walltime)
 	limit.Value = wholeMinutes(limit.Value)
 	return limit
 }

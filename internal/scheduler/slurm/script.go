@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +61,8 @@ func (s Scheduler) layout(r job.Request, launch job.Launch, p *job.Placement) la
 	if p != nil {
 		l.nodes = p.Totals().Nodes
 		node := p.Groups[len(p.Groups)-1].Node()
-		if l.cpus, l.gpus = node.Asked.CPUs, node.Asked.GPUs; l.onSrun && r.Sharing.Exclusive() {
+		l.cpus, l.gpus = node.Asked.CPUs, node.Asked.GPUs
+		if l.onSrun && r.Sharing.Exclusive() {
 			l.cpus = s.site.Model(p.Groups[0].Model).Cores
 		}
 	}
@@ -109,12 +111,12 @@ func (Scheduler) Interactive(r job.Request, others [][]string) string {
 	return "srun " + directive.Join(job.InCommand, slices.Concat(directive.Words(optionsOf(r), others)...)...) + " --pty bash -l"
 }
 
-var notInFileName = job.NewPattern(`[^A-Za-z0-9_.-]+`)
+var notInFileName = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 
 // Howto gives the commands that submit, watch and cancel r.
 func (Scheduler) Howto(r job.Request) directive.Howto {
 	const longest = 60
-	name := strings.Trim(notInFileName().ReplaceAllString(r.Name, "-"), "-.")
+	name := strings.Trim(notInFileName.ReplaceAllString(r.Name, "-"), "-.")
 	file := cmp.Or(name[:min(len(name), longest)], "job") + ".slurm"
 	return directive.Howto{File: file, Submit: "sbatch " + file, Watch: "squeue --me", Cancel: "scancel JOB_ID"}
 }

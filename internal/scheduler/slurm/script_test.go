@@ -21,10 +21,10 @@ import (
 func formRequests(s *site.Site) *rapid.Generator[job.Request] {
 	typed := rapid.OneOf(rapid.Just(""), rapid.StringMatching(`[a-z"'#\\!=&;é–-]([a-z "'#\\!=&;é–-]{0,8}[a-z])?`))
 	return rapid.Custom(func(t *rapid.T) job.Request {
-		lane := rapid.SampledFrom(s.Lanes()).Draw(t, "lane")
+		destination := rapid.SampledFrom(s.Destinations()).Draw(t, "lane")
 		nodes := rapid.IntRange(1, 40).Draw(t, "nodes")
 		r := job.Request{
-			Queue: lane.Queue.Name, Name: typed.Draw(t, "name"), Project: typed.Draw(t, "project"),
+			Queue: destination.Queue.Name, Name: typed.Draw(t, "name"), Project: typed.Draw(t, "project"),
 			Walltime: job.Some(time.Duration(rapid.IntRange(1, 400_000).Draw(t, "seconds")) * time.Second),
 			Sharing:  rapid.SampledFrom([]job.Sharing{"", job.ExclusiveNodes}).Draw(t, "sharing"),
 			Array:    rapid.SampledFrom([]job.Array{{}, {Indices: "1-9:2", Tasks: 5, Throttle: 2}, {Indices: "0,4", Tasks: 2}}).Draw(t, "array"),
@@ -35,8 +35,8 @@ func formRequests(s *site.Site) *rapid.Generator[job.Request] {
 				Hint: rapid.SampledFrom([]string{"", job.HintNoMultithread}).Draw(t, "hint"), Segment: rapid.IntRange(0, 20).Draw(t, "segment"),
 			},
 		}
-		if lane.QoS != nil {
-			r.QoS = lane.QoS.Name
+		if destination.QoS != nil {
+			r.QoS = destination.QoS.Name
 		}
 		if rapid.Bool().Draw(t, "has memory") {
 			r.Slurm.Mem = job.Some(job.Size(rapid.IntRange(0, 1<<30).Draw(t, "KiB")) * job.KiB)

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,7 +65,7 @@ func (r *reader) unknown(word directive.Word, spelt string, candidates []*option
 	r.report(f.OnLine(word.Span.Line).WithFix(job.Fix{Label: "Remove it", Edits: []job.Edit{directive.Remove(r.source.Script, word.Span)}, Optional: true}))
 }
 
-var unitWord = job.NewPattern(`^(?i:[kmgt]i?b?|h|hrs?|hours?|min|mins|minutes|days?)$`)
+var unitWord = regexp.MustCompile(`^(?i:[kmgt]i?b?|h|hrs?|hours?|min|mins|minutes|days?)$`)
 
 // loose takes the words up to the next option or line, and returns the rest.
 func (r *reader) loose(words []directive.Word, before []use) []directive.Word {
@@ -84,7 +85,7 @@ func (r *reader) loose(words []directive.Word, before []use) []directive.Word {
 			WithEdits("Add the dashes", directive.Replace(first.Span, "--"+first.Text)))
 		words[0].Text = "--" + first.Text
 		return words
-	case first.Span.In != job.InDirective && last != nil && last.read != nil && (unitWord().MatchString(first.Text) || strings.HasSuffix(last.value, ",")):
+	case first.Span.In != job.InDirective && last != nil && last.read != nil && (unitWord.MatchString(first.Text) || strings.HasSuffix(last.value, ",")):
 		last.loose, n = words[:1], 1
 	case first.Span.In == job.InCommand, first.Span.In == job.InArgs && r.source.Script == "" && strings.ContainsAny(first.Text, "./"):
 		r.operands(words)
@@ -102,7 +103,8 @@ func (r *reader) stray(words []directive.Word) {
 	span := first.Span.Through(words[len(words)-1].Span)
 	f := job.Errorf(job.CodeStrayWord, "", "%s is not an option, and sbatch refuses it.", job.Quote(first.Text)).OnLine(span.Line)
 	rest, _, _ := strings.Cut(r.source.Script[min(span.End, len(r.source.Script)):], "\n")
-	if rest = strings.TrimSpace(rest); span.In == job.InDirective && (rest == "" || rest[0] == '#') && r.source.Script[span.Start-1] <= ' ' {
+	rest = strings.TrimSpace(rest)
+	if span.In == job.InDirective && (rest == "" || rest[0] == '#') && r.source.Script[span.Start-1] <= ' ' {
 		span.End = span.Start
 		r.report(f.WithEdits("Make it a comment", job.Edit{Span: span, Text: "# "}))
 		return

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,10 +23,10 @@ func bounded(digits string, most int64) (int64, bool) {
 	return n, err == nil && n <= most
 }
 
-var countForm = job.NewPattern(`^\+?(\d+)([kK]?)$`)
+var countForm = regexp.MustCompile(`^\+?(\d+)([kK]?)$`)
 
 func parseCount(text string, least int) (int, error) {
-	m := countForm().FindStringSubmatch(text)
+	m := countForm.FindStringSubmatch(text)
 	if m == nil {
 		return 0, fmt.Errorf("a whole number of %d or more", least)
 	}
@@ -58,7 +59,7 @@ func parseNodes(text string) (least, most int, err error) {
 	return least, most, nil
 }
 
-var timeForm = job.NewPattern(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
+var timeForm = regexp.MustCompile(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
 
 // parseTime reads a time limit. Zero stands for none.
 func parseTime(text string) (time.Duration, error) {
@@ -68,7 +69,7 @@ func parseTime(text string) (time.Duration, error) {
 	if strings.HasSuffix(text, "-") {
 		text += "0"
 	}
-	m := timeForm().FindStringSubmatch(text)
+	m := timeForm.FindStringSubmatch(text)
 	if m == nil {
 		return 0, errors.New("minutes, HH:MM:SS or D-HH:MM:SS")
 	}
@@ -79,7 +80,8 @@ func parseTime(text string) (time.Duration, error) {
 	var total time.Duration
 	for i, unit := range units {
 		n, ok := bounded(m[i+1], int64(job.MaxWalltime/unit))
-		if total += time.Duration(n) * unit; !ok || total > job.MaxWalltime {
+		total += time.Duration(n) * unit
+		if !ok || total > job.MaxWalltime {
 			return 0, limitError{job.FormatDuration(job.MaxWalltime)}
 		}
 	}
@@ -87,12 +89,12 @@ func parseTime(text string) (time.Duration, error) {
 }
 
 var (
-	memoryForm  = job.NewPattern(`^\+?(\d+)(?:([kKmMgGtT])[bB]?)?$`)
+	memoryForm  = regexp.MustCompile(`^\+?(\d+)(?:([kKmMgGtT])[bB]?)?$`)
 	memoryUnits = map[string]job.Size{"": job.MiB, "K": job.KiB, "M": job.MiB, "G": job.GiB, "T": job.TiB}
 )
 
 func parseMemory(text string) (job.Size, error) {
-	m := memoryForm().FindStringSubmatch(text)
+	m := memoryForm.FindStringSubmatch(text)
 	if m == nil {
 		return 0, errors.New("a whole number with K, M, G or T, such as 16G")
 	}
@@ -117,16 +119,16 @@ func formatMemory(size job.Size) string {
 }
 
 var (
-	gpusForm  = job.NewPattern(`^(?:([\w.+-]+):)?(\d+)$`)
-	typeAlone = job.NewPattern(`^(?:[A-Za-z]|\d+g\.)[\w.+-]*$`)
+	gpusForm  = regexp.MustCompile(`^(?:([\w.+-]+):)?(\d+)$`)
+	typeAlone = regexp.MustCompile(`^(?:[A-Za-z]|\d+g\.)[\w.+-]*$`)
 )
 
 // parseGPUs reads the [type:]count of --gpus and its kin.
 func parseGPUs(text string) (job.GPUCount, error) {
-	if typeAlone().MatchString(text) {
+	if typeAlone.MatchString(text) {
 		text += ":1"
 	}
-	m := gpusForm().FindStringSubmatch(text)
+	m := gpusForm.FindStringSubmatch(text)
 	if m == nil || m[1] == "gpu" {
 		return job.GPUCount{}, errors.New("a count such as 2, or a type and a count such as TYPE:2")
 	}
@@ -145,8 +147,8 @@ func formatGPUs(g job.GPUCount) string {
 }
 
 var (
-	gresForm    = job.NewPattern(`^(?:gres[:/])?([A-Za-z_][\w-]*)(?::([\w.+:-]+))?$`)
-	misspeltGPU = job.NewPattern(`^(?i:gpus?)$`)
+	gresForm    = regexp.MustCompile(`^(?:gres[:/])?([A-Za-z_][\w-]*)(?::([\w.+:-]+))?$`)
+	misspeltGPU = regexp.MustCompile(`^(?i:gpus?)$`)
 	errGres     = errors.New("gpu:COUNT or gpu:TYPE:COUNT")
 )
 
@@ -156,9 +158,9 @@ func parseGres(text string) (gpus []job.GPUCount, others []string, err error) {
 		return nil, nil, nil
 	}
 	for item := range strings.SplitSeq(text, ",") {
-		m := gresForm().FindStringSubmatch(item)
+		m := gresForm.FindStringSubmatch(item)
 		switch {
-		case m == nil, m[1] != "gpu" && misspeltGPU().MatchString(m[1]):
+		case m == nil, m[1] != "gpu" && misspeltGPU.MatchString(m[1]):
 			return nil, nil, errGres
 		case m[1] != "gpu":
 			others = append(others, m[1])

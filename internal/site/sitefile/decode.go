@@ -60,7 +60,8 @@ func (d *decoder) follow(n *yaml.Node) *yaml.Node {
 }
 
 func (d *decoder) value(line int, n *yaml.Node, v reflect.Value) {
-	if n = d.follow(n); n == nil {
+	n = d.follow(n)
+	if n == nil {
 		return
 	}
 	field := v.Addr().Interface()
@@ -118,7 +119,8 @@ func (d *decoder) distinctEntries(n *yaml.Node, group any) []entry {
 	firstLines := make(map[string]int)
 	var merged []*yaml.Node
 	for key, value := range entries(n) {
-		if value = d.follow(value); value == nil {
+		value = d.follow(value)
+		if value == nil {
 			return nil
 		}
 		if first, repeated := firstLines[key.Value]; repeated {
@@ -136,7 +138,8 @@ func (d *decoder) distinctEntries(n *yaml.Node, group any) []entry {
 		}
 	}
 	for _, source := range merged {
-		if source = d.follow(source); source == nil {
+		source = d.follow(source)
+		if source == nil {
 			return nil
 		}
 		if source.Kind != yaml.MappingNode {

@@ -33,7 +33,7 @@ func (f Faults) each(prefix string) string {
 }
 
 // faults joins what the decoder refused with what validation found in the rest.
-func (d *decoder) faults(problems site.Problems) Faults {
+func (d *decoder) faults(problems site.FieldErrors) Faults {
 	paths, lines := make(map[any]site.Path), d.statusLines
 	for f := range d.site.Fields() {
 		field := f.Value.Addr().Interface()
@@ -45,7 +45,7 @@ func (d *decoder) faults(problems site.Problems) Faults {
 	for _, r := range d.refusals {
 		path := paths[r.field]
 		unread[path] = unread[path] || r.unread
-		faults = append(faults, Fault{r.line, site.Problem{Path: path, Message: r.message}.String()})
+		faults = append(faults, Fault{r.line, site.FieldError{Path: path, Message: r.message}.String()})
 	}
 	for _, p := range problems {
 		within := p.Path

@@ -43,8 +43,8 @@ func Read(r io.Reader) (*site.Site, error) {
 func ReadText(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, int64(maxSize)+1)) }
 
 // Locate puts on their lines the problems that were found in a file's site after it was parsed. It returns Faults, or nil for none.
-func Locate(data []byte, problems site.Problems) error {
-	_, err := parse(data, func(*site.Site) site.Problems { return problems })
+func Locate(data []byte, problems site.FieldErrors) error {
+	_, err := parse(data, func(*site.Site) site.FieldErrors { return problems })
 	return err
 }
 
@@ -53,7 +53,7 @@ func Parse(data []byte) (*site.Site, error) { return parse(data, site.Validate) 
 
 // ParseDraft returns a site that may contradict itself, or Faults if a value cannot be read at all.
 func ParseDraft(data []byte) (*site.Site, error) {
-	return parse(data, func(*site.Site) site.Problems { return nil })
+	return parse(data, func(*site.Site) site.FieldErrors { return nil })
 }
 
 // Copy returns a site that shares nothing with s, which need not be valid.
@@ -65,7 +65,7 @@ func Copy(s *site.Site) (*site.Site, error) {
 	return ParseDraft(data)
 }
 
-func parse(data []byte, validate func(*site.Site) site.Problems) (*site.Site, error) {
+func parse(data []byte, validate func(*site.Site) site.FieldErrors) (*site.Site, error) {
 	if job.Size(len(data)) > maxSize {
 		return nil, Faults{{1, fmt.Sprintf("the file is larger than the portal's limit of %s", maxSize)}}
 	}

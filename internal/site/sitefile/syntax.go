@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"regexp"
 	"sort"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 	"gpuportal/internal/job"
 )
 
-var yamlPrefix = job.NewPattern(`^yaml: (line \d+: )?`)
+var yamlPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // parseYAML returns the keys and values at the top of a file's only document.
 func parseYAML(data []byte) (*yaml.Node, Faults) {
@@ -55,7 +56,7 @@ func syntaxFault(data []byte, err error) Fault {
 		_, partErr := readDocuments(bytes.Join(lines[:i+1], nil))
 		return partErr != nil && partErr.Error() == err.Error()
 	})
-	line, message := strings.Trim(string(lines[at]), " \r\n"), yamlPrefix().ReplaceAllString(err.Error(), "")
+	line, message := strings.Trim(string(lines[at]), " \r\n"), yamlPrefix.ReplaceAllString(err.Error(), "")
 	switch {
 	case strings.HasPrefix(line, "\t"):
 		message += "; indent with spaces, not tabs"

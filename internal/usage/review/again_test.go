@@ -21,7 +21,7 @@ func onSlurm(t *testing.T, queue, hosts string, nodes, cpus int) *usage.Detail {
 	}
 	given := job.Allotment{Nodes: nodes, Resources: job.Resources{CPUs: cpus, GPUs: nodes, Mem: job.Size(cpus) * job.GiB}}
 	d := &usage.Detail{Policy: s, Run: usage.Run{Facts: job.Run{
-		ID: "1", Queue: queue, QoS: "normal", Start: start, End: start.Add(time.Hour), Ending: job.Failed,
+		ID: "1", Queue: queue, QoS: "normal", Start: start, End: start.Add(time.Hour), EndState: job.Failed,
 		Walltime: job.Some(2 * time.Hour), Asked: given, Assigned: given, NodeList: hosts,
 	}}}
 	d.Charge, d.Working = usage.Price(s, &d.Facts)
@@ -34,9 +34,9 @@ func TestARunsFactsAreEnoughToRunItAgain(t *testing.T) {
 		hourly, each string
 	}{
 		"a name that the portal would refuse": {
-			priced(t, func(_ *site.Site, r *job.Run) { r.Name, r.Ending = "run(2)", job.Failed }), "9.465", "24 GB",
+			priced(t, func(_ *site.Site, r *job.Run) { r.Name, r.EndState = "run(2)", job.Failed }), "9.465", "24 GB",
 		},
-		"a reservation's queue":                                        {priced(t, func(_ *site.Site, r *job.Run) { r.Queue, r.Ending = "R123", job.Failed }), "9.465", "24 GB"},
+		"a reservation's queue":                                        {priced(t, func(_ *site.Site, r *job.Run) { r.Queue, r.EndState = "R123", job.Failed }), "9.465", "24 GB"},
 		"a partition that has gone":                                    {onSlurm(t, "retired", "h100-1", 1, 6), "6", "6 GB"},
 		"nodes that gave equal shares":                                 {onSlurm(t, "standard", "h100-[1-2]", 2, 8), "8", "4 GB"},
 		"unequal shares are rounded up in the builder, and only there": {onSlurm(t, "standard", "h100-[1-2]", 2, 10), "12", "5 GB"},

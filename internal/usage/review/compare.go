@@ -71,7 +71,8 @@ func Compare(d *usage.Detail) Comparison {
 		return c
 	}
 	c.Estimated = sideOf(charge.Holdings(e.Site, *e.Placement), e.Cost.Price, e.Cost.For(d.Facts.Duration()))
-	if c.Verdict = Agrees; c.Estimated.Price.Unit != d.Unit || !c.Estimated.Amount.Equal(d.Amount) {
+	c.Verdict = Agrees
+	if c.Estimated.Price.Unit != d.Unit || !c.Estimated.Amount.Equal(d.Amount) {
 		c.Verdict, c.Reasons = Differs, c.differences(d, e)
 	}
 	return c
@@ -120,8 +121,8 @@ func (c Comparison) differences(d *usage.Detail, e *estimate.Estimate) []string 
 		}
 	}
 	got, want := c.Charged, c.Estimated
-	if e.Lane.Queue != nil {
-		differ("It ran in the queue %s, and the estimate sends it to %s.", d.Facts.Queue, e.Lane.Queue.Name)
+	if e.Destination.Queue != nil {
+		differ("It ran in the queue %s, and the estimate sends it to %s.", d.Facts.Queue, e.Destination.Queue.Name)
 	}
 	differ("It ran on %s nodes, and the estimate places it on %s.", strings.Join(got.Models, " and "), strings.Join(want.Models, " and "))
 	differ("It ran on %s, and the estimate has %s.", job.Count(got.Nodes, "node"), job.Count(want.Nodes, "node"))

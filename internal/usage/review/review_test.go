@@ -23,7 +23,7 @@ func priced(t *testing.T, change func(*site.Site, *job.Run)) *usage.Detail {
 	}
 	one := job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 4, GPUs: 1, Mem: 24 * job.GiB}}
 	d := &usage.Detail{Policy: s, Run: usage.Run{Facts: job.Run{
-		Server: "pbspl4", ID: "1", Queue: "gpu_normal", Start: start, End: start.Add(2 * time.Hour), Ending: job.Completed,
+		Server: "pbspl4", ID: "1", Queue: "gpu_normal", Start: start, End: start.Add(2 * time.Hour), EndState: job.Completed,
 		Walltime: job.Some(8 * time.Hour), Asked: one, Assigned: one,
 		Select: "1:ncpus=4:ngpus=1:mem=24gb:model=mil_a100", ExecVnode: "(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb)",
 	}}}
@@ -42,7 +42,7 @@ func TestCompare(t *testing.T) {
 		"even past its time limit":                 {func(_ *site.Site, r *job.Run) { r.Walltime.Value = time.Hour }, review.Agrees, "18.93", ""},
 		"or with none recorded":                    {func(_ *site.Site, r *job.Run) { r.Walltime = job.Optional[time.Duration]{} }, review.Agrees, "18.93", ""},
 		"a waived run": {
-			func(s *site.Site, r *job.Run) { s.Charging.WaiveNodeFailure, r.Ending = true, job.NodeFailure }, review.Differs, "18.93", "A node failed",
+			func(s *site.Site, r *job.Run) { s.Charging.WaiveNodeFailure, r.EndState = true, job.NodeFailure }, review.Differs, "18.93", "A node failed",
 		},
 		"a chunk that a busy node spread over two vnodes": {
 			func(_ *site.Site, r *job.Run) {
@@ -78,16 +78,16 @@ func TestFindCheaper(t *testing.T) {
 		want   string
 	}{
 		"a whole node for one GPU": {func(_ *site.Site, r *job.Run) { r.Place = "exclhost" }, "Share the node: 18.93"},
-		"a late failure":           {func(_ *site.Site, r *job.Run) { r.Ending = job.Failed }, "Try it for 15 min first: 2.36625"},
+		"a late failure":           {func(_ *site.Site, r *job.Run) { r.EndState = job.Failed }, "Try it for 15 min first: 2.36625"},
 		"nothing beats a failure that cost less than a trial": {
-			func(_ *site.Site, r *job.Run) { r.Ending, r.End = job.Failed, start.Add(10*time.Minute) }, "",
+			func(_ *site.Site, r *job.Run) { r.EndState, r.End = job.Failed, start.Add(10*time.Minute) }, "",
 		},
 		"nor a lean job": {func(*site.Site, *job.Run) {}, ""},
 		"nor sharing, where the queue bills whole nodes": {
 			func(s *site.Site, r *job.Run) { s.Queues[0].Billing.WholeNodes, r.Place = true, "exclhost" }, "",
 		},
 		"a request that would not run is not offered": {
-			func(s *site.Site, r *job.Run) { s.Queues[0].Limits.MinNodes, r.Ending = 2, job.Failed }, "",
+			func(s *site.Site, r *job.Run) { s.Queues[0].Limits.MinNodes, r.EndState = 2, job.Failed }, "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -148,7 +148,8 @@ func bodiesOf(op *huma.Operation) []body {
 func bodyOf(title string, content map[string]*huma.MediaType) body {
 	b := body{title: title, kind: kind{before: "no body"}}
 	for mediaType, media := range content {
-		if b.kind = kindOf(media.Schema); b.kind.object == "" {
+		b.kind = kindOf(media.Schema)
+		if b.kind.object == "" {
 			b.kind.before = mediaType
 		}
 		if text, err := json.MarshalIndent(media.Example, "", "  "); err == nil && media.Example != nil {

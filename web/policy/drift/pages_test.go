@@ -98,7 +98,7 @@ func TestOnlyAValueThatWasSeenIsTaken(t *testing.T) {
 		t.Fatal(err)
 	}
 	report(t, portal, strings.Replace(pbspl4, "16:00:00", "00:10:00", 1), "")
-	for _, id := range []string{seen.Differences[0].ID(), seen.Mark(), ""} {
+	for _, id := range []string{seen.Differences[0].ID(), seen.ETag(), ""} {
 		admin.Post(link.Drift("cabeus"), url.Values{"take": {id}}).Want(http.StatusConflict, "has changed since you looked")
 	}
 	admin.Get(link.Review("cabeus")).Want(http.StatusOK, "Nothing to review")

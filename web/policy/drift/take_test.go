@@ -57,8 +57,8 @@ func TestAnOldPageTakesNothingAndIsDrawnAgainWithWhatChangedInChromium(t *testin
 	tab.Type("#login", "admin")
 	tab.Type("#password", webtest.Password)
 	tab.Follow("main button")
-	mark := edit(t, portal, "cabeus", twelveHours).Mark()
-	other.Post(link.Policy("cabeus")+"/publish", url.Values{"mark": {mark}, "reason": {"Shorter"}}).Follow()
+	etag := edit(t, portal, "cabeus", twelveHours).ETag()
+	other.Post(link.Policy("cabeus")+"/publish", url.Values{"mark": {etag}, "reason": {"Shorter"}}).Follow()
 
 	tab.Follow("#drift tbody button")
 	tab.Expect("#outdated", "Revision 2 by other (“Shorter”) is now in force")
@@ -86,8 +86,8 @@ func TestAPartitionFromDriftIsMarkedAssumedAndIsNotDefinedAgain(t *testing.T) {
 	admin := addPartition(t, portal)
 	admin.Get(link.Review("cirrus")).Want(http.StatusOK, "Node models: all, which is cascade and skylake assumed", "The scheduler needs no change")
 
-	mark := edit(t, portal, "cirrus", func(s *site.Site) { s.Queue("staff", "").Limits.MaxNodes = 1 }).Mark()
-	published := admin.Post(link.Policy("cirrus")+"/publish", url.Values{"mark": {mark}, "reason": {"For staff"}}).Follow()
+	etag := edit(t, portal, "cirrus", func(s *site.Site) { s.Queue("staff", "").Limits.MaxNodes = 1 }).ETag()
+	published := admin.Post(link.Policy("cirrus")+"/publish", url.Values{"mark": {etag}, "reason": {"For staff"}}).Follow()
 	if got := published.Text("#apply pre"); got != "PartitionName=staff MaxNodes=1 scontrol reconfigure" {
 		t.Errorf("the scheduler is told %q", got)
 	}

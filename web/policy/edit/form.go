@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
 	"gpuportal/web/form"
@@ -114,12 +114,13 @@ func (p Pages) save(w http.ResponseWriter, r *http.Request, sub subject, part pa
 		if !found {
 			return errGone
 		}
-		if out = current.Apply(sent); out.Form.Refused() {
+		out = current.Apply(sent)
+		if out.Form.Refused() {
 			return errRefused
 		}
 		return nil
 	})
-	refusal, refused := errors.AsType[*account.Refusal](err)
+	refusal, refused := errors.AsType[*errcode.Error](err)
 	switch {
 	case errors.Is(err, errGone):
 		offerAsNew(w, r, sub, sent)

@@ -17,7 +17,7 @@ type marks struct {
 	// base is the revision in force, with its parts called as the draft calls them.
 	base     *site.Site
 	changes  []revise.Change
-	problems site.Problems
+	problems site.FieldErrors
 }
 
 func showOverview(w http.ResponseWriter, r *http.Request) {
@@ -45,7 +45,7 @@ func (m marks) fieldChanged(part parts.Part, f parts.Field) bool {
 }
 
 func (m marks) faulty(path site.Path) bool {
-	return slices.ContainsFunc(m.problems, func(p site.Problem) bool { return path.Covers(p.Path) })
+	return slices.ContainsFunc(m.problems, func(p site.FieldError) bool { return path.Covers(p.Path) })
 }
 
 // retired names the parts of a kind that the revision in force has and the draft lacks.

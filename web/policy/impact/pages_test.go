@@ -53,7 +53,7 @@ func (d *desk) edit(hours, price int64) policy.Draft {
 }
 
 func (d *desk) publishRate() {
-	must(d.drafts.Publish(d.t.Context(), d.admin, siteID, d.edit(24, 40).Mark(), policy.Terms{Reason: "The agreed rate"}))
+	must(d.drafts.Publish(d.t.Context(), d.admin, siteID, d.edit(24, 40).ETag(), policy.Publication{Reason: "The agreed rate"}))
 }
 
 // reviewed reloads the review until its replay has ended.
@@ -86,7 +86,7 @@ func TestTheReviewShowsTheImpactAndItsRowsOpenTheirJobs(t *testing.T) {
 	d.edit(12, 40)
 	same(t, link.Review(siteID), c.Get(address).Location())
 	c.Header.Set("HX-Request", "true")
-	c.Get(link.ImpactOf(siteID, first.Mark())).Want(http.StatusOK, "The draft has changed")
+	c.Get(link.ImpactOf(siteID, first.ETag())).Want(http.StatusOK, "The draft has changed")
 }
 
 func TestOtherDaysCanBeChosenWithoutScripts(t *testing.T) {

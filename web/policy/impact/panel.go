@@ -52,7 +52,7 @@ func isFragment(r *http.Request) bool { return r.Header.Get("HX-Request") != "" 
 
 // load is Load for a request that may come from a panel drawn earlier.
 func (p Pages) load(r *http.Request) View {
-	if d := frame.DraftOf(r); isFragment(r) && r.Form.Get("mark") != d.Mark() {
+	if d := frame.DraftOf(r); isFragment(r) && r.Form.Get("mark") != d.ETag() {
 		return View{draft: d, outdated: true}
 	}
 	return Load(r.Context(), p.Replays)

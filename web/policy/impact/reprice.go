@@ -8,9 +8,9 @@ import (
 
 	"github.com/a-h/templ"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy/reprice"
 	"gpuportal/web/form"
 	"gpuportal/web/jobs"
@@ -23,7 +23,7 @@ type repricing struct {
 	typed     url.Values
 	revisions []catalog.Revision
 	past      []reprice.Repricing
-	terms     reprice.Terms
+	terms     reprice.Selection
 	// preview is nil until days and a revision have been chosen.
 	preview *reprice.Preview
 	fault   form.Fault
@@ -38,14 +38,14 @@ func (v repricing) revisionOptions() []ui.Option {
 	return options
 }
 
-func termsOf(r *http.Request) (reprice.Terms, error) {
-	terms := reprice.Terms{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision")))}
+func termsOf(r *http.Request) (reprice.Selection, error) {
+	terms := reprice.Selection{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision")))}
 	var err error
 	switch terms.Span, err = jobs.Days(r.Form, allocation.Span{}); {
 	case err != nil:
-		return terms, account.Refuse("", "%s", err)
+		return terms, errcode.Refuse("", "%s", err)
 	case terms.First == 0 || terms.Last == 0:
-		return terms, account.Refuse("", "give the first day and the last")
+		return terms, errcode.Refuse("", "give the first day and the last")
 	}
 	return terms, nil
 }

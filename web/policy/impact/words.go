@@ -98,7 +98,7 @@ func renamedWords(r impact.Renamed) string {
 }
 
 func limitName(rule impact.Rule) string {
-	return cmp.Or(strings.Replace(rule.Lane, "@", " on ", 1), "No queue") + " · " + rule.Brief
+	return cmp.Or(strings.Replace(rule.Destination, "@", " on ", 1), "No queue") + " · " + rule.Brief
 }
 
 func projectName(code string) string { return cmp.Or(code, "No project") }

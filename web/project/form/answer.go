@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/site"
 	"gpuportal/web/form"
 	"gpuportal/web/ui"
@@ -22,8 +22,8 @@ func (f *Form) Try(w http.ResponseWriter, r *http.Request, change func() error, 
 	if err == nil {
 		err = change()
 	}
-	refusal, refused := errors.AsType[*account.Refusal](err)
-	if refused && refusal.Cause == account.Invalid {
+	refusal, refused := errors.AsType[*errcode.Error](err)
+	if refused && refusal.Code == errcode.Invalid {
 		f.Fault(allocation.Field(refusal.Field), refusal)
 	} else if !errors.Is(err, errFaulty) {
 		return !Failed(w, r, err)

@@ -25,7 +25,8 @@ func (p *parser) parse(split *splitRecord, emit record.Emit) error {
 	if split.rejected != nil {
 		return emit(split.rejected)
 	}
-	if p.values = &split.values; p.values.fromTorque() {
+	p.values = &split.values
+	if p.values.fromTorque() {
 		return errTorque
 	}
 	p.entry = record.Entry{Line: split.line, Length: split.length}
@@ -67,7 +68,7 @@ func (p *parser) ended(rerun, unterminated bool) error {
 		}
 		r.ExitStatus = job.Some(status)
 	}
-	r.Ending = endingOf(r, rerun)
+	r.EndState = endStateOf(r, rerun)
 	return r.Check()
 }
 
@@ -76,14 +77,16 @@ func (p *parser) readTimes() (err error) {
 	if r.End, err = parseEpoch("end", v.end); err != nil {
 		return err
 	}
-	if r.NeverStarted = (v.start == "0" || v.start == "") && v.execVnode == ""; r.NeverStarted {
+	r.NeverStarted = (v.start == "0" || v.start == "") && v.execVnode == ""
+	if r.NeverStarted {
 		r.Start = r.End
 	} else if r.Start, err = parseEpoch("start", v.start); err != nil {
 		return err
 	}
 	r.Submitted, _ = parseEpoch("ctime", v.created) // No charge depends on it, nor on the time limit.
 	r.Walltime.Value, r.Walltime.Set = parseClock(v.walltime)
-	if r.Elapsed.Value, r.Elapsed.Set = parseClock(v.elapsed); !r.Elapsed.Set && v.elapsed != "" {
+	r.Elapsed.Value, r.Elapsed.Set = parseClock(v.elapsed)
+	if !r.Elapsed.Set && v.elapsed != "" {
 		return fmt.Errorf("resources_used.walltime %s is not a time such as 08:00:00", job.Quote(v.elapsed))
 	}
 	if r.NeverStarted && r.Duration() > 0 {
@@ -102,7 +105,8 @@ func (p *parser) readResources() (err error) {
 	}
 	AddVnodes(&r.Assigned, p.vnodes)
 	// PBS assigns what was asked for, though exec_vnode shows GPUs only if the server counts them by vnode.
-	if r.Asked = r.Assigned; r.Asked.GPUs == 0 && p.values.gpus != "" {
+	r.Asked = r.Assigned
+	if r.Asked.GPUs == 0 && p.values.gpus != "" {
 		if gpus, ok := parseCount(p.values.gpus); ok {
 			r.Asked.GPUs = gpus
 		}
@@ -123,7 +127,7 @@ const (
 	terminated       = 256 + 15
 )
 
-func endingOf(r *job.Run, rerun bool) job.Ending {
+func endStateOf(r *job.Run, rerun bool) job.EndState {
 	switch status := r.ExitStatus.Value; {
 	case status == abortedOnRestart || status == sisterFailed || status == motherFailed:
 		return job.NodeFailure

@@ -36,7 +36,8 @@ func cutValue(text string) (value, rest string, equals int) {
 		return text, "", -1
 	}
 	rest = text[end+1:]
-	if equals = strings.IndexByte(rest, '='); equals < 0 {
+	equals = strings.IndexByte(rest, '=')
+	if equals < 0 {
 		return text, "", -1
 	}
 	if strings.IndexByte(rest[:equals], ' ') < 0 {

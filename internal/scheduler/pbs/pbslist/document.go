@@ -4,10 +4,10 @@ package pbslist
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
 )
 
@@ -48,19 +48,19 @@ func Read(text []byte) (record.Listing, error) {
 // attributes are those of one job or vnode, named as qstat's text names them: Resource_List.select.
 type attributes map[string]string
 
-var indented = job.NewPattern(`^\{\r?\n([ \t]+)"`)
+var indented = regexp.MustCompile(`^\{\r?\n([ \t]+)"`)
 
 // scan goes by lines and their indentation, because what PBS prints is often not JSON: it leaves quotes, backslashes
 // and line ends in users' values as they are. A line that does not fit where it stands is part of such a value.
 func scan(text []byte, top func(key, value string), entry func(section, name string, a attributes)) error {
-	if !indented().Match(text) {
+	if !indented.Match(text) {
 		var relaid bytes.Buffer
-		if err := json.Indent(&relaid, text, "", "\t"); err != nil || !indented().Match(relaid.Bytes()) {
+		if err := json.Indent(&relaid, text, "", "\t"); err != nil || !indented.Match(relaid.Bytes()) {
 			return record.FileError("the listing is neither JSON nor laid out as PBS prints it")
 		}
 		text = relaid.Bytes()
 	}
-	step := len(indented().FindSubmatch(text)[1])
+	step := len(indented.FindSubmatch(text)[1])
 	var section, name, group string
 	a := attributes{}
 	flush := func() {
@@ -74,7 +74,8 @@ func scan(text []byte, top func(key, value string), entry func(section, name str
 	for line := range bytes.Lines(text) {
 		content := bytes.TrimLeft(line, " \t")
 		indent := len(line) - len(content)
-		if content = bytes.TrimSpace(content); len(content) == 0 {
+		content = bytes.TrimSpace(content)
+		if len(content) == 0 {
 			continue
 		}
 		whole, before = indent == 0 && before == step && string(content) == "}", indent

@@ -53,7 +53,8 @@ func (r *jobReader) closeArray() {
 	for item := range strings.FieldsSeq(r.stateCount) {
 		state, digits, _ := strings.Cut(item, ":")
 		tasks := r.parent
-		if tasks.Tasks, _ = strconv.Atoi(digits); tasks.Tasks == 0 {
+		tasks.Tasks, _ = strconv.Atoi(digits)
+		if tasks.Tasks == 0 {
 			continue
 		}
 		switch state {
@@ -82,7 +83,8 @@ func (a attributes) live(fullID string) job.Live {
 	l.Walltime.Value, l.Walltime.Set = acctlog.Clock(a["Resource_List.walltime"])
 	// These totals are only shown. The price comes from select.
 	l.Asked.Resources, _ = a.resources("Resource_List.")
-	if l.Asked.Nodes = a.count("Resource_List.nodect"); l.Select != "" {
+	l.Asked.Nodes = a.count("Resource_List.nodect")
+	if l.Select != "" {
 		l.Options = []string{"-l", "select=" + l.Select, "-l", "place=" + cmp.Or(l.Place, string(job.Free))}
 	}
 	if !l.State.Waiting() {

@@ -48,7 +48,8 @@ func (r *nodeReader) add(name string, a attributes) {
 	var hasErr, assignedErr error
 	v.Has, hasErr = a.resources("resources_available.")
 	v.Assigned, assignedErr = a.resources("resources_assigned.")
-	if h.fault = cmp.Or(h.fault, hasErr, assignedErr); !v.Has.IsZero() {
+	h.fault = cmp.Or(h.fault, hasErr, assignedErr)
+	if !v.Has.IsZero() {
 		v.Note = record.WithoutPaths(v.Note)
 		h.Vnodes = append(h.Vnodes, v)
 	}

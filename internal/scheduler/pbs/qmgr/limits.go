@@ -3,12 +3,12 @@ package qmgr
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs"
 	"gpuportal/internal/scheduler/setting"
 )
@@ -35,9 +35,9 @@ var attributes = []attribute{
 }
 
 var (
-	eachUser = job.NewPattern(`\[\s*u\s*:\s*PBS_GENERIC\s*=\s*([^\]\s]*)\s*\]`)
+	eachUser = regexp.MustCompile(`\[\s*u\s*:\s*PBS_GENERIC\s*=\s*([^\]\s]*)\s*\]`)
 	// A reservation has a queue of its own for as long as it lasts.
-	ofReservation = job.NewPattern(`^[RSM]\d+$`)
+	ofReservation = regexp.MustCompile(`^[RSM]\d+$`)
 )
 
 // Limits reads the execution queues from the output of PrintServer.
@@ -60,7 +60,7 @@ func Limits(text string) (setting.Limits, error) {
 func (o *object) routes() bool { return strings.HasPrefix(strings.ToLower(o.get("queue_type")), "r") }
 
 func (p *printout) executionQueues() []*object {
-	return slices.DeleteFunc(slices.Clone(p.queues.all), func(q *object) bool { return q.routes() || ofReservation().MatchString(q.name) })
+	return slices.DeleteFunc(slices.Clone(p.queues.all), func(q *object) bool { return q.routes() || ofReservation.MatchString(q.name) })
 }
 
 // defaultRoute returns the routing queue that takes the jobs that name none, or nil.
@@ -93,7 +93,7 @@ func (a attribute) text(o *object) string {
 	if a.older == "" {
 		return o.get(strings.ToLower(a.name))
 	}
-	if all := eachUser().FindAllStringSubmatch(o.get(a.name), -1); all != nil {
+	if all := eachUser.FindAllStringSubmatch(o.get(a.name), -1); all != nil {
 		return all[len(all)-1][1]
 	}
 	return o.get(a.older)

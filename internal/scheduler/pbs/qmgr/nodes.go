@@ -74,7 +74,8 @@ func (p *printout) hostOf(name string, vnodes []*object) (host setting.Host, eve
 		if err != nil {
 			return host, false, fmt.Errorf("node %s: %w", job.Quote(v.name), err)
 		}
-		if sum = sum.Add(has); i == 0 {
+		sum = sum.Add(has)
+		if i == 0 {
 			least = has
 		}
 		least = least.Min(has)
@@ -161,7 +162,8 @@ func dropPlaceLabels(im *setting.Import, hosts []setting.Host) {
 			if values[key] == nil {
 				values[key] = map[string]bool{}
 			}
-			if values[key][value] = true; len(values[key]) > mostValues && !slices.Contains([]string{"model", "gpu_type", "gpu_model", "Qlist"}, name) {
+			values[key][value] = true
+			if len(values[key]) > mostValues && !slices.Contains([]string{"model", "gpu_type", "gpu_model", "Qlist"}, name) {
 				places[name] = true
 			}
 		}

@@ -4,6 +4,7 @@ package qmgr
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,13 +20,13 @@ const (
 )
 
 var (
-	directiveLine = job.NewPattern(`(?m)^[ \t]*(create|set)[ \t]+(server|queue|node|resource|sched|hook|pbshook)[ \t]+(\S.*)$`)
-	assignment    = job.NewPattern(`^([\w.-]+)\s*([+-]?=)\s*(.*)$`)
+	directiveLine = regexp.MustCompile(`(?m)^[ \t]*(create|set)[ \t]+(server|queue|node|resource|sched|hook|pbshook)[ \t]+(\S.*)$`)
+	assignment    = regexp.MustCompile(`^([\w.-]+)\s*([+-]?=)\s*(.*)$`)
 	ofTorque      = []string{"next_job_number", "node_check_rate", "mom_job_sync", "keep_completed", "tcp_timeout", "np"}
 )
 
 // Recognises reports whether text holds qmgr's directives.
-func Recognises(text string) bool { return directiveLine().MatchString(text) }
+func Recognises(text string) bool { return directiveLine.MatchString(text) }
 
 // object is the server, or a queue, vnode or resource. An attribute has a value for each time that it was added to.
 type object struct {
@@ -71,7 +72,7 @@ func parse(files []setting.File) (*printout, error) {
 	for _, f := range files {
 		for i, line := range strings.Split(f.Text, "\n") {
 			// Any other line is a comment, a login banner or a prompt.
-			if m := directiveLine().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+			if m := directiveLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
 				if err := p.take(m[1], m[2], m[3]); err != nil {
 					return nil, f.Fault(i+1, "%v", err)
 				}
@@ -106,7 +107,7 @@ func (p *printout) take(verb, kind, rest string) error {
 		return o.assign(rest)
 	}
 	for item := range strings.SplitSeq(rest, ",") {
-		if assignment().MatchString(strings.TrimSpace(item)) {
+		if assignment.MatchString(strings.TrimSpace(item)) {
 			if err := o.assign(strings.TrimSpace(item)); err != nil {
 				return err
 			}
@@ -116,7 +117,7 @@ func (p *printout) take(verb, kind, rest string) error {
 }
 
 func (o *object) assign(text string) error {
-	m := assignment().FindStringSubmatch(text)
+	m := assignment.FindStringSubmatch(text)
 	if m == nil {
 		return fmt.Errorf("%s is not an attribute and its value, such as resources_max.walltime = 24:00:00", job.Quote(text))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,7 +118,8 @@ func (p *printout) addQueue(im *setting.Import, q *object, groups []setting.Grou
 	if q.is("from_route_only") && !added.Routed {
 		unread = append(unread, "from_route_only")
 	}
-	if unread = append(unread, q.uncarried()...); len(unread) > 0 {
+	unread = append(unread, q.uncarried()...)
+	if len(unread) > 0 {
 		im.Drop("Queue %s: %s.", q.name, setting.Some(slices.Compact(slices.Sorted(slices.Values(unread)))))
 	}
 }
@@ -146,7 +148,7 @@ func modelsOf(s *site.Site, q *object, groups []setting.Group) (models []string,
 }
 
 // bearsOnJobs matches the attributes that can refuse, hold or change a job.
-var bearsOnJobs = job.NewPattern(`^(resources_(max|min|default|available)\.|default_chunk\.|max_(queu|run|user|group|array_size$)|` +
+var bearsOnJobs = regexp.MustCompile(`^(resources_(max|min|default|available)\.|default_chunk\.|max_(queu|run|user|group|array_size$)|` +
 	`queued_jobs_threshold|node_group_key$|default_qsub_arguments$|acl_(user|group|host)_enable$)`)
 
 // uncarried lists what bears on jobs and has no place in a site.
@@ -155,8 +157,8 @@ func (o *object) uncarried() []string {
 	for name := range o.attributes {
 		at := slices.IndexFunc(attributes, func(a attribute) bool { return a.name == name || a.older == name })
 		switch {
-		case !bearsOnJobs().MatchString(name), strings.HasPrefix(name, "acl_") && !o.is(name):
-		case at < 0, strings.Contains(eachUser().ReplaceAllString(o.get(name), ""), "["):
+		case !bearsOnJobs.MatchString(name), strings.HasPrefix(name, "acl_") && !o.is(name):
+		case at < 0, strings.Contains(eachUser.ReplaceAllString(o.get(name), ""), "["):
 			names = append(names, name)
 		}
 	}

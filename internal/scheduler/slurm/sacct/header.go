@@ -122,7 +122,8 @@ func (h *header) check() (notice string, err error) {
 	if lacking != nil {
 		return "", record.FileError(fmt.Sprintf("there is no column for %s; make the file with: %s", job.List(lacking, "or"), Command))
 	}
-	if lacking = h.missing(colUser, colAccount, colPartition, colAllocTRES); lacking != nil {
+	lacking = h.missing(colUser, colAccount, colPartition, colAllocTRES)
+	if lacking != nil {
 		return fmt.Sprintf("there is no column for %s, which charging needs; import these jobs again from: %s", job.List(lacking, "or"), Command), nil
 	}
 	return "", nil

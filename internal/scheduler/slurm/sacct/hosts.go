@@ -14,15 +14,15 @@ func Hosts(nodeList string) ([]string, error) {
 	for rest := nodeList; rest != ""; rest = strings.TrimPrefix(rest, ",") {
 		names := []string{""}
 		for rest != "" && rest[0] != ',' {
-			var endings []string
-			endings, rest = nextEndings(rest)
-			if len(endings) == 0 || len(hosts)+len(names)*len(endings) > job.MaxCount || len(names[0])+len(endings[0]) > longestHost {
+			var suffixes []string
+			suffixes, rest = nextSuffixes(rest)
+			if len(suffixes) == 0 || len(hosts)+len(names)*len(suffixes) > job.MaxCount || len(names[0])+len(suffixes[0]) > longestHost {
 				return nil, fmt.Errorf("%s is not a list of up to %s nodes, such as gpu[01-04],x1", job.Quote(nodeList), job.Number(job.MaxCount))
 			}
-			longer := make([]string, 0, len(names)*len(endings))
+			longer := make([]string, 0, len(names)*len(suffixes))
 			for _, name := range names {
-				for _, ending := range endings {
-					longer = append(longer, name+ending)
+				for _, suffix := range suffixes {
+					longer = append(longer, name+suffix)
 				}
 			}
 			names = longer
@@ -36,8 +36,8 @@ func Hosts(nodeList string) ([]string, error) {
 
 const longestHost = 255
 
-// nextEndings reads plain text, or one pair of brackets. It returns no endings if they are malformed.
-func nextEndings(text string) (endings []string, rest string) {
+// nextSuffixes reads plain text, or one pair of brackets. It returns no suffixes if they are malformed.
+func nextSuffixes(text string) (suffixes []string, rest string) {
 	if text[0] != '[' {
 		end := strings.IndexAny(text, ",[")
 		if end < 0 {
@@ -56,12 +56,12 @@ func nextEndings(text string) (endings []string, rest string) {
 		}
 		first, firstErr := strconv.ParseUint(from, 10, 32)
 		last, lastErr := strconv.ParseUint(to, 10, 32)
-		if !closed || firstErr != nil || lastErr != nil || last < first || len(from) > 10 || uint64(len(endings))+last-first >= job.MaxCount {
+		if !closed || firstErr != nil || lastErr != nil || last < first || len(from) > 10 || uint64(len(suffixes))+last-first >= job.MaxCount {
 			return nil, ""
 		}
 		for n := first; n <= last; n++ {
-			endings = append(endings, fmt.Sprintf("%0*d", len(from), n))
+			suffixes = append(suffixes, fmt.Sprintf("%0*d", len(from), n))
 		}
 	}
-	return endings, rest
+	return suffixes, rest
 }

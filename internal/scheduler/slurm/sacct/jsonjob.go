@@ -117,14 +117,14 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	ending, err := endingOf(j.State.Current...)
+	endState, err := endStateOf(j.State.Current...)
 	if err != nil {
 		return nil, err
 	}
 	assigned := tresOfJSON(j.TRES.Allocated)
 	e := &record.Entry{Run: job.Run{
 		ID: j.id(), Server: j.Cluster, Name: j.Name, User: cmp.Or(j.User, j.Association.User), Account: cmp.Or(j.Account, j.Association.Account),
-		Queue: j.Partition, QoS: j.QoS, Reservation: strings.Join(j.Reservation.Name, ","), Ending: ending,
+		Queue: j.Partition, QoS: j.QoS, Reservation: strings.Join(j.Reservation.Name, ","), EndState: endState,
 		Submitted: j.Time.Submission.time(), Start: j.Time.Start.time(), End: j.Time.End.time(),
 		Elapsed: j.Time.Elapsed.duration(time.Second), Walltime: j.Time.Limit.duration(time.Minute),
 		ExitStatus: job.Optional[int](j.ExitCode.ReturnCode), NodeList: j.Nodes, Constraint: j.Constraints,

@@ -40,13 +40,13 @@ func (w row) entry(zone *time.Location) (*record.Entry, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not a job id such as 123, 123_4 or 123+0", job.Quote(w.get(colJobID)))
 	}
-	ending, err := endingOf(w.get(colState))
+	endState, err := endStateOf(w.get(colState))
 	if err != nil || step != "" {
 		return nil, err
 	}
 	e := &record.Entry{Run: job.Run{
 		ID: id, Server: w.get(colCluster), Name: w.get(colJobName), User: w.get(colUser), Account: w.get(colAccount),
-		Queue: w.get(colPartition), QoS: w.get(colQoS), Reservation: w.get(colReservation), Ending: ending,
+		Queue: w.get(colPartition), QoS: w.get(colQoS), Reservation: w.get(colReservation), EndState: endState,
 		NodeList: w.get(colNodeList), Constraint: w.get(colConstraints),
 	}}
 	r := &e.Run
@@ -79,11 +79,13 @@ func (w row) readTimes(r *job.Run, zone *time.Location) error {
 		}
 	}
 	if text := w.get(colElapsedRaw); text != "" {
-		if r.Elapsed.Value, r.Elapsed.Set = parseCounted(text, time.Second); !r.Elapsed.Set {
+		r.Elapsed.Value, r.Elapsed.Set = parseCounted(text, time.Second)
+		if !r.Elapsed.Set {
 			return fmt.Errorf("the ElapsedRaw %s is not a number of seconds, up to %s", job.Quote(text), job.FormatDuration(job.MaxWalltime))
 		}
 	} else if text := w.get(colElapsed); text != "" {
-		if r.Elapsed.Value, r.Elapsed.Set = parseSpan(text); !r.Elapsed.Set {
+		r.Elapsed.Value, r.Elapsed.Set = parseSpan(text)
+		if !r.Elapsed.Set {
 			return fmt.Errorf("the Elapsed %s is not a time such as 1-08:00:00", job.Quote(text))
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"gpuportal/internal/scheduler/record"
 )
 
-// endings holds every state that sacct gives. A job that has not ended has no ending.
-var endings = map[string]job.Ending{
+// endStates holds every state that sacct gives. A job that has not ended has no end state.
+var endStates = map[string]job.EndState{
 	"COMPLETED": job.Completed, "FAILED": job.Failed, "LAUNCH_FAILED": job.Failed, "OUT_OF_MEMORY": job.OutOfMemory,
 	"TIMEOUT": job.TimedOut, "DEADLINE": job.TimedOut, "CANCELLED": job.Cancelled, "REVOKED": job.Cancelled,
 	"NODE_FAIL": job.NodeFailure, "BOOT_FAIL": job.NodeFailure, "PREEMPTED": job.Preempted,
@@ -21,15 +21,15 @@ var endings = map[string]job.Ending{
 	"STOPPED": "", "RESV_DEL_HOLD": "",
 }
 
-// endingOf reads a state such as "CANCELLED by 1001". In JSON a state comes with flags, and the first that is an
-// ending counts, since a requeued run may be listed as PENDING and REQUEUED.
-func endingOf(states ...string) (job.Ending, error) {
+// endStateOf reads a state such as "CANCELLED by 1001". In JSON a state comes with flags, and the first that is an
+// end state counts, since a requeued run may be listed as PENDING and REQUEUED.
+func endStateOf(states ...string) (job.EndState, error) {
 	known := false
 	for _, state := range states {
 		word, _, _ := strings.Cut(state, " ")
-		ending, isState := endings[strings.ToUpper(word)]
-		if ending != "" {
-			return ending, nil
+		endState, isState := endStates[strings.ToUpper(word)]
+		if endState != "" {
+			return endState, nil
 		}
 		known = known || isState
 	}
@@ -45,7 +45,7 @@ const noNodes = "None assigned"
 // Both the text and the JSON end here, so that they give the same run.
 func settle(e *record.Entry) error {
 	r := &e.Run
-	if r.Ending == "" || r.End.IsZero() && (r.Ending == job.Requeued || r.Ending == job.Resized) && r.Elapsed.Value == 0 {
+	if r.EndState == "" || r.End.IsZero() && (r.EndState == job.Requeued || r.EndState == job.Resized) && r.Elapsed.Value == 0 {
 		e.Kind = record.Unfinished
 		return nil
 	}

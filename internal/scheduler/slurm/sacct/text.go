@@ -95,7 +95,7 @@ func (t *textReader) startsRow(fields []string) bool {
 		return false
 	}
 	_, _, isID := splitID(fields[id])
-	_, err := endingOf(fields[state])
+	_, err := endStateOf(fields[state])
 	return isID && err == nil
 }
 
@@ -108,7 +108,8 @@ func (t *textReader) start(line int, h *header) error {
 	}
 	notice, err := h.check()
 	repeated := t.header != nil && t.header.at == h.at
-	if t.header = h; err != nil || notice == "" || repeated {
+	t.header = h
+	if err != nil || notice == "" || repeated {
 		return err
 	}
 	return t.emit(&record.Entry{Kind: record.Notice, Line: line, Message: notice})

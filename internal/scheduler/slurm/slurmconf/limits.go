@@ -3,6 +3,7 @@ package slurmconf
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,13 +105,13 @@ func ownQoS(partition line, all []qos) qos {
 
 var (
 	// JobDefaults holds pairs of its own, so this finds a pair wherever it stands.
-	shownPair    = job.NewPattern(`(\w+)=([^\s=,]*)(?:[\s,]|$)`)
-	shownDefault = job.NewPattern(`(?m)^(?:(?:Def|Max)MemPer\w+|DefCpuPerGPU|JobDefaults) *= .*$`)
-	keepsQoS     = job.NewPattern(`(?m)^AccountingStorageType *= .*slurmdbd`)
+	shownPair    = regexp.MustCompile(`(\w+)=([^\s=,]*)(?:[\s,]|$)`)
+	shownDefault = regexp.MustCompile(`(?m)^(?:(?:Def|Max)MemPer\w+|DefCpuPerGPU|JobDefaults) *= .*$`)
+	keepsQoS     = regexp.MustCompile(`(?m)^AccountingStorageType *= .*slurmdbd`)
 )
 
 // KeepsQoS reports whether the cluster that scontrol show config describes has a database of QoS.
-func KeepsQoS(config string) bool { return keepsQoS().MatchString(config) }
+func KeepsQoS(config string) bool { return keepsQoS.MatchString(config) }
 
 // Limits reads the output of scontrol show config, of scontrol --all --oneliner show partition, and of ShowQoS if there is any.
 func Limits(config, partitions, qosList string) (limits setting.Limits, err error) {
@@ -123,7 +124,7 @@ func Limits(config, partitions, qosList string) (limits setting.Limits, err erro
 	for _, q := range all {
 		limits.QoS = append(limits.QoS, q.Entry)
 	}
-	cluster := shown(strings.ReplaceAll(strings.Join(shownDefault().FindAllString(config, -1), "\n"), " ", ""))
+	cluster := shown(strings.ReplaceAll(strings.Join(shownDefault.FindAllString(config, -1), "\n"), " ", ""))
 	for text := range strings.Lines(partitions) {
 		if strings.HasPrefix(text, "PartitionName=") {
 			e, _ := entry(shown(text), cluster, all)
@@ -138,7 +139,7 @@ func Limits(config, partitions, qosList string) (limits setting.Limits, err erro
 
 func shown(text string) line {
 	l := newLine(setting.File{}, 0)
-	for _, m := range shownPair().FindAllStringSubmatch(text, -1) {
+	for _, m := range shownPair.FindAllStringSubmatch(text, -1) {
 		l.set(m[1], cmp.Or(l.get(m[1]), m[2]))
 	}
 	return l

@@ -123,7 +123,8 @@ func (c *conf) members(partition line, hosts []setting.Host) ([]string, error) {
 
 func (c *conf) weigh(partition line, nodes int) error {
 	const most = 100 * job.MaxCount
-	if c.weighed += nodes; c.weighed > most {
+	c.weighed += nodes
+	if c.weighed > most {
 		return partition.fault("the partitions and their node sets cover more nodes in all than the portal's limit of %s", job.Number(most))
 	}
 	return nil
@@ -149,7 +150,8 @@ func hardware(im *setting.Import, l line) (m site.Model, err error) {
 	default:
 		m.Cores = max(1, cpus/threads)
 	}
-	if m.Cores -= number("CoreSpecCount", 0); m.Sockets > 0 && m.Cores%m.Sockets != 0 {
+	m.Cores -= number("CoreSpecCount", 0)
+	if m.Sockets > 0 && m.Cores%m.Sockets != 0 {
 		m.Sockets = 0
 	}
 	if threads > 1 {

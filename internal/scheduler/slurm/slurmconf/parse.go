@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,20 +15,20 @@ import (
 )
 
 var (
-	confLine    = job.NewPattern(`(?im)^[ \t]*(?:(?:ClusterName|SlurmctldHost|NodeName|PartitionName|NodeSet|SelectType|AccountingStorage\w+|Priority\w+|DefMemPer\w+)[ \t]*=|Include[ \t]+\S+[ \t]*$)`)
-	gresLine    = job.NewPattern(`(?im)^(?:[^#\n]*[ \t])?(?:Name|AutoDetect)[ \t]*=`)
-	shownLine   = job.NewPattern(`\b(?:TotalNodes|CPUAlloc)=|^Configuration data as of`)
-	includeLine = job.NewPattern(`(?i)^include\s+([^\s=]+)$`)
-	pair        = job.NewPattern(`^\s*(\w+)\s*\+?=[ \t]*(?:"([^"]*)"|([^\s"]*))`)
-	comment     = job.NewPattern(`(^|[^\\])#.*`)
+	confLine    = regexp.MustCompile(`(?im)^[ \t]*(?:(?:ClusterName|SlurmctldHost|NodeName|PartitionName|NodeSet|SelectType|AccountingStorage\w+|Priority\w+|DefMemPer\w+)[ \t]*=|Include[ \t]+\S+[ \t]*$)`)
+	gresLine    = regexp.MustCompile(`(?im)^(?:[^#\n]*[ \t])?(?:Name|AutoDetect)[ \t]*=`)
+	shownLine   = regexp.MustCompile(`\b(?:TotalNodes|CPUAlloc)=|^Configuration data as of`)
+	includeLine = regexp.MustCompile(`(?i)^include\s+([^\s=]+)$`)
+	pair        = regexp.MustCompile(`^\s*(\w+)\s*\+?=[ \t]*(?:"([^"]*)"|([^\s"]*))`)
+	comment     = regexp.MustCompile(`(^|[^\\])#.*`)
 )
 
 // IsConf reports whether text is slurm.conf, or a part that it includes.
-func IsConf(text string) bool { return confLine().MatchString(text) && !IsGres(text) }
+func IsConf(text string) bool { return confLine.MatchString(text) && !IsGres(text) }
 
 // IsGres reports whether text is gres.conf, whose lines may start as those of slurm.conf do.
 func IsGres(text string) bool {
-	return gresLine().MatchString(text) && !strings.Contains(strings.ToLower(text), "partitionname")
+	return gresLine.MatchString(text) && !strings.Contains(strings.ToLower(text), "partitionname")
 }
 
 // line is the keys of a node, a partition or the whole cluster, in lower case, with their values.
@@ -68,7 +69,8 @@ func (l line) fault(format string, args ...any) error { return l.file.Fault(l.nu
 
 // place adds l to the nodes or partitions, or if it is a DEFAULT line to the defaults of those that follow.
 func (l line) place(kind string, lines *[]line, defaults *map[string]string) {
-	if l.defaults = *defaults; !strings.EqualFold(l.get(kind), "DEFAULT") {
+	l.defaults = *defaults
+	if !strings.EqualFold(l.get(kind), "DEFAULT") {
 		*lines = append(*lines, l)
 		return
 	}
@@ -96,7 +98,7 @@ type conf struct {
 func parse(files []setting.File) (*conf, error) {
 	c := &conf{cluster: newLine(setting.File{}, 0), unread: slices.Clone(files)}
 	for len(c.unread) > 0 {
-		first := max(0, slices.IndexFunc(c.unread, func(f setting.File) bool { return mainLine().MatchString(f.Text) }))
+		first := max(0, slices.IndexFunc(c.unread, func(f setting.File) bool { return mainLine.MatchString(f.Text) }))
 		if err := c.read(first); err != nil {
 			return nil, err
 		}
@@ -104,7 +106,7 @@ func parse(files []setting.File) (*conf, error) {
 	return c, nil
 }
 
-var mainLine = job.NewPattern(`(?im)^[ \t]*(?:Include[ \t]|ClusterName[ \t]*=)`)
+var mainLine = regexp.MustCompile(`(?im)^[ \t]*(?:Include[ \t]|ClusterName[ \t]*=)`)
 
 func (c *conf) read(at int) error {
 	f := c.unread[at]
@@ -113,7 +115,7 @@ func (c *conf) read(at int) error {
 	first := 1
 	for i, text := range strings.Split(f.Text+"\n", "\n") {
 		if strings.Contains(text, "#") {
-			text = comment().ReplaceAllString(text, "$1")
+			text = comment.ReplaceAllString(text, "$1")
 		}
 		text, continues := strings.CutSuffix(strings.TrimRight(text, " \t"), `\`)
 		if joined.WriteString(text); continues {
@@ -132,10 +134,10 @@ func (c *conf) take(l line, text string) error {
 	if text == "" {
 		return nil
 	}
-	if m := includeLine().FindStringSubmatch(text); m != nil {
+	if m := includeLine.FindStringSubmatch(text); m != nil {
 		return c.include(m[1])
 	}
-	if shownLine().MatchString(text) {
+	if shownLine.MatchString(text) {
 		return l.fault("this is what scontrol shows; give slurm.conf itself")
 	}
 	kind, err := l.fill(text)
@@ -164,7 +166,7 @@ func (c *conf) take(l line, text string) error {
 // fill reads Key=value pairs, and returns the first key.
 func (l line) fill(text string) (first string, err error) {
 	for rest := text; rest != ""; {
-		m := pair().FindStringSubmatch(rest)
+		m := pair.FindStringSubmatch(rest)
 		if m == nil && strings.HasSuffix(first, "name") || len(l.values) > mostKeys {
 			return "", l.fault("%s is not Key=value", job.Quote(strings.TrimSpace(rest)))
 		}

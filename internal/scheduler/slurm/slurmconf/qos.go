@@ -2,6 +2,7 @@ package slurmconf
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,19 +38,19 @@ var columns = []column{
 }
 
 var (
-	nameHeading  = job.NewPattern(`(?i)(?:^|\|)\s*Name\s*(?:\||$)`)
-	limitHeading = job.NewPattern(`(?i)(?:^|\|)\s*(?:MaxWall|MaxTRES\w*|UsageFactor|Priority)\s*(?:\||$)`)
-	qosTable     = job.NewPattern(`^ *Name +Priority +GraceTime `)
-	limitsJobs   = job.NewPattern(`^(?:grp|max|min)`)
+	nameHeading  = regexp.MustCompile(`(?i)(?:^|\|)\s*Name\s*(?:\||$)`)
+	limitHeading = regexp.MustCompile(`(?i)(?:^|\|)\s*(?:MaxWall|MaxTRES\w*|UsageFactor|Priority)\s*(?:\||$)`)
+	qosTable     = regexp.MustCompile(`^ *Name +Priority +GraceTime `)
+	limitsJobs   = regexp.MustCompile(`^(?:grp|max|min)`)
 )
 
 // IsQoS reports whether text is sacctmgr's list of QoS.
 func IsQoS(text string) bool {
-	return slices.ContainsFunc(strings.Split(text, "\n"), func(row string) bool { return isHeader(row) || qosTable().MatchString(row) })
+	return slices.ContainsFunc(strings.Split(text, "\n"), func(row string) bool { return isHeader(row) || qosTable.MatchString(row) })
 }
 
 func isHeader(row string) bool {
-	return strings.Contains(row, "|") && nameHeading().MatchString(row) && limitHeading().MatchString(row)
+	return strings.Contains(row, "|") && nameHeading.MatchString(row) && limitHeading.MatchString(row)
 }
 
 // qos is one row, with what a site cannot hold of it.
@@ -94,7 +95,7 @@ func qosOf(row line) qos {
 		}
 	}
 	for heading, cell := range row.values {
-		if cell == "" || !limitsJobs().MatchString(heading) && heading != "priority" {
+		if cell == "" || !limitsJobs.MatchString(heading) && heading != "priority" {
 			continue
 		}
 		for item := range strings.SplitSeq(cell, ",") {

@@ -57,7 +57,8 @@ func Site(confs, qosLists []setting.File) (*setting.Import, error) {
 		}
 	}
 	tracksGPUs := strings.Contains(strings.ToLower(c.cluster.get("AccountingStorageTRES")), "gres/gpu")
-	if im.Site.Charging.GPUsNotRecorded = len(im.Site.GPUTypes) > 0 && !tracksGPUs; im.Site.Charging.GPUsNotRecorded {
+	im.Site.Charging.GPUsNotRecorded = len(im.Site.GPUTypes) > 0 && !tracksGPUs
+	if im.Site.Charging.GPUsNotRecorded {
 		im.Need("AccountingStorageTRES=gres/gpu in slurm.conf. Without it, Slurm's accounting does not say which jobs held GPUs.")
 	}
 	return im, nil

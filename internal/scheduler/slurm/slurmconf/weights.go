@@ -83,7 +83,8 @@ func weightsOf(s *site.Site, q *site.Queue) (string, bool) {
 	var all []string
 	for _, m := range s.ModelsOf(q) {
 		weights, ok := rateWeights(s.Rate(q.Name, m.Name))
-		if all = append(all, weights); !ok || weights != all[0] {
+		all = append(all, weights)
+		if !ok || weights != all[0] {
 			return "", false
 		}
 	}

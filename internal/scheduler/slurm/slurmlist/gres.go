@@ -1,6 +1,7 @@
 package slurmlist
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,12 +10,12 @@ import (
 )
 
 // bracketed is a list of sockets or indices, which has commas and colons of its own.
-var bracketed = job.NewPattern(`\([^)]*\)`)
+var bracketed = regexp.MustCompile(`\([^)]*\)`)
 
 // gpusIn finds the GPUs in gpu:a100:4(S:0-1,3),tmp:300G, which may also be spelt gres:gpu:2, gres/gpu:2 or gres/gpu=2.
 func gpusIn(list string) []job.GPUCount {
 	var gpus []job.GPUCount
-	for item := range strings.SplitSeq(bracketed().ReplaceAllString(list, ""), ",") {
+	for item := range strings.SplitSeq(bracketed.ReplaceAllString(list, ""), ",") {
 		parts := strings.Split(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(item, "gres:"), "gres/"), "=", ":"), ":")
 		if parts[0] != "gpu" {
 			continue

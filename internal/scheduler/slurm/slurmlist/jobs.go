@@ -88,19 +88,22 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 	}
 	var askedErr, assignedErr error
 	idErr := j.identify(&l)
-	if l.Asked, askedErr = sacct.Allotment("tres_req_str", j.Asked); l.Asked.GPUs == 0 {
+	l.Asked, askedErr = sacct.Allotment("tres_req_str", j.Asked)
+	if l.Asked.GPUs == 0 {
 		l.Asked.GPUs = j.gpus()
 	}
 	l.Options = j.options(l.Asked)
 	if state.Waiting() {
-		if l.EstimatedStart = j.Start.moment(); j.Reason != "None" {
+		l.EstimatedStart = j.Start.moment()
+		if j.Reason != "None" {
 			l.Reason = j.Reason
 		}
 		return l, cmp.Or(idErr, askedErr)
 	}
 	l.Start, l.NodeList = j.Start.moment(), j.Nodes
 	// A cluster that keeps no account of GPUs still lists them here.
-	if l.Assigned, assignedErr = sacct.Allotment("tres_alloc_str", j.Assigned); l.Assigned.GPUs == 0 {
+	l.Assigned, assignedErr = sacct.Allotment("tres_alloc_str", j.Assigned)
+	if l.Assigned.GPUs == 0 {
 		detail := strings.Join(j.GresDetail, ",")
 		l.Assigned.GPUs, l.Assigned.GPUTypes = countIn(detail), typesIn(detail)
 	}
@@ -115,7 +118,8 @@ func (j *listedJob) identify(l *job.Live) (err error) {
 	if j.ArrayID.Value == 0 {
 		return nil
 	}
-	if l.Array = strconv.Itoa(j.ArrayID.Value); j.ArrayTasks == "" {
+	l.Array = strconv.Itoa(j.ArrayID.Value)
+	if j.ArrayTasks == "" {
 		l.ID = l.Array + "_" + strconv.Itoa(j.ArrayTask.Value)
 		return nil
 	}

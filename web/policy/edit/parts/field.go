@@ -131,7 +131,8 @@ func (f Field) Tidy(value Value) Value {
 }
 
 func (f Field) read(typed Value) error {
-	if typed = f.Tidy(typed); len(typed) == 0 && f.Required {
+	typed = f.Tidy(typed)
+	if len(typed) == 0 && f.Required {
 		return errors.New("needs a value")
 	}
 	return f.set(typed)

@@ -48,7 +48,7 @@ type Outcome struct {
 	Part    Part
 	Changed []Field
 	// Problems are all of the site's, unless some typing could not be read.
-	Problems site.Problems
+	Problems site.FieldErrors
 }
 
 // Apply writes what an admin changed in a form to the part's site, and leaves every other field as it is.
@@ -85,7 +85,7 @@ func (p Part) Apply(sent Form) Outcome {
 }
 
 // refuseNew faults a form for what it makes wrong with its own part. What it makes wrong elsewhere can be mended later.
-func (p Part) refuseNew(form Form, problems, known site.Problems, ownKnown map[string]string) {
+func (p Part) refuseNew(form Form, problems, known site.FieldErrors, ownKnown map[string]string) {
 	for name, message := range p.Faults(problems) {
 		if ownKnown[name] != message {
 			form.Faults[name] = message
@@ -95,7 +95,7 @@ func (p Part) refuseNew(form Form, problems, known site.Problems, ownKnown map[s
 	for _, problem := range problems {
 		at := locate(p.site, problem.Path)
 		twin := at.part.Kind == p.Kind && at.part.index > p.index && at.inside == ""
-		if twin && !slices.ContainsFunc(known, func(k site.Problem) bool { return k.Message == problem.Message }) {
+		if twin && !slices.ContainsFunc(known, func(k site.FieldError) bool { return k.Message == problem.Message }) {
 			form.Faults[""] = problem.Message
 		}
 	}
@@ -163,7 +163,7 @@ func (p Part) restate(form Form, changed bool) {
 }
 
 // Faults returns those of a site's problems that are the part's, as a Form has them.
-func (p Part) Faults(problems site.Problems) map[string]string {
+func (p Part) Faults(problems site.FieldErrors) map[string]string {
 	faults := map[string]string{}
 	for _, problem := range problems {
 		if name, message, own := p.faultOf(problem); own {
@@ -173,7 +173,7 @@ func (p Part) Faults(problems site.Problems) map[string]string {
 	return faults
 }
 
-func (p Part) faultOf(problem site.Problem) (field, message string, own bool) {
+func (p Part) faultOf(problem site.FieldError) (field, message string, own bool) {
 	at := locate(p.site, problem.Path)
 	if at.part.Kind != p.Kind || at.part.index != p.index || p.IsNew() {
 		return "", "", false

@@ -111,7 +111,7 @@ func (f Field) entry(inside string) []string {
 	return append([]string{item}, column...)
 }
 
-// Address leads to the form and field for a path, such as a site.Problem's, or else to its kind in the overview.
+// Address leads to the form and field for a path, such as a site.FieldError's, or else to its kind in the overview.
 func Address(s *site.Site, path site.Path) string {
 	at := locate(s, path)
 	if at.part.IsNew() {

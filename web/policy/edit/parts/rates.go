@@ -87,10 +87,10 @@ func (k *Kind) HasPrices() bool { return k == &rates }
 
 // NodePrices checks a rate: what one whole node of each model that it prices costs an hour, before any queue's factor.
 // It takes the site's problems, and says nothing where one would make the figure wrong.
-func (p Part) NodePrices(problems site.Problems) []string {
+func (p Part) NodePrices(problems site.FieldErrors) []string {
 	rate, isRate := p.item.(*site.Rate)
 	faulty := func(path site.Path) bool {
-		return slices.ContainsFunc(problems, func(problem site.Problem) bool { return path.Covers(problem.Path) })
+		return slices.ContainsFunc(problems, func(problem site.FieldError) bool { return path.Covers(problem.Path) })
 	}
 	if !isRate || faulty(p.Path()) {
 		return nil
@@ -102,7 +102,7 @@ func (p Part) NodePrices(problems site.Problems) []string {
 		if !served || p.site.Rate(rate.Queue, m.Name) != rate || faulty(models.path.Child(key)) {
 			continue
 		}
-		if price, err := charge.NodePrice(p.site, site.Lane{Queue: &site.Queue{Name: rate.Queue}}, m); err == nil {
+		if price, err := charge.NodePrice(p.site, site.Destination{Queue: &site.Queue{Name: rate.Queue}}, m); err == nil {
 			lines = append(lines, m.Name+": "+price.PerHour().RateIn(price.Unit))
 		}
 	}

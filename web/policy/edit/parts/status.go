@@ -73,7 +73,8 @@ func (p Part) gatherStatuses() {
 			}
 		}
 		holdsOtherKind := slices.ContainsFunc(Kinds, func(k *Kind) bool { return k != p.Kind && group.Covers(k.path) })
-		if shared = slices.Compact(shared); len(shared) == 1 && !holdsOtherKind && p.site.Statuses.At(group) != shared[0] {
+		shared = slices.Compact(shared)
+		if len(shared) == 1 && !holdsOtherKind && p.site.Statuses.At(group) != shared[0] {
 			setStatus(p.site, group, shared[0])
 		}
 	}

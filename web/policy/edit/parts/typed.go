@@ -25,7 +25,8 @@ func typed[T comparable](label string, at *T, show func(T) string, read func(str
 			return Value{show(*at)}
 		},
 		set: func(v Value) (err error) {
-			if *at = zero; len(v) > 0 {
+			*at = zero
+			if len(v) > 0 {
 				*at, err = read(strings.TrimSpace(v[0]))
 			}
 			return err

@@ -1,4 +1,4 @@
-package drill_test
+package recovery_test
 
 import (
 	"log/slog"
@@ -110,9 +110,9 @@ func (c *centre) askForMore() int64 {
 	return must(c.projects.Apply(c.t.Context(), c.pi, allocation.Application{Kind: allocation.More, Project: c.project, Terms: terms, Justification: "test"}, ""))
 }
 
-// draftPrice sets the price of a GH200 in the draft, and returns the draft's mark.
+// draftPrice sets the price of a GH200 in the draft, and returns the draft's ETag.
 func (c *centre) draftPrice(price int64) string {
-	return must(c.drafts.Edit(c.t.Context(), account.Operator(), siteID, priceGH200(price))).Mark()
+	return must(c.drafts.Edit(c.t.Context(), account.Operator(), siteID, priceGH200(price))).ETag()
 }
 
 func priceGH200(price int64) func(*site.Site) error {

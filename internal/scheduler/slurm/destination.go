@@ -105,19 +105,19 @@ func (s Scheduler) qos(q *site.Queue, r job.Request) (*site.QoS, []job.Finding) 
 	return chosen, []job.Finding{f}
 }
 
-// timeAllowed reports what the lane's own limit does not show: a job that asks for no limit, or too much for another partition in its list.
-func timeAllowed(lane site.Lane, listed []*site.Queue, r job.Request) []job.Finding {
-	if longest := lane.MaxWalltime(); longest > 0 && unlimited(r) {
+// timeAllowed reports what the destination's own limit does not show: a job that asks for no limit, or too much for another partition in its list.
+func timeAllowed(destination site.Destination, listed []*site.Queue, r job.Request) []job.Finding {
+	if longest := destination.MaxWalltime(); longest > 0 && unlimited(r) {
 		allowed := job.FormatDuration(longest)
-		f := job.Errorf(codeUnlimitedTime, job.FieldWalltime, "A time of 0 or UNLIMITED asks for no limit, and %s allows %s.", lane.Queue.Name, allowed)
+		f := job.Errorf(codeUnlimitedTime, job.FieldWalltime, "A time of 0 or UNLIMITED asks for no limit, and %s allows %s.", destination.Queue.Name, allowed)
 		f.Brief = allowed + " at most"
 		return []job.Finding{f.WithChange("Ask for "+allowed, r, func(r *job.Request) { r.Walltime, r.Slurm.Unlimited = job.Some(longest), false })}
 	}
 	for _, q := range listed {
-		if longest := q.Limits.MaxWalltime; q != lane.Queue && longest > 0 && r.Walltime.Value > longest {
+		if longest := q.Limits.MaxWalltime; q != destination.Queue && longest > 0 && r.Walltime.Value > longest {
 			f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "%s allows %s and this job asks for %s. Every partition in the list must allow it.",
 				q.Name, job.FormatDuration(longest), job.FormatDuration(r.Walltime.Value))
-			return []job.Finding{f.WithChange("Use "+lane.Queue.Name+" alone", r, func(r *job.Request) { r.Queue = lane.Queue.Name })}
+			return []job.Finding{f.WithChange("Use "+destination.Queue.Name+" alone", r, func(r *job.Request) { r.Queue = destination.Queue.Name })}
 		}
 	}
 	return nil

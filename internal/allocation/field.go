@@ -1,19 +1,5 @@
 package allocation
 
-import (
-	"errors"
-
-	"github.com/jackc/pgx/v5"
-
-	"gpuportal/internal/account"
-)
-
-// ErrNotFound means that there is no such thing, or that it is not the asker's to know of.
-var ErrNotFound = account.ErrNotFound
-
-// Refusal is an error whose words are meant for whoever asked.
-type Refusal = account.Refusal //nolint:errname // It is named as in account.
-
 // Field names an input, in refusals and in forms.
 type Field string
 
@@ -40,16 +26,3 @@ const (
 
 // AmountField names the amount in one unit, where a form has several.
 func AmountField(unit string) Field { return FieldAmount + Field(" in "+unit) }
-
-func refuse(field Field, format string, args ...any) error {
-	return account.Refuse(string(field), format, args...)
-}
-
-func forbid(message string) error { return account.Forbid("%s", message) }
-
-func orNotFound(err error) error {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return ErrNotFound
-	}
-	return err
-}

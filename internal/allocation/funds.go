@@ -18,8 +18,8 @@ const (
 	CodeOverCap    job.Code = "over_cap"
 )
 
-// Purse is what one member can spend in one project today.
-type Purse struct {
+// Funds is what one member can spend in one project today.
+type Funds struct {
 	Standing
 	// Caps are the member's own.
 	Caps   []Cap
@@ -38,8 +38,8 @@ func (s *Store) ProjectsOf(ctx context.Context, who *account.Person, siteID stri
 	return projects, err
 }
 
-// Purses returns one for each of a person's projects at a site.
-func (s *Store) Purses(ctx context.Context, who *account.Person, siteID string) ([]Purse, error) {
+// FundsOf returns one for each of a person's projects at a site.
+func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string) ([]Funds, error) {
 	projects, err := s.ProjectsOf(ctx, who, siteID)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (s *Store) Purses(ctx context.Context, who *account.Person, siteID string) 
 	if err != nil {
 		return nil, err
 	}
-	purses := make([]Purse, len(standings))
+	allFunds := make([]Funds, len(standings))
 	for i, standing := range standings {
 		caps, err := s.Caps(ctx, standing.Project, standing.Day)
 		if err != nil {
@@ -58,13 +58,13 @@ func (s *Store) Purses(ctx context.Context, who *account.Person, siteID string) 
 		if err != nil {
 			return nil, err
 		}
-		purses[i] = Purse{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.SchedulerUsers[siteID] }), blocks}
+		allFunds[i] = Funds{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.SchedulerUsers[siteID] }), blocks}
 	}
-	return purses, nil
+	return allFunds, nil
 }
 
-// Warnings says where the purse falls short of a job. None is an error, since balances only advise.
-func (p Purse) Warnings(e *estimate.Estimate) []job.Finding {
+// Warnings says where the funds falls short of a job. None is an error, since balances only advise.
+func (p Funds) Warnings(e *estimate.Estimate) []job.Finding {
 	var found []job.Finding
 	for _, obstacle := range p.Obstacles(e.Site) {
 		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s", obstacle))

@@ -1,4 +1,4 @@
-package drill_test
+package recovery_test
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package drill_test
+package recovery_test
 
 import (
 	"bytes"
@@ -34,7 +34,7 @@ var binary = sync.OnceValue(func() string {
 })
 
 func TestMain(m *testing.M) {
-	binaryDir = must(os.MkdirTemp("", "gpuportal-drill-"))
+	binaryDir = must(os.MkdirTemp("", "gpuportal-recovery-"))
 	defer os.RemoveAll(binaryDir)
 	m.Run()
 }

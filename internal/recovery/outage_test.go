@@ -1,4 +1,4 @@
-package drill_test
+package recovery_test
 
 import (
 	"bytes"
@@ -49,7 +49,7 @@ func TestWhilePostgreSQLIsDownEstimatesAnswerAndOtherPagesSaySo(t *testing.T) {
 
 	// The server is not listening yet, so it must catch up with this by itself.
 	c.restartPostgres()
-	must(c.drafts.Publish(t.Context(), account.Operator(), siteID, c.draftPrice(100), policy.Terms{Reason: "a new price"}))
+	must(c.drafts.Publish(t.Context(), account.Operator(), siteID, c.draftPrice(100), policy.Publication{Reason: "a new price"}))
 	waitUntil(t, "the new price is in force", func() bool { return estimate(s).says(`"total":"200"`) })
 	visitor.get(s, "/readyz").want(t, http.StatusOK)
 	for _, page := range private {

@@ -1,4 +1,4 @@
-package drill_test
+package recovery_test
 
 import (
 	"flag"
@@ -78,14 +78,14 @@ func fillPolicy(t *testing.T, p *spendtest.Portal) {
 	ctx, operator, drafts := t.Context(), account.Operator(), policy.New(p.DB, p.Catalog, p.Now)
 	p.Advance(time.Minute)
 	draft := func(price int64) policy.Draft { return must(drafts.Edit(ctx, operator, siteID, priceGH200(price))) }
-	published := must(drafts.Publish(ctx, operator, siteID, draft(20).Mark(), policy.Terms{Reason: "a new price"}))
-	scheduled := must(drafts.Publish(ctx, operator, siteID, draft(30).Mark(), policy.Terms{Reason: "too soon", From: p.Now().Add(job.Day)}))
+	published := must(drafts.Publish(ctx, operator, siteID, draft(20).ETag(), policy.Publication{Reason: "a new price"}))
+	scheduled := must(drafts.Publish(ctx, operator, siteID, draft(30).ETag(), policy.Publication{Reason: "too soon", From: p.Now().Add(job.Day)}))
 	must(0, drafts.Withdraw(ctx, operator, siteID, scheduled.Number, "put off"))
 	must(p.DB.Pool.Exec(ctx, "INSERT INTO upgrade_offers VALUES ($1, $2, $2)", siteID, siteFile(must(builtin.Load(siteID)))))
 	must(0, drafts.SetHidden(ctx, operator, "imperial", true))
 
-	repricings, terms := reprice.New(p.DB, p.Catalog, p.Now), reprice.Terms{Site: siteID, Span: p.Current.Span, Revision: published.Number}
-	must(0, repricings.Post(ctx, operator, terms, must(repricings.Preview(ctx, terms)).Mark, "backdated"))
+	repricings, terms := reprice.New(p.DB, p.Catalog, p.Now), reprice.Selection{Site: siteID, Span: p.Current.Span, Revision: published.Number}
+	must(0, repricings.Post(ctx, operator, terms, must(repricings.Preview(ctx, terms)).ETag, "backdated"))
 
 	must(p.Replays().Start(ctx, draft(40), p.Current.Span))
 	waitUntil(t, "the draft is replayed", func() (done bool) {
