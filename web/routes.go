@@ -8,41 +8,32 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/account/sso"
-	"gpuportal/internal/allocation"
-	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/mail"
-	"gpuportal/internal/postgres"
+	"gpuportal/internal/stores"
 	"gpuportal/static"
 	"gpuportal/web/build"
 	"gpuportal/web/check"
 	"gpuportal/web/home"
+	"gpuportal/web/live"
 	"gpuportal/web/metrics"
 	"gpuportal/web/plan"
+	"gpuportal/web/queues"
 	"gpuportal/web/saved"
 	"gpuportal/web/ui"
 )
 
 // Config is what the portal's routes work with.
 type Config struct {
-	DB      *postgres.DB
-	Catalog *catalog.Catalog
-	Log     *slog.Logger
-	Now     func() time.Time
-	Demo    bool
+	stores.Stores
+	Log  *slog.Logger
+	Demo bool
 
-	// Accounts left nil is made from DB, and then hears of other servers' revocations late. See account.Store.Watch.
-	Accounts *account.Store
-	// Cluster left nil is made from DB, and then knows only the snapshots that it takes in. See cluster.Store.Watch.
-	Cluster *cluster.Store
 	// Mail is nil if mail is not set up, and otherwise needs URL.
 	Mail *mail.Sender
 	// Provider is nil without single sign-on, and otherwise needs URL.
@@ -64,13 +55,6 @@ type Config struct {
 
 // New returns every route of the portal.
 func New(c Config) chi.Router {
-	if c.Accounts == nil {
-		c.Accounts = account.New(c.DB, c.Now)
-	}
-	if c.Cluster == nil {
-		c.Cluster = cluster.New(c.DB, c.Catalog, c.Now)
-	}
-	projects := allocation.New(c.DB, c.Catalog, c.Now).WithLiveJobs(c.Cluster)
 	r := chi.NewRouter()
 	r.Use(c.clientAddress, c.observe, secureHeaders, compress(), c.underPrefix, c.limitTime, middleware.GetHead)
 	r.Use(c.beginVisit, recoverPanic, c.limitRate, c.recognise, refuseCrossSite())
@@ -81,28 +65,33 @@ func New(c Config) chi.Router {
 	r.Get("/healthz", alive)
 	r.Get("/readyz", c.ready)
 	r.Get("/static/{asset}", static.Serve)
-	c.mountAPI(r, projects)
+	c.mountAPI(r)
 
 	r.With(c.openToVisitors).Get("/", home.Show)
 	r.Route("/sites/{site}", func(r chi.Router) {
 		r.Use(c.openToVisitors, chooseSite)
 		r.Get("/", toBuilder)
-		builder := build.New(projects, c.Catalog, c.Cluster)
+		builder := build.New(c.Projects, c.Catalog, c.Cluster)
 		r.Get("/build", builder.Show)
 		r.Post("/build", builder.Show)
 		r.Get("/build/script", build.Download)
 		r.Get("/check", check.Show)
-		r.Post("/check", check.Page{Projects: projects}.Submit)
-		r.Get("/plan", plan.Page{Projects: projects}.Show)
-		c.mountQueues(r, projects)
+		r.Post("/check", check.Page{Projects: c.Projects}.Submit)
+		r.Get("/plan", plan.Page{Projects: c.Projects}.Show)
 
-		savedJobs, r := saved.Pages{Projects: projects}, r.With(c.signedIn)
+		livePages := live.New(c.Cluster, c.Projects)
+		r.Get("/queues", queues.Page{Live: livePages}.Show)
+		r.Get("/queues/nodes", livePages.Nodes)
+		r.Get("/queues/node", livePages.Node)
+		r.With(c.signedIn).Get("/queues/jobs", livePages.Jobs)
+
+		savedJobs, r := saved.Pages{Projects: c.Projects}, r.With(c.signedIn)
 		r.Get("/saved", savedJobs.Show)
 		r.Post("/saved", savedJobs.Save)
 		r.Post("/saved/{saved}/delete", savedJobs.Delete)
 	})
 	c.mountAccounts(r)
-	c.mountProjects(r, projects)
+	c.mountProjects(r)
 	c.mountUsage(r)
 	c.mountAlerts(r)
 	c.mountPolicy(r)

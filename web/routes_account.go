@@ -4,7 +4,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/account/submission"
 	"gpuportal/web/admin"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
@@ -22,7 +21,7 @@ func (c Config) mountAccounts(r chi.Router) {
 }
 
 func (c Config) forms() submit.Forms {
-	return submit.Forms{Store: submission.New(c.DB, c.Now), Accounts: c.Accounts, Closed: c.Closed, AllowTime: allowTime}
+	return submit.Forms{Store: c.Submissions, Accounts: c.Accounts, Closed: c.Closed, AllowTime: allowTime}
 }
 
 func (c Config) mountSignIn(r chi.Router) {

@@ -3,19 +3,13 @@ package web
 import (
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/alert"
-	"gpuportal/internal/allocation"
 	"gpuportal/web/alerts"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
 )
 
 func (c Config) alertPages() alerts.Pages {
-	// Pages raise no alerts, so their store needs no way to mail them.
-	return alerts.Pages{
-		Alerts: alert.New(c.DB, c.Catalog, c.Now, alert.Mail{}), Projects: allocation.New(c.DB, c.Catalog, c.Now),
-		Accounts: c.Accounts, Mails: c.Mail != nil,
-	}
+	return alerts.Pages{Alerts: c.Alerts, Projects: c.Projects, Accounts: c.Accounts, Mails: c.Mail != nil}
 }
 
 func (c Config) mountAlerts(r chi.Router) {

@@ -6,22 +6,14 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/allocation"
-	"gpuportal/internal/policy"
-	"gpuportal/internal/policy/reprice"
-	"gpuportal/internal/usage"
 	"gpuportal/web/api"
 	"gpuportal/web/api/reference"
 	"gpuportal/web/link"
 )
 
-func (c Config) mountAPI(r chi.Router, projects *allocation.Store) {
+func (c Config) mountAPI(r chi.Router) {
 	routes := api.Mount(r, c.Catalog, c.Now, api.Gate{Accounts: c.Accounts, Log: c.Log, Closed: c.Closed, LongRunning: longRunning})
-	routes.Add(api.Stores{
-		DB: c.DB, Catalog: c.Catalog, Cluster: c.Cluster, Drift: c.Drift(), Projects: projects, Alerts: c.alertPages().Alerts,
-		Ledger: usage.New(c.DB, c.Catalog), Policy: policy.New(c.DB, c.Catalog, c.Now),
-		Replays: c.Replays(), Repricings: reprice.New(c.DB, c.Catalog, c.Now),
-	})
+	routes.Add(c.Stores)
 	if c.URL != "" {
 		routes.Description().Servers = []*huma.Server{{URL: c.URL}}
 	}

@@ -3,40 +3,38 @@ package web
 import (
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/allocation"
-	"gpuportal/internal/policy"
-	"gpuportal/internal/usage"
 	"gpuportal/web/awards"
 	"gpuportal/web/build"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	policypages "gpuportal/web/policy"
+	driftpages "gpuportal/web/policy/drift"
 	"gpuportal/web/policy/edit"
 	"gpuportal/web/policy/frame"
+	impactpages "gpuportal/web/policy/impact"
 	"gpuportal/web/policy/setup"
 )
 
 func (c Config) mountPolicy(r chi.Router) {
-	drafts := policy.New(c.DB, c.Catalog, c.Now)
 	r = r.With(c.admins)
 	checklist := setup.Page{
-		Projects: allocation.New(c.DB, c.Catalog, c.Now), Ledger: usage.New(c.DB, c.Catalog), Cluster: c.Cluster, Drift: c.Drift(), Drafts: drafts,
+		Projects: c.Projects, Ledger: c.Ledger, Cluster: c.Cluster, Drift: c.Drift, Drafts: c.Policy,
 		SingleSignOn: c.Provider != nil, Mail: c.Mail != nil,
 	}
 	r.With(awards.ChooseSite).Get(link.Admin, checklist.Show)
 
-	pages := policypages.Pages{Drafts: drafts, Sites: c.Catalog, Replays: c.Replays(), Limits: c.Drift()}
+	pages := policypages.Pages{Drafts: c.Policy, Sites: c.Catalog, Replays: c.Replays, Limits: c.Drift}
 	r.Get(link.Sites, pages.List)
 	r.With(policypages.PortalAdmins).Get(link.NewSite, policypages.NewSite)
 	r.With(policypages.PortalAdmins).Post(link.NewSite, pages.Begin)
 	r.Route(link.Sites+"/{site}", func(r chi.Router) {
-		r.Use(frame.LoadDraft(drafts))
+		r.Use(frame.LoadDraft(c.Policy))
 		r.Get("/build", build.TryDraft)
 		r.Post("/build", build.TryDraft)
-		edit.Pages{Drafts: drafts}.Mount(r)
+		edit.Pages{Drafts: c.Policy}.Mount(r)
 		mountPublishing(r, pages)
 		c.mountImpact(r)
-		c.mountDrift(r, drafts)
+		c.mountDrift(r)
 	})
 }
 
@@ -54,4 +52,20 @@ func mountPublishing(r chi.Router, pages policypages.Pages) {
 	r.Post("/revisions/{revision}/restore", pages.RollBack)
 	r.Post("/revisions/{revision}/reopen", pages.Reopen)
 	r.Post("/revisions/{revision}/withdraw", pages.Withdraw)
+}
+
+func (c Config) mountImpact(r chi.Router) {
+	pages := impactpages.Pages{Replays: c.Replays, Repricings: c.Repricings}
+	r = r.With(form.Small)
+	r.Get("/impact", pages.Show)
+	r.Post("/impact", pages.Start)
+	r.Get("/impact/jobs", pages.Jobs)
+	r.With(longRunning).Get("/reprice", pages.Preview)
+	r.With(longRunning).Post("/reprice", pages.Reprice)
+}
+
+func (c Config) mountDrift(r chi.Router) {
+	pages := driftpages.Pages{Drafts: c.Policy, Limits: c.Drift}
+	r.Get("/drift", pages.Show)
+	r.With(form.Small).Post("/drift", pages.Take)
 }

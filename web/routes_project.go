@@ -4,15 +4,15 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/usage"
 	"gpuportal/web/awards"
+	"gpuportal/web/blocks"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
 )
 
-func (c Config) mountProjects(r chi.Router, projects *allocation.Store) {
-	pages := project.Pages{Projects: projects, Ledger: usage.New(c.DB, c.Catalog)}
-	mountAwards(r.With(c.admins), awards.Pages{Projects: projects, Ledger: pages.Ledger}, pages)
+func (c Config) mountProjects(r chi.Router) {
+	pages := project.Pages{Projects: c.Projects, Ledger: c.Ledger}
+	mountAwards(r.With(c.admins), awards.Pages{Projects: c.Projects, Ledger: pages.Ledger}, pages)
 
 	r = r.With(c.signedIn)
 	r.Get(link.Projects, pages.List)
@@ -23,7 +23,11 @@ func (c Config) mountProjects(r chi.Router, projects *allocation.Store) {
 	r.Route("/projects/{id}", func(r chi.Router) {
 		r.Use(pages.Load)
 		c.mountSpend(r)
-		mountBlocks(r, projects)
+
+		booked := blocks.Pages{Projects: c.Projects}
+		r.Get("/blocks", booked.Show)
+		r.With(project.Administers).Post("/blocks", booked.Record)
+		r.With(project.Administers).Post("/blocks/undo", booked.Undo)
 
 		managers := r.With(project.SeesAll)
 		managers.Get("/members", pages.Members)

@@ -3,8 +3,6 @@ package web
 import (
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/allocation"
-	"gpuportal/internal/usage"
 	"gpuportal/web/awards"
 	"gpuportal/web/jobs"
 	"gpuportal/web/ledger"
@@ -14,12 +12,11 @@ import (
 )
 
 func (c Config) mountUsage(r chi.Router) {
-	runs, projects := usage.New(c.DB, c.Catalog), allocation.New(c.DB, c.Catalog, c.Now)
-	lists := jobs.Pages{Ledger: runs, Projects: projects}
+	lists := jobs.Pages{Ledger: c.Ledger, Projects: c.Projects}
 	r.With(c.signedIn).Get(link.MyJobs, lists.Mine)
 	r.With(c.signedIn).Get(link.MyJobs+"/{run}", lists.Run)
 
-	pages := ledger.Pages{DB: c.DB, Ledger: runs, Projects: projects}
+	pages := ledger.Pages{DB: c.DB, Ledger: c.Ledger, Projects: c.Projects}
 	r = r.With(c.admins, awards.ChooseSite)
 	r.Get(link.Usage, pages.Use)
 	r.Get(link.UsageJobs, pages.Jobs)
@@ -30,7 +27,7 @@ func (c Config) mountUsage(r chi.Router) {
 
 // mountSpend adds to the routes of one project.
 func (c Config) mountSpend(r chi.Router) {
-	pages := spend.Pages{Ledger: usage.New(c.DB, c.Catalog), Projects: allocation.New(c.DB, c.Catalog, c.Now)}
+	pages := spend.Pages{Ledger: c.Ledger, Projects: c.Projects}
 	r.Get("/", pages.Dashboard)
 	r.Get("/jobs", jobs.Pages(pages).OfProject)
 	r = r.With(project.SeesAll, longRunning)

@@ -10,10 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/private"
+	"gpuportal/internal/stores"
 )
 
 // databaseFlags choose the database for a command that needs one.
@@ -61,7 +62,7 @@ func (f *databaseFlags) looksMistyped() bool {
 	return f.dataDir != "" && err != nil
 }
 
-// open connects to the database and migrates it, and with --demo claims it as the demo's. The caller closes it.
+// open connects to the database and migrates it. The caller closes it.
 func (f *databaseFlags) open(ctx context.Context) (*postgres.DB, error) {
 	config, err := f.config()
 	if err != nil {
@@ -74,23 +75,23 @@ func (f *databaseFlags) open(ctx context.Context) (*postgres.DB, error) {
 	if errors.Is(err, postgres.ErrNoDatabase) && f.creates == unlessForPortal {
 		return nil, fmt.Errorf("PORTAL_URL names a portal, but this command writes to its database directly, and %w", err)
 	}
-	if err != nil || !f.demo {
-		return database, err
-	}
-	if err := account.New(database, time.Now).Claim(ctx, true); err != nil {
-		return nil, errors.Join(err, database.Close())
-	}
-	return database, nil
+	return database, err
 }
 
-func withCatalog(cmd *cobra.Command, flags *databaseFlags, use func(*postgres.DB, *catalog.Catalog) error) error {
-	database, err := flags.open(cmd.Context())
+// withStores runs a command's work on the stores of its database. With --demo it claims that database as the demo's.
+func withStores(cmd *cobra.Command, flags *databaseFlags, use func(stores.Stores) error) error {
+	ctx := cmd.Context()
+	database, err := flags.open(ctx)
 	if err != nil {
 		return err
 	}
-	sites, err := catalog.Open(cmd.Context(), database, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	sites, err := catalog.Open(ctx, database, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	all := stores.New(database, sites, time.Now, alert.Mail{})
+	if err == nil && flags.demo {
+		err = all.Accounts.Claim(ctx, true)
+	}
 	if err == nil {
-		err = use(database, sites)
+		err = use(all)
 	}
 	// Joining would hide a bare errInputFault.
 	if closeErr := database.Close(); closeErr != nil {

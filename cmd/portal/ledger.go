@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 )
 
@@ -34,8 +33,8 @@ func newLedgerVerifyCommand() *cobra.Command {
   portal ledger verify --data /var/lib/portal`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withLedger(cmd, &flags, func(_ *postgres.DB, _ *catalog.Catalog, ledger *usage.Ledger) error {
-				found, err := ledger.Verify(cmd.Context())
+			return withStores(cmd, &flags, func(all stores.Stores) error {
+				found, err := all.Ledger.Verify(cmd.Context())
 				if err != nil {
 					return err
 				}
@@ -62,10 +61,4 @@ func printVerification(out io.Writer, v usage.Verification) error {
 	}
 	fmt.Fprintf(out, "Totals that are not the sum of their runs: %s\n", job.Number(len(v.Wrong)))
 	return errInputFault
-}
-
-func withLedger(cmd *cobra.Command, flags *databaseFlags, use func(*postgres.DB, *catalog.Catalog, *usage.Ledger) error) error {
-	return withCatalog(cmd, flags, func(database *postgres.DB, sites *catalog.Catalog) error {
-		return use(database, sites, usage.New(database, sites))
-	})
 }

@@ -7,24 +7,26 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
+	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
-	"gpuportal/internal/usage"
+	"gpuportal/internal/demo"
+	"gpuportal/internal/stores"
 	"gpuportal/web"
+	"gpuportal/web/alerts"
 )
 
 const defaultListen = "127.0.0.1:8080"
 
-// heapFloor is a block that is never touched, and makes the collector wait for that much more garbage. A server holds so
-// little that it would otherwise collect every few dozen requests. A higher GOGC would also multiply the peak of a large upload.
-const heapFloor = 64 << 20
+// gcPercent is a server's GOGC, unless the environment sets one. A server holds so little that at Go's 100 it would
+// collect garbage every few dozen requests.
+const gcPercent = 400
 
 type serveFlags struct {
 	database      databaseFlags
@@ -81,16 +83,18 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		background.Wait()
 		err = errors.Join(err, db.Close())
 	}()
-	accounts := account.New(db, time.Now)
-	if err := accounts.Claim(ctx, config.Demo); err != nil {
-		return err
+	if config.Demo {
+		config.Mail = nil // Its news is made up, and anyone may be its admin.
 	}
 	sites, err := catalog.Open(ctx, db, log)
 	if err != nil {
 		return err
 	}
-	config.DB, config.Catalog, config.Accounts, config.Now = db, sites, accounts, time.Now
-	config.Cluster = cluster.New(db, sites, time.Now)
+	alertLink := func(a alert.Alert) string { return config.URL + alerts.Address(a) }
+	config.Stores = stores.New(db, sites, time.Now, alert.Mail{Sender: config.Mail, Link: alertLink})
+	if err := config.Accounts.Claim(ctx, config.Demo); err != nil {
+		return err
+	}
 	if err := prepareAccounts(ctx, config); err != nil {
 		return err
 	}
@@ -101,23 +105,25 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	defer cutOff()
 	config.Running = running
 	if config.Demo {
-		config.Mail = nil // Its news is made up, and anyone may be its admin.
-		if err := fillDemo(ctx, config); err != nil {
+		samples := demo.Collector{Stores: config.Stores}
+		if err := fillDemo(ctx, samples); err != nil {
 			return err
 		}
-		background.Go(func() { demoCollector(config).Watch(ctx, log) })
+		background.Go(func() { samples.Watch(ctx, log) })
 	}
 	// The loops read config, so nothing changes it from here on.
-	background.Go(func() { sites.Watch(ctx) })
-	background.Go(func() { accounts.Watch(ctx) })
+	background.Go(func() { config.Catalog.Watch(ctx) })
+	background.Go(func() { config.Accounts.Watch(ctx) })
 	background.Go(func() { config.Cluster.Watch(ctx, log) })
 	background.Go(func() { config.Cluster.WatchWaits(ctx, log) })
-	background.Go(func() { newAlerts(config).Watch(ctx, log) })
-	background.Go(func() { usage.New(db, sites).Watch(ctx, log) })
-	background.Go(func() { config.Replays().Watch(ctx, log) })
+	background.Go(func() { config.Alerts.Watch(ctx, log) })
+	background.Go(func() { config.Ledger.Watch(ctx, log) })
+	background.Go(func() { config.Replays.Watch(ctx, log) })
 
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	handler := web.New(config)
-	defer runtime.KeepAlive(make([]byte, heapFloor))
 	fmt.Fprintf(cmd.OutOrStdout(), "GPU Portal is ready at http://%s\n", listener.Addr())
 	return serveUntilDone(ctx, listener, handler, log)
 }

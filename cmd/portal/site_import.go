@@ -13,9 +13,9 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
+	"gpuportal/internal/stores"
 	"gpuportal/web/policy/changes"
 )
 
@@ -40,8 +40,8 @@ and the clash is listed. With --base, the file may undo anything up to that revi
 			if err != nil {
 				return err
 			}
-			return withCatalog(cmd, &database, func(db *postgres.DB, sites *catalog.Catalog) error {
-				return importSite(cmd, policy.New(db, sites, time.Now), sites, file, terms)
+			return withStores(cmd, &database, func(all stores.Stores) error {
+				return importSite(cmd, all.Policy, all.Catalog, file, terms)
 			})
 		},
 	}

@@ -20,6 +20,7 @@ import (
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
+	"gpuportal/internal/stores"
 	"gpuportal/web/api"
 )
 
@@ -62,7 +63,8 @@ func (r *siteReader) read(cmd *cobra.Command, reading siteReading) error {
 		if config.URL != "" {
 			database.Location = "DATABASE_URL"
 		}
-		err := withCatalog(cmd, &r.database, func(_ *postgres.DB, sites *catalog.Catalog) error {
+		err := withStores(cmd, &r.database, func(all stores.Stores) error {
+			sites := all.Catalog
 			say(database)
 			return reading.inDatabase(sites)
 		})

@@ -111,7 +111,7 @@ func TestAPortalsSitesAreListedAndExported(t *testing.T) {
 	portal := webtest.Start(t)
 	dearer := builtinSites()[0]
 	dearer.Rates[0].Terms[0].Price = job.Whole(50)
-	must(policy.New(portal.DB, portal.Catalog, portal.Now).Import(t.Context(), account.Operator(), dearer, policy.Publication{Reason: "Dearer"}))
+	must(portal.Policy.Import(t.Context(), account.Operator(), dearer, policy.Publication{Reason: "Dearer"}))
 	visitor := []string{"PORTAL_URL=" + portal.URL, "PORTAL_TOKEN="}
 	admin := []string{"PORTAL_URL=" + portal.URL, "PORTAL_TOKEN=" + portal.Token(nil, account.ReadPolicy)}
 

@@ -11,10 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gpuportal/internal/allocation"
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 )
 
@@ -36,16 +34,16 @@ so files may overlap, and an import that was stopped can be run again.
 			if siteID == "" {
 				return errors.New("give --site; see portal site list")
 			}
-			return withLedger(cmd, &flags, func(database *postgres.DB, sites *catalog.Catalog, ledger *usage.Ledger) error {
-				s, found := sites.Site(siteID, time.Now())
+			return withStores(cmd, &flags, func(all stores.Stores) error {
+				s, found := all.Catalog.Site(siteID, time.Now())
 				if !found {
 					return fmt.Errorf("there is no site %s; see portal site list", job.Quote(siteID))
 				}
-				isProject, err := allocation.New(database, sites, time.Now).IsProject(cmd.Context(), s.ID)
+				isProject, err := all.Projects.IsProject(cmd.Context(), s.ID)
 				if err != nil {
 					return err
 				}
-				report, err := importFiles(cmd, ledger, usage.Import{Site: s.ID, IsProject: isProject}, paths)
+				report, err := importFiles(cmd, all.Ledger, usage.Import{Site: s.ID, IsProject: isProject}, paths)
 				if err != nil && !errors.Is(err, errInputFault) {
 					if report.Imported > 0 {
 						err = fmt.Errorf("%w; %s went in, and the same command adds the rest", err, job.Count(report.Imported, "run"))

@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/stores"
 	"gpuportal/web/link"
 )
 
@@ -33,19 +31,8 @@ func newUserCommand() *cobra.Command {
 func onAccounts(cmd *cobra.Command, creates creation, run func(accounts *account.Store, args []string) error) *cobra.Command {
 	flags := databaseFlags{creates: creates}
 	flags.register(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		ctx := cmd.Context()
-		database, err := flags.open(ctx)
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, database.Close()) }()
-		accounts := account.New(database, time.Now)
-		// A new database gets its sites here, as roles refer to them.
-		if _, err := catalog.Open(ctx, database, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))); err != nil {
-			return err
-		}
-		err = run(accounts, args)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		err := withStores(cmd, &flags, func(all stores.Stores) error { return run(all.Accounts, args) })
 		if _, refused := errors.AsType[*errcode.Error](err); refused {
 			return fmt.Errorf("%w: %w", errInputFault, err)
 		}

@@ -62,11 +62,8 @@ type Store struct {
 }
 
 // New returns a store.
-func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, mail Mail) *Store {
-	return &Store{
-		database: database, sites: sites, now: now, mail: mail,
-		people: account.New(database, now), projects: allocation.New(database, sites, now), ledger: usage.New(database, sites),
-	}
+func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, projects *allocation.Store, ledger *usage.Ledger, mail Mail, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, people: people, projects: projects, ledger: ledger, mail: mail, now: now}
 }
 
 // tell gives an alert to those of the people who are not disabled, and reports whether there were any.

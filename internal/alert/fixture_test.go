@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/mail"
 	"gpuportal/internal/postgres/pgtest"
@@ -54,7 +55,11 @@ func start(t *testing.T, sender *mail.Sender) *centre {
 	c := &centre{t: t, log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	c.setDay("2027-03-01")
 	database := pgtest.Open(t)
-	c.Store = New(database, must(catalog.Open(t.Context(), database, c.log)), func() time.Time { return c.clock }, mailBy(sender))
+	sites := must(catalog.Open(t.Context(), database, c.log))
+	now := func() time.Time { return c.clock }
+	people, ledger := account.New(database, now), usage.New(database, sites)
+	projects := allocation.New(database, sites, people, cluster.New(database, sites, ledger, now), now)
+	c.Store = New(database, sites, people, projects, ledger, mailBy(sender), now)
 	c.project = must(c.projects.Create(t.Context(), operator, allocation.Project{Site: siteID, Code: "tc1", Title: "Proteins"}, "test"))
 	c.period = c.addPeriod("2027-01-01", "2027-12-31", 1_000)
 	c.pi, c.manager, c.member = c.join("pi", allocation.RolePI), c.join("manager", allocation.RoleManager), c.join("member", allocation.RoleMember)
@@ -68,7 +73,7 @@ func mailBy(sender *mail.Sender) Mail {
 
 // server is another process on the same database.
 func (c *centre) server(sender *mail.Sender) *Store {
-	return New(c.database, c.sites, c.now, mailBy(sender))
+	return New(c.database, c.sites, c.people, c.projects, c.ledger, mailBy(sender), c.now)
 }
 
 func (c *centre) ok(err error) {

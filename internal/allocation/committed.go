@@ -6,22 +6,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 )
-
-// WithLiveJobs returns a store whose standings for today say what is committed, while live has a fresh view of the site.
-func (s *Store) WithLiveJobs(live *cluster.Store) *Store {
-	aware := *s
-	aware.live = live
-	return &aware
-}
 
 // fillWithCommitted reads what is spent and what is committed as of one moment, so a job that ends meanwhile is in just one.
 func (s *Store) fillWithCommitted(ctx context.Context, standings []Standing) error {
 	codes := map[string][]string{}
 	for _, one := range standings {
-		if p := one.Project; s.live != nil && s.tx == nil && one.Day == s.Today(p) && s.live.View(s.site(p.Site)).Fresh() {
+		if p := one.Project; s.tx == nil && one.Day == s.Today(p) && s.live.View(s.site(p.Site)).Fresh() {
 			codes[p.Site] = append(codes[p.Site], p.Code)
 		}
 	}

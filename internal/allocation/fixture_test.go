@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
@@ -19,6 +20,7 @@ import (
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/pgtest"
 	"gpuportal/internal/site"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 )
 
@@ -45,7 +47,8 @@ func open(t testing.TB) *fixture {
 	f := &fixture{t: t, db: pgtest.Open(t), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC)}
 	now := func() time.Time { return f.now }
 	sites := must(catalog.Open(t.Context(), f.db, slog.New(slog.DiscardHandler)))
-	f.Store, f.people, f.ledger = allocation.New(f.db, sites, now), account.New(f.db, now), usage.New(f.db, sites)
+	all := stores.New(f.db, sites, now, alert.Mail{})
+	f.Store, f.people, f.ledger = all.Projects, all.Accounts, all.Ledger
 	f.cabeus, _ = sites.Site("cabeus", f.now)
 	return f
 }

@@ -38,7 +38,17 @@ func (s *Store) ProjectsOf(ctx context.Context, who *account.Person, siteID stri
 	return projects, err
 }
 
-// FundsOf returns one for each of a person's projects at a site.
+// FundsIn picks the funds of the project with a code, or nil, from those that FundsOf gave.
+func FundsIn(all []Funds, code string) *Funds {
+	for i := range all {
+		if all[i].Project.Code == code {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+// FundsOf returns the funds in each of a person's projects at a site.
 func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string) ([]Funds, error) {
 	projects, err := s.ProjectsOf(ctx, who, siteID)
 	if err != nil {

@@ -58,7 +58,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 		}
 	}
 
-	random, repricer := rand.New(rand.NewPCG(4, 2020)), reprice.New(f.db, sites, time.Now)
+	random, repricer := rand.New(rand.NewPCG(4, 2020)), reprice.New(f.db, sites, f.Store, time.Now)
 	runs, repricings := modelRuns(random, 80), 0
 	var entered [2][2]job.Amount
 	for range 60 {

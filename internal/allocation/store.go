@@ -26,17 +26,16 @@ type Store struct {
 	now      func() time.Time
 	people   *account.Store
 	q        *db.Queries
-	// live is nil unless WithLiveJobs gave one.
-	live *cluster.Store
+	live     *cluster.Store
 
 	// tx is nil outside a transaction, and said outside a change.
 	tx   pgx.Tx
 	said *[]string
 }
 
-// New returns a store, which holds no state of its own.
-func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, now: now, people: account.New(database, now), q: db.New(database.Pool)}
+// New returns a store, which holds no state of its own. Its standings for today say what is committed, while live has a fresh view of the site.
+func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, live *cluster.Store, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, now: now, people: people, live: live, q: db.New(database.Pool)}
 }
 
 // In returns a store that reads and writes inside tx. A change that is refused leaves tx usable.
@@ -44,6 +43,13 @@ func (s *Store) In(tx pgx.Tx) *Store {
 	inside := *s
 	inside.tx, inside.q, inside.people = tx, db.New(tx), s.people.In(tx)
 	return &inside
+}
+
+// At returns a store whose clock stands at a moment, for changes that are dated in the past.
+func (s *Store) At(moment time.Time) *Store {
+	then := *s
+	then.now = func() time.Time { return moment }
+	return &then
 }
 
 // change runs fn whole or not at all. A site's changes take turns, so what fn has checked still holds when it writes.

@@ -35,7 +35,7 @@ func (st *Store) AddRuns(ctx context.Context, in usage.Import, server string, ru
 	for i := range runs {
 		runs[i].Server = cmp.Or(runs[i].Server, server)
 	}
-	return usage.New(st.database, st.sites).ImportRuns(ctx, in, runs, func(tx pgx.Tx) error {
+	return st.ledger.ImportRuns(ctx, in, runs, func(tx pgx.Tx) error {
 		return db.New(tx).SetCollectorCursor(ctx, db.SetCollectorCursorParams{SiteID: s.ID, Server: server, Position: cursor})
 	})
 }

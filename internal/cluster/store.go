@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/usage"
 )
 
 const channel = "snapshots"
@@ -21,6 +22,7 @@ const channel = "snapshots"
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
+	ledger   *usage.Ledger
 	now      func() time.Time
 
 	mu    sync.RWMutex
@@ -32,8 +34,8 @@ type Store struct {
 type feedKey struct{ site, server string }
 
 // New returns the store in a database. Its views hold only what it takes in itself, until Refresh or Watch is called.
-func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, now: now, feeds: map[feedKey]Feed{}}
+func New(database *postgres.DB, sites *catalog.Catalog, ledger *usage.Ledger, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, ledger: ledger, now: now, feeds: map[feedKey]Feed{}}
 }
 
 // Watch takes in the snapshots that are stored and those that other processes store, until ctx ends.

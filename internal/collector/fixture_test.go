@@ -145,7 +145,7 @@ func (r *rig) counts(server string) []int {
 }
 
 func (r *rig) ledger() (runs []usage.Run) {
-	for run, err := range usage.New(r.DB, r.Catalog).Walk(r.t.Context(), usage.Filter{Site: r.config.Portal.Site}) {
+	for run, err := range r.Ledger.Walk(r.t.Context(), usage.Filter{Site: r.config.Portal.Site}) {
 		runs = append(runs, must(run, err))
 	}
 	return runs

@@ -14,7 +14,7 @@ import (
 
 func (r *rig) drift() drift.Comparison {
 	s, _ := r.Catalog.Site(r.config.Portal.Site, r.Now())
-	return must(r.Drift().Compare(r.t.Context(), s))
+	return must(r.Drift.Compare(r.t.Context(), s))
 }
 
 func TestLimitsReachThePortalAndTheirFailureSpoilsNothing(t *testing.T) {

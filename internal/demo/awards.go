@@ -40,13 +40,13 @@ func (o office) firstAwards(ctx context.Context, p allocation.Project, sample pr
 // renew follows each project's last period, if that is over, with as many years as reach today.
 func (o office) renew(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
-		p, err := o.projects(o.now).ByCode(ctx, o.site.ID, sample.code)
+		p, err := o.projects.At(o.now).ByCode(ctx, o.site.ID, sample.code)
 		if errors.Is(err, errcode.ErrNotFound) {
 			continue // Someone trying the demo gave it another code.
 		} else if err != nil {
 			return err
 		}
-		periods, err := o.projects(o.now).Periods(ctx, p)
+		periods, err := o.projects.At(o.now).Periods(ctx, p)
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (o office) award(ctx context.Context, p allocation.Project, span allocation
 	year, month, day := span.First.Time().Date()
 	opens := time.Date(year, month, day, 0, 0, 0, 0, o.site.Zone.Location())
 	spend := o.spend(p.Code, opens, span.Days())
-	store := o.projects(opens)
+	store := o.projects.At(opens)
 	period, err := store.AddPeriod(ctx, o.admin, p, span, reason)
 	if err != nil {
 		return err

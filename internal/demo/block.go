@@ -17,7 +17,7 @@ func (o office) book(ctx context.Context, p allocation.Project, offerName string
 		return nil
 	}
 	start := reservation.Changeover(o.site.Reservations, o.now.Add(-blockDaysGone*job.Day))
-	return o.projects(start).RecordBlock(ctx, o.admin, p, allocation.Purchase{
+	return o.projects.At(start).RecordBlock(ctx, o.admin, p, allocation.Purchase{
 		Offer: offer.Name, Count: 1, Start: start, End: start.Add(blockDays * job.Day),
 		Price: reservation.Block{Offer: offer, Days: blockDays}.Price(), Reason: reason,
 	})

@@ -7,28 +7,19 @@ import (
 	"slices"
 	"time"
 
-	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
+	"gpuportal/internal/stores"
 )
 
-const (
-	interval = 30 * time.Second
-)
+const interval = 30 * time.Second
 
 // Collector reports on the sample clusters as a real one would. Several may run at once.
-type Collector struct {
-	Database *postgres.DB
-	Sites    *catalog.Catalog
-	Cluster  *cluster.Store
-	Now      func() time.Time
-}
+type Collector struct{ stores.Stores }
 
 // Collect brings the samples up to now, as Fill does, and then takes a snapshot of each server.
 func (c Collector) Collect(ctx context.Context) error {
 	now := c.Now().Truncate(time.Second)
-	if err := Fill(ctx, c.Database, c.Sites, now); err != nil {
+	if err := c.Fill(ctx, now); err != nil {
 		return err
 	}
 	return c.eachServer(ctx, func(w workload, server string) error {
@@ -72,7 +63,7 @@ func (c Collector) Watch(ctx context.Context, log *slog.Logger) {
 
 func (c Collector) eachServer(ctx context.Context, report func(w workload, server string) error) error {
 	for _, story := range stories {
-		s, found := c.Sites.Site(story.site, c.Now())
+		s, found := c.Catalog.Site(story.site, c.Now())
 		if !found {
 			continue
 		}

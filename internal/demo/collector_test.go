@@ -6,17 +6,19 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/builtin"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 )
 
 func (p *portal) collector() Collector {
 	clock := func() time.Time { return p.now }
-	return Collector{Database: p.database, Sites: p.sites, Cluster: cluster.New(p.database, p.sites, clock), Now: clock}
+	return Collector{stores.New(p.database, p.sites, clock, alert.Mail{})}
 }
 
 func TestEveryClusterIsBusyAndHasItsTroubles(t *testing.T) {

@@ -9,10 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -27,29 +25,29 @@ const (
 // Fill brings the samples up to now: it makes the projects once, renews awards that have ended, and imports the jobs that
 // have finished since the last call. It may be cut short, repeated, or run by several servers at once.
 // The demo's people must exist.
-func Fill(ctx context.Context, database *postgres.DB, sites *catalog.Catalog, now time.Time) error {
-	switch isDemo, err := db.New(database.Pool).InstallationIsDemo(ctx); {
+func (c Collector) Fill(ctx context.Context, now time.Time) error {
+	switch isDemo, err := db.New(c.DB.Pool).InstallationIsDemo(ctx); {
 	case err != nil:
 		return err
 	case !isDemo:
 		return errors.New("sample data goes only into a demo's database")
 	}
 	for _, story := range stories {
-		s, found := sites.Site(story.site, now)
+		s, found := c.Catalog.Site(story.site, now)
 		if !found {
 			continue
 		}
-		if err := fillSite(ctx, database, sites, s, story, now); err != nil {
+		if err := c.fillSite(ctx, s, story, now); err != nil {
 			return fmt.Errorf("make the samples of %s: %w", s.Name, err)
 		}
 	}
 	return nil
 }
 
-func fillSite(ctx context.Context, database *postgres.DB, sites *catalog.Catalog, s *site.Site, story story, now time.Time) error {
+func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now time.Time) error {
 	var work workload
 	var filledTo time.Time
-	err := database.InTx(ctx, func(tx pgx.Tx) error {
+	err := c.DB.InTx(ctx, func(tx pgx.Tx) error {
 		q := db.New(tx)
 		added, err := q.FoundSampleSite(ctx, db.FoundSampleSiteParams{SiteID: s.ID, FoundedAt: now, FilledTo: now.Add(-history)})
 		if err != nil {
@@ -60,7 +58,7 @@ func fillSite(ctx context.Context, database *postgres.DB, sites *catalog.Catalog
 			return err
 		}
 		work, filledTo = newWorkload(s, story, progress.FoundedAt), progress.FilledTo
-		office, err := newOffice(ctx, database, sites, tx, work, now)
+		office, err := c.newOffice(ctx, tx, work, now)
 		if err != nil {
 			return err
 		}
@@ -72,10 +70,10 @@ func fillSite(ctx context.Context, database *postgres.DB, sites *catalog.Catalog
 	if err != nil {
 		return err
 	}
-	if err := addRuns(ctx, cluster.New(database, sites, func() time.Time { return now }), work, filledTo, now); err != nil {
+	if err := addRuns(ctx, c.Cluster, work, filledTo, now); err != nil {
 		return err
 	}
-	return db.New(database.Pool).AdvanceSampleSite(ctx, db.AdvanceSampleSiteParams{SiteID: s.ID, FilledTo: now})
+	return db.New(c.DB.Pool).AdvanceSampleSite(ctx, db.AdvanceSampleSiteParams{SiteID: s.ID, FilledTo: now})
 }
 
 // addRuns may be repeated, since the same jobs come of the same times.

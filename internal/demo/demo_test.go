@@ -42,9 +42,9 @@ func must[T any](value T, err error) T {
 func open(t *testing.T, now time.Time) *portal {
 	t.Helper()
 	p := &portal{t: t, now: now, database: pgtest.Open(t)}
-	clock := func() time.Time { return p.now }
 	p.sites = must(catalog.Open(t.Context(), p.database, slog.New(slog.NewTextHandler(t.Output(), nil))))
-	p.people, p.projects, p.ledger = account.New(p.database, clock), allocation.New(p.database, p.sites, clock), usage.New(p.database, p.sites)
+	all := p.collector()
+	p.people, p.projects, p.ledger = all.Accounts, all.Projects, all.Ledger
 	return p
 }
 
@@ -64,7 +64,7 @@ func (p *portal) ok(err error) {
 
 func (p *portal) fill() *portal {
 	p.t.Helper()
-	p.ok(Fill(p.t.Context(), p.database, p.sites, p.now))
+	p.ok(p.collector().Fill(p.t.Context(), p.now))
 	return p
 }
 
@@ -187,13 +187,13 @@ func TestNothingIsDoubled(t *testing.T) {
 	// Each attempt gets a little further than the last.
 	for allowed := time.Millisecond; p.count("sample_sites") < 3; allowed += allowed / 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), allowed)
-		_ = Fill(ctx, p.database, p.sites, p.now)
+		_ = p.collector().Fill(ctx, p.now)
 		cancel()
 	}
 	var servers sync.WaitGroup
 	for range 3 {
 		servers.Go(func() {
-			if err := Fill(t.Context(), p.database, p.sites, p.now); err != nil {
+			if err := p.collector().Fill(t.Context(), p.now); err != nil {
 				t.Error(err)
 			}
 		})
@@ -233,7 +233,7 @@ func TestARealDatabaseGetsNoSamples(t *testing.T) {
 	t.Parallel()
 	p := open(t, founded)
 	p.ok(p.people.Claim(t.Context(), false))
-	if err := Fill(t.Context(), p.database, p.sites, p.now); err == nil || p.count("projects")+p.count("runs") > 0 {
+	if err := p.collector().Fill(t.Context(), p.now); err == nil || p.count("projects")+p.count("runs") > 0 {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 )
@@ -12,7 +11,7 @@ import (
 // reportLimits has a sample scheduler keep the site's first limits, so that whatever is published shows as drift.
 // To begin with, it gives one queue an hour more than the portal says.
 func (c Collector) reportLimits(ctx context.Context, siteID, server string, now time.Time) error {
-	s, report := c.Sites.History(siteID)[0].Site, setting.LimitsReport{Taken: now}
+	s, report := c.Catalog.History(siteID)[0].Site, setting.LimitsReport{Taken: now}
 	for i := range s.Queues {
 		if q := &s.Queues[i]; s.SameServer(q.Server, server) {
 			report.Queues = append(report.Queues, entryOf(q))
@@ -27,7 +26,7 @@ func (c Collector) reportLimits(ctx context.Context, siteID, server string, now 
 	if last := report.Queues[len(report.Queues)-1].Values; last[setting.MaxWalltime] > 0 && s.SameServer(server, "") {
 		last[setting.MaxWalltime] += int64(time.Hour / time.Second)
 	}
-	_, err := drift.New(c.Database, c.Now).Record(ctx, s, server, report)
+	_, err := c.Drift.Record(ctx, s, server, report)
 	return err
 }
 

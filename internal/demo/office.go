@@ -10,10 +10,8 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/usage"
 )
 
@@ -31,14 +29,11 @@ type office struct {
 	now      time.Time
 	people   *account.Store
 	admin    *account.Person
-	projects func(at time.Time) *allocation.Store
+	projects *allocation.Store
 }
 
-func newOffice(ctx context.Context, database *postgres.DB, sites *catalog.Catalog, tx pgx.Tx, work workload, now time.Time) (o office, err error) {
-	o = office{workload: work, now: now, people: account.New(database, func() time.Time { return now }).In(tx)}
-	o.projects = func(at time.Time) *allocation.Store {
-		return allocation.New(database, sites, func() time.Time { return at }).In(tx)
-	}
+func (c Collector) newOffice(ctx context.Context, tx pgx.Tx, work workload, now time.Time) (o office, err error) {
+	o = office{workload: work, now: now, people: c.Accounts.In(tx), projects: c.Projects.In(tx)}
 	o.admin, err = o.people.Find(ctx, account.DemoAdmin)
 	return o, err
 }
@@ -48,7 +43,7 @@ func (o office) dayOf(t time.Time) usage.Day { return usage.DayOf(o.site.Local(t
 // found makes the projects. One whose code somebody took before is left to them.
 func (o office) found(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
-		switch _, err := o.projects(o.now).ByCode(ctx, o.site.ID, sample.code); {
+		switch _, err := o.projects.At(o.now).ByCode(ctx, o.site.ID, sample.code); {
 		case errors.Is(err, errcode.ErrNotFound):
 			if err := o.foundProject(ctx, sample); err != nil {
 				return err
@@ -61,7 +56,7 @@ func (o office) found(ctx context.Context, story story) error {
 }
 
 func (o office) foundProject(ctx context.Context, sample project) error {
-	p, err := o.projects(o.now.Add(-history)).Create(ctx, o.admin, allocation.Project{Site: o.site.ID, Code: sample.code, Title: sample.title}, reason)
+	p, err := o.projects.At(o.now.Add(-history)).Create(ctx, o.admin, allocation.Project{Site: o.site.ID, Code: sample.code, Title: sample.title}, reason)
 	if err != nil {
 		return err
 	}
@@ -85,7 +80,7 @@ func (o office) foundProject(ctx context.Context, sample project) error {
 	if err != nil {
 		return err
 	}
-	_, err = o.projects(o.now.Add(-job.Day)).Apply(ctx, pi, allocation.Application{
+	_, err = o.projects.At(o.now.Add(-job.Day)).Apply(ctx, pi, allocation.Application{
 		Kind: allocation.More, Project: p, Terms: allocation.Terms{Span: current, Amounts: worksheet.Total()},
 		Justification: sample.plea, Worksheet: worksheet,
 	}, "")
@@ -93,10 +88,10 @@ func (o office) foundProject(ctx context.Context, sample project) error {
 }
 
 func (o office) admit(ctx context.Context, p allocation.Project, m member) error {
-	store, newcomer := o.projects(o.now.Add(-history)), allocation.Newcomer{User: m.user, Role: m.role}
+	store, newcomer := o.projects.At(o.now.Add(-history)), allocation.Newcomer{User: m.user, Role: m.role}
 	if m.leftDaysAgo > 0 {
 		left := o.now.Add(-time.Duration(m.leftDaysAgo) * job.Day)
-		store, newcomer.Left = o.projects(left), o.dayOf(left)
+		store, newcomer.Left = o.projects.At(left), o.dayOf(left)
 	}
 	if err := store.AddMember(ctx, o.admin, p, newcomer, reason); err != nil || m.cap == 0 {
 		return err
@@ -116,7 +111,7 @@ func (o office) saveJobs(ctx context.Context, p allocation.Project) (allocation.
 			return nil, err
 		}
 		saved := allocation.SavedJob{Name: r.savedAs, Form: builder.From(r.estimate)}
-		if _, err := o.projects(o.now.Add(-2*job.Day)).SaveJob(ctx, owner, p.Site, saved.Name, saved.Form, p.ID); err != nil {
+		if _, err := o.projects.At(o.now.Add(-2*job.Day)).SaveJob(ctx, owner, p.Site, saved.Name, saved.Form, p.ID); err != nil {
 			return nil, err
 		}
 		worksheet = append(worksheet, allocation.PriceLine(o.site, saved, jobsPleadedFor, o.now))

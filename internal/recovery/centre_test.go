@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
@@ -21,6 +22,7 @@ import (
 	"gpuportal/internal/postgres/pgtest"
 	"gpuportal/internal/postgres/private"
 	"gpuportal/internal/site"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
@@ -52,7 +54,8 @@ func newCentre(t *testing.T) *centre {
 	c.db = must(postgres.Open(ctx, postgres.Config{URL: c.postgres.URL()}))
 	t.Cleanup(func() { must(0, c.db.Close()) })
 	c.sites = must(catalog.Open(ctx, c.db, slog.New(slog.DiscardHandler)))
-	c.projects, c.drafts = allocation.New(c.db, c.sites, time.Now), policy.New(c.db, c.sites, time.Now)
+	all := stores.New(c.db, c.sites, time.Now, alert.Mail{})
+	c.projects, c.drafts = all.Projects, all.Policy
 
 	accounts := account.New(c.db, time.Now)
 	must(0, accounts.Claim(ctx, false))

@@ -24,6 +24,7 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/builtin"
 	"gpuportal/internal/site/sitefile"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
@@ -75,7 +76,7 @@ func fillPeople(t *testing.T, p *spendtest.Portal) {
 
 // fillPolicy publishes 20 SBU for a GH200 and re-prices its one run, withdraws 30, and leaves 40 in the draft.
 func fillPolicy(t *testing.T, p *spendtest.Portal) {
-	ctx, operator, drafts := t.Context(), account.Operator(), policy.New(p.DB, p.Catalog, p.Now)
+	ctx, operator, drafts := t.Context(), account.Operator(), p.Policy
 	p.Advance(time.Minute)
 	draft := func(price int64) policy.Draft { return must(drafts.Edit(ctx, operator, siteID, priceGH200(price))) }
 	published := must(drafts.Publish(ctx, operator, siteID, draft(20).ETag(), policy.Publication{Reason: "a new price"}))
@@ -84,10 +85,10 @@ func fillPolicy(t *testing.T, p *spendtest.Portal) {
 	must(p.DB.Pool.Exec(ctx, "INSERT INTO upgrade_offers VALUES ($1, $2, $2)", siteID, siteFile(must(builtin.Load(siteID)))))
 	must(0, drafts.SetHidden(ctx, operator, "imperial", true))
 
-	repricings, terms := reprice.New(p.DB, p.Catalog, p.Now), reprice.Selection{Site: siteID, Span: p.Current.Span, Revision: published.Number}
+	repricings, terms := p.Repricings, reprice.Selection{Site: siteID, Span: p.Current.Span, Revision: published.Number}
 	must(0, repricings.Post(ctx, operator, terms, must(repricings.Preview(ctx, terms)).ETag, "backdated"))
 
-	must(p.Replays().Start(ctx, draft(40), p.Current.Span))
+	must(p.Replays.Start(ctx, draft(40), p.Current.Span))
 	waitUntil(t, "the draft is replayed", func() (done bool) {
 		must(0, p.DB.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM replayed_runs)").Scan(&done))
 		return done
@@ -105,7 +106,7 @@ func fillProjects(t *testing.T, p *spendtest.Portal) {
 
 	terms := allocation.Terms{Span: p.Current.Span, Amounts: allocation.Amounts{"SBU": job.Whole(100)}}
 	request := must(p.Projects.Apply(ctx, pi, allocation.Application{Kind: allocation.More, Project: p.Project, Terms: terms, Justification: "a larger model"}, ""))
-	alerts := alert.New(p.DB, p.Catalog, p.Now, alert.Mail{Sender: mailtest.Start(t).Sender})
+	alerts := stores.New(p.DB, p.Catalog, p.Now, alert.Mail{Sender: mailtest.Start(t).Sender}).Alerts
 	must(0, alerts.SetSettings(ctx, operator, p.Project, alert.Settings{Thresholds: []int{25}, ExpiryDays: 10}, "test"))
 	must(0, alerts.Raise(ctx))
 	must(0, p.Projects.Approve(ctx, operator, request, "", terms, "agreed"))
@@ -130,5 +131,5 @@ func fillCluster(t *testing.T, p *spendtest.Portal) {
 	must(p.Cluster.AddRuns(ctx, usage.Import{Site: siteID}, "pbspl4", nil, "20270301:0"))
 	s, _ := p.Catalog.Site(siteID, p.Now())
 	limits := setting.Limits{Queues: []setting.Entry{{Name: "gpu_normal", Values: setting.Values{"limits.max_nodes": 4}}}}
-	must(p.Drift().Record(ctx, s, "pbspl4", setting.LimitsReport{Taken: p.Now(), Limits: limits}))
+	must(p.Drift.Record(ctx, s, "pbspl4", setting.LimitsReport{Taken: p.Now(), Limits: limits}))
 }

@@ -17,12 +17,12 @@ import (
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/pgtest"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 	"gpuportal/web/webtest"
 )
@@ -97,13 +97,14 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 	note("a GH200 costs %s, and %s in the draft", price(inForce), price(must(policy.New(db, sites, now).Draft(ctx, siteID)).Site))
 	note("imperial is hidden: %v", sites.Hidden("imperial"))
 
-	accounts, live := account.New(db, now), cluster.New(db, sites, now)
+	all := stores.New(db, sites, now, alert.Mail{})
+	accounts, live := all.Accounts, all.Cluster
 	admin, pi := must(accounts.CheckPassword(ctx, "admin", webtest.Password, netip.IPv6Loopback())), must(accounts.Find(ctx, "ann"))
 	note("admin administers: %v, with %d session and %d token", admin.Administers(siteID), len(must(accounts.Sessions(ctx, admin))), len(must(accounts.Tokens(ctx, admin, account.Personal))))
 	note("the cursor is %s", must(live.Cursor(ctx, siteID, "pbspl4")))
 
 	must(0, live.Refresh(ctx))
-	projects := allocation.New(db, sites, now).WithLiveJobs(live)
+	projects := all.Projects
 	project := must(projects.ByCode(ctx, siteID, "s1001"))
 	balance := must(projects.Standing(ctx, project, projects.Today(project))).Balances[0]
 	note("awarded %s, spent %s, committed %s", balance.Awarded, balance.Spent, balance.Committed.Value)
@@ -111,7 +112,7 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 	request := must(projects.Requests(ctx, allocation.RequestFilter{Site: siteID}))[0]
 	note("%s: %s", request.Justification, request.Decision.Reason)
 	note("a block for %s", must(projects.Blocks(ctx, must(projects.ByCode(ctx, "aws-pcs", "llm"))))[0].Price)
-	alerts := alert.New(db, sites, now, alert.Mail{})
+	alerts := all.Alerts
 	note("thresholds %v, and %d unread", must(alerts.Settings(ctx, project)).Thresholds, must(alerts.Unread(ctx, pi)))
 	for _, run := range must(usage.New(db, sites).Runs(ctx, usage.RunFilter{Filter: usage.Filter{Site: siteID}}, "", 20)).Runs {
 		note("%s %s %s %s %s", run.Facts.ID, run.Facts.User, run.Project, run.Day, run.Amount)

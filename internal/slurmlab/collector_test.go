@@ -67,7 +67,7 @@ func (c *collected) awaitRun(id string) (runs []usage.Run) {
 	c.check(await("the job to reach the ledger", func() bool {
 		c.collect()
 		runs = nil
-		for run, err := range usage.New(c.DB, c.Catalog).Walk(c.t.Context(), usage.Filter{Site: lab.ID}) {
+		for run, err := range c.Ledger.Walk(c.t.Context(), usage.Filter{Site: lab.ID}) {
 			if c.check(err); run.Facts.ID == id {
 				runs = append(runs, run)
 			}

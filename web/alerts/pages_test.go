@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/demo"
@@ -37,13 +36,13 @@ func ok(t *testing.T, err error) {
 
 func raise(t *testing.T, p *webtest.Portal) {
 	t.Helper()
-	ok(t, alert.New(p.DB, p.Catalog, p.Now, alert.Mail{}).Raise(t.Context()))
+	ok(t, p.Alerts.Raise(t.Context()))
 }
 
 // request has someone new ask for a project, which the site's admins hear of.
 func request(t *testing.T, p *webtest.Portal, login, title string) {
 	t.Helper()
-	store, wish := allocation.New(p.DB, p.Catalog, p.Now), allocation.Project{Site: "cabeus", Title: title}
+	store, wish := p.Projects, allocation.Project{Site: "cabeus", Title: title}
 	today := store.Today(wish)
 	must(store.Apply(t.Context(), p.Person(login), allocation.Application{
 		Kind: allocation.NewProject, Project: wish, Justification: "test",
@@ -111,7 +110,7 @@ func TestALongInboxHasPages(t *testing.T) {
 
 func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 	p := webtest.Start(t, func(c *web.Config) { c.Mail = mailtest.Start(t).Sender })
-	store := allocation.New(p.DB, p.Catalog, p.Now)
+	store := p.Projects
 	project := must(store.Create(t.Context(), account.Operator(), allocation.Project{Site: "cabeus", Code: "s1"}, "test"))
 	join := func(user string, role allocation.Role) {
 		ok(t, store.AddMember(t.Context(), account.Operator(), project, allocation.Newcomer{User: user, Role: role}, "test"))
@@ -144,7 +143,7 @@ func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 
 func TestTheDemosAlertsInChromium(t *testing.T) {
 	p, tab := webtest.Start(t, func(c *web.Config) { c.Demo = true }), browsertest.Open(t)
-	ok(t, demo.Fill(t.Context(), p.DB, p.Catalog, p.Now()))
+	ok(t, demo.Collector{Stores: p.Stores}.Fill(t.Context(), p.Now()))
 	raise(t, p)
 	tab.Go(p.URL + link.Alerts)
 	tab.Follow("button[value=" + account.DemoPI + "]")

@@ -10,19 +10,10 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/alert"
-	"gpuportal/internal/allocation"
-	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
-	"gpuportal/internal/policy"
-	"gpuportal/internal/policy/drift"
-	"gpuportal/internal/policy/impact"
-	"gpuportal/internal/policy/reprice"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/site"
-	"gpuportal/internal/usage"
+	"gpuportal/internal/stores"
 )
 
 // Sites gives the revision of each site that is in force at a moment.
@@ -59,29 +50,15 @@ func Mount(router chi.Router, sites Sites, now func() time.Time, gate Gate) API 
 // Description is the OpenAPI document, as far as routes have been added.
 func (a API) Description() *huma.OpenAPI { return a.huma.OpenAPI() }
 
-// Stores are those that the pages use too.
-type Stores struct {
-	Alerts     *alert.Store
-	DB         *postgres.DB
-	Catalog    *catalog.Catalog
-	Cluster    *cluster.Store
-	Drift      *drift.Store
-	Ledger     *usage.Ledger
-	Policy     *policy.Store
-	Projects   *allocation.Store
-	Replays    *impact.Store
-	Repricings *reprice.Store
-}
-
 // stored serves the routes that need Stores.
 type stored struct {
 	API
-	Stores
+	stores.Stores
 }
 
 // Add adds all the other routes.
-func (a API) Add(stores Stores) {
-	s := stored{a, stores}
+func (a API) Add(all stores.Stores) {
+	s := stored{a, all}
 	s.addSites()
 	s.addQueues()
 	s.addNodes()

@@ -29,7 +29,7 @@ func TestAVisitorReadsWhatThePublicPagesShow(t *testing.T) {
 	}
 	visitor.get(cabeus).Want(http.StatusOK, `"time_zone":"America/Los_Angeles"`, `{"resource":"gpu","price":"37.86","per":4}`, `"max_walltime_seconds":7200`)
 
-	spendtest.Must(0, policy.New(p.DB, p.Catalog, p.Now).SetHidden(t.Context(), account.Operator(), "imperial", true))
+	spendtest.Must(0, p.Policy.SetHidden(t.Context(), account.Operator(), "imperial", true))
 	same(t, visitor.column("/api/v1/sites", "sites", "id"), "aws-pcs, cabeus, cirrus, sciencecluster")
 	if reply := visitor.get("/api/v1/sites/none").Want(http.StatusNotFound, "cabeus"); strings.Contains(reply.Body, "imperial") {
 		t.Errorf("a hidden site is named: %s", reply.Body)
@@ -42,7 +42,7 @@ func TestADraftIsReadAndOnceScheduledIsAnnouncedWithoutItsProjects(t *testing.T)
 	admin, visitor := p.service(spendtest.Site), p.holding("")
 	sameJSON(t, admin.get(cabeus+"/draft"), `{"mark": "1.0", "base": 1, "changes": [], "problems": []}`)
 	edit := func(change func(*site.Site)) string {
-		return spendtest.Must(policy.New(p.DB, p.Catalog, p.Now).EditWithStatuses(t.Context(), account.Operator(), spendtest.Site, func(s *site.Site) error {
+		return spendtest.Must(p.Policy.EditWithStatuses(t.Context(), account.Operator(), spendtest.Site, func(s *site.Site) error {
 			change(s)
 			return nil
 		})).ETag()
@@ -54,7 +54,7 @@ func TestADraftIsReadAndOnceScheduledIsAnnouncedWithoutItsProjects(t *testing.T)
 		s.Queues[0].Models, s.Queues[0].Projects, s.Queues[0].Limits.MaxCPUs = nil, []string{"s1001"}, 777
 		s.Statuses[site.Path("queues."+s.Queues[0].Key()+".limits.max_cpus")] = site.Assumed
 	})
-	spendtest.Must(policy.New(p.DB, p.Catalog, p.Now).Publish(t.Context(), account.Operator(), spendtest.Site, etag, policy.Publication{Reason: "Fairer", From: p.Now().Add(time.Hour)}))
+	spendtest.Must(p.Policy.Publish(t.Context(), account.Operator(), spendtest.Site, etag, policy.Publication{Reason: "Fairer", From: p.Now().Add(time.Hour)}))
 	before := visitor.get(cabeus).Want(http.StatusOK, `"coming":{"from":"2027-03-01T13:00:00Z","reason":"Fairer"`, `"new":"777"`)
 	p.Advance(time.Hour)
 	after := visitor.get(cabeus).Want(http.StatusOK, `"restricted":true`, `"max_cpus":777`, `"max_cpus":"assumed"`)

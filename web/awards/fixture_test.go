@@ -42,7 +42,7 @@ func must[T any](value T, err error) T {
 func start(t *testing.T) *centre {
 	p := webtest.Start(t)
 	c := &centre{
-		Portal: p, t: t, projects: allocation.New(p.DB, p.Catalog, p.Now), admin: p.SiteAdmin("admin", "cabeus"),
+		Portal: p, t: t, projects: p.Projects, admin: p.SiteAdmin("admin", "cabeus"),
 		pi: p.Person("pi", "cabeus"), manager: p.Person("manager", "cabeus"), member: p.Person("member", "cabeus"),
 	}
 	cabeus, _ := p.Catalog.Site("cabeus", p.Now())
@@ -64,7 +64,7 @@ func (c *centre) run(id int, code, user string) {
 	end := c.Now().AddDate(0, 0, -1).Unix()
 	record := fmt.Sprintf("02/28/2027 04:00:00;E;%d.pbspl4;user=%s group=%s queue=gpu_normal start=%d end=%d Exit_status=0 "+
 		"exec_vnode=(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb) Resource_List.select=1:ncpus=4:ngpus=1:mem=24gb:model=mil_a100\n", id, user, code, end-3600, end)
-	must(usage.New(c.DB, c.Catalog).ImportFile(c.t.Context(), usage.Import{Site: "cabeus"}, strings.NewReader(record)))
+	must(c.Ledger.ImportFile(c.t.Context(), usage.Import{Site: "cabeus"}, strings.NewReader(record)))
 }
 
 // filled returns what a browser would send of a form, with some fields, given as name and text in turn, typed over.

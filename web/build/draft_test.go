@@ -10,7 +10,6 @@ import (
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
-	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/builtin"
 	"gpuportal/web/link"
@@ -33,7 +32,7 @@ func schedule(t *testing.T, p *webtest.Portal, from time.Time, change func(*site
 }
 
 func editDraft(t *testing.T, p *webtest.Portal, by *account.Person, change func(*site.Site)) {
-	spendtest.Must(policy.New(p.DB, p.Catalog, p.Now).Edit(t.Context(), by, "cabeus", func(s *site.Site) error {
+	spendtest.Must(p.Policy.Edit(t.Context(), by, "cabeus", func(s *site.Site) error {
 		change(s)
 		return nil
 	}))
@@ -98,7 +97,7 @@ func TestASiteThatIsNotYetPublishedCanBeTried(t *testing.T) {
 	p := webtest.Start(t)
 	person, s := p.PortalAdmin("admin"), spendtest.Must(builtin.Load("cirrus"))
 	s.ID = "new"
-	spendtest.Must(0, policy.New(p.DB, p.Catalog, p.Now).Begin(t.Context(), person, s))
+	spendtest.Must(0, p.Policy.Begin(t.Context(), person, s))
 	p.As(person).Get(link.TryDraft("new")+"?gpus=2&time=3h").Want(http.StatusOK, "6 GPU-hours", "Users do not get them until you publish")
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/builder"
 	"gpuportal/web/spend/spendtest"
@@ -107,7 +106,7 @@ func TestASavedJobBecomesWork(t *testing.T) {
 	portal := webtest.Start(t)
 	member, s := portal.Person("member"), portal.Catalog.Sites(portal.Now())[4]
 	form := spendtest.Must(builder.Parse(s, url.Values{"v": {"1"}, "nodes": {"12"}, "time": {"30 h"}}))
-	spendtest.Must(allocation.New(portal.DB, portal.Catalog, portal.Now).SaveJob(t.Context(), member, s.ID, "pretrain", form, 0))
+	spendtest.Must(portal.Projects.SaveJob(t.Context(), member, s.ID, "pretrain", form, 0))
 
 	client := portal.As(member)
 	address := planner + "?v=1&saved=" + client.Get(planner).Page.Find("#saved button").AttrOr("value", "")

@@ -6,9 +6,11 @@ import (
 	"sync"
 	"testing"
 
+	"gpuportal/internal/alert"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/stores"
 	"gpuportal/web"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
@@ -21,7 +23,7 @@ func secondServer(t *testing.T, first *webtest.Portal) string {
 	ctx, stop := context.WithCancel(t.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() { sites.Watch(ctx) })
-	server := httptest.NewServer(web.New(web.Config{DB: first.DB, Catalog: sites, Log: first.Log, Now: first.Now}))
+	server := httptest.NewServer(web.New(web.Config{Stores: stores.New(first.DB, sites, first.Now, alert.Mail{}), Log: first.Log}))
 	t.Cleanup(func() {
 		server.Close()
 		stop()

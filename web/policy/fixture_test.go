@@ -29,7 +29,7 @@ type desk struct {
 func start(t *testing.T) *desk {
 	p := webtest.Start(t)
 	admin := p.PortalAdmin("admin")
-	return &desk{p, t, admin, p.As(admin), policy.New(p.DB, p.Catalog, p.Now)}
+	return &desk{p, t, admin, p.As(admin), p.Policy}
 }
 
 func (d *desk) edit(change func(*site.Site)) {

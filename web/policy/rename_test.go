@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"testing"
 
-	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
@@ -101,7 +100,7 @@ func TestTwoNamesForOneQueueAreShownAsSuch(t *testing.T) {
 func TestSavedJobsAndLinksFollowRenames(t *testing.T) {
 	d := start(t)
 	form := builder.Form{Hardware: "mil_a100", Queue: "gpu_devel", Time: "1 h", Rows: []builder.Row{{GPUs: "4"}}}
-	spendtest.Must(allocation.New(d.DB, d.Catalog, d.Now).SaveJob(t.Context(), d.admin, "cabeus", "test", form, 0))
+	spendtest.Must(d.Projects.SaveJob(t.Context(), d.admin, "cabeus", "test", form, 0))
 	address := link.Job("cabeus", form)
 	d.edit(rename)
 	d.browser.Get(link.DraftJob("cabeus", form)).Want(http.StatusOK, "-q gpu_debug@pbspl4", "Today this job would run, for 37.86 SBU")

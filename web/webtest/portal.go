@@ -13,9 +13,10 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/postgres/pgtest"
+	"gpuportal/internal/stores"
 	"gpuportal/web"
 )
 
@@ -36,18 +37,15 @@ func Start(t testing.TB, adjust ...func(*web.Config)) *Portal {
 	p := &Portal{t: t}
 	p.SetNow(time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC))
 	server := httptest.NewUnstartedServer(nil)
-	p.Config = web.Config{
-		DB: pgtest.Open(t), URL: "http://" + server.Listener.Addr().String(),
-		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), Now: func() time.Time { return *p.now.Load() },
-	}
+	p.DB, p.Now = pgtest.Open(t), func() time.Time { return *p.now.Load() }
+	p.URL = "http://" + server.Listener.Addr().String()
+	p.Log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	for _, change := range adjust {
 		change(&p.Config)
 	}
-	var err error
-	p.Catalog, err = catalog.OpenWithClock(t.Context(), p.DB, p.Log, p.Now)
+	sites, err := catalog.OpenWithClock(t.Context(), p.DB, p.Log, p.Now)
 	p.must(err)
-	p.Accounts = account.New(p.DB, p.Now)
-	p.Cluster = cluster.New(p.DB, p.Catalog, p.Now)
+	p.Stores = stores.New(p.DB, sites, p.Now, alert.Mail{})
 	if p.Demo {
 		p.must(p.Accounts.AddDemoPeople(t.Context()))
 	}
@@ -56,7 +54,7 @@ func Start(t testing.TB, adjust ...func(*web.Config)) *Portal {
 	var background sync.WaitGroup
 	background.Go(func() { p.Catalog.Watch(ctx) })
 	background.Go(func() { p.Accounts.Watch(ctx) })
-	background.Go(func() { p.Replays().Watch(ctx, p.Log) })
+	background.Go(func() { p.Replays.Watch(ctx, p.Log) })
 	p.Router = web.New(p.Config)
 	server.Config.Handler = p.serve(p.Router)
 	server.Start()

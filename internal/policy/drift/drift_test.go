@@ -27,7 +27,7 @@ type fixture struct {
 func start(t *testing.T) fixture {
 	portal := webtest.Start(t)
 	cirrus, _ := portal.Catalog.Site("cirrus", portal.Now())
-	return fixture{portal.Drift(), t, cirrus, portal.Now()}
+	return fixture{portal.Drift, t, cirrus, portal.Now()}
 }
 
 func (f fixture) record(report setting.LimitsReport) bool {

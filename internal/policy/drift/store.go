@@ -24,13 +24,10 @@ type Store struct {
 	live     *cluster.Store
 }
 
-// New returns the store in a database.
-func New(database *postgres.DB, now func() time.Time) *Store {
-	return &Store{database: database, now: now}
+// New returns the store in a database. It learns from live's snapshots which hardware a new queue has.
+func New(database *postgres.DB, live *cluster.Store, now func() time.Time) *Store {
+	return &Store{database: database, live: live, now: now}
 }
-
-// WithNodes returns a store that learns from snapshots which hardware a new queue has.
-func (st *Store) WithNodes(live *cluster.Store) *Store { return &Store{st.database, st.now, live} }
 
 const (
 	// mostClockLead bounds how long a collector with a fast clock can keep later reports out.
@@ -105,10 +102,7 @@ func (st *Store) Compare(ctx context.Context, s *site.Site) (Comparison, error) 
 		return Comparison{}, err
 	}
 	var c Comparison
-	var live cluster.View
-	if st.live != nil {
-		live = st.live.View(s)
-	}
+	live := st.live.View(s)
 	for _, server := range s.Servers {
 		r := Reading{Server: server.Name}
 		if at := slices.IndexFunc(rows, func(row db.ListSchedulerLimitsRow) bool { return row.Server == server.Name }); at >= 0 {

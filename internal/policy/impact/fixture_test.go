@@ -11,6 +11,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
@@ -20,6 +21,7 @@ import (
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/pgtest"
 	"gpuportal/internal/site"
+	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 )
 
@@ -42,9 +44,10 @@ func open(t testing.TB, siteID string) *fixture {
 	f := &fixture{t: t, siteID: siteID, now: today, database: pgtest.Open(t)}
 	now := func() time.Time { return f.now }
 	sites := must(catalog.OpenWithClock(t.Context(), f.database, slog.New(slog.DiscardHandler), now))
-	f.drafts, f.ledger, f.projects = policy.New(f.database, sites, now), usage.New(f.database, sites), allocation.New(f.database, sites, now)
-	f.cluster = cluster.New(f.database, sites, now)
-	f.Store = impact.New(f.database, sites, cluster.New(f.database, sites, now), now)
+	all := stores.New(f.database, sites, now, alert.Mail{})
+	f.drafts, f.ledger, f.projects = all.Policy, all.Ledger, all.Projects
+	f.cluster = cluster.New(f.database, sites, f.ledger, now) // Another server takes in the snapshots.
+	f.Store = all.Replays
 	return f
 }
 

@@ -43,8 +43,8 @@ type Store struct {
 }
 
 // New returns the store in a database. Nothing is replayed until some process calls Watch or Work.
-func New(database *postgres.DB, sites *catalog.Catalog, live *cluster.Store, now func() time.Time) *Store {
-	return &Store{database, sites, policy.New(database, sites, now), usage.New(database, sites), allocation.New(database, sites, now), live, now}
+func New(database *postgres.DB, sites *catalog.Catalog, drafts *policy.Store, ledger *usage.Ledger, projects *allocation.Store, live *cluster.Store, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, drafts: drafts, ledger: ledger, projects: projects, cluster: live, now: now}
 }
 
 // Replay is the weighing of one state of a draft against the runs that ended in a span.

@@ -31,8 +31,8 @@ type Store struct {
 }
 
 // New returns the store in a database.
-func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *Store {
-	return &Store{database, sites, allocation.New(database, sites, now), now}
+func New(database *postgres.DB, sites *catalog.Catalog, projects *allocation.Store, now func() time.Time) *Store {
+	return &Store{database, sites, projects, now}
 }
 
 // Selection chooses the runs that ended in a span, and the revision to price them by.

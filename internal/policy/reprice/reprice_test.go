@@ -32,7 +32,7 @@ type fixture struct {
 
 func open(t *testing.T) *fixture {
 	p := spendtest.Start(t).Fill()
-	f := &fixture{p, reprice.New(p.DB, p.Catalog, p.Now), t}
+	f := &fixture{p, p.Repricings, t}
 	f.publish(time.Time{}, func(s *site.Site) { s.Rates[0].Terms[0].Price = job.Whole(40) })
 	return f
 }
@@ -47,7 +47,7 @@ func same[T any](t *testing.T, want, got T) {
 }
 
 func (f *fixture) publish(from time.Time, change func(*site.Site)) {
-	ctx, drafts := f.t.Context(), policy.New(f.DB, f.Catalog, f.Now)
+	ctx, drafts := f.t.Context(), f.Policy
 	d := must(drafts.Edit(ctx, account.Operator(), spendtest.Site, func(s *site.Site) error { change(s); return nil }))
 	must(drafts.Publish(ctx, account.Operator(), spendtest.Site, d.ETag(), policy.Publication{Reason: "test", From: from}))
 }

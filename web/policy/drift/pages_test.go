@@ -31,7 +31,7 @@ func report(t *testing.T, portal *webtest.Portal, printed, failure string) {
 	portal.Advance(time.Minute)
 	limits, _ := qmgr.Limits(printed)
 	s, _ := portal.Catalog.Site("cabeus", portal.Now())
-	if _, err := portal.Drift().Record(t.Context(), s, "pbspl4", setting.LimitsReport{Taken: portal.Now(), Limits: limits, Failure: failure}); err != nil {
+	if _, err := portal.Drift.Record(t.Context(), s, "pbspl4", setting.LimitsReport{Taken: portal.Now(), Limits: limits, Failure: failure}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -93,7 +93,7 @@ func TestOnlyAValueThatWasSeenIsTaken(t *testing.T) {
 	admin := portal.As(portal.SiteAdmin("admin", "cabeus"))
 	report(t, portal, pbspl4, "")
 	s, _ := portal.Catalog.Site("cabeus", portal.Now())
-	seen, err := portal.Drift().Compare(t.Context(), s)
+	seen, err := portal.Drift.Compare(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
 	}

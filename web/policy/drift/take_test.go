@@ -19,7 +19,7 @@ import (
 )
 
 func edit(t *testing.T, portal *webtest.Portal, siteID string, change func(*site.Site)) policy.Draft {
-	return spendtest.Must(policy.New(portal.DB, portal.Catalog, portal.Now).Edit(t.Context(), account.Operator(), siteID, func(s *site.Site) error {
+	return spendtest.Must(portal.Policy.Edit(t.Context(), account.Operator(), siteID, func(s *site.Site) error {
 		change(s)
 		return nil
 	}))
@@ -75,7 +75,7 @@ func addPartition(t *testing.T, portal *webtest.Portal) *webtest.Client {
 	admin := portal.As(portal.SiteAdmin("admin", "cirrus"))
 	s, _ := portal.Catalog.Site("cirrus", portal.Now())
 	queues := []setting.Entry{{Name: "gpu-cascade"}, {Name: "gpu-skylake"}, {Name: "staff", Values: setting.Values{setting.MaxNodes: 2}}}
-	spendtest.Must(portal.Drift().Record(t.Context(), s, "cirrus", setting.LimitsReport{Taken: portal.Now(), Limits: setting.Limits{Queues: queues}}))
+	spendtest.Must(portal.Drift.Record(t.Context(), s, "cirrus", setting.LimitsReport{Taken: portal.Now(), Limits: setting.Limits{Queues: queues}}))
 	id := admin.Get(link.Drift("cirrus")).Page.Find("#unlisted button").AttrOr("value", "")
 	admin.Post(link.Drift("cirrus"), url.Values{"take": {id}}).Follow()
 	return admin

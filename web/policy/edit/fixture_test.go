@@ -33,7 +33,7 @@ func newDesk(t *testing.T) *desk {
 	t.Parallel()
 	p := webtest.Start(t)
 	admin := p.PortalAdmin("admin")
-	return &desk{p, t, policy.New(p.DB, p.Catalog, p.Now), admin, p.As(admin)}
+	return &desk{p, t, p.Policy, admin, p.As(admin)}
 }
 
 func (d *desk) draft(siteID string) policy.Draft {

@@ -32,7 +32,7 @@ func start(t *testing.T) *desk {
 	p := spendtest.Start(t).Fill()
 	log := spendtest.Log(spendtest.Run{ID: 10, User: "ann", End: "2027-02-25 12:00", Hours: 3})
 	p.Import(siteID, strings.Replace(log, "Resource_List.walltime=03", "Resource_List.walltime=24", 1))
-	return &desk{p, t, p.SiteAdmin("admin", siteID), policy.New(p.DB, p.Catalog, p.Now)}
+	return &desk{p, t, p.SiteAdmin("admin", siteID), p.Policy}
 }
 
 func must[T any](value T, err error) T { return spendtest.Must(value, err) }

@@ -24,8 +24,6 @@ const Site = "cabeus"
 // Portal is a running portal on 1 March 2027, with its stores.
 type Portal struct {
 	*webtest.Portal
-	Ledger   *usage.Ledger
-	Projects *allocation.Store
 	// Project, Past and Current are set by Fill.
 	Project       allocation.Project
 	Past, Current allocation.Period
@@ -37,7 +35,7 @@ type Portal struct {
 func Start(t testing.TB, adjust ...func(*web.Config)) *Portal {
 	t.Helper()
 	p := webtest.Start(t, adjust...)
-	return &Portal{Portal: p, Ledger: usage.New(p.DB, p.Catalog), Projects: allocation.New(p.DB, p.Catalog, p.Now), t: t}
+	return &Portal{Portal: p, t: t}
 }
 
 // Runs are those that Fill imports. Those of s1001's current period cost 396.94 SBU, of which 226.57 in the last 30 days.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/demo"
 	"gpuportal/web"
 )
 
@@ -26,4 +27,12 @@ func prepareAccounts(ctx context.Context, c web.Config) error {
 		c.Log.InfoContext(ctx, "nobody can sign in yet; make the first admin with: portal user add --admin LOGIN")
 	}
 	return err
+}
+
+// fillDemo raises the samples' alerts too, so that the first visitor finds them.
+func fillDemo(ctx context.Context, samples demo.Collector) error {
+	if err := samples.Collect(ctx); err != nil {
+		return err
+	}
+	return samples.Alerts.Raise(ctx)
 }

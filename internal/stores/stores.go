@@ -1,0 +1,53 @@
+// Package stores builds each of the portal's stores once, and hands it those that it depends on.
+package stores
+
+import (
+	"time"
+
+	"gpuportal/internal/account"
+	"gpuportal/internal/account/submission"
+	"gpuportal/internal/alert"
+	"gpuportal/internal/allocation"
+	"gpuportal/internal/catalog"
+	"gpuportal/internal/cluster"
+	"gpuportal/internal/policy"
+	"gpuportal/internal/policy/drift"
+	"gpuportal/internal/policy/impact"
+	"gpuportal/internal/policy/reprice"
+	"gpuportal/internal/postgres"
+	"gpuportal/internal/usage"
+)
+
+// Stores are shared by the pages, the API, the commands and the background work of one process.
+type Stores struct {
+	DB      *postgres.DB
+	Catalog *catalog.Catalog
+	Now     func() time.Time
+
+	Accounts    *account.Store
+	Submissions *submission.Store
+	Ledger      *usage.Ledger
+	Cluster     *cluster.Store
+	Projects    *allocation.Store
+	Alerts      *alert.Store
+	Policy      *policy.Store
+	Drift       *drift.Store
+	Replays     *impact.Store
+	Repricings  *reprice.Store
+}
+
+// New builds the stores on a database. It starts nothing: a server also runs their Watch loops.
+func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, mail alert.Mail) Stores {
+	s := Stores{DB: database, Catalog: sites, Now: now}
+	s.Accounts = account.New(database, now)
+	s.Submissions = submission.New(database, now)
+	s.Ledger = usage.New(database, sites)
+	s.Cluster = cluster.New(database, sites, s.Ledger, now)
+	s.Projects = allocation.New(database, sites, s.Accounts, s.Cluster, now)
+	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, mail, now)
+	s.Policy = policy.New(database, sites, now)
+	s.Drift = drift.New(database, s.Cluster, now)
+	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)
+	s.Repricings = reprice.New(database, sites, s.Projects, now)
+	return s
+}
