@@ -81,280 +81,109 @@ linters:
       require-explanation: true
       require-specific: true
 
-    # The order of the packages: each imports only those before it. Tests may import any.
     depguard:
       rules:
-        job:
-          list-mode: lax
-          files: ["**/internal/job/**", "!$test"]
-          deny: &only-those-above
-            - pkg: gpuportal/
-              desc: a package imports only those before it in the order
-          allow:
-            - gpuportal/internal/job
-        site:
-          list-mode: lax
-          files: ["**/internal/site/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-        scheduler:
-          list-mode: lax
-          files: ["**/internal/scheduler/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-        charge:
-          list-mode: lax
-          files: ["**/internal/charge/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-        estimate:
-          list-mode: lax
-          files: ["**/internal/estimate/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-        builder:
-          list-mode: lax
-          files: ["**/internal/builder/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-        reservation:
-          list-mode: lax
-          files: ["**/internal/reservation/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-        catalog:
-          list-mode: lax
-          files: ["**/internal/catalog/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/postgres
-        audit:
-          list-mode: lax
-          files: ["**/internal/audit/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/postgres
-        mail:
-          list-mode: lax
-          files: ["**/internal/mail/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/mail
-        account:
-          list-mode: lax
-          files: ["**/internal/account/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/postgres
-        usage:
-          list-mode: lax
-          files: ["**/internal/usage/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/postgres
-        cluster:
-          list-mode: lax
-          files: ["**/internal/cluster/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/cluster
-            - gpuportal/internal/postgres
-        allocation:
-          list-mode: lax
-          files: ["**/internal/allocation/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/cluster
-            - gpuportal/internal/allocation
-            - gpuportal/internal/postgres
-        alert:
-          list-mode: lax
-          files: ["**/internal/alert/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/cluster
-            - gpuportal/internal/allocation
-            - gpuportal/internal/alert
-            - gpuportal/internal/postgres
-        policy:
-          list-mode: lax
-          files: ["**/internal/policy/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/cluster
-            - gpuportal/internal/allocation
-            - gpuportal/internal/policy
-            - gpuportal/internal/postgres
-        collector:
-          list-mode: lax
-          files: ["**/internal/collector/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/cluster
-            - gpuportal/internal/allocation
-            - gpuportal/internal/policy
-            - gpuportal/internal/collector
-        demo:
-          list-mode: lax
-          files: ["**/internal/demo/**", "!$test"]
-          deny: *only-those-above
-          allow:
-            - gpuportal/internal/job
-            - gpuportal/internal/site
-            - gpuportal/internal/scheduler
-            - gpuportal/internal/charge
-            - gpuportal/internal/estimate
-            - gpuportal/internal/builder
-            - gpuportal/internal/reservation
-            - gpuportal/internal/catalog
-            - gpuportal/internal/audit
-            - gpuportal/internal/mail
-            - gpuportal/internal/account
-            - gpuportal/internal/usage
-            - gpuportal/internal/cluster
-            - gpuportal/internal/allocation
-            - gpuportal/internal/policy
-            - gpuportal/internal/collector
-            - gpuportal/internal/demo
-            - gpuportal/internal/postgres
+        # The order of the packages: each may import only what its allow list names. Tests may import any.
+        # A package's path is written once, as &name in its own rule, and later rules refer to it as *name.
+        errcode:
+          <<: &in-order
+            list-mode: lax
+            deny: [{ pkg: gpuportal/, desc: a package imports only those before it in the order }]
+          files: ["**/internal/errcode/**", "!$test"]
+          allow: [&errcode gpuportal/internal/errcode]
         postgres:
-          list-mode: lax
+          <<: *in-order
           files: ["**/internal/postgres/**", "!$test"]
-          deny:
-            - pkg: gpuportal/
-              desc: postgres holds no rule, and imports no domain package
-          allow:
-            - gpuportal/internal/postgres
-            - gpuportal/migrations
+          allow: [*errcode, &postgres gpuportal/internal/postgres, gpuportal/migrations]
+        audit:
+          <<: *in-order
+          files: ["**/internal/audit/**", "!$test"]
+          allow: [*errcode, *postgres, &audit gpuportal/internal/audit]
+        mail:
+          <<: *in-order
+          files: ["**/internal/mail/**", "!$test"]
+          allow: [&mail gpuportal/internal/mail]
+        job:
+          <<: *in-order
+          files: ["**/internal/job/**", "!$test"]
+          allow: [&job gpuportal/internal/job]
+        site:
+          <<: *in-order
+          files: ["**/internal/site/**", "!$test"]
+          allow: [*job, &site gpuportal/internal/site]
+        scheduler:
+          <<: *in-order
+          files: ["**/internal/scheduler/**", "!$test"]
+          allow: [*job, *site, &scheduler gpuportal/internal/scheduler]
+        charge:
+          <<: *in-order
+          files: ["**/internal/charge/**", "!$test"]
+          allow: [*job, *site, *scheduler, &charge gpuportal/internal/charge]
+        estimate:
+          <<: *in-order
+          files: ["**/internal/estimate/**", "!$test"]
+          allow: [*job, *site, *scheduler, *charge, &estimate gpuportal/internal/estimate]
+        builder:
+          <<: *in-order
+          files: ["**/internal/builder/**", "!$test"]
+          allow: [*job, *site, *scheduler, *charge, *estimate, &builder gpuportal/internal/builder]
+        reservation:
+          <<: *in-order
+          files: ["**/internal/reservation/**", "!$test"]
+          allow: [*job, *site, *scheduler, *charge, *estimate, *builder, &reservation gpuportal/internal/reservation]
+        catalog:
+          <<: *in-order
+          files: ["**/internal/catalog/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            &catalog gpuportal/internal/catalog]
+        account:
+          <<: *in-order
+          files: ["**/internal/account/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, &account gpuportal/internal/account]
+        usage:
+          <<: *in-order
+          files: ["**/internal/usage/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, &usage gpuportal/internal/usage]
+        cluster:
+          <<: *in-order
+          files: ["**/internal/cluster/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, *usage, &cluster gpuportal/internal/cluster]
+        allocation:
+          <<: *in-order
+          files: ["**/internal/allocation/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, *usage, *cluster, &allocation gpuportal/internal/allocation]
+        alert:
+          <<: *in-order
+          files: ["**/internal/alert/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, *usage, *cluster, *allocation, &alert gpuportal/internal/alert]
+        policy:
+          <<: *in-order
+          files: ["**/internal/policy/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, *usage, *cluster, *allocation, &policy gpuportal/internal/policy]
+        stores:
+          <<: *in-order
+          files: ["**/internal/stores/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, *usage, *cluster, *allocation, *alert, *policy, &stores gpuportal/internal/stores]
+        collector:
+          <<: *in-order
+          files: ["**/internal/collector/**", "!$test"]
+          allow: [*errcode, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation, *catalog,
+            *account, *usage, *cluster, *allocation, *policy, &collector gpuportal/internal/collector]
+        demo:
+          <<: *in-order
+          files: ["**/internal/demo/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
+            *catalog, *account, *usage, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
+
         pure:
-          files:
-            - "**/internal/job/**"
-            - "**/internal/site/**"
-            - "**/internal/scheduler/**"
-            - "**/internal/charge/**"
-            - "**/internal/estimate/**"
-            - "**/internal/builder/**"
-            - "**/internal/reservation/**"
-            - "!$test"
+          files: ["**/internal/{job,site,scheduler,charge,estimate,builder,reservation}/**", "!$test"]
           deny:
             - { pkg: net/http, desc: pure code knows no HTTP }
             - { pkg: database/sql, desc: pure code knows no database }
@@ -365,12 +194,7 @@ linters:
             - { pkg: database/sql, desc: the collector has no database }
             - { pkg: github.com/jackc, desc: the collector has no database }
         test-support:
-          files:
-            - "!$test"
-            - "!**/internal/browsertest/**"
-            - "!**/internal/postgres/pgtest/**"
-            - "!**/web/webtest/**"
-            - "!**/web/spend/spendtest/**"
+          files: ["!$test", "!**/{browsertest,pgtest,webtest,spendtest}/**"]
           deny:
             - { pkg: gpuportal/internal/browsertest, desc: it is for tests only }
             - { pkg: gpuportal/internal/postgres/pgtest, desc: it is for tests only }
