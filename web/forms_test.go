@@ -10,9 +10,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	webform "gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
-	"gpuportal/web/submit"
 )
 
 // changeNothing are the only addresses, outside the API, that take a POST and do not carry it out just once.
@@ -41,7 +41,7 @@ func TestEveryFormHasAKeyAndEveryRouteHeedsIt(t *testing.T) {
 			return nil
 		}
 		for _, form := range admin.Get(address).Page.Find("form[method=post]").EachIter() {
-			action, key := form.AttrOr("action", ""), form.ChildrenFiltered(":first-child[name="+submit.KeyField+"]").AttrOr("value", "")
+			action, key := form.AttrOr("action", ""), form.ChildrenFiltered(":first-child[name="+webform.KeyField+"]").AttrOr("value", "")
 			if (key == "") != changeNothing.MatchString(action) || key != "" && keys[key] {
 				t.Errorf("on %s, the form for %s has the key %q", pattern, action, key)
 			}

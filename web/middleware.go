@@ -30,6 +30,7 @@ func (c Config) beginVisit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		now := c.Now()
 		visit := &ui.Visit{
+			Method: r.Method, Path: r.URL.Path,
 			Now: now, Sites: c.Catalog.Listed(now), AllSites: c.Catalog.Sites(now), History: c.Catalog.History,
 			PortalURL: c.URL, Demo: c.Demo, Log: c.Log,
 		}

@@ -9,12 +9,10 @@ import (
 // Code sorts refusals.
 type Code int
 
-// The codes. Internal is that of every error that is not the caller's doing.
+// The codes. Conflict means that someone else has changed what the caller last saw.
 const (
-	Internal Code = iota
-	Invalid
+	Invalid Code = iota
 	Forbidden
-	NotFound
 	Conflict
 	Throttled
 )
@@ -44,14 +42,3 @@ func Refuse[Field ~string](field Field, format string, args ...any) error {
 
 // Forbid returns a refusal whose fault lies in who asked, and not in what they gave.
 func Forbid(format string, args ...any) error { return New(Forbidden, format, args...) }
-
-// Of returns the code of an error.
-func Of(err error) Code {
-	if refusal, refused := errors.AsType[*Error](err); refused {
-		return refusal.Code
-	}
-	if errors.Is(err, ErrNotFound) {
-		return NotFound
-	}
-	return Internal
-}

@@ -54,7 +54,7 @@ func (h Pages) NewPerson(w http.ResponseWriter, r *http.Request) {
 	if picked := ui.VisitOf(r.Context()).PickedSite(); picked != nil {
 		draft.site = picked.ID
 	}
-	ui.Render(w, r, http.StatusOK, h.invitePage(draft, form.Fault{}))
+	ui.Render(w, r, http.StatusOK, h.invitePage(draft, form.Faults{}))
 }
 
 // Invite adds a person.
@@ -71,7 +71,7 @@ func (h Pages) Invite(w http.ResponseWriter, r *http.Request) {
 	person, err := h.Accounts.AddWithAccess(r.Context(), ui.VisitOf(r.Context()).Person, draft.Details, access)
 	switch {
 	case err != nil:
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return h.invitePage(draft, fault) })
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.invitePage(draft, fault) })
 	case draft.withLink:
 		h.giveLink(w, r, person.ID)
 	default:
@@ -84,7 +84,7 @@ func (h Pages) giveLink(w http.ResponseWriter, r *http.Request, id int64) {
 	visit := ui.VisitOf(r.Context())
 	made, err := h.Accounts.NewLink(r.Context(), visit.Person, id)
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	// Mail always has PortalURL. Without it, the address goes back only to the browser that named the host.

@@ -330,7 +330,7 @@ func standing(person *account.Person) templ.Component {
 	})
 }
 
-func (h Pages) invitePage(draft invitation, fault form.Fault) templ.Component {
+func (h Pages) invitePage(draft invitation, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -446,7 +446,7 @@ func (h Pages) invitePage(draft invitation, fault form.Fault) templ.Component {
 	})
 }
 
-func detailFields(e *form.Edit, fault form.Fault) templ.Component {
+func detailFields(e *form.Edit, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

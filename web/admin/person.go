@@ -54,10 +54,10 @@ func (h Pages) loadPerson(r *http.Request) (v personView, err error) {
 func (h Pages) Person(w http.ResponseWriter, r *http.Request) {
 	v, err := h.loadPerson(r)
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
-	ui.Render(w, r, http.StatusOK, personPage(v, form.Fault{}))
+	ui.Render(w, r, http.StatusOK, personPage(v, form.Faults{}))
 }
 
 // finish answers one of the forms on a person's page. If that was their details or their access, sent holds it.
@@ -68,11 +68,11 @@ func (h Pages) finish(w http.ResponseWriter, r *http.Request, sent personView, o
 	}
 	v, err := h.loadPerson(r)
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	v.details, v.access, v.typed = cmp.Or(sent.details, v.details), cmp.Or(sent.access, v.access), r.PostForm
-	form.Refused(w, r, outcome, func(fault form.Fault) templ.Component { return personPage(v, fault) })
+	form.Refused(w, r, outcome, func(fault form.Faults) templ.Component { return personPage(v, fault) })
 }
 
 func detailValues(d account.Details) url.Values {

@@ -7,8 +7,8 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -52,7 +52,7 @@ const (
 func (p Pages) Inbox(w http.ResponseWriter, r *http.Request) {
 	before := form.Of("", r.URL.Query()).ID(fieldBefore)
 	page, err := p.Alerts.Inbox(r.Context(), ui.VisitOf(r.Context()).Person, before)
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, inboxPage(page, before))
 	}
 }
@@ -60,7 +60,7 @@ func (p Pages) Inbox(w http.ResponseWriter, r *http.Request) {
 // MarkRead marks one alert, or all up to one, and returns to the page that the form was on.
 func (p Pages) MarkRead(w http.ResponseWriter, r *http.Request) {
 	f, ok := form.Read(w, r, "")
-	if ok && !form.Failed(w, r, p.Alerts.MarkRead(r.Context(), ui.VisitOf(r.Context()).Person, f.ID(fieldFirst), f.ID(fieldLast))) {
+	if ok && !ui.Failed(w, r, p.Alerts.MarkRead(r.Context(), ui.VisitOf(r.Context()).Person, f.ID(fieldFirst), f.ID(fieldLast))) {
 		ui.Done(w, r, pageAddress(f.ID(fieldBefore)), "")
 	}
 }

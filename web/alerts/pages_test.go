@@ -15,8 +15,8 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/mail/mailtest"
 	"gpuportal/web"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/submit"
 	"gpuportal/web/webtest"
 )
 
@@ -77,7 +77,7 @@ func TestAnInboxIsItsOwnersAndMarksOnlyWhatWasSeen(t *testing.T) {
 	markAll := formOf(inbox, "main form")
 
 	unkeyed := maps.Clone(markAll)
-	unkeyed.Del(submit.KeyField) // With it, the form would be kept for the admin.
+	unkeyed.Del(form.KeyField) // With it, the form would be kept for the admin.
 	other.Post(link.ReadAlerts, unkeyed).Follow().Want(http.StatusOK, "There are none")
 	expectCount(t, admin.Post(link.ReadAlerts, formOf(inbox, "main li form")).Follow(), "1 unread")
 	request(t, p, "third", "Tides")

@@ -10,9 +10,9 @@ import (
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -36,11 +36,11 @@ func (p Pages) Settings(w http.ResponseWriter, r *http.Request) { p.drawSettings
 func (p Pages) drawSettings(w http.ResponseWriter, r *http.Request, f *form.Form) {
 	current := project.Of(r.Context()).Project
 	settings, err := p.Alerts.Settings(r.Context(), current)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	recipients, err := p.recipients(r.Context(), current)
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, f.Status(), settingsPage(settings, f.OrEdit(settingsForm, valuesOf(settings)), recipients, p.whyNoMail(r.Context())))
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
-	"gpuportal/internal/postgres"
 	"gpuportal/web/ui"
 )
 
@@ -79,30 +78,21 @@ func about(err error, field, input allocation.Field) error {
 	return err
 }
 
-// explain turns a handler's error into a Problem, and logs one that is not the caller's doing. Inputs is where the route's are.
-func (s section) explain(ctx context.Context, route, inputs string, err error) error {
-	refusal, refused := errors.AsType[*errcode.Error](err)
-	switch problem, worded := errors.AsType[*Problem](err); {
-	case worded:
+// explain turns a handler's error into a Problem. Inputs is where the route's are.
+func explain(ctx context.Context, inputs string, err error) error {
+	if problem, worded := errors.AsType[*Problem](err); worded {
 		return problem
-	case refused && refusal.Code == errcode.Forbidden:
-		return huma.Error403Forbidden(ui.Sentence(refusal))
-	case refused && refusal.Field != "":
-		return invalid(ui.Sentence(refusal), Fault{Location: inputs + "." + inputNames.Replace(refusal.Field), Message: refusal.Error()})
-	case refused:
-		return invalid(ui.Sentence(refusal))
-	case errors.Is(err, errcode.ErrNotFound):
+	}
+	if errors.Is(err, errcode.ErrNotFound) {
 		return huma.Error404NotFound("There is nothing at this address that the token may see.")
 	}
-	if !errors.Is(context.Cause(ctx), context.Canceled) {
-		s.log.ErrorContext(ctx, "request failed", "route", route, "error", err)
+	failure := ui.FailureOf(ctx, err)
+	problem := &Problem{Title: http.StatusText(failure.Status), Status: failure.Status, Detail: failure.Message}
+	if refusal, refused := errors.AsType[*errcode.Error](err); refused && refusal.Field != "" {
+		problem.Errors = []Fault{{Location: inputs + "." + inputNames.Replace(refusal.Field), Message: refusal.Error()}}
 	}
-	switch {
-	case ctx.Err() != nil:
-		return huma.Error503ServiceUnavailable("The portal stopped waiting. Try again, or ask for less at once.")
-	case postgres.Unreachable(err):
-		return huma.ErrorWithHeaders(huma.Error503ServiceUnavailable("The portal's database does not answer. Try again in a moment."),
-			http.Header{"Retry-After": {"10"}})
+	if failure.RetryAfter != "" {
+		return huma.ErrorWithHeaders(problem, http.Header{"Retry-After": {failure.RetryAfter}})
 	}
-	return huma.Error500InternalServerError("The portal could not do that, and has logged why.")
+	return problem
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"log/slog"
 	"net/http"
 	"time"
 
@@ -17,14 +16,13 @@ import (
 type section struct {
 	api huma.API
 	tag tag
-	log *slog.Logger
 }
 
 // public is for what visitors may see while the portal is not closed.
-func (a API) public(t tag) section { return section{a.gate.unlessOpen(a.huma), t, a.gate.Log} }
+func (a API) public(t tag) section { return section{a.gate.unlessOpen(a.huma), t} }
 
 func (a API) scoped(t tag, scope account.Scope) section {
-	return section{a.gate.demand(a.huma, scope, account.Checked), t, a.gate.Log}
+	return section{a.gate.demand(a.huma, scope, account.Checked), t}
 }
 
 // serve adds a route that answers with a JSON body. Its method is GET unless op has another.
@@ -46,7 +44,7 @@ func serveWhole[In, Out any](s section, op huma.Operation, handle func(context.C
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if err != nil {
-			return nil, s.explain(ctx, op.OperationID, inputs, err)
+			return nil, explain(ctx, inputs, err)
 		}
 		return out, nil
 	})

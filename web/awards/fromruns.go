@@ -6,7 +6,7 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
-	"gpuportal/web/project/form"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
@@ -25,7 +25,7 @@ func (p Pages) unmatched(w http.ResponseWriter, r *http.Request) ([]usage.Code, 
 	if err == nil {
 		codes, err = p.Projects.Unmatched(r.Context(), siteID, codes)
 	}
-	return codes, !form.Failed(w, r, err)
+	return codes, !ui.Failed(w, r, err)
 }
 
 // FromRuns lists the codes that runs carry and no project has.

@@ -14,9 +14,9 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/admin"
+	"gpuportal/web/form"
 	"gpuportal/web/jobs"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

@@ -11,7 +11,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/sheet"
 	"gpuportal/internal/job"
-	"gpuportal/web/project/form"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
@@ -37,7 +37,7 @@ func Template(w http.ResponseWriter, r *http.Request) {
 		name, kind, write = "projects.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", sheet.WriteXLSXTemplate
 	}
 	var content bytes.Buffer
-	if form.Failed(w, r, write(&content)) {
+	if ui.Failed(w, r, write(&content)) {
 		return
 	}
 	w.Header().Set("Content-Type", kind)

@@ -14,8 +14,8 @@ import (
 	"gpuportal/internal/allocation/sheet"
 	"gpuportal/internal/job"
 	"gpuportal/web/admin"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

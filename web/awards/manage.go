@@ -7,9 +7,9 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -36,13 +36,13 @@ func (p Pages) Manage(w http.ResponseWriter, r *http.Request) { p.drawManage(w, 
 func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	ctx, current := r.Context(), project.Of(r.Context())
 	periods, err := p.Projects.Periods(ctx, current.Project)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	v, entry := manageView{periods: periods}, form.Values{}
 	for _, period := range periods {
 		standing, err := p.Projects.Standing(ctx, current.Project, period.Last)
-		if form.Failed(w, r, err) {
+		if ui.Failed(w, r, err) {
 			return
 		}
 		v.standings = append(v.standings, standing)
@@ -50,7 +50,7 @@ func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.For
 			entry[allocation.FieldPeriod] = form.IDText(period.ID)
 		}
 	}
-	if v.entries, err = p.Projects.Entries(ctx, current.Project); form.Failed(w, r, err) {
+	if v.entries, err = p.Projects.Entries(ctx, current.Project); ui.Failed(w, r, err) {
 		return
 	}
 	v.rename = sent.OrEdit(formRename, nameValues(current.Project))
@@ -127,7 +127,7 @@ func periodOf(r *http.Request, s *allocation.Store) (allocation.Period, error) {
 
 func (p Pages) drawPeriod(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	period, err := periodOf(r, p.Projects)
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, sent.Status(), periodPage(period, sent.OrEdit(formPeriod, form.SpanValues(period.Span)), sent.Or(formRemove, nil)))
 	}
 }

@@ -5,8 +5,8 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -31,7 +31,7 @@ func (p Pages) previewOrLoad(w http.ResponseWriter, r *http.Request, f *form.For
 	}
 	visit.Unchanged = true
 	plan, err := p.Projects.Preview(ctx, visit.Person, visit.Site.ID, rows)
-	return plan, !form.Failed(w, r, err)
+	return plan, !ui.Failed(w, r, err)
 }
 
 func loaded(plan allocation.Plan) string {

@@ -15,7 +15,7 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
-	"gpuportal/web/project/form"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 

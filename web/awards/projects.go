@@ -8,8 +8,8 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -22,7 +22,7 @@ type Pages struct {
 // ChooseSite guards routes that are about one site, which the query names and the person administers.
 func ChooseSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if form.ChooseSite(w, r, ui.VisitOf(r.Context()).Administered()) {
+		if ui.ChooseSite(w, r, ui.VisitOf(r.Context()).Administered()) {
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -43,7 +43,7 @@ type listing struct {
 // List shows a site's projects, with today's balances.
 func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 	projects, err := p.Projects.Projects(r.Context(), ui.VisitOf(r.Context()).Site.ID)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	v := listing{search: strings.TrimSpace(r.URL.Query().Get(keySearch))}
@@ -51,7 +51,7 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 		return !strings.Contains(strings.ToLower(p.String()), strings.ToLower(v.search))
 	})
 	v.matching = len(projects)
-	if v.standings, err = p.Projects.Standings(r.Context(), projects[:min(len(projects), mostListed)]); !form.Failed(w, r, err) {
+	if v.standings, err = p.Projects.Standings(r.Context(), projects[:min(len(projects), mostListed)]); !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, listPage(v))
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/web/admin"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -23,7 +23,7 @@ func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
 	var waiting, decided []allocation.Request
 	for _, s := range ui.VisitOf(r.Context()).Administered() {
 		requests, err := p.Projects.Requests(r.Context(), allocation.RequestFilter{Site: s.ID})
-		if form.Failed(w, r, err) {
+		if ui.Failed(w, r, err) {
 			return
 		}
 		for _, request := range requests {
@@ -46,7 +46,7 @@ func (p Pages) request(w http.ResponseWriter, r *http.Request) (allocation.Reque
 	if err == nil && !access.Admin {
 		err = errcode.ErrNotFound
 	}
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return request, false
 	}
 	visit.Site = visit.SiteByID(request.Project.Site)
@@ -62,11 +62,11 @@ func (p Pages) drawRequest(w http.ResponseWriter, r *http.Request, sent *form.Fo
 		return
 	}
 	standing, err := p.Projects.Standing(r.Context(), request.Project, p.Projects.Today(request.Project))
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	warning, err := p.codeWarning(r.Context(), request)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	asked := form.SpanValues(request.Terms.Span)

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"gpuportal/internal/allocation"
 	"gpuportal/web/admin"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

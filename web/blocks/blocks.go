@@ -9,9 +9,9 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/reservation"
 	"gpuportal/internal/site"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -28,7 +28,7 @@ func (p Pages) Show(w http.ResponseWriter, r *http.Request) { p.draw(w, r, nil) 
 
 func (p Pages) draw(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	uses, err := p.Projects.BlockUses(r.Context(), project.Of(r.Context()).Project)
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, sent.Status(), page(uses, sent.Or(formRecord, form.Values{allocation.FieldCount: "1"}), sent.Or(formUndo, nil)))
 	}
 }

@@ -15,9 +15,9 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/reservation"
 	"gpuportal/internal/site"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

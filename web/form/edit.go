@@ -12,7 +12,7 @@ import (
 const openedField = "opened"
 
 // ErrClash stops a form that would replace a change which its user has not seen.
-var ErrClash = errcode.Refuse("", "someone else has changed what is marked below since you opened this form; save again to replace their change with yours")
+var ErrClash = errcode.New(errcode.Conflict, "someone else has changed what is marked below since you opened this form; save again to replace their change with yours")
 
 // Edit is a form about stored values. It keeps what it was Opened on, which tells its user's changes from other people's.
 type Edit struct {

@@ -2,105 +2,122 @@
 package form
 
 import (
-	"errors"
 	"net/http"
+	"net/url"
 	"strconv"
-	"time"
+	"strings"
 
-	"github.com/a-h/templ"
+	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/account"
-	"gpuportal/internal/errcode"
-	"gpuportal/internal/job"
+	"gpuportal/internal/allocation"
 	"gpuportal/web/ui"
 )
 
-const small = 64 * job.KiB
+// KeyField is the hidden field that tells one drawing of a form from another.
+const KeyField = "form-key"
 
-// Small reads a form of a few fields before its handler runs, and refuses a larger one.
-func Small(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if Parse(w, r, small) {
-			next.ServeHTTP(w, r)
-		}
-	})
-}
+// Values is the text of each field.
+type Values map[allocation.Field]string
 
-// Parse reads a form of up to some size and reports true, or answers the request.
-func Parse(w http.ResponseWriter, r *http.Request, largest job.Size) bool {
-	r.Body = http.MaxBytesReader(w, r.Body, int64(largest))
-	err := r.ParseForm()
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		ui.Refuse(w, r, http.StatusRequestEntityTooLarge, "Too much text", "This form takes up to "+largest.String()+", so nothing was changed.")
-	} else if err != nil {
-		ui.Refuse(w, r, http.StatusBadRequest, "Could not be read", "The form or its address did not arrive whole, so nothing was changed.")
+func (v Values) plain() url.Values {
+	plain := url.Values{}
+	for field, text := range v {
+		plain.Set(string(field), text)
 	}
-	return err == nil
+	return plain
 }
 
-// ID reads an id from an address or a form. Anything else gives one that no row has.
-func ID(text string) int64 {
-	id, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return 0
+// Form is one form of a page.
+type Form struct {
+	// name tells it from the page's other forms.
+	name   string
+	edit   *Edit
+	faults Faults
+}
+
+// New returns a form as it first appears.
+func New(name string, values Values) *Form {
+	return &Form{name: name, edit: &Edit{Typed: values.plain()}, faults: Faults{}}
+}
+
+// Of returns a form as it was sent.
+func Of(name string, sent url.Values) *Form {
+	f := New(name, nil)
+	f.edit = Sent(sent)
+	return f
+}
+
+// Read returns the form that a request carries, or answers the request.
+func Read(w http.ResponseWriter, r *http.Request, name string) (*Form, bool) {
+	if !Parse(w, r, LargestText) {
+		return nil, false
 	}
-	return id
+	return Of(name, r.PostForm), true
 }
 
-// Fault says why a form was refused. Its zero value is no fault.
-type Fault struct{ field, message string }
+// PathID reads an id from the address. It is zero, which nothing has, if that is no number.
+func PathID(r *http.Request, name string) int64 { return ID(chi.URLParam(r, name)) }
 
-// At returns the message if it is about the field.
-func (f Fault) At(field string) string {
-	if f.field == field {
-		return f.message
+// Or returns f if it is the named form, and otherwise a new one. A nil f is a page on which nothing was sent.
+func (f *Form) Or(name string, values Values) *Form {
+	if f != nil && f.name == name {
+		return f
 	}
-	return ""
+	return New(name, values)
 }
 
-// Refused draws a page again with the reason for a refusal. Any other error gets the portal's usual page.
-func Refused(w http.ResponseWriter, r *http.Request, err error, page func(Fault) templ.Component) {
-	refusal, refused := errors.AsType[*errcode.Error](err)
-	if !refused {
-		Fail(w, r, err)
-		return
+// OrEdit is Or for a form that changes stored values. Its handler must Merge.
+func (f *Form) OrEdit(name string, stored Values) *Form {
+	chosen := f.Or(name, nil)
+	if chosen != f {
+		chosen.edit = Open(stored.plain())
 	}
-	ui.Render(w, r, statusOf(refusal), page(Fault{refusal.Field, ui.Sentence(refusal)}))
+	return chosen
 }
 
-// Fail answers for an error where there is no form to draw again.
-func Fail(w http.ResponseWriter, r *http.Request, err error) {
-	if refusal, refused := errors.AsType[*errcode.Error](err); refused {
-		ui.Refuse(w, r, statusOf(refusal), "Nothing was changed", ui.Sentence(refusal))
-	} else if errors.Is(err, errcode.ErrNotFound) {
-		ui.NotFound(w, r)
-	} else {
-		ui.Fail(w, r, err)
+// Merge sets the form beside what is stored now, as Edit does. Read its fields afterwards, and then ask Err.
+func (f *Form) Merge(stored Values) {
+	if err := f.edit.Merge(stored.plain()); err != nil {
+		f.Fault("", err)
 	}
 }
 
-func statusOf(refusal *errcode.Error) int {
+// Changed reports whether a field of a merged form differs from what is stored.
+func (f *Form) Changed(field allocation.Field) bool { return f.edit.Changed(string(field)) }
+
+// Status is that of a page which shows f.
+func (f *Form) Status() int {
 	switch {
-	case errors.Is(refusal, ErrClash):
+	case f == nil || f.OK():
+		return http.StatusOK
+	case f.edit.Clashed():
 		return http.StatusConflict
-	case refusal.Code == errcode.Forbidden:
-		return http.StatusForbidden
-	case refusal.Code == errcode.Throttled:
-		return http.StatusTooManyRequests
-	default:
-		return http.StatusUnprocessableEntity
 	}
+	return http.StatusUnprocessableEntity
 }
 
-// Chosen reads the fields that NewPassword draws.
-func Chosen(r *http.Request) account.NewPassword {
-	return account.NewPassword{Password: r.PostForm.Get("password"), Again: r.PostForm.Get("again")}
+// OK reports whether nothing is wrong so far.
+func (f *Form) OK() bool { return len(f.faults) == 0 }
+
+// Set replaces a field's text.
+func (f *Form) Set(field allocation.Field, text string) { f.edit.Typed.Set(string(field), text) }
+
+// Fault notes what is wrong with a field, or with the whole form if field is empty.
+func (f *Form) Fault(field allocation.Field, err error) { f.faults[string(field)] = ui.Sentence(err) }
+
+// Text returns a field without the blanks around it.
+func (f *Form) Text(field allocation.Field) string {
+	return strings.TrimSpace(f.edit.Typed.Get(string(field)))
 }
 
-// When words a moment in UTC, since an account belongs to no site's zone.
-func When(t time.Time) string {
-	if t.IsZero() {
-		return "never"
-	}
-	return t.UTC().Format("2 Jan 2006 15:04 MST")
-}
+// Reason returns why the change is made.
+func (f *Form) Reason() string { return f.Text(allocation.FieldReason) }
+
+// Token is the form's key. The ledger writes it with its entry, which holds even if the server dies before it has answered.
+func (f *Form) Token() string { return f.Text(KeyField) }
+
+// ID reads a choice among things that have ids.
+func (f *Form) ID(field allocation.Field) int64 { return ID(f.Text(field)) }
+
+// IDText writes what ID reads.
+func IDText(id int64) string { return strconv.FormatInt(id, 10) }

@@ -11,9 +11,9 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"gpuportal/web/admin"
+	"gpuportal/web/form"
 	"gpuportal/web/jobs"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

@@ -31,7 +31,7 @@ const (
 type beginning struct {
 	id, name, copied string
 	source           source
-	fault            form.Fault
+	fault            form.Faults
 	fileFaults       sitefile.Faults
 }
 
@@ -70,7 +70,7 @@ func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 	case errors.As(err, &b.fileFaults):
 		ui.Render(w, r, http.StatusUnprocessableEntity, beginPage(b))
 	case err != nil:
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component {
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component {
 			b.fault = fault
 			return beginPage(b)
 		})

@@ -69,7 +69,7 @@ func (c comparison) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		ui.Render(w, r, http.StatusConflict, revisionPage(c))
 		return
 	}
-	form.Refused(w, r, asRefusal(c.Site, err), func(fault form.Fault) templ.Component {
+	form.Refused(w, r, asRefusal(c.Site, err), func(fault form.Faults) templ.Component {
 		c.terms.fault = fault
 		return revisionPage(c)
 	})

@@ -7,7 +7,6 @@ import (
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
-	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/policy/frame"
 	"gpuportal/web/ui"
@@ -61,7 +60,7 @@ func (p Pages) SetHidden(w http.ResponseWriter, r *http.Request) {
 		message = " is hidden. Links to it still work."
 	}
 	if err := p.Drafts.SetHidden(r.Context(), adminOf(r), s.ID, hidden); err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	ui.Done(w, r, link.Sites, s.Name+message)

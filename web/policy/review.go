@@ -61,7 +61,7 @@ func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error)
 	case errors.As(refusal, &v.fileFaults):
 		ui.Render(w, r, http.StatusUnprocessableEntity, reviewPage(v))
 	default:
-		form.Refused(w, r, asRefusal(d.Site, refusal), func(fault form.Fault) templ.Component {
+		form.Refused(w, r, asRefusal(d.Site, refusal), func(fault form.Faults) templ.Component {
 			v.terms.fault = fault
 			return reviewPage(v)
 		})

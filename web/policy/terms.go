@@ -18,7 +18,7 @@ type typedTerms struct {
 	reason, from string
 	// base is the revision that was in force when the page was drawn.
 	base  int
-	fault form.Fault
+	fault form.Faults
 }
 
 func termsOf(r *http.Request) typedTerms {

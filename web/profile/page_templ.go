@@ -84,7 +84,7 @@ func Layout(title, under string) templ.Component {
 	})
 }
 
-func page(visit *ui.Visit, sessions []account.Session, fault form.Fault) templ.Component {
+func page(visit *ui.Visit, sessions []account.Session, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

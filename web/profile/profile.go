@@ -20,18 +20,18 @@ type Pages struct{ Accounts *account.Store }
 // Show draws the account.
 func (h Pages) Show(w http.ResponseWriter, r *http.Request) {
 	if page, ok := h.load(w, r); ok {
-		ui.Render(w, r, http.StatusOK, page(form.Fault{}))
+		ui.Render(w, r, http.StatusOK, page(form.Faults{}))
 	}
 }
 
-func (h Pages) load(w http.ResponseWriter, r *http.Request) (func(form.Fault) templ.Component, bool) {
+func (h Pages) load(w http.ResponseWriter, r *http.Request) (func(form.Faults) templ.Component, bool) {
 	visit := ui.VisitOf(r.Context())
 	sessions, err := h.Accounts.Sessions(r.Context(), visit.Person)
 	if err != nil {
 		ui.Fail(w, r, err)
 		return nil, false
 	}
-	return func(fault form.Fault) templ.Component { return page(visit, sessions, fault) }, true
+	return func(fault form.Faults) templ.Component { return page(visit, sessions, fault) }, true
 }
 
 // ChangePassword also renews this session, and ends the others.
@@ -61,7 +61,7 @@ func (h Pages) RevokeSessions(w http.ResponseWriter, r *http.Request) {
 		err = h.Accounts.RevokeSession(r.Context(), visit.Person, form.ID(which))
 	}
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	ui.Done(w, r, link.Profile, message)

@@ -9,8 +9,8 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -49,7 +49,7 @@ func (p Pages) startDraft(w http.ResponseWriter, r *http.Request, kind allocatio
 	switch {
 	case kind != allocation.NewProject:
 		d.project = Of(ctx).Project
-	case form.ChooseSite(w, r, visit.Sites):
+	case ui.ChooseSite(w, r, visit.Sites):
 		d.project.Site = visit.Site.ID
 	default:
 		return nil, false
@@ -63,7 +63,7 @@ func (p Pages) startDraft(w http.ResponseWriter, r *http.Request, kind allocatio
 		d.lines = append(d.lines, allocation.PriceLine(visit.Site, s, 0, visit.Now))
 		d.counts = append(d.counts, allocation.Field("count-"+form.IDText(s.ID)))
 	}
-	return d, !form.Failed(w, r, err)
+	return d, !ui.Failed(w, r, err)
 }
 
 func (d *draft) draw(w http.ResponseWriter, r *http.Request, f *form.Form) {

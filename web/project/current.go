@@ -7,7 +7,7 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
-	"gpuportal/web/project/form"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
@@ -36,11 +36,11 @@ func (p Pages) Load(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		visit := ui.VisitOf(r.Context())
 		found, access, err := p.Projects.Open(r.Context(), visit.Person, form.PathID(r, "id"))
-		if form.Failed(w, r, err) {
+		if ui.Failed(w, r, err) {
 			return
 		}
 		standing, err := p.Projects.Standing(r.Context(), found, p.Projects.Today(found))
-		if form.Failed(w, r, err) {
+		if ui.Failed(w, r, err) {
 			return
 		}
 		visit.Site = visit.SiteByID(found.Site)

@@ -3,7 +3,7 @@ package project
 import (
 	"net/http"
 
-	"gpuportal/web/project/form"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
@@ -13,11 +13,11 @@ const keyBefore = "before"
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
 	current := Of(r.Context())
 	entries, err := p.Projects.Entries(r.Context(), current.Project)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	changes, err := p.Projects.Changes(r.Context(), current.Project, form.Of("", r.URL.Query()).ID(keyBefore))
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, historyPage(entries, changes))
 	}
 }

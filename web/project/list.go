@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -13,7 +12,7 @@ import (
 func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 	ctx, person := r.Context(), ui.VisitOf(r.Context()).Person
 	memberships, err := p.Projects.Memberships(ctx, person)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	projects := make([]allocation.Project, len(memberships))
@@ -21,11 +20,11 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 		projects[i] = m.Project
 	}
 	standings, err := p.Projects.Standings(ctx, projects)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	requests, err := p.Projects.Requests(ctx, allocation.RequestFilter{Requester: person.ID})
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	requests = slices.DeleteFunc(requests, func(r allocation.Request) bool { return r.Kind != allocation.NewProject })

@@ -9,8 +9,8 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -29,11 +29,11 @@ func (p Pages) Member(w http.ResponseWriter, r *http.Request) { p.drawMember(w, 
 
 func (p Pages) drawMember(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	m, err := memberOf(r, p.Projects)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	v, err := p.spending(r)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
 	role, limit := sent.OrEdit(formRole, roleValues(m)), sent.OrEdit(formCap, capValues(v.caps, m))

@@ -7,8 +7,8 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -53,10 +53,10 @@ func (p Pages) Members(w http.ResponseWriter, r *http.Request) { p.drawMembers(w
 
 func (p Pages) drawMembers(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	members, err := p.Projects.Members(r.Context(), Of(r.Context()).Project)
-	if form.Failed(w, r, err) {
+	if ui.Failed(w, r, err) {
 		return
 	}
-	if v, err := p.spending(r); !form.Failed(w, r, err) {
+	if v, err := p.spending(r); !ui.Failed(w, r, err) {
 		add := form.Values{}
 		// A project with no spend is being set up, and its members' past jobs may be imported next.
 		if len(v.spent) > 0 {

@@ -5,15 +5,15 @@ import (
 	"net/http"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
 // Requests lists what the project has asked for.
 func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
 	requests, err := p.Projects.Requests(r.Context(), allocation.RequestFilter{Project: Of(r.Context()).ID})
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, requestsPage(requests))
 	}
 }
@@ -26,7 +26,7 @@ func (p Pages) Request(w http.ResponseWriter, r *http.Request) {
 func (p Pages) drawRequest(w http.ResponseWriter, r *http.Request, f *form.Form) {
 	visit := ui.VisitOf(r.Context())
 	request, access, err := p.Projects.OpenRequest(r.Context(), visit.Person, form.PathID(r, "request"))
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		visit.Site = visit.SiteByID(request.Project.Site)
 		ui.Render(w, r, f.Status(), requestPage(request, access, f))
 	}

@@ -8,8 +8,8 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 
@@ -78,7 +78,7 @@ func (p Pages) audience(r *http.Request, id int64) string {
 // Delete deletes one of the person's own jobs.
 func (p Pages) Delete(w http.ResponseWriter, r *http.Request) {
 	visit := ui.VisitOf(r.Context())
-	if !form.Failed(w, r, p.Projects.DeleteSavedJob(r.Context(), visit.Person, form.PathID(r, "saved"))) {
+	if !ui.Failed(w, r, p.Projects.DeleteSavedJob(r.Context(), visit.Person, form.PathID(r, "saved"))) {
 		ui.Done(w, r, link.SavedJobs(visit.Site.ID), "The job was deleted.")
 	}
 }
@@ -95,7 +95,7 @@ func (p Pages) draw(w http.ResponseWriter, r *http.Request, f *form.Form) {
 	if v.projects, err = p.Projects.ProjectsOf(r.Context(), visit.Person, visit.Site.ID); err == nil {
 		v.saved, err = p.Projects.SavedJobs(r.Context(), visit.Person, visit.Site)
 	}
-	if !form.Failed(w, r, err) {
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, f.Status(), page(v))
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

@@ -17,7 +17,7 @@ import (
 
 // Forgotten says how to get a new password.
 func (h Pages) Forgotten(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, h.forgottenPage("", form.Fault{}))
+	ui.Render(w, r, http.StatusOK, h.forgottenPage("", form.Faults{}))
 }
 
 // MailLink gives the same answer whether or not the account exists.
@@ -38,7 +38,7 @@ func (h Pages) MailLink(w http.ResponseWriter, r *http.Request) {
 			}
 		}()
 	} else if !errors.Is(err, errcode.ErrNotFound) {
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return h.forgottenPage(login, fault) })
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.forgottenPage(login, fault) })
 		return
 	}
 	ui.Done(w, r, link.SignIn, "If that account has a password and an e-mail address, a link is on its way there.")
@@ -52,7 +52,7 @@ func (h Pages) OpenLink(w http.ResponseWriter, r *http.Request) {
 		refuseLink(w, r, err)
 		return
 	}
-	ui.Render(w, r, http.StatusOK, choosePage(person, key, form.Fault{}))
+	ui.Render(w, r, http.StatusOK, choosePage(person, key, form.Faults{}))
 }
 
 // UseLink sets the password and signs in.
@@ -63,7 +63,7 @@ func (h Pages) UseLink(w http.ResponseWriter, r *http.Request) {
 		_, err = h.Accounts.UseLink(r.Context(), key, form.Chosen(r))
 	}
 	if _, refused := errors.AsType[*errcode.Error](err); refused {
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return choosePage(person, key, fault) })
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return choosePage(person, key, fault) })
 	} else if err != nil {
 		refuseLink(w, r, err)
 	} else {

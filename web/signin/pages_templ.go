@@ -83,7 +83,7 @@ func frame(title string) templ.Component {
 	})
 }
 
-func (h Pages) page(next, login string, fault form.Fault) templ.Component {
+func (h Pages) page(next, login string, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -392,7 +392,7 @@ func loginField(login string) templ.Component {
 	})
 }
 
-func (h Pages) forgottenPage(login string, fault form.Fault) templ.Component {
+func (h Pages) forgottenPage(login string, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -471,7 +471,7 @@ func (h Pages) forgottenPage(login string, fault form.Fault) templ.Component {
 	})
 }
 
-func choosePage(person *account.Person, key string, fault form.Fault) templ.Component {
+func choosePage(person *account.Person, key string, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

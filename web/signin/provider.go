@@ -68,7 +68,7 @@ func (h Pages) FromProvider(w http.ResponseWriter, r *http.Request) {
 	}
 	arrival, err := h.Accounts.Arrive(r.Context(), identity, h.Provider.InvitedOnly)
 	if err != nil {
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return h.page(next, "", fault) })
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.page(next, "", fault) })
 		return
 	}
 	var message string

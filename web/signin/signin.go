@@ -37,7 +37,7 @@ func (h Pages) Show(w http.ResponseWriter, r *http.Request) {
 	if from, err := url.Parse(r.Referer()); err == nil && next != "" && from.Path == strings.Split(next, "?")[0] {
 		next = link.Local(from.RequestURI())
 	}
-	ui.Render(w, r, http.StatusOK, h.page(next, "", form.Fault{}))
+	ui.Render(w, r, http.StatusOK, h.page(next, "", form.Faults{}))
 }
 
 // WithPassword signs in to a local account.
@@ -45,7 +45,7 @@ func (h Pages) WithPassword(w http.ResponseWriter, r *http.Request) {
 	login := r.PostForm.Get("login")
 	person, err := h.Accounts.CheckPassword(r.Context(), login, r.PostForm.Get("password"), middleware.GetClientIPAddr(r.Context()))
 	if err != nil {
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return h.page(nextOf(r), login, fault) })
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.page(nextOf(r), login, fault) })
 		return
 	}
 	h.admit(w, r, person, nextOf(r), "")
@@ -59,7 +59,7 @@ func (h Pages) IntoDemo(w http.ResponseWriter, r *http.Request) {
 	}
 	person, err := h.Accounts.DemoPerson(r.Context(), r.PostForm.Get("login"))
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	h.admit(w, r, person, nextOf(r), "")

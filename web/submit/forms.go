@@ -22,11 +22,8 @@ type Forms struct {
 	AllowTime func(http.ResponseWriter, *http.Request)
 }
 
-// The hidden fields that Stamp adds.
-const (
-	KeyField     = "form-key"
-	outlineField = "form-outline"
-)
+// outlineField is the hidden field that carries a form's outline.
+const outlineField = "form-outline"
 
 // The builder and the checker post what is too long or private for an address. They change nothing, and must need no database.
 var (

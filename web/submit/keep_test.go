@@ -13,9 +13,9 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/account/submission"
 	"gpuportal/web"
+	webform "gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
-	"gpuportal/web/submit"
 	"gpuportal/web/webtest"
 )
 
@@ -102,7 +102,7 @@ func TestVisitorsAndOtherSitesStoreNothingAndAPersonLittle(t *testing.T) {
 
 	nonce := "." + strings.Repeat("A", 26)
 	for _, key := range []string{"", "\x00", nonce, "00000000-0000-0000-0000-000000000000" + nonce} {
-		madeUp.Values.Set(submit.KeyField, key)
+		madeUp.Values.Set(webform.KeyField, key)
 		madeUp.SendAs(f.As(nil)).Want(http.StatusSeeOther)
 	}
 	browser.Header.Set("Sec-Fetch-Site", "cross-site")

@@ -13,9 +13,9 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/web"
+	webform "gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
-	"gpuportal/web/submit"
 	"gpuportal/web/webtest"
 )
 
@@ -28,7 +28,7 @@ func TestARepeatGetsTheFirstAnswerAndAnyOtherFormActs(t *testing.T) {
 		t.Errorf("the repeat shows %q after %q, with %v", again.Text("#secret"), secret, again.Header)
 	}
 	f.wantCount(1, "api_tokens")
-	f.wantUnreadable(first.Text("#secret"), form.Values.Get(submit.KeyField), "laptop")
+	f.wantUnreadable(first.Text("#secret"), form.Values.Get(webform.KeyField), "laptop")
 
 	first.Form(tokenForm, "name", "laptop").Send()
 	again.Form(tokenForm, "name", "laptop").Send()
@@ -139,7 +139,7 @@ func TestAnUploadIsKnownByItsFiles(t *testing.T) {
 		runs[i] = spendtest.Run{ID: 100 + i, User: "ann", End: "2027-02-28 12:00", Hours: 1}
 	}
 	form.Files["files"] = spendtest.Log(runs...)
-	if len(form.Files["files"]) <= int(submit.LargestText) {
+	if len(form.Files["files"]) <= int(webform.LargestText) {
 		t.Fatal("the file is no larger than a form of text")
 	}
 	first := form.Send().Want(http.StatusOK, "2,000").Text("#result")
@@ -225,8 +225,8 @@ func TestAnswersExpireAndAVisitorsDoSoAtOnce(t *testing.T) {
 	f := start(t)
 	newToken(f.As(f.admin), "laptop").Send()
 	visit := func() {
-		key := f.As(nil).Get(link.SignIn).Form("[name=password]").Values.Get(submit.KeyField)
-		f.As(nil).Post(link.SignOut, url.Values{submit.KeyField: {key}}).Want(http.StatusSeeOther)
+		key := f.As(nil).Get(link.SignIn).Form("[name=password]").Values.Get(webform.KeyField)
+		f.As(nil).Post(link.SignOut, url.Values{webform.KeyField: {key}}).Want(http.StatusSeeOther)
 	}
 	for range 3 {
 		visit()

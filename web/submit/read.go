@@ -12,11 +12,10 @@ import (
 	"net/url"
 
 	"gpuportal/internal/job"
+	"gpuportal/web/form"
 )
 
 const (
-	// LargestText is the most that any form without files may take.
-	LargestText = 256 * job.KiB
 	// largestHeld covers every upload but a long accounting file, which is imported as it arrives and charges no run twice.
 	largestHeld = 32 * job.MiB
 	// largestUpload is the most that any route takes.
@@ -57,7 +56,7 @@ func (f Forms) read(w http.ResponseWriter, r *http.Request) (*sentForm, error) {
 		sent.whole = body.Len() <= int(limit)
 		return sent, nil
 	}
-	sent, err := readUpTo(LargestText)
+	sent, err := readUpTo(form.LargestText)
 	if err != nil || sent.whole || !sent.multipart || sent.key == "" {
 		return sent, err
 	}
@@ -89,7 +88,7 @@ func parse(contentType string, body []byte) *sentForm {
 		sent.multipart = true
 		sent.readParts(multipart.NewReader(bytes.NewReader(body), parameters["boundary"]))
 	}
-	sent.key = readKey(sent.values.Get(KeyField))
+	sent.key = readKey(sent.values.Get(form.KeyField))
 	return sent
 }
 

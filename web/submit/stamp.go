@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
@@ -64,12 +65,12 @@ func (s *stamper) needsKey(tag []byte) bool {
 
 // fields are those of the form that begins at start.
 func (s *stamper) fields(page []byte, start int) string {
-	fields := hidden(KeyField, string(newKey(s.visit.Typist)))
+	fields := hidden(form.KeyField, string(newKey(s.visit.Typist)))
 	if s.visit.Typist == "" {
 		return fields
 	}
-	form, _, _ := bytes.Cut(page[start:], []byte("</form>"))
-	described := outlineOf(page, form)
+	drawn, _, _ := bytes.Cut(page[start:], []byte("</form>"))
+	described := outlineOf(page, drawn)
 	if len(described.Controls) == 0 {
 		return fields
 	}

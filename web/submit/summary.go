@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"gpuportal/web/form"
 )
 
 // entry is one field of a kept form, in the words of its page. Text is empty for one that was left empty.
@@ -26,7 +28,7 @@ func (k keptForm) pressed() string {
 // entries lists all that the form's user typed, chose or left.
 func (k keptForm) entries() []entry {
 	var entries []entry
-	listed := map[string]bool{KeyField: true, outlineField: true}
+	listed := map[string]bool{form.KeyField: true, outlineField: true}
 	for _, c := range k.Outline.Controls {
 		if !listed[c.Name] && c.Type != "file" {
 			entries = append(entries, entry{k.Outline.labelOf(c.Name), k.text(c)})

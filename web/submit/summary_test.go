@@ -7,8 +7,8 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
-	"gpuportal/web/project/form"
 	"gpuportal/web/spend/spendtest"
 )
 

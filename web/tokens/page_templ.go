@@ -19,7 +19,7 @@ import (
 	"gpuportal/web/ui"
 )
 
-func (h Pages) page(v view, fault form.Fault) templ.Component {
+func (h Pages) page(v view, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -153,7 +153,7 @@ func (h Pages) page(v view, fault form.Fault) templ.Component {
 	})
 }
 
-func (h Pages) newToken(v view, fault form.Fault) templ.Component {
+func (h Pages) newToken(v view, fault form.Faults) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

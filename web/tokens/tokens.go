@@ -40,7 +40,7 @@ func (h Pages) load(w http.ResponseWriter, r *http.Request) (view, bool) {
 // Show lists the tokens.
 func (h Pages) Show(w http.ResponseWriter, r *http.Request) {
 	if v, ok := h.load(w, r); ok {
-		ui.Render(w, r, http.StatusOK, h.page(v, form.Fault{}))
+		ui.Render(w, r, http.StatusOK, h.page(v, form.Faults{}))
 	}
 }
 
@@ -57,10 +57,10 @@ func (h Pages) Make(w http.ResponseWriter, r *http.Request) {
 	case !ok:
 	case err != nil:
 		v.draft, v.days = request, r.PostForm.Get("days")
-		form.Refused(w, r, err, func(fault form.Fault) templ.Component { return h.page(v, fault) })
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.page(v, fault) })
 	default:
 		v.secret = secret
-		ui.Render(w, r, http.StatusOK, h.page(v, form.Fault{}))
+		ui.Render(w, r, http.StatusOK, h.page(v, form.Faults{}))
 	}
 }
 
@@ -70,7 +70,7 @@ func (h Pages) RevokeAddress() string { return h.Address + "/revoke" }
 // Revoke ends a token.
 func (h Pages) Revoke(w http.ResponseWriter, r *http.Request) {
 	if err := h.Accounts.RevokeToken(r.Context(), ui.VisitOf(r.Context()).Person, form.ID(r.PostForm.Get("token"))); err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	ui.Done(w, r, h.Address, "The token is revoked.")

@@ -1,9 +1,7 @@
 package ui
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -12,8 +10,6 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/danielgtaylor/huma/v2"
-
-	"gpuportal/internal/postgres"
 )
 
 // LastSiteCookie holds the id of the site that a page was last about.
@@ -28,7 +24,7 @@ func Render(w http.ResponseWriter, r *http.Request, status int, c templ.Componen
 	}
 	templ.Handler(c, templ.WithStatus(status), templ.WithErrorHandler(func(r *http.Request, err error) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			logFailure(r, err)
+			logFailure(r.Context(), err)
 			http.Error(w, "The page could not be drawn.", http.StatusInternalServerError)
 		})
 	})).ServeHTTP(w, r)
@@ -43,32 +39,6 @@ func Refuse(w http.ResponseWriter, r *http.Request, status int, title, message s
 		return
 	}
 	Render(w, r, status, problem(title, message, r.URL.Path))
-}
-
-// NotFound answers for what does not exist, or is not the visitor's to know of.
-func NotFound(w http.ResponseWriter, r *http.Request) {
-	Refuse(w, r, http.StatusNotFound, "No such page", "There is nothing at this address.")
-}
-
-// Fail logs an error that is not the visitor's doing, and tells them no more than that.
-func Fail(w http.ResponseWriter, r *http.Request, err error) {
-	logFailure(r, err)
-	switch {
-	case errors.Is(context.Cause(r.Context()), context.DeadlineExceeded):
-		Refuse(w, r, http.StatusServiceUnavailable, "That took too long", "The portal stopped waiting. Try again, or ask for less at once.")
-	case postgres.Unreachable(err):
-		w.Header().Set("Retry-After", "10")
-		Refuse(w, r, http.StatusServiceUnavailable, "The database does not answer",
-			"This needs the portal's database, which is down or restarting. Try again in a moment. The job builder and the checker still work.")
-	default:
-		Refuse(w, r, http.StatusInternalServerError, "Something went wrong", "The portal could not do that, and has logged why. Try again in a moment.")
-	}
-}
-
-func logFailure(r *http.Request, err error) {
-	if !errors.Is(context.Cause(r.Context()), context.Canceled) {
-		VisitOf(r.Context()).Log.ErrorContext(r.Context(), "request failed", "method", r.Method, "path", r.URL.Path, "error", err)
-	}
 }
 
 // Sentence words an error for a page.

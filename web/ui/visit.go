@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net/http"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 // Visit is what every page may know of the request that it answers.
 type Visit struct {
+	Method, Path string
 	// Now is read once, so that a whole page shows one revision of each site.
 	Now time.Time
 	// Sites are the ones to list. AllSites has the hidden ones too.
@@ -115,3 +117,21 @@ func WithVisit(ctx context.Context, v *Visit) context.Context {
 
 // VisitOf returns the visit that the router put into a request's context.
 func VisitOf(ctx context.Context) *Visit { return ctx.Value(visitKey{}).(*Visit) }
+
+// ChooseSite makes the one of some sites that the query names the visit's own, or answers the request.
+// Where the query names none, it is the one in the top bar, or else the first.
+func ChooseSite(w http.ResponseWriter, r *http.Request, among []*site.Site) bool {
+	visit := VisitOf(r.Context())
+	chosen := visit.PickedSite()
+	if query := r.URL.Query(); query.Has("site") {
+		chosen = visit.SiteByID(query.Get("site"))
+	} else if len(among) > 0 && !slices.Contains(among, chosen) {
+		chosen = among[0]
+	}
+	if !slices.Contains(among, chosen) {
+		NotFound(w, r)
+		return false
+	}
+	visit.Site = chosen
+	return true
+}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"gpuportal/web/submit"
+	"gpuportal/web/form"
 )
 
 // Form holds what a browser would send of one drawing of a form.
@@ -80,8 +80,8 @@ func (f *Form) Encode() (contentType string, body io.Reader) {
 	}
 	p, content, values := f.client.portal, new(bytes.Buffer), maps.Clone(f.Values)
 	parts := multipart.NewWriter(content)
-	p.must(parts.WriteField(submit.KeyField, values.Get(submit.KeyField)))
-	values.Del(submit.KeyField)
+	p.must(parts.WriteField(form.KeyField, values.Get(form.KeyField)))
+	values.Del(form.KeyField)
 	for name := range values {
 		for _, value := range values[name] {
 			p.must(parts.WriteField(name, value))

@@ -78,7 +78,7 @@ func (p Pages) Take(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	ui.Done(w, r, link.Drift(inForce.ID), "The draft has "+job.Count(taken, "value")+" from the scheduler. Nothing changes for users until you publish.")

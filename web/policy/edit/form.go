@@ -131,7 +131,7 @@ func (p Pages) save(w http.ResponseWriter, r *http.Request, sub subject, part pa
 		v.alert = ui.Sentence(refusal)
 		ui.Render(w, r, http.StatusUnprocessableEntity, formPage(v))
 	case err != nil:
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 	default:
 		backToOverview(w, r, saved(part, out))
 	}

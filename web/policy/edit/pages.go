@@ -90,7 +90,7 @@ func (p Pages) raise(w http.ResponseWriter, r *http.Request, sub subject) {
 		return nil
 	})
 	if err != nil {
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 		return
 	}
 	ui.Done(w, r, link.PolicyKind(frame.DraftOf(r).Site.ID, sub.kind.Slug), "")

@@ -45,7 +45,7 @@ func (p Pages) retire(w http.ResponseWriter, r *http.Request, sub subject) {
 	case errors.Is(err, errRefused):
 		drawRetirement(w, r, sub, http.StatusConflict, "Nothing was retired: someone has changed this, or referred to it, since you looked.")
 	case err != nil:
-		form.Fail(w, r, err)
+		ui.Fail(w, r, err)
 	default:
 		backToOverview(w, r, parts.Capital(title)+" is retired in the draft.")
 	}

@@ -9,7 +9,6 @@ import (
 
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
-	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
@@ -26,7 +25,7 @@ func LoadDraft(drafts *policy.Store) func(http.Handler) http.Handler {
 			}
 			draft, err := drafts.Draft(r.Context(), id)
 			if err != nil {
-				form.Fail(w, r, err)
+				ui.Fail(w, r, err)
 				return
 			}
 			visit.Site = visit.SiteByID(id)

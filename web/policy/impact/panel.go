@@ -8,7 +8,6 @@ import (
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/policy/reprice"
-	"gpuportal/web/form"
 	"gpuportal/web/jobs"
 	"gpuportal/web/link"
 	"gpuportal/web/policy/frame"
@@ -75,7 +74,7 @@ func (p Pages) Start(w http.ResponseWriter, r *http.Request) {
 		v.fault = ui.Sentence(err)
 	} else if v.replayable {
 		if v.replay, err = p.Replays.Start(r.Context(), v.draft, span); err != nil {
-			form.Fail(w, r, err)
+			ui.Fail(w, r, err)
 			return
 		}
 	}

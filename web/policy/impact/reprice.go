@@ -26,7 +26,7 @@ type repricing struct {
 	terms     reprice.Selection
 	// preview is nil until days and a revision have been chosen.
 	preview *reprice.Preview
-	fault   form.Fault
+	fault   form.Faults
 }
 
 func (v repricing) revisionOptions() []ui.Option {
@@ -82,7 +82,7 @@ func (p Pages) drawRepricing(w http.ResponseWriter, r *http.Request, refusal err
 		ui.Render(w, r, http.StatusOK, repricePage(v))
 		return
 	}
-	form.Refused(w, r, err, func(fault form.Fault) templ.Component {
+	form.Refused(w, r, err, func(fault form.Faults) templ.Component {
 		v.fault = fault
 		return repricePage(v)
 	})

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"gpuportal/internal/job"
 	"gpuportal/web/admin"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/policy/changes"
-	"gpuportal/web/project/form"
 	"gpuportal/web/ui"
 )
 

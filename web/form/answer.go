@@ -3,14 +3,29 @@ package form
 import (
 	"errors"
 	"net/http"
-	"slices"
+
+	"github.com/a-h/templ"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
-	"gpuportal/internal/site"
-	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
+
+// Faults say why a form was refused, by field. The empty field stands for the whole form.
+type Faults map[string]string
+
+// At returns the message about a field, or nothing.
+func (f Faults) At(field string) string { return f[field] }
+
+// Refused draws a page again with the reason for a refusal. Any other error gets the portal's usual page.
+func Refused(w http.ResponseWriter, r *http.Request, err error, page func(Faults) templ.Component) {
+	refusal, refused := errors.AsType[*errcode.Error](err)
+	if !refused {
+		ui.Fail(w, r, err)
+		return
+	}
+	ui.Render(w, r, ui.FailureOf(r.Context(), err).Status, page(Faults{refusal.Field: ui.Sentence(refusal)}))
+}
 
 // Redraw answers with the page that a form is on.
 type Redraw func(http.ResponseWriter, *http.Request, *Form)
@@ -23,10 +38,10 @@ func (f *Form) Try(w http.ResponseWriter, r *http.Request, change func() error, 
 		err = change()
 	}
 	refusal, refused := errors.AsType[*errcode.Error](err)
-	if refused && refusal.Code == errcode.Invalid {
+	if refused && (refusal.Code == errcode.Invalid || refusal.Code == errcode.Conflict) {
 		f.Fault(allocation.Field(refusal.Field), refusal)
 	} else if !errors.Is(err, errFaulty) {
-		return !Failed(w, r, err)
+		return !ui.Failed(w, r, err)
 	}
 	redraw(w, r, f)
 	return false
@@ -40,30 +55,4 @@ func (f *Form) Err() error {
 		return nil
 	}
 	return errFaulty
-}
-
-// Failed answers the request if err is not nil, and reports whether it did.
-func Failed(w http.ResponseWriter, r *http.Request, err error) bool {
-	if err != nil {
-		form.Fail(w, r, err)
-	}
-	return err != nil
-}
-
-// ChooseSite makes the one of some sites that the query names the visit's own, or answers the request.
-// Where the query names none, it is the one in the top bar, or else the first.
-func ChooseSite(w http.ResponseWriter, r *http.Request, among []*site.Site) bool {
-	visit := ui.VisitOf(r.Context())
-	chosen := visit.PickedSite()
-	if query := r.URL.Query(); query.Has("site") {
-		chosen = visit.SiteByID(query.Get("site"))
-	} else if len(among) > 0 && !slices.Contains(among, chosen) {
-		chosen = among[0]
-	}
-	if !slices.Contains(among, chosen) {
-		ui.NotFound(w, r)
-		return false
-	}
-	visit.Site = chosen
-	return true
 }
