@@ -5,9 +5,9 @@ import (
 	"net/mail"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 )
@@ -23,9 +23,9 @@ type Details struct {
 }
 
 const (
-	longestName   = 100
-	longestEmail  = 254
-	longestReason = 1000
+	longestName    = 100
+	longestEmail   = 254
+	longestBrowser = 1000
 )
 
 var loginPattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]{0,63}$`)
@@ -50,18 +50,11 @@ func isEmail(text string) bool {
 	return err == nil && address.Address == text && len(text) <= longestEmail
 }
 
-// isLine reports whether text is fit for the database and for one line of a page or a terminal.
-func isLine(text string) bool {
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
-		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	})
-}
-
 func checkLine(field, text string, longest int) error {
 	if length := utf8.RuneCountInString(text); length > longest {
 		return errcode.Refuse(field, "the %s has %s, and may have %s", field, job.Count(length, "character"), job.Number(longest))
 	}
-	if !isLine(text) {
+	if !audit.IsLine(text) {
 		return errcode.Refuse(field, "the %s %s holds a character that cannot be shown", field, job.Quote(text))
 	}
 	return nil

@@ -38,7 +38,7 @@ func provider() *Person { return &Person{Details: Details{Login: "single sign-on
 // Arrive finds an identity's person, links the account that awaits it or, unless invitedOnly, makes one.
 // It then brings their details up to date.
 func (s *Store) Arrive(ctx context.Context, id Identity, invitedOnly bool) (arrival Arrival, err error) {
-	if id.Subject == "" || !isLine(id.Subject) {
+	if id.Subject == "" || !audit.IsLine(id.Subject) {
 		return arrival, errcode.Refuse("", "the identity provider did not say who you are")
 	}
 	if !isEmail(id.VerifiedEmail) {

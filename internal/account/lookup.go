@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -29,7 +30,7 @@ func (s *Store) People(ctx context.Context, ids []int64) ([]*Person, error) {
 // Find finds a person by login or e-mail address, in any case.
 func (s *Store) Find(ctx context.Context, loginOrEmail string) (*Person, error) {
 	switch text := strings.TrimSpace(loginOrEmail); {
-	case !isLine(text):
+	case !audit.IsLine(text):
 		return nil, errcode.ErrNotFound
 	case strings.Contains(text, "@"):
 		return found(s.q.PersonByEmail(ctx, text))
@@ -40,7 +41,7 @@ func (s *Store) Find(ctx context.Context, loginOrEmail string) (*Person, error) 
 
 // BySchedulerUser finds the person whose runs a site records under a user name.
 func (s *Store) BySchedulerUser(ctx context.Context, siteID, userName string) (*Person, error) {
-	if !isLine(siteID) || !isLine(userName) {
+	if !audit.IsLine(siteID) || !audit.IsLine(userName) {
 		return nil, errcode.ErrNotFound
 	}
 	return found(s.q.PersonBySchedulerUser(ctx, db.PersonBySchedulerUserParams{SiteID: siteID, UserName: userName}))
@@ -62,7 +63,7 @@ type Filter struct {
 // List returns people in order of login.
 func (s *Store) List(ctx context.Context, f Filter) ([]*Person, error) {
 	search := strings.TrimSpace(f.Search)
-	if !isLine(search) || !isLine(f.Site) || !isLine(f.AdminsOf) || !isLine(f.After) {
+	if !audit.IsLine(search) || !audit.IsLine(f.Site) || !audit.IsLine(f.AdminsOf) || !audit.IsLine(f.After) {
 		return nil, nil
 	}
 	return allFound(s.q.ListPeople(ctx, db.ListPeopleParams{

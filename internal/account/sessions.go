@@ -40,7 +40,7 @@ func (s *Store) StartSession(ctx context.Context, p *Person, from netip.Addr, br
 	if err := s.q.DeleteExpiredSessions(ctx, now); err != nil {
 		return "", err
 	}
-	if checkLine("browser", browser, longestReason) != nil {
+	if checkLine("browser", browser, longestBrowser) != nil {
 		browser = ""
 	}
 	return secret, s.q.InsertSession(ctx, db.InsertSessionParams{

@@ -67,10 +67,15 @@ func (s *Store) Edit(ctx context.Context, id int64, fn func(*Store, *Person) err
 	})
 }
 
-func (s *Store) record(ctx context.Context, by *Person, e audit.Event) error {
-	e.At, e.Who, e.Reason = s.now(), by.Actor(), strings.TrimSpace(e.Reason)
-	if err := checkLine("reason", e.Reason, longestReason); err != nil {
-		return err
+// record adds a change to the audit record. Its reason may be empty.
+func (s *Store) record(ctx context.Context, by *Person, e audit.Event) (err error) {
+	e.At = s.now()
+	e.Who = by.Actor()
+	e.Reason = strings.TrimSpace(e.Reason)
+	if e.Reason != "" {
+		if e.Reason, err = audit.CleanReason(e.Reason, audit.LongestReason); err != nil {
+			return err
+		}
 	}
 	return audit.Record(ctx, s.tx, e)
 }

@@ -3,12 +3,10 @@ package policy
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/audit"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/estimate/trial"
@@ -18,7 +16,8 @@ import (
 )
 
 const (
-	longestReason = 500
+	// LongestReason limits the reason for a change to a site, which users read on the queue page.
+	LongestReason = 500
 	// furthestSchedule catches a mistyped year, which would keep every later change from being scheduled.
 	furthestSchedule = 2 * 366 * job.Day
 )
@@ -85,7 +84,7 @@ func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Si
 
 func (s *step) publish(ctx context.Context, next *site.Site, publication Publication) (catalog.Revision, error) {
 	var err error
-	if publication.Reason, err = CleanReason(publication.Reason); err != nil {
+	if publication.Reason, err = audit.CleanReason(publication.Reason, LongestReason); err != nil {
 		return catalog.Revision{}, err
 	}
 	if err := s.check(next, publication); err != nil {
@@ -105,20 +104,6 @@ func (s *step) publish(ctx context.Context, next *site.Site, publication Publica
 		return r, s.record(ctx, "site.scheduled", publication.Reason, "Scheduled revision %d of %s, from %s", r.Number, what, next.Moment(r.From))
 	}
 	return r, s.record(ctx, "site.published", publication.Reason, "Published revision %d of %s", r.Number, what)
-}
-
-// CleanReason makes one line of an admin's reason, or refuses it.
-func CleanReason(typed string) (string, error) {
-	reason := strings.Join(strings.Fields(typed), " ")
-	switch {
-	case reason == "":
-		return "", errcode.Refuse("reason", "give a reason, for the history and for users")
-	case utf8.RuneCountInString(reason) > longestReason:
-		return "", errcode.Refuse("reason", "a reason has up to %d characters", longestReason)
-	case !utf8.ValidString(reason) || strings.ContainsFunc(reason, unicode.IsControl):
-		return "", errcode.Refuse("reason", "the reason holds a character that cannot be shown")
-	}
-	return reason, nil
 }
 
 func (s *step) check(next *site.Site, publication Publication) error {

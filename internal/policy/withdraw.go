@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -35,7 +36,7 @@ func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID strin
 // WithdrawChoosing is Withdraw for an admin who may have seen the clash.
 func (st *Store) WithdrawChoosing(ctx context.Context, who *account.Person, siteID string, number int, reason string, choice Choice) (err error) {
 	if reason != "" {
-		if reason, err = CleanReason(reason); err != nil {
+		if reason, err = audit.CleanReason(reason, LongestReason); err != nil {
 			return err
 		}
 	}

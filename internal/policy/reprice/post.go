@@ -28,7 +28,7 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 	if !who.Administers(selection.Site) {
 		return errcode.ErrNotFound
 	}
-	reason, err := policy.CleanReason(reason)
+	reason, err := audit.CleanReason(reason, policy.LongestReason)
 	if err != nil {
 		return err
 	}
