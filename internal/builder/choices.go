@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -119,7 +120,7 @@ func (j *Job) readDestination() {
 	j.Request.Queue = queue.Name
 	server := j.Site.Server(queue.Server).Name
 	switch {
-	case j.Site.Scheduler != site.PBS:
+	case !scheduler.TraitsOf(j.Site.Scheduler).NamesServer:
 	case namesServer:
 		j.Form.Queue, j.Request.Server = queue.Name+"@"+server, server
 	case len(j.Site.Servers) > 1 && !j.OmitsBlanks():
@@ -139,27 +140,11 @@ func (j *Job) readQoS() {
 	j.Form.QoS, j.Request.QoS = qos.Name, qos.Name
 }
 
-// Sharings returns those that the site allows.
-func Sharings(s *site.Site) []job.Sharing {
-	switch {
-	case s.Scheduler == site.PBS:
-		return []job.Sharing{job.Shared, job.ExclusiveVnodes, job.ExclusiveNodes}
-	case s.Rules.RequireExclusive:
-		return []job.Sharing{job.ExclusiveNodes}
-	case s.Rules.Forbids("exclusive"):
-		return []job.Sharing{job.Shared}
-	}
-	return []job.Sharing{job.Shared, job.ExclusiveNodes}
-}
-
 func (j *Job) readSharing() {
-	sharing := choose(j, KeyShare, j.Form.Share, Sharings(j.Site)...)
+	sharing := choose(j, KeyShare, j.Form.Share, scheduler.For(j.Site).Sharings()...)
 	if j.OmitsBlanks() && j.Form.Share == "" && !sharing.Exclusive() {
 		return
 	}
 	j.Form.Share = cmp.Or(j.Form.Share, string(sharing))
-	// Slurm has no word for shared: it is the lack of --exclusive.
-	if j.Site.Scheduler == site.PBS || sharing.Exclusive() {
-		j.Request.Sharing = sharing
-	}
+	j.Request.Sharing = sharing
 }

@@ -27,8 +27,8 @@ func (j *Job) Asking(want job.Request) Form {
 	// Otherwise a blank is written out wherever it would stray from the request.
 	after := j.describe(read(j.Site, j.Choices, form).Request)
 	form.adopt(&after, &wanted)
-	if j.Site.Scheduler == site.PBS {
-		// Ranks and threads cost nothing there, and are better off following the GPUs and the cores.
+	if j.Asks(KeyThreads) {
+		// A chunk's ranks and threads cost nothing, and are better off following the GPUs and the cores.
 		return j.withBlanksOf(form, KeyTasks, KeyThreads)
 	}
 	return form
@@ -103,70 +103,9 @@ func describe(s *site.Site, h site.Hardware, r job.Request, others [][]string) F
 			form.MailOn = append(form.MailOn, [...]string{MailOnBegin, MailOnEnd, MailOnFail}[i])
 		}
 	}
-	var rest job.Request
-	if s.Scheduler == site.PBS {
-		form.Layout, form.Rows = string(r.PBS.Arrangement), chunkRows(r.PBS.Chunks)
-	} else {
-		rest.Slurm = form.takeNodes(&Job{Site: s, Hardware: h}, r.Slurm)
-	}
+	rest := resourceFieldsOf(s).write(&Job{Site: s, Hardware: h}, &form, r)
 	form.Options = directive.Join(job.InCommand, slices.Concat(directive.Words(scheduler.For(s).Options(rest), others)...)...)
 	return form
-}
-
-func chunkRows(chunks []job.Chunk) []Row {
-	rows := make([]Row, max(1, len(chunks)))
-	for i, chunk := range chunks {
-		rows[i] = Row{
-			Nodes: countText(chunk.Count), CPUs: countText(chunk.CPUs.Value), Mem: sizeText(chunk.Mem.Value),
-			Tasks: countText(chunk.MPIProcs.Value), Threads: countText(chunk.OMPThreads.Value),
-		}
-		if chunk.GPUs.Set {
-			rows[i].GPUs = strconv.Itoa(chunk.GPUs.Value)
-		}
-	}
-	return rows
-}
-
-// takeNodes fills in the fields that a job's form has, and returns the rest of a Slurm request.
-func (f *Form) takeNodes(j *Job, r job.SlurmRequest) job.SlurmRequest {
-	var row Row
-	take := func(n *int) string {
-		text := countText(*n)
-		*n = 0
-		return text
-	}
-	if r.MinNodes == r.MaxNodes {
-		row.Nodes, r.MaxNodes = take(&r.MinNodes), 0
-	}
-	for _, gpus := range [...]*job.GPUCount{&r.Gres, &r.GPUs, &r.GPUsPerNode, &r.GPUsPerTask} {
-		if gpus.Type == j.Hardware.GPUType {
-			gpus.Type = ""
-		}
-	}
-	if r.Constraint == j.Hardware.Constraint {
-		r.Constraint = ""
-	}
-	if j.Asks(KeyGPUs) && r.Gres.Type == "" {
-		row.GPUs = take(&r.Gres.Count)
-	}
-	if !j.TasksGoToSrun() {
-		row.Tasks = take(&r.TasksPerNode)
-	}
-	if j.Asks(KeyCPUs) {
-		row.CPUs = take(&r.CPUsPerTask)
-	}
-	if j.Asks(KeyMem) && r.Mem.Value > 0 {
-		row.Mem, r.Mem = sizeText(r.Mem.Value), job.Optional[job.Size]{}
-	}
-	if j.Asks(KeyWholeCores) && r.Hint == job.HintNoMultithread {
-		f.WholeCores, r.Hint = "on", ""
-	}
-	if j.Asks(KeySegment) {
-		f.Segment = take(&r.Segment)
-	}
-	f.Rows = []Row{row}
-	f.takeSpelt(j, &r)
-	return r
 }
 
 func countText(n int) string {

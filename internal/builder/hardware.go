@@ -26,9 +26,7 @@ func namingOf(s *site.Site, r job.Request) naming {
 
 // rulesOut reports a model that the words do not allow.
 func (n naming) rulesOut(m *site.Model) bool {
-	contradicts := func(label job.Label) bool {
-		return !m.Has(label) && slices.ContainsFunc(m.Labels, func(own job.Label) bool { return own.Name == label.Name })
-	}
+	contradicts := func(label job.Label) bool { return !m.Has(label) && job.HasLabel(m.Labels, label.Name) }
 	hasType := func(g job.GPUCount) bool { return n.gpuType == "" || g.Type == n.gpuType }
 	return slices.ContainsFunc(n.labels, contradicts) || n.wantsGPUs && !slices.ContainsFunc(m.GPUs, hasType)
 }

@@ -68,15 +68,7 @@ func read(s *site.Site, choices []site.Hardware, form Form) *Job {
 	j.readDetails()
 	j.readCounts()
 	j.readLaunch()
-	if s.Scheduler == site.PBS {
-		j.readChunks()
-	} else {
-		j.readNodes(others.Slurm)
-	}
-	j.checkOptions(others)
-	if s.Scheduler == site.Slurm {
-		j.Hardware.AskSlurm(&j.Request.Slurm)
-	}
+	resourceFieldsOf(s).read(j, others)
 	j.readWhatIf()
 	return j
 }

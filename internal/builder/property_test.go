@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/builder"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -36,7 +37,7 @@ func forRandomJobs(t *testing.T, check func(*testing.T, *builder.Job)) {
 
 func randomForm(s *site.Site, random *rand.Rand) builder.Form {
 	pick := func(texts ...string) string { return texts[random.IntN(len(texts))] }
-	hardware, sharings, destinations := builder.Choices(s), builder.Sharings(s), s.Destinations()
+	hardware, sharings, destinations := builder.Choices(s), scheduler.For(s).Sharings(), s.Destinations()
 	destination := destinations[random.IntN(len(destinations))]
 	form := builder.Form{
 		Hardware: hardware[random.IntN(len(hardware))].Name, Share: string(sharings[random.IntN(len(sharings))]), Queue: destination.Queue.Name,

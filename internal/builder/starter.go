@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
@@ -120,7 +121,7 @@ func openingTime(destination site.Destination) string {
 // Example returns a script for the checker to find something in: one GPU on a node of its own, with a word processor's dash.
 func Example(s *site.Site, at time.Time) string {
 	form := opening(s, "")
-	sharings := Sharings(s)
+	sharings := scheduler.For(s).Sharings()
 	form.Rows[0].GPUs, form.Share = "1", string(sharings[len(sharings)-1])
 	j := Build(s, form, at)
 	if j.Estimate == nil {

@@ -76,7 +76,7 @@ func (j *Job) read(s *site.Site) directive.Reading {
 	if queue := s.Queue(j.Queue, j.Server); queue == nil || !queue.Routed {
 		r.Queue = j.Queue
 	}
-	if s.Scheduler == site.PBS && len(s.Servers) > 1 {
+	if scheduler.TraitsOf(s.Scheduler).NamesServer && len(s.Servers) > 1 {
 		r.Server = j.Server
 	}
 	if s.QoSNamed(j.QoS) != nil {

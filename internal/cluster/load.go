@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -107,8 +108,8 @@ func usersOf(s *site.Site, entries []entry) map[string][]Use {
 			users[j.User] = uses
 		}
 		u, gpus := &uses[at], j.GPUs
-		if s.Scheduler == site.PBS {
-			gpus = j.AskedGPUs // Its limits do not count the GPUs that an exclusive job only keeps from others.
+		if scheduler.TraitsOf(s.Scheduler).LimitsAskedGPUs {
+			gpus = j.AskedGPUs
 		}
 		u.Running, u.RunningGPUs = u.Running+j.Running, u.RunningGPUs+j.Running*gpus
 		u.Waiting, u.WaitingGPUs = u.Waiting+j.Waiting, u.WaitingGPUs+j.Waiting*gpus

@@ -68,18 +68,11 @@ func (p *pricer) entry(l *job.Live) entry {
 	return e
 }
 
-// priceStarted charges a job as the ledger will: by the revision in force at its start, or the first later one that can.
+// priceStarted charges a job as the ledger will.
 func (p *pricer) priceStarted(j *Job, l *job.Live) {
 	j.Running, j.Start, j.Nodes, j.Hosts = 1, l.Start, l.Assigned.Nodes, hostsOf(l)
 	run := l.RunFor(j.Server, l.Walltime.Value)
-	var charged usage.Charge
-	var working usage.Working
-	for _, revision := range p.history.Since(cmp.Or(l.Start, p.snap.Taken)) {
-		charged, working = usage.Price(revision.Site, &run)
-		if charged.Priced() || revision.Site == p.site {
-			break
-		}
-	}
+	_, charged, working := usage.PriceByRevision(p.history.Since(cmp.Or(l.Start, p.snap.Taken)), p.site, &run)
 	j.Model, j.GPUs = charged.Model, charged.HeldGPUs.Or(l.Assigned.GPUs)
 	if working.Price == nil {
 		j.Caveat = charged.Reason

@@ -15,22 +15,21 @@ import (
 	"gpuportal/internal/scheduler/listing"
 )
 
-// commands runs a scheduler's commands, which only read.
-type commands struct{ timeout time.Duration }
-
 const (
 	longestComplaint = 300
 	// lingering is how long a command's own children may keep its output open.
 	lingering = 2 * time.Second
 )
 
-// output returns what a command printed, or why that cannot be trusted.
-func (c commands) output(ctx context.Context, name string, args ...string) ([]byte, error) {
-	limited, cancel := context.WithTimeout(ctx, c.timeout)
+// output returns what one of the scheduler's commands printed, or why that cannot be trusted.
+func (c *Config) output(ctx context.Context, name string, args ...string) ([]byte, error) {
+	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	printed, complaint := capped{room: int(listing.MaxSize)}, capped{room: longestComplaint}
 	cmd := exec.CommandContext(limited, name, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = environment(), &printed, &complaint, lingering
+	cmd.Env = environment()
+	cmd.Stdout, cmd.Stderr = &printed, &complaint
+	cmd.WaitDelay = lingering
 	// Sites wrap these commands in scripts, so the whole group is ended.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -42,7 +41,7 @@ func (c commands) output(ctx context.Context, name string, args ...string) ([]by
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fmt.Errorf("%s is not on the collector's PATH", name)
 	case err != nil && limited.Err() != nil:
-		return nil, fmt.Errorf("%s did not finish in %s", name, c.timeout)
+		return nil, fmt.Errorf("%s did not finish in %s", name, c.Timeout)
 	case err != nil:
 		return nil, failed(name, "failed with "+err.Error(), said)
 	case printed.overflowed:

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
+	"gpuportal/internal/scheduler/query"
 )
 
 // DefaultAccounting is where PBS keeps its logs unless it is told otherwise.
@@ -34,15 +34,13 @@ func (c *Config) duties(ctx context.Context) ([]duty, error) {
 		if len(known) > 1 {
 			address = server
 		}
-		var source scheduler = slurm{commands{c.Timeout}, address}
-		if briefing.Scheduler == site.PBS {
-			dir, err := c.accountingOf(server, chosen)
+		r := &reporter{Config: c, server: server, source: query.For(briefing.Scheduler, address, c.output), since: c.Since}
+		if _, queried := r.source.(query.Accountant); !queried {
+			r.logDir, err = c.accountingOf(server, chosen)
 			if err != nil {
 				return nil, err
 			}
-			source = pbs{commands{c.Timeout}, address, dir}
 		}
-		r := &reporter{Config: c, server: server, source: source, since: c.Since}
 		duties = append(duties, duty{server, "limits", r.limitsSender()})
 		duties = append(duties, duty{server, "snapshot", r.sendSnapshot})
 		if !c.NoAccounting {

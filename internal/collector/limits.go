@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"gpuportal/internal/collector/wire"
-	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/setting"
-	"gpuportal/internal/scheduler/slurm/slurmconf"
 )
 
 // limitsInterval is the least time between two readings of a scheduler's limits, which seldom change.
@@ -24,7 +22,7 @@ func (r *reporter) limitsSender() func(context.Context) error {
 			return nil
 		}
 		due = now.Add(limitsInterval)
-		limits, failure := r.source.limits(ctx)
+		limits, failure := r.source.Limits(ctx)
 		report := setting.LimitsReport{Taken: now, Limits: limits}
 		if failure != nil {
 			report = setting.LimitsReport{Taken: now, Failure: record.WithoutPaths(failure.Error())}
@@ -35,34 +33,4 @@ func (r *reporter) limitsSender() func(context.Context) error {
 		}
 		return nil
 	}
-}
-
-func (p pbs) limits(ctx context.Context) (setting.Limits, error) {
-	args := []string{"-c", qmgr.PrintServer}
-	if p.server != "" {
-		args = append(args, p.server)
-	}
-	text, err := p.output(ctx, "qmgr", args...)
-	if err != nil {
-		return setting.Limits{}, err
-	}
-	return qmgr.Limits(string(text))
-}
-
-func (s slurm) limits(ctx context.Context) (setting.Limits, error) {
-	config, err := s.output(ctx, "scontrol", s.on("show", "config")...)
-	if err != nil {
-		return setting.Limits{}, err
-	}
-	partitions, err := s.output(ctx, "scontrol", s.on("--all", "--oneliner", "show", "partition")...)
-	if err != nil {
-		return setting.Limits{}, err
-	}
-	var qos []byte
-	if slurmconf.KeepsQoS(string(config)) {
-		if qos, err = s.output(ctx, "sacctmgr", "--readonly", "-P", "show", "qos"); err != nil {
-			return setting.Limits{}, err
-		}
-	}
-	return slurmconf.Limits(string(config), string(partitions), string(qos))
 }

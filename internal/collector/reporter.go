@@ -4,31 +4,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"gpuportal/internal/collector/wire"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/listing"
+	"gpuportal/internal/scheduler/query"
 	"gpuportal/internal/scheduler/record"
-	"gpuportal/internal/scheduler/setting"
 )
-
-// scheduler is one PBS server or Slurm cluster.
-type scheduler interface {
-	nodes(context.Context) (record.Listing, error)
-	jobs(context.Context) (record.Listing, error)
-	limits(context.Context) (setting.Limits, error)
-	// follow commits all the runs that ended after a place in the accounting, and perhaps some again.
-	follow(context.Context, *trail) error
-}
 
 // reporter reports on one server.
 type reporter struct {
 	*Config
 	server string
-	source scheduler
+	source query.Server
+	// logDir holds the accounting, unless the source is a query.Accountant.
+	logDir string
 	// since is Config.Since until the portal has a cursor that takes account of it.
 	since time.Time
 }
@@ -51,11 +43,11 @@ func (r *reporter) sendSnapshot(ctx context.Context) error {
 }
 
 func (r *reporter) list(ctx context.Context, snap *job.Snapshot) error {
-	jobs, err := r.source.jobs(ctx)
+	jobs, err := r.source.Jobs(ctx)
 	if err != nil {
 		return err
 	}
-	nodes, err := r.source.nodes(ctx)
+	nodes, err := r.source.Nodes(ctx)
 	if err != nil {
 		return err
 	}
@@ -69,30 +61,12 @@ func (r *reporter) list(ctx context.Context, snap *job.Snapshot) error {
 	return snap.Check()
 }
 
-// listing runs a command that lists nodes or jobs.
-func (c commands) listing(ctx context.Context, of record.Subject, name string, args ...string) (record.Listing, error) {
-	text, err := c.output(ctx, name, args...)
-	if err != nil {
-		return record.Listing{}, err
-	}
-	l, err := listing.Read(text)
-	switch empty := len(l.Nodes)+len(l.Jobs) == 0; {
-	case err != nil:
-		return l, fmt.Errorf("%s: %w", name, err)
-	case empty && l.Problems != nil:
-		return l, fmt.Errorf("%s listed nothing that could be read: %s", name, l.Problems[0])
-	case l.Of != of || empty && of == record.Nodes:
-		return l, fmt.Errorf("%s listed no %s", name, of)
-	}
-	return l, nil
-}
-
 func (r *reporter) sendRuns(ctx context.Context) error {
 	briefing, err := r.Portal.briefing(ctx)
 	if err != nil {
 		return err
 	}
-	t := &trail{portal: r.Portal, server: r.server, log: r.Log.With("server", r.server), now: r.Now(), since: r.since}
+	t := &round{portal: r.Portal, server: r.server, log: r.Log.With("server", r.server), now: r.Now(), since: r.since}
 	var progress wire.Progress
 	for _, p := range briefing.Servers {
 		if p.Server == r.server {
@@ -100,7 +74,7 @@ func (r *reporter) sendRuns(ctx context.Context) error {
 		}
 	}
 	t.cursor = progress.Cursor
-	failure := r.source.follow(ctx, t)
+	failure := r.follow(ctx, t)
 	r.since = t.since
 	// The portal tells its admins of a failure, until a batch without one comes.
 	outcome := wire.Batch{Cursor: t.cursor}
@@ -111,4 +85,12 @@ func (r *reporter) sendRuns(ctx context.Context) error {
 		_, err = post[wire.BatchReceipt](ctx, r.Portal, r.server, "runs", outcome)
 	}
 	return cmp.Or(failure, err)
+}
+
+// follow commits all the runs that ended after the cursor, and perhaps some again.
+func (r *reporter) follow(ctx context.Context, t *round) error {
+	if accountant, ok := r.source.(query.Accountant); ok {
+		return followQueries(ctx, t, accountant)
+	}
+	return followLogs(ctx, t, r.logDir)
 }

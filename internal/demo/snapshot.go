@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
+	"gpuportal/internal/scheduler/sample"
 )
 
 // snapshot returns what a collector would find on a server at that moment.
@@ -19,7 +19,8 @@ func (w workload) snapshot(server string, at time.Time) job.Snapshot {
 		for i := range vnodes {
 			vnodes[i] = job.VnodeState{Name: h.vnodeName(i), Has: h.model.Vnode(), Down: h.fault != "", Note: h.fault}
 		}
-		snap.Nodes, vnodesOf[h] = append(snap.Nodes, job.Node{Name: h.name, Model: h.model.Name, Vnodes: vnodes}), vnodes
+		snap.Nodes = append(snap.Nodes, job.Node{Name: h.name, Model: h.model.Name, Vnodes: vnodes})
+		vnodesOf[h] = vnodes
 	}
 	for _, j := range w.liveAt(at) {
 		if j.server() != server {
@@ -33,32 +34,15 @@ func (w workload) snapshot(server string, at time.Time) job.Snapshot {
 		for _, s := range j.shares {
 			for i, assigned := range s.assigned {
 				v := &vnodesOf[s.host][i]
-				v.Assigned, v.Exclusive = v.Assigned.Add(assigned), v.Exclusive || s.excludes(i, j.estimate.Placement.Sharing)
+				v.Assigned = v.Assigned.Add(assigned)
+				v.Exclusive = v.Exclusive || s.excludes(i, j.estimate.Placement.Sharing)
 			}
 		}
 	}
 	for _, vnodes := range vnodesOf {
 		for i := range vnodes {
-			vnodes[i].State = stateOf(w.site.Scheduler, &vnodes[i])
+			vnodes[i].State = sample.For(w.site).StateOf(&vnodes[i])
 		}
 	}
 	return snap
-}
-
-func stateOf(scheduler site.Scheduler, v *job.VnodeState) string {
-	pbs, slurm := "free", "IDLE"
-	switch {
-	case v.Down:
-		pbs, slurm = "offline", "IDLE+DRAIN"
-	case v.Exclusive:
-		pbs, slurm = "job-exclusive", "ALLOCATED"
-	case v.Assigned.CPUs == v.Has.CPUs:
-		pbs, slurm = "job-busy", "ALLOCATED"
-	case !v.Assigned.IsZero():
-		slurm = "MIXED"
-	}
-	if scheduler == site.Slurm {
-		return slurm
-	}
-	return pbs
 }

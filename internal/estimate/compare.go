@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -19,27 +20,21 @@ type Variant struct {
 }
 
 // SharingsAt returns the sharings that a site's scheduler has, from the most open to the most exclusive, with empty estimates.
-func SharingsAt(s *site.Site) []Variant { return sharingsOf(&Estimate{Site: s}) }
-
-func sharingsOf(e *Estimate) []Variant {
-	if e.Site.Scheduler == site.Slurm {
-		return []Variant{
-			{Sharing: job.Shared, Title: "Shared", Option: "no --exclusive", Estimate: e},
-			{Sharing: job.ExclusiveNodes, Title: "Exclusive nodes", Option: "--exclusive", Estimate: e},
-		}
+func SharingsAt(s *site.Site) []Variant {
+	sharings, empty := scheduler.TraitsOf(s.Scheduler).Sharings, &Estimate{Site: s}
+	variants := make([]Variant, len(sharings))
+	for i, sharing := range sharings {
+		variants[i] = Variant{Sharing: sharing.Sharing, Title: sharing.Title, Option: sharing.Option, Estimate: empty}
 	}
-	return []Variant{
-		{Sharing: job.Shared, Title: "Shared", Option: "place=shared", Estimate: e},
-		{Sharing: job.ExclusiveVnodes, Title: "Exclusive vnodes", Option: "place=excl", Estimate: e},
-		{Sharing: job.ExclusiveNodes, Title: "Exclusive nodes", Option: "place=exclhost", Estimate: e},
-	}
+	return variants
 }
 
 // Variants estimates the job under each of SharingsAt. Only the chosen one has fixes, a range and notes on its price.
 func (e *Estimate) Variants() []Variant {
-	variants := sharingsOf(e)
+	variants := SharingsAt(e.Site)
 	for i := range variants {
 		v := &variants[i]
+		v.Estimate = e
 		v.Chosen = v.Sharing == e.Request.Sharing || !v.Sharing.Exclusive() && !e.Request.Sharing.Exclusive()
 		if !v.Chosen {
 			v.Estimate = e.with(e.Request.With(func(r *job.Request) { r.Sharing = v.Sharing }))

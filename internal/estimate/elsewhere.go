@@ -2,9 +2,9 @@ package estimate
 
 import (
 	"slices"
-	"strings"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
@@ -12,7 +12,7 @@ import (
 // checkScheduler reports a source that was written for the other scheduler. If that stops it from running, its
 // other faults only follow from this one, and fixing them would make a job that nobody asked for.
 func (c *Check) checkScheduler(reading directive.Reading) {
-	meant, line := writtenFor(c.Source.Script, reading.Command)
+	meant, line := scheduler.WrittenFor(c.Source.Script, reading.Command)
 	if meant == "" || meant == c.Site.Scheduler {
 		return
 	}
@@ -24,36 +24,6 @@ func (c *Check) checkScheduler(reading directive.Reading) {
 		c.Estimate, c.Readable = Estimate{Site: c.Site, At: c.At}, false
 	}
 	c.Findings = slices.Insert(c.Findings, 0, Finding{Finding: f})
-}
-
-// writtenFor returns the scheduler that a text plainly addresses, and the first line that shows it.
-func writtenFor(script, command string) (site.Scheduler, int) {
-	switch command {
-	case "":
-	case "qsub":
-		return site.PBS, 1
-	default:
-		return site.Slurm, 1
-	}
-	var meant site.Scheduler
-	first := 0
-	for line := range directive.Lines(script) {
-		var addressed site.Scheduler
-		switch text := strings.TrimSpace(line.Text); {
-		case strings.HasPrefix(text, "#PBS"):
-			addressed = site.PBS
-		case strings.HasPrefix(text, "#SBATCH"):
-			addressed = site.Slurm
-		default:
-			continue
-		}
-		if meant == "" {
-			meant, first = addressed, line.Span.Line
-		} else if meant != addressed {
-			return "", 0
-		}
-	}
-	return meant, first
 }
 
 // Elsewhere returns the sites that the source was plainly written for, if it does not belong to its own.

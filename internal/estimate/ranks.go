@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/scheduler/directive"
-	"gpuportal/internal/site"
 )
 
 func (c *Check) checkRanks(s statement) {
@@ -19,17 +19,7 @@ func (c *Check) checkRanks(s statement) {
 	}
 	f := job.Warnf(CodeTooManyRanks, "", "%s starts %s and the job asks for %s, so it may refuse to start them.",
 		s.name(), job.Count(launched, "rank"), job.Number(asked)).OnLine(s.span.Line)
-	if chunks := c.Request.PBS.Chunks; len(chunks) > 0 && !chunks[0].MPIProcs.Set {
-		f.Message += " A chunk has one rank unless mpiprocs gives it more."
-	}
-	if chunks := c.Request.PBS.Chunks; len(chunks) == 1 {
-		if each := (launched-1)/chunks[0].Count + 1; each <= chunks[0].Resources(c.Site.Rules.ChunkDefault).CPUs {
-			f = f.WithChange("Ask for mpiprocs="+strconv.Itoa(each), c.Request, func(r *job.Request) { r.PBS.Chunks[0].MPIProcs = job.Some(each) })
-		}
-	}
-	if slurm := c.Request.Slurm; c.Site.Scheduler == site.Slurm && slurm.TasksPerNode+slurm.TasksPerGPU == 0 && launched <= job.MaxCount {
-		f = f.WithFix(c.optional("Ask for --ntasks="+strconv.Itoa(launched), func(r *job.Request) { r.Slurm.Tasks = launched }))
-	}
+	f = scheduler.For(c.Site).OfferRanks(f, c.Request, launched)
 	c.report(f.WithFix(job.Fix{Label: "Start " + job.Count(asked, "rank"), Edits: []job.Edit{{Span: number, Text: strconv.Itoa(asked)}}, Optional: true}))
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -135,7 +136,7 @@ func (e *Estimate) placementReport() *PlacementReport {
 	totals := e.Placement.Totals()
 	resources := func(r job.Resources, vnodes int) ResourcesReport {
 		report := ResourcesReport{GPUs: r.GPUs, CPUs: r.CPUs, MemMiB: r.Mem.In(job.MiB)}
-		if e.Site.Scheduler == site.PBS {
+		if scheduler.TraitsOf(e.Site.Scheduler).HasVnodes {
 			report.Vnodes = &vnodes
 		}
 		return report

@@ -8,7 +8,6 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
 	"gpuportal/internal/scheduler/directive"
-	"gpuportal/internal/site"
 )
 
 // These read a task count from sbatch, and would be left with none.
@@ -20,7 +19,7 @@ func (c *Check) offerSrun(sruns []statement) {
 	for i := range c.Findings {
 		f := &c.Findings[i]
 		isCount := f.Field == job.FieldTasks || f.Field == job.FieldCPUs
-		if c.Site.Scheduler != site.Slurm || f.Code != job.CodeForbiddenOption || !isCount || len(f.Fixes) == 0 || f.Fixes[0].Request == nil {
+		if f.Code != job.CodeForbiddenOption || !isCount || len(f.Fixes) == 0 || f.Fixes[0].Request == nil {
 			continue
 		}
 		fix := f.Fixes[0]

@@ -36,6 +36,11 @@ type Label struct {
 	Value string `yaml:"value"`
 }
 
+// HasLabel reports whether any of the labels has that name.
+func HasLabel(labels []Label, name string) bool {
+	return slices.ContainsFunc(labels, func(l Label) bool { return l.Name == name })
+}
+
 // Arrangement says how chunks spread over hosts. Left empty, it is Free.
 type Arrangement string
 

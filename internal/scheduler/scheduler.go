@@ -2,9 +2,12 @@
 package scheduler
 
 import (
+	"strings"
+
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/scheduler/pbs"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/slurm"
 	"gpuportal/internal/site"
 )
@@ -31,6 +34,20 @@ type Scheduler interface {
 	Interactive(r job.Request, others [][]string) string
 	// Howto gives the commands that submit, watch and cancel r.
 	Howto(r job.Request) directive.Howto
+
+	// Sharings returns those that the site allows, from the most open to the most exclusive.
+	Sharings() []job.Sharing
+	// Smallest changes r to ask for so many nodes and GPUs on each, and for as little else as the site allows.
+	Smallest(r *job.Request, h site.Hardware, nodes, gpus int)
+	// OfferRanks adds to a finding the fix that makes room in r for so many ranks, if there is one.
+	OfferRanks(f job.Finding, r job.Request, ranks int) job.Finding
+
+	// Footprint reads where a run was. Its error is record.ErrNoFootprint if the record leaves that out.
+	Footprint(run *job.Run) (record.Footprint, error)
+	// RequestOf returns the resources that a run asked for, and whether the record says enough. The model may be nil.
+	RequestOf(run *job.Run, model *site.Model) (job.Request, bool)
+	// Repeatable rewords a recorded request as a user would write it. The placement is nil if the job has none.
+	Repeatable(r job.Request, p *job.Placement) job.Request
 }
 
 // For returns the scheduler of a site.
@@ -39,4 +56,34 @@ func For(s *site.Site) Scheduler {
 		return pbs.New(s)
 	}
 	return slurm.New(s)
+}
+
+// WrittenFor returns the scheduler that a text plainly addresses, and the first line that shows it.
+func WrittenFor(script, command string) (site.Scheduler, int) {
+	switch command {
+	case "":
+	case "qsub":
+		return site.PBS, 1
+	default:
+		return site.Slurm, 1
+	}
+	var meant site.Scheduler
+	first := 0
+	for line := range directive.Lines(script) {
+		var addressed site.Scheduler
+		switch text := strings.TrimSpace(line.Text); {
+		case strings.HasPrefix(text, "#PBS"):
+			addressed = site.PBS
+		case strings.HasPrefix(text, "#SBATCH"):
+			addressed = site.Slurm
+		default:
+			continue
+		}
+		if meant == "" {
+			meant, first = addressed, line.Span.Line
+		} else if meant != addressed {
+			return "", 0
+		}
+	}
+	return meant, first
 }

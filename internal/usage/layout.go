@@ -4,50 +4,27 @@ import (
 	"slices"
 	"strings"
 
-	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/site"
 )
-
-// layout is one way in which a run may have lain on the site's nodes.
-type layout struct {
-	holdings []charge.Holding
-	// misfit starts "more GPUs" if the record shows GPUs that the models do not have.
-	misfit string
-}
-
-// footprint is where a record says that a run was.
-type footprint interface {
-	// hosts names the run's nodes. A name is empty if the record gives only their number.
-	hosts() []string
-	// layouts lays the run on nodes of those models, one for each host.
-	layouts(s *site.Site, destination site.Destination, models []*site.Model) []layout
-}
 
 // maxMixedHosts bounds the search for how unlisted hosts divide between two models.
 const maxMixedHosts = 64
 
 // layoutsOf returns every layout that agrees with the record, or why there is none.
 // A host that no model lists may be of any model that the queue, the job's labels and its GPUs allow.
-func layoutsOf(s *site.Site, destination site.Destination, r *job.Run) ([]layout, Charge) {
-	read := slurmFootprintOf
-	if s.Scheduler == site.PBS {
-		read = pbsFootprintOf
-	}
-	where, err := read(r)
-	if err != nil {
-		return nil, unpriced(Incomplete, "The record cannot be read: %v.", err)
-	}
-	hosts := where.hosts()
+func layoutsOf(s *site.Site, destination site.Destination, r *job.Run, where record.Footprint) ([]record.Layout, Charge) {
+	hosts := where.Hosts()
 	listed := make([]*site.Model, len(hosts))
 	for i, host := range hosts {
 		listed[i] = s.ModelOfHost(host)
 	}
-	stranger := slices.Index(listed, nil)
-	if stranger < 0 {
-		return where.layouts(s, destination, listed), Charge{}
+	unlisted := slices.Index(listed, nil)
+	if unlisted < 0 {
+		return where.Layouts(s, destination, listed), Charge{}
 	}
-	var layouts []layout
+	var layouts []record.Layout
 	// try gives the first so many unlisted hosts one model, and the rest another.
 	try := func(count int, first, rest *site.Model) {
 		models := slices.Clone(listed)
@@ -58,7 +35,7 @@ func layoutsOf(s *site.Site, destination site.Destination, r *job.Run) ([]layout
 				models[i] = rest
 			}
 		}
-		layouts = append(layouts, slices.DeleteFunc(where.layouts(s, destination, models), func(l layout) bool { return l.misfit != "" })...)
+		layouts = append(layouts, slices.DeleteFunc(where.Layouts(s, destination, models), func(l record.Layout) bool { return l.ExcessGPUs != "" })...)
 	}
 	possible := candidates(s, destination, r)
 	for _, model := range possible {
@@ -74,10 +51,10 @@ func layoutsOf(s *site.Site, destination site.Destination, r *job.Run) ([]layout
 			}
 		}
 	}
-	if layouts == nil && hosts[stranger] == "" {
+	if layouts == nil && hosts[unlisted] == "" {
 		return nil, unpriced(NoModel, "The record names no hosts, and no node model fits what the job was given.")
 	} else if layouts == nil {
-		return nil, unpriced(NoModel, "No node model lists the host %s or fits what the job was given.", job.Quote(hosts[stranger]))
+		return nil, unpriced(NoModel, "No node model lists the host %s or fits what the job was given.", job.Quote(hosts[unlisted]))
 	}
 	return layouts, Charge{}
 }
@@ -98,9 +75,7 @@ func candidates(s *site.Site, destination site.Destination, r *job.Run) []*site.
 func suitsSelect(s *site.Site, m *site.Model, statement string) bool {
 	for resource := range strings.FieldsFuncSeq(statement, func(c rune) bool { return c == ':' || c == '+' }) {
 		name, value, _ := strings.Cut(resource, "=")
-		described := name == "model" || slices.ContainsFunc(s.Models, func(other site.Model) bool {
-			return slices.ContainsFunc(other.Labels, func(l job.Label) bool { return l.Name == name })
-		})
+		described := name == "model" || slices.ContainsFunc(s.Models, func(other site.Model) bool { return job.HasLabel(other.Labels, name) })
 		if described && !m.Has(job.Label{Name: name, Value: value}) && (name != "model" || value != m.Name) {
 			return false
 		}

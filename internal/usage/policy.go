@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -55,15 +56,8 @@ func (p policy) admit(run *Run) error {
 	return nil
 }
 
-// price charges a run by the revision in force at its start or, if that cannot price it, the first later one that can.
 func (p policy) price(run *Run) {
-	for _, revision := range p.history.Since(run.Facts.Start) {
-		run.Revision = revision.Number
-		run.Charge, _ = Price(revision.Site, &run.Facts)
-		if run.Priced() {
-			return
-		}
-	}
+	run.Revision, run.Charge, _ = PriceByRevision(p.history.Since(run.Facts.Start), p.current().Site, &run.Facts)
 }
 
 // serverOf returns the site's name for a run's server, so that every file gives the run the same key.
@@ -103,7 +97,7 @@ func withoutDomain(host string) string {
 // twinStart returns the other instant at which the site's clocks showed a run's start, if they showed it twice.
 func (p policy) twinStart(start time.Time) (time.Time, bool) {
 	s := p.current().Site
-	if s.Scheduler != site.Slurm {
+	if !scheduler.TraitsOf(s.Scheduler).RecordsLocalTime {
 		return time.Time{}, false
 	}
 	_, own := s.Local(start).Zone()

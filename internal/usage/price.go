@@ -1,13 +1,17 @@
 package usage
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/site"
 )
 
@@ -20,19 +24,36 @@ type Working struct {
 	Waived bool
 }
 
+// PriceByRevision charges a run by the first of some revisions that can price it, and returns that revision's number.
+// They start with the one in force at the run's start. None after current is used, since it may yet be withdrawn.
+func PriceByRevision(revisions catalog.History, current *site.Site, r *job.Run) (number int, c Charge, working Working) {
+	for _, revision := range revisions {
+		number = revision.Number
+		c, working = Price(revision.Site, r)
+		if c.Priced() || revision.Site == current {
+			break
+		}
+	}
+	return number, c, working
+}
+
 // Price charges a run under one description of its site, by the same rule as an estimate.
 func Price(s *site.Site, r *job.Run) (Charge, Working) {
 	if r.NeverStarted {
 		return Charge{Unit: s.Unit, HeldGPUs: job.Some(0)}, Working{}
 	}
-	if r.Assigned.IsZero() || s.Scheduler == site.PBS && r.ExecVnode == "" {
+	where, err := scheduler.For(s).Footprint(r)
+	if r.Assigned.IsZero() || errors.Is(err, record.ErrNoFootprint) {
 		return unpriced(Incomplete, "The record does not say what the job was given."), Working{}
 	}
 	destination, doubt := destinationOf(s, r)
 	if !doubt.Priced() {
 		return doubt, Working{}
 	}
-	layouts, doubt := layoutsOf(s, destination, r)
+	if err != nil {
+		return unpriced(Incomplete, "The record cannot be read: %v.", err), Working{}
+	}
+	layouts, doubt := layoutsOf(s, destination, r, where)
 	if !doubt.Priced() {
 		return doubt, Working{}
 	}
@@ -101,10 +122,10 @@ func onlyQueue(s *site.Site, name string) *site.Queue {
 	return only
 }
 
-func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l layout) (Charge, Working) {
+func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l record.Layout) (Charge, Working) {
 	var models []string
 	held, fitted := 0, 0
-	for _, h := range l.holdings {
+	for _, h := range l.Holdings {
 		models = append(models, h.Model)
 		fitted += s.Model(h.Model).Node().GPUs
 		for _, g := range h.GPUs {
@@ -115,13 +136,13 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l layou
 	model := strings.Join(slices.Compact(models), "+")
 	unrecorded := r.Assigned.GPUs == 0 && fitted > 0 && (s.Charging.GPUsNotRecorded || r.Asked.GPUs > 0)
 
-	price, err := charge.PriceOf(s, destination, l.holdings)
+	price, err := charge.PriceOf(s, destination, l.Holdings)
 	var c Charge
 	switch {
 	case err != nil:
 		c = unpriced(NoRate, "%v.", err)
-	case l.misfit != "" && countsGPUs(price):
-		c = unpriced(NoModel, "The job held %s than the site gives %s nodes.", l.misfit, model)
+	case l.ExcessGPUs != "" && countsGPUs(price):
+		c = unpriced(NoModel, "The job held %s than the site gives %s nodes.", l.ExcessGPUs, model)
 	case unrecorded && held == 0 && countsGPUs(price):
 		c = unpriced(GPUsUnknown, "The cluster did not record how many GPUs the job held.")
 	}
@@ -134,7 +155,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l layou
 	if !unrecorded || held > 0 {
 		c.HeldGPUs = job.Some(max(held, r.Assigned.GPUs))
 	}
-	working := Working{Price: &price, Holdings: l.holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
+	working := Working{Price: &price, Holdings: l.Holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
 	if working.Waived {
 		return c, working
 	}
@@ -144,7 +165,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l layou
 		asked = r.Assigned.GPUs
 	}
 	if held > asked && !unrecorded {
-		if lean, err := charge.PriceOf(s, destination, withGPUs(l.holdings, asked)); err == nil {
+		if lean, err := charge.PriceOf(s, destination, withGPUs(l.Holdings, asked)); err == nil {
 			c.Idle = c.Amount.Sub(lean.For(r.Duration()))
 		}
 	}

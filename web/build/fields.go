@@ -23,16 +23,15 @@ func (v *view) rowFields(index int) (shown, hidden []ui.Field) {
 			hidden = append(hidden, f)
 		}
 	}
-	nodes, cpus := "Nodes", "Cores each"
-	if v.pbs() && v.Form.Layout != string(job.Scatter) {
+	nodes := "Nodes"
+	if v.traits().HasChunks && v.Form.Layout != string(job.Scatter) {
 		nodes = "Chunks"
-	}
-	if !v.pbs() {
-		cpus = "CPUs per task"
 	}
 	add(builder.KeyNodes, nodes, row.Nodes, true)
 	add(builder.KeyGPUs, "GPUs each", row.GPUs, v.Asks(builder.KeyGPUs))
-	if !v.pbs() {
+	cpus := "Cores each"
+	if !v.traits().HasChunks {
+		cpus = "CPUs per task"
 		add(builder.KeyTasks, "Tasks each", row.Tasks, true)
 	}
 	add(builder.KeyCPUs, cpus, row.CPUs, v.Asks(builder.KeyCPUs))
@@ -56,11 +55,8 @@ func ofKind(index int) string {
 }
 
 func (v *view) optionsField() ui.Field {
-	label, example := "Options for sbatch", "--output=log.txt"
-	if v.pbs() {
-		label, example = "Options for qsub", "-o log.txt"
-	}
-	return like(v.field(builder.KeyOptions, label, v.Form.Options, "For what has no field here. They count in the price."), example)
+	f := v.field(builder.KeyOptions, "Options for "+v.traits().Submit, v.Form.Options, "For what has no field here. They count in the price.")
+	return like(f, v.traits().SampleOption)
 }
 
 // resourcesHint says what the blank fields stand for.

@@ -12,7 +12,7 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
-	"gpuportal/internal/site"
+	"gpuportal/internal/scheduler"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
@@ -58,7 +58,7 @@ const mostInMenu = 8
 // fitsAnAddress is false for text past the form's limits, which would make a header that browsers refuse.
 func (v *view) fitsAnAddress() bool { return len(v.address) < 64<<10 }
 
-func (v *view) pbs() bool { return v.Site.Scheduler == site.PBS }
+func (v *view) traits() scheduler.Traits { return scheduler.TraitsOf(v.Site.Scheduler) }
 
 func (v *view) interactive() bool { return v.Request.Interactive }
 
@@ -98,7 +98,7 @@ func (v *view) variants() []estimate.Variant {
 	if v.Estimate != nil {
 		all = v.Estimate.Variants()
 	}
-	allowed := builder.Sharings(v.Site)
+	allowed := scheduler.For(v.Site).Sharings()
 	return slices.DeleteFunc(all, func(variant estimate.Variant) bool { return !slices.Contains(allowed, variant.Sharing) })
 }
 

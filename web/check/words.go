@@ -6,7 +6,6 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
 )
 
 // tally counts the findings by severity: "2 errors and 1 note".
@@ -42,11 +41,4 @@ func (r *remedy) outcome() string {
 		return text + "Nothing is left to report."
 	}
 	return text + "That leaves " + tally(&r.after) + "."
-}
-
-func accepted(s *site.Site) string {
-	if s.Scheduler == site.PBS {
-		return "a PBS script or a whole qsub command"
-	}
-	return "a Slurm script or a whole sbatch, salloc or srun command"
 }

@@ -4,6 +4,7 @@ package pricing
 import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 	"gpuportal/web/drawing"
 	"gpuportal/web/ui"
@@ -58,7 +59,7 @@ func assigned(e *estimate.Estimate) string {
 // vnodeMeaning explains the word under the price, since every page of a PBS job uses it from there on.
 func vnodeMeaning(e *estimate.Estimate) string {
 	const meaning = "A vnode is the piece of a node that PBS hands out"
-	if e.Site.Scheduler != site.PBS {
+	if !scheduler.TraitsOf(e.Site.Scheduler).HasVnodes {
 		return ""
 	}
 	if e.Placement == nil {

@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -92,66 +93,14 @@ func request(s *site.Site, h site.Hardware, destination site.Destination, size s
 	if size.exclusive {
 		r.Sharing = job.ExclusiveNodes
 	}
-	if s.Scheduler == site.Slurm {
-		r.Slurm = slurmRequest(s.Rules, h, size)
-		return r
-	}
-	if allows("select") {
-		r.PBS.Chunks = []job.Chunk{chunk(s.Rules, h, size)}
-	}
-	if size.nodes > 1 {
-		r.PBS.Arrangement = job.Scatter
-	}
+	scheduler.For(s).Smallest(&r, h, size.nodes, size.gpus)
 	return r
-}
-
-func chunk(rules site.Rules, h site.Hardware, size size) job.Chunk {
-	c := job.Chunk{
-		Count: size.nodes, CPUs: job.Some(max(1, rules.ChunkMinimum.CPUs)), GPUs: job.Some(size.gpus), Mem: job.Some(max(job.MiB, rules.ChunkMinimum.Mem)),
-		Labels: slices.Clone(h.Labels),
-	}
-	for _, name := range rules.RequiredResources {
-		if slices.Contains(rules.OtherResources, name) && !hasLabel(c.Labels, name) {
-			c.Labels = append(c.Labels, job.Label{Name: name, Value: "any"})
-		}
-	}
-	return c
-}
-
-func hasLabel(labels []job.Label, name string) bool {
-	return slices.ContainsFunc(labels, func(l job.Label) bool { return l.Name == name })
 }
 
 // missingLabels returns the resources that every chunk must name, that other models have a value for, and that the hardware lacks.
 func missingLabels(s *site.Site, h site.Hardware) []string {
 	return slices.DeleteFunc(slices.Clone(s.Rules.RequiredResources), func(name string) bool {
-		isLabel := slices.ContainsFunc(s.Models, func(m site.Model) bool { return hasLabel(m.Labels, name) })
-		return !isLabel || hasLabel(h.Labels, name)
+		isLabel := slices.ContainsFunc(s.Models, func(m site.Model) bool { return job.HasLabel(m.Labels, name) })
+		return !isLabel || job.HasLabel(h.Labels, name)
 	})
-}
-
-func slurmRequest(rules site.Rules, h site.Hardware, size size) job.SlurmRequest {
-	var r job.SlurmRequest
-	if size.nodes > 1 {
-		r.MinNodes, r.MaxNodes = size.nodes, size.nodes
-	}
-	switch {
-	case !rules.Forbids("gres"):
-		r.Gres.Count = size.gpus
-	case !rules.Forbids("gpus-per-node"):
-		r.GPUsPerNode.Count = size.gpus
-	default:
-		r.GPUs.Count = size.gpus * size.nodes
-	}
-	if !rules.Forbids("cpus-per-task") {
-		r.CPUsPerTask = 1
-	}
-	switch {
-	case !rules.Forbids("mem"):
-		r.Mem = job.Some(job.MiB)
-	case !rules.Forbids("mem-per-cpu"):
-		r.MemPerCPU = job.Some(job.MiB)
-	}
-	h.AskSlurm(&r)
-	return r
 }

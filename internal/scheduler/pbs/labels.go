@@ -23,9 +23,7 @@ func (s Scheduler) labelNames() []string {
 
 // noModelNames reports a label whose name is none of labelNames.
 func (s Scheduler) noModelNames(label job.Label) bool {
-	return !s.anyModel(func(m *site.Model) bool {
-		return slices.ContainsFunc(m.Labels, func(own job.Label) bool { return own.Name == label.Name })
-	})
+	return !s.anyModel(func(m *site.Model) bool { return job.HasLabel(m.Labels, label.Name) })
 }
 
 func (s Scheduler) anyModel(holds func(*site.Model) bool) bool {

@@ -150,3 +150,28 @@ func (p *placer) checkNames() {
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldMail, "%s is not a mail address, or a list of them with commas between.", job.Quote(address)), "invalid address")
 	}
 }
+
+// Sharings returns every sharing, since a site has no rule against one.
+func (Scheduler) Sharings() []job.Sharing {
+	return []job.Sharing{job.Shared, job.ExclusiveVnodes, job.ExclusiveNodes}
+}
+
+// Smallest changes r to ask for a chunk on each node, with the least that the site's rules allow.
+func (s Scheduler) Smallest(r *job.Request, h site.Hardware, nodes, gpus int) {
+	rules := &s.site.Rules
+	chunk := job.Chunk{
+		Count: nodes, GPUs: job.Some(gpus), Labels: slices.Clone(h.Labels),
+		CPUs: job.Some(max(1, rules.ChunkMinimum.CPUs)), Mem: job.Some(max(job.MiB, rules.ChunkMinimum.Mem)),
+	}
+	for _, name := range rules.RequiredResources {
+		if slices.Contains(rules.OtherResources, name) && !job.HasLabel(chunk.Labels, name) {
+			chunk.Labels = append(chunk.Labels, job.Label{Name: name, Value: "any"})
+		}
+	}
+	if !rules.Forbids(keySelect) {
+		r.PBS.Chunks = []job.Chunk{chunk}
+	}
+	if nodes > 1 {
+		r.PBS.Arrangement = job.Scatter
+	}
+}

@@ -84,6 +84,22 @@ func ranks(terms []term) int {
 	return max(1, n)
 }
 
+// OfferRanks offers to raise mpiprocs, where there is one kind of chunk and it has a core for each rank.
+func (s Scheduler) OfferRanks(f job.Finding, r job.Request, ranks int) job.Finding {
+	chunks := r.PBS.Chunks
+	if len(chunks) > 0 && !chunks[0].MPIProcs.Set {
+		f.Message += " A chunk has one rank unless mpiprocs gives it more."
+	}
+	if len(chunks) != 1 {
+		return f
+	}
+	each := (ranks-1)/chunks[0].Count + 1
+	if each > chunks[0].Resources(s.site.Rules.ChunkDefault).CPUs {
+		return f
+	}
+	return f.WithChange("Ask for mpiprocs="+strconv.Itoa(each), r, func(r *job.Request) { r.PBS.Chunks[0].MPIProcs = job.Some(each) })
+}
+
 // writeTorchrun starts one process for each GPU. It counts hosts as the job runs, since a busy cluster may give more.
 func (s Scheduler) writeTorchrun(w *directive.Writer, r job.Request, p *job.Placement, work directive.Work) {
 	terms := s.terms(r)

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"fmt"
+	"strconv"
 
 	"gpuportal/internal/job"
 )
@@ -101,4 +102,12 @@ func setGPUsPerNode(r *job.Request, each, nodes int) {
 			g.Count = [...]int{each, each, each * nodes, 0}[i]
 		}
 	}
+}
+
+// OfferRanks offers --ntasks, unless the tasks follow from the nodes or the GPUs.
+func (Scheduler) OfferRanks(f job.Finding, r job.Request, ranks int) job.Finding {
+	if r.Slurm.TasksPerNode+r.Slurm.TasksPerGPU > 0 || ranks > job.MaxCount {
+		return f
+	}
+	return f.WithChoice("Ask for --ntasks="+strconv.Itoa(ranks), r, func(r *job.Request) { r.Slurm.Tasks = ranks })
 }

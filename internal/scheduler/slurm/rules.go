@@ -161,3 +161,40 @@ func (a *attempt) nvlinkDomain() []job.Finding {
 	}
 	return []job.Finding{f.WithChange(fmt.Sprintf("Use --segment=%d", size), a.request, func(r *job.Request) { r.Slurm.Segment = size })}
 }
+
+// Sharings returns those that the site allows.
+func (s Scheduler) Sharings() []job.Sharing {
+	switch {
+	case s.site.Rules.RequireExclusive:
+		return []job.Sharing{job.ExclusiveNodes}
+	case s.site.Rules.Forbids("exclusive"):
+		return []job.Sharing{job.Shared}
+	}
+	return []job.Sharing{job.Shared, job.ExclusiveNodes}
+}
+
+// Smallest changes r to ask for one CPU and 1 MB beside the GPUs, in options that the site does not forbid.
+func (s Scheduler) Smallest(r *job.Request, h site.Hardware, nodes, gpus int) {
+	rules := &s.site.Rules
+	if nodes > 1 {
+		setNodes(r, nodes)
+	}
+	switch {
+	case !rules.Forbids("gres"):
+		r.Slurm.Gres.Count = gpus
+	case !rules.Forbids("gpus-per-node"):
+		r.Slurm.GPUsPerNode.Count = gpus
+	default:
+		r.Slurm.GPUs.Count = gpus * nodes
+	}
+	if !rules.Forbids("cpus-per-task") {
+		r.Slurm.CPUsPerTask = 1
+	}
+	switch {
+	case !rules.Forbids("mem"):
+		r.Slurm.Mem = job.Some(job.MiB)
+	case !rules.Forbids("mem-per-cpu"):
+		r.Slurm.MemPerCPU = job.Some(job.MiB)
+	}
+	h.AskSlurm(&r.Slurm)
+}

@@ -12,8 +12,8 @@ import (
 	"gpuportal/internal/scheduler/record"
 )
 
-// trail is one round's way through a server's accounting.
-type trail struct {
+// round is one pass through a server's accounting.
+type round struct {
 	portal Portal
 	server string
 	log    *slog.Logger
@@ -26,7 +26,7 @@ type trail struct {
 }
 
 // resume reads the portal's cursor, if it has one.
-func resume[Cursor any](t *trail) (cursor Cursor, err error) {
+func resume[Cursor any](t *round) (cursor Cursor, err error) {
 	if t.cursor != "" && json.Unmarshal([]byte(t.cursor), &cursor) != nil && t.since.IsZero() {
 		err = fmt.Errorf("the portal's cursor, %s, is not one of this collector's; give --since with the day to start from", job.Quote(t.cursor))
 	}
@@ -34,7 +34,7 @@ func resume[Cursor any](t *trail) (cursor Cursor, err error) {
 }
 
 // take keeps a finished run. A record that cannot be read never will be, so it is logged and passed over.
-func (t *trail) take(source string, e *record.Entry) {
+func (t *round) take(source string, e *record.Entry) {
 	switch e.Kind {
 	case record.Finished:
 		t.runs = append(t.runs, e.Run)
@@ -48,7 +48,7 @@ func (t *trail) take(source string, e *record.Entry) {
 const batchRuns = 1000
 
 // commit sends the runs that have been taken. Only the last batch of them moves the cursor.
-func commit[Cursor any](ctx context.Context, t *trail, next Cursor) error {
+func commit[Cursor any](ctx context.Context, t *round, next Cursor) error {
 	moved, err := json.Marshal(next)
 	if err != nil {
 		return err

@@ -1,24 +1,30 @@
-package usage
+package pbs
 
 import (
+	"cmp"
 	"strings"
 
 	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs/acctlog"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/site"
 )
 
-// pbsFootprint knows what the job was given on each vnode, so it has one layout.
-type pbsFootprint []pbsHost
+// footprint knows what the job was given on each vnode, so it has one layout.
+type footprint []recordedHost
 
-type pbsHost struct {
+type recordedHost struct {
 	name    string
 	shares  []job.Resources
 	sharing job.Sharing
 }
 
-func pbsFootprintOf(r *job.Run) (footprint, error) {
+// Footprint reads where a run was from its exec_vnode.
+func (Scheduler) Footprint(r *job.Run) (record.Footprint, error) {
+	if r.ExecVnode == "" {
+		return nil, record.ErrNoFootprint
+	}
 	vnodes, err := acctlog.AppendVnodes(make([]acctlog.Vnode, 0, 1+strings.Count(r.ExecVnode, "+")), r.ExecVnode)
 	if err != nil {
 		return nil, err
@@ -29,10 +35,10 @@ func pbsFootprintOf(r *job.Run) (footprint, error) {
 			asked = sharing
 		}
 	}
-	var f pbsFootprint
+	var f footprint
 	for _, v := range vnodes {
 		if len(f) == 0 || f[len(f)-1].name != v.Host {
-			f = append(f, pbsHost{name: v.Host, sharing: asked})
+			f = append(f, recordedHost{name: v.Host, sharing: asked})
 		}
 		if host := &f[len(f)-1]; v.Bare {
 			// A node's own sharing can make a job exclusive that did not ask to be.
@@ -44,7 +50,7 @@ func pbsFootprintOf(r *job.Run) (footprint, error) {
 	return f, nil
 }
 
-func (f pbsFootprint) hosts() []string {
+func (f footprint) Hosts() []string {
 	names := make([]string, len(f))
 	for i, host := range f {
 		names[i] = host.name
@@ -52,23 +58,24 @@ func (f pbsFootprint) hosts() []string {
 	return names
 }
 
-func (f pbsFootprint) layouts(s *site.Site, destination site.Destination, models []*site.Model) []layout {
-	var l layout
+func (f footprint) Layouts(s *site.Site, destination site.Destination, models []*site.Model) []record.Layout {
+	var l record.Layout
 	for i, model := range models {
 		node := job.NodeGroup{Model: model.Name, Count: 1, Vnodes: onVnodesOf(model, f[i].shares)}
 		if node.Node().Assigned.GPUs > model.Node().GPUs {
-			l.misfit = "more GPUs"
+			l.ExcessGPUs = "more GPUs"
 		}
 		placement := job.Placement{Groups: []job.NodeGroup{node}, Sharing: f[i].sharing}
-		l.holdings = append(l.holdings, charge.Holdings(s, charge.Hold(s, s.Charging, destination, placement))...)
+		l.Holdings = append(l.Holdings, charge.Holdings(s, charge.Hold(s, s.Charging, destination, placement))...)
 	}
-	return []layout{l}
+	return []record.Layout{l}
 }
 
 // onVnodesOf puts each recorded share on the next vnode of a model. A cluster may divide a node more coarsely than the
 // site does, so a share that is larger than a vnode runs over into the next. The last takes whatever is left.
 func onVnodesOf(model *site.Model, shares []job.Resources) []job.Vnode {
-	vnodes, room, next := make([]job.Vnode, model.VnodeCount()), model.Vnode(), 0
+	vnodes := make([]job.Vnode, model.VnodeCount())
+	room, next := model.Vnode(), 0
 	for _, share := range shares {
 		for !share.IsZero() {
 			taken := share
@@ -76,8 +83,22 @@ func onVnodesOf(model *site.Model, shares []job.Resources) []job.Vnode {
 				taken = share.Min(room)
 			}
 			vnodes[next].Assigned = vnodes[next].Assigned.Add(taken)
-			share, next = share.Sub(taken), min(next+1, len(vnodes)-1)
+			share = share.Sub(taken)
+			next = min(next+1, len(vnodes)-1)
 		}
 	}
 	return vnodes
 }
+
+// RequestOf reads the select and place statements, which PBS records as they were written.
+func (s Scheduler) RequestOf(run *job.Run, _ *site.Model) (job.Request, bool) {
+	args := []string{"-l", "select=" + run.Select, "-l", "place=" + cmp.Or(run.Place, string(job.Free))}
+	reading := s.Read(job.Source{Args: args})
+	if len(s.site.Servers) > 1 && s.site.Server(run.Server) != nil {
+		reading.Request.Server = run.Server
+	}
+	return reading.Request, run.Select != "" && !reading.Incomplete
+}
+
+// Repeatable changes nothing, since a recorded request is the one that its user wrote.
+func (Scheduler) Repeatable(r job.Request, _ *job.Placement) job.Request { return r }

@@ -1,4 +1,4 @@
-package usage
+package slurm
 
 import (
 	"fmt"
@@ -7,17 +7,19 @@ import (
 
 	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/site"
 )
 
-// slurmFootprint knows only the job's totals, and not what it had on each node.
-type slurmFootprint struct {
+// footprint knows only the job's totals, and not what it had on each node.
+type footprint struct {
 	names    []string
 	assigned job.Allotment
 }
 
-func slurmFootprintOf(r *job.Run) (footprint, error) {
+// Footprint reads where a run was from its node list.
+func (Scheduler) Footprint(r *job.Run) (record.Footprint, error) {
 	hosts, err := sacct.Hosts(r.NodeList)
 	if err != nil {
 		return nil, err
@@ -28,19 +30,20 @@ func slurmFootprintOf(r *job.Run) (footprint, error) {
 	for len(hosts) < max(1, r.Assigned.Nodes) {
 		hosts = append(hosts, "")
 	}
-	return slurmFootprint{hosts, r.Assigned}, nil
+	return footprint{hosts, r.Assigned}, nil
 }
 
-func (f slurmFootprint) hosts() []string { return f.names }
+func (f footprint) Hosts() []string { return f.names }
 
-// layouts fills the models and their GPU types first to last and, where there are several, last to first as well.
+// Layouts fills the models and their GPU types first to last and, where there are several, last to first as well.
 // If both give one price, the division that the record leaves out does not matter.
-func (f slurmFootprint) layouts(s *site.Site, destination site.Destination, models []*site.Model) []layout {
+func (f footprint) Layouts(s *site.Site, destination site.Destination, models []*site.Model) []record.Layout {
 	var groups []job.NodeGroup
 	for _, model := range models {
 		at := slices.IndexFunc(groups, func(g job.NodeGroup) bool { return g.Model == model.Name })
 		if at < 0 {
-			at, groups = len(groups), append(groups, job.NodeGroup{Model: model.Name, Vnodes: make([]job.Vnode, model.VnodeCount())})
+			at = len(groups)
+			groups = append(groups, job.NodeGroup{Model: model.Name, Vnodes: make([]job.Vnode, model.VnodeCount())})
 		}
 		groups[at].Count++
 	}
@@ -49,22 +52,22 @@ func (f slurmFootprint) layouts(s *site.Site, destination site.Destination, mode
 	}
 	first := f.fill(whole())
 	if charge.BillsWholeNodes(destination) {
-		return []layout{{holdings: whole(), misfit: first.misfit}}
+		return []record.Layout{{Holdings: whole(), ExcessGPUs: first.ExcessGPUs}}
 	}
 	if len(groups) == 1 && len(models[0].GPUs) < 2 {
-		return []layout{first}
+		return []record.Layout{first}
 	}
 	backwards := whole()
 	slices.Reverse(backwards)
 	for _, h := range backwards {
 		slices.Reverse(h.GPUs)
 	}
-	return []layout{first, f.fill(backwards)}
+	return []record.Layout{first, f.fill(backwards)}
 }
 
 // fill cuts the holdings of whole nodes down to what the job was assigned, and is most generous to the first.
-func (f slurmFootprint) fill(holdings []charge.Holding) layout {
-	l := layout{holdings: holdings}
+func (f footprint) fill(holdings []charge.Holding) record.Layout {
+	l := record.Layout{Holdings: holdings}
 	left, typed, untyped := f.assigned.Resources, slices.Clone(f.assigned.GPUTypes), f.assigned.GPUs
 	for _, g := range typed {
 		untyped -= g.Count
@@ -89,10 +92,10 @@ func (f slurmFootprint) fill(holdings []charge.Holding) layout {
 		h.GPUs = slices.DeleteFunc(h.GPUs, func(g job.GPUCount) bool { return g.Count == 0 })
 	}
 	if untyped > 0 {
-		l.misfit = "more GPUs"
+		l.ExcessGPUs = "more GPUs"
 	}
 	if at := slices.IndexFunc(typed, func(g job.GPUCount) bool { return g.Count > 0 }); at >= 0 {
-		l.misfit = "more GPUs of the type " + job.Quote(typed[at].Type)
+		l.ExcessGPUs = "more GPUs of the type " + job.Quote(typed[at].Type)
 	}
 	return l
 }

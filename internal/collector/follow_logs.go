@@ -11,35 +11,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-
-	"gpuportal/internal/scheduler/record"
 )
 
-// pbs is one server. An empty name means the one that the commands reach by default.
-type pbs struct {
-	commands
-	server     string
-	accounting string
-}
-
-func (p pbs) jobs(ctx context.Context) (record.Listing, error) {
-	args := []string{"-f", "-t", "-F", "json"}
-	if p.server != "" {
-		args = append(args, "@"+p.server)
-	}
-	return p.listing(ctx, record.Jobs, "qstat", args...)
-}
-
-func (p pbs) nodes(ctx context.Context) (record.Listing, error) {
-	args := []string{"-av", "-F", "json"}
-	if p.server != "" {
-		args = append(args, "-s", p.server)
-	}
-	return p.listing(ctx, record.Nodes, "pbsnodes", args...)
-}
-
-// pbsCursor says that the logs before the day From are in the ledger, and how much of the next few.
-type pbsCursor struct {
+// logCursor says that the logs before the day From are in the ledger, and how much of the next few.
+type logCursor struct {
 	From string
 	Read map[string]place `json:",omitempty"`
 }
@@ -49,19 +24,20 @@ const openLogs = 2
 
 const dayLayout = "20060102"
 
-func (p pbs) follow(ctx context.Context, t *trail) error {
-	cursor, err := resume[pbsCursor](t)
+// followLogs reads on from the cursor through a directory of daily logs.
+func followLogs(ctx context.Context, t *round, dir string) error {
+	cursor, err := resume[logCursor](t)
 	if err != nil {
 		return err
 	}
-	logs, err := p.logs()
+	logs, err := logsIn(dir)
 	if err != nil {
 		return err
 	}
 	days := slices.Sorted(maps.Keys(logs))
 	switch since := t.since.Format(dayLayout); {
 	case !t.since.IsZero():
-		cursor = pbsCursor{From: min(since, cmp.Or(cursor.From, since))}
+		cursor = logCursor{From: min(since, cmp.Or(cursor.From, since))}
 	case cursor.From == "":
 		cursor.From = days[len(days)-1]
 	case cursor.From < days[0]:
@@ -91,22 +67,22 @@ func (p pbs) follow(ctx context.Context, t *trail) error {
 	return commit(ctx, t, cursor)
 }
 
-func (c *pbsCursor) advance(day string, reached place) {
+func (c *logCursor) advance(day string, reached place) {
 	if c.forget(); c.Read == nil {
 		c.Read = map[string]place{}
 	}
 	c.Read[day] = reached
 }
 
-func (c *pbsCursor) forget() {
+func (c *logCursor) forget() {
 	maps.DeleteFunc(c.Read, func(day string, _ place) bool { return day < c.From })
 }
 
 var logName = regexp.MustCompile(`^(\d{8})(\.gz|\.bz2|\.xz|\.zst)?$`)
 
-// logs returns the path of each day's log.
-func (p pbs) logs() (map[string]string, error) {
-	files, err := os.ReadDir(p.accounting)
+// logsIn returns the path of each day's log.
+func logsIn(dir string) (map[string]string, error) {
+	files, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, fmt.Errorf("%w; run the collector where it can read PBS's logs and name them with --accounting, or give --no-accounting", err)
 	} else if err != nil {
@@ -116,11 +92,11 @@ func (p pbs) logs() (map[string]string, error) {
 	for _, file := range files {
 		// A log sorts before its compressed copy, which may be half written.
 		if name := logName.FindStringSubmatch(file.Name()); name != nil && logs[name[1]] == "" {
-			logs[name[1]] = filepath.Join(p.accounting, file.Name())
+			logs[name[1]] = filepath.Join(dir, file.Name())
 		}
 	}
 	if len(logs) == 0 {
-		return nil, fmt.Errorf("%s has no log named for its day, such as %s", p.accounting, dayLayout)
+		return nil, fmt.Errorf("%s has no log named for its day, such as %s", dir, dayLayout)
 	}
 	return logs, nil
 }

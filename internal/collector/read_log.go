@@ -22,12 +22,12 @@ type place struct {
 	Done  bool `json:",omitempty"`
 }
 
-// stride is about how much of a log is read between two commits.
-const stride = 4 * job.MiB
+// blockSize is about how much of a log is read between two commits.
+const blockSize = 4 * job.MiB
 
-// readLog takes the runs after a place, and calls reached after each stride. Unless the log is closed, it leaves a
+// readLog takes the runs after a place, and calls reached after each block. Unless the log is closed, it leaves a
 // last line that has no end yet.
-func readLog(ctx context.Context, t *trail, path string, at place, closed bool, reached func(place) error) error {
+func readLog(ctx context.Context, t *round, path string, at place, closed bool, reached func(place) error) error {
 	archive := filepath.Ext(path)
 	if archive != "" && at.Done {
 		return nil
@@ -47,7 +47,7 @@ func readLog(ctx context.Context, t *trail, path string, at place, closed bool, 
 	}
 	for atEnd := false; !atEnd; {
 		var text []byte
-		if text, atEnd, err = nextStride(lines, closed || archive != ""); err != nil {
+		if text, atEnd, err = nextBlock(lines, closed || archive != ""); err != nil {
 			return err
 		}
 		err := acctlog.Read(bufio.NewReader(bytes.NewReader(text)), at.Lines+1, func(e *record.Entry) error {
@@ -79,8 +79,8 @@ func openAt(file *os.File, at place, archived bool) (*bufio.Reader, place, error
 	return bufio.NewReader(file), at, err
 }
 
-func nextStride(lines *bufio.Reader, final bool) (text []byte, atEnd bool, err error) {
-	for len(text) < int(stride) && !atEnd {
+func nextBlock(lines *bufio.Reader, final bool) (text []byte, atEnd bool, err error) {
+	for len(text) < int(blockSize) && !atEnd {
 		line, err := lines.ReadBytes('\n')
 		atEnd = errors.Is(err, io.EOF)
 		if err != nil && !atEnd {

@@ -1,0 +1,71 @@
+package collector
+
+import (
+	"context"
+	"time"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/query"
+	"gpuportal/internal/scheduler/record"
+)
+
+const (
+	// overlap allows for a record that reaches Slurm's database a little late, and for clocks that differ.
+	overlap = 10 * time.Minute
+	// widestWindow keeps each query short after an outage.
+	widestWindow = 6 * time.Hour
+	// settling is the least time after which a stretch is read again. After an outage of its database, Slurm answers
+	// queries while it is still handing over the records that it held back.
+	settling = time.Hour
+)
+
+// queryCursor says that runs which ended before Read are in the ledger. At Due, reading goes back to Again.
+type queryCursor struct{ Read, Again, Due time.Time }
+
+func (c queryCursor) startOfRound(now, since time.Time) queryCursor {
+	switch {
+	case c.Read.IsZero() && since.IsZero():
+		start := now.Truncate(job.Day)
+		return queryCursor{Read: start, Again: start, Due: now.Add(settling)}
+	case c.Read.IsZero():
+		return queryCursor{Read: since, Again: now.Add(-settling), Due: now.Add(settling)}
+	case !now.Before(c.Due) || now.Before(c.Read):
+		// Each stretch falls in two of these passes, so one of them comes at least settling after it was first read.
+		c = queryCursor{Read: earlier(c.Again, c.Read), Again: earlier(c.Read, now).Add(-settling), Due: now.Add(settling)}
+	}
+	if !since.IsZero() {
+		c.Read = earlier(c.Read, since)
+	}
+	return c
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// followQueries asks for the runs since the cursor, one window of time after another.
+func followQueries(ctx context.Context, t *round, server query.Accountant) error {
+	cursor, err := resume[queryCursor](t)
+	if err != nil {
+		return err
+	}
+	now := t.now.UTC().Truncate(time.Second)
+	cursor = cursor.startOfRound(now, t.since)
+	if err := commit(ctx, t, cursor); err != nil {
+		return err
+	}
+	for {
+		until := earlier(cursor.Read.Add(widestWindow), now)
+		from := earlier(cursor.Read, now).Add(-overlap)
+		if err := server.Runs(ctx, from, until, func(e *record.Entry) { t.take("sacct", e) }); err != nil {
+			return err
+		}
+		cursor.Read = until
+		if err := commit(ctx, t, cursor); err != nil || until.Equal(now) {
+			return err
+		}
+	}
+}

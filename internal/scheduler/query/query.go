@@ -1,0 +1,168 @@
+// Package query knows the commands, all of which only read, that ask a running scheduler about its cluster.
+package query
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/listing"
+	"gpuportal/internal/scheduler/pbs/qmgr"
+	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/scheduler/setting"
+	"gpuportal/internal/scheduler/slurm/sacct"
+	"gpuportal/internal/scheduler/slurm/slurmconf"
+	"gpuportal/internal/site"
+)
+
+// Server is one PBS server or Slurm cluster.
+type Server interface {
+	Nodes(context.Context) (record.Listing, error)
+	Jobs(context.Context) (record.Listing, error)
+	Limits(context.Context) (setting.Limits, error)
+}
+
+// Run runs a command, and returns what it printed.
+type Run func(ctx context.Context, name string, args ...string) ([]byte, error)
+
+// For returns the server of that name. An empty name means the one that the commands reach by default.
+func For(kind site.Scheduler, name string, run Run) Server {
+	if kind == site.PBS {
+		return pbs{run, name}
+	}
+	return slurm{run, name}
+}
+
+// Accountant is a Server that answers queries about finished runs. Any other keeps its accounting in log files.
+type Accountant interface {
+	// Runs emits the records of a stretch of time.
+	Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error
+}
+
+// listing runs a command that lists nodes or jobs.
+func (run Run) listing(ctx context.Context, of record.Subject, name string, args ...string) (record.Listing, error) {
+	text, err := run(ctx, name, args...)
+	if err != nil {
+		return record.Listing{}, err
+	}
+	l, err := listing.Read(text)
+	switch empty := len(l.Nodes)+len(l.Jobs) == 0; {
+	case err != nil:
+		return l, fmt.Errorf("%s: %w", name, err)
+	case empty && l.Problems != nil:
+		return l, fmt.Errorf("%s listed nothing that could be read: %s", name, l.Problems[0])
+	case l.Of != of || empty && of == record.Nodes:
+		return l, fmt.Errorf("%s listed no %s", name, of)
+	}
+	return l, nil
+}
+
+type pbs struct {
+	run    Run
+	server string
+}
+
+func (p pbs) Jobs(ctx context.Context) (record.Listing, error) {
+	args := []string{"-f", "-t", "-F", "json"}
+	if p.server != "" {
+		args = append(args, "@"+p.server)
+	}
+	return p.run.listing(ctx, record.Jobs, "qstat", args...)
+}
+
+func (p pbs) Nodes(ctx context.Context) (record.Listing, error) {
+	args := []string{"-av", "-F", "json"}
+	if p.server != "" {
+		args = append(args, "-s", p.server)
+	}
+	return p.run.listing(ctx, record.Nodes, "pbsnodes", args...)
+}
+
+func (p pbs) Limits(ctx context.Context) (setting.Limits, error) {
+	args := []string{"-c", qmgr.PrintServer}
+	if p.server != "" {
+		args = append(args, p.server)
+	}
+	text, err := p.run(ctx, "qmgr", args...)
+	if err != nil {
+		return setting.Limits{}, err
+	}
+	return qmgr.Limits(string(text))
+}
+
+type slurm struct {
+	run     Run
+	cluster string
+}
+
+func (s slurm) on(args ...string) []string {
+	if s.cluster == "" {
+		return args
+	}
+	return append([]string{"--clusters=" + s.cluster}, args...)
+}
+
+func (s slurm) Jobs(ctx context.Context) (record.Listing, error) {
+	return s.run.listing(ctx, record.Jobs, "squeue", s.on("--all", "--json")...)
+}
+
+var slurmRelease = regexp.MustCompile(`\b\d\d\.\d\d\b`)
+
+// Nodes uses sinfo only in 22.05, whose scontrol has no JSON. Later, sinfo lumps nodes together.
+func (s slurm) Nodes(ctx context.Context) (record.Listing, error) {
+	version, err := s.run(ctx, "sinfo", "--version")
+	if err != nil {
+		return record.Listing{}, err
+	}
+	switch release := string(slurmRelease.Find(version)); {
+	case release < "22.05":
+		return record.Listing{}, fmt.Errorf("the portal reads Slurm from 22.05 on, and sinfo is %s", job.Quote(string(bytes.TrimSpace(version))))
+	case release == "22.05":
+		return s.run.listing(ctx, record.Nodes, "sinfo", s.on("--all", "--json")...)
+	}
+	return s.run.listing(ctx, record.Nodes, "scontrol", s.on("--all", "--json", "show", "nodes")...)
+}
+
+func (s slurm) Limits(ctx context.Context) (setting.Limits, error) {
+	config, err := s.run(ctx, "scontrol", s.on("show", "config")...)
+	if err != nil {
+		return setting.Limits{}, err
+	}
+	partitions, err := s.run(ctx, "scontrol", s.on("--all", "--oneliner", "show", "partition")...)
+	if err != nil {
+		return setting.Limits{}, err
+	}
+	var qos []byte
+	if slurmconf.KeepsQoS(string(config)) {
+		if qos, err = s.run(ctx, "sacctmgr", "--readonly", "-P", "show", "qos"); err != nil {
+			return setting.Limits{}, err
+		}
+	}
+	return slurmconf.Limits(string(config), string(partitions), string(qos))
+}
+
+// Runs asks for JSON, whose times are epochs and in which no job's name can pass for a record.
+func (s slurm) Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error {
+	const layout = "2006-01-02T15:04:05"
+	text, err := s.run(ctx, "sacct", s.on("--allusers", "--allocations", "--duplicates", "--json",
+		"--starttime="+from.UTC().Format(layout), "--endtime="+until.UTC().Format(layout))...)
+	if err != nil {
+		return err
+	}
+	err = sacct.ReadJSON(bytes.NewReader(text), 1, func(e *record.Entry) error {
+		if e.Kind == record.Rejected && strings.HasPrefix(e.Message, sacct.ReportedFailure) {
+			return errors.New(e.Message)
+		}
+		emit(e)
+		return nil
+	})
+	if _, unreadable := errors.AsType[record.FileError](err); unreadable {
+		return fmt.Errorf("sacct: %w", err)
+	}
+	return err
+}
