@@ -10,19 +10,10 @@ sql:
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         initialisms: [id, cpu, gpu]
-        inflection_exclude_table_names: [site_qos, site_limits]
         rename:
           qos: QoS
           ending: EndState
           mark: ETag
-          qos_position: QoSPosition
-          site_qos: SiteQoS
-          site_model_gpu: SiteModelGPU
-          max_gpus: MaxGPUs
-          max_cpus: MaxCPUs
-          max_gpus_per_job: MaxGPUsPerJob
-          max_gpus_per_user: MaxGPUsPerUser
-          default_cpus_per_gpu: DefaultCPUsPerGPU
         overrides:
           - {db_type: pg_catalog.int4, go_type: int}
           - {db_type: pg_catalog.int4, nullable: true, go_type: {type: int, pointer: true}}

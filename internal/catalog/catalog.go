@@ -127,7 +127,7 @@ func (c *Catalog) reload(ctx context.Context) error {
 	return nil
 }
 
-// readHistories reads the parts only of revisions that are not in memory, since a revision never changes.
+// readHistories reads the documents only of revisions that are not in memory, since a revision never changes.
 func (c *Catalog) readHistories(ctx context.Context, q *db.Queries) (map[string]History, error) {
 	rows, err := q.ListRevisions(ctx)
 	if err != nil {

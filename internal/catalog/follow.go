@@ -46,7 +46,8 @@ func FollowRenames(s *site.Site, form builder.Form, renames revise.Renames) buil
 	if namesServer {
 		form.Queue += "@" + renames.Name(s, revise.Servers, server)
 	}
-	form.QoS, form.Preset = renames.Name(s, revise.QoS, form.QoS), renames.Name(s, revise.Presets, form.Preset)
+	form.QoS = renames.Name(s, revise.QoS, form.QoS)
+	form.Preset = renames.Name(s, revise.Presets, form.Preset)
 	return form
 }
 

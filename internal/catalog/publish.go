@@ -44,7 +44,7 @@ func (r Revision) OnTopOf(current, next *site.Site) (*site.Site, *ClashError) {
 	merged, conflicts := revise.Merge(current, next, r.Site)
 	problems := trial.NewProblems(merged, next, r.Site)
 	if len(conflicts) > 0 || len(problems) > 0 {
-		return nil, &ClashError{r, revise.Compare(r.Site, merged).Old, conflicts, problems}
+		return nil, &ClashError{Scheduled: r, Renamed: revise.Compare(r.Site, merged).Old, Conflicts: conflicts, Problems: problems}
 	}
 	return merged, nil
 }
@@ -94,7 +94,7 @@ func (c *Catalog) Change(ctx context.Context, id string, decide func(*Change) er
 			return err
 		}
 		// PostgreSQL keeps microseconds.
-		change := &Change{tx, histories[id], c.now().Truncate(time.Microsecond), id}
+		change := &Change{Tx: tx, History: histories[id], Now: c.now().Truncate(time.Microsecond), siteID: id}
 		if err := decide(change); err != nil {
 			return err
 		}

@@ -65,7 +65,7 @@ func TestEverySiteComesBackWholeFromTheTablesAndFromItsExport(t *testing.T) {
 	}
 }
 
-// A new field fails here until a file in testdata sets it, and then fails the round trip until the tables hold it.
+// A new field fails here until a file in testdata sets it, which puts it through the round trip and through the forms.
 func TestTheRoundTripCoversEveryField(t *testing.T) {
 	covered := make(map[string]bool)
 	for _, s := range loadAll(t, "testdata/*.yaml") {
@@ -98,7 +98,7 @@ func TestTheDatabaseRefusesAnyChangeToARevision(t *testing.T) {
 	if err != nil || len(tables) == 0 {
 		t.Fatalf("found the tables %v: %v", tables, err)
 	}
-	statements := []string{"INSERT INTO site_servers VALUES ('cabeus', 1, 9, 'extra')"}
+	statements := []string{"INSERT INTO site_parts VALUES ('cabeus', 1, 'queues', 99, '{}')"}
 	for _, table := range tables {
 		statements = append(statements, "UPDATE "+table+" SET site_id = site_id", "DELETE FROM "+table, "TRUNCATE "+table+" CASCADE")
 	}
@@ -124,4 +124,19 @@ func TestAFailedPublicationLeavesNothing(t *testing.T) {
 	}
 	publish(t, c, cabeusNamed(t, "Whole"), time.Time{})
 	wantHistory(t, open(t, database).History("cabeus"), "1 Cabeus", "2 Whole")
+}
+
+func TestEachModelQueueQoSAndRateHasARowInTheSiteFilesWords(t *testing.T) {
+	database := pgtest.Open(t)
+	publish(t, open(t, database), loadAll(t, "testdata/every-slurm-field.yaml")[0], time.Time{})
+	rows, _ := database.Pool.Query(t.Context(), `SELECT concat_ws(' ', list, position, document->>'name', document#>>'{limits,max_walltime}')
+		FROM site_parts WHERE site_id = 'every-slurm-field'
+		UNION ALL SELECT 'twice' FROM site_revisions WHERE document ?| '{models,queues,qos,rates}'
+		UNION ALL SELECT concat_ws(' ', list, position, document#>>'{terms,0,price}') FROM site_parts
+		WHERE (site_id, list, position) = ('cabeus', 'rates', 0) ORDER BY 1`)
+	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	want := []string{"models 0 mig", "qos 0 plain", "qos 1 low 1 h", "queues 0 gpu", "rates 0 37.86"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
 }

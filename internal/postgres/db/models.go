@@ -481,166 +481,23 @@ type SiteDraft struct {
 	FromUpgrade  bool
 }
 
-type SiteGPUType struct {
+type SitePart struct {
 	SiteID   string
 	Revision int
+	List     string
 	Position int
-	Name     string
-	Title    string
-	Memory   int64
-	Specs    []byte
-}
-
-type SiteLimits struct {
-	SiteID            string
-	Revision          int
-	QueuePosition     *int
-	QoSPosition       *int
-	MaxWalltime       time.Duration
-	MinNodes          int
-	MaxNodes          int
-	MaxGPUs           int
-	MaxCPUs           int
-	MaxMemoryPerNode  int64
-	MaxJobsPerUser    int
-	MaxRunningPerUser int
-	MaxGPUsPerUser    int
-}
-
-type SiteModel struct {
-	SiteID            string
-	Revision          int
-	Position          int
-	Name              string
-	Title             string
-	Server            *string
-	Hosts             []string
-	Nodes             int
-	Sockets           int
-	Cores             int
-	ThreadsPerCore    int
-	Memory            int64
-	Specs             []byte
-	Vnodes            int
-	Labels            []byte
-	Features          []string
-	Weight            int
-	Module            string
-	MaxGPUsPerJob     int
-	NvlinkDomainNodes int
-}
-
-type SiteModelGPU struct {
-	SiteID   string
-	Revision int
-	Model    string
-	Position int
-	GPUType  string
-	Count    int
-}
-
-type SiteQoS struct {
-	SiteID            string
-	Revision          int
-	Position          int
-	Name              string
-	Description       string
-	IsDefault         bool
-	Priority          int
-	BillingFactor     *string
-	BillingMinTime    time.Duration
-	BillingWholeNodes bool
-}
-
-type SiteQueue struct {
-	SiteID               string
-	Revision             int
-	Position             int
-	Name                 string
-	Server               *string
-	Description          string
-	Models               []string
-	IsDefault            bool
-	Routed               bool
-	Closed               bool
-	Projects             []string
-	QoS                  []string
-	Priority             int
-	Preemptible          bool
-	SuggestUpTo          time.Duration
-	DefaultWalltime      time.Duration
-	DefaultMemoryPerCPU  int64
-	DefaultMemoryPerNode int64
-	DefaultMemoryPerGPU  int64
-	DefaultCPUsPerGPU    int
-	BillingFactor        *string
-	BillingMinTime       time.Duration
-	BillingWholeNodes    bool
-}
-
-type SiteQueueWindow struct {
-	SiteID        string
-	Revision      int
-	QueuePosition int
-	Position      int
-	Opens         int
-	Closes        int
-}
-
-type SiteRate struct {
-	SiteID        string
-	Revision      int
-	Position      int
-	Queue         *string
-	Model         *string
-	Unit          *string
-	Combine       *string
-	RoundUpShares bool
-	FloorHourly   bool
-}
-
-type SiteRateTerm struct {
-	SiteID       string
-	Revision     int
-	RatePosition int
-	Position     int
-	Resource     string
-	GPUType      *string
-	Price        string
-	Per          int
-	PerMemory    int64
+	Document []byte
 }
 
 type SiteRevision struct {
-	SiteID       string
-	Number       int
-	InForceFrom  time.Time
-	PublishedAt  time.Time
-	PublishedBy  string
-	Reason       string
-	BuiltIn      bool
-	Name         string
-	Centre       string
-	Description  string
-	Scheduler    string
-	TimeZone     string
-	Unit         string
-	Flavours     []byte
-	Charging     []byte
-	Awards       []byte
-	Reservations []byte
-	Rules        []byte
-	Presets      []byte
-	Notices      []byte
-	Statuses     []byte
-}
-
-type SiteServer struct {
-	SiteID     string
-	Revision   int
-	Position   int
-	Name       string
-	SubmitFrom []string
+	SiteID      string
+	Number      int
+	InForceFrom time.Time
+	PublishedAt time.Time
+	PublishedBy string
+	Reason      string
+	BuiltIn     bool
+	Document    []byte
 }
 
 type SiteWithdrawal struct {

@@ -19,318 +19,63 @@ func (q *Queries) AddSite(ctx context.Context, id string) error {
 	return err
 }
 
-const insertGPUType = `-- name: InsertGPUType :exec
-INSERT INTO site_gpu_types (site_id, revision, position, name, title, memory, specs)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+const getRevisionDocument = `-- name: GetRevisionDocument :one
+WITH lists AS (
+    SELECT list, jsonb_agg(document ORDER BY position) AS parts FROM site_parts WHERE site_id = $1 AND revision = $2 GROUP BY list
+)
+SELECT (r.document || (SELECT jsonb_object_agg(list, parts) FROM lists))::jsonb
+FROM site_revisions r WHERE r.site_id = $1 AND r.number = $2
 `
 
-type InsertGPUTypeParams struct {
+type GetRevisionDocumentParams struct {
+	SiteID string
+	Number int
+}
+
+// Puts the whole site's document together again.
+func (q *Queries) GetRevisionDocument(ctx context.Context, arg GetRevisionDocumentParams) ([]byte, error) {
+	row := q.db.QueryRow(ctx, getRevisionDocument, arg.SiteID, arg.Number)
+	var column_1 []byte
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const insertParts = `-- name: InsertParts :exec
+INSERT INTO site_parts (site_id, revision, list, position, document)
+SELECT $1, $2, list, part.ordinality - 1, part.value
+FROM unnest(ARRAY['models', 'queues', 'qos', 'rates']) list, jsonb_array_elements($3::jsonb -> list) WITH ORDINALITY part
+`
+
+type InsertPartsParams struct {
 	SiteID   string
 	Revision int
-	Position int
-	Name     string
-	Title    string
-	Memory   int64
-	Specs    []byte
+	Document []byte
 }
 
-func (q *Queries) InsertGPUType(ctx context.Context, arg InsertGPUTypeParams) error {
-	_, err := q.db.Exec(ctx, insertGPUType,
-		arg.SiteID,
-		arg.Revision,
-		arg.Position,
-		arg.Name,
-		arg.Title,
-		arg.Memory,
-		arg.Specs,
-	)
-	return err
-}
-
-const insertLimits = `-- name: InsertLimits :exec
-INSERT INTO site_limits (site_id, revision, queue_position, qos_position, max_walltime, min_nodes, max_nodes,
-    max_gpus, max_cpus, max_memory_per_node, max_jobs_per_user, max_running_per_user, max_gpus_per_user)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
-`
-
-type InsertLimitsParams struct {
-	SiteID            string
-	Revision          int
-	QueuePosition     *int
-	QoSPosition       *int
-	MaxWalltime       time.Duration
-	MinNodes          int
-	MaxNodes          int
-	MaxGPUs           int
-	MaxCPUs           int
-	MaxMemoryPerNode  int64
-	MaxJobsPerUser    int
-	MaxRunningPerUser int
-	MaxGPUsPerUser    int
-}
-
-func (q *Queries) InsertLimits(ctx context.Context, arg InsertLimitsParams) error {
-	_, err := q.db.Exec(ctx, insertLimits,
-		arg.SiteID,
-		arg.Revision,
-		arg.QueuePosition,
-		arg.QoSPosition,
-		arg.MaxWalltime,
-		arg.MinNodes,
-		arg.MaxNodes,
-		arg.MaxGPUs,
-		arg.MaxCPUs,
-		arg.MaxMemoryPerNode,
-		arg.MaxJobsPerUser,
-		arg.MaxRunningPerUser,
-		arg.MaxGPUsPerUser,
-	)
-	return err
-}
-
-const insertModel = `-- name: InsertModel :exec
-INSERT INTO site_models (site_id, revision, position, name, title, server, hosts, nodes, sockets, cores,
-    threads_per_core, memory, specs, vnodes, labels, features, weight, module, max_gpus_per_job,
-    nvlink_domain_nodes)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
-`
-
-type InsertModelParams struct {
-	SiteID            string
-	Revision          int
-	Position          int
-	Name              string
-	Title             string
-	Server            *string
-	Hosts             []string
-	Nodes             int
-	Sockets           int
-	Cores             int
-	ThreadsPerCore    int
-	Memory            int64
-	Specs             []byte
-	Vnodes            int
-	Labels            []byte
-	Features          []string
-	Weight            int
-	Module            string
-	MaxGPUsPerJob     int
-	NvlinkDomainNodes int
-}
-
-func (q *Queries) InsertModel(ctx context.Context, arg InsertModelParams) error {
-	_, err := q.db.Exec(ctx, insertModel,
-		arg.SiteID,
-		arg.Revision,
-		arg.Position,
-		arg.Name,
-		arg.Title,
-		arg.Server,
-		arg.Hosts,
-		arg.Nodes,
-		arg.Sockets,
-		arg.Cores,
-		arg.ThreadsPerCore,
-		arg.Memory,
-		arg.Specs,
-		arg.Vnodes,
-		arg.Labels,
-		arg.Features,
-		arg.Weight,
-		arg.Module,
-		arg.MaxGPUsPerJob,
-		arg.NvlinkDomainNodes,
-	)
-	return err
-}
-
-const insertModelGPU = `-- name: InsertModelGPU :exec
-INSERT INTO site_model_gpus (site_id, revision, model, position, gpu_type, count)
-VALUES ($1, $2, $3, $4, $5, $6)
-`
-
-type InsertModelGPUParams struct {
-	SiteID   string
-	Revision int
-	Model    string
-	Position int
-	GPUType  string
-	Count    int
-}
-
-func (q *Queries) InsertModelGPU(ctx context.Context, arg InsertModelGPUParams) error {
-	_, err := q.db.Exec(ctx, insertModelGPU,
-		arg.SiteID,
-		arg.Revision,
-		arg.Model,
-		arg.Position,
-		arg.GPUType,
-		arg.Count,
-	)
-	return err
-}
-
-const insertQoS = `-- name: InsertQoS :exec
-INSERT INTO site_qos (site_id, revision, position, name, description, is_default, priority, billing_factor,
-    billing_min_time, billing_whole_nodes)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-`
-
-type InsertQoSParams struct {
-	SiteID            string
-	Revision          int
-	Position          int
-	Name              string
-	Description       string
-	IsDefault         bool
-	Priority          int
-	BillingFactor     *string
-	BillingMinTime    time.Duration
-	BillingWholeNodes bool
-}
-
-func (q *Queries) InsertQoS(ctx context.Context, arg InsertQoSParams) error {
-	_, err := q.db.Exec(ctx, insertQoS,
-		arg.SiteID,
-		arg.Revision,
-		arg.Position,
-		arg.Name,
-		arg.Description,
-		arg.IsDefault,
-		arg.Priority,
-		arg.BillingFactor,
-		arg.BillingMinTime,
-		arg.BillingWholeNodes,
-	)
-	return err
-}
-
-const insertQueue = `-- name: InsertQueue :exec
-INSERT INTO site_queues (site_id, revision, position, name, server, description, models, is_default, routed, closed,
-    projects, qos, priority, preemptible, suggest_up_to, default_walltime, default_memory_per_cpu,
-    default_memory_per_node, default_memory_per_gpu, default_cpus_per_gpu, billing_factor, billing_min_time,
-    billing_whole_nodes)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
-`
-
-type InsertQueueParams struct {
-	SiteID               string
-	Revision             int
-	Position             int
-	Name                 string
-	Server               *string
-	Description          string
-	Models               []string
-	IsDefault            bool
-	Routed               bool
-	Closed               bool
-	Projects             []string
-	QoS                  []string
-	Priority             int
-	Preemptible          bool
-	SuggestUpTo          time.Duration
-	DefaultWalltime      time.Duration
-	DefaultMemoryPerCPU  int64
-	DefaultMemoryPerNode int64
-	DefaultMemoryPerGPU  int64
-	DefaultCPUsPerGPU    int
-	BillingFactor        *string
-	BillingMinTime       time.Duration
-	BillingWholeNodes    bool
-}
-
-func (q *Queries) InsertQueue(ctx context.Context, arg InsertQueueParams) error {
-	_, err := q.db.Exec(ctx, insertQueue,
-		arg.SiteID,
-		arg.Revision,
-		arg.Position,
-		arg.Name,
-		arg.Server,
-		arg.Description,
-		arg.Models,
-		arg.IsDefault,
-		arg.Routed,
-		arg.Closed,
-		arg.Projects,
-		arg.QoS,
-		arg.Priority,
-		arg.Preemptible,
-		arg.SuggestUpTo,
-		arg.DefaultWalltime,
-		arg.DefaultMemoryPerCPU,
-		arg.DefaultMemoryPerNode,
-		arg.DefaultMemoryPerGPU,
-		arg.DefaultCPUsPerGPU,
-		arg.BillingFactor,
-		arg.BillingMinTime,
-		arg.BillingWholeNodes,
-	)
-	return err
-}
-
-const insertRate = `-- name: InsertRate :exec
-INSERT INTO site_rates (site_id, revision, position, queue, model, unit, combine, round_up_shares, floor_hourly)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-`
-
-type InsertRateParams struct {
-	SiteID        string
-	Revision      int
-	Position      int
-	Queue         *string
-	Model         *string
-	Unit          *string
-	Combine       *string
-	RoundUpShares bool
-	FloorHourly   bool
-}
-
-func (q *Queries) InsertRate(ctx context.Context, arg InsertRateParams) error {
-	_, err := q.db.Exec(ctx, insertRate,
-		arg.SiteID,
-		arg.Revision,
-		arg.Position,
-		arg.Queue,
-		arg.Model,
-		arg.Unit,
-		arg.Combine,
-		arg.RoundUpShares,
-		arg.FloorHourly,
-	)
+// Gives a row to each node model, queue, QoS and rate of a whole site's document.
+func (q *Queries) InsertParts(ctx context.Context, arg InsertPartsParams) error {
+	_, err := q.db.Exec(ctx, insertParts, arg.SiteID, arg.Revision, arg.Document)
 	return err
 }
 
 const insertRevision = `-- name: InsertRevision :exec
-INSERT INTO site_revisions (site_id, number, in_force_from, published_at, published_by, reason, built_in, name,
-    centre, description, scheduler, time_zone, unit, flavours, charging, awards, rules, presets, notices, statuses,
-    reservations)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+INSERT INTO site_revisions (site_id, number, in_force_from, published_at, published_by, reason, built_in, document)
+VALUES ($1, $2, $3, $4, $5, $6, $7,
+    $8::jsonb - ARRAY(SELECT list FROM site_parts WHERE site_id = $1 AND revision = $2))
 `
 
 type InsertRevisionParams struct {
-	SiteID       string
-	Number       int
-	InForceFrom  time.Time
-	PublishedAt  time.Time
-	PublishedBy  string
-	Reason       string
-	BuiltIn      bool
-	Name         string
-	Centre       string
-	Description  string
-	Scheduler    string
-	TimeZone     string
-	Unit         string
-	Flavours     []byte
-	Charging     []byte
-	Awards       []byte
-	Rules        []byte
-	Presets      []byte
-	Notices      []byte
-	Statuses     []byte
-	Reservations []byte
+	SiteID      string
+	Number      int
+	InForceFrom time.Time
+	PublishedAt time.Time
+	PublishedBy string
+	Reason      string
+	BuiltIn     bool
+	Document    []byte
 }
 
+// Keeps what InsertParts has left of the same document.
 func (q *Queries) InsertRevision(ctx context.Context, arg InsertRevisionParams) error {
 	_, err := q.db.Exec(ctx, insertRevision,
 		arg.SiteID,
@@ -340,419 +85,36 @@ func (q *Queries) InsertRevision(ctx context.Context, arg InsertRevisionParams) 
 		arg.PublishedBy,
 		arg.Reason,
 		arg.BuiltIn,
-		arg.Name,
-		arg.Centre,
-		arg.Description,
-		arg.Scheduler,
-		arg.TimeZone,
-		arg.Unit,
-		arg.Flavours,
-		arg.Charging,
-		arg.Awards,
-		arg.Rules,
-		arg.Presets,
-		arg.Notices,
-		arg.Statuses,
-		arg.Reservations,
+		arg.Document,
 	)
 	return err
-}
-
-const insertServer = `-- name: InsertServer :exec
-INSERT INTO site_servers (site_id, revision, position, name, submit_from)
-VALUES ($1, $2, $3, $4, $5)
-`
-
-type InsertServerParams struct {
-	SiteID     string
-	Revision   int
-	Position   int
-	Name       string
-	SubmitFrom []string
-}
-
-func (q *Queries) InsertServer(ctx context.Context, arg InsertServerParams) error {
-	_, err := q.db.Exec(ctx, insertServer,
-		arg.SiteID,
-		arg.Revision,
-		arg.Position,
-		arg.Name,
-		arg.SubmitFrom,
-	)
-	return err
-}
-
-const insertTerm = `-- name: InsertTerm :exec
-INSERT INTO site_rate_terms (site_id, revision, rate_position, position, resource, gpu_type, price, per, per_memory)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-`
-
-type InsertTermParams struct {
-	SiteID       string
-	Revision     int
-	RatePosition int
-	Position     int
-	Resource     string
-	GPUType      *string
-	Price        string
-	Per          int
-	PerMemory    int64
-}
-
-func (q *Queries) InsertTerm(ctx context.Context, arg InsertTermParams) error {
-	_, err := q.db.Exec(ctx, insertTerm,
-		arg.SiteID,
-		arg.Revision,
-		arg.RatePosition,
-		arg.Position,
-		arg.Resource,
-		arg.GPUType,
-		arg.Price,
-		arg.Per,
-		arg.PerMemory,
-	)
-	return err
-}
-
-const insertWindow = `-- name: InsertWindow :exec
-INSERT INTO site_queue_windows (site_id, revision, queue_position, position, opens, closes)
-VALUES ($1, $2, $3, $4, $5, $6)
-`
-
-type InsertWindowParams struct {
-	SiteID        string
-	Revision      int
-	QueuePosition int
-	Position      int
-	Opens         int
-	Closes        int
-}
-
-func (q *Queries) InsertWindow(ctx context.Context, arg InsertWindowParams) error {
-	_, err := q.db.Exec(ctx, insertWindow,
-		arg.SiteID,
-		arg.Revision,
-		arg.QueuePosition,
-		arg.Position,
-		arg.Opens,
-		arg.Closes,
-	)
-	return err
-}
-
-const listGPUTypes = `-- name: ListGPUTypes :many
-SELECT site_id, revision, position, name, title, memory, specs FROM site_gpu_types WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListGPUTypesParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListGPUTypes(ctx context.Context, arg ListGPUTypesParams) ([]SiteGPUType, error) {
-	rows, err := q.db.Query(ctx, listGPUTypes, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteGPUType
-	for rows.Next() {
-		var i SiteGPUType
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Position,
-			&i.Name,
-			&i.Title,
-			&i.Memory,
-			&i.Specs,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listLimits = `-- name: ListLimits :many
-SELECT site_id, revision, queue_position, qos_position, max_walltime, min_nodes, max_nodes, max_gpus, max_cpus, max_memory_per_node, max_jobs_per_user, max_running_per_user, max_gpus_per_user FROM site_limits WHERE site_id = $1 AND revision = $2
-`
-
-type ListLimitsParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListLimits(ctx context.Context, arg ListLimitsParams) ([]SiteLimits, error) {
-	rows, err := q.db.Query(ctx, listLimits, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteLimits
-	for rows.Next() {
-		var i SiteLimits
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.QueuePosition,
-			&i.QoSPosition,
-			&i.MaxWalltime,
-			&i.MinNodes,
-			&i.MaxNodes,
-			&i.MaxGPUs,
-			&i.MaxCPUs,
-			&i.MaxMemoryPerNode,
-			&i.MaxJobsPerUser,
-			&i.MaxRunningPerUser,
-			&i.MaxGPUsPerUser,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listModelGPUs = `-- name: ListModelGPUs :many
-SELECT site_id, revision, model, position, gpu_type, count FROM site_model_gpus WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListModelGPUsParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListModelGPUs(ctx context.Context, arg ListModelGPUsParams) ([]SiteModelGPU, error) {
-	rows, err := q.db.Query(ctx, listModelGPUs, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteModelGPU
-	for rows.Next() {
-		var i SiteModelGPU
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Model,
-			&i.Position,
-			&i.GPUType,
-			&i.Count,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listModels = `-- name: ListModels :many
-SELECT site_id, revision, position, name, title, server, hosts, nodes, sockets, cores, threads_per_core, memory, specs, vnodes, labels, features, weight, module, max_gpus_per_job, nvlink_domain_nodes FROM site_models WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListModelsParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListModels(ctx context.Context, arg ListModelsParams) ([]SiteModel, error) {
-	rows, err := q.db.Query(ctx, listModels, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteModel
-	for rows.Next() {
-		var i SiteModel
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Position,
-			&i.Name,
-			&i.Title,
-			&i.Server,
-			&i.Hosts,
-			&i.Nodes,
-			&i.Sockets,
-			&i.Cores,
-			&i.ThreadsPerCore,
-			&i.Memory,
-			&i.Specs,
-			&i.Vnodes,
-			&i.Labels,
-			&i.Features,
-			&i.Weight,
-			&i.Module,
-			&i.MaxGPUsPerJob,
-			&i.NvlinkDomainNodes,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listQoS = `-- name: ListQoS :many
-SELECT site_id, revision, position, name, description, is_default, priority, billing_factor, billing_min_time, billing_whole_nodes FROM site_qos WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListQoSParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListQoS(ctx context.Context, arg ListQoSParams) ([]SiteQoS, error) {
-	rows, err := q.db.Query(ctx, listQoS, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteQoS
-	for rows.Next() {
-		var i SiteQoS
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Position,
-			&i.Name,
-			&i.Description,
-			&i.IsDefault,
-			&i.Priority,
-			&i.BillingFactor,
-			&i.BillingMinTime,
-			&i.BillingWholeNodes,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listQueues = `-- name: ListQueues :many
-SELECT site_id, revision, position, name, server, description, models, is_default, routed, closed, projects, qos, priority, preemptible, suggest_up_to, default_walltime, default_memory_per_cpu, default_memory_per_node, default_memory_per_gpu, default_cpus_per_gpu, billing_factor, billing_min_time, billing_whole_nodes FROM site_queues WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListQueuesParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListQueues(ctx context.Context, arg ListQueuesParams) ([]SiteQueue, error) {
-	rows, err := q.db.Query(ctx, listQueues, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteQueue
-	for rows.Next() {
-		var i SiteQueue
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Position,
-			&i.Name,
-			&i.Server,
-			&i.Description,
-			&i.Models,
-			&i.IsDefault,
-			&i.Routed,
-			&i.Closed,
-			&i.Projects,
-			&i.QoS,
-			&i.Priority,
-			&i.Preemptible,
-			&i.SuggestUpTo,
-			&i.DefaultWalltime,
-			&i.DefaultMemoryPerCPU,
-			&i.DefaultMemoryPerNode,
-			&i.DefaultMemoryPerGPU,
-			&i.DefaultCPUsPerGPU,
-			&i.BillingFactor,
-			&i.BillingMinTime,
-			&i.BillingWholeNodes,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listRates = `-- name: ListRates :many
-SELECT site_id, revision, position, queue, model, unit, combine, round_up_shares, floor_hourly FROM site_rates WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListRatesParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListRates(ctx context.Context, arg ListRatesParams) ([]SiteRate, error) {
-	rows, err := q.db.Query(ctx, listRates, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteRate
-	for rows.Next() {
-		var i SiteRate
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Position,
-			&i.Queue,
-			&i.Model,
-			&i.Unit,
-			&i.Combine,
-			&i.RoundUpShares,
-			&i.FloorHourly,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const listRevisions = `-- name: ListRevisions :many
-SELECT site_id, number, in_force_from, published_at, published_by, reason, built_in, name, centre, description, scheduler, time_zone, unit, flavours, charging, awards, reservations, rules, presets, notices, statuses FROM site_revisions r
+SELECT site_id, number, in_force_from, published_at, published_by, reason, built_in FROM site_revisions r
 WHERE NOT EXISTS (SELECT FROM site_withdrawals w WHERE w.site_id = r.site_id AND w.revision = r.number)
 ORDER BY site_id, number
 `
 
-func (q *Queries) ListRevisions(ctx context.Context) ([]SiteRevision, error) {
+type ListRevisionsRow struct {
+	SiteID      string
+	Number      int
+	InForceFrom time.Time
+	PublishedAt time.Time
+	PublishedBy string
+	Reason      string
+	BuiltIn     bool
+}
+
+func (q *Queries) ListRevisions(ctx context.Context) ([]ListRevisionsRow, error) {
 	rows, err := q.db.Query(ctx, listRevisions)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []SiteRevision
+	var items []ListRevisionsRow
 	for rows.Next() {
-		var i SiteRevision
+		var i ListRevisionsRow
 		if err := rows.Scan(
 			&i.SiteID,
 			&i.Number,
@@ -761,130 +123,6 @@ func (q *Queries) ListRevisions(ctx context.Context) ([]SiteRevision, error) {
 			&i.PublishedBy,
 			&i.Reason,
 			&i.BuiltIn,
-			&i.Name,
-			&i.Centre,
-			&i.Description,
-			&i.Scheduler,
-			&i.TimeZone,
-			&i.Unit,
-			&i.Flavours,
-			&i.Charging,
-			&i.Awards,
-			&i.Reservations,
-			&i.Rules,
-			&i.Presets,
-			&i.Notices,
-			&i.Statuses,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listServers = `-- name: ListServers :many
-SELECT site_id, revision, position, name, submit_from FROM site_servers WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListServersParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListServers(ctx context.Context, arg ListServersParams) ([]SiteServer, error) {
-	rows, err := q.db.Query(ctx, listServers, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteServer
-	for rows.Next() {
-		var i SiteServer
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.Position,
-			&i.Name,
-			&i.SubmitFrom,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listTerms = `-- name: ListTerms :many
-SELECT site_id, revision, rate_position, position, resource, gpu_type, price, per, per_memory FROM site_rate_terms WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListTermsParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListTerms(ctx context.Context, arg ListTermsParams) ([]SiteRateTerm, error) {
-	rows, err := q.db.Query(ctx, listTerms, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteRateTerm
-	for rows.Next() {
-		var i SiteRateTerm
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.RatePosition,
-			&i.Position,
-			&i.Resource,
-			&i.GPUType,
-			&i.Price,
-			&i.Per,
-			&i.PerMemory,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listWindows = `-- name: ListWindows :many
-SELECT site_id, revision, queue_position, position, opens, closes FROM site_queue_windows WHERE site_id = $1 AND revision = $2 ORDER BY position
-`
-
-type ListWindowsParams struct {
-	SiteID   string
-	Revision int
-}
-
-func (q *Queries) ListWindows(ctx context.Context, arg ListWindowsParams) ([]SiteQueueWindow, error) {
-	rows, err := q.db.Query(ctx, listWindows, arg.SiteID, arg.Revision)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []SiteQueueWindow
-	for rows.Next() {
-		var i SiteQueueWindow
-		if err := rows.Scan(
-			&i.SiteID,
-			&i.Revision,
-			&i.QueuePosition,
-			&i.Position,
-			&i.Opens,
-			&i.Closes,
 		); err != nil {
 			return nil, err
 		}

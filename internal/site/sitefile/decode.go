@@ -21,7 +21,7 @@ type decoder struct {
 	lines        map[any]int
 	statusLines  map[site.Path]int
 	refusals     []refusal
-	values       int
+	valuesLeft   int
 	overflowLine int
 }
 
@@ -33,8 +33,8 @@ type refusal struct {
 	unread bool
 }
 
-func newDecoder(s *site.Site) *decoder {
-	return &decoder{site: s, lines: make(map[any]int), statusLines: make(map[site.Path]int)}
+func newDecoder(s *site.Site, mostValues int) *decoder {
+	return &decoder{site: s, valuesLeft: mostValues, lines: make(map[any]int), statusLines: make(map[site.Path]int)}
 }
 
 func (d *decoder) remark(line int, field any, format string, args ...any) {
@@ -47,7 +47,8 @@ func (d *decoder) refuse(line int, field any, format string, args ...any) {
 
 // follow resolves an alias, and returns nil once the file has had its share of values.
 func (d *decoder) follow(n *yaml.Node) *yaml.Node {
-	if d.values++; d.values > maxValues {
+	d.valuesLeft--
+	if d.valuesLeft < 0 {
 		if d.overflowLine == 0 {
 			d.overflowLine = n.Line
 		}
@@ -66,7 +67,9 @@ func (d *decoder) value(line int, n *yaml.Node, v reflect.Value) {
 	}
 	field := v.Addr().Interface()
 	d.lines[field] = line
-	switch isList, isMap := v.Kind() == reflect.Slice, v.Kind() == reflect.Map; {
+	isList := v.Kind() == reflect.Slice
+	isMap := v.Kind() == reflect.Map
+	switch {
 	case !isList && !isMap && !site.IsGroup(v.Type()):
 		if err := readScalar(n, v); err != nil {
 			d.refuse(line, field, "%s", err)

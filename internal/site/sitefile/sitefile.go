@@ -74,7 +74,7 @@ func parse(data []byte, validate func(*site.Site) site.FieldErrors) (*site.Site,
 		return nil, faults
 	}
 	s := &site.Site{}
-	d := newDecoder(s)
+	d := newDecoder(s, maxValues)
 	if understood := d.takeFormat(root); !understood {
 		return nil, d.faults(nil)
 	}
