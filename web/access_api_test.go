@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/web/spend/spendtest"
@@ -95,5 +96,5 @@ func (w *world) addBlock() int64 {
 		ProjectID: w.Project.ID, PeriodID: w.Current.ID, Offer: "test", Count: 1, Model: "mil_a100", Gpus: 4,
 		StartsAt: start, UsableUntil: start.Add(time.Hour), EndsAt: start.Add(time.Hour), Unit: "SBU", Price: "1", MadeAt: w.Now(),
 	}))
-	return spendtest.Must(w.Projects.Blocks(w.t.Context(), w.Project))[0].ID
+	return spendtest.Must(w.Projects.Blocks(w.t.Context(), access.Operator(), w.Project))[0].ID
 }

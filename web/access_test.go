@@ -12,10 +12,12 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
+	"gpuportal/web"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
@@ -49,8 +51,8 @@ var (
 	everyone    = append([]role{visitor}, signedIn...)
 )
 
-// access says who may use each route. Everyone else must be refused.
-var access = map[string][]role{
+// admitted says who may use each route. Everyone else must be refused.
+var admitted = map[string][]role{
 	"GET /healthz":                       everyone,
 	"GET /readyz":                        everyone,
 	"GET /static/{asset}":                everyone,
@@ -292,13 +294,13 @@ func TestEveryRouteAdmitsOnlyItsRoles(t *testing.T) {
 		routes = append(routes, method+" "+pattern)
 		return nil
 	}))
-	for route := range access {
+	for route := range admitted {
 		if !slices.Contains(routes, route) {
 			t.Errorf("%s has a row, and is no route", route)
 		}
 	}
 	for _, route := range routes {
-		allowed, listed := access[route]
+		allowed, listed := admitted[route]
 		if !listed {
 			t.Errorf("%s has no row in the table", route)
 			continue
@@ -322,6 +324,32 @@ func TestEveryRouteAdmitsOnlyItsRoles(t *testing.T) {
 	}
 }
 
+func TestUnderAPrefixNoRouteLeadsOutsideIt(t *testing.T) {
+	w := newWorld(t, func(c *web.Config) { c.URL += "/gpu" })
+	outside := func(address string) bool {
+		return strings.HasPrefix(address, "/") && !strings.HasPrefix(address, "/gpu/")
+	}
+	for route, allowed := range admitted {
+		if strings.Contains(route, " /api/") || len(allowed) == 0 {
+			continue
+		}
+		// The first role sees the least, and the last the most.
+		for _, who := range [...]role{everyone[0], allowed[0], allowed[len(allowed)-1]} {
+			reply := w.ask(who, route, w.Project)
+			if slices.Contains(allowed, who) && refused(route, reply) || outside(reply.Location()) {
+				t.Errorf("%s as %s gives %d %s", route, who, reply.Status, reply.Location())
+			}
+			for _, element := range reply.Page.Find("*").Nodes {
+				for _, a := range element.Attr {
+					if a.Key != "value" && a.Key != "placeholder" && outside(a.Val) {
+						t.Errorf("%s as %s has %s=%q", route, who, a.Key, a.Val)
+					}
+				}
+			}
+		}
+	}
+}
+
 func refused(route string, reply *webtest.Reply) bool {
 	return slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.Status) ||
 		strings.HasPrefix(reply.Location(), link.SignIn) && route != "POST "+link.SignOut
@@ -336,9 +364,9 @@ type world struct {
 	made   int
 }
 
-func newWorld(t *testing.T) *world {
-	p := spendtest.Start(t).Fill()
-	w := &world{Portal: p, t: t, other: spendtest.Must(p.Projects.ByCode(t.Context(), spendtest.Site, "s2002")), tokens: map[role]string{}}
+func newWorld(t *testing.T, adjust ...func(*web.Config)) *world {
+	p := spendtest.Start(t, adjust...).Fill()
+	w := &world{Portal: p, t: t, other: spendtest.Must(p.Projects.ByCode(t.Context(), access.Operator(), spendtest.Site, "s2002")), tokens: map[role]string{}}
 	w.people = map[role]*account.Person{
 		outsider: p.Person("outsider", spendtest.Site), formerMember: p.Find("bob"), otherPI: p.Find("dan"),
 		member: p.Find("cat"), manager: p.Find("max"), pi: p.Find("ann"),
@@ -408,11 +436,11 @@ func (w *world) fill(name string, project allocation.Project) string {
 	case "{block}":
 		id = w.addBlock()
 	case "{member}":
-		spendtest.Must(0, w.Projects.AddMember(ctx, operator, w.Project, allocation.Newcomer{User: fresh, Role: allocation.RoleMember}, "test"))
-		members := spendtest.Must(w.Projects.Members(ctx, w.Project))
+		spendtest.Must(0, w.Projects.AddMember(ctx, operator, w.Project, allocation.Newcomer{User: fresh, Role: access.Member}, "test"))
+		members := spendtest.Must(w.Projects.Members(ctx, access.Operator(), w.Project))
 		id = members[slices.IndexFunc(members, func(m allocation.Member) bool { return m.User == fresh })].ID
 	case "{request}":
-		for _, waiting := range spendtest.Must(w.Projects.Requests(ctx, allocation.RequestFilter{})) {
+		for _, waiting := range spendtest.Must(w.Projects.Requests(ctx, access.Operator(), allocation.RequestFilter{Site: w.Project.Site})) {
 			_ = w.Projects.Decline(ctx, operator, waiting.ID, "test") // Most are decided already.
 		}
 		terms := allocation.Terms{Span: w.Current.Span, Amounts: allocation.Amounts{"SBU": job.Whole(1)}}

@@ -41,7 +41,7 @@ func TestEveryOtherPageIsAccessibleInChromium(t *testing.T) {
 	tab.Follow("main button")
 
 	for _, pattern := range inspectedElsewhere {
-		if _, found := access["GET "+pattern]; !found {
+		if _, found := admitted["GET "+pattern]; !found {
 			t.Errorf("%s is said to be inspected, and is no page", pattern)
 		}
 	}
@@ -54,7 +54,7 @@ func TestEveryOtherPageIsAccessibleInChromium(t *testing.T) {
 		if reply.Page.Find("main").Length() == 0 { // A download, a redirect or JSON.
 			return nil
 		}
-		if reply.Status != http.StatusOK && slices.Contains(access["GET "+pattern], portalAdmin) {
+		if reply.Status != http.StatusOK && slices.Contains(admitted["GET "+pattern], portalAdmin) {
 			t.Errorf("%s gives %d, so the page itself goes unseen", pattern, reply.Status)
 		}
 		tab.Go(w.URL + address)

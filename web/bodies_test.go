@@ -68,7 +68,7 @@ func bomb(head, filling string, size job.Size) []byte {
 // send asks as someone who may use the route, and says how much memory that took in all.
 func (w *world) send(method, pattern, contentType, encoding string, body io.Reader) (*httptest.ResponseRecorder, job.Size) {
 	who := portalAdmin
-	if allowed := access[method+" "+pattern]; len(allowed) == 1 {
+	if allowed := admitted[method+" "+pattern]; len(allowed) == 1 {
 		who = allowed[0]
 	}
 	path := parameter.ReplaceAllStringFunc(pattern, func(name string) string { return w.fill(name, w.Project) })

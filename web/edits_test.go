@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/browsertest"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
@@ -23,7 +24,7 @@ type editedForm struct {
 }
 
 func editedForms(t *testing.T, p *spendtest.Portal) map[string]editedForm {
-	members := spendtest.Must(p.Projects.Members(t.Context(), p.Project)).Current()
+	members := spendtest.Must(p.Projects.Members(t.Context(), access.Operator(), p.Project)).Current()
 	member, person := link.Member(p.Project.ID, members[len(members)-1].ID), link.Person(p.Find("eve").ID)
 	return map[string]editedForm{
 		"project": {link.AdminProject(p.Project.ID), "reason", "code", "s1001b", "s1001c", "title", "Renamed"},

@@ -38,7 +38,11 @@ func (c Config) signedIn(next http.Handler) http.Handler {
 	return neverStored(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		signIn, err := session.Find(w, r, c.Accounts, account.Checked)
 		visit := ui.VisitOf(r.Context())
-		visit.Person, visit.SessionID, visit.Typist = signIn.Person, signIn.ID, signIn.Typist
+		visit.SessionID, visit.Typist = signIn.ID, signIn.Typist
+		visit.Person = signIn.Person
+		if err == nil {
+			visit.Viewer, err = c.Projects.Viewer(r.Context(), signIn.Person)
+		}
 		switch {
 		case err != nil:
 			ui.Fail(w, r, err)
@@ -50,10 +54,10 @@ func (c Config) signedIn(next http.Handler) http.Handler {
 	}))
 }
 
-// admins guards routes for an admin of any site or of the portal. Handlers still ask Person.Administers of their site.
+// admins guards routes for an admin of any site or of the portal. The stores still check the site.
 func (c Config) admins(next http.Handler) http.Handler {
 	return c.signedIn(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !ui.VisitOf(r.Context()).Person.IsAdmin() {
+		if !ui.VisitOf(r.Context()).OpensAdminPages() {
 			ui.Refuse(w, r, http.StatusForbidden, "For admins only", "This page is for the admins of a site or of the portal, and you are neither.")
 			return
 		}

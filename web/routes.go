@@ -79,7 +79,7 @@ func New(c Config) chi.Router {
 		r.Post("/check", check.Page{Projects: c.Projects}.Submit)
 		r.Get("/plan", plan.Page{Projects: c.Projects}.Show)
 
-		livePages := live.New(c.Cluster, c.Projects)
+		livePages := live.New(c.Cluster)
 		r.Get("/queues", queues.Page{Live: livePages}.Show)
 		r.Get("/queues/nodes", livePages.Nodes)
 		r.Get("/queues/node", livePages.Node)

@@ -16,7 +16,7 @@ func (c Config) mountUsage(r chi.Router) {
 	r.With(c.signedIn).Get(link.MyJobs, lists.Mine)
 	r.With(c.signedIn).Get(link.MyJobs+"/{run}", lists.Run)
 
-	pages := ledger.Pages{DB: c.DB, Ledger: c.Ledger, Projects: c.Projects}
+	pages := ledger.Pages{Ledger: c.Ledger, Projects: c.Projects}
 	r = r.With(c.admins, awards.ChooseSite)
 	r.Get(link.Usage, pages.Use)
 	r.Get(link.UsageJobs, pages.Jobs)

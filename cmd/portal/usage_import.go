@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
@@ -39,7 +40,7 @@ so files may overlap, and an import that was stopped can be run again.
 				if !found {
 					return fmt.Errorf("there is no site %s; see portal site list", job.Quote(siteID))
 				}
-				isProject, err := all.Projects.IsProject(cmd.Context(), s.ID)
+				isProject, err := all.Projects.IsProject(cmd.Context(), access.Operator(), s.ID)
 				if err != nil {
 					return err
 				}

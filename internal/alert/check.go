@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
@@ -36,7 +37,7 @@ func (s *Store) checkSite(ctx context.Context, at *site.Site) error {
 		if err := q.LockAlertsOfSite(ctx, at.ID); err != nil {
 			return err
 		}
-		projects, err := c.projects.Projects(ctx, at.ID)
+		projects, err := c.projects.Projects(ctx, access.Operator(), at.ID)
 		if err != nil {
 			return err
 		}
@@ -44,7 +45,7 @@ func (s *Store) checkSite(ctx context.Context, at *site.Site) error {
 		if err != nil {
 			return err
 		}
-		standings, err := c.projects.Standings(ctx, projects)
+		standings, err := c.projects.Standings(ctx, access.Operator(), projects)
 		if err != nil {
 			return err
 		}
@@ -95,7 +96,7 @@ func (c check) project(ctx context.Context, one allocation.Standing, settings Se
 		if !settings.Shortfall {
 			continue
 		}
-		pace, err := c.projects.Pace(ctx, one.Project, b.Unit, one.Day)
+		pace, err := c.projects.Pace(ctx, access.Operator(), one.Project, b.Unit, one.Day)
 		if err != nil {
 			return err
 		}
@@ -115,7 +116,7 @@ func (c check) project(ctx context.Context, one allocation.Standing, settings Se
 // settle acts on a verdict. News that nobody can hear yet is not remembered, so it waits for a PI to get an account.
 func (c check) settle(ctx context.Context, p allocation.Project, of condition, v verdict, news Alert) error {
 	if v.news {
-		members, err := c.projects.Members(ctx, p)
+		members, err := c.projects.Members(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}
@@ -142,5 +143,5 @@ func (c check) settle(ctx context.Context, p allocation.Project, of condition, v
 
 // Recipients returns the members whom a project's alerts are for. One who has no account yet hears nothing.
 func Recipients(all allocation.Members) allocation.Members {
-	return slices.DeleteFunc(all.Current(), func(m allocation.Member) bool { return m.Role == allocation.RoleMember })
+	return slices.DeleteFunc(all.Current(), func(m allocation.Member) bool { return m.Role == access.Member })
 }

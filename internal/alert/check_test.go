@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 )
@@ -69,10 +70,10 @@ func TestAThresholdClearsWhenAPeriodLosesItsRuns(t *testing.T) {
 func TestOnlyThePIAndManagersOfTodayAreTold(t *testing.T) {
 	c := start(t, nil)
 	c.set(Settings{Thresholds: []int{50}})
-	disabled := c.join("disabled", allocation.RoleManager)
+	disabled := c.join("disabled", access.Manager)
 	c.ok(c.people.SetDisabled(t.Context(), operator, disabled.ID, true, "test"))
 	former := c.person("former")
-	c.ok(c.projects.AddMember(t.Context(), operator, c.project, allocation.Newcomer{User: "former", Role: allocation.RoleManager, Left: day("2027-02-01")}, "test"))
+	c.ok(c.projects.AddMember(t.Context(), operator, c.project, allocation.Newcomer{User: "former", Role: access.Manager, Left: day("2027-02-01")}, "test"))
 	c.spend(500)
 	c.expect(reached(50))
 	c.expectOf(c.manager, reached(50))
@@ -86,7 +87,7 @@ func TestNewsWaitsForSomeoneToHearIt(t *testing.T) {
 	c := start(t, nil)
 	c.project = must(c.projects.Create(t.Context(), operator, allocation.Project{Site: siteID, Code: "tc2"}, "test"))
 	c.addPeriod("2027-01-01", "2027-12-31", 100)
-	c.ok(c.projects.AddMember(t.Context(), operator, c.project, allocation.Newcomer{User: "late", Role: allocation.RolePI}, "test"))
+	c.ok(c.projects.AddMember(t.Context(), operator, c.project, allocation.Newcomer{User: "late", Role: access.PI}, "test"))
 	c.spend(100)
 	c.expect()
 	late := c.person("late")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
@@ -58,11 +59,11 @@ func start(t *testing.T, sender *mail.Sender) *centre {
 	sites := must(catalog.Open(t.Context(), database, c.log))
 	now := func() time.Time { return c.clock }
 	people, ledger := account.New(database, now), usage.New(database, sites)
-	projects := allocation.New(database, sites, people, cluster.New(database, sites, ledger, now), now)
+	projects := allocation.New(database, sites, people, ledger, cluster.New(database, sites, ledger, now), now)
 	c.Store = New(database, sites, people, projects, ledger, mailBy(sender), now)
 	c.project = must(c.projects.Create(t.Context(), operator, allocation.Project{Site: siteID, Code: "tc1", Title: "Proteins"}, "test"))
 	c.period = c.addPeriod("2027-01-01", "2027-12-31", 1_000)
-	c.pi, c.manager, c.member = c.join("pi", allocation.RolePI), c.join("manager", allocation.RoleManager), c.join("member", allocation.RoleMember)
+	c.pi, c.manager, c.member = c.join("pi", access.PI), c.join("manager", access.Manager), c.join("member", access.Member)
 	c.admin = c.adminOf("admin", siteID)
 	return c
 }
@@ -91,7 +92,7 @@ func (c *centre) person(login string) *account.Person {
 	return must(c.people.Person(c.t.Context(), p.ID))
 }
 
-func (c *centre) join(login string, role allocation.Role) *account.Person {
+func (c *centre) join(login string, role access.Role) *account.Person {
 	c.ok(c.projects.AddMember(c.t.Context(), operator, c.project, allocation.Newcomer{User: login, Role: role}, "test"))
 	return c.person(login)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/mail"
 	"gpuportal/internal/mail/mailtest"
@@ -52,7 +53,7 @@ func TestSendersAtOnceMailEachAlertOnce(t *testing.T) {
 	c := start(t, smtp.Sender)
 	want := []string{"manager@example.org", "pi@example.org"}
 	for _, letter := range "qrstuvwxyz" {
-		want = append(want, c.join(string(letter), allocation.RoleManager).Email)
+		want = append(want, c.join(string(letter), access.Manager).Email)
 	}
 	c.exhaust()
 	c.expectMail(smtp, len(want))

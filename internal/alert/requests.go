@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/postgres/db"
@@ -40,7 +41,7 @@ func (s *Store) announceRequests(ctx context.Context) error {
 }
 
 func (s *Store) announceRequest(ctx context.Context, tx pgx.Tx, id int64) error {
-	r, _, err := s.projects.In(tx).OpenRequest(ctx, account.Operator(), id)
+	r, err := s.projects.In(tx).Request(ctx, access.Operator(), id)
 	if err != nil || r.Decision != nil {
 		return err
 	}

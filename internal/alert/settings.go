@@ -1,8 +1,8 @@
 package alert
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/audit"
@@ -104,7 +105,10 @@ func ParseExpiryDays(text string) (int, error) {
 }
 
 // Settings returns a project's settings, or the defaults if its PI has chosen none.
-func (s *Store) Settings(ctx context.Context, p allocation.Project) (Settings, error) {
+func (s *Store) Settings(ctx context.Context, v access.Viewer, p allocation.Project) (Settings, error) {
+	if err := p.Rights(v).MustSeeAll(); err != nil {
+		return Settings{}, err
+	}
 	all, err := settingsOf(ctx, db.New(s.database.Pool), p)
 	return all[p.ID], err
 }
@@ -121,8 +125,6 @@ func settingsOf(ctx context.Context, q *db.Queries, projects ...allocation.Proje
 	return all, err
 }
 
-var errNotLead = errors.New("only the project's PI or an admin can set its alerts")
-
 // SetSettings changes a project's settings, and records that in its history.
 func (s *Store) SetSettings(ctx context.Context, by *account.Person, p allocation.Project, to Settings, reason string) error {
 	return s.EditSettings(ctx, by, p, reason, func(Settings) (Settings, error) { return to, nil })
@@ -135,11 +137,9 @@ func (s *Store) EditSettings(ctx context.Context, by *account.Person, p allocati
 		if err := q.LockProjectsOfSite(ctx, p.Site); err != nil {
 			return err
 		}
-		switch _, access, err := s.projects.In(tx).Open(ctx, by, p.ID); {
-		case err != nil:
+		v, err := s.projects.In(tx).Viewer(ctx, by)
+		if err := cmp.Or(err, p.Rights(v).MustLead()); err != nil {
 			return err
-		case !access.Leads():
-			return errNotLead
 		}
 		was, err := settingsOf(ctx, q, p)
 		if err != nil {

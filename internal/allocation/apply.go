@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -30,7 +31,7 @@ func (s *Store) Apply(ctx context.Context, by *account.Person, a Application, to
 		if a, err = s.cleanApplication(ctx, a); err != nil {
 			return err
 		}
-		waiting, err := s.Requests(ctx, RequestFilter{Site: a.Project.Site, Requester: by.ID, OnlyWaiting: true})
+		waiting, err := s.requests(ctx, db.ListAwardRequestsParams{SiteID: a.Project.Site, MadeBy: by.ID, OnlyWaiting: true, Most: MostRequests})
 		if err != nil {
 			return err
 		}
@@ -107,7 +108,7 @@ func cleanWish(p Project) (_ Project, err error) {
 }
 
 func (s *Store) checkAskedSpan(ctx context.Context, a Application) error {
-	periods, err := s.Periods(ctx, a.Project)
+	periods, err := s.Periods(ctx, access.Operator(), a.Project)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
@@ -17,7 +18,7 @@ type Balance struct {
 	Unit string
 	// Awarded is the sum of the period's entries. Spent is its prepaid blocks, and what the runs that ended in it drew.
 	Awarded, Spent job.Amount
-	// Committed is the most that running and waiting jobs will cost. It is unknown without a fresh snapshot. See Store.WithLiveJobs.
+	// Committed is the most that running and waiting jobs will cost. It is unknown without a fresh snapshot.
 	Committed job.Optional[job.Amount]
 }
 
@@ -72,16 +73,22 @@ func (s Standing) Obstacles(at *site.Site) []string {
 
 // Standing returns a project's balances in the period that holds a day, counting the runs up to that day.
 // For all of a past period, pass its last day.
-func (s *Store) Standing(ctx context.Context, p Project, day usage.Day) (Standing, error) {
+func (s *Store) Standing(ctx context.Context, v access.Viewer, p Project, day usage.Day) (Standing, error) {
+	if err := p.Rights(v).MustSeeProject(); err != nil {
+		return Standing{}, err
+	}
 	standings := []Standing{{Project: p, Day: day}}
 	err := s.fillWithCommitted(ctx, standings)
 	return standings[0], err
 }
 
 // Standings returns today's standing of each project, in the same order. More projects make no more queries.
-func (s *Store) Standings(ctx context.Context, projects []Project) ([]Standing, error) {
+func (s *Store) Standings(ctx context.Context, v access.Viewer, projects []Project) ([]Standing, error) {
 	standings := make([]Standing, len(projects))
 	for i, p := range projects {
+		if err := p.Rights(v).MustSeeProject(); err != nil {
+			return nil, err
+		}
 		standings[i] = Standing{Project: p, Day: s.Today(p)}
 	}
 	return standings, s.fillWithCommitted(ctx, standings)
@@ -111,25 +118,28 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 		summed.PeriodIds, summed.Days = append(summed.PeriodIds, row.ID), append(summed.Days, dateOf(one.Day))
 	}
 	sums, err := s.q.SumAwardPeriods(ctx, summed)
-	numbers := decimals{err}
+	numbers := job.Decimals{Err: err}
 	for _, row := range sums {
-		one, b := ofPeriod[row.PeriodID], Balance{Unit: row.Unit, Awarded: numbers.read(row.Awarded), Spent: numbers.read(row.Spent)}
+		one, b := ofPeriod[row.PeriodID], Balance{Unit: row.Unit, Awarded: numbers.Read(row.Awarded), Spent: numbers.Read(row.Spent)}
 		if at := slices.IndexFunc(one.Balances, func(b Balance) bool { return b.Unit == row.Unit }); at >= 0 {
 			one.Balances[at] = b
 		} else {
 			one.Balances = append(one.Balances, b)
 		}
 	}
-	return numbers.err
+	return numbers.Err
 }
 
 // Unfunded adds up a project's runs that ended outside all of its periods.
-func (s *Store) Unfunded(ctx context.Context, p Project) (usage.Charged, error) {
+func (s *Store) Unfunded(ctx context.Context, v access.Viewer, p Project) (usage.Charged, error) {
+	if err := p.Rights(v).MustSeeProject(); err != nil {
+		return nil, err
+	}
 	rows, err := s.q.SumUnfundedRuns(ctx, db.SumUnfundedRunsParams{SiteID: p.Site, Code: p.Code, ProjectID: p.ID})
-	numbers := decimals{err}
+	numbers := job.Decimals{Err: err}
 	var unfunded usage.Charged
 	for _, row := range rows {
-		unfunded = append(unfunded, usage.UnitAmount{Unit: row.Unit, Amount: numbers.read(row.Amount)})
+		unfunded = append(unfunded, usage.UnitAmount{Unit: row.Unit, Amount: numbers.Read(row.Amount)})
 	}
-	return unfunded, numbers.err
+	return unfunded, numbers.Err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site/builtin"
@@ -22,22 +23,22 @@ func TestARunCountsInThePeriodOfTheLocalDayOnWhichItEnded(t *testing.T) {
 
 	same(t, allocation.Standing{
 		Project: p, Day: today, Period: &period, Balances: []allocation.Balance{{Unit: "SBU", Awarded: amount("100"), Spent: amount("18.93")}},
-	}, must(f.Standings(t.Context(), []allocation.Project{p}))[0])
+	}, must(f.Standings(t.Context(), access.Operator(), []allocation.Project{p}))[0])
 	same(t, amount("9.465"), f.balance(p, day("2027-02-27")).Spent)
 	same(t, amount("-9.465"), f.balance(p, last.Last).Left())
-	same(t, nil, must(f.Standing(t.Context(), p, day("2025-09-30"))).Period)
-	same(t, usage.Charged{{Unit: "SBU", Amount: amount("9.465")}}, must(f.Unfunded(t.Context(), p)))
+	same(t, nil, must(f.Standing(t.Context(), access.Operator(), p, day("2025-09-30"))).Period)
+	same(t, usage.Charged{{Unit: "SBU", Amount: amount("9.465")}}, must(f.Unfunded(t.Context(), access.Operator(), p)))
 
 	last.First--
 	f.ok(f.MovePeriod(t.Context(), admin, p, last, "test"))
-	same(t, nil, must(f.Unfunded(t.Context(), p)))
+	same(t, nil, must(f.Unfunded(t.Context(), access.Operator(), p)))
 	f.ok(f.RemovePeriod(t.Context(), admin, p, last.ID, "test"))
-	same(t, amount("18.93"), must(f.Unfunded(t.Context(), p)).In("SBU"))
+	same(t, amount("18.93"), must(f.Unfunded(t.Context(), access.Operator(), p)).In("SBU"))
 
 	f.ok(f.Rename(t.Context(), admin, p, "s2", "", "a slip"))
-	same(t, amount("9.465"), f.balance(must(f.ByCode(t.Context(), "cabeus", "s2")), today).Spent)
-	isProject := must(f.IsProject(t.Context(), "cabeus"))
-	same(t, []bool{false, true, false}, []bool{isProject("s1"), isProject("s2"), must(f.IsProject(t.Context(), "cirrus"))("s2")})
+	same(t, amount("9.465"), f.balance(must(f.ByCode(t.Context(), access.Operator(), "cabeus", "s2")), today).Spent)
+	isProject := must(f.IsProject(t.Context(), access.Operator(), "cabeus"))
+	same(t, []bool{false, true, false}, []bool{isProject("s1"), isProject("s2"), must(f.IsProject(t.Context(), access.Operator(), "cirrus"))("s2")})
 }
 
 func TestCommittedIsUnknownUntilItIsHandedOver(t *testing.T) {
@@ -77,13 +78,13 @@ func TestPaceIsThirtyDaysOrAllThatAYoungProjectHasHad(t *testing.T) {
 	old, _ := f.funded("old", "100")
 	f.run("old", "ann", "2027-01-30 12:00:00")
 	f.run("old", "ann", "2027-01-31 12:00:00") // The 30th day, counting back from 1 March.
-	same(t, allocation.Pace{Spent: amount("9.465"), Days: 30}, must(f.Pace(t.Context(), old, "SBU", today)))
+	same(t, allocation.Pace{Spent: amount("9.465"), Days: 30}, must(f.Pace(t.Context(), access.Operator(), old, "SBU", today)))
 
 	young := must(f.Create(t.Context(), admin, allocation.Project{Site: "cabeus", Code: "young"}, "test"))
-	same(t, allocation.Pace{Days: 30}, must(f.Pace(t.Context(), young, "SBU", today)))
+	same(t, allocation.Pace{Days: 30}, must(f.Pace(t.Context(), access.Operator(), young, "SBU", today)))
 	must(f.AddPeriod(t.Context(), admin, young, span("2027-02-25", "2027-09-30"), "test"))
 	f.run("young", "ann", "2027-02-27 12:00:00")
-	same(t, allocation.Pace{Spent: amount("9.465"), Days: 5}, must(f.Pace(t.Context(), young, "SBU", today)))
+	same(t, allocation.Pace{Spent: amount("9.465"), Days: 5}, must(f.Pace(t.Context(), access.Operator(), young, "SBU", today)))
 }
 
 func TestForecast(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -27,17 +28,20 @@ type Block struct {
 func (b Block) String() string { return fmt.Sprintf("%d × %s", b.Count, b.Offer) }
 
 // Blocks returns a project's blocks, the latest first. Those that were undone are left out.
-func (s *Store) Blocks(ctx context.Context, p Project) ([]Block, error) {
+func (s *Store) Blocks(ctx context.Context, v access.Viewer, p Project) ([]Block, error) {
+	if err := p.Rights(v).MustSeeProject(); err != nil {
+		return nil, err
+	}
 	rows, err := s.q.ListBlocks(ctx, p.ID)
-	numbers := decimals{err}
+	numbers := job.Decimals{Err: err}
 	blocks := make([]Block, len(rows))
 	for i, row := range rows {
 		blocks[i] = Block{
 			ID: row.ID, Period: row.PeriodID, Offer: row.Offer, Model: row.Model, Count: row.Count, GPUs: row.Gpus,
-			Start: row.StartsAt, UsableUntil: row.UsableUntil, End: row.EndsAt, Price: numbers.read(row.Price), Unit: row.Unit, RecordedAt: row.MadeAt,
+			Start: row.StartsAt, UsableUntil: row.UsableUntil, End: row.EndsAt, Price: numbers.Read(row.Price), Unit: row.Unit, RecordedAt: row.MadeAt,
 		}
 	}
-	return blocks, numbers.err
+	return blocks, numbers.Err
 }
 
 // BlockUse is how much of a block the runs in the ledger have held.
@@ -63,8 +67,8 @@ func (u BlockUse) ShareOf(amount job.Amount) job.Amount {
 }
 
 // BlockUses is Blocks, with the use of each.
-func (s *Store) BlockUses(ctx context.Context, p Project) ([]BlockUse, error) {
-	blocks, err := s.Blocks(ctx, p)
+func (s *Store) BlockUses(ctx context.Context, v access.Viewer, p Project) ([]BlockUse, error) {
+	blocks, err := s.Blocks(ctx, v, p)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func (s *Store) BlockUses(ctx context.Context, p Project) ([]BlockUse, error) {
 
 // settleRenamed moves a project's blocks from the runs of its old code to those of its new one.
 func (s *Store) settleRenamed(ctx context.Context, was, now Project) error {
-	blocks, err := s.Blocks(ctx, now)
+	blocks, err := s.Blocks(ctx, access.Operator(), now)
 	if err != nil || len(blocks) == 0 {
 		return err
 	}

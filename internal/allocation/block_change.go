@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -56,7 +57,7 @@ func (s *Store) RecordBlock(ctx context.Context, by *account.Person, p Project, 
 		if err != nil {
 			return err
 		}
-		periods, err := s.Periods(ctx, p)
+		periods, err := s.Periods(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}
@@ -104,7 +105,7 @@ func (bought Purchase) block(at *site.Site) (Block, error) {
 // UndoBlock gives back the price of a block that was recorded by mistake, and charges its runs again.
 func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id int64, reason string) (undone Block, err error) {
 	err = s.administer(ctx, by, p.Site, func(s *Store) error {
-		blocks, err := s.Blocks(ctx, p)
+		blocks, err := s.Blocks(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}

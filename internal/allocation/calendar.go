@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/usage"
 )
 
@@ -18,13 +19,13 @@ type Calendar map[string][]Award
 
 // Calendar returns a site's periods as they are now.
 func (s *Store) Calendar(ctx context.Context, siteID string) (Calendar, error) {
-	projects, err := s.Projects(ctx, siteID)
+	projects, err := s.Projects(ctx, access.Operator(), siteID)
 	if err != nil {
 		return nil, err
 	}
 	calendar := make(Calendar, len(projects))
 	for _, p := range projects {
-		periods, err := s.Periods(ctx, p)
+		periods, err := s.Periods(ctx, access.Operator(), p)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -22,21 +23,28 @@ type Cap struct {
 // Left is negative once the member has passed the cap.
 func (c Cap) Left() job.Amount { return c.Limit.Sub(c.Spent) }
 
-// Caps returns a project's caps by user and unit, each with what was spent in the period that holds a day, up to that day.
-func (s *Store) Caps(ctx context.Context, p Project, day usage.Day) ([]Cap, error) {
-	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, Day: dateOf(day)})
-	numbers := decimals{err}
-	caps := make([]Cap, len(rows))
-	for i, row := range rows {
-		caps[i] = Cap{row.UserName, row.Unit, numbers.read(row.Amount), numbers.read(row.Spent)}
+// Caps returns the caps of the members whose runs the viewer sees, by user and unit. Each has what was spent in the period
+// that holds a day, up to that day.
+func (s *Store) Caps(ctx context.Context, v access.Viewer, p Project, day usage.Day) ([]Cap, error) {
+	rights := p.Rights(v)
+	if err := rights.MustSeeProject(); err != nil {
+		return nil, err
 	}
-	return caps, numbers.err
+	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, Day: dateOf(day)})
+	numbers := job.Decimals{Err: err}
+	var caps []Cap
+	for _, row := range rows {
+		if rights.SeeRunsOf(row.UserName) {
+			caps = append(caps, Cap{row.UserName, row.Unit, numbers.Read(row.Amount), numbers.Read(row.Spent)})
+		}
+	}
+	return caps, numbers.Err
 }
 
 // SetCap sets a member's cap in one unit or, without a limit, lifts it.
 func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user, unit string, limit job.Optional[job.Amount], reason string) error {
 	return s.lead(ctx, by, p, func(s *Store) error {
-		all, err := s.Members(ctx, p)
+		all, err := s.Members(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}

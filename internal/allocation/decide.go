@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -17,13 +18,13 @@ import (
 )
 
 // ErrDecided means that the request already had its answer, and nothing was changed.
-var ErrDecided = errors.New("the request has already been decided")
+var ErrDecided = errcode.New(errcode.Conflict, "the request has already been decided")
 
 // Approve awards the terms, which may differ from those asked for. For a new project it first creates one with the
 // code, whose PI is the requester.
 func (s *Store) Approve(ctx context.Context, by *account.Person, id int64, code string, terms Terms, reason string) error {
-	return s.decide(ctx, by, id, reason, func(s *Store, r *Request, access Access) (d Decision, err error) {
-		if !access.Admin {
+	return s.decide(ctx, by, id, reason, func(s *Store, r *Request, v access.Viewer) (d Decision, err error) {
+		if !r.Project.Rights(v).Administer {
 			return d, errcode.Forbid("only an admin of the site can approve a request")
 		}
 		if terms.Amounts, err = terms.Amounts.toAward(s.site(r.Project.Site)); err != nil {
@@ -59,48 +60,52 @@ func (s *Store) found(ctx context.Context, by *account.Person, r Request, code, 
 	if err != nil {
 		return p, err
 	}
-	return p, s.AddMember(ctx, by, p, Newcomer{Account: pi.Login, Role: RolePI}, reason)
+	return p, s.AddMember(ctx, by, p, Newcomer{Account: pi.Login, Role: access.PI}, reason)
 }
 
 // Decline refuses a request.
 func (s *Store) Decline(ctx context.Context, by *account.Person, id int64, reason string) error {
-	return s.decide(ctx, by, id, reason, func(_ *Store, _ *Request, access Access) (Decision, error) {
-		if !access.Admin {
+	return s.decide(ctx, by, id, reason, func(_ *Store, r *Request, v access.Viewer) (Decision, error) {
+		if !r.Project.Rights(v).Administer {
 			return Decision{}, errcode.Forbid("only an admin of the site can decline a request")
 		}
 		return Decision{Outcome: Declined}, nil
 	})
 }
 
-// MayWithdraw reports whether a person who opened the request with that access may take it back.
-func (r Request) MayWithdraw(who *account.Person, access Access) bool {
-	return r.Decision == nil && (who.ID == r.RequesterID || access.Role == RolePI)
+// MayWithdraw reports whether a viewer may take the request back.
+func (r Request) MayWithdraw(v access.Viewer) bool {
+	return r.Decision == nil && (r.sentBy(v) || r.Project.Rights(v).Represent)
 }
 
 // Withdraw takes a request back.
 func (s *Store) Withdraw(ctx context.Context, by *account.Person, id int64, reason string) error {
-	return s.decide(ctx, by, id, reason, func(_ *Store, r *Request, access Access) (Decision, error) {
-		if !r.MayWithdraw(by, access) {
+	return s.decide(ctx, by, id, reason, func(_ *Store, r *Request, v access.Viewer) (Decision, error) {
+		if !r.MayWithdraw(v) {
 			return Decision{}, errcode.Forbid("only the project's PI, or whoever sent a request, can withdraw it")
 		}
 		return Decision{Outcome: Withdrawn}, nil
 	})
 }
 
-func (s *Store) decide(ctx context.Context, by *account.Person, id int64, reason string, answer func(*Store, *Request, Access) (Decision, error)) error {
-	unlocked, _, err := s.OpenRequest(ctx, by, id)
+func (s *Store) decide(ctx context.Context, by *account.Person, id int64, reason string, answer func(*Store, *Request, access.Viewer) (Decision, error)) error {
+	unlocked, err := s.request(ctx, id)
 	if err != nil {
 		return err
 	}
 	return s.change(ctx, unlocked.Project.Site, func(s *Store) error {
-		r, access, err := s.OpenRequest(ctx, by, id)
+		v, err := s.Viewer(ctx, by)
+		if err != nil {
+			return err
+		}
+		r, err := s.Request(ctx, v, id)
 		if err != nil {
 			return err
 		}
 		if r.Decision != nil {
 			return ErrDecided
 		}
-		d, err := answer(s, &r, access)
+		d, err := answer(s, &r, v)
 		if err != nil {
 			return err
 		}

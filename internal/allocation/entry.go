@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 )
 
@@ -38,20 +39,26 @@ type Entry struct {
 	Amount     job.Amount
 	At         time.Time
 	By, Reason string
-	// Other is the code of the project at a transfer's far end, which only admins may learn.
+	// Other is the code of the project at a transfer's far end, and is empty for those who do not see the whole site.
 	Other string
 }
 
 // Entries returns a project's entries, the newest first. A carry-over appears in both of its periods.
-func (s *Store) Entries(ctx context.Context, p Project) ([]Entry, error) {
+func (s *Store) Entries(ctx context.Context, v access.Viewer, p Project) ([]Entry, error) {
+	if err := p.Rights(v).MustSeeAll(); err != nil {
+		return nil, err
+	}
 	rows, err := s.q.ListAwardEntries(ctx, p.ID)
-	numbers := decimals{err}
+	numbers := job.Decimals{Err: err}
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
 		entries[i] = Entry{
-			Period: periodFrom(row.AwardPeriod), Kind: EntryKind(row.Kind), Unit: row.Unit, Amount: numbers.read(row.Amount),
-			At: row.MadeAt, By: row.MadeBy, Reason: row.Reason, Other: row.OtherCode,
+			Period: periodFrom(row.AwardPeriod), Kind: EntryKind(row.Kind), Unit: row.Unit, Amount: numbers.Read(row.Amount),
+			At: row.MadeAt, By: row.MadeBy, Reason: row.Reason,
+		}
+		if p.Rights(v).SeeSite {
+			entries[i].Other = row.OtherCode
 		}
 	}
-	return entries, numbers.err
+	return entries, numbers.Err
 }

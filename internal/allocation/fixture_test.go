@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
@@ -117,14 +118,14 @@ func (f *fixture) post(p allocation.Project, period allocation.Period, kind allo
 	return f.Post(f.t.Context(), admin, p, allocation.Posting{Kind: kind, Period: period.ID, Unit: "SBU", Amount: amount(sbu), To: to, Reason: "test"})
 }
 
-func (f *fixture) join(p allocation.Project, login string, role allocation.Role) *account.Person {
+func (f *fixture) join(p allocation.Project, login string, role access.Role) *account.Person {
 	person := f.person(login, p.Site)
 	f.ok(f.AddMember(f.t.Context(), admin, p, allocation.Newcomer{User: login, Role: role}, "test"))
 	return person
 }
 
 func (f *fixture) balance(p allocation.Project, on usage.Day) allocation.Balance {
-	return must(f.Standing(f.t.Context(), p, on)).In("SBU")
+	return must(f.Standing(f.t.Context(), access.Operator(), p, on)).In("SBU")
 }
 
 // run imports an hour on one A100, which costs 37.86 ÷ 4 = 9.465 SBU. It ends at a time on Cabeus's clocks.
@@ -135,4 +136,8 @@ func (f *fixture) run(code, user, ended string) {
 		"exec_vnode=(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb) Resource_List.select=1:ncpus=4:ngpus=1:mem=24gb:model=mil_a100\n",
 		f.jobs, user, code, end-3600, end)
 	same(f.t, 1, must(f.ledger.ImportFile(f.t.Context(), usage.Import{Site: "cabeus"}, strings.NewReader(record))).Imported)
+}
+
+func (f *fixture) viewer(who *account.Person) access.Viewer {
+	return must(f.Viewer(f.t.Context(), who))
 }

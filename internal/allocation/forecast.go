@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sort"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -25,7 +26,10 @@ func (p Pace) Over(days int) job.Amount {
 
 // Pace returns a project's spend in the 30 days up to and including a day, whichever periods they lie in.
 // A project whose first period and first run are both more recent is measured over the days that it has had.
-func (s *Store) Pace(ctx context.Context, p Project, unit string, day usage.Day) (Pace, error) {
+func (s *Store) Pace(ctx context.Context, v access.Viewer, p Project, unit string, day usage.Day) (Pace, error) {
+	if err := p.Rights(v).MustSeeProject(); err != nil {
+		return Pace{}, err
+	}
 	window := Span{day - paceDays + 1, day}
 	row, err := s.q.GetProjectPace(ctx, db.GetProjectPaceParams{
 		SiteID: p.Site, Code: p.Code, ProjectID: p.ID, Unit: unit, FirstDay: dateOf(window.First), LastDay: dateOf(day),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
@@ -54,17 +55,17 @@ func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string)
 	if err != nil {
 		return nil, err
 	}
-	standings, err := s.Standings(ctx, projects)
+	standings, err := s.Standings(ctx, access.Operator(), projects)
 	if err != nil {
 		return nil, err
 	}
 	allFunds := make([]Funds, len(standings))
 	for i, standing := range standings {
-		caps, err := s.Caps(ctx, standing.Project, standing.Day)
+		caps, err := s.Caps(ctx, access.Operator(), standing.Project, standing.Day)
 		if err != nil {
 			return nil, err
 		}
-		blocks, err := s.Blocks(ctx, standing.Project)
+		blocks, err := s.Blocks(ctx, access.Operator(), standing.Project)
 		if err != nil {
 			return nil, err
 		}

@@ -105,14 +105,3 @@ func onceKey(token string, contents ...any) []byte {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v", token, contents))
 	return sum[:]
 }
-
-// decimals reads the database's numbers, and keeps the first error.
-type decimals struct{ err error }
-
-func (d *decimals) read(text string) job.Amount {
-	amount, err := job.ParseAmount(text)
-	if d.err == nil {
-		d.err = err
-	}
-	return amount
-}

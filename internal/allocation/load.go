@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/usage"
@@ -131,7 +131,7 @@ func (s *Store) Load(ctx context.Context, by *account.Person, siteID string, row
 }
 
 func (s *Store) loadRows(ctx context.Context, by *account.Person, siteID string, rows []Row, reason string) (Plan, error) {
-	projects, err := s.Projects(ctx, siteID)
+	projects, err := s.Projects(ctx, access.Operator(), siteID)
 	if err != nil {
 		return nil, err
 	}
@@ -149,18 +149,12 @@ func (s *Store) loadRows(ctx context.Context, by *account.Person, siteID string,
 	return plan, nil
 }
 
-// Unmatched returns those of a ledger's codes that no project of the site has. Runs that name no project are left out.
-func (s *Store) Unmatched(ctx context.Context, siteID string, codes []usage.Code) ([]usage.Code, error) {
-	isProject, err := s.IsProject(ctx, siteID)
-	return slices.DeleteFunc(slices.Clone(codes), func(c usage.Code) bool { return c.Code == "" || isProject(c.Code) }), err
-}
-
 // RowOf makes a project of a code that runs carry and, if asked, members from the start of those who ran them.
 func RowOf(code usage.Code, withUsers bool) Row {
 	row := Row{Code: code.Code}
 	for _, user := range code.Users {
 		if withUsers {
-			row.Members = append(row.Members, RowMember{Newcomer: Newcomer{User: user, Role: RoleMember}})
+			row.Members = append(row.Members, RowMember{Newcomer: Newcomer{User: user, Role: access.Member}})
 		}
 	}
 	return row

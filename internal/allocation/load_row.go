@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -123,7 +124,7 @@ func (l *loader) entries(ctx context.Context, p Project, period Period, kind Ent
 
 func (l *loader) project(ctx context.Context, row Row) (Project, error) {
 	title := strings.Join(strings.Fields(row.Title), " ")
-	p, err := l.ByCode(ctx, l.siteID, row.Code)
+	p, err := l.ByCode(ctx, access.Operator(), l.siteID, row.Code)
 	switch folded := strings.ToLower(row.Code); {
 	case errors.Is(err, errcode.ErrNotFound):
 		if other, taken := l.spellings[folded]; taken {
@@ -142,7 +143,7 @@ func (l *loader) project(ctx context.Context, row Row) (Project, error) {
 }
 
 func (l *loader) member(ctx context.Context, p Project, m Member) error {
-	all, err := l.Members(ctx, p)
+	all, err := l.Members(ctx, access.Operator(), p)
 	if err != nil {
 		return err
 	}
@@ -151,7 +152,7 @@ func (l *loader) member(ctx context.Context, p Project, m Member) error {
 		switch current := stays[at]; {
 		case !m.Current():
 			l.note("%s stays a %s: remove them on the project's own page", m.Label(), current.Role)
-		case m.Role.rank() > current.Role.rank():
+		case m.Role.Rank() > current.Role.Rank():
 			return l.ChangeMember(ctx, l.by, p, current.ID, m.Role, current.Joined, l.reason)
 		case m.Role != current.Role || m.Joined != 0 && m.Joined != current.Joined:
 			l.note("%s stays a %s%s", m.Label(), current.Role, current.stay())
@@ -172,7 +173,7 @@ func (l *loader) member(ctx context.Context, p Project, m Member) error {
 
 // entry posts an amount unless the period has it already, as one entry of that kind or as all of them together.
 func (l *loader) entry(ctx context.Context, p Project, e Posting) error {
-	entries, err := l.Entries(ctx, p)
+	entries, err := l.Entries(ctx, access.Operator(), p)
 	if err != nil {
 		return err
 	}

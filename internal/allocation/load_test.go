@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/sheet"
 )
@@ -44,16 +45,16 @@ func TestAPreviewChangesNothingAndLoadingTwiceAddsNothing(t *testing.T) {
 		{Line: 3, Code: "s1", Changes: []string{"Will add cy as a member"}, Notes: []string{"Has its grant of 1,000 SBU already"}},
 		{Line: 4, Code: "s2", Changes: []string{"Will create the project s2", "Will add pi as a PI"}},
 	}, plan)
-	same(t, nil, must(f.Projects(ctx, "cabeus")))
+	same(t, nil, must(f.Projects(ctx, access.Operator(), "cabeus")))
 
 	f.ok(errors.Join(together(3, func(int) error { return f.load(rows, plan) })...))
-	p := must(f.ByCode(ctx, "cabeus", "s1"))
+	p := must(f.ByCode(ctx, access.Operator(), "cabeus", "s1"))
 	same(t, amount("749.5"), f.balance(p, today).Awarded)
-	same(t, 8, len(must(f.Changes(ctx, p, 0)).Events))
+	same(t, 8, len(must(f.Changes(ctx, access.Operator(), p, 0)).Events))
 
 	// What has happened since is not undone either.
-	f.ok(f.RemoveMember(ctx, admin, p, must(f.Members(ctx, p))[1].ID, "gone"))
-	f.ok(f.post(p, must(f.Periods(ctx, p))[0], allocation.Grant, "5", ""))
+	f.ok(f.RemoveMember(ctx, admin, p, must(f.Members(ctx, access.Operator(), p))[1].ID, "gone"))
+	f.ok(f.post(p, must(f.Periods(ctx, access.Operator(), p))[0], allocation.Grant, "5", ""))
 	again := f.preview(rows)
 	same(t, []int{0, 0}, []int{again.Changing(), again.Faulty()})
 	same(t, "ann left on 1 Mar 2027, and is not added again", again[0].Notes[0])
@@ -79,7 +80,7 @@ func TestOneFaultyRowKeepsAllOut(t *testing.T) {
 		}
 		refused(t, f.load(rows, plan), "", "mend the rows")
 	}
-	same(t, nil, must(f.Projects(t.Context(), "cabeus")))
+	same(t, nil, must(f.Projects(t.Context(), access.Operator(), "cabeus")))
 }
 
 func TestARowHasAllOfItsFaultsEachUnderItsColumn(t *testing.T) {
@@ -120,7 +121,7 @@ func TestPastStaysLoadOnce(t *testing.T) {
 	f := open(t)
 	rows := f.rows("Project,Member,Role,Joined,Left on\ns1,ann,manager,2027-01-01,\ns1,ann,,2026-01-01,2026-06-30\n")
 	f.ok(f.load(rows, f.preview(rows)))
-	members := must(f.Members(t.Context(), must(f.ByCode(t.Context(), "cabeus", "s1"))))
+	members := must(f.Members(t.Context(), access.Operator(), must(f.ByCode(t.Context(), access.Operator(), "cabeus", "s1"))))
 	same(t, []bool{true, false, true}, []bool{members.Had("ann", day("2026-06-30")), members.Had("ann", day("2026-07-01")), members.Had("ann", today)})
 	same(t, 0, f.preview(rows).Changing())
 }
@@ -131,13 +132,13 @@ func TestProjectsAreMadeFromUnmatchedCodes(t *testing.T) {
 	f.run("known", "ann", "2027-02-01 12:00:00")
 	f.run("new", "ann", "2027-02-01 12:00:00")
 	f.run("new", "bob", "2027-02-02 12:00:00")
-	unmatched := must(f.Unmatched(ctx, "cabeus", must(f.ledger.Codes(ctx, "cabeus"))))
+	unmatched := must(f.UnmatchedCodes(ctx, access.Operator(), "cabeus"))
 	same(t, 1, len(unmatched))
 	rows := []allocation.Row{allocation.RowOf(unmatched[0], true)}
 	f.ok(f.load(rows, f.preview(rows)))
-	p := must(f.ByCode(ctx, "cabeus", "new"))
-	same(t, true, must(f.Members(ctx, p)).Had("bob", day("2027-02-02")))
-	same(t, amount("18.93"), must(f.Unfunded(ctx, p)).In("SBU"))
+	p := must(f.ByCode(ctx, access.Operator(), "cabeus", "new"))
+	same(t, true, must(f.Members(ctx, access.Operator(), p)).Had("bob", day("2027-02-02")))
+	same(t, amount("18.93"), must(f.Unfunded(ctx, access.Operator(), p)).In("SBU"))
 }
 
 // BenchmarkPreview takes a centre of 1,000 projects with five people each.

@@ -5,13 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/usage"
 )
 
 // Member is one stay of one person in a project.
 type Member struct {
 	ID   int64
-	Role Role
+	Role access.Role
 	// User is their name in the site's scheduler, and is empty for a person who has none.
 	User string
 	// PersonID and Name are zero until an account has that user name.
@@ -49,12 +50,23 @@ func (all Members) Current() Members {
 // Former returns the stays that have ended.
 func (all Members) Former() Members { return slices.DeleteFunc(slices.Clone(all), Member.Current) }
 
-// Members returns a project's members, past and present.
-func (s *Store) Members(ctx context.Context, p Project) (Members, error) {
+// Members returns a project's members, past and present, to those who see all of it.
+func (s *Store) Members(ctx context.Context, v access.Viewer, p Project) (Members, error) {
+	if err := p.Rights(v).MustSeeAll(); err != nil {
+		return nil, err
+	}
+	return s.Stays(ctx, v, p)
+}
+
+// Stays is Members for anyone, of those whose runs they see. It tells whether such a run was a member's.
+func (s *Store) Stays(ctx context.Context, v access.Viewer, p Project) (Members, error) {
 	rows, err := s.q.ListProjectMembers(ctx, p.ID)
-	all := make(Members, len(rows))
-	for i, row := range rows {
-		all[i] = Member{row.ID, Role(row.Role), row.UserName, row.PersonID, row.Name, dayOf(row.FirstDay), dayOf(row.LastDay)}
+	rights := p.Rights(v)
+	var all Members
+	for _, row := range rows {
+		if rights.SeeProject && rights.SeeRunsOf(row.UserName) {
+			all = append(all, Member{row.ID, access.Role(row.Role), row.UserName, row.PersonID, row.Name, dayOf(row.FirstDay), dayOf(row.LastDay)})
+		}
 	}
 	return all, err
 }

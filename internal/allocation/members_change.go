@@ -1,12 +1,14 @@
 package allocation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -21,7 +23,7 @@ type Newcomer struct {
 	User, Account string
 	// Typed says that a person wrote User, who may have written something else there, such as a surname or TBD.
 	Typed bool
-	Role  Role
+	Role  access.Role
 	// Joined left zero makes them a member from the start. Left is only for the record of someone who has gone.
 	Joined, Left usage.Day
 }
@@ -33,7 +35,7 @@ func (s *Store) AddMember(ctx context.Context, by *account.Person, p Project, n 
 		if err != nil {
 			return err
 		}
-		all, err := s.Members(ctx, p)
+		all, err := s.Members(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}
@@ -42,6 +44,22 @@ func (s *Store) AddMember(ctx context.Context, by *account.Person, p Project, n 
 		}
 		return s.admit(ctx, by, p, m, reason)
 	})
+}
+
+// Join is AddMember for a caller that needs the new member.
+func (s *Store) Join(ctx context.Context, by *account.Person, p Project, n Newcomer, reason string) (added Member, err error) {
+	err = s.lead(ctx, by, p, func(s *Store) error {
+		if err := s.AddMember(ctx, by, p, n, reason); err != nil {
+			return err
+		}
+		// The site's lock is still held, so the newest member is this one.
+		all, err := s.Members(ctx, access.Operator(), p)
+		if err == nil {
+			added = slices.MaxFunc(all, func(a, b Member) int { return cmp.Compare(a.ID, b.ID) })
+		}
+		return err
+	})
+	return added, err
 }
 
 func (n Newcomer) field() Field {
@@ -100,9 +118,9 @@ func (m Member) stay() (words string) {
 
 func (s *Store) checkMember(by *account.Person, p Project, m Member) error {
 	switch today := s.Today(p); {
-	case m.Role.rank() < 0:
+	case m.Role.Rank() < 0:
 		return errcode.Refuse(FieldRole, "%s is not member, manager or PI", job.Quote(string(m.Role)))
-	case m.Role == RolePI && !by.Administers(p.Site):
+	case m.Role == access.PI && !p.Rights(access.Viewer{Person: by}).Administer:
 		return errcode.Forbid("only an admin can add, change or remove a PI")
 	case max(m.Joined, m.Left) > today:
 		return errcode.Refuse(FieldJoined, "%s is still to come, and members join and leave today or earlier", Date(max(m.Joined, m.Left)))
@@ -115,7 +133,7 @@ func (s *Store) checkMember(by *account.Person, p Project, m Member) error {
 }
 
 // ChangeMember sets a current member's role and first day.
-func (s *Store) ChangeMember(ctx context.Context, by *account.Person, p Project, id int64, role Role, joined usage.Day, reason string) error {
+func (s *Store) ChangeMember(ctx context.Context, by *account.Person, p Project, id int64, role access.Role, joined usage.Day, reason string) error {
 	return s.updateMember(ctx, by, p, id, func(m *Member) audit.Event {
 		was := m.Role.String() + m.stay()
 		m.Role, m.Joined = role, joined
@@ -133,7 +151,7 @@ func (s *Store) RemoveMember(ctx context.Context, by *account.Person, p Project,
 
 func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project, id int64, edit func(*Member) audit.Event) error {
 	return s.lead(ctx, by, p, func(s *Store) error {
-		all, err := s.Members(ctx, p)
+		all, err := s.Members(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 )
 
@@ -41,7 +42,7 @@ func TestATypedWordThatIsHardlyAUserNameIsRefused(t *testing.T) {
 	f.run("other", "user001", "2027-02-01 12:00:00")
 	f.run("other", "Known", "2027-02-01 12:00:00")
 	add := func(user string, typed bool) error {
-		return f.AddMember(ctx, admin, p, allocation.Newcomer{User: user, Typed: typed, Role: allocation.RoleMember}, "joined")
+		return f.AddMember(ctx, admin, p, allocation.Newcomer{User: user, Typed: typed, Role: access.Member}, "joined")
 	}
 	for user, cause := range map[string]string{
 		"TBD": "a placeholder", "none": "a placeholder", "Surname": "own name", "G.Surname": "own name", "Sur-Name": "own name", "müller": "own name",

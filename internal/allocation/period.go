@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -22,7 +23,10 @@ func periodFrom(row db.AwardPeriod) Period {
 }
 
 // Periods returns a project's periods, the earliest first.
-func (s *Store) Periods(ctx context.Context, p Project) ([]Period, error) {
+func (s *Store) Periods(ctx context.Context, v access.Viewer, p Project) ([]Period, error) {
+	if err := p.Rights(v).MustSeeProject(); err != nil {
+		return nil, err
+	}
 	rows, err := s.q.ListAwardPeriods(ctx, p.ID)
 	periods := make([]Period, len(rows))
 	for i, row := range rows {
@@ -32,7 +36,7 @@ func (s *Store) Periods(ctx context.Context, p Project) ([]Period, error) {
 }
 
 func (s *Store) period(ctx context.Context, p Project, id int64, field Field) (Period, error) {
-	periods, err := s.Periods(ctx, p)
+	periods, err := s.Periods(ctx, access.Operator(), p)
 	if err != nil {
 		return Period{}, err
 	}
@@ -45,7 +49,7 @@ func (s *Store) period(ctx context.Context, p Project, id int64, field Field) (P
 // AddPeriod returns the project's period with those dates, which it adds if there is none.
 func (s *Store) AddPeriod(ctx context.Context, by *account.Person, p Project, span Span, reason string) (added Period, err error) {
 	err = s.administer(ctx, by, p.Site, func(s *Store) error {
-		periods, err := s.Periods(ctx, p)
+		periods, err := s.Periods(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}
@@ -73,7 +77,7 @@ func (s *Store) MovePeriod(ctx context.Context, by *account.Person, p Project, m
 		if err != nil || was == moved {
 			return err
 		}
-		periods, err := s.Periods(ctx, p)
+		periods, err := s.Periods(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}
@@ -94,7 +98,7 @@ func (s *Store) RemovePeriod(ctx context.Context, by *account.Person, p Project,
 		if err != nil {
 			return err
 		}
-		entries, err := s.Entries(ctx, p)
+		entries, err := s.Entries(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -123,7 +124,7 @@ func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entry
 	receives := func(period Period) bool { return period.First > near.period.Last }
 	missing := errcode.Refuse(FieldPeriod, "no period follows %s; add one first", near.period)
 	if e.Kind == Transfer {
-		far.project, err = s.ByCode(ctx, near.project.Site, strings.TrimSpace(e.To))
+		far.project, err = s.ByCode(ctx, access.Operator(), near.project.Site, strings.TrimSpace(e.To))
 		if errors.Is(err, errcode.ErrNotFound) || far.project.ID == near.project.ID {
 			return far, errcode.Refuse(FieldTo, "%s is not the code of another project at %s", job.Quote(e.To), s.site(near.project.Site).Name)
 		} else if err != nil {
@@ -133,7 +134,7 @@ func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entry
 		receives = func(period Period) bool { return period.Contains(today) }
 		missing = errcode.Refuse(FieldTo, "the project %s has no period that covers today; add one first", far.project.Code)
 	}
-	periods, err := s.Periods(ctx, far.project)
+	periods, err := s.Periods(ctx, access.Operator(), far.project)
 	if err != nil {
 		return far, err
 	}
@@ -142,9 +143,21 @@ func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entry
 		return far, missing
 	}
 	far.period = periods[at]
-	standing, err := s.Standing(ctx, near.project, near.period.Last)
+	standing, err := s.Standing(ctx, access.Operator(), near.project, near.period.Last)
 	if left := standing.In(e.Unit).Left(); err == nil && left.Cmp(e.Amount) < 0 {
 		err = errcode.Refuse(FieldAmount, "that period has %s %s left, which is less than %s", left.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))
 	}
 	return far, err
+}
+
+// PostIn posts an entry in the period of a span, which it adds if the project lacks it. An entry that is refused leaves no period behind.
+func (s *Store) PostIn(ctx context.Context, by *account.Person, p Project, span Span, e Posting) (period Period, err error) {
+	err = s.administer(ctx, by, p.Site, func(s *Store) (err error) {
+		if period, err = s.AddPeriod(ctx, by, p, span, e.Reason); err != nil {
+			return err
+		}
+		e.Period = period.ID
+		return s.Post(ctx, by, p, e)
+	})
+	return period, err
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 )
@@ -40,8 +41,8 @@ func TestAPostingThatCannotBeRightSaysWhyAndLeavesNoTrace(t *testing.T) {
 	must(f.Create(t.Context(), admin, allocation.Project{Site: "cabeus", Code: "bare"}, "test"))
 	must(f.Create(t.Context(), admin, allocation.Project{Site: "cirrus", Code: "abroad"}, "test"))
 	f.run("s1", "ann", "2027-02-01 12:00:00")
-	pi := f.join(p, "pi", allocation.RolePI)
-	before := must(f.Changes(t.Context(), p, 0))
+	pi := f.join(p, "pi", access.PI)
+	before := must(f.Changes(t.Context(), access.Operator(), p, 0))
 
 	refused(t, f.post(p, period, allocation.Transfer, "90.536", "s2"), allocation.FieldAmount, "has 90.535 SBU left")
 	refused(t, f.post(p, period, allocation.Transfer, "1", "s1"), allocation.FieldTo, "not the code of another project")
@@ -64,7 +65,7 @@ func TestAPostingThatCannotBeRightSaysWhyAndLeavesNoTrace(t *testing.T) {
 	refused(t, err, allocation.FieldFirst, "overlap the period 1 Oct 2026 to 30 Sep 2027")
 
 	same(t, amount("100"), f.balance(p, today).Awarded)
-	same(t, before, must(f.Changes(t.Context(), p, 0)))
+	same(t, before, must(f.Changes(t.Context(), access.Operator(), p, 0)))
 }
 
 func together(n int, do func(i int) error) []error {
@@ -152,12 +153,12 @@ func TestBalancesAreTheSumOfTheirEntriesAndMovesConserveTheTotal(t *testing.T) {
 		for i, p := range all {
 			for j, period := range periods[i] {
 				var entered job.Amount
-				for _, e := range must(f.Entries(t.Context(), p)) {
+				for _, e := range must(f.Entries(t.Context(), access.Operator(), p)) {
 					if e.Period == period && e.Unit == unit {
 						entered = entered.Add(e.Amount)
 					}
 				}
-				awarded := must(f.Standing(t.Context(), p, period.Last)).In(unit).Awarded
+				awarded := must(f.Standing(t.Context(), access.Operator(), p, period.Last)).In(unit).Awarded
 				same(t, exact(model[i][j][u]), awarded)
 				same(t, entered, awarded)
 				total = total.Add(awarded)

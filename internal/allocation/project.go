@@ -1,15 +1,19 @@
 package allocation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/usage"
 )
 
 // Project is what a site's scheduler charges jobs to.
@@ -30,33 +34,58 @@ func (p Project) String() string {
 
 func projectFrom(row db.Project) Project { return Project{row.ID, row.SiteID, row.Code, row.Title} }
 
-// ByCode finds a site's project whoever asks, or returns errcode.ErrNotFound.
-func (s *Store) ByCode(ctx context.Context, siteID, code string) (Project, error) {
+// ByID finds a project for those who may know of it, and returns errcode.ErrNotFound to anyone else.
+func (s *Store) ByID(ctx context.Context, v access.Viewer, id int64) (Project, error) {
+	row, err := s.q.GetProject(ctx, id)
+	return knownTo(v, projectFrom(row), err)
+}
+
+// ByCode is ByID for a site's code.
+func (s *Store) ByCode(ctx context.Context, v access.Viewer, siteID, code string) (Project, error) {
 	if !showable(code) {
 		return Project{}, errcode.ErrNotFound
 	}
 	row, err := s.q.GetProjectByCode(ctx, db.GetProjectByCodeParams{SiteID: siteID, Code: code})
-	return projectFrom(row), postgres.OrNotFound(err)
+	return knownTo(v, projectFrom(row), err)
 }
 
-// Projects returns all of a site's projects, in order of code.
-func (s *Store) Projects(ctx context.Context, siteID string) ([]Project, error) {
+func knownTo(v access.Viewer, p Project, err error) (Project, error) {
+	if err := cmp.Or(postgres.OrNotFound(err), p.Rights(v).MustSeeProject()); err != nil {
+		return Project{}, err
+	}
+	return p, nil
+}
+
+// Projects returns those of a site's projects that the viewer may know of, in order of code.
+func (s *Store) Projects(ctx context.Context, v access.Viewer, siteID string) ([]Project, error) {
 	rows, err := s.q.ListProjectsOfSite(ctx, siteID)
-	projects := make([]Project, len(rows))
-	for i, row := range rows {
-		projects[i] = projectFrom(row)
+	var projects []Project
+	for _, row := range rows {
+		if p := projectFrom(row); p.Rights(v).SeeProject {
+			projects = append(projects, p)
+		}
 	}
 	return projects, err
 }
 
-// IsProject returns the test of whether one of the projects that a site has now has a code.
-func (s *Store) IsProject(ctx context.Context, siteID string) (func(code string) bool, error) {
-	projects, err := s.Projects(ctx, siteID)
+// IsProject returns the test of whether one of those projects has a code.
+func (s *Store) IsProject(ctx context.Context, v access.Viewer, siteID string) (func(code string) bool, error) {
+	projects, err := s.Projects(ctx, v, siteID)
 	codes := make(map[string]bool, len(projects))
 	for _, p := range projects {
 		codes[p.Code] = true
 	}
 	return func(code string) bool { return codes[code] }, err
+}
+
+// UnmatchedCodes returns the codes that a site's runs carry and no project has. The empty code stands for runs that name none.
+func (s *Store) UnmatchedCodes(ctx context.Context, v access.Viewer, siteID string) ([]usage.Code, error) {
+	codes, err := s.ledger.Codes(ctx, v, siteID)
+	if err != nil {
+		return nil, err
+	}
+	isProject, err := s.IsProject(ctx, v, siteID)
+	return slices.DeleteFunc(codes, func(c usage.Code) bool { return isProject(c.Code) }), err
 }
 
 // Create adds a project with the site, code and title of p, and returns it with its id.
@@ -77,7 +106,7 @@ func (s *Store) Create(ctx context.Context, by *account.Person, p Project, reaso
 // Rename changes a project's code and title. With another code, it has the runs of that code instead.
 func (s *Store) Rename(ctx context.Context, by *account.Person, p Project, code, title, reason string) error {
 	return s.administer(ctx, by, p.Site, func(s *Store) error {
-		was, _, err := s.Open(ctx, by, p.ID)
+		was, err := s.ByID(ctx, access.Operator(), p.ID)
 		if err != nil {
 			return err
 		}
@@ -99,7 +128,7 @@ func (s *Store) cleanProject(ctx context.Context, p Project) (_ Project, err err
 	if p.Code, err = cleanName(FieldCode, "project code", p.Code); err != nil {
 		return p, err
 	}
-	switch holder, err := s.ByCode(ctx, p.Site, p.Code); {
+	switch holder, err := s.ByCode(ctx, access.Operator(), p.Site, p.Code); {
 	case err == nil && holder.ID != p.ID:
 		return p, errcode.Refuse(FieldCode, "%s already has the project %s", s.site(p.Site).Name, holder)
 	case err != nil && !errors.Is(err, errcode.ErrNotFound):

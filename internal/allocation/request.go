@@ -5,9 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/access"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
@@ -77,11 +78,13 @@ type Decision struct {
 	At         time.Time
 }
 
-// RequestFilter chooses requests. A field left zero chooses all.
+// RequestFilter chooses requests.
 type RequestFilter struct {
-	Site               string
-	Project, Requester int64
-	OnlyWaiting        bool
+	// Site may be empty unless Project is given.
+	Site string
+	// Project left at zero chooses all of a site's requests for its admins, and for anyone else their own for new projects.
+	Project     int64
+	OnlyWaiting bool
 	// Most is the longest list, if not MostRequests.
 	Most int
 }
@@ -90,29 +93,38 @@ type RequestFilter struct {
 const MostRequests = 500
 
 // Requests lists those that wait, the oldest first, and then the decided, the latest first.
-func (s *Store) Requests(ctx context.Context, f RequestFilter) ([]Request, error) {
-	return s.requests(ctx, db.ListAwardRequestsParams{
-		SiteID: f.Site, ProjectID: f.Project, MadeBy: f.Requester, OnlyWaiting: f.OnlyWaiting, Most: cmp.Or(f.Most, MostRequests),
-	})
+func (s *Store) Requests(ctx context.Context, v access.Viewer, f RequestFilter) ([]Request, error) {
+	which := db.ListAwardRequestsParams{SiteID: f.Site, ProjectID: f.Project, OnlyWaiting: f.OnlyWaiting, Most: cmp.Or(f.Most, MostRequests)}
+	switch {
+	case f.Project != 0:
+		if err := v.In(f.Site, f.Project).MustSeeAll(); err != nil {
+			return nil, err
+		}
+	case f.Site == "" || !v.At(f.Site).SeeSite:
+		if v.Person == nil || v.Person.ID == 0 {
+			return nil, nil
+		}
+		which.MadeBy = v.Person.ID
+	}
+	all, err := s.requests(ctx, which)
+	// A former PI no longer sees what they asked for a project.
+	return slices.DeleteFunc(all, func(r Request) bool { return which.MadeBy != 0 && r.Kind != NewProject }), err
 }
 
-// OpenRequest returns a request for the admins of its site, its project's PI and managers and, if it was for a new
-// project, whoever sent it. For anyone else it returns errcode.ErrNotFound.
-func (s *Store) OpenRequest(ctx context.Context, who *account.Person, id int64) (Request, Access, error) {
+// Request returns a request to the admins of its site, its project's PI and managers and, if it was for a new
+// project, whoever sent it. To anyone else it returns errcode.ErrNotFound.
+func (s *Store) Request(ctx context.Context, v access.Viewer, id int64) (Request, error) {
 	r, err := s.request(ctx, id)
 	if err != nil {
-		return Request{}, Access{}, err
+		return Request{}, err
 	}
-	_, access, err := s.Open(ctx, who, r.Project.ID)
-	if err != nil && !errors.Is(err, errcode.ErrNotFound) {
-		return Request{}, Access{}, err
+	if r.Project.Rights(v).SeeAll || r.Kind == NewProject && r.sentBy(v) {
+		return r, nil
 	}
-	access.Admin = who.Administers(r.Project.Site)
-	if access.SeesAll() || r.Kind == NewProject && who != nil && who.ID == r.RequesterID {
-		return r, access, nil
-	}
-	return Request{}, Access{}, errcode.ErrNotFound
+	return Request{}, errcode.ErrNotFound
 }
+
+func (r Request) sentBy(v access.Viewer) bool { return v.Person != nil && v.Person.ID == r.RequesterID }
 
 func (s *Store) request(ctx context.Context, id int64) (Request, error) {
 	if id == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
@@ -22,7 +23,7 @@ func (f *fixture) ask(by *account.Person, kind allocation.RequestKind, p allocat
 }
 
 func (f *fixture) request(id int64) allocation.Request {
-	r, _, err := f.OpenRequest(f.t.Context(), admin, id)
+	r, err := f.Request(f.t.Context(), f.viewer(admin), id)
 	f.ok(err)
 	return r
 }
@@ -55,7 +56,7 @@ func TestAnApprovedNewProjectHasItsRequesterAsPI(t *testing.T) {
 	id := must(f.Apply(ctx, asker, a, "form"))
 	same(t, id, must(f.Apply(ctx, asker, a, "form")))
 	same(t, a, f.request(id).Application)
-	_, _, err := f.OpenRequest(ctx, f.person("other"), id)
+	_, err := f.Request(ctx, f.viewer(f.person("other")), id)
 	notFound(t, err)
 	refused(t, f.Approve(ctx, asker, id, "s9", a.Terms, "mine"), "", "only an admin")
 	refused(t, f.Approve(ctx, admin, id, "taken", a.Terms, "fine"), allocation.FieldCode, "already has")
@@ -65,14 +66,14 @@ func TestAnApprovedNewProjectHasItsRequesterAsPI(t *testing.T) {
 	r := f.request(id)
 	same(t, &allocation.Decision{Outcome: allocation.Approved, Terms: a.Terms, By: admin.Login, Reason: "fine", At: f.now}, r.Decision)
 	same(t, "s9 · Plumes", r.Project.String())
-	same(t, []allocation.Membership{{Project: r.Project, Role: allocation.RolePI}}, must(f.Memberships(ctx, asker)))
+	same(t, []allocation.Membership{{Project: r.Project, Role: access.PI}}, must(f.Memberships(ctx, asker)))
 	same(t, amount("500"), f.balance(r.Project, today).Awarded)
 }
 
 func TestRenewalsAndMore(t *testing.T) {
 	f, ctx := open(t), t.Context()
 	p, _ := f.funded("s1", "100")
-	pi, manager, member := f.join(p, "pi", allocation.RolePI), f.join(p, "max", allocation.RoleManager), f.join(p, "ann", allocation.RoleMember)
+	pi, manager, member := f.join(p, "pi", access.PI), f.join(p, "max", access.Manager), f.join(p, "ann", access.Member)
 	_, err := f.ask(manager, allocation.More, p, sbu(thisYear, "1"))
 	refused(t, err, "", "only the project's PI")
 	_, err = f.ask(pi, allocation.More, p, sbu(nextYear, "1"))
@@ -84,7 +85,7 @@ func TestRenewalsAndMore(t *testing.T) {
 
 	more, renewal := must(f.ask(pi, allocation.More, p, sbu(thisYear, "50"))), must(f.ask(pi, allocation.Renewal, p, sbu(nextYear, "300")))
 	declined, withdrawn := must(f.ask(pi, allocation.More, p, sbu(thisYear, "7"))), must(f.ask(pi, allocation.More, p, sbu(thisYear, "8")))
-	_, _, err = f.OpenRequest(ctx, member, more)
+	_, err = f.Request(ctx, f.viewer(member), more)
 	notFound(t, err)
 	refused(t, f.Withdraw(ctx, manager, withdrawn, "no"), "", "can withdraw")
 	refused(t, f.Decline(ctx, pi, declined, "no"), "", "only an admin")
@@ -94,7 +95,7 @@ func TestRenewalsAndMore(t *testing.T) {
 	f.ok(f.Withdraw(ctx, pi, withdrawn, "a slip"))
 
 	var outcomes []allocation.Outcome
-	for _, r := range must(f.Requests(ctx, allocation.RequestFilter{Project: p.ID})) {
+	for _, r := range must(f.Requests(ctx, access.Operator(), allocation.RequestFilter{Site: p.Site, Project: p.ID})) {
 		outcomes = append(outcomes, r.Decision.Outcome)
 	}
 	same(t, []allocation.Outcome{allocation.Altered, allocation.Approved, allocation.Declined, allocation.Withdrawn}, outcomes)
@@ -105,7 +106,7 @@ func TestRenewalsAndMore(t *testing.T) {
 func TestManyAdminsAtOnceDecideOnce(t *testing.T) {
 	f := open(t)
 	p, _ := f.funded("s1", "100")
-	id := must(f.ask(f.join(p, "pi", allocation.RolePI), allocation.More, p, sbu(thisYear, "50")))
+	id := must(f.ask(f.join(p, "pi", access.PI), allocation.More, p, sbu(thisYear, "50")))
 	errs := together(12, func(int) error { return f.Approve(t.Context(), admin, id, "", sbu(thisYear, "50"), "yes") })
 	errs = append(errs, f.Decline(t.Context(), admin, id, "too late"))
 	same(t, []error{nil}, slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, allocation.ErrDecided) }))
@@ -115,7 +116,7 @@ func TestManyAdminsAtOnceDecideOnce(t *testing.T) {
 func TestEachDecisionIsAnnouncedOnceByManyServers(t *testing.T) {
 	f, ctx := open(t), t.Context()
 	p, _ := f.funded("s1", "100")
-	pi := f.join(p, "pi", allocation.RolePI)
+	pi := f.join(p, "pi", access.PI)
 	var want []int64
 	for range 10 {
 		id := must(f.ask(pi, allocation.More, p, sbu(thisYear, "1")))

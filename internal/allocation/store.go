@@ -2,11 +2,13 @@
 package allocation
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/catalog"
@@ -19,12 +21,13 @@ import (
 )
 
 // Store keeps projects in the database. Its changes check the rights of the person "by", and are recorded.
-// Reads that take a Project check nothing: get it from Open.
+// Its reads take the viewer, and return what they may see.
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
 	now      func() time.Time
 	people   *account.Store
+	ledger   *usage.Ledger
 	q        *db.Queries
 	live     *cluster.Store
 
@@ -34,8 +37,8 @@ type Store struct {
 }
 
 // New returns a store, which holds no state of its own. Its standings for today say what is committed, while live has a fresh view of the site.
-func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, live *cluster.Store, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, now: now, people: people, live: live, q: db.New(database.Pool)}
+func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, ledger *usage.Ledger, live *cluster.Store, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, now: now, people: people, ledger: ledger, live: live, q: db.New(database.Pool)}
 }
 
 // In returns a store that reads and writes inside tx. A change that is refused leaves tx usable.
@@ -76,31 +79,26 @@ func (s *Store) change(ctx context.Context, siteID string, fn func(*Store) error
 
 // administer is a change that only an admin of the site may make.
 func (s *Store) administer(ctx context.Context, by *account.Person, siteID string, fn func(*Store) error) error {
-	if !by.Administers(siteID) {
-		return errcode.Forbid("only an admin of the site can do that")
+	if err := (access.Viewer{Person: by}).At(siteID).MustAdminister(); err != nil {
+		return err
 	}
 	return s.change(ctx, siteID, fn)
 }
 
 // lead is a change that a project's PI may make, as may an admin.
 func (s *Store) lead(ctx context.Context, by *account.Person, p Project, fn func(*Store) error) error {
-	return s.change(ctx, p.Site, func(s *Store) error {
-		_, access, err := s.Open(ctx, by, p.ID)
-		if err != nil {
-			return err
-		}
-		if !access.Leads() {
-			return errcode.Forbid("only the project's PI or an admin can do that")
-		}
-		return fn(s)
-	})
+	return s.Edit(ctx, by, p, func(s *Store, _ Project) error { return fn(s) })
 }
 
 // Edit lets a project's PI or an admin read and then change it, with no other change in between. fn gets the project as it is now.
 func (s *Store) Edit(ctx context.Context, by *account.Person, p Project, fn func(*Store, Project) error) error {
-	return s.lead(ctx, by, p, func(s *Store) error {
-		now, _, err := s.Open(ctx, by, p.ID)
+	return s.change(ctx, p.Site, func(s *Store) error {
+		v, err := s.Viewer(ctx, by)
 		if err != nil {
+			return err
+		}
+		now, err := s.ByID(ctx, v, p.ID)
+		if err := cmp.Or(err, now.Rights(v).MustLead()); err != nil {
 			return err
 		}
 		return fn(s, now)
@@ -118,7 +116,10 @@ func (s *Store) record(ctx context.Context, by *account.Person, p Project, e aud
 }
 
 // Changes returns a page of a project's record, the newest first. Before is the Next of the page before, or zero.
-func (s *Store) Changes(ctx context.Context, p Project, before int64) (audit.Page, error) {
+func (s *Store) Changes(ctx context.Context, v access.Viewer, p Project, before int64) (audit.Page, error) {
+	if err := p.Rights(v).MustSeeAll(); err != nil {
+		return audit.Page{}, err
+	}
 	return audit.Read(ctx, s.database.Pool, audit.Filter{Project: p.ID, Before: before})
 }
 

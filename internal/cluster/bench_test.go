@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 )
@@ -85,7 +86,7 @@ func BenchmarkIngest(b *testing.B) { compareSizes(b, (*sized).next) }
 // The goal is a ratio of at most 2.
 func BenchmarkFirstPage(b *testing.B) {
 	compareSizes(b, func(s *sized) {
-		if page := must(s.Jobs(b.Context(), s.cabeus, cluster.Filter{})); len(page.Jobs) != 50 || !page.Jobs[0].AtMost.Set {
+		if page := must(s.Jobs(b.Context(), access.Viewer{}, s.cabeus, cluster.Filter{})); len(page.Jobs) != 50 || !page.Jobs[0].AtMost.Set {
 			b.Fatalf("the page is %+v", page)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -40,8 +41,8 @@ func TestLiveJobsArePricedByWhatTheyHold(t *testing.T) {
 	f.fillCabeus()
 	f.ingest(f.lab, slurmCapture(f.now))
 	atMost, cannotRun := map[string]string{}, []string{}
-	all := cluster.Filter{Viewer: cluster.Viewer{All: true}}
-	for _, j := range append(must(f.Jobs(t.Context(), f.cabeus, all)).Jobs, must(f.Jobs(t.Context(), f.lab, all)).Jobs...) {
+	all := access.Operator()
+	for _, j := range append(must(f.Jobs(t.Context(), all, f.cabeus, cluster.Filter{})).Jobs, must(f.Jobs(t.Context(), all, f.lab, cluster.Filter{})).Jobs...) {
 		if atMost[j.ID+"@"+j.Server] = j.AtMost.Value.String(); j.CannotRun != nil {
 			cannotRun = append(cannotRun, j.ID+"@"+j.Server)
 		}
@@ -70,7 +71,7 @@ func TestAFailureKeepsTheLastWholeSnapshotUntilItIsStale(t *testing.T) {
 			t.Errorf("after %d min: failure %q, %d nodes of %s, fresh %t", minute+1, feed.Failure, len(feed.Nodes), feed.Taken, feed.Fresh)
 		}
 	}
-	if len(must(f.Jobs(t.Context(), f.lab, cluster.Filter{})).Jobs) == 0 {
+	if len(must(f.Jobs(t.Context(), access.Viewer{}, f.lab, cluster.Filter{})).Jobs) == 0 {
 		t.Error("the jobs are gone")
 	}
 	f.now = f.now.Add(time.Minute)
@@ -147,7 +148,7 @@ func TestOneOddJobDoesNotKeepTheRestOut(t *testing.T) {
 		}
 	}
 	must(0, f.anotherServer().Refresh(t.Context()))
-	must(f.Jobs(t.Context(), f.cabeus, cluster.Filter{}))
+	must(f.Jobs(t.Context(), access.Viewer{}, f.cabeus, cluster.Filter{}))
 	must(f.Committed(t.Context(), f.database.Pool, f.lab, "physics"))
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -16,7 +17,6 @@ import (
 
 // Filter chooses and orders live jobs. An empty field chooses all.
 type Filter struct {
-	Viewer               Viewer
 	Only                 Only
 	Server, Queue, Model string
 	User, Project        string
@@ -29,17 +29,6 @@ type Filter struct {
 	Descending bool
 	// Limit left at zero is 50, and is 500 at most.
 	Offset, Limit int
-}
-
-// Viewer says whose names may be seen and searched for. Its zero value sees none.
-type Viewer struct {
-	All bool
-	// Projects are codes, and Users are the viewer's own names in the scheduler. None may be empty.
-	Projects, Users []string
-}
-
-func (v Viewer) sees(j *Job) bool {
-	return v.All || slices.Contains(v.Projects, j.Project) || slices.Contains(v.Users, j.User)
 }
 
 // Only narrows a list by what its jobs are doing. An array can be both running and waiting.
@@ -74,13 +63,20 @@ const UsualPage = 50
 const longestPage = 500
 
 // Jobs returns a page of the jobs in each server's latest whole snapshot, however old that is.
-func (st *Store) Jobs(ctx context.Context, s *site.Site, f Filter) (Page, error) {
+// The viewer sees and can search for the names of their own jobs and their projects', or of all if they see the whole site.
+func (st *Store) Jobs(ctx context.Context, v access.Viewer, s *site.Site, f Filter) (Page, error) {
+	rights := v.At(s.ID)
+	projects := v.Codes(s.ID)
+	var users []string
+	if rights.User != "" {
+		users = []string{rights.User}
+	}
 	limit := min(cmp.Or(max(0, f.Limit), UsualPage), longestPage)
 	query := db.ListLiveJobsParams{
 		SiteID: s.ID, Servers: s.ServerNames(), ArrayID: storable(f.Array),
 		OnlyRunning: f.Only == OnlyRunning, OnlyWaiting: f.Only == OnlyWaiting, OnlyCannotRun: f.Only == OnlyCannotRun,
 		Queue: storable(f.Queue), Model: storable(f.Model), UserName: storable(f.User), ProjectCode: storable(f.Project), Search: storable(strings.TrimSpace(f.Search)),
-		SeesAll: f.Viewer.All, SeesProjects: f.Viewer.Projects, SeesUsers: f.Viewer.Users,
+		SeesAll: rights.SeeSite, SeesProjects: projects, SeesUsers: users,
 		SortKey: storable(string(f.Sort)), Now: st.now(), Direction: 1, Most: int64(limit) + 1, Skipped: int64(max(0, f.Offset)),
 	}
 	f.searchByID(s, &query)
@@ -101,7 +97,7 @@ func (st *Store) Jobs(ctx context.Context, s *site.Site, f Filter) (Page, error)
 			return Page{}, err
 		}
 		j.Why = reason.Plain(j.Reason)
-		if !f.Viewer.sees(j) {
+		if !rights.SeeRunsOf(j.User) && !slices.Contains(projects, j.Project) {
 			j.hide(s)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
@@ -145,7 +146,7 @@ func (r *rig) counts(server string) []int {
 }
 
 func (r *rig) ledger() (runs []usage.Run) {
-	for run, err := range r.Ledger.Walk(r.t.Context(), usage.Filter{Site: r.config.Portal.Site}) {
+	for run, err := range r.Ledger.Walk(r.t.Context(), access.Operator(), usage.Filter{Site: r.config.Portal.Site}) {
 		runs = append(runs, must(run, err))
 	}
 	return runs

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 )
 
@@ -41,7 +42,7 @@ func TestPBSEnvironmentsAndPathsStayOnTheCluster(t *testing.T) {
 	// The rest of the select is still there to price.
 	same(t, "9.465", r.ledger()[0].Amount.String())
 	s, _ := r.Catalog.Site("cabeus", r.Now())
-	same(t, "605.76", must(r.Cluster.Jobs(t.Context(), s, cluster.Filter{Search: "10"})).Jobs[0].AtMost.Value.String())
+	same(t, "605.76", must(r.Cluster.Jobs(t.Context(), access.Viewer{}, s, cluster.Filter{Search: "10"})).Jobs[0].AtMost.Value.String())
 
 	r.standIn("qstat", "echo cannot open /home/PRIVATE/.pbs >&2; exit 1")
 	r.wantFailure("cannot open /home/PRIVATE/.pbs")

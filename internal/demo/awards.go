@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -40,13 +41,13 @@ func (o office) firstAwards(ctx context.Context, p allocation.Project, sample pr
 // renew follows each project's last period, if that is over, with as many years as reach today.
 func (o office) renew(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
-		p, err := o.projects.At(o.now).ByCode(ctx, o.site.ID, sample.code)
+		p, err := o.projects.At(o.now).ByCode(ctx, access.Operator(), o.site.ID, sample.code)
 		if errors.Is(err, errcode.ErrNotFound) {
 			continue // Someone trying the demo gave it another code.
 		} else if err != nil {
 			return err
 		}
-		periods, err := o.projects.At(o.now).Periods(ctx, p)
+		periods, err := o.projects.At(o.now).Periods(ctx, access.Operator(), p)
 		if err != nil {
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"gpuportal/internal/allocation"
+	"gpuportal/internal/access"
 )
 
 const (
@@ -25,9 +25,9 @@ func (s story) allProjects() []project {
 	for i, code := range s.crowdCodes {
 		p := project{code: code, title: crowdTitles[i], pace: crowdPace, inCrowd: true}
 		for n := range crowdPerProject {
-			p.members = append(p.members, member{user: fmt.Sprintf("user%d0%d", i+1, n+1), role: allocation.RoleMember})
+			p.members = append(p.members, member{user: fmt.Sprintf("user%d0%d", i+1, n+1), role: access.Member})
 		}
-		p.members[0].role = allocation.RolePI
+		p.members[0].role = access.PI
 		crowd = append(crowd, p)
 	}
 	dealt := 0

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
@@ -87,13 +88,13 @@ func (p *portal) census() map[string]int {
 
 func (p *portal) outlook(siteID, code string) (allocation.Balance, allocation.Forecast) {
 	p.t.Helper()
-	project := must(p.projects.ByCode(p.t.Context(), siteID, code))
-	standing := must(p.projects.Standing(p.t.Context(), project, p.projects.Today(project)))
+	project := must(p.projects.ByCode(p.t.Context(), access.Operator(), siteID, code))
+	standing := must(p.projects.Standing(p.t.Context(), access.Operator(), project, p.projects.Today(project)))
 	if standing.Period == nil {
 		p.t.Fatalf("%s has no period today", code)
 	}
 	b := standing.Balances[0]
-	return b, b.Forecast(standing.Period.Span, standing.Day, must(p.projects.Pace(p.t.Context(), project, b.Unit, standing.Day)))
+	return b, b.Forecast(standing.Period.Span, standing.Day, must(p.projects.Pace(p.t.Context(), access.Operator(), project, b.Unit, standing.Day)))
 }
 
 func TestTheStoryHoldsWhateverTheDate(t *testing.T) {
@@ -109,12 +110,12 @@ func TestTheStoryHoldsWhateverTheDate(t *testing.T) {
 			}
 			for _, story := range stories {
 				s, _ := p.sites.Site(story.site, p.now)
-				for _, project := range must(p.projects.Projects(t.Context(), s.ID)) {
-					standing := must(p.projects.Standing(t.Context(), project, p.projects.Today(project)))
+				for _, project := range must(p.projects.Projects(t.Context(), access.Operator(), s.ID)) {
+					standing := must(p.projects.Standing(t.Context(), access.Operator(), project, p.projects.Today(project)))
 					if b := standing.Balances[0]; len(standing.Obstacles(s)) > 0 || b.Spent.IsZero() || b.Left().Sign() <= 0 {
 						t.Errorf("%s has spent %s of %s: %v", project, b.Spent, b.Awarded, standing.Obstacles(s))
 					}
-					if unfunded := must(p.projects.Unfunded(t.Context(), project)); len(unfunded) > 0 || !strings.HasPrefix(project.Title, "Sample") {
+					if unfunded := must(p.projects.Unfunded(t.Context(), access.Operator(), project)); len(unfunded) > 0 || !strings.HasPrefix(project.Title, "Sample") {
 						t.Errorf("%s has %v unfunded", project, unfunded)
 					}
 				}
@@ -126,31 +127,31 @@ func TestTheStoryHoldsWhateverTheDate(t *testing.T) {
 func TestEveryPageHasSomethingToShow(t *testing.T) {
 	t.Parallel()
 	p, ctx := openDemo(t, founded).fill(), t.Context()
-	project := must(p.projects.ByCode(ctx, "cabeus", "s1001"))
-	members := must(p.projects.Members(ctx, project))
+	project := must(p.projects.ByCode(ctx, access.Operator(), "cabeus", "s1001"))
+	members := must(p.projects.Members(ctx, access.Operator(), project))
 	var strangers []string
-	for _, day := range must(p.ledger.Totals(ctx, usage.Filter{Site: "cabeus", Project: job.Some("s1001")}, usage.ByUser)) {
+	for _, day := range must(p.ledger.Totals(ctx, access.Operator(), usage.Filter{Site: "cabeus", Project: job.Some("s1001")}, usage.ByUser)) {
 		if !members.Had(day.Key, day.Last) {
 			strangers = append(strangers, day.Key)
 		}
 	}
-	sums := must(p.ledger.Totals(ctx, usage.Filter{Site: "cabeus", Project: job.Some("s1001")}, usage.Overall))[0]
+	sums := must(p.ledger.Totals(ctx, access.Operator(), usage.Filter{Site: "cabeus", Project: job.Some("s1001")}, usage.Overall))[0]
 	user, pi := must(p.people.Find(ctx, account.DemoUser)), must(p.people.Find(ctx, account.DemoPI))
-	_, _, hiddenFromUser := p.projects.Open(ctx, user, must(p.projects.ByCode(ctx, "cabeus", "s1003")).ID)
-	_, _, hiddenFromPI := p.projects.Open(ctx, pi, must(p.projects.ByCode(ctx, "cabeus", "s1003")).ID)
+	_, hiddenFromUser := p.projects.ByID(ctx, must(p.projects.Viewer(ctx, user)), must(p.projects.ByCode(ctx, access.Operator(), "cabeus", "s1003")).ID)
+	_, hiddenFromPI := p.projects.ByID(ctx, must(p.projects.Viewer(ctx, pi)), must(p.projects.ByCode(ctx, access.Operator(), "cabeus", "s1003")).ID)
 	s, _ := p.sites.Site("cabeus", p.now)
-	blocks := must(p.projects.BlockUses(ctx, must(p.projects.ByCode(ctx, "aws-pcs", "llm"))))
+	blocks := must(p.projects.BlockUses(ctx, access.Operator(), must(p.projects.ByCode(ctx, access.Operator(), "aws-pcs", "llm"))))
 	for what, holds := range map[string]bool{
 		// A week of 9 nodes is 168 × 380.952.
 		"a block in use":               len(blocks) == 1 && blocks[0].Price.String() == "63999.936" && blocks[0].Used > 0 && blocks[0].End.After(p.now),
 		"avoidable spend of each kind": sums.IdleGPUs.Sign() > 0 && sums.Failed.Sign() > 0 && sums.TimedOut.Sign() > 0,
 		"six months of usage":          sums.Last-sums.First >= 182,
-		"a past period":                len(must(p.projects.Periods(ctx, project))) == 2,
+		"a past period":                len(must(p.projects.Periods(ctx, access.Operator(), project))) == 2,
 		"a former member":              len(members.Former()) == 1 && p.count("runs WHERE user_name = '"+members.Former()[0].User+"'") > 0,
 		"one non-member":               slices.Equal(strangers, []string{"user019"}),
-		"a cap":                        len(must(p.projects.Caps(ctx, project, p.projects.Today(project)))) == 1,
+		"a cap":                        len(must(p.projects.Caps(ctx, access.Operator(), project, p.projects.Today(project)))) == 1,
 		"saved jobs":                   len(must(p.projects.SavedJobs(ctx, user, s))) == 2,
-		"a waiting request":            len(must(p.projects.Requests(ctx, allocation.RequestFilter{OnlyWaiting: true}))) == 1,
+		"a waiting request":            len(must(p.projects.Requests(ctx, access.Operator(), allocation.RequestFilter{Site: "cabeus", OnlyWaiting: true}))) == 1,
 		"a hidden project":             errors.Is(hiddenFromUser, errcode.ErrNotFound) && errors.Is(hiddenFromPI, errcode.ErrNotFound),
 		"runs of no project":           p.count("runs WHERE project_code NOT IN (SELECT code FROM projects)") > 0,
 	} {
@@ -207,7 +208,7 @@ func TestNothingIsDoubled(t *testing.T) {
 func TestALaterStartTopsUpAndRenews(t *testing.T) {
 	t.Parallel()
 	p := openDemo(t, founded).fill()
-	renamed := must(p.projects.ByCode(t.Context(), "cabeus", "s1002"))
+	renamed := must(p.projects.ByCode(t.Context(), access.Operator(), "cabeus", "s1002"))
 	p.ok(p.projects.Rename(t.Context(), account.Operator(), renamed, "s2002", renamed.Title, "test"))
 	before := p.census()
 	p.now = founded.Add(3 * job.Day)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
@@ -43,7 +44,7 @@ func (o office) dayOf(t time.Time) usage.Day { return usage.DayOf(o.site.Local(t
 // found makes the projects. One whose code somebody took before is left to them.
 func (o office) found(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
-		switch _, err := o.projects.At(o.now).ByCode(ctx, o.site.ID, sample.code); {
+		switch _, err := o.projects.At(o.now).ByCode(ctx, access.Operator(), o.site.ID, sample.code); {
 		case errors.Is(err, errcode.ErrNotFound):
 			if err := o.foundProject(ctx, sample); err != nil {
 				return err

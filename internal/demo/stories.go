@@ -3,15 +3,15 @@ package demo
 import (
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
-	"gpuportal/internal/allocation"
 )
 
 var stories = []story{cabeus, imperial, cirrus, scienceCluster, awsPCS}
 
 var (
-	demoPI   = member{user: account.DemoPI, role: allocation.RolePI}
-	demoUser = member{user: account.DemoUser, role: allocation.RoleMember}
+	demoPI   = member{user: account.DemoPI, role: access.PI}
+	demoUser = member{user: account.DemoUser, role: access.Member}
 )
 
 const (
@@ -26,11 +26,11 @@ var cabeus = story{
 		plea: "This is a sample request. At the present pace the award runs out months early, and the ensemble is still to be trained.",
 		members: []member{
 			demoPI,
-			{user: account.DemoUser, role: allocation.RoleMember, cap: 55_000},
-			{user: "user002", role: allocation.RoleManager},
-			{user: "user004", role: allocation.RoleMember},
-			{user: "user011", role: allocation.RoleMember},
-			{user: "user007", role: allocation.RoleMember, leftDaysAgo: 55},
+			{user: account.DemoUser, role: access.Member, cap: 55_000},
+			{user: "user002", role: access.Manager},
+			{user: "user004", role: access.Member},
+			{user: "user011", role: access.Member},
+			{user: "user007", role: access.Member, leftDaysAgo: 55},
 		},
 		habits: []habit{
 			{
@@ -76,14 +76,14 @@ var cabeus = story{
 		},
 	}, {
 		code: "s1002", title: "Sample wing flutter study", pace: 35,
-		members: []member{demoPI, {user: "user003", role: allocation.RoleMember}},
+		members: []member{demoPI, {user: "user003", role: access.Member}},
 		habits: []habit{{
 			user: "user003", name: "flutter", every: 36 * time.Hour, failing: 5,
 			options: a100 + "1:ncpus=64:ngpus=4:mem=480gb:model=mil_a100 -l walltime=3:00:00",
 		}},
 	}, {
 		code: "s1003", title: "Sample exoplanet search", pace: 85,
-		members: []member{{user: "user021", role: allocation.RolePI}, {user: "user022", role: allocation.RoleMember}},
+		members: []member{{user: "user021", role: access.PI}, {user: "user022", role: access.Member}},
 		habits: []habit{{
 			user: "user022", name: "transits", every: 24 * time.Hour, failing: 5, overrunning: 2,
 			options: "-q gpu_long@pbs05a -l select=2:ncpus=72:ngpus=1:mem=400gb:model=gh200 -l place=scatter -l walltime=10:00:00",
@@ -97,7 +97,7 @@ var cabeus = story{
 
 var imperial = story{site: "imperial", crowd: imperialCrowd, crowdCodes: namedCodes, projects: []project{{
 	code: "imaging", title: "Sample medical imaging", pace: 70, daysLeft: 20,
-	members: []member{demoPI, demoUser, {user: "user041", role: allocation.RoleMember}},
+	members: []member{demoPI, demoUser, {user: "user041", role: access.Member}},
 	habits: []habit{
 		{
 			user: "user041", name: "segment", every: 36 * time.Hour, failing: 8, overrunning: 5,
@@ -112,7 +112,7 @@ var imperial = story{site: "imperial", crowd: imperialCrowd, crowdCodes: namedCo
 
 var cirrus = story{site: "cirrus", crowd: cirrusCrowd, crowdCodes: [...]string{"ec204", "ec317", "ec422"}, projects: []project{{
 	code: "tc101", title: "Sample molecular dynamics", pace: 85,
-	members: []member{demoPI, demoUser, {user: "user051", role: allocation.RoleMember}},
+	members: []member{demoPI, demoUser, {user: "user051", role: access.Member}},
 	habits: []habit{
 		{
 			user: "user051", name: "production", every: 36 * time.Hour, failing: 5, overrunning: 8,
@@ -127,7 +127,7 @@ var cirrus = story{site: "cirrus", crowd: cirrusCrowd, crowdCodes: [...]string{"
 
 var scienceCluster = story{site: "sciencecluster", crowd: scienceClusterCrowd, crowdCodes: namedCodes, projects: []project{{
 	code: "genomics", title: "Sample genome annotation", pace: 80,
-	members: []member{demoPI, demoUser, {user: "user061", role: allocation.RoleMember}},
+	members: []member{demoPI, demoUser, {user: "user061", role: access.Member}},
 	habits: []habit{
 		{
 			user: "user061", name: "fold", every: 24 * time.Hour, failing: 6, overrunning: 4,
@@ -143,7 +143,7 @@ var scienceCluster = story{site: "sciencecluster", crowd: scienceClusterCrowd, c
 
 var awsPCS = story{site: "aws-pcs", crowd: awsPCSCrowd, crowdCodes: namedCodes, projects: []project{{
 	code: "llm", title: "Sample language model", pace: 85, offer: "u-p6e-gb200x36",
-	members: []member{demoPI, {user: "user071", role: allocation.RoleMember}},
+	members: []member{demoPI, {user: "user071", role: access.Member}},
 	habits: []habit{{
 		user: "user071", name: "pretrain", every: 24 * time.Hour, failing: 8, overrunning: 4,
 		options: "--nodes=4 --exclusive --gpus-per-node=4 --time=20:00:00",

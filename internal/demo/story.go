@@ -3,7 +3,7 @@ package demo
 import (
 	"time"
 
-	"gpuportal/internal/allocation"
+	"gpuportal/internal/access"
 )
 
 // story is what goes on at one site. Its days are counted from the demo's first start, so it holds whenever that is.
@@ -36,7 +36,7 @@ type project struct {
 
 type member struct {
 	user string
-	role allocation.Role
+	role access.Role
 	// leftDaysAgo is zero for a current member.
 	leftDaysAgo int
 	// cap is in the site's unit, and zero for none.

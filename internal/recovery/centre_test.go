@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
@@ -68,7 +69,7 @@ func newCentre(t *testing.T) *centre {
 	c.pi = must(accounts.Find(ctx, "pi"))
 
 	c.project = must(c.projects.Create(ctx, operator, allocation.Project{Site: siteID, Code: "s1001", Title: "Sample"}, "test"))
-	must(0, c.projects.AddMember(ctx, operator, c.project, allocation.Newcomer{User: "pi", Role: allocation.RolePI}, "test"))
+	must(0, c.projects.AddMember(ctx, operator, c.project, allocation.Newcomer{User: "pi", Role: access.PI}, "test"))
 	span := allocation.Span{First: usage.DayOf(time.Now().AddDate(0, 0, -4)), Last: usage.DayOf(time.Now().AddDate(0, 6, 0))}
 	c.period = must(c.projects.AddPeriod(ctx, operator, c.project, span, "test"))
 	grant := allocation.Posting{Kind: allocation.Grant, Period: c.period.ID, Unit: "SBU", Amount: job.Whole(1000), Reason: "test"}
@@ -104,7 +105,7 @@ func (c *centre) count(query string, args ...any) (n int) {
 }
 
 func (c *centre) balance() allocation.Balance {
-	return must(c.projects.Standing(c.t.Context(), c.project, c.projects.Today(c.project))).Balances[0]
+	return must(c.projects.Standing(c.t.Context(), access.Operator(), c.project, c.projects.Today(c.project))).Balances[0]
 }
 
 // askForMore sends a request for 100 SBU, and returns its id.

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
@@ -105,20 +106,20 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 
 	must(0, live.Refresh(ctx))
 	projects := all.Projects
-	project := must(projects.ByCode(ctx, siteID, "s1001"))
-	balance := must(projects.Standing(ctx, project, projects.Today(project))).Balances[0]
+	project := must(projects.ByCode(ctx, access.Operator(), siteID, "s1001"))
+	balance := must(projects.Standing(ctx, access.Operator(), project, projects.Today(project))).Balances[0]
 	note("awarded %s, spent %s, committed %s", balance.Awarded, balance.Spent, balance.Committed.Value)
-	note("%d members, and a cap of %s", len(must(projects.Members(ctx, project))), must(projects.Caps(ctx, project, projects.Today(project)))[0].Limit)
-	request := must(projects.Requests(ctx, allocation.RequestFilter{Site: siteID}))[0]
+	note("%d members, and a cap of %s", len(must(projects.Members(ctx, access.Operator(), project))), must(projects.Caps(ctx, access.Operator(), project, projects.Today(project)))[0].Limit)
+	request := must(projects.Requests(ctx, access.Operator(), allocation.RequestFilter{Site: siteID}))[0]
 	note("%s: %s", request.Justification, request.Decision.Reason)
-	note("a block for %s", must(projects.Blocks(ctx, must(projects.ByCode(ctx, "aws-pcs", "llm"))))[0].Price)
+	note("a block for %s", must(projects.Blocks(ctx, access.Operator(), must(projects.ByCode(ctx, access.Operator(), "aws-pcs", "llm"))))[0].Price)
 	alerts := all.Alerts
-	note("thresholds %v, and %d unread", must(alerts.Settings(ctx, project)).Thresholds, must(alerts.Unread(ctx, pi)))
-	for _, run := range must(usage.New(db, sites).Runs(ctx, usage.RunFilter{Filter: usage.Filter{Site: siteID}}, "", 20)).Runs {
+	note("thresholds %v, and %d unread", must(alerts.Settings(ctx, access.Operator(), project)).Thresholds, must(alerts.Unread(ctx, pi)))
+	for _, run := range must(usage.New(db, sites).Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: siteID}}, "", 20)).Runs {
 		note("%s %s %s %s %s", run.Facts.ID, run.Facts.User, run.Project, run.Day, run.Amount)
 	}
 	for _, name := range []string{"TRAIN", "=1+"} {
-		found := must(usage.New(db, sites).Runs(ctx, usage.RunFilter{Filter: usage.Filter{Site: siteID}, Search: name}, "", 20)).Runs
+		found := must(usage.New(db, sites).Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: siteID}, Search: name}, "", 20)).Runs
 		note("named %s: %d", name, len(found))
 	}
 	want := []string{

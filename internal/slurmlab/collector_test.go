@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
@@ -67,7 +68,7 @@ func (c *collected) awaitRun(id string) (runs []usage.Run) {
 	c.check(await("the job to reach the ledger", func() bool {
 		c.collect()
 		runs = nil
-		for run, err := range c.Ledger.Walk(c.t.Context(), usage.Filter{Site: lab.ID}) {
+		for run, err := range c.Ledger.Walk(c.t.Context(), access.Operator(), usage.Filter{Site: lab.ID}) {
 			if c.check(err); run.Facts.ID == id {
 				runs = append(runs, run)
 			}

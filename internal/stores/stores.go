@@ -43,7 +43,7 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Submissions = submission.New(database, now)
 	s.Ledger = usage.New(database, sites)
 	s.Cluster = cluster.New(database, sites, s.Ledger, now)
-	s.Projects = allocation.New(database, sites, s.Accounts, s.Cluster, now)
+	s.Projects = allocation.New(database, sites, s.Accounts, s.Ledger, s.Cluster, now)
 	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, mail, now)
 	s.Policy = policy.New(database, sites, now)
 	s.Drift = drift.New(database, s.Cluster, now)

@@ -5,15 +5,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"gpuportal/internal/access"
 )
 
 // RunsOfAny is Runs for several filters that share no run, such as one for each site.
-func (l *Ledger) RunsOfAny(ctx context.Context, filters []RunFilter, from Cursor, size int) (Page, error) {
+func (l *Ledger) RunsOfAny(ctx context.Context, v access.Viewer, filters []RunFilter, from Cursor, size int) (Page, error) {
 	size = min(max(size, 1), maxPage)
 	var runs []Run
 	more := false
 	for _, f := range filters {
-		page, err := l.Runs(ctx, f, from, size)
+		page, err := l.Runs(ctx, v, f, from, size)
 		if err != nil {
 			return Page{}, err
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 // Correction is a run's part in a re-pricing. The run keeps its charge, and its project's award made up the difference.
@@ -19,13 +21,13 @@ func (l *Ledger) corrections(ctx context.Context, runID int64) ([]Correction, er
 	if err != nil {
 		return nil, fmt.Errorf("read a run's corrections: %w", err)
 	}
-	var numbers decimals
+	var numbers job.Decimals
 	corrections := make([]Correction, len(rows))
 	for i, row := range rows {
 		corrections[i] = Correction{
-			From: UnitAmount{Unit: row.OldUnit, Amount: numbers.read(row.OldAmount)}, To: UnitAmount{Unit: row.Unit, Amount: numbers.read(row.Amount)},
+			From: UnitAmount{Unit: row.OldUnit, Amount: numbers.Read(row.OldAmount)}, To: UnitAmount{Unit: row.Unit, Amount: numbers.Read(row.Amount)},
 			Revision: row.Revision, At: row.MadeAt, Reason: row.Reason,
 		}
 	}
-	return corrections, numbers.err
+	return corrections, numbers.Err
 }

@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
+	"gpuportal/internal/access"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/charge"
+	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/site"
 )
-
-// ErrNoRun is returned for an id that no run has.
-var ErrNoRun = errors.New("there is no such run")
 
 // Detail is one run with the working of its charge.
 type Detail struct {
@@ -27,15 +26,17 @@ type Detail struct {
 }
 
 // Run returns one run, with its charge worked out again under the revision that priced it.
-func (l *Ledger) Run(ctx context.Context, id int64) (Detail, error) {
+// A viewer who may not see it gets errcode.ErrNotFound, as for an id that no run has.
+func (l *Ledger) Run(ctx context.Context, v access.Viewer, id int64) (Detail, error) {
 	row, err := l.queries().GetRun(ctx, id)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Detail{}, ErrNoRun
-	} else if err != nil {
-		return Detail{}, fmt.Errorf("read a run: %w", err)
+	if err != nil {
+		return Detail{}, postgres.OrNotFound(err)
 	}
-	var numbers decimals
+	var numbers job.Decimals
 	run := runOf(&row, &numbers)
+	if !v.Under(run.Site, run.Project).SeeRunsOf(run.Facts.User) {
+		return Detail{}, errcode.ErrNotFound
+	}
 	history := l.sites.History(run.Site)
 	at := slices.IndexFunc(history, func(r catalog.Revision) bool { return r.Number == run.Revision })
 	if at < 0 {
@@ -43,7 +44,7 @@ func (l *Ledger) Run(ctx context.Context, id int64) (Detail, error) {
 	}
 	_, working := Price(history[at].Site, &run.Facts)
 	corrections, err := l.corrections(ctx, id)
-	return Detail{Run: run, Policy: history[at].Site, Working: working, Corrections: corrections}, errors.Join(err, numbers.err)
+	return Detail{Run: run, Policy: history[at].Site, Working: working, Corrections: corrections}, errors.Join(err, numbers.Err)
 }
 
 // RateAssumed reports whether a rate that priced the run stands in for one that the site has not given. It needs a Price.

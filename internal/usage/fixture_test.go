@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
@@ -70,7 +71,7 @@ func (f *fixture) importText(siteID, content string) usage.Report {
 
 func (f *fixture) all(siteID string) []usage.Run {
 	var runs []usage.Run
-	for run, err := range f.Walk(f.t.Context(), usage.Filter{Site: siteID}) {
+	for run, err := range f.Walk(f.t.Context(), access.Operator(), usage.Filter{Site: siteID}) {
 		runs = append(runs, must(run, err))
 	}
 	return runs

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
 
+	"gpuportal/internal/account"
+	"gpuportal/internal/audit"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/scheduler/accounting"
@@ -150,4 +153,11 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.count.Add(int64(n))
 	return n, err
+}
+
+// RecordImport notes in the record of changes that someone has imported runs into a site's ledger.
+func (l *Ledger) RecordImport(ctx context.Context, by *account.Person, siteID, summary string, at time.Time) error {
+	return l.database.InTx(ctx, func(tx pgx.Tx) error {
+		return audit.Record(ctx, tx, audit.Event{At: at, Who: by.Actor(), Site: siteID, Kind: "usage.imported", Summary: summary})
+	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
@@ -151,7 +152,7 @@ func TestARunIsPricedByTheRevisionAtItsStartOrTheFirstLaterOneThatCan(t *testing
 	f.importText("cabeus", logOf(pbsJob{id: 3}, pbsJob{id: 4, start: time.Now().Add(time.Minute)}))
 	got := map[string]string{}
 	for _, run := range f.all("cabeus") {
-		detail := must(f.Run(t.Context(), run.ID))
+		detail := must(f.Run(t.Context(), access.Operator(), run.ID))
 		same(t, run.Amount, detail.Price.For(time.Hour))
 		got[run.Facts.ID] = run.Amount.String()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
@@ -31,7 +32,12 @@ type Page struct {
 const maxPage = 1000
 
 // Runs returns a page of the runs that match, latest first. The size is kept between 1 and 1,000.
-func (l *Ledger) Runs(ctx context.Context, f RunFilter, from Cursor, size int) (Page, error) {
+func (l *Ledger) Runs(ctx context.Context, v access.Viewer, f RunFilter, from Cursor, size int) (Page, error) {
+	visible, err := Visible(v, f.Filter)
+	if err != nil {
+		return Page{}, err
+	}
+	f.Filter = visible
 	var day, end, id int64
 	if from != "" {
 		_, err := fmt.Sscanf(string(from), cursorForm, &day, &end, &id)
@@ -69,10 +75,14 @@ func (l *Ledger) RunsByID(ctx context.Context, ids []int64) ([]Run, error) {
 
 // Walk yields every run that matches, earliest first, as the ledger stood when the walk began.
 // It holds a connection until the loop ends.
-func (l *Ledger) Walk(ctx context.Context, f Filter) iter.Seq2[Run, error] {
+func (l *Ledger) Walk(ctx context.Context, v access.Viewer, f Filter) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
 		stopped := errors.New("the loop has ended")
 		err := l.inSnapshot(ctx, func(q *db.Queries) error {
+			f, err := Visible(v, f)
+			if err != nil {
+				return err
+			}
 			return walk(ctx, q, f, func(runs []Run) error {
 				for _, run := range runs {
 					if !yield(run, nil) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -69,7 +70,7 @@ func sameTotals(t *testing.T, f *fixture, siteID string) {
 			want[run.Project] = want[run.Project].Add(run.Sums())
 		}
 	}
-	for _, total := range must(f.Totals(t.Context(), usage.Filter{Site: siteID}, usage.ByProject)) {
+	for _, total := range must(f.Totals(t.Context(), access.Operator(), usage.Filter{Site: siteID}, usage.ByProject)) {
 		got[total.Key] = total.Sums
 	}
 	same(t, want, got)

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
@@ -32,7 +34,7 @@ func TestTotalsAreGroupedAndFiltered(t *testing.T) {
 	project := usage.Filter{Site: "cabeus", Project: job.Some("s1001")}
 	same(t, []usage.Total{{Unit: "SBU", First: day("2025-03-03"), Last: day("2025-04-01"), Sums: usage.Sums{
 		Runs: 4, GPUSeconds: 10 * 3600, Amount: amount("94.65"), IdleGPUs: amount("28.395"), Failed: amount("37.86"), TimedOut: amount("9.465"),
-	}}}, must(f.Totals(t.Context(), project, usage.Overall)))
+	}}}, must(f.Totals(t.Context(), access.Operator(), project, usage.Overall)))
 
 	for _, c := range []struct {
 		filter usage.Filter
@@ -51,7 +53,7 @@ func TestTotalsAreGroupedAndFiltered(t *testing.T) {
 		{usage.Filter{Site: "imperial"}, usage.Overall, ""},
 	} {
 		var got []string
-		for _, total := range must(f.Totals(t.Context(), c.filter, c.by)) {
+		for _, total := range must(f.Totals(t.Context(), access.Operator(), c.filter, c.by)) {
 			got = append(got, fmt.Sprintf("%s=%s", total.Key, total.Amount))
 		}
 		same(t, c.want, strings.Join(got, " "))
@@ -78,7 +80,7 @@ func TestRunsAreListedLatestFirstAcrossPages(t *testing.T) {
 		filter.Site = "cabeus"
 		got := ""
 		for page := (usage.Page{}); ; {
-			page = must(f.Runs(t.Context(), filter, page.Next, 2))
+			page = must(f.Runs(t.Context(), access.Operator(), filter, page.Next, 2))
 			for _, run := range page.Runs {
 				got += run.Facts.ID
 			}
@@ -88,7 +90,7 @@ func TestRunsAreListedLatestFirstAcrossPages(t *testing.T) {
 		}
 		same(t, want, got)
 	}
-	if _, err := f.Runs(t.Context(), usage.RunFilter{}, "1.99999999999999999.1", 2); !errors.Is(err, usage.ErrBadCursor) {
+	if _, err := f.Runs(t.Context(), access.Operator(), usage.RunFilter{}, "1.99999999999999999.1", 2); !errors.Is(err, usage.ErrBadCursor) {
 		t.Errorf("a made-up cursor gives %v", err)
 	}
 }
@@ -97,7 +99,7 @@ func TestAWalkSeesEachRunOnceAndNoneThatCameAfterItBegan(t *testing.T) {
 	f := open(t)
 	f.importText("cabeus", manyJobs(0, 2500))
 	next := 0
-	for run, err := range f.Walk(t.Context(), usage.Filter{Site: "cabeus", Project: job.Some("s1001")}) {
+	for run, err := range f.Walk(t.Context(), access.Operator(), usage.Filter{Site: "cabeus", Project: job.Some("s1001")}) {
 		if next == 0 {
 			f.importText("cabeus", manyJobs(2500, 2600))
 		}
@@ -109,9 +111,9 @@ func TestAWalkSeesEachRunOnceAndNoneThatCameAfterItBegan(t *testing.T) {
 
 func TestARunShowsItsChargeLineByLine(t *testing.T) {
 	f := sample(t)
-	detail := must(f.Run(t.Context(), f.all("cabeus")[1].ID))
+	detail := must(f.Run(t.Context(), access.Operator(), f.all("cabeus")[1].ID))
 	same(t, []string{"4 GPUs held × 9.465 SBU per GPU-hour × 1 h"}, detail.Price.Arithmetic(detail.Facts.Duration(), 1))
-	if _, err := f.Run(t.Context(), 999); !errors.Is(err, usage.ErrNoRun) {
+	if _, err := f.Run(t.Context(), access.Operator(), 999); !errors.Is(err, errcode.ErrNotFound) {
 		t.Errorf("an unknown id gives %v", err)
 	}
 }
@@ -121,11 +123,11 @@ func TestTheLedgerSaysWhatNeedsAttention(t *testing.T) {
 	f := sample(t)
 	same(t, []usage.Unpriced{{
 		Cause: usage.NoModel, Reason: "No node model lists the host “new1” or fits what the job was given.", Runs: 1, First: day("2025-04-03"), Last: day("2025-04-03"),
-	}}, must(f.Unpriced(t.Context(), usage.Filter{Site: "cabeus"})))
+	}}, must(f.Unpriced(t.Context(), access.Operator(), usage.Filter{Site: "cabeus"})))
 	same(t, []usage.Code{
 		{"s1001", []string{"ann", "bob"}, 4, usage.Charged{{"SBU", amount("94.65")}}, day("2025-03-03"), day("2025-04-01")},
 		{"s2002", []string{"ann", "cat"}, 2, usage.Charged{{"SBU", amount("9.465")}}, day("2025-04-02"), day("2025-04-03")},
-	}, must(f.Codes(t.Context(), "cabeus")))
+	}, must(f.Codes(t.Context(), access.Operator(), "cabeus")))
 
 	fresh := must(f.Freshness(t.Context(), "cabeus"))
 	same(t, time.Date(2025, 4, 3, 8, 0, 0, 0, time.UTC), fresh.LatestEnd)
@@ -134,8 +136,8 @@ func TestTheLedgerSaysWhatNeedsAttention(t *testing.T) {
 
 	report := f.importText("slurm-lab", sacctHeader+sacctHour(1, "smt|normal|smt1|billing=6,cpu=6,node=1|")+sacctHour(2, "smt|normal|smt1|billing=7,cpu=6,node=1|"))
 	same(t, 1, report.Flagged)
-	same(t, 1, must(f.Flagged(t.Context(), "slurm-lab")))
-	flagged := must(f.Runs(t.Context(), usage.RunFilter{Filter: usage.Filter{Site: "slurm-lab"}, Flagged: true}, "", 10)).Runs
+	same(t, 1, must(f.Flagged(t.Context(), access.Operator(), "slurm-lab")))
+	flagged := must(f.Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: "slurm-lab"}, Flagged: true}, "", 10)).Runs
 	if len(flagged) != 1 || flagged[0].Facts.ID != "2" || flagged[0].ExpectedBilling != job.Some(6) {
 		t.Errorf("the flagged runs are %+v", flagged)
 	}

@@ -38,15 +38,15 @@ func (r *Run) row() db.CopyRunsParams {
 }
 
 func runsOf(rows []db.Run) ([]Run, error) {
-	var numbers decimals
+	var numbers job.Decimals
 	runs := make([]Run, len(rows))
 	for i := range rows {
 		runs[i] = runOf(&rows[i], &numbers)
 	}
-	return runs, numbers.err
+	return runs, numbers.Err
 }
 
-func runOf(row *db.Run, numbers *decimals) Run {
+func runOf(row *db.Run, numbers *job.Decimals) Run {
 	facts := job.Run{
 		Server: row.Server, ID: row.JobID, Name: row.Name, User: row.UserName,
 		Account: row.Account, Group: row.GroupName, Project: row.PbsProject,
@@ -76,7 +76,7 @@ func runOf(row *db.Run, numbers *decimals) Run {
 		Prepaid: row.Prepaid,
 		Charge: Charge{
 			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Unit: row.Unit,
-			Amount: numbers.readNumeric(row.Amount), Idle: numbers.readNumeric(row.IdleAmount),
+			Amount: readNumeric(numbers, row.Amount), Idle: readNumeric(numbers, row.IdleAmount),
 			ExpectedBilling: optional(row.ExpectedBilling), Cause: Cause(row.Cause), Reason: row.Reason,
 		},
 	}
@@ -118,19 +118,10 @@ func gpuTypesOf(text string) []job.GPUCount {
 	return types
 }
 
-// decimals reads numeric columns, and keeps the first error.
-type decimals struct{ err error }
-
-func (d *decimals) read(text string) job.Amount {
-	amount, err := job.ParseAmount(text)
-	d.err = cmp.Or(d.err, err)
-	return amount
-}
-
-func (d *decimals) readNumeric(n pgtype.Numeric) job.Amount {
+func readNumeric(d *job.Decimals, n pgtype.Numeric) job.Amount {
 	text, err := n.MarshalJSON()
-	d.err = cmp.Or(d.err, err)
-	return d.read(string(text))
+	d.Err = cmp.Or(d.Err, err)
+	return d.Read(string(text))
 }
 
 func numeric(amount job.Amount) (n pgtype.Numeric) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/usage"
 )
 
@@ -22,7 +23,7 @@ func TestASearchGoesOnAcrossPagesAndImports(t *testing.T) {
 	} {
 		var ids []string
 		for page := (usage.Page{}); ; {
-			page = must(f.Runs(t.Context(), usage.RunFilter{Filter: usage.Filter{Site: "slurm-lab"}, Search: search}, page.Next, 2))
+			page = must(f.Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: "slurm-lab"}, Search: search}, page.Next, 2))
 			for _, run := range page.Runs {
 				ids = append(ids, run.Facts.ID)
 			}

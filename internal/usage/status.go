@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -38,7 +39,11 @@ type Unpriced struct {
 }
 
 // Unpriced counts the runs that match and have no price, the commonest reason first.
-func (l *Ledger) Unpriced(ctx context.Context, f Filter) ([]Unpriced, error) {
+func (l *Ledger) Unpriced(ctx context.Context, v access.Viewer, f Filter) ([]Unpriced, error) {
+	f, err := Visible(v, f)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := l.queries().CountUnpricedRuns(ctx, db.CountUnpricedRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
 		FirstDay: f.From.date(), LastDay: f.lastDay(),
@@ -54,7 +59,10 @@ func (l *Ledger) Unpriced(ctx context.Context, f Filter) ([]Unpriced, error) {
 }
 
 // Flagged counts the runs of a site that RunFilter.Flagged lists.
-func (l *Ledger) Flagged(ctx context.Context, siteID string) (int64, error) {
+func (l *Ledger) Flagged(ctx context.Context, v access.Viewer, siteID string) (int64, error) {
+	if err := v.At(siteID).MustSeeSite(); err != nil {
+		return 0, err
+	}
 	count, err := l.queries().CountFlaggedRuns(ctx, siteID)
 	if err != nil {
 		return 0, fmt.Errorf("count flagged runs: %w", err)
@@ -103,13 +111,16 @@ type Code struct {
 }
 
 // Codes returns every project code in a site's ledger, in order.
-func (l *Ledger) Codes(ctx context.Context, siteID string) ([]Code, error) {
+func (l *Ledger) Codes(ctx context.Context, v access.Viewer, siteID string) ([]Code, error) {
+	if err := v.At(siteID).MustSeeSite(); err != nil {
+		return nil, err
+	}
 	rows, err := l.queries().SumProjectCodes(ctx, siteID)
 	if err != nil {
 		return nil, fmt.Errorf("list project codes: %w", err)
 	}
 	var codes []Code
-	var numbers decimals
+	var numbers job.Decimals
 	for _, row := range rows {
 		first, last := DayOf(row.FirstDay.Time), DayOf(row.LastDay.Time)
 		if len(codes) == 0 || codes[len(codes)-1].Code != row.ProjectCode {
@@ -121,8 +132,8 @@ func (l *Ledger) Codes(ctx context.Context, siteID string) ([]Code, error) {
 			code.Users = append(code.Users, row.UserName)
 		}
 		if row.Unit != "" {
-			code.Charged.add(row.Unit, numbers.read(row.Amount))
+			code.Charged.add(row.Unit, numbers.Read(row.Amount))
 		}
 	}
-	return codes, numbers.err
+	return codes, numbers.Err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
@@ -65,7 +66,11 @@ type Total struct {
 }
 
 // Totals adds up the priced runs that match, in order of key and unit. It reads only the daily totals.
-func (l *Ledger) Totals(ctx context.Context, f Filter, by Grouping) ([]Total, error) {
+func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Grouping) ([]Total, error) {
+	f, err := Visible(v, f)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := l.queries().SumDailyTotals(ctx, db.SumDailyTotalsParams{
 		Grouping: string(by), SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User),
 		Queue: match(f.Queue), Model: match(f.Model), FirstDay: f.From.date(), LastDay: f.lastDay(),
@@ -73,13 +78,13 @@ func (l *Ledger) Totals(ctx context.Context, f Filter, by Grouping) ([]Total, er
 	if err != nil {
 		return nil, fmt.Errorf("add up the ledger: %w", err)
 	}
-	var numbers decimals
+	var numbers job.Decimals
 	totals := make([]Total, len(rows))
 	for i, row := range rows {
 		totals[i] = Total{Key: row.Key, Unit: row.Unit, First: DayOf(row.FirstDay.Time), Last: DayOf(row.LastDay.Time), Sums: Sums{
-			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: numbers.read(row.Amount),
-			IdleGPUs: numbers.read(row.IdleAmount), Failed: numbers.read(row.FailedAmount), TimedOut: numbers.read(row.TimedOutAmount),
+			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: numbers.Read(row.Amount),
+			IdleGPUs: numbers.Read(row.IdleAmount), Failed: numbers.Read(row.FailedAmount), TimedOut: numbers.Read(row.TimedOutAmount),
 		}}
 	}
-	return totals, numbers.err
+	return totals, numbers.Err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -38,7 +39,7 @@ func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 		if err != nil {
 			return err
 		}
-		var numbers decimals
+		var numbers job.Decimals
 		for _, row := range rows {
 			key := DailyKey{row.SiteID, row.ProjectCode, row.UserName, row.Queue, row.Model, row.Unit, DayOf(row.Day.Time)}
 			if len(v.Wrong) == 0 || v.Wrong[len(v.Wrong)-1].Of != key {
@@ -49,11 +50,11 @@ func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 				side = &v.Wrong[len(v.Wrong)-1].Kept
 			}
 			*side = Sums{
-				row.Runs, row.GPUSeconds, numbers.read(row.Amount),
-				numbers.read(row.IdleAmount), numbers.read(row.FailedAmount), numbers.read(row.TimedOutAmount),
+				row.Runs, row.GPUSeconds, numbers.Read(row.Amount),
+				numbers.Read(row.IdleAmount), numbers.Read(row.FailedAmount), numbers.Read(row.TimedOutAmount),
 			}
 		}
-		return numbers.err
+		return numbers.Err
 	})
 	if err != nil {
 		return Verification{}, fmt.Errorf("verify the ledger: %w", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 )
 
@@ -34,8 +35,8 @@ const exampleRuns = 100
 
 // Wastes returns the users who spent most on each kind, so many of each, the largest amount first.
 // The amounts come from the daily totals, and only one day's runs are read for each example.
-func (l *Ledger) Wastes(ctx context.Context, f Filter, unit string, each int) ([]Waste, error) {
-	users, err := l.TotalsIn(ctx, f, ByUser, unit)
+func (l *Ledger) Wastes(ctx context.Context, v access.Viewer, f Filter, unit string, each int) ([]Waste, error) {
+	users, err := l.TotalsIn(ctx, v, f, ByUser, unit)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +49,7 @@ func (l *Ledger) Wastes(ctx context.Context, f Filter, unit string, each int) ([
 			}
 			own := f
 			own.User = job.Some(user.Key)
-			example, err := l.example(ctx, own, unit, kind)
+			example, err := l.example(ctx, v, own, unit, kind)
 			if err != nil {
 				return nil, err
 			}
@@ -62,14 +63,14 @@ func (l *Ledger) Wastes(ctx context.Context, f Filter, unit string, each int) ([
 }
 
 // example returns nil if an import has just changed the runs.
-func (l *Ledger) example(ctx context.Context, f Filter, unit string, kind Avoidable) (*Run, error) {
-	days, err := l.TotalsIn(ctx, f, ByDay, unit)
+func (l *Ledger) example(ctx context.Context, v access.Viewer, f Filter, unit string, kind Avoidable) (*Run, error) {
+	days, err := l.TotalsIn(ctx, v, f, ByDay, unit)
 	if len(days) == 0 {
 		return nil, err
 	}
 	f.From = slices.MaxFunc(days, func(a, b Total) int { return a.Of(kind).Cmp(b.Of(kind)) }).First
 	f.To = f.From
-	page, err := l.Runs(ctx, RunFilter{Filter: f, Avoidable: kind}, "", exampleRuns)
+	page, err := l.Runs(ctx, v, RunFilter{Filter: f, Avoidable: kind}, "", exampleRuns)
 	if len(page.Runs) == 0 {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func (l *Ledger) example(ctx context.Context, f Filter, unit string, kind Avoida
 }
 
 // TotalsIn is Totals for the runs that are priced in one unit.
-func (l *Ledger) TotalsIn(ctx context.Context, f Filter, by Grouping, unit string) ([]Total, error) {
-	totals, err := l.Totals(ctx, f, by)
+func (l *Ledger) TotalsIn(ctx context.Context, v access.Viewer, f Filter, by Grouping, unit string) ([]Total, error) {
+	totals, err := l.Totals(ctx, v, f, by)
 	return slices.DeleteFunc(totals, func(t Total) bool { return t.Unit != unit }), err
 }

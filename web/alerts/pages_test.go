@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
@@ -112,16 +113,16 @@ func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 	p := webtest.Start(t, func(c *web.Config) { c.Mail = mailtest.Start(t).Sender })
 	store := p.Projects
 	project := must(store.Create(t.Context(), account.Operator(), allocation.Project{Site: "cabeus", Code: "s1"}, "test"))
-	join := func(user string, role allocation.Role) {
+	join := func(user string, role access.Role) {
 		ok(t, store.AddMember(t.Context(), account.Operator(), project, allocation.Newcomer{User: user, Role: role}, "test"))
 	}
-	as := map[allocation.Role]*webtest.Client{"": p.As(p.Person("stranger", "cabeus"))}
-	for _, role := range []allocation.Role{allocation.RolePI, allocation.RoleManager, allocation.RoleMember} {
+	as := map[access.Role]*webtest.Client{"": p.As(p.Person("stranger", "cabeus"))}
+	for _, role := range []access.Role{access.PI, access.Manager, access.Member} {
 		join(string(role), role)
 		as[role] = p.As(p.Person(string(role), "cabeus"))
 	}
-	join("absent", allocation.RoleManager)
-	page, pi := link.ProjectAlerts(project.ID), as[allocation.RolePI]
+	join("absent", access.Manager)
+	page, pi := link.ProjectAlerts(project.ID), as[access.PI]
 
 	pi.Get(page).Want(http.StatusOK, "in the portal and by mail", "not until they have an account")
 	save := func(typed ...string) *webtest.Reply { return pi.Get(page).Form("#alerts", typed...).Send() }
@@ -131,11 +132,11 @@ func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 	}
 	save("thresholds", "80").Want(http.StatusUnprocessableEntity, "Give a reason")
 	save("thresholds", "95% 80", "shortfall", "", "expiry", "", "reason", "Too much mail").Follow().Want(http.StatusOK, "Saved.")
-	for role, status := range map[allocation.Role]int{allocation.RoleManager: http.StatusForbidden, allocation.RoleMember: http.StatusForbidden, "": http.StatusNotFound} {
+	for role, status := range map[access.Role]int{access.Manager: http.StatusForbidden, access.Member: http.StatusForbidden, "": http.StatusNotFound} {
 		as[role].Post(page, nil).Want(status)
 	}
-	as[allocation.RoleManager].Get(page).Want(http.StatusOK, "Alerts go out at 80% and 95% of the award. The PI can change that.")
-	as[allocation.RoleMember].Get(page).Want(http.StatusForbidden)
+	as[access.Manager].Get(page).Want(http.StatusOK, "Alerts go out at 80% and 95% of the award. The PI can change that.")
+	as[access.Member].Get(page).Want(http.StatusForbidden)
 	as[""].Get(page).Want(http.StatusNotFound)
 	pi.Get(link.ProjectHistory(project.ID)).Want(http.StatusOK, "Set alerts to go out at 80% and 95%", "Too much mail")
 	save("thresholds", "", "reason", "Finished").Follow().Want(http.StatusOK, "This project's alerts are off.")

@@ -35,7 +35,7 @@ func (p Pages) Settings(w http.ResponseWriter, r *http.Request) { p.drawSettings
 
 func (p Pages) drawSettings(w http.ResponseWriter, r *http.Request, f *form.Form) {
 	current := project.Of(r.Context()).Project
-	settings, err := p.Alerts.Settings(r.Context(), current)
+	settings, err := p.Alerts.Settings(r.Context(), ui.Viewer(r.Context()), current)
 	if ui.Failed(w, r, err) {
 		return
 	}
@@ -67,7 +67,7 @@ func (p Pages) whyNoMail(ctx context.Context) string {
 }
 
 func (p Pages) recipients(ctx context.Context, of allocation.Project) ([]recipient, error) {
-	members, err := p.Projects.Members(ctx, of)
+	members, err := p.Projects.Members(ctx, ui.Viewer(ctx), of)
 	if err != nil {
 		return nil, err
 	}

@@ -64,21 +64,18 @@ func (a stored) addAlertSettings() {
 }
 
 func (a stored) getAlertSettings(ctx context.Context, in *OfProject) (AlertSettings, error) {
-	p, _, err := a.oversee(ctx, *in)
+	p, err := a.open(ctx, *in)
 	if err != nil {
 		return AlertSettings{}, err
 	}
-	settings, err := a.Alerts.Settings(ctx, p)
+	settings, err := a.Alerts.Settings(ctx, viewer(ctx), p)
 	return alertSettingsOf(settings), err
 }
 
 func (a stored) setAlertSettings(ctx context.Context, in *alertSettingsInput) (AlertSettings, error) {
-	p, access, err := a.open(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return AlertSettings{}, err
-	}
-	if !access.Leads() {
-		return AlertSettings{}, errcode.Forbid("only the project's PI or an admin can set its alerts")
 	}
 	settings, err := in.Body.read()
 	if err != nil {

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -115,10 +116,13 @@ var errNotAdmin = errcode.Forbid("this is for the admins of the site, and for a 
 // administered returns a site to its admins.
 func (a API) administered(ctx context.Context, id string) (*site.Site, error) {
 	s, err := a.site(id)
-	if err == nil && !caller(ctx).Administers(id) {
-		return nil, errNotAdmin
-	}
-	return s, err
+	return s, cmp.Or(err, viewer(ctx).At(id).MustAdminister())
+}
+
+// wholeSite returns a site for a report that would mislead if it held only the caller's own projects or runs.
+func (a API) wholeSite(ctx context.Context, id string) (*site.Site, error) {
+	s, err := a.site(id)
+	return s, cmp.Or(err, viewer(ctx).At(id).MustSeeSite())
 }
 
 // chosenSites returns the site that a filter names, or all for an empty one.

@@ -67,7 +67,7 @@ func (a stored) listEvents(ctx context.Context, in *auditInput) (auditEventList,
 }
 
 func (a stored) listProjectEvents(ctx context.Context, in *projectListInput) (auditEventList, error) {
-	p, _, err := a.oversee(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return auditEventList{}, err
 	}

@@ -57,16 +57,22 @@ func (a stored) addBalances() {
 }
 
 func (a stored) listBalances(ctx context.Context, in *balancesInput) (Balances, error) {
-	all, err := a.visibleProjects(ctx, in.Site, tokenOf(ctx).Owner == nil || in.Project != "")
+	all, err := a.visibleProjects(ctx, in.Site)
 	if err != nil {
 		return Balances{}, err
 	}
-	all = slices.DeleteFunc(all, func(m allocation.Membership) bool { return in.Project != "" && m.Project.Code != in.Project })
+	all = slices.DeleteFunc(all, func(p allocation.Project) bool {
+		if in.Project != "" {
+			return p.Code != in.Project
+		}
+		// An admin's personal token lists their own projects unless it names another.
+		return tokenOf(ctx).Owner != nil && p.Rights(viewer(ctx)).Role == ""
+	})
 	listed, page, err := pageOf(all, in.Paging, bySiteAndCode)
 	if err != nil {
 		return Balances{}, err
 	}
-	standings, err := a.Projects.Standings(ctx, each(listed, func(m allocation.Membership) allocation.Project { return m.Project }))
+	standings, err := a.Projects.Standings(ctx, viewer(ctx), listed)
 	if err != nil {
 		return Balances{}, err
 	}

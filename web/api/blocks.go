@@ -88,11 +88,11 @@ func (a stored) addBlocks() {
 }
 
 func (a stored) listBlocks(ctx context.Context, in *projectListInput) (blockList, error) {
-	p, _, err := a.open(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return blockList{}, err
 	}
-	all, err := a.Projects.BlockUses(ctx, p)
+	all, err := a.Projects.BlockUses(ctx, viewer(ctx), p)
 	if err != nil {
 		return blockList{}, err
 	}
@@ -113,7 +113,7 @@ func (a stored) recordBlock(ctx context.Context, in *newBlockInput) (prepaidBloc
 	if err := a.Projects.RecordBlock(ctx, caller(ctx), p, bought); err != nil {
 		return prepaidBlock{}, err
 	}
-	all, err := a.Projects.BlockUses(ctx, p)
+	all, err := a.Projects.BlockUses(ctx, viewer(ctx), p)
 	if err != nil {
 		return prepaidBlock{}, err
 	}
@@ -129,7 +129,7 @@ func (a stored) undoBlock(ctx context.Context, in *blockUndoInput) (*struct{}, e
 	if err != nil {
 		return nil, err
 	}
-	all, err := a.Projects.Blocks(ctx, p)
+	all, err := a.Projects.Blocks(ctx, viewer(ctx), p)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -68,15 +67,14 @@ func (a stored) addCaps() {
 }
 
 func (a stored) listCaps(ctx context.Context, in *projectListInput) (capList, error) {
-	p, access, err := a.open(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return capList{}, err
 	}
-	all, err := a.Projects.Caps(ctx, p, a.Projects.Today(p))
+	all, err := a.Projects.Caps(ctx, viewer(ctx), p, a.Projects.Today(p))
 	if err != nil {
 		return capList{}, err
 	}
-	all = slices.DeleteFunc(all, func(c allocation.Cap) bool { return !access.SeesRunsOf(c.User) })
 	caps, page, err := pageOf(all, in.Paging, func(c allocation.Cap) string { return byNames(c.User, c.Unit) })
 	return capList{each(caps, capOf), page}, err
 }
@@ -86,7 +84,7 @@ func (a stored) setCap(ctx context.Context, in *newCapInput) (spendingCap, error
 	if err != nil {
 		return spendingCap{}, err
 	}
-	all, err := a.Projects.Caps(ctx, p, a.Projects.Today(p))
+	all, err := a.Projects.Caps(ctx, viewer(ctx), p, a.Projects.Today(p))
 	if err != nil {
 		return spendingCap{}, err
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -89,9 +88,7 @@ func (a stored) settle(ctx context.Context, in OfRequest, answer func(allocation
 	if err != nil {
 		return awardRequest{}, err
 	}
-	if err := answer(r); errors.Is(err, allocation.ErrDecided) {
-		return awardRequest{}, huma.Error409Conflict("The request has already been decided.")
-	} else if err != nil {
+	if err := answer(r); err != nil {
 		return awardRequest{}, err
 	}
 	return a.getRequest(ctx, &in)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
@@ -74,11 +73,11 @@ func (a stored) addEntries() {
 }
 
 func (a stored) listEntries(ctx context.Context, in *projectListInput) (awardEntryList, error) {
-	p, access, err := a.oversee(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return awardEntryList{}, err
 	}
-	posted, err := a.Projects.Entries(ctx, p)
+	posted, err := a.Projects.Entries(ctx, viewer(ctx), p)
 	if err != nil {
 		return awardEntryList{}, err
 	}
@@ -86,10 +85,7 @@ func (a stored) listEntries(ctx context.Context, in *projectListInput) (awardEnt
 	for i, e := range posted {
 		all[i] = awardEntry{
 			Number: int64(len(posted) - i), Kind: e.Kind, FirstDay: e.Period.First, LastDay: e.Period.Last, Unit: e.Unit, Amount: e.Amount,
-			At: e.At.UTC(), By: e.By, Reason: e.Reason,
-		}
-		if access.Admin {
-			all[i].OtherProject = e.Other
+			At: e.At.UTC(), By: e.By, Reason: e.Reason, OtherProject: e.Other,
 		}
 	}
 	entries, page, err := pageOf(all, in.Paging, func(e awardEntry) string { return newestFirst(e.Number) })
@@ -101,16 +97,9 @@ func (a stored) postEntry(ctx context.Context, in *newEntryInput) (awardPeriod, 
 	if err != nil {
 		return awardPeriod{}, err
 	}
-	var period allocation.Period
-	// An entry that is refused must leave no period behind.
-	err = a.DB.InTx(ctx, func(tx pgx.Tx) (err error) {
-		projects, e := a.Projects.In(tx), in.Body
-		if period, err = projects.AddPeriod(ctx, caller(ctx), p, allocation.Span{First: e.FirstDay, Last: e.LastDay}, e.Reason); err != nil {
-			return err
-		}
-		return projects.Post(ctx, caller(ctx), p, allocation.Posting{
-			Kind: e.Kind, Period: period.ID, Unit: cmp.Or(e.Unit, s.Unit), Amount: e.Amount, To: e.To, Reason: e.Reason, Token: in.Key,
-		})
+	e := in.Body
+	period, err := a.Projects.PostIn(ctx, caller(ctx), p, allocation.Span{First: e.FirstDay, Last: e.LastDay}, allocation.Posting{
+		Kind: e.Kind, Unit: cmp.Or(e.Unit, s.Unit), Amount: e.Amount, To: e.To, Reason: e.Reason, Token: in.Key,
 	})
 	if err != nil {
 		return awardPeriod{}, about(err, allocation.FieldPeriod, allocation.FieldFirst)

@@ -12,7 +12,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 )
@@ -20,6 +22,7 @@ import (
 // Gate checks API tokens. Its zero value will do where only open routes are called.
 type Gate struct {
 	Accounts *account.Store
+	Projects *allocation.Store
 	Log      *slog.Logger
 	// Closed makes the public routes need a token too.
 	Closed bool
@@ -27,13 +30,21 @@ type Gate struct {
 	LongRunning func(http.Handler) http.Handler
 }
 
-type tokenKey struct{}
+// admitted is what the gate knows of a request that it has let through.
+type admitted struct {
+	token  account.Token
+	viewer access.Viewer
+}
 
-// tokenOf returns the token that let a request through the gate.
-func tokenOf(ctx context.Context) account.Token { return ctx.Value(tokenKey{}).(account.Token) }
+type admittedKey struct{}
 
-// caller returns whom that token acts as.
-func caller(ctx context.Context) *account.Person { return tokenOf(ctx).ActsAs() }
+func tokenOf(ctx context.Context) account.Token { return ctx.Value(admittedKey{}).(admitted).token }
+
+// viewer returns whom the token acts as, to hand to a read.
+func viewer(ctx context.Context) access.Viewer { return ctx.Value(admittedKey{}).(admitted).viewer }
+
+// caller returns the same person, to hand to a change.
+func caller(ctx context.Context) *account.Person { return viewer(ctx).Person }
 
 // demand returns an API whose operations need a token that has the scope, and serves any {site} in their path.
 func (g Gate) demand(api huma.API, scope account.Scope, freshness account.Freshness) huma.API {
@@ -45,9 +56,9 @@ func (g Gate) demand(api huma.API, scope account.Scope, freshness account.Freshn
 	guarded.UseSimpleModifier(func(op *huma.Operation) { op.Security = []map[string][]string{{scheme: {string(scope)}}} })
 	guarded.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
 		ctx.SetHeader("Cache-Control", "no-store")
-		token, refusal := g.check(ctx, scope, freshness)
+		who, refusal := g.check(ctx, scope, freshness)
 		if refusal == nil {
-			next(huma.WithValue(ctx, tokenKey{}, token))
+			next(huma.WithValue(ctx, admittedKey{}, who))
 			return
 		}
 		if refusal.GetStatus() == http.StatusUnauthorized {
@@ -71,24 +82,29 @@ func (g Gate) unlessOpen(api huma.API) huma.API {
 	return api
 }
 
-func (g Gate) check(ctx huma.Context, scope account.Scope, freshness account.Freshness) (account.Token, huma.StatusError) {
+func (g Gate) check(ctx huma.Context, scope account.Scope, freshness account.Freshness) (admitted, huma.StatusError) {
 	scheme, secret, _ := strings.Cut(ctx.Header("Authorization"), " ")
 	secret = strings.TrimSpace(secret)
 	if !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return account.Token{}, huma.Error401Unauthorized(fmt.Sprintf(
+		return admitted{}, huma.Error401Unauthorized(fmt.Sprintf(
 			"This needs an API token with the scope %s, in the header Authorization: Bearer TOKEN.", scope))
 	}
 	token, err := g.Accounts.Token(ctx.Context(), secret, freshness)
+	v := access.Viewer{Person: token.ActsAs()}
+	// A remembered token is for the routes that must need no database.
+	if err == nil && freshness == account.Checked {
+		v, err = g.Projects.Viewer(ctx.Context(), v.Person)
+	}
 	switch siteID := ctx.Param("site"); {
 	case errors.Is(err, errcode.ErrNotFound):
-		return token, huma.Error401Unauthorized("The token is unknown, has expired or was revoked.")
+		return admitted{}, huma.Error401Unauthorized("The token is unknown, has expired or was revoked.")
 	case err != nil:
 		g.Log.ErrorContext(ctx.Context(), "could not check a token", "error", err)
-		return token, huma.Error503ServiceUnavailable("The portal could not check the token. Try again in a moment.")
+		return admitted{}, huma.Error503ServiceUnavailable("The portal could not check the token. Try again in a moment.")
 	case !slices.Contains(token.Scopes, scope):
-		return token, huma.Error403Forbidden(fmt.Sprintf("The token %s lacks the scope %s.", job.Quote(token.Name), scope))
+		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s lacks the scope %s.", job.Quote(token.Name), scope))
 	case siteID != "" && !token.Serves(siteID):
-		return token, huma.Error403Forbidden(fmt.Sprintf("The token %s serves only %s.", job.Quote(token.Name), token.Site))
+		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s serves only %s.", job.Quote(token.Name), token.Site))
 	}
-	return token, nil
+	return admitted{token, v}, nil
 }

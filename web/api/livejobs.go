@@ -104,10 +104,7 @@ func (a stored) listLiveJobs(ctx context.Context, in *liveJobsInput) (LiveJobs, 
 		Only: in.Show, Server: in.Server, Queue: in.Queue, Model: in.Model, User: in.User, Project: in.Project,
 		Search: in.Search, Array: in.Array, Sort: in.Sort, Descending: in.Order == "desc", Offset: int(offset), Limit: in.Limit,
 	}
-	if f.Viewer, err = a.Projects.Viewer(ctx, caller(ctx), s.ID); err != nil {
-		return LiveJobs{}, err
-	}
-	page, err := a.Cluster.Jobs(ctx, s, f)
+	page, err := a.Cluster.Jobs(ctx, viewer(ctx), s, f)
 	list := LiveJobs{Servers: each(a.Cluster.View(s).Feeds, serverAge), Jobs: each(page.Jobs, listedJob)}
 	if page.More {
 		list.Page = pageBefore(strconv.Itoa(f.Offset + len(page.Jobs)))

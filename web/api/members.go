@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
@@ -21,12 +20,12 @@ type memberList struct {
 }
 
 type member struct {
-	ID     int64           `json:"id"`
-	Role   allocation.Role `json:"role" enum:"member,manager,pi"`
-	User   string          `json:"user,omitempty" doc:"Their name in the scheduler, if they have one." example:"user01"`
-	Name   string          `json:"name,omitempty" doc:"Left out until they have an account."`
-	Joined usage.Day       `json:"joined,omitempty" doc:"Left out for a member from the start."`
-	Left   usage.Day       `json:"left,omitempty" doc:"Their last day. Left out for a current member."`
+	ID     int64       `json:"id"`
+	Role   access.Role `json:"role" enum:"member,manager,pi"`
+	User   string      `json:"user,omitempty" doc:"Their name in the scheduler, if they have one." example:"user01"`
+	Name   string      `json:"name,omitempty" doc:"Left out until they have an account."`
+	Joined usage.Day   `json:"joined,omitempty" doc:"Left out for a member from the start."`
+	Left   usage.Day   `json:"left,omitempty" doc:"Their last day. Left out for a current member."`
 }
 
 func memberOf(m allocation.Member) member {
@@ -34,11 +33,11 @@ func memberOf(m allocation.Member) member {
 }
 
 type newMember struct {
-	User    string          `json:"user,omitempty" doc:"A scheduler user name. Give this or account."`
-	Account string          `json:"account,omitempty" doc:"A login or an e-mail address of the portal."`
-	Role    allocation.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"The default is member. Only an admin adds a PI."`
-	Joined  usage.Day       `json:"joined,omitempty" doc:"Left out, they are a member from the start."`
-	Reason  string          `json:"reason"`
+	User    string      `json:"user,omitempty" doc:"A scheduler user name. Give this or account."`
+	Account string      `json:"account,omitempty" doc:"A login or an e-mail address of the portal."`
+	Role    access.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"The default is member. Only an admin adds a PI."`
+	Joined  usage.Day   `json:"joined,omitempty" doc:"Left out, they are a member from the start."`
+	Reason  string      `json:"reason"`
 }
 
 type newMemberInput struct {
@@ -58,10 +57,10 @@ type removalInput struct {
 }
 
 type memberChange struct {
-	Role      allocation.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"Only an admin makes or changes a PI."`
-	Joined    usage.Day       `json:"joined,omitempty"`
-	FromStart bool            `json:"from_start,omitempty" doc:"In place of joined, it makes them a member from the start."`
-	Reason    string          `json:"reason"`
+	Role      access.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"Only an admin makes or changes a PI."`
+	Joined    usage.Day   `json:"joined,omitempty"`
+	FromStart bool        `json:"from_start,omitempty" doc:"In place of joined, it makes them a member from the start."`
+	Reason    string      `json:"reason"`
 }
 
 type memberChangeInput struct {
@@ -84,14 +83,14 @@ func (a stored) addMembers() {
 		Path:        projectPath + "/members",
 		Summary:     "Add a member",
 		Description: "For its PI and admins. Someone who is a member already is refused.",
-		RequestBody: example(newMember{User: "user01", Role: allocation.RoleMember, Reason: "Joined the group"}),
+		RequestBody: example(newMember{User: "user01", Role: access.Member, Reason: "Joined the group"}),
 	}), a.addMember)
 	serve(write, write.changing(huma.Operation{
 		OperationID: "change-member",
 		Path:        memberPath,
 		Summary:     "Change a member's role or first day",
 		Description: "For its PI and admins. What is left out stays as it is.",
-		RequestBody: example(memberChange{Role: allocation.RoleManager, Reason: "Runs the group's jobs"}),
+		RequestBody: example(memberChange{Role: access.Manager, Reason: "Runs the group's jobs"}),
 	}), a.changeMember)
 	serveWhole(write, huma.Operation{
 		OperationID: "remove-member",
@@ -103,11 +102,11 @@ func (a stored) addMembers() {
 }
 
 func (a stored) listMembers(ctx context.Context, in *projectListInput) (memberList, error) {
-	p, _, err := a.oversee(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return memberList{}, err
 	}
-	all, err := a.Projects.Members(ctx, p)
+	all, err := a.Projects.Members(ctx, viewer(ctx), p)
 	if err != nil {
 		return memberList{}, err
 	}
@@ -116,29 +115,18 @@ func (a stored) listMembers(ctx context.Context, in *projectListInput) (memberLi
 }
 
 func (a stored) addMember(ctx context.Context, in *newMemberInput) (added member, err error) {
-	p, _, err := a.open(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return added, err
 	}
-	newcomer := allocation.Newcomer{User: in.Body.User, Account: in.Body.Account, Role: cmp.Or(in.Body.Role, allocation.RoleMember), Joined: in.Body.Joined}
-	// The site's lock is held to the transaction's end, so the newest member is this one.
-	err = a.DB.InTx(ctx, func(tx pgx.Tx) error {
-		projects := a.Projects.In(tx)
-		if err := projects.AddMember(ctx, caller(ctx), p, newcomer, in.Body.Reason); err != nil {
-			return err
-		}
-		all, err := projects.Members(ctx, p)
-		if err == nil {
-			added = memberOf(slices.MaxFunc(all, func(a, b allocation.Member) int { return cmp.Compare(a.ID, b.ID) }))
-		}
-		return err
-	})
-	return added, err
+	newcomer := allocation.Newcomer{User: in.Body.User, Account: in.Body.Account, Role: cmp.Or(in.Body.Role, access.Member), Joined: in.Body.Joined}
+	m, err := a.Projects.Join(ctx, caller(ctx), p, newcomer, in.Body.Reason)
+	return memberOf(m), err
 }
 
-// openMember is oversee for one of the project's members.
+// openMember is open for one of the project's members.
 func (a stored) openMember(ctx context.Context, in OfMember) (allocation.Project, allocation.Member, error) {
-	p, _, err := a.oversee(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return p, allocation.Member{}, err
 	}
@@ -147,7 +135,7 @@ func (a stored) openMember(ctx context.Context, in OfMember) (allocation.Project
 }
 
 func findMember(ctx context.Context, projects *allocation.Store, p allocation.Project, id int64) (allocation.Member, error) {
-	all, err := projects.Members(ctx, p)
+	all, err := projects.Members(ctx, viewer(ctx), p)
 	if err != nil {
 		return allocation.Member{}, err
 	}
@@ -178,7 +166,7 @@ func (a stored) changeMember(ctx context.Context, in *memberChangeInput) (member
 }
 
 func (a stored) removeMember(ctx context.Context, in *removalInput) (*struct{}, error) {
-	p, _, err := a.open(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return nil, err
 	}

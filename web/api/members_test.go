@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/web/spend/spendtest"
 )
 
 func (p *portal) member(user string) string {
-	all := spendtest.Must(p.Projects.Members(p.t.Context(), p.Project))
+	all := spendtest.Must(p.Projects.Members(p.t.Context(), access.Operator(), p.Project))
 	return fmt.Sprintf("%s/members/%d", project, all[slices.IndexFunc(all, func(m allocation.Member) bool { return m.User == user })].ID)
 }
 

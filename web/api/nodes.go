@@ -75,14 +75,14 @@ func (a stored) listNodes(ctx context.Context, in *nodesInput) (nodeList, error)
 		}
 	}
 	nodes, page, err := pageOf(all, in.Paging, func(p placed) string { return p.key })
-	admin := caller(ctx).Administers(s.ID)
-	return nodeList{each(feeds, serverAge), each(nodes, func(p placed) liveNode { return nodeOf(p.server, p.node, admin) }), page}, err
+	seeSite := viewer(ctx).At(s.ID).SeeSite
+	return nodeList{each(feeds, serverAge), each(nodes, func(p placed) liveNode { return nodeOf(p.server, p.node, seeSite) }), page}, err
 }
 
-func nodeOf(server string, n *cluster.Node, admin bool) liveNode {
+func nodeOf(server string, n *cluster.Node, seeSite bool) liveNode {
 	resources := func(r job.Resources) vnodeResources { return vnodeResources{r.CPUs, mebibytes(r.Mem)} }
 	return liveNode{server, n.Name, n.Model, n.Idle(), GPUsByUse(n.GPUs()), each(n.Vnodes, func(v cluster.Vnode) liveVnode {
-		if !admin {
+		if !seeSite {
 			v.Note = ""
 		}
 		return liveVnode{v.Name, v.State, v.Note, v.Down, GPUsByUse(v.GPUs), resources(v.Has), resources(v.Assigned)}

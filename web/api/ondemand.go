@@ -49,7 +49,7 @@ func (a stored) addOnDemand() {
 }
 
 func (a stored) exportOnDemand(ctx context.Context, in *onDemandInput) (OnDemandBalances, error) {
-	s, err := a.administered(ctx, in.Site)
+	s, err := a.wholeSite(ctx, in.Site)
 	if err != nil {
 		return OnDemandBalances{}, err
 	}
@@ -58,11 +58,11 @@ func (a stored) exportOnDemand(ctx context.Context, in *onDemandInput) (OnDemand
 	if !slices.Contains(s.Units(), unit) {
 		return file, errcode.Refuse("unit", "%s counts in %s, and not in %s", s.Name, job.List(s.Units(), "and"), job.Quote(unit))
 	}
-	projects, err := a.Projects.Projects(ctx, s.ID)
+	projects, err := a.Projects.Projects(ctx, viewer(ctx), s.ID)
 	if err != nil {
 		return file, err
 	}
-	standings, err := a.Projects.Standings(ctx, projects)
+	standings, err := a.Projects.Standings(ctx, viewer(ctx), projects)
 	if err != nil {
 		return file, err
 	}
@@ -85,7 +85,7 @@ func (a stored) onDemandRows(ctx context.Context, s *site.Site, standing allocat
 	if err != nil {
 		return nil, err
 	}
-	members, err := a.Projects.Members(ctx, standing.Project)
+	members, err := a.Projects.Members(ctx, viewer(ctx), standing.Project)
 	var rows []onDemandBalance
 	for _, m := range members.Current() {
 		if m.User != "" {

@@ -86,7 +86,7 @@ func (a stored) managePeriod(ctx context.Context, in OfPeriod) (allocation.Proje
 	if err != nil {
 		return p, err
 	}
-	periods, err := a.Projects.Periods(ctx, p)
+	periods, err := a.Projects.Periods(ctx, viewer(ctx), p)
 	if err == nil {
 		_, err = find(periods, func(period allocation.Period) bool { return period.ID == in.Period })
 	}

@@ -2,13 +2,12 @@ package api
 
 import (
 	"context"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -29,15 +28,15 @@ type projectList struct {
 
 type listedProject struct {
 	Project
-	Role allocation.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"That of the token's owner, if they are in it."`
+	Role access.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"That of the token's owner, if they are in it."`
 }
 
 type projectDetail struct {
 	ProjectBalances
-	Role     allocation.Role `json:"role,omitempty" enum:"member,manager,pi" doc:"That of the token's owner, if they are in it."`
-	Periods  []awardPeriod   `json:"periods" doc:"The earliest first. They never overlap."`
-	Pace     []pace          `json:"pace" doc:"One for each unit, while a period holds today."`
-	Unfunded []unitAmount    `json:"unfunded" doc:"What its runs outside every period cost."`
+	Role     access.Role   `json:"role,omitempty" enum:"member,manager,pi" doc:"That of the token's owner, if they are in it."`
+	Periods  []awardPeriod `json:"periods" doc:"The earliest first. They never overlap."`
+	Pace     []pace        `json:"pace" doc:"One for each unit, while a period holds today."`
+	Unfunded []unitAmount  `json:"unfunded" doc:"What its runs outside every period cost."`
 }
 
 type awardPeriod struct {
@@ -116,24 +115,11 @@ func (a stored) addProjects() {
 }
 
 // open returns a project to those who may know of it, and errcode.ErrNotFound to anyone else.
-func (a stored) open(ctx context.Context, in OfProject) (allocation.Project, allocation.Access, error) {
+func (a stored) open(ctx context.Context, in OfProject) (allocation.Project, error) {
 	if _, err := a.site(in.Site); err != nil {
-		return allocation.Project{}, allocation.Access{}, err
+		return allocation.Project{}, err
 	}
-	p, err := a.Projects.ByCode(ctx, in.Site, in.Project)
-	if err != nil {
-		return p, allocation.Access{}, err
-	}
-	return a.Projects.Open(ctx, caller(ctx), p.ID)
-}
-
-// oversee is open for what a mere member may not see.
-func (a stored) oversee(ctx context.Context, in OfProject) (allocation.Project, allocation.Access, error) {
-	p, access, err := a.open(ctx, in)
-	if err == nil && !access.SeesAll() {
-		err = errcode.Forbid("this is for the project's PI and managers, and the token's owner is a %s", access.Role)
-	}
-	return p, access, err
+	return a.Projects.ByCode(ctx, viewer(ctx), in.Site, in.Project)
 }
 
 // manage is open for what only admins may do.
@@ -142,49 +128,36 @@ func (a stored) manage(ctx context.Context, in OfProject) (allocation.Project, *
 	if err != nil {
 		return allocation.Project{}, nil, err
 	}
-	p, _, err := a.open(ctx, in)
+	p, err := a.open(ctx, in)
 	return p, s, err
 }
 
-// visibleProjects returns the caller's own projects at one site or all and, if asked, the others that they administer.
-func (a stored) visibleProjects(ctx context.Context, siteID string, administered bool) ([]allocation.Membership, error) {
+// visibleProjects returns the projects that the caller may know of, at one site or all.
+func (a stored) visibleProjects(ctx context.Context, siteID string) ([]allocation.Project, error) {
 	sites, err := a.chosenSites(siteID)
 	if err != nil {
 		return nil, err
 	}
-	who := caller(ctx)
-	own, err := a.Projects.Memberships(ctx, who)
-	if err != nil {
-		return nil, err
-	}
-	own = slices.DeleteFunc(own, func(m allocation.Membership) bool { return siteID != "" && m.Project.Site != siteID })
-	all := slices.Clone(own)
+	var all []allocation.Project
 	for _, s := range sites {
-		if !administered || !who.Administers(s.ID) {
-			continue
-		}
-		projects, err := a.Projects.Projects(ctx, s.ID)
+		projects, err := a.Projects.Projects(ctx, viewer(ctx), s.ID)
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range projects {
-			if !slices.ContainsFunc(own, func(m allocation.Membership) bool { return m.Project.ID == p.ID }) {
-				all = append(all, allocation.Membership{Project: p})
-			}
-		}
+		all = append(all, projects...)
 	}
 	return all, nil
 }
 
-func bySiteAndCode(m allocation.Membership) string { return byNames(m.Project.Site, m.Project.Code) }
+func bySiteAndCode(p allocation.Project) string { return byNames(p.Site, p.Code) }
 
 func (a stored) listProjects(ctx context.Context, in *projectsInput) (projectList, error) {
-	all, err := a.visibleProjects(ctx, in.Site, true)
+	all, err := a.visibleProjects(ctx, in.Site)
 	if err != nil {
 		return projectList{}, err
 	}
 	listed, page, err := pageOf(all, in.Paging, bySiteAndCode)
-	return projectList{each(listed, func(m allocation.Membership) listedProject { return listedProject{Project(m.Project), m.Role} }), page}, err
+	return projectList{each(listed, func(p allocation.Project) listedProject { return listedProject{Project(p), p.Rights(viewer(ctx)).Role} }), page}, err
 }
 
 func (a stored) createProject(ctx context.Context, in *newProjectInput) (Project, error) {
@@ -196,11 +169,11 @@ func (a stored) createProject(ctx context.Context, in *newProjectInput) (Project
 }
 
 func (a stored) getProject(ctx context.Context, in *OfProject) (detail projectDetail, err error) {
-	p, access, err := a.open(ctx, *in)
+	p, err := a.open(ctx, *in)
 	if err != nil {
 		return detail, err
 	}
-	today, err := a.Projects.Standing(ctx, p, a.Projects.Today(p))
+	today, err := a.Projects.Standing(ctx, viewer(ctx), p, a.Projects.Today(p))
 	if err != nil {
 		return detail, err
 	}
@@ -208,20 +181,20 @@ func (a stored) getProject(ctx context.Context, in *OfProject) (detail projectDe
 	if err != nil {
 		return detail, err
 	}
-	detail = projectDetail{ProjectBalances: balances[0], Role: access.Role}
+	detail = projectDetail{ProjectBalances: balances[0], Role: p.Rights(viewer(ctx)).Role}
 	if detail.Periods, err = a.periodsOf(ctx, p); err != nil {
 		return detail, err
 	}
 	if detail.Pace, err = a.paceOf(ctx, today); err != nil {
 		return detail, err
 	}
-	unfunded, err := a.Projects.Unfunded(ctx, p)
+	unfunded, err := a.Projects.Unfunded(ctx, viewer(ctx), p)
 	detail.Unfunded = each(unfunded, unitAmountOf)
 	return detail, err
 }
 
 func (a stored) periodsOf(ctx context.Context, p allocation.Project) ([]awardPeriod, error) {
-	periods, err := a.Projects.Periods(ctx, p)
+	periods, err := a.Projects.Periods(ctx, viewer(ctx), p)
 	all := make([]awardPeriod, len(periods))
 	for i, period := range periods {
 		if all[i], err = a.periodOf(ctx, p, period); err != nil {
@@ -233,7 +206,7 @@ func (a stored) periodsOf(ctx context.Context, p allocation.Project) ([]awardPer
 
 func (a stored) periodOf(ctx context.Context, p allocation.Project, period allocation.Period) (awardPeriod, error) {
 	day := min(max(a.Projects.Today(p), period.First), period.Last)
-	standing, err := a.Projects.Standing(ctx, p, day)
+	standing, err := a.Projects.Standing(ctx, viewer(ctx), p, day)
 	return awardPeriod{period.ID, period.First, period.Last, each(standing.Balances, balanceOf)}, err
 }
 
@@ -243,7 +216,7 @@ func (a stored) paceOf(ctx context.Context, today allocation.Standing) ([]pace, 
 		return all, nil
 	}
 	for _, b := range today.Balances {
-		recent, err := a.Projects.Pace(ctx, today.Project, b.Unit, today.Day)
+		recent, err := a.Projects.Pace(ctx, viewer(ctx), today.Project, b.Unit, today.Day)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
@@ -85,7 +86,7 @@ func TestMembersAreAddedAndRemoved(t *testing.T) {
 
 func TestOnlyAdminsLearnTheFarEndOfATransfer(t *testing.T) {
 	p := start(t)
-	p.AddPeriod(spendtest.Must(p.Projects.ByCode(t.Context(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
+	p.AddPeriod(spendtest.Must(p.Projects.ByCode(t.Context(), access.Operator(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
 	transfer := allocation.Posting{Kind: allocation.Transfer, Period: p.Current.ID, Unit: "SBU", Amount: job.Whole(5), To: "s2002", Reason: "test"}
 	spendtest.Must(0, p.Projects.Post(t.Context(), account.Operator(), p.Project, transfer))
 	const rest = ", refund 10, grant 1000, grant 100"

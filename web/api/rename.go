@@ -44,6 +44,6 @@ func (a stored) renameProject(ctx context.Context, in *renamingInput) (Project, 
 	if err != nil {
 		return Project{}, err
 	}
-	renamed, _, err := a.Projects.Open(ctx, caller(ctx), p.ID)
+	renamed, err := a.Projects.ByID(ctx, viewer(ctx), p.ID)
 	return Project(renamed), err
 }

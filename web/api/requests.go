@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -115,27 +114,23 @@ func (a stored) listRequests(ctx context.Context, in *requestsInput) (awardReque
 		return awardRequestList{}, err
 	}
 	filter := allocation.RequestFilter{Site: in.Site, OnlyWaiting: in.Waiting, Most: math.MaxInt32}
-	if who := caller(ctx); in.Project != "" {
-		p, _, err := a.oversee(ctx, OfProject{in.AtSite, in.Project})
+	if in.Project != "" {
+		p, err := a.open(ctx, OfProject{in.AtSite, in.Project})
 		if err != nil {
 			return awardRequestList{}, err
 		}
 		filter.Project = p.ID
-	} else if !who.Administers(in.Site) {
-		filter.Requester = who.ID
 	}
-	all, err := a.Projects.Requests(ctx, filter)
+	all, err := a.Projects.Requests(ctx, viewer(ctx), filter)
 	if err != nil {
 		return awardRequestList{}, err
 	}
-	// A former PI no longer sees what they asked for a project.
-	all = slices.DeleteFunc(all, func(r allocation.Request) bool { return filter.Requester != 0 && r.Kind != allocation.NewProject })
 	requests, page, err := pageOf(all, in.Paging, func(r allocation.Request) string { return newestFirst(r.ID) })
 	return awardRequestList{each(requests, requestOf), page}, err
 }
 
 func (a stored) sendRequest(ctx context.Context, in *newRequestInput) (awardRequest, error) {
-	p, _, err := a.open(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return awardRequest{}, err
 	}
@@ -159,7 +154,7 @@ func (a stored) apply(ctx context.Context, application allocation.Application, a
 
 // openRequest finds a request only under its own site, which is the one that the gate has checked.
 func (a stored) openRequest(ctx context.Context, in OfRequest) (allocation.Request, error) {
-	r, _, err := a.Projects.OpenRequest(ctx, caller(ctx), in.Request)
+	r, err := a.Projects.Request(ctx, viewer(ctx), in.Request)
 	if err == nil && r.Project.Site != in.Site {
 		return allocation.Request{}, errcode.ErrNotFound
 	}

@@ -16,7 +16,7 @@ import (
 
 type runList struct {
 	Runs []Run `json:"runs" doc:"The one that ended last comes first."`
-	Sight
+	Visibility
 	Page
 }
 
@@ -136,7 +136,7 @@ func (a stored) addRuns() {
 }
 
 func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
-	visible, sight, err := a.visibleRuns(ctx, in.UsageFilter)
+	visible, visibility, err := a.visibleRuns(ctx, in.UsageFilter)
 	if err != nil {
 		return runList{}, err
 	}
@@ -154,25 +154,20 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
 		}
 		filter.Project = job.Some("")
 	}
-	page, err := a.Ledger.Runs(ctx, filter, usage.Cursor(place), in.Limit)
+	page, err := a.Ledger.Runs(ctx, viewer(ctx), filter, usage.Cursor(place), in.Limit)
 	if errors.Is(err, usage.ErrBadCursor) {
 		err = errBadCursor
 	}
-	return runList{each(page.Runs, runOf), sight, pageBefore(string(page.Next))}, err
+	return runList{each(page.Runs, runOf), visibility, pageBefore(string(page.Next))}, err
 }
 
 func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
-	d, err := a.Ledger.Run(ctx, in.Run)
-	if errors.Is(err, usage.ErrNoRun) || err == nil && d.Site != in.Site {
+	d, err := a.Ledger.Run(ctx, viewer(ctx), in.Run)
+	if err == nil && d.Site != in.Site {
 		err = errcode.ErrNotFound
 	}
 	if err != nil {
 		return runDetail{}, err
-	}
-	if access, err := a.accessTo(ctx, OfProject{in.AtSite, d.Project}); err != nil {
-		return runDetail{}, err
-	} else if !access.SeesRunsOf(d.Facts.User) {
-		return runDetail{}, errcode.ErrNotFound
 	}
 	detail := runDetail{Run: runOf(d.Run), Corrections: each(d.Corrections, func(c usage.Correction) correction {
 		return correction{unitAmountOf(c.From), unitAmountOf(c.To), c.Revision, c.At.UTC(), c.Reason}

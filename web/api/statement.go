@@ -51,7 +51,7 @@ func (a stored) getStatement(ctx context.Context, in *statementInput) (projectSt
 	if err != nil {
 		return projectStatement{}, err
 	}
-	p, _, err := a.oversee(ctx, in.OfProject)
+	p, err := a.open(ctx, in.OfProject)
 	if err != nil {
 		return projectStatement{}, err
 	}
@@ -59,7 +59,7 @@ func (a stored) getStatement(ctx context.Context, in *statementInput) (projectSt
 	if err != nil {
 		return projectStatement{}, err
 	}
-	read, err := statement.Read(ctx, a.Projects, a.Ledger, s, p, span)
+	read, err := statement.Read(ctx, viewer(ctx), a.Projects, a.Ledger, s, p, span)
 	if err != nil {
 		return projectStatement{}, err
 	}

@@ -15,7 +15,7 @@ type usageTotals struct {
 	Totals       []usageTotal `json:"totals" doc:"In order of key and unit."`
 	UnpricedRuns int64        `json:"unpriced_runs" doc:"Runs that match and that no total counts, since they have no price."`
 	UsageUpTo    time.Time    `json:"usage_up_to,omitzero" doc:"The end of the latest run in the site's ledger."`
-	Sight
+	Visibility
 	Page
 }
 
@@ -50,11 +50,11 @@ func (a stored) addTotals() {
 }
 
 func (a stored) listTotals(ctx context.Context, in *totalsInput) (out usageTotals, err error) {
-	visible, sight, err := a.visibleRuns(ctx, in.UsageFilter)
+	visible, visibility, err := a.visibleRuns(ctx, in.UsageFilter)
 	if err != nil {
 		return out, err
 	}
-	all, err := a.Ledger.Totals(ctx, visible, in.By)
+	all, err := a.Ledger.Totals(ctx, viewer(ctx), visible, in.By)
 	if err != nil {
 		return out, err
 	}
@@ -62,10 +62,10 @@ func (a stored) listTotals(ctx context.Context, in *totalsInput) (out usageTotal
 	if err != nil {
 		return out, err
 	}
-	out = usageTotals{Sight: sight, Page: page, Totals: each(totals, func(t usage.Total) usageTotal {
+	out = usageTotals{Visibility: visibility, Page: page, Totals: each(totals, func(t usage.Total) usageTotal {
 		return usageTotal{t.Key, t.Unit, t.Runs, t.GPUHours(), t.Amount, avoidableSpend{t.IdleGPUs, t.Failed, t.TimedOut}}
 	})}
-	groups, err := a.Ledger.Unpriced(ctx, visible)
+	groups, err := a.Ledger.Unpriced(ctx, viewer(ctx), visible)
 	if err != nil {
 		return out, err
 	}

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -55,18 +54,13 @@ func (a stored) addUnmatched() {
 }
 
 func (a stored) listUnmatchedCodes(ctx context.Context, in *siteListInput) (unmatchedCodeList, error) {
-	if _, err := a.administered(ctx, in.Site); err != nil {
+	if _, err := a.site(in.Site); err != nil {
 		return unmatchedCodeList{}, err
 	}
-	isProject, err := a.Projects.IsProject(ctx, in.Site)
+	all, err := a.Projects.UnmatchedCodes(ctx, viewer(ctx), in.Site)
 	if err != nil {
 		return unmatchedCodeList{}, err
 	}
-	all, err := a.Ledger.Codes(ctx, in.Site)
-	if err != nil {
-		return unmatchedCodeList{}, err
-	}
-	all = slices.DeleteFunc(all, func(c usage.Code) bool { return isProject(c.Code) })
 	// A key is never empty, since that is the place before the first page.
 	codes, page, err := pageOf(all, in.Paging, func(c usage.Code) string { return byNames(c.Code, "") })
 	return unmatchedCodeList{each(codes, func(c usage.Code) unmatchedCode {
@@ -75,10 +69,10 @@ func (a stored) listUnmatchedCodes(ctx context.Context, in *siteListInput) (unma
 }
 
 func (a stored) listUnpricedCauses(ctx context.Context, in *siteListInput) (unpricedGroupList, error) {
-	if _, err := a.administered(ctx, in.Site); err != nil {
+	if _, err := a.wholeSite(ctx, in.Site); err != nil {
 		return unpricedGroupList{}, err
 	}
-	all, err := a.Ledger.Unpriced(ctx, usage.Filter{Site: in.Site})
+	all, err := a.Ledger.Unpriced(ctx, viewer(ctx), usage.Filter{Site: in.Site})
 	if err != nil {
 		return unpricedGroupList{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
+	"gpuportal/web/ui"
 )
 
 // codeWarning says what an admin should know before granting the code that a request for a new project names.
@@ -20,10 +21,10 @@ func (p Pages) codeWarning(ctx context.Context, r allocation.Request) (string, e
 	if r.Kind != allocation.NewProject || r.Decision != nil || wish.Code == "" {
 		return "", nil
 	}
-	if _, err := p.Projects.ByCode(ctx, wish.Site, wish.Code); !errors.Is(err, errcode.ErrNotFound) {
+	if _, err := p.Projects.ByCode(ctx, ui.Viewer(ctx), wish.Site, wish.Code); !errors.Is(err, errcode.ErrNotFound) {
 		return "Another project has the code " + wish.Code + ", so this one needs a different code.", err
 	}
-	codes, err := p.Ledger.Codes(ctx, wish.Site)
+	codes, err := p.Ledger.Codes(ctx, ui.Viewer(ctx), wish.Site)
 	at := slices.IndexFunc(codes, func(c usage.Code) bool { return c.Code == wish.Code })
 	if at < 0 {
 		return "", err

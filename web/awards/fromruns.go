@@ -3,6 +3,7 @@ package awards
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
@@ -20,11 +21,9 @@ func codeTick(code usage.Code) allocation.Field { return allocation.Field("code 
 
 // unmatched answers the request if it fails.
 func (p Pages) unmatched(w http.ResponseWriter, r *http.Request) ([]usage.Code, bool) {
-	siteID := ui.VisitOf(r.Context()).Site.ID
-	codes, err := p.Ledger.Codes(r.Context(), siteID)
-	if err == nil {
-		codes, err = p.Projects.Unmatched(r.Context(), siteID, codes)
-	}
+	visit := ui.VisitOf(r.Context())
+	codes, err := p.Projects.UnmatchedCodes(r.Context(), visit.Viewer, visit.Site.ID)
+	codes = slices.DeleteFunc(codes, func(c usage.Code) bool { return c.Code == "" })
 	return codes, !ui.Failed(w, r, err)
 }
 

@@ -35,13 +35,13 @@ func (p Pages) Manage(w http.ResponseWriter, r *http.Request) { p.drawManage(w, 
 
 func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	ctx, current := r.Context(), project.Of(r.Context())
-	periods, err := p.Projects.Periods(ctx, current.Project)
+	periods, err := p.Projects.Periods(ctx, ui.Viewer(ctx), current.Project)
 	if ui.Failed(w, r, err) {
 		return
 	}
 	v, entry := manageView{periods: periods}, form.Values{}
 	for _, period := range periods {
-		standing, err := p.Projects.Standing(ctx, current.Project, period.Last)
+		standing, err := p.Projects.Standing(ctx, ui.Viewer(ctx), current.Project, period.Last)
 		if ui.Failed(w, r, err) {
 			return
 		}
@@ -50,7 +50,7 @@ func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.For
 			entry[allocation.FieldPeriod] = form.IDText(period.ID)
 		}
 	}
-	if v.entries, err = p.Projects.Entries(ctx, current.Project); ui.Failed(w, r, err) {
+	if v.entries, err = p.Projects.Entries(ctx, ui.Viewer(ctx), current.Project); ui.Failed(w, r, err) {
 		return
 	}
 	v.rename = sent.OrEdit(formRename, nameValues(current.Project))
@@ -117,7 +117,7 @@ func (p Pages) Period(w http.ResponseWriter, r *http.Request) { p.drawPeriod(w, 
 
 // periodOf finds the one in the address.
 func periodOf(r *http.Request, s *allocation.Store) (allocation.Period, error) {
-	periods, err := s.Periods(r.Context(), project.Of(r.Context()).Project)
+	periods, err := s.Periods(r.Context(), ui.Viewer(r.Context()), project.Of(r.Context()).Project)
 	at := slices.IndexFunc(periods, func(period allocation.Period) bool { return period.ID == form.PathID(r, "period") })
 	if at < 0 {
 		return allocation.Period{}, cmp.Or(err, errcode.ErrNotFound)

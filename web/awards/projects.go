@@ -42,7 +42,7 @@ type listing struct {
 
 // List shows a site's projects, with today's balances.
 func (p Pages) List(w http.ResponseWriter, r *http.Request) {
-	projects, err := p.Projects.Projects(r.Context(), ui.VisitOf(r.Context()).Site.ID)
+	projects, err := p.Projects.Projects(r.Context(), ui.Viewer(r.Context()), ui.VisitOf(r.Context()).Site.ID)
 	if ui.Failed(w, r, err) {
 		return
 	}
@@ -51,7 +51,7 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 		return !strings.Contains(strings.ToLower(p.String()), strings.ToLower(v.search))
 	})
 	v.matching = len(projects)
-	if v.standings, err = p.Projects.Standings(r.Context(), projects[:min(len(projects), mostListed)]); !ui.Failed(w, r, err) {
+	if v.standings, err = p.Projects.Standings(r.Context(), ui.Viewer(r.Context()), projects[:min(len(projects), mostListed)]); !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, listPage(v))
 	}
 }

@@ -22,7 +22,7 @@ const (
 func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
 	var waiting, decided []allocation.Request
 	for _, s := range ui.VisitOf(r.Context()).Administered() {
-		requests, err := p.Projects.Requests(r.Context(), allocation.RequestFilter{Site: s.ID})
+		requests, err := p.Projects.Requests(r.Context(), ui.Viewer(r.Context()), allocation.RequestFilter{Site: s.ID})
 		if ui.Failed(w, r, err) {
 			return
 		}
@@ -42,8 +42,8 @@ func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
 // request finds the one in the address if it is the person's to decide, or answers the HTTP request.
 func (p Pages) request(w http.ResponseWriter, r *http.Request) (allocation.Request, bool) {
 	visit := ui.VisitOf(r.Context())
-	request, access, err := p.Projects.OpenRequest(r.Context(), visit.Person, form.PathID(r, "request"))
-	if err == nil && !access.Admin {
+	request, err := p.Projects.Request(r.Context(), visit.Viewer, form.PathID(r, "request"))
+	if err == nil && !request.Project.Rights(visit.Viewer).Administer {
 		err = errcode.ErrNotFound
 	}
 	if ui.Failed(w, r, err) {
@@ -61,7 +61,7 @@ func (p Pages) drawRequest(w http.ResponseWriter, r *http.Request, sent *form.Fo
 	if !ok {
 		return
 	}
-	standing, err := p.Projects.Standing(r.Context(), request.Project, p.Projects.Today(request.Project))
+	standing, err := p.Projects.Standing(r.Context(), ui.Viewer(r.Context()), request.Project, p.Projects.Today(request.Project))
 	if ui.Failed(w, r, err) {
 		return
 	}

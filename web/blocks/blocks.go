@@ -27,7 +27,7 @@ type Pages struct{ Projects *allocation.Store }
 func (p Pages) Show(w http.ResponseWriter, r *http.Request) { p.draw(w, r, nil) }
 
 func (p Pages) draw(w http.ResponseWriter, r *http.Request, sent *form.Form) {
-	uses, err := p.Projects.BlockUses(r.Context(), project.Of(r.Context()).Project)
+	uses, err := p.Projects.BlockUses(r.Context(), ui.Viewer(r.Context()), project.Of(r.Context()).Project)
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, sent.Status(), page(uses, sent.Or(formRecord, form.Values{allocation.FieldCount: "1"}), sent.Or(formUndo, nil)))
 	}

@@ -99,7 +99,7 @@ func page(uses []allocation.BlockUse, record, undo *form.Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Access.Admin {
+			if p.Rights.Administer {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<div class=\"block-forms\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
@@ -31,7 +32,7 @@ func start(t *testing.T) fixture {
 	p := spendtest.Start(t)
 	p.Person("pi", site)
 	p.SiteAdmin("admin", site)
-	p.Project = p.AddProject(site, "train", allocation.Newcomer{User: "pi", Role: allocation.RolePI})
+	p.Project = p.AddProject(site, "train", allocation.Newcomer{User: "pi", Role: access.PI})
 	p.Current = p.AddPeriod(p.Project, "2027-01-01", "2027-12-31")
 	p.Post(p.Project, p.Current, allocation.Grant, "100000", "USD")
 	return fixture{p, t}
@@ -67,7 +68,7 @@ var around = runs(
 
 func (f fixture) wantSpent(want string) {
 	f.t.Helper()
-	b := spendtest.Must(f.Projects.Standing(f.t.Context(), f.Project, f.Current.Last)).In("USD")
+	b := spendtest.Must(f.Projects.Standing(f.t.Context(), access.Operator(), f.Project, f.Current.Last)).In("USD")
 	if b.Spent.String() != want || b.Awarded.String() != "100000" {
 		f.t.Errorf("%s of %s is spent, want %s of 100000", b.Spent, b.Awarded, want)
 	}
@@ -91,7 +92,7 @@ func TestRunsInsideABlockDrawNothingWhicheverCameFirst(t *testing.T) {
 			f := start(t)
 			steps(func() { f.record("2027-02-10", "2027-02-11") }, func() { f.Import(site, around) })
 			f.wantSpent("19523.808") // 18,000 + 4 × 380.952
-			other := spendtest.Must(f.Ledger.Totals(t.Context(), usage.Filter{Site: site, Project: job.Some("other")}, usage.Overall))
+			other := spendtest.Must(f.Ledger.Totals(t.Context(), access.Operator(), usage.Filter{Site: site, Project: job.Some("other")}, usage.Overall))
 			if got := other[0].Amount.String(); got != "380.952" {
 				t.Errorf("another project's job draws %s", got)
 			}
@@ -106,7 +107,7 @@ func TestThePIsPagesShowTheBlockAndItsUse(t *testing.T) {
 	pi := f.Login("pi")
 	pi.Get(link.Project(f.Project.ID)).Want(http.StatusOK, "19,523.81", "25% used: 432 of 1,728 GPU-hours", "13,500.00 USD went on idle time",
 		"18,000.00 USD went on prepaid blocks", "if no more blocks are bought")
-	run := spendtest.Must(f.Ledger.Runs(t.Context(), usage.RunFilter{Filter: usage.Filter{Site: site}, JobID: "1"}, "", 1)).Runs[0]
+	run := spendtest.Must(f.Ledger.Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: site}, JobID: "1"}, "", 1)).Runs[0]
 	pi.Get(link.Run(run.ID)).Want(http.StatusOK, "3,809.52", "draws nothing")
 	pi.Get(link.StatementFor(f.Project.ID, f.Current.Span, "")).Want(http.StatusOK, "80,476.192")
 	pi.Get(link.StatementFor(f.Project.ID, f.Current.Span, ".csv")).
@@ -207,7 +208,7 @@ func TestAnAdminRecordsABlockAndUndoesIt(t *testing.T) {
 	tab.Inspect("blocks-overview")
 
 	tab.Go(f.URL + link.Blocks(f.Project.ID))
-	id := fmt.Sprint(spendtest.Must(f.Projects.Blocks(t.Context(), f.Project))[0].ID)
+	id := fmt.Sprint(spendtest.Must(f.Projects.Blocks(t.Context(), access.Operator(), f.Project))[0].ID)
 	tab.Set("#undo select", id)
 	tab.Type("#undo [name=reason]", "the wrong project")
 	tab.Follow("#undo button")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
@@ -77,7 +78,7 @@ func TestTheBuilderShowsWhatAJobLeaves(t *testing.T) {
 func TestASiteThatNeedsTwoBalancesDrawsOne(t *testing.T) {
 	p := spendtest.Start(t)
 	client := p.As(p.Person("user001", "cirrus"))
-	project := p.AddProject("cirrus", "t01", allocation.Newcomer{User: "user001", Role: allocation.RolePI})
+	project := p.AddProject("cirrus", "t01", allocation.Newcomer{User: "user001", Role: access.PI})
 	period := p.AddPeriod(project, "2027-01-01", "2027-12-31")
 	p.Post(project, period, allocation.Grant, "100", "GPU-hours")
 	client.Get("/sites/cirrus/build?gpus=2").Want(http.StatusOK, "98 GPU-hours would remain", "Cirrus needs an award of CPU core-hours")

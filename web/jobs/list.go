@@ -49,7 +49,7 @@ func Read(r *http.Request, ledger *usage.Ledger, scope Scope) (*List, error) {
 		return l, nil
 	}
 	filters := l.filters()
-	if l.page, err = ledger.RunsOfAny(r.Context(), filters, l.from, pageSize); errors.Is(err, usage.ErrBadCursor) {
+	if l.page, err = ledger.RunsOfAny(r.Context(), ui.Viewer(r.Context()), filters, l.from, pageSize); errors.Is(err, usage.ErrBadCursor) {
 		l.fault = ui.Sentence(err)
 		return l, nil
 	} else if err != nil {
@@ -92,7 +92,7 @@ func (l *List) addUp(ctx context.Context, ledger *usage.Ledger, filters []usage.
 		if f != (usage.RunFilter{Filter: f.Filter, Avoidable: f.Avoidable}) {
 			return nil
 		}
-		totals, err := ledger.Totals(ctx, f.Filter, usage.Overall)
+		totals, err := ledger.Totals(ctx, ui.Viewer(ctx), f.Filter, usage.Overall)
 		if err != nil {
 			return err
 		}

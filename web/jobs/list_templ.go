@@ -101,7 +101,7 @@ func projectPage(l *List) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if !project.Of(ctx).Access.SeesAll() {
+			if !project.Of(ctx).Rights.SeeAll {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<p class=\"muted\">As a member, you see only your own jobs.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

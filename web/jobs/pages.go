@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"context"
 	"net/http"
 
 	"gpuportal/internal/allocation"
@@ -21,7 +22,7 @@ type Pages struct {
 func (p Pages) Mine(w http.ResponseWriter, r *http.Request) {
 	visit, scope := ui.VisitOf(r.Context()), Scope{Address: link.MyJobs}
 	for _, s := range visit.AllSites {
-		if user := visit.Person.SchedulerUsers[s.ID]; user != "" {
+		if user := visit.At(s.ID).User; user != "" {
 			scope.Within = append(scope.Within, usage.Filter{Site: s.ID, User: job.Some(user)})
 		}
 	}
@@ -34,25 +35,21 @@ func (p Pages) Mine(w http.ResponseWriter, r *http.Request) {
 }
 
 // Visible chooses the runs of a project that its viewer may see. It reports false if there can be none.
-func Visible(p *project.Current) (usage.Filter, bool) {
-	f := usage.Filter{Site: p.Site, Project: job.Some(p.Code)}
-	if p.Access.SeesAll() {
-		return f, true
-	}
-	f.User = job.Some(p.Access.User)
-	return f, p.Access.User != ""
+func Visible(ctx context.Context, p *project.Current) (usage.Filter, bool) {
+	f, err := usage.Visible(ui.Viewer(ctx), usage.Filter{Site: p.Site, Project: job.Some(p.Code)})
+	return f, err == nil
 }
 
 // OfProject lists the runs of the project that project.Load found.
 func (p Pages) OfProject(w http.ResponseWriter, r *http.Request) {
 	current := project.Of(r.Context())
-	members, err := p.Projects.Members(r.Context(), current.Project)
+	members, err := p.Projects.Stays(r.Context(), ui.Viewer(r.Context()), current.Project)
 	if err != nil {
 		ui.Fail(w, r, err)
 		return
 	}
 	scope := Scope{Address: link.ProjectJobs(current.ID), Members: &members}
-	if visible, some := Visible(current); some {
+	if visible, some := Visible(r.Context(), current); some {
 		scope.Within = []usage.Filter{visible}
 	}
 	list, err := Read(r, p.Ledger, scope)

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
@@ -16,6 +13,7 @@ import (
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/review"
 	"gpuportal/web/drawing"
+	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
@@ -32,47 +30,34 @@ type runView struct {
 // Run shows one run to its user, to those who see all of its project, and to its site's admins.
 // Anyone else gets the same answer as for an id that no run has.
 func (p Pages) Run(w http.ResponseWriter, r *http.Request) {
-	id, _ := strconv.ParseInt(chi.URLParam(r, "run"), 10, 64) // No run has the id that a failure gives.
-	switch v, err := p.readRun(r.Context(), id); {
-	case errors.Is(err, usage.ErrNoRun):
-		ui.NotFound(w, r)
-	case err != nil:
-		ui.Fail(w, r, err)
-	default:
+	v, err := p.readRun(r.Context(), form.PathID(r, "run"))
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, runPage(v))
 	}
 }
 
 func (p Pages) readRun(ctx context.Context, id int64) (*runView, error) {
-	detail, err := p.Ledger.Run(ctx, id)
+	detail, err := p.Ledger.Run(ctx, ui.Viewer(ctx), id)
 	if err != nil {
 		return nil, err
 	}
 	visit, v := ui.VisitOf(ctx), &runView{Detail: detail}
-	access := allocation.Access{Admin: visit.Person.Administers(v.Site), User: visit.Person.SchedulerUsers[v.Site]}
-	owner, err := p.Projects.ByCode(ctx, v.Site, v.Project)
+	owner, err := p.Projects.ByCode(ctx, visit.Viewer, v.Site, v.Project)
 	if err == nil {
-		var inProject allocation.Access
-		if _, inProject, err = p.Projects.Open(ctx, visit.Person, owner.ID); err == nil {
-			access, v.projectAddress = inProject, link.Project(owner.ID)
-		}
-	}
-	if err != nil && !errors.Is(err, errcode.ErrNotFound) {
+		v.projectAddress = link.Project(owner.ID)
+	} else if !errors.Is(err, errcode.ErrNotFound) {
 		return nil, err
-	}
-	if !access.SeesRunsOf(v.Facts.User) {
-		return nil, usage.ErrNoRun
 	}
 
 	visit.Site = visit.SiteByID(v.Site)
 	v.Comparison, v.cheaper = review.Compare(&v.Detail), review.FindCheaper(visit.Site, &v.Run, visit.Now)
-	if form, held := review.Again(visit.Site, &v.Run, visit.Now); held {
-		v.again = link.Job(v.Site, form)
+	if again, held := review.Again(visit.Site, &v.Run, visit.Now); held {
+		v.again = link.Job(v.Site, again)
 	}
 	if v.projectAddress == "" {
 		// What a project knows of its members and periods is not for outsiders, even on their own job.
 		v.flags = flagsOf(&v.Run, nil)
-		if access.Admin {
+		if visit.At(v.Site).SeeSite {
 			v.flags = append(v.flags, flag{message: "No project has this job's code, so no balance counts it yet."})
 		}
 		return v, nil
@@ -82,12 +67,12 @@ func (p Pages) readRun(ctx context.Context, id int64) (*runView, error) {
 }
 
 func (p Pages) projectFlags(ctx context.Context, owner allocation.Project, run *usage.Run) ([]flag, error) {
-	members, err := p.Projects.Members(ctx, owner)
+	members, err := p.Projects.Stays(ctx, ui.Viewer(ctx), owner)
 	if err != nil {
 		return nil, err
 	}
 	flags := flagsOf(run, &members)
-	periods, err := p.Projects.Periods(ctx, owner)
+	periods, err := p.Projects.Periods(ctx, ui.Viewer(ctx), owner)
 	if !slices.ContainsFunc(periods, func(period allocation.Period) bool { return period.Contains(run.Day) }) {
 		flags = append(flags, flag{message: "The job ended outside every award period of " + owner.Code + ", so it is unfunded and no balance counts it."})
 	}

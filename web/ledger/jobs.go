@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
 	"gpuportal/web/link"
@@ -14,7 +13,6 @@ import (
 
 // Pages serves the pages of this package, about the site that awards.ChooseSite chose.
 type Pages struct {
-	DB       *postgres.DB
 	Ledger   *usage.Ledger
 	Projects *allocation.Store
 }

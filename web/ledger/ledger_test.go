@@ -18,6 +18,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/site/builtin"
@@ -155,7 +156,7 @@ func TestASiteAdminSeesOnlyTheirSites(t *testing.T) {
 		}
 	}
 	upload(other, spendtest.Site, "log", spendtest.Log(spendtest.Run{ID: 10, User: "zoe", End: "2027-02-01 12:00", Hours: 1})).Want(http.StatusNotFound)
-	same(t, len(spendtest.Runs), len(spendtest.Must(p.Ledger.Runs(t.Context(), usage.RunFilter{Filter: usage.Filter{Site: spendtest.Site}}, "", 99)).Runs))
+	same(t, len(spendtest.Runs), len(spendtest.Must(p.Ledger.Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: spendtest.Site}}, "", 99)).Runs))
 }
 
 func TestUnmatchedRunsAttachOnceTheirCauseIsMended(t *testing.T) {

@@ -28,16 +28,10 @@ func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p Pages) readUnmatched(ctx context.Context, siteID string) (v unmatchedView, err error) {
-	isProject, err := p.Projects.IsProject(ctx, siteID)
-	if err != nil {
+	if v.codes, err = p.Projects.UnmatchedCodes(ctx, ui.Viewer(ctx), siteID); err != nil {
 		return v, err
 	}
-	codes, err := p.Ledger.Codes(ctx, siteID)
-	if err != nil {
-		return v, err
-	}
-	v.codes = slices.DeleteFunc(codes, func(c usage.Code) bool { return isProject(c.Code) })
-	reasons, err := p.Ledger.Unpriced(ctx, usage.Filter{Site: siteID})
+	reasons, err := p.Ledger.Unpriced(ctx, ui.Viewer(ctx), usage.Filter{Site: siteID})
 	if err != nil {
 		return v, err
 	}
@@ -48,7 +42,7 @@ func (p Pages) readUnmatched(ctx context.Context, siteID string) (v unmatchedVie
 		}
 		v.causes[at] = append(v.causes[at], reason)
 	}
-	v.flagged, err = p.Ledger.Flagged(ctx, siteID)
+	v.flagged, err = p.Ledger.Flagged(ctx, ui.Viewer(ctx), siteID)
 	return v, err
 }
 

@@ -9,9 +9,6 @@ import (
 	"mime/multipart"
 	"net/http"
 
-	"github.com/jackc/pgx/v5"
-
-	"gpuportal/internal/audit"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/scheduler/record"
@@ -100,7 +97,7 @@ func (p Pages) receive(w http.ResponseWriter, r *http.Request, u *upload) error 
 		return errNoFile
 	}
 	in := usage.Import{Site: ui.VisitOf(r.Context()).Site.ID, OtherServer: u.others.take}
-	if in.IsProject, err = p.Projects.IsProject(r.Context(), in.Site); err != nil {
+	if in.IsProject, err = p.Projects.IsProject(r.Context(), ui.Viewer(r.Context()), in.Site); err != nil {
 		return err
 	}
 	for {
@@ -168,12 +165,8 @@ func (p Pages) record(ctx context.Context, u *upload) error {
 	if len(u.files) == 1 {
 		from = job.Quote(u.files[0].name)
 	}
-	return p.DB.InTx(ctx, func(tx pgx.Tx) error {
-		return audit.Record(ctx, tx, audit.Event{
-			At: visit.Now, Who: visit.Person.Actor(), Site: visit.Site.ID, Kind: "usage.imported",
-			Summary: fmt.Sprintf("Imported %s from %s", job.Count(u.Imported, "run"), from),
-		})
-	})
+	summary := fmt.Sprintf("Imported %s from %s", job.Count(u.Imported, "run"), from)
+	return p.Ledger.RecordImport(ctx, visit.Person, visit.Site.ID, summary, visit.Now)
 }
 
 // tone is good only if every row went in.

@@ -43,13 +43,13 @@ func (p Pages) Use(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p Pages) readUse(ctx context.Context, v *useView, f usage.Filter) error {
-	projects, err := p.Projects.Projects(ctx, f.Site)
+	projects, err := p.Projects.Projects(ctx, ui.Viewer(ctx), f.Site)
 	if err != nil {
 		return err
 	}
 	totals := make(map[usage.Grouping][]usage.Total)
 	for _, by := range [...]usage.Grouping{usage.Overall, usage.ByProject, usage.ByQueue, usage.ByMonth} {
-		if totals[by], err = p.Ledger.Totals(ctx, f, by); err != nil {
+		if totals[by], err = p.Ledger.Totals(ctx, ui.Viewer(ctx), f, by); err != nil {
 			return err
 		}
 	}

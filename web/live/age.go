@@ -51,7 +51,7 @@ func (sc scene) warning(f cluster.Feed) string {
 	var failure string
 	if f.Failure != "" {
 		failure = " The collector could not read the scheduler at " + sc.clock(f.Reported) + "."
-		if sc.admin {
+		if sc.seeSite {
 			failure += " It reports: " + f.Failure
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/web/spend/spendtest"
@@ -31,7 +32,7 @@ func start(t testing.TB) portal {
 	p := portal{spendtest.Start(t), t}
 	p.Person("member", "cabeus")
 	p.Person("pi", "cabeus")
-	p.AddProject("cabeus", "s1001", allocation.Newcomer{User: "pi", Role: allocation.RolePI}, allocation.Newcomer{User: "member", Role: allocation.RoleMember})
+	p.AddProject("cabeus", "s1001", allocation.Newcomer{User: "pi", Role: access.PI}, allocation.Newcomer{User: "member", Role: access.Member})
 	return p
 }
 

@@ -245,7 +245,7 @@ func warnings(sc scene) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if sc.admin {
+				if sc.seeSite {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<span>Run <code>portal collect</code> where the scheduler's commands work.</span>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

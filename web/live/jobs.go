@@ -33,9 +33,8 @@ func (p *Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 	l := &jobList{scene: p.sceneOf(r)}
 	l.asked, l.fault = readFilter(r.URL.Query())
 	var err error
-	l.asked.Viewer, err = p.projects.Viewer(r.Context(), ui.VisitOf(r.Context()).Person, l.site.ID)
-	if err == nil && l.fault == nil {
-		l.page, err = p.cluster.Jobs(r.Context(), l.site, l.asked)
+	if l.fault == nil {
+		l.page, err = p.cluster.Jobs(r.Context(), l.viewer, l.site, l.asked)
 	}
 	if err != nil {
 		ui.Fail(w, r, err)
@@ -119,10 +118,10 @@ type narrowing struct{ title, user, project string }
 
 func (l *jobList) narrowings() []narrowing {
 	all := []narrowing{{title: "Everyone's"}}
-	for _, user := range l.asked.Viewer.Users {
+	if user := l.viewer.At(l.site.ID).User; user != "" {
 		all = append(all, narrowing{title: "Mine", user: user})
 	}
-	for _, code := range l.asked.Viewer.Projects {
+	for _, code := range l.viewer.Codes(l.site.ID) {
 		all = append(all, narrowing{title: code, project: code})
 	}
 	return all

@@ -119,7 +119,7 @@ func jobsPage(l *jobList) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if l.byName() && !l.asked.Viewer.All {
+					if l.byName() && !l.seeSite {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "Names are searched only in your own jobs and those of your projects.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -138,7 +138,7 @@ func jobsPage(l *jobList) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if !l.asked.Viewer.All {
+				if !l.seeSite {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "Names are hidden outside your projects. ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"gpuportal/internal/allocation"
+	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -19,30 +19,33 @@ import (
 
 // Pages serves the pages of this package.
 type Pages struct {
-	cluster  *cluster.Store
-	projects *allocation.Store
-	weeks    weeks
+	cluster *cluster.Store
+	weeks   weeks
 }
 
 // New returns the pages.
-func New(snapshots *cluster.Store, projects *allocation.Store) *Pages {
-	return &Pages{cluster: snapshots, projects: projects, weeks: weeks{read: snapshots.History, bySite: map[string]*cachedWeek{}}}
+func New(snapshots *cluster.Store) *Pages {
+	return &Pages{cluster: snapshots, weeks: weeks{read: snapshots.History, bySite: map[string]*cachedWeek{}}}
 }
 
 // scene is what each page starts from.
 type scene struct {
 	cluster.View
-	site *site.Site
-	now  time.Time
-	// admin may read what the scheduler says in free text, which can name people.
-	admin bool
+	site   *site.Site
+	now    time.Time
+	viewer access.Viewer
+	// seeSite lets them read what the scheduler says in free text, which can name people.
+	seeSite bool
 	// address is the page's own, which it asks for again to refresh itself.
 	address string
 }
 
 func (p *Pages) sceneOf(r *http.Request) scene {
 	visit := ui.VisitOf(r.Context())
-	return scene{p.cluster.View(visit.Site), visit.Site, visit.Now, visit.Person.Administers(visit.Site.ID), r.URL.RequestURI()}
+	return scene{
+		View: p.cluster.View(visit.Site), site: visit.Site, now: visit.Now, address: r.URL.RequestURI(),
+		viewer: visit.Viewer, seeSite: visit.At(visit.Site.ID).SeeSite,
+	}
 }
 
 // listed returns the feeds that have had a whole snapshot.

@@ -56,8 +56,8 @@ func (p Pages) startDraft(w http.ResponseWriter, r *http.Request, kind allocatio
 	}
 	d.today = p.Projects.Today(d.project)
 	saved, err := p.Projects.SavedJobs(ctx, visit.Person, visit.Site)
-	if err == nil {
-		d.periods, err = p.Projects.Periods(ctx, d.project)
+	if err == nil && kind != allocation.NewProject {
+		d.periods, err = p.Projects.Periods(ctx, ui.Viewer(ctx), d.project)
 	}
 	for _, s := range saved {
 		d.lines = append(d.lines, allocation.PriceLine(visit.Site, s, 0, visit.Now))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
 	"gpuportal/web/form"
@@ -20,7 +21,7 @@ type Pages struct {
 // Current is the project in the address, as its viewer may see it.
 type Current struct {
 	allocation.Project
-	Access allocation.Access
+	Rights access.Rights
 	// Standing is today's.
 	Standing allocation.Standing
 }
@@ -35,38 +36,38 @@ func Of(ctx context.Context) *Current { return ctx.Value(currentKey{}).(*Current
 func (p Pages) Load(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		visit := ui.VisitOf(r.Context())
-		found, access, err := p.Projects.Open(r.Context(), visit.Person, form.PathID(r, "id"))
+		found, err := p.Projects.ByID(r.Context(), visit.Viewer, form.PathID(r, "id"))
 		if ui.Failed(w, r, err) {
 			return
 		}
-		standing, err := p.Projects.Standing(r.Context(), found, p.Projects.Today(found))
+		standing, err := p.Projects.Standing(r.Context(), ui.Viewer(r.Context()), found, p.Projects.Today(found))
 		if ui.Failed(w, r, err) {
 			return
 		}
 		visit.Site = visit.SiteByID(found.Site)
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), currentKey{}, &Current{found, access, standing})))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), currentKey{}, &Current{found, found.Rights(visit.Viewer), standing})))
 	})
 }
 
 // SeesAll guards routes, after Load, for the project's PI, managers and admins.
 func SeesAll(next http.Handler) http.Handler {
-	return only(allocation.Access.SeesAll, "the project's PI and managers", next)
+	return only(func(r access.Rights) bool { return r.SeeAll }, "the project's PI and managers", next)
 }
 
 // Leads guards routes, after Load, for the project's PI and admins.
 func Leads(next http.Handler) http.Handler {
-	return only(allocation.Access.Leads, "the project's PI", next)
+	return only(func(r access.Rights) bool { return r.Lead }, "the project's PI", next)
 }
 
 // Administers guards routes, after Load, for the admins of the project's site.
 func Administers(next http.Handler) http.Handler {
-	return only(func(a allocation.Access) bool { return a.Admin }, "the admins of the project's site", next)
+	return only(func(a access.Rights) bool { return a.Administer }, "the admins of the project's site", next)
 }
 
-func only(allowed func(allocation.Access) bool, whom string, next http.Handler) http.Handler {
+func only(allowed func(access.Rights) bool, whom string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if access := Of(r.Context()).Access; !allowed(access) {
-			ui.Refuse(w, r, http.StatusForbidden, "Not for your role", "This page is for "+whom+", and you are a "+access.Role.String()+".")
+		if rights := Of(r.Context()).Rights; !allowed(rights) {
+			ui.Refuse(w, r, http.StatusForbidden, "Not for your role", "This page is for "+whom+", and you are a "+rights.Role.String()+".")
 			return
 		}
 		next.ServeHTTP(w, r)

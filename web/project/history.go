@@ -12,11 +12,11 @@ const keyBefore = "before"
 // History lists the project's entries, and a page of its changes.
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
 	current := Of(r.Context())
-	entries, err := p.Projects.Entries(r.Context(), current.Project)
+	entries, err := p.Projects.Entries(r.Context(), ui.Viewer(r.Context()), current.Project)
 	if ui.Failed(w, r, err) {
 		return
 	}
-	changes, err := p.Projects.Changes(r.Context(), current.Project, form.Of("", r.URL.Query()).ID(keyBefore))
+	changes, err := p.Projects.Changes(r.Context(), ui.Viewer(r.Context()), current.Project, form.Of("", r.URL.Query()).ID(keyBefore))
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, historyPage(entries, changes))
 	}

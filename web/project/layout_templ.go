@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -31,19 +32,21 @@ type Frame struct {
 type tab struct {
 	title   string
 	address func(project int64) string
-	shown   func(allocation.Access) bool
+	shown   bool
 }
 
-var tabs = []tab{
-	{"Overview", link.Project, func(allocation.Access) bool { return true }},
-	{"Jobs", link.ProjectJobs, func(allocation.Access) bool { return true }},
-	{"Statement", link.Statement, allocation.Access.SeesAll},
-	{"Blocks", link.Blocks, func(allocation.Access) bool { return true }},
-	{"Members", link.Members, allocation.Access.SeesAll},
-	{"Requests", link.ProjectRequests, allocation.Access.SeesAll},
-	{"Alerts", link.ProjectAlerts, allocation.Access.SeesAll},
-	{"History", link.ProjectHistory, allocation.Access.SeesAll},
-	{"Awards (admin)", link.AdminProject, func(a allocation.Access) bool { return a.Admin }},
+func tabsFor(rights access.Rights) []tab {
+	return []tab{
+		{"Overview", link.Project, true},
+		{"Jobs", link.ProjectJobs, true},
+		{"Statement", link.Statement, rights.SeeAll},
+		{"Blocks", link.Blocks, true},
+		{"Members", link.Members, rights.SeeAll},
+		{"Requests", link.ProjectRequests, rights.SeeAll},
+		{"Alerts", link.ProjectAlerts, rights.SeeAll},
+		{"History", link.ProjectHistory, rights.SeeAll},
+		{"Awards (admin)", link.AdminProject, rights.Administer},
+	}
 }
 
 func (f Frame) title(p *Current) string {
@@ -105,7 +108,7 @@ func Layout(f Frame) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(p.String())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 67, Col: 21}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 70, Col: 21}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -118,7 +121,7 @@ func Layout(f Frame) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(f.subtitle(p, ui.VisitOf(ctx).Site.Name))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 68, Col: 64}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 71, Col: 64}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -134,7 +137,7 @@ func Layout(f Frame) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if p.Access.Role == allocation.RolePI && f.Under != link.ProjectRequests(p.ID) {
+			if p.Rights.Represent && f.Under != link.ProjectRequests(p.ID) {
 				if p.Standing.Period != nil {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<a class=\"button primary\" href=\"")
 					if templ_7745c5c3_Err != nil {
@@ -143,7 +146,7 @@ func Layout(f Frame) templ.Component {
 					var templ_7745c5c3_Var5 string
 					templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.To(ctx, link.RequestMore(p.ID))).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 76, Col: 76}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 79, Col: 76}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 					if templ_7745c5c3_Err != nil {
@@ -161,7 +164,7 @@ func Layout(f Frame) templ.Component {
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.To(ctx, link.RequestRenewal(p.ID))).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 78, Col: 79}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/layout.templ`, Line: 81, Col: 79}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 					if templ_7745c5c3_Err != nil {
@@ -177,8 +180,8 @@ func Layout(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, t := range tabs {
-				if t.shown(p.Access) && (t.address(p.ID) != link.Blocks(p.ID) || ui.VisitOf(ctx).Site.SellsBlocks()) {
+			for _, t := range tabsFor(p.Rights) {
+				if t.shown && (t.address(p.ID) != link.Blocks(p.ID) || ui.VisitOf(ctx).Site.SellsBlocks()) {
 					templ_7745c5c3_Err = ui.SubnavLink(t.title, t.address(p.ID), f.Under).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

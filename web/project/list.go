@@ -2,7 +2,6 @@ package project
 
 import (
 	"net/http"
-	"slices"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/web/ui"
@@ -19,14 +18,13 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 	for i, m := range memberships {
 		projects[i] = m.Project
 	}
-	standings, err := p.Projects.Standings(ctx, projects)
+	standings, err := p.Projects.Standings(ctx, ui.Viewer(ctx), projects)
 	if ui.Failed(w, r, err) {
 		return
 	}
-	requests, err := p.Projects.Requests(ctx, allocation.RequestFilter{Requester: person.ID})
+	requests, err := p.Projects.Requests(ctx, ui.Viewer(ctx), allocation.RequestFilter{})
 	if ui.Failed(w, r, err) {
 		return
 	}
-	requests = slices.DeleteFunc(requests, func(r allocation.Request) bool { return r.Kind != allocation.NewProject })
 	ui.Render(w, r, http.StatusOK, listPage(memberships, standings, requests))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
@@ -16,7 +17,7 @@ import (
 
 // memberOf finds the one in the address.
 func memberOf(r *http.Request, s *allocation.Store) (allocation.Member, error) {
-	members, err := s.Members(r.Context(), Of(r.Context()).Project)
+	members, err := s.Members(r.Context(), ui.Viewer(r.Context()), Of(r.Context()).Project)
 	at := slices.IndexFunc(members, func(m allocation.Member) bool { return m.ID == form.PathID(r, "member") })
 	if at < 0 {
 		return allocation.Member{}, cmp.Or(err, errcode.ErrNotFound)
@@ -63,7 +64,7 @@ func (p Pages) ChangeMember(w http.ResponseWriter, r *http.Request) {
 	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
 	p.updateMember(w, r, formRole, func(s *allocation.Store, f *form.Form, m allocation.Member) (string, error) {
 		f.Merge(roleValues(m))
-		role, joined := allocation.Role(f.Text(allocation.FieldRole)), f.OptionalDay(allocation.FieldJoined)
+		role, joined := access.Role(f.Text(allocation.FieldRole)), f.OptionalDay(allocation.FieldJoined)
 		if err := f.Err(); err != nil {
 			return "", err
 		}
@@ -75,7 +76,7 @@ func (p Pages) ChangeMember(w http.ResponseWriter, r *http.Request) {
 func (p Pages) SetCap(w http.ResponseWriter, r *http.Request) {
 	ctx, visit, current := r.Context(), ui.VisitOf(r.Context()), Of(r.Context())
 	p.updateMember(w, r, formCap, func(s *allocation.Store, f *form.Form, m allocation.Member) (string, error) {
-		caps, err := s.Caps(ctx, current.Project, current.Standing.Day)
+		caps, err := s.Caps(ctx, visit.Viewer, current.Project, current.Standing.Day)
 		if err != nil {
 			return "", err
 		}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
@@ -40,10 +41,10 @@ func (v spending) capsOf(m allocation.Member) []allocation.Cap {
 
 func (p Pages) spending(r *http.Request) (v spending, err error) {
 	current := Of(r.Context())
-	v.caps, err = p.Projects.Caps(r.Context(), current.Project, current.Standing.Day)
+	v.caps, err = p.Projects.Caps(r.Context(), ui.Viewer(r.Context()), current.Project, current.Standing.Day)
 	if period := current.Standing.Period; err == nil && period != nil {
 		runs := usage.Filter{Site: current.Site, Project: job.Some(current.Code), From: period.First, To: period.Last}
-		v.spent, err = p.Ledger.Totals(r.Context(), runs, usage.ByUser)
+		v.spent, err = p.Ledger.Totals(r.Context(), ui.Viewer(r.Context()), runs, usage.ByUser)
 	}
 	return v, err
 }
@@ -52,7 +53,7 @@ func (p Pages) spending(r *http.Request) (v spending, err error) {
 func (p Pages) Members(w http.ResponseWriter, r *http.Request) { p.drawMembers(w, r, nil) }
 
 func (p Pages) drawMembers(w http.ResponseWriter, r *http.Request, sent *form.Form) {
-	members, err := p.Projects.Members(r.Context(), Of(r.Context()).Project)
+	members, err := p.Projects.Members(r.Context(), ui.Viewer(r.Context()), Of(r.Context()).Project)
 	if ui.Failed(w, r, err) {
 		return
 	}
@@ -75,7 +76,7 @@ func (p Pages) AddMember(w http.ResponseWriter, r *http.Request) {
 	ctx, current := r.Context(), Of(r.Context())
 	n := allocation.Newcomer{
 		User: f.Text(allocation.FieldUser), Account: f.Text(allocation.FieldAccount), Typed: true,
-		Role: allocation.Role(f.Text(allocation.FieldRole)), Joined: f.OptionalDay(allocation.FieldJoined),
+		Role: access.Role(f.Text(allocation.FieldRole)), Joined: f.OptionalDay(allocation.FieldJoined),
 	}
 	if f.Try(w, r, func() error { return p.Projects.AddMember(ctx, ui.VisitOf(ctx).Person, current.Project, n, f.Reason()) }, p.drawMembers) {
 		ui.Done(w, r, link.Members(current.ID), "Added "+n.User+n.Account+" as a "+n.Role.String()+".")

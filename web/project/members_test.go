@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
@@ -19,7 +20,7 @@ func TestMembersShowTheirSpendAndJoinFromTheStartUntilThereIsSome(t *testing.T) 
 	if got := firstDay(p.Project, "18.93 SBU, no cap"); got != "2027-03-01" {
 		t.Errorf("in a project with spend, a newcomer's first day is %q", got)
 	}
-	fresh := p.AddProject(spendtest.Site, "s9009", allocation.Newcomer{User: "ann", Role: allocation.RolePI})
+	fresh := p.AddProject(spendtest.Site, "s9009", allocation.Newcomer{User: "ann", Role: access.PI})
 	if got := firstDay(fresh, "Nothing spent, no cap"); got != "" {
 		t.Errorf("in a new project, a newcomer's first day is %q", got)
 	}

@@ -12,7 +12,7 @@ import (
 
 // Requests lists what the project has asked for.
 func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
-	requests, err := p.Projects.Requests(r.Context(), allocation.RequestFilter{Project: Of(r.Context()).ID})
+	requests, err := p.Projects.Requests(r.Context(), ui.Viewer(r.Context()), allocation.RequestFilter{Site: Of(r.Context()).Site, Project: Of(r.Context()).ID})
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, requestsPage(requests))
 	}
@@ -25,10 +25,10 @@ func (p Pages) Request(w http.ResponseWriter, r *http.Request) {
 
 func (p Pages) drawRequest(w http.ResponseWriter, r *http.Request, f *form.Form) {
 	visit := ui.VisitOf(r.Context())
-	request, access, err := p.Projects.OpenRequest(r.Context(), visit.Person, form.PathID(r, "request"))
+	request, err := p.Projects.Request(r.Context(), visit.Viewer, form.PathID(r, "request"))
 	if !ui.Failed(w, r, err) {
 		visit.Site = visit.SiteByID(request.Project.Site)
-		ui.Render(w, r, f.Status(), requestPage(request, access, f))
+		ui.Render(w, r, f.Status(), requestPage(request, request.Project.Rights(visit.Viewer), f))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/usagetest"
@@ -26,7 +27,7 @@ type ledger struct {
 func fillLedger(b *testing.B, runs int) *ledger {
 	p := spendtest.Start(b)
 	pi := p.Person("user0", spendtest.Site)
-	p.Project = p.AddProject(spendtest.Site, "s1000", allocation.Newcomer{User: pi.Login, Role: allocation.RolePI})
+	p.Project = p.AddProject(spendtest.Site, "s1000", allocation.Newcomer{User: pi.Login, Role: access.PI})
 	p.Current = p.AddPeriod(p.Project, "2026-09-01", "2027-08-31")
 	p.Post(p.Project, p.Current, allocation.Grant, "5000000", "SBU")
 

@@ -21,7 +21,7 @@ type waste struct {
 }
 
 func (p Pages) readWastes(ctx context.Context, d *dashboard) error {
-	wastes, err := p.Ledger.Wastes(ctx, d.visible, d.balance.Unit, wastesOfEachKind)
+	wastes, err := p.Ledger.Wastes(ctx, ui.Viewer(ctx), d.visible, d.balance.Unit, wastesOfEachKind)
 	for _, w := range wastes {
 		d.wastes = append(d.wastes, waste{w, review.FindCheaper(d.site, &w.Example, ui.VisitOf(ctx).Now)})
 	}

@@ -123,7 +123,7 @@ func avoidableCard(d *dashboard) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if d.Access.SeesAll() {
+		if d.Rights.SeeAll {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "The rows name up to ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -7,6 +7,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
+	"gpuportal/web/ui"
 )
 
 // readBlocks keeps those that the period and unit paid for.
@@ -14,7 +15,7 @@ func (p Pages) readBlocks(ctx context.Context, d *dashboard) error {
 	if d.shown.Period == nil {
 		return nil
 	}
-	uses, err := p.Projects.BlockUses(ctx, d.Project)
+	uses, err := p.Projects.BlockUses(ctx, ui.Viewer(ctx), d.Project)
 	d.blocks = slices.DeleteFunc(uses, func(u allocation.BlockUse) bool { return u.Period != d.shown.Period.ID || u.Unit != d.balance.Unit })
 	return err
 }

@@ -64,14 +64,14 @@ var groupingTitles = map[usage.Grouping]string{usage.ByUser: "Member", usage.ByQ
 
 func (d *dashboard) groupings() []usage.Grouping {
 	all := []usage.Grouping{usage.ByUser, usage.ByQueue, usage.ByModel, usage.ByMonth}
-	if !d.Access.SeesAll() {
+	if !d.Rights.SeeAll {
 		return all[1:]
 	}
 	return all
 }
 
 func (p Pages) readBreakdown(ctx context.Context, d *dashboard) error {
-	totals, err := p.Ledger.TotalsIn(ctx, d.visible, d.by, d.balance.Unit)
+	totals, err := p.Ledger.TotalsIn(ctx, ui.Viewer(ctx), d.visible, d.by, d.balance.Unit)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (p Pages) readBreakdown(ctx context.Context, d *dashboard) error {
 	if d.by != usage.ByUser {
 		return nil
 	}
-	members, err := p.Projects.Members(ctx, d.Project)
+	members, err := p.Projects.Members(ctx, ui.Viewer(ctx), d.Project)
 	for i := range d.breakdown {
 		d.breakdown[i].noteMembership(members)
 	}

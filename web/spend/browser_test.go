@@ -3,6 +3,7 @@ package spend_test
 import (
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/web/link"
@@ -43,7 +44,7 @@ func TestFollowingTheSpendInChromium(t *testing.T) {
 	tab.Go(p.URL + link.MyJobs + "?job=7842508.pbspl4")
 	tab.Inspect("my-jobs-search")
 
-	empty := p.AddProject(spendtest.Site, "s3003", allocation.Newcomer{User: "ann", Role: allocation.RolePI})
+	empty := p.AddProject(spendtest.Site, "s3003", allocation.Newcomer{User: "ann", Role: access.PI})
 	tab.Go(p.URL + link.Project(empty.ID))
 	tab.Inspect("spend-no-award")
 	p.Post(empty, p.AddPeriod(empty, "2027-02-15", "2027-04-15"), allocation.Grant, "2.5", "SBU")

@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
+	"gpuportal/web/ui"
 )
 
 // card is one of the figures at the top. It shows words if it has any, and otherwise its amount.
@@ -115,7 +116,7 @@ func (p Pages) readBuys(ctx context.Context, d *dashboard) error {
 		return nil
 	}
 	largest := func(f usage.Filter, by usage.Grouping) (string, error) {
-		totals, err := p.Ledger.TotalsIn(ctx, f, by, d.balance.Unit)
+		totals, err := p.Ledger.TotalsIn(ctx, ui.Viewer(ctx), f, by, d.balance.Unit)
 		if len(totals) == 0 {
 			return "", err
 		}

@@ -79,7 +79,7 @@ func (p Pages) Dashboard(w http.ResponseWriter, r *http.Request) {
 
 // choose settles the period, the unit and the grouping.
 func (p Pages) choose(ctx context.Context, d *dashboard, query url.Values) (err error) {
-	if d.periods, err = p.Projects.Periods(ctx, d.Project); err != nil {
+	if d.periods, err = p.Projects.Periods(ctx, ui.Viewer(ctx), d.Project); err != nil {
 		return err
 	}
 	period := nearestPeriod(d.periods, d.today)
@@ -103,7 +103,7 @@ func (p Pages) choose(ctx context.Context, d *dashboard, query url.Values) (err 
 		// A member has followed their PI's link.
 		d.by = d.groupings()[0]
 	}
-	d.visible, d.hasRuns = jobs.Visible(d.Current)
+	d.visible, d.hasRuns = jobs.Visible(ctx, d.Current)
 	if period != nil {
 		span := soFar(*period, d.today)
 		d.visible.From, d.visible.To = span.First, span.Last
@@ -112,12 +112,12 @@ func (p Pages) choose(ctx context.Context, d *dashboard, query url.Values) (err 
 	return err
 }
 
-// standingIn keeps the standing that project.Load gave where that applies, since only it can know what is committed.
+// standingIn keeps the standing that project.Load gave where that applies.
 func (p Pages) standingIn(ctx context.Context, d *dashboard, period *allocation.Period) (allocation.Standing, error) {
 	if period == nil || period.Contains(d.today) {
 		return d.Standing, nil
 	}
-	return p.Projects.Standing(ctx, d.Project, soFar(*period, d.today).Last)
+	return p.Projects.Standing(ctx, ui.Viewer(ctx), d.Project, soFar(*period, d.today).Last)
 }
 
 // nearestPeriod is the latest period that has begun, or else the first, or nil.
@@ -162,14 +162,12 @@ func (p Pages) readOutlook(ctx context.Context, d *dashboard) error {
 	if d.shown.Period == nil {
 		return nil
 	}
-	all := d.visible
-	all.User.Set = false
-	days, err := p.Ledger.TotalsIn(ctx, all, usage.ByDay, d.balance.Unit)
+	days, err := p.Ledger.SpendByDay(ctx, ui.Viewer(ctx), d.visible, d.balance.Unit)
 	if err != nil {
 		return err
 	}
 	if d.current() {
-		if d.pace, err = p.Projects.Pace(ctx, d.Project, d.balance.Unit, d.today); err != nil {
+		if d.pace, err = p.Projects.Pace(ctx, ui.Viewer(ctx), d.Project, d.balance.Unit, d.today); err != nil {
 			return err
 		}
 		d.forecast = d.balance.Forecast(d.shown.Period.Span, d.today, d.pace)
@@ -182,7 +180,7 @@ func (p Pages) readRuns(ctx context.Context, d *dashboard) error {
 	if !d.hasRuns {
 		return nil
 	}
-	unpriced, err := p.Ledger.Unpriced(ctx, d.visible)
+	unpriced, err := p.Ledger.Unpriced(ctx, ui.Viewer(ctx), d.visible)
 	if err != nil {
 		return err
 	}
@@ -193,10 +191,10 @@ func (p Pages) readRuns(ctx context.Context, d *dashboard) error {
 }
 
 func (p Pages) readOwnCaps(ctx context.Context, d *dashboard) error {
-	if !d.current() || d.Access.User == "" {
+	if !d.current() || d.Rights.User == "" {
 		return nil
 	}
-	caps, err := p.Projects.Caps(ctx, d.Project, d.today)
-	d.ownCaps = slices.DeleteFunc(caps, func(c allocation.Cap) bool { return c.User != d.Access.User })
+	caps, err := p.Projects.Caps(ctx, ui.Viewer(ctx), d.Project, d.today)
+	d.ownCaps = slices.DeleteFunc(caps, func(c allocation.Cap) bool { return c.User != d.Rights.User })
 	return err
 }

@@ -200,7 +200,7 @@ func statementMenu(d *dashboard) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if d.Access.SeesAll() {
+		if d.Rights.SeeAll {
 			span := allocation.Span{First: d.visible.From, Last: d.visible.To}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<details id=\"statements\" class=\"menu\"><summary class=\"button\">Statement</summary><ul><li><a href=\"")
 			if templ_7745c5c3_Err != nil {
@@ -659,7 +659,7 @@ func breakdownCard(d *dashboard) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		switch {
-		case !d.Access.SeesAll():
+		case !d.Rights.SeeAll:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 42, "<h2>Your own jobs cost ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
@@ -80,7 +81,7 @@ func TestPastPeriodsAndUnfundedSpend(t *testing.T) {
 	same(t, "Expired unused 62.14 SBU when the period ended on 30 Sep 2026", past.Text("#available p"))
 	ann.Get(href(page, "#periods tr:nth-child(3) a")).Want(http.StatusOK, "1 priced job cost 18.93 SBU.")
 
-	unawarded := p.Login("dan").Get(link.Project(spendtest.Must(p.Projects.ByCode(t.Context(), spendtest.Site, "s2002")).ID))
+	unawarded := p.Login("dan").Get(link.Project(spendtest.Must(p.Projects.ByCode(t.Context(), access.Operator(), spendtest.Site, "s2002")).ID))
 	unawarded.Want(http.StatusOK, "No award period covers today", "85.185 SBU spent with no award")
 }
 
@@ -101,7 +102,7 @@ func TestAvoidableSpendLeadsToRequestsThatTheBuilderPricesLower(t *testing.T) {
 func TestUnitsAreNeverAddedUp(t *testing.T) {
 	p := spendtest.Start(t)
 	pi := p.As(p.Person("ann", "cirrus"))
-	project := p.AddProject("cirrus", "ec01", allocation.Newcomer{User: "ann", Role: allocation.RolePI})
+	project := p.AddProject("cirrus", "ec01", allocation.Newcomer{User: "ann", Role: access.PI})
 	period := p.AddPeriod(project, "2027-01-01", "2027-12-31")
 	p.Post(project, period, allocation.Grant, "50", "GPU-hours")
 	pi.Get(link.Project(project.ID)).Want(http.StatusOK, "no usage imported yet", "No job has been charged", "needs an award of CPU core-hours")
@@ -150,7 +151,7 @@ func TestWhoSeesWhat(t *testing.T) {
 func TestAMemberWithNoUserNameDoesNotOwnRunsWithNone(t *testing.T) {
 	p := spendtest.Start(t).Fill()
 	nameless := p.As(p.Person("nameless"))
-	spendtest.Must(0, p.Projects.AddMember(t.Context(), account.Operator(), p.Project, allocation.Newcomer{Account: "nameless", Role: allocation.RoleMember}, "test"))
+	spendtest.Must(0, p.Projects.AddMember(t.Context(), account.Operator(), p.Project, allocation.Newcomer{Account: "nameless", Role: access.Member}, "test"))
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 50, End: "2027-02-01 12:00", Hours: 7}))
 	for _, address := range []string{link.Project(p.Project.ID), link.ProjectJobs(p.Project.ID) + "?user=", link.MyJobs + "?user="} {
 		if text := nameless.Get(address).Want(http.StatusOK, "does not know your scheduler user name").Text("main"); strings.Contains(text, "66.255") {

@@ -8,6 +8,7 @@ import (
 	"gpuportal/internal/allocation/statement"
 	"gpuportal/internal/usage"
 	"gpuportal/web/link"
+	"gpuportal/web/ui"
 )
 
 // historyRow is one unit of an award period or, with no period, of the unfunded runs between two.
@@ -51,7 +52,7 @@ func (p Pages) readUnfunded(ctx context.Context, d *dashboard, gap statement.Str
 	}
 	f := d.visible
 	f.From, f.To = gap.First, gap.Last
-	totals, err := p.Ledger.Totals(ctx, f, usage.Overall)
+	totals, err := p.Ledger.Totals(ctx, ui.Viewer(ctx), f, usage.Overall)
 	for _, t := range totals {
 		gap.Span = allocation.Span{First: t.First, Last: t.Last}
 		address := link.ProjectRuns(d.ID, usage.RunFilter{Filter: usage.Filter{From: t.First, To: t.Last}})

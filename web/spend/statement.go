@@ -31,7 +31,7 @@ type statementView struct {
 func (p Pages) readStatement(w http.ResponseWriter, r *http.Request) *statement.Statement {
 	ctx, current := r.Context(), project.Of(r.Context())
 	s, today := ui.VisitOf(ctx).Site, current.Standing.Day
-	periods, err := p.Projects.Periods(ctx, current.Project)
+	periods, err := p.Projects.Periods(ctx, ui.Viewer(ctx), current.Project)
 	if err != nil {
 		ui.Fail(w, r, err)
 		return nil
@@ -45,7 +45,7 @@ func (p Pages) readStatement(w http.ResponseWriter, r *http.Request) *statement.
 		ui.Render(w, r, http.StatusBadRequest, statementPage(statementView{Statement: &statement.Statement{Span: usual}, fault: ui.Sentence(err)}))
 		return nil
 	}
-	st, err := statement.Read(ctx, p.Projects, p.Ledger, s, current.Project, span)
+	st, err := statement.Read(ctx, ui.Viewer(ctx), p.Projects, p.Ledger, s, current.Project, span)
 	if err != nil {
 		ui.Fail(w, r, err)
 	}
@@ -67,13 +67,13 @@ func (p Pages) Statement(w http.ResponseWriter, r *http.Request) {
 
 func (p Pages) detail(ctx context.Context, v *statementView) error {
 	for _, section := range v.Sections {
-		totals, err := p.Ledger.Totals(ctx, v.Runs(section.Span), usage.ByUser)
+		totals, err := p.Ledger.Totals(ctx, ui.Viewer(ctx), v.Runs(section.Span), usage.ByUser)
 		if err != nil {
 			return err
 		}
 		v.byUser = append(v.byUser, totals)
 	}
-	unpriced, err := p.Ledger.Unpriced(ctx, v.Runs(v.Span))
+	unpriced, err := p.Ledger.Unpriced(ctx, ui.Viewer(ctx), v.Runs(v.Span))
 	if err != nil {
 		return err
 	}

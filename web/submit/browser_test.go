@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
@@ -119,7 +120,7 @@ func (d desk) doubleClickProjectForms(late bool) {
 	d.doubleClick(late, "#entry button", "40")
 	d.wantCount(1, "award_entries WHERE amount = 40")
 
-	d.AddPeriod(spendtest.Must(d.Projects.ByCode(d.t.Context(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
+	d.AddPeriod(spendtest.Must(d.Projects.ByCode(d.t.Context(), access.Operator(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
 	d.fill(link.AdminProject(d.Project.ID), "#entry [name=amount]", "7", "#entry [name=to]", "s2002", "#entry [name=reason]", "lent")
 	d.tab.Set("#entry [name=kind]", string(allocation.Transfer))
 	d.doubleClick(late, "#entry button", "s2002")

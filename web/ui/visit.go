@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
@@ -28,8 +29,8 @@ type Visit struct {
 	Site *site.Site
 	// LastSite is the one that this browser was last at, or nil.
 	LastSite *site.Site
-	// Person is nil for a visitor.
-	Person *account.Person
+	// Viewer has its Memberships only on routes for those signed in. Its Person is nil for a visitor.
+	access.Viewer
 	// SessionID is their session, on routes for those signed in.
 	SessionID int64
 	// Typist marks the forms that are drawn for them.
@@ -61,7 +62,7 @@ func (v *Visit) SiteByID(id string) *site.Site {
 // Administered lists the sites that the person is an admin of. Hidden ones count only if there is no other.
 func (v *Visit) Administered() []*site.Site {
 	among := func(sites []*site.Site) []*site.Site {
-		return slices.DeleteFunc(slices.Clone(sites), func(s *site.Site) bool { return !v.Person.Administers(s.ID) })
+		return slices.DeleteFunc(slices.Clone(sites), func(s *site.Site) bool { return !v.At(s.ID).SeeSite })
 	}
 	if listed := among(v.Sites); len(listed) > 0 {
 		return listed
@@ -101,7 +102,7 @@ func (v *Visit) PickedSite() *site.Site {
 		return picked
 	}
 	for _, s := range v.Sites {
-		if v.Person.SchedulerUsers[s.ID] != "" || v.Person.Administers(s.ID) {
+		if rights := v.At(s.ID); rights.User != "" || rights.SeeSite {
 			return s
 		}
 	}
@@ -117,6 +118,9 @@ func WithVisit(ctx context.Context, v *Visit) context.Context {
 
 // VisitOf returns the visit that the router put into a request's context.
 func VisitOf(ctx context.Context) *Visit { return ctx.Value(visitKey{}).(*Visit) }
+
+// Viewer returns whoever made the request, to hand to a read.
+func Viewer(ctx context.Context) access.Viewer { return VisitOf(ctx).Viewer }
 
 // ChooseSite makes the one of some sites that the query names the visit's own, or answers the request.
 // Where the query names none, it is the one in the top bar, or else the first.

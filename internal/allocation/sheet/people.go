@@ -6,13 +6,14 @@ import (
 	"strings"
 	"unicode"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 )
 
-var roles = map[string]allocation.Role{
-	"": allocation.RoleMember, "member": allocation.RoleMember, "user": allocation.RoleMember,
-	"manager": allocation.RoleManager, "pi": allocation.RolePI, "principalinvestigator": allocation.RolePI,
+var roles = map[string]access.Role{
+	"": access.Member, "member": access.Member, "user": access.Member,
+	"manager": access.Manager, "pi": access.PI, "principalinvestigator": access.PI,
 }
 
 var (
@@ -99,7 +100,7 @@ func (r *rowReader) members() (all []allocation.RowMember) {
 		r.fault(colRole, "%s is not member, manager or PI", job.Quote(r.text(colRole)))
 	}
 	joined, left := r.day(colJoined), r.day(colLeft)
-	add := func(col column, role allocation.Role) {
+	add := func(col column, role access.Role) {
 		for _, name := range r.names(col) {
 			n := allocation.Newcomer{User: name, Role: role, Typed: true}
 			if strings.Contains(name, "@") {
@@ -111,8 +112,8 @@ func (r *rowReader) members() (all []allocation.RowMember) {
 			all = append(all, allocation.RowMember{Newcomer: n, Column: col})
 		}
 	}
-	add(colPI, allocation.RolePI)
-	add(colManagers, allocation.RoleManager)
+	add(colPI, access.PI)
+	add(colManagers, access.Manager)
 	add(colMembers, role)
 	return all
 }

@@ -27,7 +27,7 @@ func (st *Statement) eachLine(ctx context.Context, write func(line) error) error
 			w.Accounts = append(w.Accounts, Account{Unit: a.Unit, Opening: a.Opening})
 		}
 		w.balances("balance brought forward", w.First)
-		for run, err := range st.ledger.Walk(ctx, st.Runs(section.Span)) {
+		for run, err := range st.ledger.Walk(ctx, st.viewer, st.Runs(section.Span)) {
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -19,6 +20,7 @@ type Statement struct {
 	Sections []Section
 
 	ledger *usage.Ledger
+	viewer access.Viewer
 }
 
 // Stretch is days that all lie in one award period, or all in none.
@@ -80,16 +82,16 @@ func Stretches(span allocation.Span, periods []allocation.Period) []Stretch {
 }
 
 // Read adds up a project's statement from its entries and the daily totals.
-func Read(ctx context.Context, projects *allocation.Store, ledger *usage.Ledger, s *site.Site, p allocation.Project, span allocation.Span) (*Statement, error) {
-	periods, err := projects.Periods(ctx, p)
+func Read(ctx context.Context, v access.Viewer, projects *allocation.Store, ledger *usage.Ledger, s *site.Site, p allocation.Project, span allocation.Span) (*Statement, error) {
+	periods, err := projects.Periods(ctx, v, p)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := projects.Entries(ctx, p)
+	entries, err := projects.Entries(ctx, v, p)
 	if err != nil {
 		return nil, err
 	}
-	st := &Statement{Site: s, Project: p, Span: span, ledger: ledger}
+	st := &Statement{Site: s, Project: p, Span: span, ledger: ledger, viewer: v}
 	for _, stretch := range Stretches(span, periods) {
 		section := Section{Stretch: stretch}
 		if stretch.Period != nil {
@@ -145,7 +147,7 @@ func (s *Section) enter(entries []Entry) {
 
 func (st *Statement) addRuns(ctx context.Context, s *Section) error {
 	if s.Period != nil && s.Period.First < s.First {
-		before, err := st.ledger.Totals(ctx, st.Runs(allocation.Span{First: s.Period.First, Last: s.First - 1}), usage.Overall)
+		before, err := st.ledger.Totals(ctx, st.viewer, st.Runs(allocation.Span{First: s.Period.First, Last: s.First - 1}), usage.Overall)
 		if err != nil {
 			return err
 		}
@@ -154,7 +156,7 @@ func (st *Statement) addRuns(ctx context.Context, s *Section) error {
 			a.Opening = a.Opening.Sub(total.Amount)
 		}
 	}
-	within, err := st.ledger.Totals(ctx, st.Runs(s.Span), usage.Overall)
+	within, err := st.ledger.Totals(ctx, st.viewer, st.Runs(s.Span), usage.Overall)
 	for _, total := range within {
 		a := s.account(total.Unit)
 		a.Charged, a.Runs = total.Amount, total.Runs

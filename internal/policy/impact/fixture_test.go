@@ -10,6 +10,7 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
@@ -90,7 +91,7 @@ func (f *fixture) replay(d policy.Draft) impact.Replay {
 
 func (f *fixture) award(code, first, last, sbu string) {
 	ctx, by := f.t.Context(), account.Operator()
-	p, err := f.projects.ByCode(ctx, f.siteID, code)
+	p, err := f.projects.ByCode(ctx, access.Operator(), f.siteID, code)
 	if err != nil {
 		p = must(f.projects.Create(ctx, by, allocation.Project{Site: f.siteID, Code: code}, "test"))
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site/revise"
@@ -124,7 +125,7 @@ func (t *tally) findOverruns(ctx context.Context, projects *allocation.Store) er
 		if added.Sign() <= 0 {
 			continue
 		}
-		standing, err := projects.Standing(ctx, key.award.Project, key.award.Period.Last)
+		standing, err := projects.Standing(ctx, access.Operator(), key.award.Project, key.award.Period.Last)
 		if err != nil {
 			return err
 		}

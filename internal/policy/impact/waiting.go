@@ -3,6 +3,7 @@ package impact
 import (
 	"context"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 )
 
@@ -19,8 +20,8 @@ func (w *worker) checkWaiting(ctx context.Context) error {
 			t.Snapshot = feed.Taken
 		}
 	}
-	for filter := (cluster.Filter{Viewer: cluster.Viewer{All: true}, Only: cluster.OnlyWaiting, Limit: waitingPage}); ; filter.Offset += waitingPage {
-		page, err := w.cluster.Jobs(ctx, w.judge.now, filter)
+	for filter := (cluster.Filter{Only: cluster.OnlyWaiting, Limit: waitingPage}); ; filter.Offset += waitingPage {
+		page, err := w.cluster.Jobs(ctx, access.Operator(), w.judge.now, filter)
 		if err != nil {
 			return err
 		}

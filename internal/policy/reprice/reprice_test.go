@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/audit"
@@ -70,7 +71,7 @@ func (f *fixture) post(selection reprice.Selection) {
 func (f *fixture) wantLeft(past, current string) {
 	f.t.Helper()
 	left := func(period allocation.Period) string {
-		return must(f.Projects.Standing(f.t.Context(), f.Project, period.Last)).In("SBU").Left().String()
+		return must(f.Projects.Standing(f.t.Context(), access.Operator(), f.Project, period.Last)).In("SBU").Left().String()
 	}
 	same(f.t, [2]string{past, current}, [2]string{left(f.Past), left(f.Current)})
 	same(f.t, nil, must(f.Ledger.Verify(f.t.Context())).Wrong)
@@ -123,7 +124,7 @@ func TestACorrectionGoesBackToTheAwardThatARunHasLeft(t *testing.T) {
 	period := f.AddPeriod(heir, "2026-10-01", "2027-09-30")
 	wantCorrected := func(want string) {
 		t.Helper()
-		same(t, want, must(f.Projects.Standing(ctx, heir, period.Last)).In("SBU").Awarded.String())
+		same(t, want, must(f.Projects.Standing(ctx, access.Operator(), heir, period.Last)).In("SBU").Awarded.String())
 	}
 	f.wantLeft("97.86", "988.6")
 
@@ -174,13 +175,13 @@ func TestAPostThatIsKilledLeavesNothingAndOneSentManyTimesCountsOnce(t *testing.
 	}
 	senders.Wait()
 	f.wantLeft("60", "591.66")
-	same(t, 1, len(must(f.Ledger.Run(ctx, f.RunID("3"))).Corrections))
+	same(t, 1, len(must(f.Ledger.Run(ctx, access.Operator(), f.RunID("3"))).Corrections))
 }
 
 func TestWhatWasNotPreviewedIsNotPosted(t *testing.T) {
 	f := open(t)
 	stale := f.preview(always).ETag
-	f.AddPeriod(must(f.Projects.ByCode(t.Context(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
+	f.AddPeriod(must(f.Projects.ByCode(t.Context(), access.Operator(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
 	f.publish(f.Now().Add(time.Hour), func(s *site.Site) { s.Rates[0].Terms[0].Price = job.Whole(50) })
 	etag, unchanged := f.preview(always).ETag, selection("2025-01-01", "2027-03-01", 1)
 	for want, c := range map[string]struct {

@@ -3,6 +3,7 @@ package impact_test
 import (
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/builder"
@@ -24,7 +25,7 @@ func (d *desk) signIn(address string) *browsertest.Tab {
 
 func TestAnAdminReadsTheImpactInChromium(t *testing.T) {
 	d, ctx := start(t), t.Context()
-	tight := must(d.Projects.ByCode(ctx, siteID, "s2002"))
+	tight := must(d.Projects.ByCode(ctx, access.Operator(), siteID, "s2002"))
 	d.Post(tight, d.AddPeriod(tight, "2026-10-01", "2027-09-30"), allocation.Grant, "88", "SBU")
 	must(d.Projects.SaveJob(ctx, d.Find("ann"), siteID, "Overnight", builder.Form{Time: "12 h", Queue: "gpu_normal"}, 0))
 	d.edit(4, 40)

@@ -109,7 +109,7 @@ func ownSite(visit *ui.Visit, drafts []policy.Edited, inUse bool) []task {
 }
 
 func (p Page) projects(ctx context.Context, s *site.Site) (task, error) {
-	projects, err := p.Projects.Projects(ctx, s.ID)
+	projects, err := p.Projects.Projects(ctx, ui.Viewer(ctx), s.ID)
 	if len(projects) == 0 {
 		return task{title: "Projects", state: "There are none.", action: "Load them from a spreadsheet", address: link.ForSite(link.LoadProjects, s.ID)}, err
 	}

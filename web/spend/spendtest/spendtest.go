@@ -10,6 +10,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
@@ -59,10 +60,10 @@ func (p *Portal) Fill() *Portal {
 		p.Person(login, Site)
 	}
 	p.Project = p.AddProject(Site, "s1001",
-		allocation.Newcomer{User: "ann", Role: allocation.RolePI}, allocation.Newcomer{User: "max", Role: allocation.RoleManager},
-		allocation.Newcomer{User: "cat", Role: allocation.RoleMember},
-		allocation.Newcomer{User: "bob", Role: allocation.RoleMember, Left: Day("2026-12-31")})
-	p.AddProject(Site, "s2002", allocation.Newcomer{User: "dan", Role: allocation.RolePI})
+		allocation.Newcomer{User: "ann", Role: access.PI}, allocation.Newcomer{User: "max", Role: access.Manager},
+		allocation.Newcomer{User: "cat", Role: access.Member},
+		allocation.Newcomer{User: "bob", Role: access.Member, Left: Day("2026-12-31")})
+	p.AddProject(Site, "s2002", allocation.Newcomer{User: "dan", Role: access.PI})
 	p.Past, p.Current = p.AddPeriod(p.Project, "2025-10-01", "2026-09-30"), p.AddPeriod(p.Project, "2026-10-01", "2027-09-30")
 	p.Post(p.Project, p.Past, allocation.Grant, "100", "SBU")
 	p.Post(p.Project, p.Current, allocation.Grant, "1000", "SBU")
@@ -111,7 +112,7 @@ func (p *Portal) Import(siteID, content string) {
 
 // RunID returns the ledger's id for a job of Site.
 func (p *Portal) RunID(jobID string) int64 {
-	return Must(p.Ledger.Runs(p.t.Context(), usage.RunFilter{Filter: usage.Filter{Site: Site}, JobID: jobID}, "", 1)).Runs[0].ID
+	return Must(p.Ledger.Runs(p.t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: Site}, JobID: jobID}, "", 1)).Runs[0].ID
 }
 
 // Login returns a client that is signed in as someone who exists.

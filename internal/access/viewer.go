@@ -1,0 +1,62 @@
+package access
+
+import "gpuportal/internal/account"
+
+// Membership is a person's role in one project.
+type Membership struct {
+	Project    int64
+	Site, Code string
+	Role       Role
+}
+
+// Viewer is whoever asks. The zero value is a visitor, who has no rights.
+type Viewer struct {
+	// Person is nil for a visitor.
+	Person      *account.Person
+	Memberships []Membership
+}
+
+// Operator is the viewer of commands and background work, and of a change that has checked its own rights.
+func Operator() Viewer { return Viewer{Person: account.Operator()} }
+
+// At returns their rights at a site, outside any project.
+func (v Viewer) At(siteID string) Rights {
+	return v.where(siteID, func(Membership) bool { return false })
+}
+
+// In returns their rights in a project.
+func (v Viewer) In(siteID string, project int64) Rights {
+	return v.where(siteID, func(m Membership) bool { return m.Project == project })
+}
+
+// Under returns their rights to the jobs that carry a code, whether or not a project has it.
+func (v Viewer) Under(siteID, code string) Rights {
+	return v.where(siteID, func(m Membership) bool { return m.Code == code })
+}
+
+func (v Viewer) where(siteID string, matches func(Membership) bool) Rights {
+	if v.Person == nil {
+		return Rights{}
+	}
+	var role Role
+	for _, m := range v.Memberships {
+		if m.Site == siteID && matches(m) {
+			role = m.Role
+		}
+	}
+	return rightsOf(v.Person.Administers(siteID), role, v.Person.SchedulerUsers[siteID])
+}
+
+// Codes lists the projects that they are in at a site.
+func (v Viewer) Codes(siteID string) []string {
+	var codes []string
+	for _, m := range v.Memberships {
+		if m.Site == siteID {
+			codes = append(codes, m.Code)
+		}
+	}
+	return codes
+}
+
+// OpensAdminPages reports whether some site's admin pages are theirs to see.
+func (v Viewer) OpensAdminPages() bool { return v.Person.IsAdmin() }
