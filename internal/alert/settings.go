@@ -149,7 +149,7 @@ func (s *Store) EditSettings(ctx context.Context, by *account.Person, p allocati
 		if err != nil {
 			return err
 		}
-		reason, err := allocation.CleanReason(reason)
+		reason, err := audit.CleanReason(reason, audit.LongestReason)
 		if err != nil || was[p.ID].String() == to.String() {
 			return err
 		}

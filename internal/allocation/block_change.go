@@ -124,7 +124,7 @@ func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id
 
 // enterBlock completes the entry for a block that has come or gone, and settles the runs.
 func (s *Store) enterBlock(ctx context.Context, by *account.Person, p Project, b Block, verb string, row db.InsertAwardEntryParams) (err error) {
-	if row.Reason, err = CleanReason(row.Reason); err != nil {
+	if row.Reason, err = audit.CleanReason(row.Reason, audit.LongestReason); err != nil {
 		return err
 	}
 	at := s.site(p.Site)

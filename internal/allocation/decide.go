@@ -109,7 +109,7 @@ func (s *Store) decide(ctx context.Context, by *account.Person, id int64, reason
 		if err != nil {
 			return err
 		}
-		if d.Reason, err = CleanReason(reason); err != nil {
+		if d.Reason, err = audit.CleanReason(reason, audit.LongestReason); err != nil {
 			return err
 		}
 		return s.insertDecision(ctx, by, r, d)

@@ -18,7 +18,6 @@ import (
 const (
 	longestName          = 100
 	longestTitle         = 200
-	longestReason        = 1_000
 	longestJustification = 10_000
 )
 
@@ -46,14 +45,6 @@ func checkText(field Field, noun, text string, longest int) error {
 func cleanLine(field Field, noun, text string, longest int) (string, error) {
 	text = strings.Join(strings.Fields(text), " ")
 	return text, checkText(field, noun, text, longest)
-}
-
-// CleanReason checks the reason that every change to a project needs.
-func CleanReason(text string) (string, error) {
-	if strings.TrimSpace(text) == "" {
-		return "", errcode.Refuse(FieldReason, "give a reason, which is kept with the change")
-	}
-	return cleanLine(FieldReason, "reason", text, longestReason)
 }
 
 // cleanName checks a project's code or a scheduler user name.

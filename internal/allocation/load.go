@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/usage"
 )
@@ -114,7 +115,7 @@ func (s *Store) Preview(ctx context.Context, by *account.Person, siteID string, 
 // preview with that digest showed.
 func (s *Store) Load(ctx context.Context, by *account.Person, siteID string, rows []Row, digest, reason string) (plan Plan, err error) {
 	err = s.administer(ctx, by, siteID, func(s *Store) (err error) {
-		if reason, err = CleanReason(reason); err != nil {
+		if reason, err = audit.CleanReason(reason, audit.LongestReason); err != nil {
 			return err
 		}
 		switch plan, err = s.loadRows(ctx, by, siteID, rows, reason); {

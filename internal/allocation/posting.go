@@ -66,7 +66,7 @@ func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posti
 			ends = append(ends, far)
 		default:
 		}
-		if row.Reason, err = CleanReason(e.Reason); err != nil {
+		if row.Reason, err = audit.CleanReason(e.Reason, audit.LongestReason); err != nil {
 			return err
 		}
 		for _, end := range ends {

@@ -107,7 +107,7 @@ func (s *Store) Edit(ctx context.Context, by *account.Person, p Project, fn func
 
 // record refuses a change that has no reason.
 func (s *Store) record(ctx context.Context, by *account.Person, p Project, e audit.Event) (err error) {
-	if e.Reason, err = CleanReason(e.Reason); err != nil {
+	if e.Reason, err = audit.CleanReason(e.Reason, audit.LongestReason); err != nil {
 		return err
 	}
 	e.At, e.Who, e.Site, e.Project = s.now(), by.Actor(), p.Site, p.ID
