@@ -84,16 +84,13 @@ func (j *Job) describe(r job.Request) Form {
 func describe(s *site.Site, h site.Hardware, r job.Request, others [][]string) Form {
 	form := Form{
 		Hardware: h.Name, Share: string(r.Sharing), Queue: r.Queue, QoS: r.QoS,
-		Name: r.Name, Project: r.Project, Array: r.Array.Indices, Mail: r.Mail.Address,
+		Name: r.Name, Project: r.Project, Array: r.Array.String(), Mail: r.Mail.Address,
 	}
 	if r.Server != "" {
 		form.Queue += "@" + r.Server
 	}
 	if r.Walltime.Set {
 		form.Time = job.FormatDuration(r.Walltime.Value)
-	}
-	if r.Array.Throttle > 0 {
-		form.Array += "%" + strconv.Itoa(r.Array.Throttle)
 	}
 	if r.Interactive {
 		form.Tab = TabInteractive

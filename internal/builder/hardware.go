@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
 
@@ -73,5 +74,5 @@ func hardwareOf(s *site.Site, r job.Request, choices []site.Hardware) site.Hardw
 	if len(suited) == 0 {
 		return choices[0]
 	}
-	return slices.MaxFunc(suited, func(a, b site.Hardware) int { return cmp.Compare(len(a.Models), len(b.Models)) })
+	return directive.Widest(suited)
 }

@@ -51,7 +51,7 @@ func Build(s *site.Site, form Form, at time.Time) *Job {
 	e.Add(j.warnings...)
 	e.Add(j.checkLaunch()...)
 	e.CheckCommands(j.script)
-	j.markFindings()
+	j.attachFindings()
 	return j
 }
 

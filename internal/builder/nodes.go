@@ -88,7 +88,7 @@ func (nodeFields) write(j *Job, f *Form, request job.Request) job.Request {
 	if r.MinNodes == r.MaxNodes {
 		row.Nodes, r.MaxNodes = take(&r.MinNodes), 0
 	}
-	for _, gpus := range [...]*job.GPUCount{&r.Gres, &r.GPUs, &r.GPUsPerNode, &r.GPUsPerTask} {
+	for _, gpus := range r.GPUOptions() {
 		if gpus.Type == j.Hardware.GPUType {
 			gpus.Type = ""
 		}

@@ -121,7 +121,7 @@ func (j *Job) memory(slot Slot, text string, fallback job.Size) job.Optional[job
 	case size == 0:
 		j.fault(slot, "a job needs some memory: leave this blank for a fair share")
 	}
-	return job.Some(job.Size(size.In(job.MiB)) * job.MiB)
+	return job.Some(size.RoundUp(job.MiB))
 }
 
 // choose reads a field that has fixed values, of which the first stands for a blank.
@@ -149,8 +149,8 @@ func (j *Job) SlotOf(f job.Finding) (Slot, bool) {
 	return Slot{key, f.Chunk}, known && j.Asks(key)
 }
 
-// markFindings puts each error of the estimate beside the field that causes it.
-func (j *Job) markFindings() {
+// attachFindings puts each error of the estimate beside the field that causes it.
+func (j *Job) attachFindings() {
 	for _, f := range j.Estimate.Findings {
 		if slot, known := j.SlotOf(f.Finding); known && f.Severity == job.Error {
 			j.note(slot, func(r *Reading) { r.Refusal = cmp.Or(r.Refusal, f.Message) })

@@ -78,8 +78,6 @@ func (c *logCursor) forget() {
 	maps.DeleteFunc(c.Read, func(day string, _ place) bool { return day < c.From })
 }
 
-var logName = regexp.MustCompile(`^(\d{8})(\.gz|\.bz2|\.xz|\.zst)?$`)
-
 // logsIn returns the path of each day's log.
 func logsIn(dir string) (map[string]string, error) {
 	files, err := os.ReadDir(dir)
@@ -88,6 +86,7 @@ func logsIn(dir string) (map[string]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	logName := regexp.MustCompile(`^(\d{8})(\.gz|\.bz2|\.xz|\.zst)?$`)
 	logs := map[string]string{}
 	for _, file := range files {
 		// A log sorts before its compressed copy, which may be half written.

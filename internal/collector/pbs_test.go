@@ -94,7 +94,7 @@ func TestNothingIsLostOrDoubledWhenThePortalFailsMidway(t *testing.T) {
 	r.wantRuns(1105)
 }
 
-func TestALogLongerThanOneStrideGoesInWhole(t *testing.T) {
+func TestALogLongerThanOneBlockGoesInWhole(t *testing.T) {
 	r := pbsRig(t)
 	queued := strings.Repeat("12/25/2026 19:00:00;Q;1.pbspl4;queue="+strings.Repeat("q", 1000)+"\n", 3000)
 	r.write("20261225", ended(1, 1)+queued+ended(2, 1)+queued+ended(3, 1)+"not a record\n")

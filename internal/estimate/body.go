@@ -188,8 +188,8 @@ func (c *Check) checkHardwareModules(s statement) {
 		}
 		changed := c.Request.With(func(r *job.Request) {
 			// A type can be named only beside a count.
-			if asks := &r.Slurm; hardware.GPUType != "" && asks.Gres.Count+asks.GPUs.Count+asks.GPUsPerNode.Count+asks.GPUsPerTask.Count == 0 {
-				asks.GPUs.Count = 1
+			if hardware.GPUType != "" && !r.Slurm.CountsGPUs() {
+				r.Slurm.GPUs.Count = 1
 			}
 			hardware.AskSlurm(&r.Slurm)
 		})

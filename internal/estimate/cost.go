@@ -64,7 +64,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 	}
 	total := e.total(price, e.Walltime.Value)
 	e.Cost = &Cost{Price: price, Total: total, Min: total, Max: total}
-	if e.depth == sketch {
+	if e.depth == forComparison {
 		return
 	}
 	if !e.Request.Walltime.Set {

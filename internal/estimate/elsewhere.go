@@ -37,7 +37,7 @@ func (c *Check) Elsewhere(sites func() []*site.Site) []*site.Site {
 		if s.ID == c.Site.ID {
 			continue
 		}
-		there := check(s, c.Source, c.At, sketch)
+		there := check(s, c.Source, c.At, forComparison)
 		if there.Has(CodeOtherScheduler) || s.Scheduler != c.Site.Scheduler && !c.Has(CodeOtherScheduler) {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Estimate is what a site would do with a request, and what that would cost. Only one goroutine may compare it or ask its advice.
+// Estimate is what a site would do with a request, and what that would cost.
 type Estimate struct {
 	Site    *site.Site
 	Request job.Request
@@ -28,9 +28,20 @@ type Estimate struct {
 	// Findings are errors first, then warnings, then notes.
 	Findings []Finding
 
-	depth    depth
-	sketches []*Estimate
+	depth depth
 }
+
+// depth is how much of an estimate is worked out.
+type depth int
+
+const (
+	inFull depth = iota
+	// withoutFixes is in full, but for the fixes that the estimate itself would propose.
+	withoutFixes
+	// forComparison is enough to weigh one job against another. The placement, total and errors are those of the full
+	// estimate. There are no fixes, range or notes on the price, and only errors are sure to have a message.
+	forComparison
+)
 
 // Request estimates a request, and tries out the fix for each finding.
 func Request(s *site.Site, r job.Request, at time.Time) Estimate {
@@ -41,7 +52,7 @@ func Request(s *site.Site, r job.Request, at time.Time) Estimate {
 
 // Unpriced finds the errors that Request does, in less time, for those who weigh many jobs. It has no cost and no fixes.
 func Unpriced(s *site.Site, r job.Request, at time.Time) Estimate {
-	e, _ := place(s, r, at, sketch)
+	e, _ := place(s, r, at, forComparison)
 	e.checkDestination()
 	return *e
 }
@@ -61,13 +72,16 @@ func evaluate(s *site.Site, r job.Request, at time.Time, d depth) *Estimate {
 	if e.Placement != nil {
 		e.price(alternatives)
 		e.checkIdleGPUs()
-		if d != sketch {
+		if d != forComparison {
 			e.addNotices()
 		}
 	}
 	e.checkDestination()
 	return e
 }
+
+// with estimates another request at the same site and moment, for comparison.
+func (e *Estimate) with(r job.Request) *Estimate { return evaluate(e.Site, r, e.At, forComparison) }
 
 // place also returns where else a busy cluster might put the job.
 func place(s *site.Site, r job.Request, at time.Time, d depth) (*Estimate, []job.Alternative) {

@@ -22,17 +22,17 @@ func (f Finding) Offered() []*Fix {
 	return append([]*Fix{f.Fix}, f.OtherFixes...)
 }
 
-// Fix is the job after a finding was mended.
+// Fix is the job after a finding was fixed.
 type Fix struct {
 	Label string
 	// Optional marks a choice that only the user can make.
 	Optional bool
 	Request  job.Request
-	// Source is the mended text, when a text was estimated.
+	// Source is the fixed text, when a text was estimated.
 	Source job.Source
-	// Saves is how much less the mended job costs. It is zero if that is not less.
+	// Saves is how much less the fixed job costs. It is zero if that is not less.
 	Saves job.Amount
-	// Total is what the job then costs, where mending an error changes that.
+	// Total is what the job then costs, where fixing an error changes that.
 	Total *job.Amount
 	Unit  string
 }
@@ -40,7 +40,7 @@ type Fix struct {
 // mostTrials bounds the work that one estimate spends on trying fixes.
 const mostTrials = 100
 
-// trials estimates mended jobs, a limited number of times.
+// trials estimates fixed jobs, a limited number of times.
 type trials struct {
 	left int
 	try  func(job.Fix) (*Estimate, job.Source)
@@ -68,14 +68,14 @@ func (e *Estimate) workingFixes(f job.Finding, t *trials) []*Fix {
 		}
 		t.left--
 		after, source := t.try(candidate)
-		// Mending the text, or a job with no placement, may uncover a fault that was there all along.
+		// Fixing the text, or a job with no placement, may uncover a fault that was there all along.
 		sound, mayUncover := after.newError(e) == nil, e.Placement == nil || candidate.Request == nil
 		if after.count(f) >= e.count(f) || !sound && !mayUncover {
 			continue
 		}
 		loss := e.lossTo(after.Request)
 		fix := &Fix{Label: candidate.Label, Request: after.Request, Source: source, Saves: e.saving(after)}
-		// Mending the text may bring in GPUs that its author wrote and the scheduler missed.
+		// Fixing the text may bring in GPUs that its author wrote and the scheduler missed.
 		fix.Optional = candidate.Optional || loss.needsConsent || loss.addsGPUs && candidate.Request != nil
 		if e.Cost != nil {
 			fix.Unit = e.Cost.Unit

@@ -105,7 +105,7 @@ func TestFixingTheRecordedCasesLeavesNothingMoreToFix(t *testing.T) {
 	}
 }
 
-func TestFixingMendsEveryFaultButLeavesChoicesToTheUser(t *testing.T) {
+func TestFixingRemovesEveryFaultButLeavesChoicesToTheUser(t *testing.T) {
 	c := check(t, "cabeus", "!/bin/bash\r\n#PBS –q gpu_devel\r\n#PBS -l walltime=8:00:00\r\n#PBS -l select=1:model=mil_a100\r\n#PBS -l place=exclhost\r\n"+
 		strings.Repeat("setenv A 1\r\n", 50))
 	fixed, _ := c.Fixed()

@@ -14,7 +14,7 @@ func (e *Estimate) checkIdleGPUs() {
 	if totals.Held.GPUs <= totals.Asked.GPUs {
 		return
 	}
-	if e.depth == sketch {
+	if e.depth == forComparison {
 		e.report(job.Finding{Severity: job.Warning, Code: CodeIdleGPUs, Field: job.FieldSharing})
 		return
 	}

@@ -1,7 +1,6 @@
 package estimate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // These read a task count from sbatch, and would be left with none.
-var readsCounts = regexp.MustCompile(`SLURM_(NTASKS|NPROCS|CPUS_PER_TASK)|mpirun|mpiexec`)
+var readCounts = []string{"SLURM_NTASKS", "SLURM_NPROCS", "SLURM_CPUS_PER_TASK", "mpirun", "mpiexec"}
 
 // offerSrun keeps a count that the site's sbatch refuses by moving it to each srun that lacks it. Where anything else
 // depends on the count, taking it away is left to the user.
@@ -31,7 +30,7 @@ func (c *Check) offerSrun(sruns []statement) {
 				fix.Edits = append(fix.Edits, job.Edit{Span: job.Span{Start: end, End: end}, Text: " " + option.Words[0]})
 			}
 		}
-		fix.Optional = readsCounts.MatchString(c.Source.Script)
+		fix.Optional = slices.ContainsFunc(readCounts, func(word string) bool { return strings.Contains(c.Source.Script, word) })
 		f.Fixes = []job.Fix{fix}
 	}
 }

@@ -11,8 +11,6 @@ import (
 
 var (
 	variableUse = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::?[-=]([\w.:,-]+))?\})`)
-	assignment  = regexp.MustCompile(`^\s*(?:(?:export +|set +)?(\w+) ?= ?|setenv +(\w+) +)(.*)`)
-	plainValue  = regexp.MustCompile(`^["']?(?:([\w.:,-]+)|\$\{\w+:?[-=]([\w.:,-]+)\})["']?\s*(?:#|$)`)
 	otherOption = regexp.MustCompile(`\s-.*\s-|,`)
 )
 
@@ -40,6 +38,8 @@ func (c *Check) offerValues() {
 
 // assignedValues returns each variable that a script sets, with no value unless it is set once and to plain text.
 func assignedValues(script string) map[string]string {
+	assignment := regexp.MustCompile(`^\s*(?:(?:export +|set +)?(\w+) ?= ?|setenv +(\w+) +)(.*)`)
+	plainValue := regexp.MustCompile(`^["']?(?:([\w.:,-]+)|\$\{\w+:?[-=]([\w.:,-]+)\})["']?\s*(?:#|$)`)
 	values := map[string]string{}
 	for line := range codeLines(script) {
 		m := assignment.FindStringSubmatch(line.Text)

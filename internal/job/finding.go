@@ -55,7 +55,7 @@ type Finding struct {
 	Fixes []Fix
 }
 
-// Fix mends a finding by edits of the text, by a changed request, or by both in that order.
+// Fix removes a finding by edits of the text, by a changed request, or by both in that order.
 type Fix struct {
 	// Label is an order of a few words: "Use 16 cores".
 	Label   string

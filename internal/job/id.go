@@ -15,16 +15,13 @@ type PrintedID struct {
 	Server string
 }
 
-var (
-	// The words round an id in the messages of sbatch, salloc, srun and qsub -I, and in the names of output files.
-	beforeID = regexp.MustCompile(`(?i)^((sbatch|salloc|srun|qsub): )?((submitted batch|waiting for) job |(granted|pending) job allocation |job ?(id)?[:= ] ?|slurm-|\S+\.[oe])`)
-	// After its number come one task or several, and then a server, a step or a cluster. qstat cuts a long id short with a star.
-	printedID = regexp.MustCompile(`^(\d+)(?:(\[\d+\]|[_+]\d+)|\[[\d,:-]*\]?|_\[[\d,:%-]*\]?|_)?(?:(?:[.;@]| on cluster )([\w-]*)[\w.@-]*)?\*?(?:$|\s)`)
-)
-
 // ParsePrintedID finds the id in what qsub, qstat, sbatch or squeue printed, such as 6[].pbspl4, 10_[4-8] or
 // "Submitted batch job 12". It may be a whole line of a listing.
 func ParsePrintedID(text string) (id PrintedID, found bool) {
+	// The words round an id in the messages of sbatch, salloc, srun and qsub -I, and in the names of output files.
+	beforeID := regexp.MustCompile(`(?i)^((sbatch|salloc|srun|qsub): )?((submitted batch|waiting for) job |(granted|pending) job allocation |job ?(id)?[:= ] ?|slurm-|\S+\.[oe])`)
+	// After its number come one task or several, and then a server, a step or a cluster. qstat cuts a long id short with a star.
+	printedID := regexp.MustCompile(`^(\d+)(?:(\[\d+\]|[_+]\d+)|\[[\d,:-]*\]?|_\[[\d,:%-]*\]?|_)?(?:(?:[.;@]| on cluster )([\w-]*)[\w.@-]*)?\*?(?:$|\s)`)
 	text = strings.TrimSpace(text)
 	parts := printedID.FindStringSubmatch(text)
 	if parts == nil {

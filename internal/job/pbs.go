@@ -25,11 +25,6 @@ func (c Chunk) Resources(defaults Resources) Resources {
 	return Resources{CPUs: c.CPUs.Or(defaults.CPUs), GPUs: c.GPUs.Or(defaults.GPUs), Mem: c.Mem.Or(defaults.Mem)}
 }
 
-func (c Chunk) equal(other Chunk) bool {
-	return c.Count == other.Count && c.CPUs == other.CPUs && c.GPUs == other.GPUs && c.Mem == other.Mem &&
-		c.MPIProcs == other.MPIProcs && c.OMPThreads == other.OMPThreads && slices.Equal(c.Labels, other.Labels)
-}
-
 // Label is a resource that is matched and not consumed, such as a model name.
 type Label struct {
 	Name  string `yaml:"name"`

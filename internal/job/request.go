@@ -1,7 +1,9 @@
 package job
 
 import (
+	"reflect"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -35,12 +37,7 @@ func (r Request) With(change func(*Request)) Request {
 }
 
 // Same reports whether two requests are written alike.
-func (r Request) Same(other *Request) bool {
-	return r.Queue == other.Queue && r.Server == other.Server && r.QoS == other.QoS && r.Walltime == other.Walltime &&
-		r.Sharing == other.Sharing && r.Array == other.Array && r.Interactive == other.Interactive && r.Name == other.Name &&
-		r.Project == other.Project && r.Mail == other.Mail && r.Slurm == other.Slurm &&
-		r.PBS.Arrangement == other.PBS.Arrangement && r.PBS.Group == other.PBS.Group && slices.EqualFunc(r.PBS.Chunks, other.PBS.Chunks, Chunk.equal)
-}
+func (r Request) Same(other *Request) bool { return reflect.DeepEqual(r, *other) }
 
 // Jobs returns how many jobs the request starts.
 func (r Request) Jobs() int { return max(1, r.Array.Tasks) }
@@ -65,6 +62,14 @@ type Array struct {
 	Tasks   int
 	// Throttle is how many tasks may run at once, or 0 for any number.
 	Throttle int
+}
+
+// String writes the indices with any throttle, as both schedulers take them.
+func (a Array) String() string {
+	if a.Indices != "" && a.Throttle > 0 {
+		return a.Indices + "%" + strconv.Itoa(a.Throttle)
+	}
+	return a.Indices
 }
 
 // Mail says whom the scheduler tells of what.

@@ -59,6 +59,9 @@ func sizeUnit(name string, bare Size) Size {
 // In returns how many of unit hold s, rounded up.
 func (s Size) In(unit Size) int64 { return int64((s + unit - 1) / unit) }
 
+// RoundUp returns s in whole units.
+func (s Size) RoundUp(unit Size) Size { return Size(s.In(unit)) * unit }
+
 // String writes s exactly, in the largest unit that divides it. ParseSize reads it back.
 func (s Size) String() string {
 	for _, unit := range [...]struct {

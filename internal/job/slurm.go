@@ -1,5 +1,7 @@
 package job
 
+import "cmp"
+
 // SlurmRequest is the resource options of a Slurm job. A zero count means that the option was not given.
 type SlurmRequest struct {
 	// MaxNodes equals MinNodes unless a range was given.
@@ -22,6 +24,21 @@ type SlurmRequest struct {
 
 	// Unlimited asks for no time limit. A Walltime that is set comes first.
 	Unlimited bool
+}
+
+// GPUOptions returns the four options that ask for GPUs: --gres, --gpus-per-node, --gpus and --gpus-per-task.
+func (r *SlurmRequest) GPUOptions() [4]*GPUCount {
+	return [...]*GPUCount{&r.Gres, &r.GPUsPerNode, &r.GPUs, &r.GPUsPerTask}
+}
+
+// GPUType returns the first type that one of GPUOptions names.
+func (r *SlurmRequest) GPUType() string {
+	return cmp.Or(r.Gres.Type, r.GPUsPerNode.Type, r.GPUs.Type, r.GPUsPerTask.Type)
+}
+
+// CountsGPUs reports whether one of GPUOptions is given.
+func (r *SlurmRequest) CountsGPUs() bool {
+	return r.Gres.Count+r.GPUsPerNode.Count+r.GPUs.Count+r.GPUsPerTask.Count > 0
 }
 
 // HintNoMultithread gives each CPU that a job asks for a whole core.

@@ -9,18 +9,18 @@ import (
 
 var (
 	typedDecimal = regexp.MustCompile(`^(\d+([.,]\d*)?|[.,]\d+)$`)
-	// pointNumber groups its thousands with one mark, so in 1 234,567 the comma can only be the decimal one.
-	pointNumber = regexp.MustCompile(`^((\d+|[1-9]\d{0,2}((,\d{3})+|( \d{3})+))(\.\d*)?|\.\d+)$`)
-	apostrophes = strings.NewReplacer("'", " ", "’", " ")
-	swapMarks   = strings.NewReplacer(",", ".", ".", ",")
-	groupMarks  = strings.NewReplacer(",", "", " ", "")
+	// pointNumber groups its thousands with one separator, so in 1 234,567 the comma can only be the decimal one.
+	pointNumber    = regexp.MustCompile(`^((\d+|[1-9]\d{0,2}((,\d{3})+|( \d{3})+))(\.\d*)?|\.\d+)$`)
+	apostrophes    = strings.NewReplacer("'", " ", "’", " ")
+	swapSeparators = strings.NewReplacer(",", ".", ".", ",")
+	dropSeparators = strings.NewReplacer(",", "", " ", "")
 )
 
 // Numeral is what a typed number means where decimals follow a point, and where they follow a comma.
 // Forms and spreadsheets read every number through it.
 type Numeral struct{ Point, Comma Optional[Amount] }
 
-// ReadNumeral reads a number with no sign, whose thousands may be grouped by the other mark, spaces or apostrophes.
+// ReadNumeral reads a number with no sign, whose thousands may be grouped by the other separator, spaces or apostrophes.
 func ReadNumeral(text string) Numeral {
 	if IsDigits(text) { // Most numbers need no pattern.
 		amount, err := ParseAmount(text)
@@ -28,7 +28,7 @@ func ReadNumeral(text string) Numeral {
 		return Numeral{whole, whole}
 	}
 	text = apostrophes.Replace(tidyTyped(text))
-	return Numeral{Point: readWithPoint(text), Comma: readWithPoint(swapMarks.Replace(text))}
+	return Numeral{Point: readWithPoint(text), Comma: readWithPoint(swapSeparators.Replace(text))}
 }
 
 // ReadSignedNumeral also takes a sign, or the brackets in which accountants write what is below zero.
@@ -55,16 +55,16 @@ func readWithPoint(text string) Optional[Amount] {
 	if !pointNumber.MatchString(text) {
 		return Optional[Amount]{}
 	}
-	amount, err := ParseAmount(strings.TrimSuffix("0"+groupMarks.Replace(text), "."))
+	amount, err := ParseAmount(strings.TrimSuffix("0"+dropSeparators.Replace(text), "."))
 	return Optional[Amount]{Value: amount, Set: err == nil}
 }
 
-// ambiguous holds for one mark before exactly three digits, as in 40.000 and 1,500.
+// ambiguous holds for one separator before exactly three digits, as in 40.000 and 1,500.
 func (n Numeral) ambiguous() bool {
 	return n.Point.Set && n.Comma.Set && !n.Point.Value.Equal(n.Comma.Value)
 }
 
-// meanings returns what an ambiguous numeral is if its mark groups thousands, and if decimals follow it.
+// meanings returns what an ambiguous numeral is if its separator groups thousands, and if decimals follow it.
 func (n Numeral) meanings() (grouped, decimal Amount) {
 	grouped, decimal = n.Point.Value, n.Comma.Value
 	if grouped.Cmp(decimal) != grouped.Sign() {
@@ -120,7 +120,7 @@ func parseScaled(number string, unit, most int64) (scaled int64, tooLarge bool, 
 	return scaled, false, err
 }
 
-// Whole returns the whole number that n stands for. That has no decimals, so in 1,000 and 1.000 the mark groups thousands.
+// Whole returns the whole number that n stands for. That has no decimals, so in 1,000 and 1.000 the separator groups thousands.
 func (n Numeral) Whole() (whole Amount, isWhole bool) {
 	whole = n.Point.Or(n.Comma.Value)
 	if n.ambiguous() {

@@ -22,9 +22,6 @@ type Step struct {
 // Placeholder matches what the user must fill in.
 var Placeholder = regexp.MustCompile(`<[A-Z][A-Z0-9_]*>`)
 
-// pcsStem is a name that PCS allows, and that leaves room for a date and a number within its 25 characters.
-var pcsStem = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{2,14}$`)
-
 // Steps writes the aws commands that book an option and put it under Slurm. There are none unless its blocks are EC2 UltraServers.
 func (p *Plan) Steps(o *Option) []Step {
 	if slices.ContainsFunc(o.Booking, func(b Block) bool { return b.Offer.InstanceType == "" }) {
@@ -86,6 +83,8 @@ func (b Booking) steps(title, note string, commandFor func(Block) string) []Step
 
 // pcsQueue keeps the name that the builder's scripts use, where PCS allows it.
 func pcsQueue(s *site.Site, m *site.Model) string {
+	// pcsStem is a name that PCS allows, and that leaves room for a date and a number within its 25 characters.
+	pcsStem := regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{2,14}$`)
 	for i := range s.Queues {
 		if q := &s.Queues[i]; s.Serves(q, m) && pcsStem.MatchString(q.Name) {
 			return q.Name

@@ -19,14 +19,14 @@ const formID = "builder"
 
 // Page serves the builder.
 type Page struct {
-	shelf   shelf
-	sites   *catalog.Catalog
-	cluster *cluster.Store
+	userCache userCache
+	sites     *catalog.Catalog
+	cluster   *cluster.Store
 }
 
 // New returns the builder, which reads the balances and saved jobs of those signed in from projects.
 func New(projects *allocation.Store, sites *catalog.Catalog, live *cluster.Store) *Page {
-	return &Page{shelf{projects: projects, kept: map[owner]belongings{}}, sites, live}
+	return &Page{userCache{projects: projects, kept: map[owner]userData{}}, sites, live}
 }
 
 // Show draws the builder: all of the page, or only its form for a live update. It changes nothing, though a live update
@@ -39,11 +39,11 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, err)
 		return
 	}
-	own := p.shelf.of(r.Context(), visit, isLive(r))
+	own := p.userCache.of(r.Context(), visit, isLive(r))
 	if len(own.allFunds) > 0 && !sent.values.Has(string(builder.KeyVersion)) && !sent.values.Has(string(builder.KeyProject)) {
 		sent.form.Project = own.allFunds[0].Project.Code
 	}
-	v := &view{pressed: sent.press(s, visit.Now), belongings: own, now: visit.Now, cluster: p.cluster, live: p.cluster.View(s)}
+	v := &view{pressed: sent.press(s, visit.Now), userData: own, now: visit.Now, cluster: p.cluster, live: p.cluster.View(s)}
 	switch then := sent.values.Get(keyThen); {
 	case v.Estimate == nil, isLive(r):
 	case then == thenDownload:

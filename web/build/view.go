@@ -20,7 +20,7 @@ import (
 // view is a job as the page shows it.
 type view struct {
 	pressed
-	belongings
+	userData
 	now     time.Time
 	address string
 	// update is set for a live update, which leaves out what typing cannot change.

@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"gpuportal/internal/allocation"
@@ -34,10 +33,10 @@ func (p Page) fundsFor(ctx context.Context, e *estimate.Estimate) funds {
 		visit.Log.WarnContext(ctx, "the checker has no balances", "error", err)
 		return funds{gap: "Your balances cannot be read just now."}
 	}
-	switch at := slices.IndexFunc(allFunds, func(p allocation.Funds) bool { return p.Project.Code == code }); {
-	case at >= 0:
-		return funds{warnings: allFunds[at].Warnings(e)}
-	case len(allFunds) > 0:
+	if own := allocation.FundsIn(allFunds, code); own != nil {
+		return funds{warnings: own.Warnings(e)}
+	}
+	if len(allFunds) > 0 {
 		return funds{gap: job.Quote(code) + " is not one of your projects in the portal, so no balance was checked."}
 	}
 	return funds{}

@@ -141,12 +141,12 @@ func ticks(p *reservation.Plan, days int, s scale) []tick {
 	if days == 1 {
 		step = job.Day / 2
 	}
-	mark := func(at time.Duration, anchor string) tick {
+	tickAt := func(at time.Duration, anchor string) tick {
 		return tick{s.x(at), p.Site.Local(p.Start.Add(at)).Format("2 Jan 15:04"), anchor}
 	}
-	all := []tick{mark(0, "start")}
+	all := []tick{tickAt(0, "start")}
 	for at := step; at < s.length-step/2; at += step {
-		all = append(all, mark(at, "middle"))
+		all = append(all, tickAt(at, "middle"))
 	}
-	return append(all, mark(s.length, "end"))
+	return append(all, tickAt(s.length, "end"))
 }

@@ -84,7 +84,7 @@ func pricesGPUs(e *estimate.Estimate) bool {
 	return false
 }
 
-func severityLook(severity job.Severity) (class, mark string) {
+func severityLook(severity job.Severity) (class, label string) {
 	switch severity {
 	case job.Error:
 		return "notice bad", "✕ Error."

@@ -104,7 +104,7 @@ func TestWhatNoJobCouldUseOrPayForIsAProblem(t *testing.T) {
 func TestAFlawThatIsPublishedHoldsUpNoOtherChange(t *testing.T) {
 	flawed := edited(t, "cabeus", addH100)
 	if got := trial.NewProblems(edited(t, "cabeus", addH100, label), flawed); len(got) > 0 {
-		t.Errorf("mending one flaw of two gives %s", got)
+		t.Errorf("fixing one flaw of two gives %s", got)
 	}
 	if got := trial.NewProblems(flawed, edited(t, "cabeus")); len(got) != 2 {
 		t.Errorf("bringing both in gives %s", got)

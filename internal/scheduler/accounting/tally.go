@@ -24,14 +24,14 @@ type Summary struct {
 
 // Tally adds entries up to a Summary. It knows a job by a hash of its name, so that an entry takes 32 bytes.
 type Tally struct {
-	seed      maphash.Seed
-	server    string
-	sightings []sighting
-	rejected  int
+	seed     maphash.Seed
+	server   string
+	seen     []seenRun
+	rejected int
 }
 
-// sighting is a run that started at a time, or a job that has been unfinished since a time.
-type sighting struct {
+// seenRun is a run that started at a time, or a job that has been unfinished since a time.
+type seenRun struct {
 	job                  uint64
 	at                   int64
 	order, seconds, gpus int32
@@ -57,27 +57,27 @@ func (t *Tally) Add(e *record.Entry) {
 	} else if server != t.server {
 		name[1] = server
 	}
-	s := sighting{job: maphash.Comparable(t.seed, name), at: r.Start.Unix()}
+	s := seenRun{job: maphash.Comparable(t.seed, name), at: r.Start.Unix()}
 	if e.Kind == record.Finished {
 		s.finished, s.recorded = true, r.Elapsed.Set
-		s.order, s.seconds, s.gpus = int32(len(t.sightings)), int32(r.Duration()/time.Second), int32(r.Assigned.GPUs) //nolint:gosec // Run.Check bounds them.
+		s.order, s.seconds, s.gpus = int32(len(t.seen)), int32(r.Duration()/time.Second), int32(r.Assigned.GPUs) //nolint:gosec // Run.Check bounds them.
 	} else if r.Start.IsZero() {
 		s.at = r.Submitted.Unix()
 	}
-	t.sightings = append(t.sightings, s)
+	t.seen = append(t.seen, s)
 }
 
 // Summary returns the totals so far. As in the ledger, a run's first record stands, and later ones only fill its gaps.
 func (t *Tally) Summary() Summary {
-	slices.SortFunc(t.sightings, func(a, b sighting) int {
+	slices.SortFunc(t.seen, func(a, b seenRun) int {
 		if a.job != b.job {
 			return cmp.Compare(a.job, b.job)
 		}
 		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.order, b.order))
 	})
 	sum := Summary{RejectedRows: t.rejected}
-	for rest := t.sightings; len(rest) > 0; {
-		var run sighting
+	for rest := t.seen; len(rest) > 0; {
+		var run seenRun
 		for run, rest = rest[0], rest[1:]; len(rest) > 0 && rest[0].job == run.job && rest[0].at == run.at; rest = rest[1:] {
 			run.fillFrom(rest[0])
 		}
@@ -92,7 +92,7 @@ func (t *Tally) Summary() Summary {
 	return sum
 }
 
-func (s *sighting) fillFrom(again sighting) {
+func (s *seenRun) fillFrom(again seenRun) {
 	if again.finished && (!s.finished || again.recorded && !s.recorded) {
 		s.finished, s.recorded, s.seconds = true, again.recorded, again.seconds
 	}

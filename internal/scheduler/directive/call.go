@@ -2,7 +2,6 @@ package directive
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -68,11 +67,11 @@ func wordsOf(simple *syntax.CallExpr, code string) []Word {
 
 func (c call) name() string { return path.Base(c.words[0].Text) }
 
-var interpreter = regexp.MustCompile(`^(python[\d.]*|julia|Rscript|perl|bash|sh|singularity|apptainer|timeout|env|conda|uv)$`)
+var interpreters = strings.Fields("julia Rscript perl bash sh singularity apptainer timeout env conda uv")
 
 // program names what the command runs. An interpreter or a wrapper says little, so its words up to a script's count too.
 func (c call) program() string {
-	if !interpreter.MatchString(c.name()) {
+	if !slices.Contains(interpreters, c.name()) && strings.TrimRight(c.name(), "0123456789.") != "python" {
 		return c.words[0].Text
 	}
 	end := slices.IndexFunc(c.words[1:], func(w Word) bool { return path.Ext(w.Text) != "" && path.Ext(w.Text) != ".sif" })

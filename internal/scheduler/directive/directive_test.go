@@ -26,7 +26,7 @@ func wordsOf(line string) []directive.Word {
 	return words
 }
 
-func mend(script string, findings ...job.Finding) string {
+func fix(script string, findings ...job.Finding) string {
 	var edits []job.Edit
 	for _, f := range findings {
 		edits = append(edits, f.Fixes[0].Edits...)
@@ -48,8 +48,8 @@ func TestTidy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			words, findings := directive.Tidy(wordsOf(c.line), strings.HasPrefix(c.line, "#SBATCH"))
-			if got := mend(c.line, findings...); got != c.want {
-				t.Errorf("mended to %q, want %q", got, c.want)
+			if got := fix(c.line, findings...); got != c.want {
+				t.Errorf("fixed to %q, want %q", got, c.want)
 			}
 			if !slices.EqualFunc(words, wordsOf(c.want), func(a, b directive.Word) bool { return a.Text == b.Text }) {
 				t.Errorf("read as %v, want the words of %q", words, c.want)
@@ -84,10 +84,10 @@ func TestRemove(t *testing.T) {
 	}
 }
 
-func TestEncodingFaultsAreMendedAndReadPast(t *testing.T) {
+func TestEncodingFaultsAreFixedAndReadPast(t *testing.T) {
 	const script = "\uFEFF#!/bin/sh\r\nls\n\r\npwd"
-	if got, want := mend(script, directive.EncodingFaults(script, "qsub")...), "#!/bin/sh\nls\n\npwd"; got != want {
-		t.Errorf("mended to %q, want %q", got, want)
+	if got, want := fix(script, directive.EncodingFaults(script, "qsub")...), "#!/bin/sh\nls\n\npwd"; got != want {
+		t.Errorf("fixed to %q, want %q", got, want)
 	}
 	var texts []string
 	for line := range directive.Lines(script) {

@@ -2,9 +2,11 @@
 package directive
 
 import (
+	"cmp"
 	"slices"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
 // Reading is a source as its scheduler would take it, with each fault reported and, where its meaning is plain, read past.
@@ -72,4 +74,9 @@ type Howto struct {
 	// File is the name to save the script under.
 	File                  string
 	Submit, Watch, Cancel string
+}
+
+// Widest returns the first of the kinds of hardware that has the most models. Asking for it gives up the least.
+func Widest(hardware []site.Hardware) site.Hardware {
+	return slices.MaxFunc(hardware, func(a, b site.Hardware) int { return cmp.Compare(len(a.Models), len(b.Models)) })
 }

@@ -29,9 +29,6 @@ func (e Editor) Rewrite(source job.Source, reading Reading, want job.Request) (j
 		}
 		source = source.Apply([]job.Edit{edit})
 		reading = e.Read(source)
-		if reading.Request.Same(&want) {
-			break
-		}
 	}
 	return source, reading
 }

@@ -57,7 +57,7 @@ func Words(options []Option, others [][]string) [][]string {
 // Verbatim ends the script with nothing but what the user chose or typed.
 func (w *Writer) Verbatim() string {
 	w.Line("")
-	w.Preset(w.site.Preset(w.launch.Preset))
+	w.LoadPreset()
 	w.UserCode(w.launch.Setup)
 	w.UserCode(w.launch.Command)
 	return w.String()
@@ -86,10 +86,11 @@ func (w *Writer) Export(name, expression string) {
 	}
 }
 
-// Preset loads a preset's modules and sets its variables. A nil preset adds nothing.
-func (w *Writer) Preset(preset *site.Preset) {
+// LoadPreset loads the modules of any preset and sets its variables. It returns the launcher that was chosen, or else the preset's.
+func (w *Writer) LoadPreset() job.Launcher {
+	preset := w.site.Preset(w.launch.Preset)
 	if preset == nil {
-		return
+		return w.launch.Launcher
 	}
 	if len(preset.Modules) > 0 {
 		w.Line("module load " + Join(job.InCommand, preset.Modules...))
@@ -97,6 +98,7 @@ func (w *Writer) Preset(preset *site.Preset) {
 	for _, v := range preset.Environment {
 		w.Export(v.Name, QuoteForShell(v.Value))
 	}
+	return cmp.Or(w.launch.Launcher, preset.Launcher)
 }
 
 var (

@@ -15,9 +15,9 @@ import (
 const defaultMaxArraySize = 10_000
 
 var (
-	arrayForm  = regexp.MustCompile(`^(\d+)-(\d+)(?::(\d+))?(?:%(\d+))?$`)
-	typedRange = regexp.MustCompile(`\s*(?:[-–—−]|\.\.\.?|…|(?i:to))\s*`)
-	typedMark  = regexp.MustCompile(`\s*([:%])\s*`)
+	arrayForm      = regexp.MustCompile(`^(\d+)-(\d+)(?::(\d+))?(?:%(\d+))?$`)
+	typedRange     = regexp.MustCompile(`\s*(?:[-–—−]|\.\.\.?|…|(?i:to))\s*`)
+	typedSeparator = regexp.MustCompile(`\s*([:%])\s*`)
 
 	errOverLimit = errors.New("over the portal's limit")
 )
@@ -28,7 +28,7 @@ func (Scheduler) ParseArray(text string) (job.Array, error) {
 	if text == "" {
 		return job.Array{}, nil
 	}
-	return parseArray(typedMark.ReplaceAllString(typedRange.ReplaceAllString(text, "-"), "$1"))
+	return parseArray(typedSeparator.ReplaceAllString(typedRange.ReplaceAllString(text, "-"), "$1"))
 }
 
 // parseArray reads FIRST-LAST[:STEP][%THROTTLE], the only form that qsub takes.
@@ -61,13 +61,6 @@ func parseArray(text string) (job.Array, error) {
 	return array, nil
 }
 
-func formatArray(a job.Array) string {
-	if a.Throttle > 0 {
-		return a.Indices + "%" + strconv.Itoa(a.Throttle)
-	}
-	return a.Indices
-}
-
 func (r *reader) readArray(s setting) {
 	r.given(keyArray, s, job.FieldArray)
 	array, err := parseArray(s.value)
@@ -84,7 +77,7 @@ func (r *reader) readArray(s setting) {
 		return
 	}
 	r.Request.Array = array
-	r.report(f.WithEdits("Write "+formatArray(array), s.withValue(formatArray(array))))
+	r.report(f.WithEdits("Write "+array.String(), s.withValue(array.String())))
 }
 
 // rangeOfList writes evenly spaced indices, such as 1,3,5, as a range. It leaves any other text as it is.

@@ -107,7 +107,7 @@ func (r *reader) checkComment(line directive.Line, text string) {
 	}
 	start := line.Span.End - len(text)
 	marker := job.Span{Start: start, End: start + len(m[1]) + len(prefix), Line: line.Span.Line}
-	// A mark after the # is also how people switch a directive off.
+	// A blank or a ! after the # is also how people switch a directive off.
 	deliberate := m[1] != ""
 	f := job.Warnf(job.CodeIgnoredDirective, "", "qsub takes this line for a comment, since it does not start with exactly %s.", prefix).OnLine(marker.Line).
 		WithFix(job.Fix{Label: "Make it a directive", Edits: []job.Edit{{Span: marker, Text: prefix}}, Optional: deliberate})

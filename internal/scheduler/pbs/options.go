@@ -12,27 +12,35 @@ import (
 
 const codeHeld job.Code = "held"
 
-// form is what qsub accepts as the value of an option that changes no price.
-type form struct {
-	pattern *regexp.Regexp
-	wants   string
-}
-
-var forms = map[byte]form{
-	'a': {regexp.MustCompile(`^(\d\d){0,4}([01]\d|2[0-3])[0-5]\d(\.[0-6]\d)?$`), "a time such as 1830 or 12251830"},
-	'c': {regexp.MustCompile(`^([nscw]|[cw]=\d+)$`), "n, s, c, w, c=MINUTES or w=MINUTES"},
-	'j': {regexp.MustCompile(`^(oe|eo|n)$`), "oe, eo or n"},
-	'k': {regexp.MustCompile(`^(n|[oed]+)$`), "n, or any of o, e and d"},
-	'm': {regexp.MustCompile(`^\s*(n|j*[abe][abej]*)$`), "n, or any of a, b and e, with j for an array's tasks"},
-	'p': {regexp.MustCompile(`^\s*([-+]?0*(\d{1,3}|10[01]\d|102[0-3])|-1024)$`), "a number from -1024 to 1023"},
-	'r': {regexp.MustCompile(`^[yn]$`), "y or n"},
-	'R': {regexp.MustCompile(`^[oe]+$`), "o, e or oe"},
+// checkValue says what qsub takes for an option that changes no price, and whether the value is that.
+func checkValue(letter byte, value string) (wants string, ok bool) {
+	madeOf := func(letters string) bool { return value != "" && strings.Trim(value, letters) == "" }
+	switch letter {
+	case 'a':
+		return "a time such as 1830 or 12251830", regexp.MustCompile(`^(\d\d){0,4}([01]\d|2[0-3])[0-5]\d(\.[0-6]\d)?$`).MatchString(value)
+	case 'c':
+		return "n, s, c, w, c=MINUTES or w=MINUTES", regexp.MustCompile(`^([nscw]|[cw]=\d+)$`).MatchString(value)
+	case 'j':
+		return "oe, eo or n", value == "oe" || value == "eo" || value == "n"
+	case 'k':
+		return "n, or any of o, e and d", value == "n" || madeOf("oed")
+	case 'm':
+		value = strings.TrimLeft(value, " \t\n\f\r")
+		return "n, or any of a, b and e, with j for an array's tasks", value == "n" || madeOf("abej") && !madeOf("j")
+	case 'p':
+		return "a number from -1024 to 1023", regexp.MustCompile(`^\s*([-+]?0*(\d{1,3}|10[01]\d|102[0-3])|-1024)$`).MatchString(value)
+	case 'r':
+		return "y or n", value == "y" || value == "n"
+	case 'R':
+		return "o, e or oe", madeOf("oe")
+	}
+	return "", true
 }
 
 // readOption reads any option but -l and -W.
 func (r *reader) readOption(s setting) {
-	if form, has := forms[s.letter]; has && !form.pattern.MatchString(s.value) {
-		r.report(job.Errorf(job.CodeInvalidValue, "", "-%c takes %s, not %s.", s.letter, form.wants, job.Quote(s.value)).OnLine(s.span.Line).
+	if wants, ok := checkValue(s.letter, s.value); !ok {
+		r.report(job.Errorf(job.CodeInvalidValue, "", "-%c takes %s, not %s.", s.letter, wants, job.Quote(s.value)).OnLine(s.span.Line).
 			WithFix(r.choiceToRemove(s)))
 		return
 	}

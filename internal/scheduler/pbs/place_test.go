@@ -62,9 +62,9 @@ func TestARefusalNamesItsCauseAndItsFirstFixWorks(t *testing.T) {
 			if placed, want := got.Placement != nil, c.code != job.CodeDoesNotFit && c.code != job.CodeUnknownHardware; placed != want {
 				t.Errorf("placed = %v, want %v", placed, want)
 			}
-			mended := applyFix(s, source, f.Fixes[0])
-			if _, after := submit(s, mended); after.Findings != nil {
-				t.Errorf("%v still has %+v", mended.Args, after.Findings)
+			fixed := applyFix(s, source, f.Fixes[0])
+			if _, after := submit(s, fixed); after.Findings != nil {
+				t.Errorf("%v still has %+v", fixed.Args, after.Findings)
 			}
 		})
 	}

@@ -8,40 +8,19 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/pbs/acctlog"
 )
 
 var daysInFront = regexp.MustCompile(`^(\d+):(\d+:\d+:\d+)$`)
 
-// parseSize reads a size as PBS does, up to whole kilobytes. Past job.MaxSize it gives some larger size.
-func parseSize(text string) (size job.Size, ok bool) {
-	suffix, unit := afterDigits(text), job.Size(1)
-	digits := text[:len(text)-len(suffix)]
-	if suffix != "" {
-		if i := strings.IndexByte("kKmMgGtTpP", suffix[0]); i >= 0 {
-			suffix, unit = suffix[1:], job.KiB<<(10*(i/2))
-		}
-	}
-	switch suffix {
-	case "", "b", "B":
-	case "w", "W":
-		const wordSize = 8
-		unit *= wordSize
-	default:
-		return 0, false
-	}
-	if digits == "" {
-		return 0, false
-	}
-	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || job.Size(n) > job.MaxSize/unit {
-		return job.MaxSize + job.KiB, true
-	}
-	return wholeKilobytes(job.Size(n) * unit), true
+// Size reads a size as the server keeps it, in whole kilobytes. Past job.MaxSize it gives some larger size.
+func Size(text string) (job.Size, bool) {
+	size, ok := acctlog.Size(text)
+	return size.RoundUp(job.KiB), ok
 }
 
-func wholeKilobytes(size job.Size) job.Size { return job.Size(size.In(job.KiB)) * job.KiB }
-
-func formatSize(size job.Size) string {
+// FormatSize writes a size for PBS.
+func FormatSize(size job.Size) string {
 	n, unit := size.In(job.KiB), 0
 	for ; unit < 2 && n%1024 == 0; unit++ {
 		n /= 1024
@@ -50,7 +29,7 @@ func formatSize(size job.Size) string {
 }
 
 func (r *reader) readSize(p part) job.Optional[job.Size] {
-	size, ok := parseSize(p.text)
+	size, ok := Size(p.text)
 	switch {
 	case !ok:
 		f := job.Errorf(job.CodeInvalidValue, job.FieldMemory, "PBS takes a size as a whole number with kb, mb, gb or tb, not %s.", job.Quote(p.text))
@@ -59,8 +38,8 @@ func (r *reader) readSize(p part) job.Optional[job.Size] {
 			r.unreadable(*p.setting, p.text, job.FieldMemory, f)
 			return job.Optional[job.Size]{}
 		}
-		size = job.Size(meant.In(job.MiB)) * job.MiB
-		r.report(f.OnLine(p.span.Line).WithEdits("Write "+formatSize(size), p.replaced(formatSize(size))))
+		size = meant.RoundUp(job.MiB)
+		r.report(f.OnLine(p.span.Line).WithEdits("Write "+FormatSize(size), p.replaced(FormatSize(size))))
 	case size > job.MaxSize:
 		r.giveUp(job.Errorf(job.CodeTooLarge, job.FieldMemory, "%s is over the portal's limit of %s.", job.Quote(p.text), job.MaxSize).OnLine(p.span.Line))
 		return job.Optional[job.Size]{}
@@ -75,8 +54,8 @@ func (r *reader) readSize(p part) job.Optional[job.Size] {
 	return job.Some(size)
 }
 
-// parseWalltime reads [[H:]M:]S[.fraction] as PBS does. Past job.MaxWalltime it gives some longer time.
-func parseWalltime(text string) (walltime time.Duration, ok bool) {
+// Walltime reads [[H:]M:]S[.fraction] as PBS does. Past job.MaxWalltime it gives some longer time.
+func Walltime(text string) (walltime time.Duration, ok bool) {
 	clock, fraction, _ := strings.Cut(text, ".")
 	if clock == "" || clock[0] == ':' || strings.Contains(clock, "::") || strings.Count(clock, ":") > 2 || afterDigits(fraction) != "" {
 		return 0, false
@@ -97,7 +76,7 @@ func parseWalltime(text string) (walltime time.Duration, ok bool) {
 }
 
 func (r *reader) readWalltime(s setting) {
-	walltime, ok := parseWalltime(s.value)
+	walltime, ok := Walltime(s.value)
 	switch {
 	case !ok:
 		f := job.Errorf(job.CodeInvalidValue, job.FieldWalltime, "PBS takes a walltime as hours:minutes:seconds, with no days or units, not %s.", job.Quote(s.value))

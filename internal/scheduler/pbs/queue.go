@@ -62,15 +62,13 @@ func (p *placer) namedServer() *site.Server {
 	if name == "" {
 		return nil
 	}
-	var names []string
 	for i, server := range p.site.Servers {
 		rest, found := strings.CutPrefix(strings.ToLower(name), strings.ToLower(server.Name))
 		if found && (rest == "" || rest[0] == '.' || rest[0] == ':') {
 			return &p.site.Servers[i]
 		}
-		names = append(names, server.Name)
 	}
-	p.report(job.Errorf(job.CodeUnknownQueue, job.FieldQueue, "%s has no server %s. It has %s.", p.site.Name, job.Quote(name), job.List(names, "and")).
+	p.report(job.Errorf(job.CodeUnknownQueue, job.FieldQueue, "%s has no server %s. It has %s.", p.site.Name, job.Quote(name), job.List(p.site.ServerNames(), "and")).
 		WithChange("Leave the server out", p.request, func(r *job.Request) { r.Server = "" }), "unknown server")
 	return nil
 }

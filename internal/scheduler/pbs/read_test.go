@@ -22,7 +22,7 @@ func applyFix(s *site.Site, source job.Source, fix job.Fix) job.Source {
 	return source
 }
 
-func TestFaultsWithAPlainMeaningAreReadPastAndMended(t *testing.T) {
+func TestFaultsWithAPlainMeaningAreReadPastAndFixed(t *testing.T) {
 	s := load(t, "cabeus")
 	for name, c := range map[string]struct {
 		script, want string
@@ -71,8 +71,8 @@ func TestFaultsWithAPlainMeaningAreReadPastAndMended(t *testing.T) {
 			if len(got.Findings) != 1 || got.Findings[0].Code != c.code || got.Findings[0].Severity != job.Error || got.Findings[0].Line == 0 || got.Incomplete {
 				t.Fatalf("want one %s error and a price, got %+v", c.code, got)
 			}
-			if mended := applyFix(s, source, got.Findings[0].Fixes[0]).Script; mended != c.want {
-				t.Errorf("mended to %q, want %q", mended, c.want)
+			if fixed := applyFix(s, source, got.Findings[0].Fixes[0]).Script; fixed != c.want {
+				t.Errorf("fixed to %q, want %q", fixed, c.want)
 			}
 			if diff := cmp.Diff(clean.Request, got.Request); diff != "" || clean.Findings != nil {
 				t.Errorf("read unlike the clean script, which has %v:\n%s", clean.Findings, diff)
@@ -104,8 +104,8 @@ func TestWhatQsubSilentlyTakesOtherwiseIsAWarning(t *testing.T) {
 			if len(got) != 1 || got[0].Code != c.code || got[0].Severity != job.Warning || got[0].Line != c.line {
 				t.Fatalf("want one %s warning on line %d, got %+v", c.code, c.line, got)
 			}
-			if mended := applyFix(s, source, got[0].Fixes[0]).Script; mended != c.want {
-				t.Errorf("mended to %q, want %q", mended, c.want)
+			if fixed := applyFix(s, source, got[0].Fixes[0]).Script; fixed != c.want {
+				t.Errorf("fixed to %q, want %q", fixed, c.want)
 			}
 		})
 	}

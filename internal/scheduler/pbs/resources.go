@@ -19,6 +19,9 @@ var (
 	selectFields     = []job.Field{job.FieldHardware, job.FieldNodes, job.FieldTasks, job.FieldCPUs, job.FieldGPUs, job.FieldMemory}
 )
 
+// IsSteering reports whether every PBS has a chunk resource of that name, which steers a job in ways that are not modelled.
+func IsSteering(resource string) bool { return containsFold(unmodelledChunkResources, resource) }
+
 // readResource reads one name=value of a -l.
 func (r *reader) readResource(s setting) {
 	name := strings.ToLower(s.name)

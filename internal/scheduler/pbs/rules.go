@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -27,7 +28,7 @@ func (p *placer) ruledOptions() [9]ruledOption {
 		{keySelect, "-l select", job.FieldNodes, len(has.PBS.Chunks) > 0, func(r *job.Request) { r.PBS, r.Sharing = job.PBSRequest{}, "" }},
 		{keyPlace, "-l place", job.FieldArrangement, formatPlace(*has) != "", func(r *job.Request) { r.PBS.Arrangement, r.PBS.Group, r.Sharing = "", "", "" }},
 		{keyWalltime, "-l walltime", job.FieldWalltime, has.Walltime.Set, func(r *job.Request) { r.Walltime = job.Optional[time.Duration]{} }},
-		{keyArray, "-J", job.FieldArray, formatArray(has.Array) != "", func(r *job.Request) { r.Array = job.Array{} }},
+		{keyArray, "-J", job.FieldArray, has.Array.String() != "", func(r *job.Request) { r.Array = job.Array{} }},
 		{keyName, "-N", job.FieldName, has.Name != "", func(r *job.Request) { r.Name = "" }},
 		{keyProject, strings.TrimRight(flag+" "+name, " ="), job.FieldProject, has.Project != "", func(r *job.Request) { r.Project = "" }},
 		{keyMail, "-M", job.FieldMail, has.Mail.Address != "", func(r *job.Request) { r.Mail = job.Mail{} }},
@@ -122,10 +123,9 @@ func (p *placer) checkArray() {
 const longestName = 236
 
 var (
-	notInName   = regexp.MustCompile(`[^A-Za-z0-9_.+-]+`)
-	groupList   = regexp.MustCompile(`^[\w.+-]+(@[\w.-]+)?(,[\w.+-]+@[\w.-]+)*$`)
-	mailList    = regexp.MustCompile(`^[^\s\pC,@]+(@[^\s\pC,@]+)?(, *[^\s\pC,@]+(@[^\s\pC,@]+)?)*$`)
-	controlCode = regexp.MustCompile(`\p{Cc}`)
+	notInName = regexp.MustCompile(`[^A-Za-z0-9_.+-]+`)
+	groupList = regexp.MustCompile(`^[\w.+-]+(@[\w.-]+)?(,[\w.+-]+@[\w.-]+)*$`)
+	mailList  = regexp.MustCompile(`^[^\s,@]+(@[^\s,@]+)?(, *[^\s,@]+(@[^\s,@]+)?)*$`)
 )
 
 // checkNames reports a job name, project or mail address that PBS would refuse.
@@ -143,10 +143,11 @@ func (p *placer) checkNames() {
 	switch {
 	case r.Project != "" && p.projectOption() == site.GroupList && !groupList.MatchString(r.Project):
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldProject, "The project is the name of a Unix group, and %s cannot be one.", job.Quote(r.Project)), "invalid project")
-	case controlCode.MatchString(r.Project):
+	case strings.ContainsFunc(r.Project, unicode.IsControl):
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldProject, "The project must be one line of text, and %s is not.", job.Quote(r.Project)), "invalid project")
 	}
-	if address := r.Mail.Address; address != "" && !mailList.MatchString(address) {
+	unprintable := func(c rune) bool { return unicode.Is(unicode.C, c) }
+	if address := r.Mail.Address; address != "" && (!mailList.MatchString(address) || strings.ContainsFunc(address, unprintable)) {
 		p.report(job.Errorf(job.CodeInvalidValue, job.FieldMail, "%s is not a mail address, or a list of them with commas between.", job.Quote(address)), "invalid address")
 	}
 }

@@ -1,7 +1,6 @@
 package pbs
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,10 +28,7 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 	} else {
 		w.Line(`cd "$PBS_O_WORKDIR" || exit 1`)
 	}
-	preset := s.site.Preset(launch.Preset)
-	if w.Preset(preset); preset != nil {
-		launch.Launcher = cmp.Or(launch.Launcher, preset.Launcher)
-	}
+	launch.Launcher = w.LoadPreset()
 	terms, work := s.terms(r), directive.ReadWork(launch)
 	launcher := work.StartedBy(launch.Launcher)
 	if threads, alike := threadsPerProcess(terms, launcher); alike {
@@ -42,7 +38,7 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 		w.Export(directive.IndexVariable, `"$PBS_ARRAY_INDEX"`)
 	}
 	startsMPI := work.Own == nil && (launcher == job.MPI || launcher == job.Torchrun && !onOneNode(r))
-	if startsMPI && preset == nil && strings.TrimSpace(launch.Setup) == "" && !strings.Contains(work.Code, "module ") {
+	if startsMPI && s.site.Preset(launch.Preset) == nil && strings.TrimSpace(launch.Setup) == "" && !strings.Contains(work.Code, "module ") {
 		w.Line("# mpiexec comes with an MPI. Load its module here.")
 	}
 	w.UserCode(launch.Setup)

@@ -35,7 +35,7 @@ func (s Scheduler) Options(r job.Request) []directive.Option {
 	}
 	flag, name := s.projectFlag()
 	add(keyProject, flag, name, r.Project)
-	add(keyArray, "-J", "", formatArray(r.Array))
+	add(keyArray, "-J", "", r.Array.String())
 	add(keyMail, "-M", "", r.Mail.Address)
 	add(keyMailEvents, "-m", "", formatMailEvents(r.Mail))
 	return options
@@ -74,7 +74,7 @@ func formatSelect(chunks []job.Chunk) string {
 func chunkItems(c job.Chunk) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
 		count := func(name string, n job.Optional[int]) bool { return !n.Set || yield(name, strconv.Itoa(n.Value)) }
-		more := count("ncpus", c.CPUs) && count("ngpus", c.GPUs) && (!c.Mem.Set || yield("mem", formatSize(c.Mem.Value))) &&
+		more := count("ncpus", c.CPUs) && count("ngpus", c.GPUs) && (!c.Mem.Set || yield("mem", FormatSize(c.Mem.Value))) &&
 			count("mpiprocs", c.MPIProcs) && count("ompthreads", c.OMPThreads)
 		for _, label := range c.Labels {
 			more = more && yield(label.Name, label.Value)

@@ -111,15 +111,14 @@ func (s slurm) Jobs(ctx context.Context) (record.Listing, error) {
 	return s.run.listing(ctx, record.Jobs, "squeue", s.on("--all", "--json")...)
 }
 
-var slurmRelease = regexp.MustCompile(`\b\d\d\.\d\d\b`)
-
 // Nodes uses sinfo only in 22.05, whose scontrol has no JSON. Later, sinfo lumps nodes together.
 func (s slurm) Nodes(ctx context.Context) (record.Listing, error) {
 	version, err := s.run(ctx, "sinfo", "--version")
 	if err != nil {
 		return record.Listing{}, err
 	}
-	switch release := string(slurmRelease.Find(version)); {
+	release := string(regexp.MustCompile(`\b\d\d\.\d\d\b`).Find(version))
+	switch {
 	case release < "22.05":
 		return record.Listing{}, fmt.Errorf("the portal reads Slurm from 22.05 on, and sinfo is %s", job.Quote(string(bytes.TrimSpace(version))))
 	case release == "22.05":

@@ -28,13 +28,13 @@ func Plain(text string) string {
 	return cmp.Or(slurmSentence(text), pbsComment(strings.ToLower(text)))
 }
 
-// meaning is what a text says if it holds the mark.
-type meaning struct{ mark, words string }
+// meaning is what a text says if it holds the phrase.
+type meaning struct{ phrase, words string }
 
-// first returns the words of the first mark in the text.
+// first returns the words of the first phrase in the text.
 func first(text string, meanings []meaning) string {
 	for _, m := range meanings {
-		if strings.Contains(text, m.mark) {
+		if strings.Contains(text, m.phrase) {
 			return m.words
 		}
 	}

@@ -17,7 +17,7 @@ func (r *reader) apply(uses []use) {
 			continue
 		}
 		if u.read != nil {
-			if err := u.read(&r.Request, u.value); err != nil && !r.readMended(&u, err) {
+			if err := u.read(&r.Request, u.value); err != nil && !r.readMeant(&u, err) {
 				continue
 			}
 		}
@@ -56,10 +56,10 @@ func (r *reader) joinLoose(u use) use {
 		r.report(job.Errorf(job.CodeStrayWord, u.field, "Without quotes, the blank ends the value and sbatch refuses %s.", job.Quote(next)).
 			OnLine(u.span.Line).WithEdits("Quote it", whole.with(whole.value)))
 		return whole
-	case unitWord.MatchString(next) || strings.HasSuffix(u.value, ",") || strings.ContainsAny(next[:min(1, len(next))], "&|,%"):
+	case isUnit(next) || strings.HasSuffix(u.value, ",") || strings.ContainsAny(next[:min(1, len(next))], "&|,%"):
 		whole.value = strings.ReplaceAll(whole.value, " ", "")
-		if !u.accepts(whole.value) && u.mend != nil {
-			whole.value = u.mend(whole.value)
+		if !u.accepts(whole.value) && u.meant != nil {
+			whole.value = u.meant(whole.value)
 		}
 		if whole.value != "" && u.accepts(whole.value) {
 			r.report(job.Errorf(job.CodeStraySpace, u.field, "A blank splits the value of --%s. Write %s.", u.name, job.Quote(whole.value)).
@@ -97,15 +97,15 @@ func (r *reader) unfilled(u use) bool {
 	return false
 }
 
-// readMended reports a value that sbatch refuses, and reads what it plainly stands for if anything.
-func (r *reader) readMended(u *use, err error) bool {
+// readMeant reports a value that sbatch refuses, and reads what it plainly stands for if anything.
+func (r *reader) readMeant(u *use, err error) bool {
 	if errors.As(err, new(limitError)) {
 		r.refuse(job.Errorf(job.CodeTooLarge, u.field, "--%s=%s is over %v.", u.name, job.Quote(u.value), err).OnLine(u.span.Line))
 		return false
 	}
 	f := job.Errorf(job.CodeInvalidValue, u.field, "--%s takes %v, and not %s.", u.name, err, job.Quote(u.value)).OnLine(u.span.Line)
-	if u.mend != nil {
-		if meant := u.mend(strings.Trim(u.value, "“”‘’")); meant != "" && u.read(&r.Request, meant) == nil {
+	if u.meant != nil {
+		if meant := u.meant(strings.Trim(u.value, "“”‘’")); meant != "" && u.read(&r.Request, meant) == nil {
 			r.report(f.WithEdits("Write "+meant, u.with(meant)))
 			u.value = meant
 			return true

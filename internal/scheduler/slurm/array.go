@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -31,7 +30,7 @@ func (Scheduler) ParseArray(text string) (job.Array, error) {
 	if strings.TrimSpace(text) == "" {
 		return job.Array{}, nil
 	}
-	array, err := parseArray(mendArray(text))
+	array, err := parseArray(meantArray(text))
 	switch {
 	case errors.As(err, new(limitError)):
 		return job.Array{}, fmt.Errorf("%s is over %w", job.Quote(text), err)
@@ -41,7 +40,7 @@ func (Scheduler) ParseArray(text string) (job.Array, error) {
 	return array, nil
 }
 
-func mendArray(text string) string {
+func meantArray(text string) string {
 	// Twice, because matches cannot overlap in "1 2 3".
 	listed := blankComma.ReplaceAllString(blankComma.ReplaceAllString(text, "$1,$2"), "$1,$2")
 	return typedArray.Replace(strings.Join(strings.Fields(listed), ""))
@@ -98,13 +97,6 @@ func expandIndices(indices string) ([]int, error) {
 	return slices.Compact(all), nil
 }
 
-func formatArray(a job.Array) string {
-	if a.Indices != "" && a.Throttle > 0 {
-		return a.Indices + "%" + strconv.Itoa(a.Throttle)
-	}
-	return a.Indices
-}
-
 // arrayFits reports an index that Slurm refuses: MaxArraySize bounds the indices, not their number.
 func (s Scheduler) arrayFits(r job.Request) []job.Finding {
 	if r.Array.Indices == "" {
@@ -125,5 +117,3 @@ func (s Scheduler) arrayFits(r job.Request) []job.Finding {
 	kept := fmt.Sprintf("%d-%d", all[0], all[allowed-1])
 	return []job.Finding{f.WithChoice("Run "+kept, r, func(r *job.Request) { r.Array.Indices, r.Array.Tasks = kept, allowed })}
 }
-
-// choice returns a fix that only the user can decide on.

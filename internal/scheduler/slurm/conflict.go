@@ -52,9 +52,7 @@ func memoryConflicts(r job.Request) []job.Finding {
 	return nil
 }
 
-func namesGPUs(s job.SlurmRequest) bool {
-	return s.Gres.Count+s.GPUs.Count+s.GPUsPerNode.Count+s.GPUsPerTask.Count+s.TasksPerGPU > 0
-}
+func namesGPUs(s job.SlurmRequest) bool { return s.CountsGPUs() || s.TasksPerGPU > 0 }
 
 func taskConflicts(r job.Request) []job.Finding {
 	var found []job.Finding

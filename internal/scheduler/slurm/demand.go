@@ -37,7 +37,7 @@ func newDemand(s *site.Site, q *site.Queue, request job.Request) demand {
 		fixedNodes: r.MinNodes > 0 && r.MaxNodes <= r.MinNodes, ranged: r.MaxNodes > r.MinNodes,
 		tasks: r.Tasks, tasksPerNode: r.TasksPerNode, tasksPerGPU: r.TasksPerGPU, tasksPerCore: r.TasksPerCore,
 		cpusPerTask: max(1, r.CPUsPerTask), cpusPerGPU: r.CPUsPerGPU, threadsPerCore: r.ThreadsPerCore,
-		gpuType: gpuType(r), gpusPerNode: perNode.Count, gpusPerJob: r.GPUs.Count, gpusPerTask: r.GPUsPerTask.Count,
+		gpuType: r.GPUType(), gpusPerNode: perNode.Count, gpusPerJob: r.GPUs.Count, gpusPerTask: r.GPUsPerTask.Count,
 		exclusive: request.Sharing.Exclusive(), wantsWholeNodes: s.Rules.RequireExclusive,
 	}
 	if r.ThreadsPerCore == 0 && r.TasksPerCore == 0 && r.Hint != "" && r.Hint != "multithread" {
@@ -60,10 +60,6 @@ func (s Scheduler) Extent(r job.Request) job.Extent {
 	cpus := max(r.Slurm.Tasks, d.minNodes*d.tasksPerNode, tasks*r.Slurm.CPUsPerTask, gpus*d.cpusPerGPU)
 	mem := max(times(d.memPerNode, d.minNodes), times(d.memPerCPU, max(tasks, cpus)), times(d.memPerGPU, gpus))
 	return job.Extent{Nodes: d.minNodes, Resources: job.Resources{CPUs: cpus, GPUs: gpus, Mem: mem}}
-}
-
-func gpuType(r job.SlurmRequest) string {
-	return cmp.Or(r.Gres.Type, r.GPUsPerNode.Type, r.GPUs.Type, r.GPUsPerTask.Type)
 }
 
 // countTasksAndNodes derives the counts that follow from others.
@@ -96,10 +92,11 @@ func (d *demand) countTasksAndNodes(r job.SlurmRequest) {
 }
 
 func (d *demand) chooseMemory(r job.SlurmRequest, defaults site.QueueDefaults, exclusiveTakesAll bool) {
-	wholeMiB := func(size job.Size) job.Size { return job.Size(size.In(job.MiB)) * job.MiB }
 	switch {
 	case r.Mem.Set || r.MemPerCPU.Set || r.MemPerGPU.Value > 0:
-		d.memPerNode, d.memPerCPU, d.memPerGPU = wholeMiB(r.Mem.Value), wholeMiB(r.MemPerCPU.Value), wholeMiB(r.MemPerGPU.Value)
+		d.memPerNode = r.Mem.Value.RoundUp(job.MiB)
+		d.memPerCPU = r.MemPerCPU.Value.RoundUp(job.MiB)
+		d.memPerGPU = r.MemPerGPU.Value.RoundUp(job.MiB)
 	case d.exclusive && exclusiveTakesAll:
 	case d.wantsGPUs() && defaults.MemPerGPU > 0:
 		d.memPerGPU = defaults.MemPerGPU

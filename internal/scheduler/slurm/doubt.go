@@ -47,7 +47,7 @@ func (a *attempt) doubtAboutCounts() string {
 		return "--gpus for the job and --ntasks-per-node on an open number of nodes"
 	}
 	types := make(map[string]bool)
-	for _, g := range gpuOptions(&r) {
+	for _, g := range r.GPUOptions() {
 		if g.Count > 0 {
 			types[g.Type] = true
 		}

@@ -13,12 +13,12 @@ func FuzzTime(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		mendTime(text)
-		limit, err := parseTime(text)
+		meantTime(text)
+		limit, err := Time(text)
 		if err != nil {
 			return
 		}
-		if again, err := parseTime(job.FormatClock(limit)); limit < 0 || limit > job.MaxWalltime || again != limit || err != nil {
+		if again, err := Time(job.FormatClock(limit)); limit < 0 || limit > job.MaxWalltime || again != limit || err != nil {
 			t.Errorf("%q gives %v, which reads back as %v, %v", text, limit, again, err)
 		}
 	})
@@ -29,7 +29,7 @@ func FuzzMemory(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		mendMemory(text)
+		meantMemory(text)
 		size, err := parseMemory(text)
 		if err != nil {
 			return
@@ -40,7 +40,7 @@ func FuzzMemory(f *testing.F) {
 	})
 }
 
-// FuzzOptions reads, places and mends any source. A request is placed within its nodes, or else a finding says why not.
+// FuzzOptions reads, places and fixes any source. A request is placed within its nodes, or else a finding says why not.
 func FuzzOptions(f *testing.F) {
 	lab, err := sitefile.Load("../../../examples/sites/slurm-lab.yaml")
 	if err != nil {
@@ -61,8 +61,8 @@ func FuzzOptions(f *testing.F) {
 		outcome := s.Place(reading.Request)
 		for _, finding := range append(reading.Findings, outcome.Findings...) {
 			for _, fix := range finding.Fixes {
-				if mended := source.Apply(fix.Edits); fix.Request != nil {
-					s.Rewrite(mended, s.Read(mended), *fix.Request)
+				if fixed := source.Apply(fix.Edits); fix.Request != nil {
+					s.Rewrite(fixed, s.Read(fixed), *fix.Request)
 				}
 			}
 		}

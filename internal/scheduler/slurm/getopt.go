@@ -1,7 +1,6 @@
 package slurm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,9 +26,10 @@ func (u use) with(value string) job.Edit {
 	return directive.Replace(u.span, words...)
 }
 
-var freeText = regexp.MustCompile(`^(?:--(?:job-name|account|mail-user|comment|wrap|output|error|input|chdir|export)(=.+)?|-[JoeiD])$`)
+// freeText are the options whose values may hold any character.
+var freeText = strings.Fields("--job-name --account --mail-user --comment --wrap --output --error --input --chdir --export -J -o -e -i -D")
 
-// tidy reads past typographic faults in the words of one line. Free text may hold any character.
+// tidy reads past typographic faults in the words of one line.
 func (r *reader) tidy(words []directive.Word) []directive.Word {
 	var all []directive.Word
 	from := 0
@@ -39,13 +39,16 @@ func (r *reader) tidy(words []directive.Word) []directive.Word {
 		r.report(findings...)
 	}
 	for i := 0; i < len(words); i++ {
-		m := freeText.FindStringSubmatch(words[i].Text)
-		if m == nil || m[1] == "" && (i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "=")) {
+		name, value, attached := strings.Cut(words[i].Text, "=")
+		if !slices.Contains(freeText, name) || attached && (value == "" || !strings.HasPrefix(name, "--")) {
+			continue
+		}
+		if !attached && (i+1 == len(words) || strings.HasPrefix(words[i+1].Text, "=")) {
 			continue
 		}
 		flush(i)
 		from = i + 1
-		if m[1] == "" {
+		if !attached {
 			from++
 		}
 		all, i = append(all, words[i:from]...), from-1

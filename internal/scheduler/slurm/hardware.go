@@ -1,19 +1,19 @@
 package slurm
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
 
 // unknownHardware reports GPU types and features that no node of the site has.
 func (s Scheduler) unknownHardware(r job.Request) []job.Finding {
 	found := slices.Concat(s.unknownFeature(r, modelledOption("constraint")), s.unknownFeature(r, modelledOption("prefer")))
-	typed := gpuType(r.Slurm)
+	typed := r.Slurm.GPUType()
 	if typed == "" || s.site.GPUType(typed) != nil {
 		return found
 	}
@@ -37,10 +37,10 @@ func (a *attempt) offerHardware(f job.Finding) job.Finding {
 		return f
 	}
 	hardware := slices.DeleteFunc(a.otherHardware(), func(h site.Hardware) bool { return !a.works(a.askingFor(h)) })
-	first, found := widest(hardware)
-	if !found {
+	if len(hardware) == 0 {
 		return f
 	}
+	first := directive.Widest(hardware)
 	others := slices.DeleteFunc(hardware, func(h site.Hardware) bool { return h.Name == first.Name })
 	for _, h := range slices.Insert(others[:min(len(others), mostSuggestions-1)], 0, first) {
 		f = f.WithChoice("Ask for "+h.Name, a.request, a.askingFor(h))
@@ -57,13 +57,6 @@ func (a *attempt) otherHardware() []site.Hardware {
 	return slices.DeleteFunc(a.site.Hardware(), func(h site.Hardware) bool {
 		return !a.site.Offers(a.queue, h) || slices.ContainsFunc(h.Models, unsuited)
 	})
-}
-
-func widest(hardware []site.Hardware) (site.Hardware, bool) {
-	if len(hardware) == 0 {
-		return site.Hardware{}, false
-	}
-	return slices.MaxFunc(hardware, func(x, y site.Hardware) int { return cmp.Compare(len(x.Models), len(y.Models)) }), true
 }
 
 func (a *attempt) askingFor(h site.Hardware) func(*job.Request) {
@@ -93,16 +86,12 @@ func offered(names []string) string {
 // retype changes the type in every GPU option of a request.
 func retype(name string) func(*job.Request) {
 	return func(r *job.Request) {
-		for _, g := range gpuOptions(&r.Slurm) {
+		for _, g := range r.Slurm.GPUOptions() {
 			if g.Count > 0 {
 				g.Type = name
 			}
 		}
 	}
-}
-
-func gpuOptions(s *job.SlurmRequest) [4]*job.GPUCount {
-	return [...]*job.GPUCount{&s.Gres, &s.GPUsPerNode, &s.GPUs, &s.GPUsPerTask}
 }
 
 func (s Scheduler) unknownFeature(r job.Request, o *option) []job.Finding {

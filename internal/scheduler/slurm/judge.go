@@ -40,7 +40,7 @@ var plainMinutes = []time.Duration{10 * time.Minute, 15 * time.Minute, 20 * time
 
 // judgeTime warns of 8:00, which is eight minutes.
 func (r *reader) judgeTime(u use) {
-	limit, _ := parseTime(u.value)
+	limit, _ := Time(u.value)
 	if strings.Count(u.value, ":") != 1 || strings.Contains(u.value, "-") || limit == 0 || slices.Contains(plainMinutes, limit) {
 		return
 	}

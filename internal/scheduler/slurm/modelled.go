@@ -18,8 +18,8 @@ var modelled = []option{
 	text("account", 'A', job.FieldProject, func(r *job.Request) *string { return &r.Project }),
 	text("partition", 'p', job.FieldQueue, func(r *job.Request) *string { return &r.Queue }),
 	text("qos", 'q', job.FieldQoS, func(r *job.Request) *string { return &r.QoS }),
-	{name: "time", short: 't', field: job.FieldWalltime, read: readTime, write: writeTime, mend: mendTime},
-	{name: "nodes", short: 'N', field: job.FieldNodes, read: readNodes, write: writeNodes, mend: mendCount},
+	{name: "time", short: 't', field: job.FieldWalltime, read: readTime, write: writeTime, meant: meantTime},
+	{name: "nodes", short: 'N', field: job.FieldNodes, read: readNodes, write: writeNodes, meant: meantCount},
 	count("ntasks", 'n', job.FieldTasks, func(r *job.Request) *int { return &r.Slurm.Tasks }),
 	count("ntasks-per-node", 0, job.FieldTasks, func(r *job.Request) *int { return &r.Slurm.TasksPerNode }),
 	count("ntasks-per-gpu", 0, job.FieldTasks, func(r *job.Request) *int { return &r.Slurm.TasksPerGPU }),
@@ -27,8 +27,8 @@ var modelled = []option{
 	count("cpus-per-task", 'c', job.FieldCPUs, func(r *job.Request) *int { return &r.Slurm.CPUsPerTask }),
 	count("cpus-per-gpu", 0, job.FieldCPUs, func(r *job.Request) *int { return &r.Slurm.CPUsPerGPU }),
 	count("threads-per-core", 0, job.FieldCPUs, func(r *job.Request) *int { return &r.Slurm.ThreadsPerCore }),
-	{name: "hint", field: job.FieldCPUs, read: readHint, write: func(r *job.Request) string { return r.Slurm.Hint }, mend: mendHint},
-	{name: "gres", field: job.FieldGPUs, read: readGres, write: writeGres, mend: mendGres},
+	{name: "hint", field: job.FieldCPUs, read: readHint, write: func(r *job.Request) string { return r.Slurm.Hint }, meant: meantHint},
+	{name: "gres", field: job.FieldGPUs, read: readGres, write: writeGres, meant: meantGres},
 	gpus("gpus", 'G', func(r *job.Request) *job.GPUCount { return &r.Slurm.GPUs }),
 	gpus("gpus-per-node", 0, func(r *job.Request) *job.GPUCount { return &r.Slurm.GPUsPerNode }),
 	gpus("gpus-per-task", 0, func(r *job.Request) *job.GPUCount { return &r.Slurm.GPUsPerTask }),
@@ -39,13 +39,13 @@ var modelled = []option{
 	features("prefer", 0, func(r *job.Request) *string { return &r.Slurm.Prefer }),
 	count("segment", 0, job.FieldArrangement, func(r *job.Request) *int { return &r.Slurm.Segment }),
 	{name: "exclusive", takes: attachedValue, field: job.FieldSharing, read: readExclusive, write: writeExclusive},
-	{name: "array", short: 'a', field: job.FieldArray, read: readArray, write: func(r *job.Request) string { return formatArray(r.Array) }, mend: mendArray},
+	{name: "array", short: 'a', field: job.FieldArray, read: readArray, write: func(r *job.Request) string { return r.Array.String() }, meant: meantArray},
 	text("mail-user", 0, job.FieldMail, func(r *job.Request) *string { return &r.Mail.Address }),
 	{name: "mail-type", field: job.FieldMail, read: readMailType, write: writeMailType},
 }
 
-// optionsOf returns the options that ask for r.
-func optionsOf(r job.Request) []directive.Option {
+// Options returns the options that ask for a request.
+func (Scheduler) Options(r job.Request) []directive.Option {
 	var written []directive.Option
 	for i := range modelled {
 		o := &modelled[i]
@@ -81,17 +81,17 @@ func text(name string, short byte, field job.Field, at func(*job.Request) *strin
 }
 
 func count(name string, short byte, field job.Field, at func(*job.Request) *int) option {
-	return stored(option{name: name, short: short, field: field, mend: mendCount}, at,
+	return stored(option{name: name, short: short, field: field, meant: meantCount}, at,
 		func(value string) (int, error) { return parseCount(value, 1) },
 		func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") })
 }
 
 func gpus(name string, short byte, at func(*job.Request) *job.GPUCount) option {
-	return stored(option{name: name, short: short, field: job.FieldGPUs, mend: mendGPUs}, at, parseGPUs, formatGPUs)
+	return stored(option{name: name, short: short, field: job.FieldGPUs, meant: meantGPUs}, at, parseGPUs, formatGPUs)
 }
 
 func memory(name string, at func(*job.Request) *job.Optional[job.Size]) option {
-	return stored(option{name: name, field: job.FieldMemory, mend: mendMemory}, at,
+	return stored(option{name: name, field: job.FieldMemory, meant: meantMemory}, at,
 		func(value string) (job.Optional[job.Size], error) {
 			size, err := parseMemory(value)
 			return job.Some(size), err
@@ -105,7 +105,7 @@ func memory(name string, at func(*job.Request) *job.Optional[job.Size]) option {
 }
 
 func features(name string, short byte, at func(*job.Request) *string) option {
-	return stored(option{name: name, short: short, field: job.FieldHardware, mend: mendConstraint}, at,
+	return stored(option{name: name, short: short, field: job.FieldHardware, meant: meantConstraint}, at,
 		func(value string) (string, error) {
 			_, err := parseConstraint(value)
 			return value, err
@@ -113,7 +113,7 @@ func features(name string, short byte, at func(*job.Request) *string) option {
 }
 
 func readTime(r *job.Request, value string) error {
-	limit, err := parseTime(value)
+	limit, err := Time(value)
 	if err == nil {
 		r.Walltime, r.Slurm.Unlimited = job.Optional[time.Duration]{Value: limit, Set: limit > 0}, limit == 0
 	}

@@ -31,7 +31,8 @@ type option struct {
 	clear func(*job.Request)
 	// read is nil if any value will do. Its error completes "This option takes …".
 	read func(*job.Request, string) error
-	mend func(string) string
+	// meant guesses what a value that read refuses stands for. It may be nil.
+	meant func(string) string
 
 	// doubt completes "This option …" for one that is not modelled and can change the price.
 	doubt string

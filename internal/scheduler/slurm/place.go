@@ -53,7 +53,7 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 	switch {
 	case len(faults) > 0:
 	case a.shares == nil:
-		out.Findings = slices.Concat(out.Findings, a.misfits(), a.doubts(nil))
+		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(nil))
 	default:
 		out.Placement, out.Alternatives = a.placement(a.shares), a.alternatives(a.eligible, a.shares)
 		out.Findings = slices.Concat(out.Findings, a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(others))

@@ -27,29 +27,29 @@ func codes(findings []job.Finding) []job.Code {
 	return all
 }
 
-type mending struct {
+type fixCase struct {
 	code          job.Code
 	faulty, sound string
 }
 
-// mend applies the first fix of the only finding, and returns the readings before and after.
-func (m mending) mend(t *testing.T, s slurm.Scheduler) (before, after directive.Reading) {
+// fix applies the first fix of the only finding, and returns the readings before and after.
+func (m fixCase) fix(t *testing.T, s slurm.Scheduler) (before, after directive.Reading) {
 	t.Helper()
 	source := job.Source{Script: m.faulty}
 	before = s.Read(source)
 	if len(before.Findings) != 1 || before.Findings[0].Code != m.code || len(before.Findings[0].Fixes) == 0 || before.Findings[0].Line == 0 {
 		t.Fatalf("got %+v, want one %s with a line and a fix", before.Findings, m.code)
 	}
-	mended := source.Apply(before.Findings[0].Fixes[0].Edits)
-	if after = s.Read(mended); mended.Script != m.sound || len(after.Findings) > 0 {
-		t.Errorf("the fix gives %q with %v, want %q", mended.Script, codes(after.Findings), m.sound)
+	fixed := source.Apply(before.Findings[0].Fixes[0].Edits)
+	if after = s.Read(fixed); fixed.Script != m.sound || len(after.Findings) > 0 {
+		t.Errorf("the fix gives %q with %v, want %q", fixed.Script, codes(after.Findings), m.sound)
 	}
 	return before, after
 }
 
-func TestAFaultWhoseMeaningIsPlainIsReadPastAndMended(t *testing.T) {
+func TestAFaultWhoseMeaningIsPlainIsReadPastAndFixed(t *testing.T) {
 	s := slurm.New(load(t, labFile))
-	cases := []mending{
+	cases := []fixCase{
 		{job.CodeCRLF, "#!/bin/bash\r\n#SBATCH -c 8\r\ndate\r\n", directives("-c 8")},
 		{job.CodeByteOrderMark, "\uFEFF" + directives("-c 8"), directives("-c 8")},
 		{job.CodeShebang, directives("-c 8")[1:], directives("-c 8")},
@@ -60,7 +60,7 @@ func TestAFaultWhoseMeaningIsPlainIsReadPastAndMended(t *testing.T) {
 		{job.CodeTypography, "srun –gres=gpu:1 --pty bash", "srun --gres=gpu:1 --pty bash"},
 		{job.CodeStraySpace, "salloc --mem=4 G -c 2", "salloc --mem=4G -c 2"},
 	}
-	for _, m := range []mending{
+	for _, m := range []fixCase{
 		{job.CodeTypography, "–time=1:00:00 # one hour", "--time=1:00:00 # one hour"},
 		{job.CodeStraySpace, "--time = 1:00:00", "--time=1:00:00"},
 		{job.CodeStraySpace, "--job-name = test", "--job-name=test"},
@@ -92,13 +92,13 @@ func TestAFaultWhoseMeaningIsPlainIsReadPastAndMended(t *testing.T) {
 		{job.CodeUnmatchedQuote, `--job-name="oops`, `--job-name="oops"`},
 		{job.CodeRepeatedOption, "-c 4\n--cpus-per-task=8", "--cpus-per-task=8"},
 	} {
-		cases = append(cases, mending{m.code, directives(m.faulty), directives(m.sound)})
+		cases = append(cases, fixCase{m.code, directives(m.faulty), directives(m.sound)})
 	}
 	for _, m := range cases {
 		t.Run(m.faulty, func(t *testing.T) {
-			before, after := m.mend(t, s)
+			before, after := m.fix(t, s)
 			if diff := cmp.Diff(after.Request, before.Request); diff != "" || before.Incomplete {
-				t.Errorf("it was not read as its mended form is:\n%s", diff)
+				t.Errorf("it was not read as its fixed form is:\n%s", diff)
 			}
 		})
 	}
@@ -106,7 +106,7 @@ func TestAFaultWhoseMeaningIsPlainIsReadPastAndMended(t *testing.T) {
 
 func TestWhatSbatchTakesOtherwiseThanMeantIsAWarningAndIsReadAsSbatchReadsIt(t *testing.T) {
 	s := slurm.New(load(t, labFile))
-	for m, want := range map[mending]job.Request{
+	for m, want := range map[fixCase]job.Request{
 		{job.CodeShortWalltime, directives("-t 8:00"), directives("-t 8:00:00")}:                      {Walltime: job.Some(8 * time.Minute)},
 		{job.CodeTinyMemory, directives("--mem=16"), directives("--mem=16G")}:                         {Slurm: job.SlurmRequest{Mem: job.Some(16 * job.MiB)}},
 		{job.CodeIgnoredDirective, shebang + "  #SBATCH -c 8\ndate\n", directives("-c 8")}:            {},
@@ -116,7 +116,7 @@ func TestWhatSbatchTakesOtherwiseThanMeantIsAWarningAndIsReadAsSbatchReadsIt(t *
 		{"foreign_directive", shebang + "#PBS -q gpu", shebang + "#SBATCH --ignore-pbs\n#PBS -q gpu"}: {Queue: "gpu"},
 	} {
 		t.Run(m.faulty, func(t *testing.T) {
-			before, _ := m.mend(t, s)
+			before, _ := m.fix(t, s)
 			if diff := cmp.Diff(want, before.Request); diff != "" || job.HasError(before.Findings) {
 				t.Errorf("%v\n%s", before.Findings, diff)
 			}

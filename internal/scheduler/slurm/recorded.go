@@ -61,7 +61,7 @@ func (s Scheduler) askForMemory(r *job.SlurmRequest, given job.Allotment) {
 	if r.Tasks > 0 && mib%job.Size(given.CPUs) == 0 && !s.site.Rules.Forbids("mem-per-cpu") {
 		r.MemPerCPU = job.Some(mib / job.Size(given.CPUs) * job.MiB)
 	} else {
-		r.Mem = job.Some(job.Size((given.Mem / job.Size(given.Nodes)).In(job.MiB)) * job.MiB)
+		r.Mem = job.Some((given.Mem / job.Size(given.Nodes)).RoundUp(job.MiB))
 	}
 }
 
@@ -100,10 +100,10 @@ func (s Scheduler) Repeatable(request job.Request, p *job.Placement) job.Request
 		gpus, even.TasksPerNode = node.Asked.GPUs, max(1, tasks)
 		even.CPUsPerTask = cmp.Or(r.CPUsPerTask, max(1, node.Asked.CPUs/even.TasksPerNode))
 		mem := p.Totals().Assigned.Mem / job.Size(nodes)
-		even.Mem = job.Some(cmp.Or(r.Mem.Value, job.Size(mem.In(job.MiB))*job.MiB))
+		even.Mem = job.Some(cmp.Or(r.Mem.Value, mem.RoundUp(job.MiB)))
 	}
 	if gpus > 0 {
-		even.Gres = job.GPUCount{Type: cmp.Or(r.Gres.Type, r.GPUs.Type, r.GPUsPerNode.Type, r.GPUsPerTask.Type), Count: gpus}
+		even.Gres = job.GPUCount{Type: r.GPUType(), Count: gpus}
 	}
 	// A record has figures for what the site does not let a job ask for.
 	if s.site.Rules.Forbids("cpus-per-task") {

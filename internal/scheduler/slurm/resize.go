@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/directive"
 )
 
 // otherGPUs offers the same GPUs on more nodes, rounded up to the same on each, and then fewer GPUs.
@@ -16,8 +17,10 @@ func (a *attempt) otherGPUs(f job.Finding, s share, room int) job.Finding {
 	// Hardware that is kept for small jobs gains nothing from more nodes, so a job too large for any one node leaves it.
 	if ceiling := s.model.MaxGPUsPerJob; (ceiling == 0 || gpus <= ceiling) && gpus <= room*s.model.Nodes {
 		f = a.offerNodes(f, gpus, room, "", func(*job.Request) {})
-	} else if h, found := widest(a.otherHardware()); found && gpus > h.Models[0].Node().GPUs {
-		f = a.offerNodes(f, gpus, h.Models[0].Node().GPUs, h.Name+" ", a.askingFor(h))
+	} else if others := a.otherHardware(); len(others) > 0 {
+		if h := directive.Widest(others); gpus > h.Models[0].Node().GPUs {
+			f = a.offerNodes(f, gpus, h.Models[0].Node().GPUs, h.Name+" ", a.askingFor(h))
+		}
 	}
 	return f.WithChange("Use "+job.Count(room, "GPU"), a.request, func(r *job.Request) { setGPUsPerNode(r, room, a.minNodes) })
 }
@@ -95,9 +98,9 @@ func setNodes(r *job.Request, n int) { r.Slurm.MinNodes, r.Slurm.MaxNodes = n, n
 func setGPUsPerNode(r *job.Request, each, nodes int) {
 	s := &r.Slurm
 	if s.GPUsPerTask.Count > 0 || !namesGPUs(*s) {
-		s.Gres, s.GPUsPerTask = job.GPUCount{Type: gpuType(*s), Count: each}, job.GPUCount{}
+		s.Gres, s.GPUsPerTask = job.GPUCount{Type: s.GPUType(), Count: each}, job.GPUCount{}
 	}
-	for i, g := range gpuOptions(s) {
+	for i, g := range s.GPUOptions() {
 		if g.Count > 0 {
 			g.Count = [...]int{each, each, each * nodes, 0}[i]
 		}

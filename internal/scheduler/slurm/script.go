@@ -22,7 +22,7 @@ type layout struct {
 
 // Script writes a batch script that reads back as r. The placement is nil if the job has none.
 func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) string {
-	w := directive.NewWriter(s.site, launch, prefix, optionsOf(r))
+	w := directive.NewWriter(s.site, launch, prefix, s.Options(r))
 	if launch.Launcher == job.Verbatim {
 		return w.Verbatim()
 	}
@@ -30,10 +30,7 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 		w.Default(prefix, "--output=slurm-%A_%a.out")
 	}
 	w.Line("")
-	preset := s.site.Preset(launch.Preset)
-	if w.Preset(preset); preset != nil {
-		launch.Launcher = cmp.Or(launch.Launcher, preset.Launcher)
-	}
+	launch.Launcher = w.LoadPreset()
 	work := directive.ReadWork(launch)
 	launch.Launcher = work.StartedBy(launch.Launcher)
 	l := s.layout(r, launch, p)
@@ -102,13 +99,10 @@ func (l layout) writeTorchrun(w *directive.Writer, work directive.Work) {
 	w.UserCode(work.Torchrun(srun + torchrun))
 }
 
-// Options returns the options that ask for a request.
-func (Scheduler) Options(r job.Request) []directive.Option { return optionsOf(r) }
-
 // Interactive writes the command that opens a shell with r's resources.
-func (Scheduler) Interactive(r job.Request, others [][]string) string {
+func (s Scheduler) Interactive(r job.Request, others [][]string) string {
 	r.Array = job.Array{}
-	return "srun " + directive.Join(job.InCommand, slices.Concat(directive.Words(optionsOf(r), others)...)...) + " --pty bash -l"
+	return "srun " + directive.Join(job.InCommand, slices.Concat(directive.Words(s.Options(r), others)...)...) + " --pty bash -l"
 }
 
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)

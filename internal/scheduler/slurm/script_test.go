@@ -21,7 +21,7 @@ import (
 func formRequests(s *site.Site) *rapid.Generator[job.Request] {
 	typed := rapid.OneOf(rapid.Just(""), rapid.StringMatching(`[a-z"'#\\!=&;é–-]([a-z "'#\\!=&;é–-]{0,8}[a-z])?`))
 	return rapid.Custom(func(t *rapid.T) job.Request {
-		destination := rapid.SampledFrom(s.Destinations()).Draw(t, "lane")
+		destination := rapid.SampledFrom(s.Destinations()).Draw(t, "destination")
 		nodes := rapid.IntRange(1, 40).Draw(t, "nodes")
 		r := job.Request{
 			Queue: destination.Queue.Name, Name: typed.Draw(t, "name"), Project: typed.Draw(t, "project"),

@@ -35,5 +35,5 @@ func (s Scheduler) Rewrite(source job.Source, reading directive.Reading, want jo
 		source = source.Apply(s.read(source).foreignLines)
 		reading = s.Read(source)
 	}
-	return directive.Editor{Prefix: prefix, Read: s.Read, Options: optionsOf}.Rewrite(source, reading, want)
+	return directive.Editor{Prefix: prefix, Read: s.Read, Options: s.Options}.Rewrite(source, reading, want)
 }

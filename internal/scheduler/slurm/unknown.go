@@ -2,7 +2,6 @@ package slurm
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +64,9 @@ func (r *reader) unknown(word directive.Word, spelt string, candidates []*option
 	r.report(f.OnLine(word.Span.Line).WithFix(job.Fix{Label: "Remove it", Edits: []job.Edit{directive.Remove(r.source.Script, word.Span)}, Optional: true}))
 }
 
-var unitWord = regexp.MustCompile(`^(?i:[kmgt]i?b?|h|hrs?|hours?|min|mins|minutes|days?)$`)
+var unitWords = strings.Fields("k kb ki kib m mb mi mib g gb gi gib t tb ti tib h hr hrs hour hours min mins minutes day days")
+
+func isUnit(word string) bool { return slices.Contains(unitWords, strings.ToLower(word)) }
 
 // loose takes the words up to the next option or line, and returns the rest.
 func (r *reader) loose(words []directive.Word, before []use) []directive.Word {
@@ -85,7 +86,7 @@ func (r *reader) loose(words []directive.Word, before []use) []directive.Word {
 			WithEdits("Add the dashes", directive.Replace(first.Span, "--"+first.Text)))
 		words[0].Text = "--" + first.Text
 		return words
-	case first.Span.In != job.InDirective && last != nil && last.read != nil && (unitWord.MatchString(first.Text) || strings.HasSuffix(last.value, ",")):
+	case first.Span.In != job.InDirective && last != nil && last.read != nil && (isUnit(first.Text) || strings.HasSuffix(last.value, ",")):
 		last.loose, n = words[:1], 1
 	case first.Span.In == job.InCommand, first.Span.In == job.InArgs && r.source.Script == "" && strings.ContainsAny(first.Text, "./"):
 		r.operands(words)

@@ -61,8 +61,8 @@ func parseNodes(text string) (least, most int, err error) {
 
 var timeForm = regexp.MustCompile(`^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$`)
 
-// parseTime reads a time limit. Zero stands for none.
-func parseTime(text string) (time.Duration, error) {
+// Time reads a time limit. Zero stands for none.
+func Time(text string) (time.Duration, error) {
 	if text == "-1" || strings.EqualFold(text, "unlimited") || strings.EqualFold(text, "infinite") {
 		return 0, nil
 	}

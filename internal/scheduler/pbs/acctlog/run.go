@@ -18,8 +18,13 @@ type parser struct {
 	entry  record.Entry
 }
 
-// noProject is what PBS writes for a job that named none.
-const noProject = "_pbs_project_default"
+// Project returns a job's project, or nothing if it is the one that PBS gives a job that named none.
+func Project(text string) string {
+	if text == "_pbs_project_default" {
+		return ""
+	}
+	return text
+}
 
 func (p *parser) parse(split *splitRecord, emit record.Emit) error {
 	if split.rejected != nil {
@@ -44,7 +49,7 @@ func (p *parser) parse(split *splitRecord, emit record.Emit) error {
 func (p *parser) ended(rerun, unterminated bool) error {
 	v, r := p.values, &p.entry.Run
 	// PBS writes these two last.
-	if _, whole := parseClock(v.elapsed); unterminated && !whole && v.runCount == "" {
+	if _, whole := Clock(v.elapsed); unterminated && !whole && v.runCount == "" {
 		return errors.New("the record is cut short; if the log is still being written, read it again later")
 	}
 	if strings.ContainsFunc(r.ID, func(c rune) bool { return (c < '0' || c > '9') && c != '[' && c != ']' }) {
@@ -52,9 +57,7 @@ func (p *parser) ended(rerun, unterminated bool) error {
 	}
 	r.User, r.Group, r.Account, r.Name, r.Queue, r.Reservation = v.user, v.group, v.account, v.name, v.queue, v.reservation
 	r.Select, r.Place, r.ExecVnode = v.selectStatement, v.place, v.execVnode
-	if v.project != noProject {
-		r.Project = v.project
-	}
+	r.Project = Project(v.project)
 	if err := p.readTimes(); err != nil {
 		return err
 	}
@@ -84,8 +87,8 @@ func (p *parser) readTimes() (err error) {
 		return err
 	}
 	r.Submitted, _ = parseEpoch("ctime", v.created) // No charge depends on it, nor on the time limit.
-	r.Walltime.Value, r.Walltime.Set = parseClock(v.walltime)
-	r.Elapsed.Value, r.Elapsed.Set = parseClock(v.elapsed)
+	r.Walltime.Value, r.Walltime.Set = Clock(v.walltime)
+	r.Elapsed.Value, r.Elapsed.Set = Clock(v.elapsed)
 	if !r.Elapsed.Set && v.elapsed != "" {
 		return fmt.Errorf("resources_used.walltime %s is not a time such as 08:00:00", job.Quote(v.elapsed))
 	}
@@ -164,8 +167,8 @@ func parseEpoch(key, text string) (time.Time, error) {
 	return time.Unix(seconds, 0).UTC(), nil
 }
 
-// parseClock reads HH:MM:SS, in which the hours may have any number of digits.
-func parseClock(text string) (time.Duration, bool) {
+// Clock reads HH:MM:SS, in which the hours may have any number of digits.
+func Clock(text string) (time.Duration, bool) {
 	n := len(text)
 	if n < len("0:00:00") || text[n-3] != ':' || text[n-6] != ':' {
 		return 0, false

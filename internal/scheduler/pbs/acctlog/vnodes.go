@@ -67,7 +67,7 @@ func parseVnode(text string) (Vnode, bool) {
 		case "ngpus":
 			vnode.GPUs, ok = parseCount(value)
 		case "mem":
-			vnode.Mem, ok = parseSize(value)
+			vnode.Mem, ok = Memory(value)
 		}
 	}
 	return vnode, ok
@@ -83,22 +83,36 @@ func parseCount(text string) (int, bool) {
 	return int(n), ok && n <= job.MaxCount
 }
 
-// parseSize reads a whole number, then k, m, g or t, then b or w. With neither it is bytes.
-func parseSize(text string) (job.Size, bool) {
-	unit := job.Size(1)
-	text = strings.ToLower(text)
-	if words, found := strings.CutSuffix(text, "w"); found {
-		text, unit = words, 8
-	} else {
-		text = strings.TrimSuffix(text, "b")
+// Memory reads the memory of one vnode, in a log or a listing.
+func Memory(text string) (job.Size, bool) {
+	size, ok := Size(text)
+	return size, ok && size <= maxVnodeMemory
+}
+
+// Size reads a whole number, then k, m, g, t or p, then b or w, as PBS does everywhere. With neither it is bytes.
+// Past job.MaxSize it gives some larger size.
+func Size(text string) (job.Size, bool) {
+	const tooLarge, wordSize = job.MaxSize + job.KiB, 8
+	var n job.Size
+	suffix := text
+	for ; suffix != "" && '0' <= suffix[0] && suffix[0] <= '9'; suffix = suffix[1:] {
+		n = min(n*10+job.Size(suffix[0]-'0'), tooLarge)
 	}
-	if text != "" {
-		if power := strings.IndexByte("kmgt", text[len(text)-1]); power >= 0 {
-			text, unit = text[:len(text)-1], unit<<(10*(power+1))
+	hasDigits, unit := suffix != text, job.Size(1)
+	if suffix != "" {
+		if i := strings.IndexByte("kKmMgGtTpP", suffix[0]); i >= 0 {
+			suffix, unit = suffix[1:], job.KiB<<(10*(i/2))
 		}
 	}
-	n, ok := parseDigits(text)
-	return job.Size(n) * unit, ok && job.Size(n) <= maxVnodeMemory/unit
+	if suffix == "w" || suffix == "W" {
+		unit *= wordSize
+	} else if suffix != "" && suffix != "b" && suffix != "B" {
+		return 0, false
+	}
+	if n > job.MaxSize/unit {
+		return tooLarge, true
+	}
+	return n * unit, hasDigits
 }
 
 // AddVnodes counts the resources and hosts of vnodes, in the order that AppendVnodes gives, into a total.

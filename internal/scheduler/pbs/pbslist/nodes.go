@@ -59,7 +59,7 @@ func (a attributes) resources(group string) (job.Resources, error) {
 	r := job.Resources{CPUs: a.count(group + "ncpus"), GPUs: a.count(group + "ngpus")}
 	// "@name" says that the vnode shares another's, where it is counted.
 	if text := a[group+"mem"]; text != "" && text[0] != '@' {
-		mem, ok := acctlog.Size(text)
+		mem, ok := acctlog.Memory(text)
 		if !ok {
 			return r, fmt.Errorf("%smem is %s, which is not a size", group, job.Quote(text))
 		}

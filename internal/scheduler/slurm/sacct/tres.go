@@ -51,6 +51,12 @@ const maxCount = 1 << 40
 // inMiB is the power of 1024 that memory is counted in.
 const inMiB = 2
 
+// Allotment reads a list of trackable resources, which squeue writes as sacct does. Errors name it as field.
+func Allotment(field, text string) (job.Allotment, error) {
+	t, err := parseTRES(field, text)
+	return t.Allotment, err
+}
+
 // parseTRES reads "billing=8,cpu=6,gres/gpu:a100=1,mem=62.50G,node=1". Memory may also be for each CPU or node: 3000Mc.
 func parseTRES(column, text string) (tres, error) {
 	var t tres

@@ -12,8 +12,8 @@ import (
 // bracketed is a list of sockets or indices, which has commas and colons of its own.
 var bracketed = regexp.MustCompile(`\([^)]*\)`)
 
-// gpusIn finds the GPUs in gpu:a100:4(S:0-1,3),tmp:300G, which may also be spelt gres:gpu:2, gres/gpu:2 or gres/gpu=2.
-func gpusIn(list string) []job.GPUCount {
+// GPUs finds the GPUs in gpu:a100:4(S:0-1,3),tmp:300G, which may also be spelt gres:gpu:2, gres/gpu:2 or gres/gpu=2.
+func GPUs(list string) []job.GPUCount {
 	var gpus []job.GPUCount
 	for item := range strings.SplitSeq(bracketed.ReplaceAllString(list, ""), ",") {
 		parts := strings.Split(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(item, "gres:"), "gres/"), "=", ":"), ":")
@@ -36,7 +36,7 @@ func gpusIn(list string) []job.GPUCount {
 
 func countIn(list string) int {
 	total := 0
-	for _, g := range gpusIn(list) {
+	for _, g := range GPUs(list) {
 		total += g.Count
 	}
 	return total
@@ -44,7 +44,7 @@ func countIn(list string) int {
 
 // typesIn sums GPUs by type, in order of name.
 func typesIn(list string) []job.GPUCount {
-	gpus := gpusIn(list)
+	gpus := GPUs(list)
 	slices.SortFunc(gpus, func(a, b job.GPUCount) int { return strings.Compare(a.Type, b.Type) })
 	var types []job.GPUCount
 	for _, g := range gpus {

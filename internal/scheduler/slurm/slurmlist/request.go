@@ -55,7 +55,7 @@ func (o *optionList) count(name string, n int) {
 
 func (o *optionList) gpus(name, prefix, list string) {
 	var items []string
-	for _, g := range gpusIn(list) {
+	for _, g := range GPUs(list) {
 		items = append(items, prefix+strings.TrimPrefix(fmt.Sprintf("%s:%d", g.Type, g.Count), ":"))
 	}
 	o.add(name, strings.Join(items, ","))

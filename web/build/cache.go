@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// A page reads a person's belongings once, and its live updates reuse them for this long.
-	belongingsLife = time.Minute
+	// A page reads a person's data once, and its live updates reuse them for this long.
+	cacheLife = time.Minute
 	// A database that is down or slow must not hold up the estimate.
-	belongingsTimeout = 2 * time.Second
+	readTimeout = 2 * time.Second
 )
 
-// belongings are a person's projects and saved jobs at one site.
-type belongings struct {
+// userData is a person's projects and saved jobs at one site.
+type userData struct {
 	allFunds []allocation.Funds
 	saved    []allocation.SavedJob
 	// unavailable says that they could not be read.
@@ -31,22 +31,22 @@ type owner struct {
 	site   string
 }
 
-// shelf keeps the belongings of those who are using the builder now.
-type shelf struct {
+// userCache keeps the projects and saved jobs of those who are using the builder now.
+type userCache struct {
 	projects *allocation.Store
 
 	mutex   sync.Mutex
-	kept    map[owner]belongings
+	kept    map[owner]userData
 	sweptAt time.Time
 }
 
-// of returns the visitor's belongings. It reads them anew unless they may be reused and are recent.
-func (s *shelf) of(ctx context.Context, visit *ui.Visit, reuse bool) belongings {
+// of returns the visitor's projects and saved jobs. It reads them anew unless they may be reused and are recent.
+func (s *userCache) of(ctx context.Context, visit *ui.Visit, reuse bool) userData {
 	if visit.Person == nil {
-		return belongings{}
+		return userData{}
 	}
 	key := owner{visit.Person.ID, visit.Site.ID}
-	stale := func(_ owner, b belongings) bool { return visit.Now.Sub(b.readAt) > belongingsLife }
+	stale := func(_ owner, b userData) bool { return visit.Now.Sub(b.readAt) > cacheLife }
 	s.mutex.Lock()
 	b := s.kept[key]
 	s.mutex.Unlock()
@@ -57,7 +57,7 @@ func (s *shelf) of(ctx context.Context, visit *ui.Visit, reuse bool) belongings 
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if visit.Now.Sub(s.sweptAt) > belongingsLife {
+	if visit.Now.Sub(s.sweptAt) > cacheLife {
 		maps.DeleteFunc(s.kept, stale)
 		s.sweptAt = visit.Now
 	}
@@ -65,18 +65,18 @@ func (s *shelf) of(ctx context.Context, visit *ui.Visit, reuse bool) belongings 
 	return b
 }
 
-func (s *shelf) read(ctx context.Context, visit *ui.Visit) belongings {
+func (s *userCache) read(ctx context.Context, visit *ui.Visit) userData {
 	// The next keystroke cancels this request, and must not leave a failure behind.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), belongingsTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 	defer cancel()
-	b := belongings{readAt: visit.Now}
+	b := userData{readAt: visit.Now}
 	var err error
 	if b.allFunds, err = s.projects.FundsOf(ctx, visit.Person, visit.Site.ID); err == nil {
 		b.saved, err = s.projects.SavedJobs(ctx, visit.Person, visit.Site)
 	}
 	if err != nil {
 		visit.Log.WarnContext(ctx, "the builder has no balances", "error", err)
-		return belongings{unavailable: true, readAt: visit.Now}
+		return userData{unavailable: true, readAt: visit.Now}
 	}
 	return b
 }

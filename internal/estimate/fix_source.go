@@ -16,7 +16,7 @@ func (c *Check) trials(most int) *trials {
 	return &trials{left: min(most, int(affordable)), try: c.try}
 }
 
-// try applies a fix to the source, and sketches what that gives.
+// try applies a fix to the source, and estimates what that gives.
 func (c *Check) try(fix job.Fix) (*Estimate, job.Source) {
 	batch, source, reading := scheduler.For(c.Site), c.inLines(), c.reading
 	if len(fix.Edits) > 0 {
@@ -26,32 +26,32 @@ func (c *Check) try(fix job.Fix) (*Estimate, job.Source) {
 	if fix.Request != nil {
 		source, reading = batch.Rewrite(source, reading, *fix.Request)
 	}
-	mended := Check{Estimate: Estimate{Site: c.Site, At: c.At}, Source: source}
+	fixed := Check{Estimate: Estimate{Site: c.Site, At: c.At}, Source: source}
 	if refusal, refused := refuse(source); refused {
-		mended.report(refusal)
+		fixed.report(refusal)
 	} else {
-		mended.judge(reading, c.with)
+		fixed.judge(reading, c.with)
 	}
-	return &mended.Estimate, source
+	return &fixed.Estimate, source
 }
 
 // Fixed applies fixes one after another until none is left but the user's own choices.
-// It returns the check of the mended source and the labels of the fixes.
+// It returns the check of the fixed source and the labels of the fixes.
 func (c *Check) Fixed() (Check, []string) {
-	mended := *c
-	t := mended.trials(2 * mostTrials)
+	fixed := *c
+	t := fixed.trials(2 * mostTrials)
 	var applied []string
 	earlier := []job.Source{c.Source}
-	for fix := mended.firstNeededFix(t, earlier); fix != nil; fix = mended.firstNeededFix(t, earlier) {
-		mended, applied, earlier = check(c.Site, fix.Source, c.At, inFull), append(applied, fix.Label), append(earlier, fix.Source)
+	for fix := fixed.firstNeededFix(t, earlier); fix != nil; fix = fixed.firstNeededFix(t, earlier) {
+		fixed, applied, earlier = check(c.Site, fix.Source, c.At, inFull), append(applied, fix.Label), append(earlier, fix.Source)
 	}
 	if applied != nil {
-		mended.chooseFixes(mended.trials(mostTrials))
+		fixed.chooseFixes(fixed.trials(mostTrials))
 	}
-	return mended, applied
+	return fixed, applied
 }
 
-// firstNeededFix prefers faults in the text, since mending one may remove others that only follow from it.
+// firstNeededFix prefers faults in the text, since fixing one may remove others that only follow from it.
 // It passes over a fix that leads back to an earlier source, as happens when two rules cannot both be kept.
 func (c *Check) firstNeededFix(t *trials, earlier []job.Source) *Fix {
 	for _, inText := range [...]bool{true, false} {

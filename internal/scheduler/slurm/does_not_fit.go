@@ -10,8 +10,8 @@ import (
 	"gpuportal/internal/site"
 )
 
-// misfits says why no nodes of the partition can run the job.
-func (a *attempt) misfits() []job.Finding {
+// whyNoFit says why no nodes of the partition can run the job.
+func (a *attempt) whyNoFit() []job.Finding {
 	var found []job.Finding
 	if len(a.eligible) == 0 {
 		found = []job.Finding{a.noSuchNodes()}
