@@ -49,7 +49,8 @@ func (j *Job) withBlanksOf(form Form, keys ...Key) Form {
 
 // runs reports whether a form's job has no error, and no less of anything than a request asks for.
 func (j *Job) runs(form Form, want job.Request) bool {
-	built, batch := Build(j.Site, form, j.Estimate.At), scheduler.For(j.Site)
+	built := Build(j.Site, form, j.Estimate.At)
+	batch := scheduler.For(j.Site)
 	return built.Estimate != nil && built.Estimate.OK() && batch.Extent(want).Within(batch.Extent(built.Request).Resources)
 }
 

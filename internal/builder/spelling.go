@@ -66,7 +66,8 @@ func (j *Job) onEachNode(key Key, count, nodes int) int {
 // respell moves each field's value from its usual option to the one that it stands for, and reports whether there was any.
 func (j *Job) respell(r *job.SlurmRequest, others job.SlurmRequest) (respelt bool) {
 	for _, key := range [...]Key{KeyGPUs, KeyTasks, KeyCPUs, KeyMem} {
-		s, text := j.spellingOf(key), *j.Form.Rows[0].text(key)
+		s := j.spellingOf(key)
+		text := *j.Form.Rows[0].text(key)
 		if s == nil || blank(text) {
 			continue
 		}

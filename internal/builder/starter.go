@@ -48,7 +48,9 @@ func Starters() []Starter {
 		}},
 		{"nodes", "Several nodes", "Two whole nodes, one MPI rank for each GPU.", func(f *Form, h site.Hardware) {
 			f.Rows[0] = Row{Nodes: "2", GPUs: strconv.Itoa(h.Models[0].Node().GPUs)}
-			f.Time, f.Share, f.Launcher = "4 h", string(job.ExclusiveNodes), string(job.MPI)
+			f.Time = "4 h"
+			f.Share = string(job.ExclusiveNodes)
+			f.Launcher = string(job.MPI)
 		}},
 		{"sweep", "Sweep", "Ten runs of one program, each with its own index.", func(f *Form, _ site.Hardware) {
 			f.Array, f.Launcher, f.Command = "1-10%4", string(job.Plain), sampleCommand+" $"+directive.IndexVariable
@@ -65,7 +67,10 @@ func (st Starter) Begin(s *site.Site, current Form, at time.Time) Form {
 	on := func(h site.Hardware) Form {
 		form := opening(s, h.Name)
 		form.Project, form.Shell = current.Project, current.Shell
-		form.Name, form.Mail, form.MailOn, form.Setup = current.Name, current.Mail, current.MailOn, current.Setup
+		form.Name = current.Name
+		form.Mail = current.Mail
+		form.MailOn = current.MailOn
+		form.Setup = current.Setup
 		st.shape(&form, h)
 		if !blank(current.Command) && !strings.HasPrefix(current.Command, sampleCommand) {
 			form.Command = current.Command

@@ -87,7 +87,8 @@ func (p *Price) partFor(rate *site.Rate) *Part {
 		for i, term := range rate.Terms {
 			items[i].Term = term
 		}
-		at, p.Parts = len(p.Parts), append(p.Parts, Part{Rate: rate, Items: items})
+		at = len(p.Parts)
+		p.Parts = append(p.Parts, Part{Rate: rate, Items: items})
 	}
 	return &p.Parts[at]
 }

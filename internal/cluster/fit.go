@@ -62,7 +62,9 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 	})
 	taken := map[*Node]space{}
 	for _, g := range groups {
-		left, model, part := g.Count, s.Model(g.Model), g.Node().Assigned
+		left := g.Count
+		model := s.Model(g.Model)
+		part := g.Node().Assigned
 		for _, n := range nodes[g.Model] {
 			free, used := taken[n]
 			need := needOn(n, model, part)

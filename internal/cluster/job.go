@@ -105,7 +105,8 @@ func arraysOf(entries []entry) []entry {
 		if at, seen := index[e.array]; seen {
 			arrays[at].Job = merge(arrays[at].Job, e.Job)
 		} else if e.array != "" {
-			index[e.array], arrays = len(arrays), append(arrays, entry{Job: e.Job})
+			index[e.array] = len(arrays)
+			arrays = append(arrays, entry{Job: e.Job})
 		}
 	}
 	for id, at := range index {
@@ -119,7 +120,9 @@ func merge(a, b Job) Job {
 		a, b = b, a
 	}
 	a.Running, a.Waiting = a.Running+b.Running, a.Waiting+b.Waiting
-	a.Reason, a.CannotRun, a.EstimatedStart = cmp.Or(a.Reason, b.Reason), cmp.Or(a.CannotRun, b.CannotRun), cmp.Or(a.EstimatedStart, b.EstimatedStart)
+	a.Reason = cmp.Or(a.Reason, b.Reason)
+	a.CannotRun = cmp.Or(a.CannotRun, b.CannotRun)
+	a.EstimatedStart = cmp.Or(a.EstimatedStart, b.EstimatedStart)
 	a.Caveat = cmp.Or(a.Caveat, b.Caveat)
 	if a.Unit != b.Unit {
 		a.Cost = Cost{Caveat: cmp.Or(a.Caveat, "Its tasks are charged in different units.")}

@@ -40,7 +40,7 @@ func LargestJob(s *site.Site, q *site.Queue, m *site.Model, load Load, at time.T
 		if destination.Queue != q {
 			continue
 		}
-		t := trial{s, m, builder.In(s, destination), at}
+		t := trial{site: s, model: m, form: builder.In(s, destination), at: at}
 		t.form.Hardware = hardware
 		least := max(1, q.Limits.MinNodes)
 		if destination.QoS != nil {

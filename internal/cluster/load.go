@@ -37,7 +37,8 @@ func loadsOf(s *site.Site, server string, nodes []Node, entries []entry) []Load 
 	}
 	for i := range s.Queues {
 		if q := &s.Queues[i]; s.SameServer(q.Server, server) {
-			loads, queues = append(loads, Load{Queue: q.Name}), append(queues, q)
+			loads = append(loads, Load{Queue: q.Name})
+			queues = append(queues, q)
 			for _, m := range s.ModelsOf(q) {
 				loads = append(loads, Load{Queue: q.Name, Model: m.Name})
 			}
@@ -69,7 +70,8 @@ func loadsOf(s *site.Site, server string, nodes []Node, entries []entry) []Load 
 	}
 	for i := range entries {
 		j := &entries[i].Job
-		if within("", j.Model, j.countIn); j.Queue != "" {
+		within("", j.Model, j.countIn)
+		if j.Queue != "" {
 			within(j.Queue, j.Model, j.countIn)
 		}
 	}
@@ -104,7 +106,8 @@ func usersOf(s *site.Site, entries []entry) map[string][]Use {
 		uses := users[j.User]
 		at := slices.IndexFunc(uses, func(u Use) bool { return u.Queue == j.Queue && u.QoS == j.QoS })
 		if at < 0 {
-			at, uses = len(uses), append(uses, Use{Queue: j.Queue, QoS: j.QoS})
+			at = len(uses)
+			uses = append(uses, Use{Queue: j.Queue, QoS: j.QoS})
 			users[j.User] = uses
 		}
 		u, gpus := &uses[at], j.GPUs

@@ -38,7 +38,10 @@ func (u GPUUse) Total() int { return u.Free + u.Stranded + u.InUse + u.HeldIdle 
 
 // Add returns u + other.
 func (u GPUUse) Add(other GPUUse) GPUUse {
-	return GPUUse{u.Free + other.Free, u.Stranded + other.Stranded, u.InUse + other.InUse, u.HeldIdle + other.HeldIdle, u.Down + other.Down}
+	return GPUUse{
+		Free: u.Free + other.Free, Stranded: u.Stranded + other.Stranded,
+		InUse: u.InUse + other.InUse, HeldIdle: u.HeldIdle + other.HeldIdle, Down: u.Down + other.Down,
+	}
 }
 
 // Room returns what a new job could be given of the vnode.

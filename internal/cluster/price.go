@@ -48,19 +48,24 @@ func (p *pricer) entry(l *job.Live) entry {
 		p.priceStarted(&e.Job, l)
 		return e
 	}
-	e.Waiting, e.Reason, e.EstimatedStart = l.Count(), storable(l.Reason), l.EstimatedStart
+	e.Waiting = l.Count()
+	e.Reason = storable(l.Reason)
+	e.EstimatedStart = l.EstimatedStart
 	if before, _, several := strings.Cut(e.ID, "_["); several {
 		e.taskPrefix = before + "_"
 	} else if strings.HasSuffix(e.ID, "[]") {
 		e.taskPrefix = strings.TrimSuffix(e.ID, "]")
 	}
-	key := requestKey{strings.Join(l.Options, "\x00"), l.Queue, l.QoS, l.Walltime}
+	key := requestKey{options: strings.Join(l.Options, "\x00"), queue: l.Queue, qos: l.QoS, walltime: l.Walltime}
 	task := p.predicted[key]
 	if task == nil {
 		task = predict(p.site, &e.Job, p.snap.Taken)
 		p.predicted[key] = task
 	}
-	e.Queue, e.Model, e.Cost, e.CannotRun = task.queue, task.model, task.cost, task.cannotRun
+	e.Queue = task.queue
+	e.Model = task.model
+	e.Cost = task.cost
+	e.CannotRun = task.cannotRun
 	e.AtMost.Value = e.AtMost.Value.Mul(job.Whole(int64(e.Waiting)))
 	if task.nodes > 0 {
 		e.Nodes, e.GPUs, e.AskedGPUs = task.nodes, task.gpus, task.askedGPUs
@@ -70,7 +75,10 @@ func (p *pricer) entry(l *job.Live) entry {
 
 // priceStarted charges a job as the ledger will.
 func (p *pricer) priceStarted(j *Job, l *job.Live) {
-	j.Running, j.Start, j.Nodes, j.Hosts = 1, l.Start, l.Assigned.Nodes, hostsOf(l)
+	j.Running = 1
+	j.Start = l.Start
+	j.Nodes = l.Assigned.Nodes
+	j.Hosts = hostsOf(l)
 	run := l.RunFor(j.Server, l.Walltime.Value)
 	_, charged, working := usage.PriceByRevision(p.history.Since(cmp.Or(l.Start, p.snap.Taken)), p.site, &run)
 	j.Model, j.GPUs = charged.Model, charged.HeldGPUs.Or(l.Assigned.GPUs)
@@ -130,9 +138,13 @@ func predict(s *site.Site, j *Job, at time.Time) *prediction {
 		task.cannotRun = obstacleOf(&e)
 	}
 	if e.Placement != nil {
-		models, totals := e.Models(), e.Placement.Totals()
+		models := e.Models()
+		totals := e.Placement.Totals()
 		slices.Sort(models)
-		task.model, task.nodes, task.gpus, task.askedGPUs = strings.Join(models, "+"), totals.Nodes, totals.Held.GPUs, totals.Asked.GPUs
+		task.model = strings.Join(models, "+")
+		task.nodes = totals.Nodes
+		task.gpus = totals.Held.GPUs
+		task.askedGPUs = totals.Asked.GPUs
 	} else if e.Destination.Queue != nil {
 		task.model = onlyModel(s, e.Destination.Queue)
 	}

@@ -68,7 +68,8 @@ func followLogs(ctx context.Context, t *round, dir string) error {
 }
 
 func (c *logCursor) advance(day string, reached place) {
-	if c.forget(); c.Read == nil {
+	c.forget()
+	if c.Read == nil {
 		c.Read = map[string]place{}
 	}
 	c.Read[day] = reached

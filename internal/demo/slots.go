@@ -84,7 +84,9 @@ func (w workload) jobIn(r *routine, slot int64) (sampleJob, bool) {
 		j.submitted, j.start = opens.Add(-r.every), opens
 		j.endState, j.end = job.Completed, opens.Add(r.every-d.part(r.every, 0, 1)-time.Second)
 	case held, hopeless:
-		j.submitted, j.start, j.end = opens, opens.Add(r.every), opens.Add(r.every)
+		j.submitted = opens
+		j.start = opens.Add(r.every)
+		j.end = opens.Add(r.every)
 	}
 	stopped := r.stoppedDaysAgo > 0 && j.end.After(w.founded.Add(-time.Duration(r.stoppedDaysAgo)*job.Day))
 	return j, !stopped && d.IntN(100) >= skipped

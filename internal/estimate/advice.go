@@ -52,8 +52,14 @@ func (e *Estimate) Advise() []Suggestion {
 	ideas := []idea{
 		{kind: Trim, change: trim, givesUp: trimmed},
 		{kind: Share, change: e.share(), givesUp: "Other jobs may run beside yours, and compete for the node's memory bandwidth and network."},
-		{UseHeldGPUs, e.useHeldGPUs(), "Saves nothing, but gives you the GPUs that you already pay for.", "Nothing, though only a program written for several GPUs gains."},
-		{FreeThread, e.useFreeThread(), "Saves nothing, but gives you the thread that you already pay for.", "Nothing. A core's second thread adds less speed than its first."},
+		{
+			kind: UseHeldGPUs, change: e.useHeldGPUs(), gain: "Saves nothing, but gives you the GPUs that you already pay for.",
+			givesUp: "Nothing, though only a program written for several GPUs gains.",
+		},
+		{
+			kind: FreeThread, change: e.useFreeThread(), gain: "Saves nothing, but gives you the thread that you already pay for.",
+			givesUp: "Nothing. A core's second thread adds less speed than its first.",
+		},
 	}
 	var suggestions []Suggestion
 	for _, idea := range append(ideas, e.destinationIdeas()...) {
@@ -85,7 +91,8 @@ func (e *Estimate) tryIdea(idea idea) (Suggestion, bool) {
 
 // useFreeThread asks for the CPU that rounding up to whole cores has added.
 func (e *Estimate) useFreeThread() change {
-	node, perTask := e.Placement.Groups[0].Node(), max(1, e.Request.Slurm.CPUsPerTask)
+	node := e.Placement.Groups[0].Node()
+	perTask := max(1, e.Request.Slurm.CPUsPerTask)
 	if e.Request.Sharing.Exclusive() || node.Assigned.CPUs <= node.Asked.CPUs || node.Asked.CPUs == 0 {
 		return change{}
 	}
@@ -108,10 +115,16 @@ func (e *Estimate) destinationIdeas() []idea {
 		switch queue := destination.Queue; {
 		case queue.Preemptible && queue != e.Destination.Queue:
 			if e.Walltime.Value <= queue.SuggestUpTo && e.Placement.Totals().Asked.GPUs > 0 {
-				ideas = append(ideas, idea{Preemptible, e.moveTo(destination), "Saves nothing, but a short job may start sooner.", "The job can be stopped to make room for others."})
+				ideas = append(ideas, idea{
+					kind: Preemptible, change: e.moveTo(destination),
+					gain: "Saves nothing, but a short job may start sooner.", givesUp: "The job can be stopped to make room for others.",
+				})
 			}
 		case destination.Priority() > e.Destination.Priority():
-			ideas = append(ideas, idea{HigherPriority, e.moveTo(destination), "Saves nothing, but has a higher priority, so it may start sooner.", destinationDrawbacks(destination)})
+			ideas = append(ideas, idea{
+				kind: HigherPriority, change: e.moveTo(destination),
+				gain: "Saves nothing, but has a higher priority, so it may start sooner.", givesUp: destinationDrawbacks(destination),
+			})
 		}
 	}
 	return ideas

@@ -61,7 +61,8 @@ func (e *Estimate) onNodes(nodes int) change {
 
 // packedOnto keeps all that the job asks for on no more than that many nodes, by giving each the work of several.
 func (e *Estimate) packedOnto(most int) change {
-	nodes, each := e.Placement.Totals().Nodes, e.Placement.Groups[0].Node().Asked
+	nodes := e.Placement.Totals().Nodes
+	each := e.Placement.Groups[0].Node().Asked
 	fewer := most
 	for nodes%fewer != 0 {
 		fewer--
@@ -83,14 +84,17 @@ func (e *Estimate) packedOnto(most int) change {
 		chunk := &r.PBS.Chunks[0]
 		merged := chunk.Resources(e.Site.Rules.ChunkDefault).Times(factor)
 		chunk.Count = (chunk.Count + factor - 1) / factor
-		chunk.CPUs, chunk.GPUs, chunk.Mem = job.Some(merged.CPUs), job.Some(merged.GPUs), job.Some(merged.Mem)
+		chunk.CPUs = job.Some(merged.CPUs)
+		chunk.GPUs = job.Some(merged.GPUs)
+		chunk.Mem = job.Some(merged.Mem)
 		chunk.MPIProcs = job.Some(chunk.MPIProcs.Or(1) * factor)
 	}}
 }
 
 // chunksPerNode returns how many chunks of the first term fill the job's first node.
 func (e *Estimate) chunksPerNode() int {
-	chunk, node := e.Request.PBS.Chunks[0].Resources(e.Site.Rules.ChunkDefault), e.Placement.Groups[0].Node().Assigned
+	chunk := e.Request.PBS.Chunks[0].Resources(e.Site.Rules.ChunkDefault)
+	node := e.Placement.Groups[0].Node().Assigned
 	return max(1, node.CPUs/max(1, chunk.CPUs))
 }
 

@@ -18,7 +18,9 @@ func (c *Check) trials(most int) *trials {
 
 // try applies a fix to the source, and estimates what that gives.
 func (c *Check) try(fix job.Fix) (*Estimate, job.Source) {
-	batch, source, reading := scheduler.For(c.Site), c.inLines(), c.reading
+	batch := scheduler.For(c.Site)
+	source := c.inLines()
+	reading := c.reading
 	if len(fix.Edits) > 0 {
 		source = source.Apply(fix.Edits)
 		reading = batch.Read(source)
@@ -43,7 +45,9 @@ func (c *Check) Fixed() (Check, []string) {
 	var applied []string
 	earlier := []job.Source{c.Source}
 	for fix := fixed.firstNeededFix(t, earlier); fix != nil; fix = fixed.firstNeededFix(t, earlier) {
-		fixed, applied, earlier = check(c.Site, fix.Source, c.At, inFull), append(applied, fix.Label), append(earlier, fix.Source)
+		fixed = check(c.Site, fix.Source, c.At, inFull)
+		applied = append(applied, fix.Label)
+		earlier = append(earlier, fix.Source)
 	}
 	if applied != nil {
 		fixed.chooseFixes(fixed.trials(mostTrials))

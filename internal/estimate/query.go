@@ -30,7 +30,8 @@ func (q Query) Answer(s *site.Site, now time.Time, sites func() []*site.Site) (R
 	}
 	report := c.Report(q.Fix, sites)
 	if q.Advise {
-		report.Sharings, report.Advice = c.sharingReports(), c.adviceReports()
+		report.Sharings = c.sharingReports()
+		report.Advice = c.adviceReports()
 	}
 	return report, nil
 }

@@ -124,7 +124,9 @@ func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 	// A caller may have read only the start of a source that is too large, so none of it is handed back.
 	if withFixed && sizeOf(c.Source) <= job.MaxScriptSize {
 		fixed, applied := c.Fixed()
-		r.Fixed = &FixedReport{fixed.Source.Script, fixed.Source.Args, applied, fixed.OK(), nil, fixed.findingReports()}
+		r.Fixed = &FixedReport{
+			Script: fixed.Source.Script, Args: fixed.Source.Args, Applied: applied, OK: fixed.OK(), Findings: fixed.findingReports(),
+		}
 		if fixed.Cost != nil && !fixed.Has(job.CodeUncertain) {
 			r.Fixed.Cost = fixed.costReport()
 		}
@@ -158,7 +160,7 @@ func (e *Estimate) costReport() *CostReport {
 func (e *Estimate) adviceReports() []AdviceReport {
 	var reports []AdviceReport
 	for _, s := range e.Advise() {
-		reports = append(reports, AdviceReport{s.Kind, s.Label, s.Saves, s.Gain, s.GivesUp})
+		reports = append(reports, AdviceReport{Kind: s.Kind, Label: s.Label, Saves: s.Saves, Gain: s.Gain, GivesUp: s.GivesUp})
 	}
 	return reports
 }

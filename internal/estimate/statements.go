@@ -84,7 +84,8 @@ func parseLine(parser *syntax.Parser, line directive.Line) []statement {
 		return nil
 	}
 	word := func(node syntax.Node) directive.Word {
-		start, end := int(node.Pos().Offset()), min(int(node.End().Offset()), len(line.Text))
+		start := int(node.Pos().Offset())
+		end := min(int(node.End().Offset()), len(line.Text))
 		return directive.Word{Text: line.Text[start:end], Span: job.Span{Start: line.Span.Start + start, End: line.Span.Start + end, Line: line.Span.Line}}
 	}
 	var found []statement

@@ -26,10 +26,12 @@ func (e *Estimate) trim() (c change, givesUp string) {
 	}
 	var keeps, loses []string
 	if kept.CPUs < asked.CPUs {
-		keeps, loses = append(keeps, job.Count(kept.CPUs, e.cpuNoun())), append(loses, job.Count(asked.CPUs-kept.CPUs, e.cpuNoun()))
+		keeps = append(keeps, job.Count(kept.CPUs, e.cpuNoun()))
+		loses = append(loses, job.Count(asked.CPUs-kept.CPUs, e.cpuNoun()))
 	}
 	if kept.Mem < asked.Mem {
-		keeps, loses = append(keeps, kept.Mem.String()), append(loses, (asked.Mem-kept.Mem).String()+" of memory")
+		keeps = append(keeps, kept.Mem.String())
+		loses = append(loses, (asked.Mem-kept.Mem).String()+" of memory")
 	}
 	return change{"Use " + job.List(keeps, "and"), func(r *job.Request) { *r = trimmed }}, job.List(loses, "and") + " " + part + "."
 }

@@ -19,7 +19,8 @@ func (c *Check) offerValues() {
 	if !c.Has(job.CodeUnexpandedVariable) && !c.Has(job.CodePlaceholder) {
 		return
 	}
-	lines, values := slices.Collect(directive.Lines(c.Source.Script)), assignedValues(c.Source.Script)
+	lines := slices.Collect(directive.Lines(c.Source.Script))
+	values := assignedValues(c.Source.Script)
 	for i := range c.Findings {
 		f := &c.Findings[i].Finding
 		if f.Line == 0 || f.Line > len(lines) {
@@ -69,7 +70,8 @@ func writeOut(line directive.Line, values map[string]string) (edits []job.Edit, 
 			return nil, nil
 		}
 		start += strings.Index(line.Text[start-line.Span.Start:], use[0])
-		edits, written = append(edits, job.Edit{Span: job.Span{Start: start, End: start + len(use[0])}, Text: value}), append(written, value)
+		edits = append(edits, job.Edit{Span: job.Span{Start: start, End: start + len(use[0])}, Text: value})
+		written = append(written, value)
 		start += len(use[0])
 	}
 	return edits, written

@@ -76,7 +76,9 @@ func durationParts(text string) []quantity {
 		if unit == 0 {
 			return nil
 		}
-		parts, previous, text = append(parts, quantity{m[1], unit}), unit, text[len(m[0]):]
+		parts = append(parts, quantity{m[1], unit})
+		previous = unit
+		text = text[len(m[0]):]
 	}
 	return parts
 }

@@ -32,7 +32,8 @@ func Quote(text string) string {
 	var shown strings.Builder
 	length := 0
 	for _, r := range text {
-		if length++; length > longest {
+		length++
+		if length > longest {
 			shown.WriteRune('…')
 			break
 		}

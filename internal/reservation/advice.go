@@ -138,7 +138,8 @@ func (p *Plan) sizeObstacles() []string {
 // sizeObstacle names the first job that is too wide for an offer.
 func (p *Plan) sizeObstacle(o *site.Offer) string {
 	for row, j := range p.Work.Jobs {
-		nodes, most := j.nodes(p.gpusPerNode(o)), p.mostBlocks(o)
+		nodes := j.nodes(p.gpusPerNode(o))
+		most := p.mostBlocks(o)
 		switch {
 		case !j.Spread && nodes > o.Nodes:
 			return fmt.Sprintf("%s needs %s in one NVLink domain, and %s has %s.", p.Work.Title(row), job.Count(nodes, "node"), o.Name, job.Number(o.Nodes))

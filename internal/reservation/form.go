@@ -116,7 +116,8 @@ func (f Form) readJobs() (Work, Faults) {
 	total := 0
 	for i, row := range f.Rows {
 		j := row.read(func(field Field, err error) { faults.note(i+1, field, err) })
-		w.Jobs, total = append(w.Jobs, j), total+j.Count
+		w.Jobs = append(w.Jobs, j)
+		total += j.Count
 	}
 	if total > MaxJobs {
 		faults.note(0, FieldRows, fmt.Errorf("a plan takes up to %d jobs, and this has %s; list short ones that run in turn as one longer job",
@@ -138,7 +139,8 @@ func (r Row) read(note func(Field, error)) Job {
 	if strings.TrimSpace(r.Size) == "" {
 		err = errors.New("give a number of nodes or GPUs")
 	}
-	if note(FieldSize, err); r.InGPUs {
+	note(FieldSize, err)
+	if r.InGPUs {
 		j.GPUs = size
 	} else {
 		j.Nodes = size
@@ -165,7 +167,8 @@ func RowFor(name string, e *estimate.Estimate) (Row, error) {
 	case !e.Walltime.Set:
 		return Row{}, fmt.Errorf("%s has no time limit; give it one in the builder", job.Quote(name))
 	}
-	nodes, domain := e.Placement.Totals().Nodes, e.Site.Model(e.Models()[0]).DomainNodes
+	nodes := e.Placement.Totals().Nodes
+	domain := e.Site.Model(e.Models()[0]).DomainNodes
 	return Row{
 		Name: name, Size: strconv.Itoa(nodes), Hours: job.FormatDuration(e.Walltime.Value), Count: strconv.Itoa(e.Request.Jobs()),
 		Spread: domain > 0 && nodes > domain,

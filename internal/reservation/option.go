@@ -20,7 +20,8 @@ type Option struct {
 }
 
 func (p *Plan) option(s schedule) *Option {
-	gpus, length := p.gpusPerNode(s.booking[0].Offer), s.packing.length()
+	gpus := p.gpusPerNode(s.booking[0].Offer)
+	length := s.packing.length()
 	o := &Option{
 		Booking: s.booking, Finish: p.at(length), End: p.Start.Add(s.booking[0].Length()), Late: length > p.inTime(s.booking[0].Days),
 		usedGPUSeconds: p.Work.gpuSeconds(gpus), packing: s.packing,

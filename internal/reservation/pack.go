@@ -73,7 +73,8 @@ func (p puzzle) packTogether(order []int) packing {
 
 // packInTurn fills one domain after another, which keeps like jobs together.
 func (p puzzle) packInTurn(order []int) packing {
-	all, left := make(packing, 0, p.jobs), p.counts()
+	all := make(packing, 0, p.jobs)
+	left := p.counts()
 	for i, d := range p.domains {
 		free := make(vacancies, len(p.domains))
 		free[i] = d.size
@@ -99,7 +100,8 @@ func (p puzzle) fill(all packing, order, left []int, free vacancies) packing {
 					break
 				}
 				free.take(shares)
-				all, room = append(all, placed{i, now, now + t.time, shares}), room-t.nodes
+				all = append(all, placed{task: i, start: now, end: now + t.time, shares: shares})
+				room -= t.nodes
 				at, _ := slices.BinarySearchFunc(running, now+t.time, func(r *placed, end seconds) int { return cmp.Compare(r.end, end) })
 				running = slices.Insert(running, at, &all[len(all)-1])
 			}

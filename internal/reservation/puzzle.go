@@ -37,7 +37,8 @@ func (w Work) load(gpusPerNode int) *load {
 		l.tasks = append(l.tasks, task{j.nodes(gpusPerNode), j.Count, seconds(w.withMargin(j.Time) / time.Second), !j.Spread})
 		l.jobs += j.Count
 	}
-	l.tiles, l.orders = tilesOf(l.tasks), ordersOf(l.tasks)
+	l.tiles = tilesOf(l.tasks)
+	l.orders = ordersOf(l.tasks)
 	return l
 }
 

@@ -50,7 +50,7 @@ func (f Form) ForPortal() (PlannedWork, Faults) {
 		// The portal rounds hours up to a second, so they are cut short to come back as the same time.
 		const parts = 1_000_000
 		hours := float64(j.Time/(time.Hour/parts)) / parts
-		planned.Jobs = append(planned.Jobs, PlannedJob{j.Name, j.Nodes, j.GPUs, hours, &j.Count, j.Spread})
+		planned.Jobs = append(planned.Jobs, PlannedJob{Name: j.Name, Nodes: j.Nodes, GPUs: j.GPUs, Hours: hours, Count: &j.Count, Spread: j.Spread})
 	}
 	return planned, faults
 }

@@ -91,13 +91,17 @@ func (p *Plan) Report() PlanReport {
 		r.Saving = &SavingReport{s.report(), s.CutPercent, s.Amount}
 	}
 	if p.Best != nil {
-		r.Best, r.Layout, r.Commands = new(p.Best.report()), p.Layout(p.Best), p.Steps(p.Best)
+		r.Best = new(p.Best.report())
+		r.Layout = p.Layout(p.Best)
+		r.Commands = p.Steps(p.Best)
 		for _, slot := range p.Best.Timeline() {
 			var numbers []int
 			for _, place := range slot.Blocks {
 				numbers = append(numbers, place+1)
 			}
-			r.Timeline = append(r.Timeline, SlotReport{slot.Row + 1, p.Start.Add(slot.Start), p.Start.Add(slot.End), slot.Nodes, numbers})
+			r.Timeline = append(r.Timeline, SlotReport{
+				Job: slot.Row + 1, Start: p.Start.Add(slot.Start), End: p.Start.Add(slot.End), Nodes: slot.Nodes, Blocks: numbers,
+			})
 		}
 	}
 	return r
@@ -106,7 +110,7 @@ func (p *Plan) Report() PlanReport {
 func (b Booking) report() BookingReport {
 	r := BookingReport{Price: b.Price(), Summary: b.String()}
 	for _, lot := range b.Lots() {
-		r.Blocks = append(r.Blocks, LotReport{lot.Offer.Name, lot.Count, lot.Days, lot.Price()})
+		r.Blocks = append(r.Blocks, LotReport{Offer: lot.Offer.Name, Count: lot.Count, Days: lot.Days, Price: lot.Price()})
 	}
 	if !b.Mixed() {
 		r.Offer, r.Count, r.Days = b[0].Offer.Name, len(b), b[0].Days
@@ -115,7 +119,10 @@ func (b Booking) report() BookingReport {
 }
 
 func (o *Option) report() OptionReport {
-	return OptionReport{o.Booking.report(), o.Finish, o.End, !o.Late, o.UsedPercent(), o.IdleCost(), o.PerGPUHour()}
+	return OptionReport{
+		BookingReport: o.Booking.report(), Finish: o.Finish, End: o.End,
+		MeetsDeadline: !o.Late, UsedPercent: o.UsedPercent(), IdleCost: o.IdleCost(), PerGPUHour: o.PerGPUHour(),
+	}
 }
 
 // PriceStatus is that of the least sure price among some offers.

@@ -116,7 +116,7 @@ func (s *search) divide(m moment, at int, shares []share, domain, needed, room i
 
 func (s *search) start(m moment, at int, shares []share) bool {
 	i := s.order[at]
-	s.placed = append(s.placed, placed{i, m.now, m.now + s.tasks[i].time, shares})
+	s.placed = append(s.placed, placed{task: i, start: m.now, end: m.now + s.tasks[i].time, shares: shares})
 	s.free.take(shares)
 	s.left[i]--
 	if s.extend(m, at) {

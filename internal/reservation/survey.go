@@ -52,7 +52,8 @@ func newSurvey(m *mixer) *survey {
 	s := &survey{mixer: m, bargains: make([][]bargain, len(m.kinds))}
 	later := make([]bargain, len(m.load.tiles))
 	for k, kind := range slices.Backward(m.kinds) {
-		d, price := m.domain(kind), kind.Price()
+		d := m.domain(kind)
+		price := kind.Price()
 		s.step = commonDivisor(s.step, price)
 		for i, t := range m.load.tiles {
 			later[i].nodeTurns = later[i].nodeTurns.best(yield{int64(d.size) * t.turns(d), price})
@@ -109,7 +110,8 @@ func (s *survey) cheaperThan(price job.Amount) *schedule {
 
 // extend tries a booking with more blocks, of the kinds from one on, and then as it is.
 func (s *survey) extend(b Booking, from int, money job.Amount, needs []need) *schedule {
-	nodes, spare := b.Nodes(), s.spareNodes(b)
+	nodes := b.Nodes()
+	spare := s.spareNodes(b)
 	for k := from; k < len(s.kinds); k++ {
 		kind := s.kinds[k]
 		s.effort -= effort(len(b) + 1)

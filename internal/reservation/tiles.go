@@ -14,7 +14,8 @@ type tile struct {
 func tilesOf(tasks []task) []tile {
 	widths, times := []int{1}, []seconds{1}
 	for _, t := range tasks {
-		widths, times = append(widths, t.nodes), append(times, t.time)
+		widths = append(widths, t.nodes)
+		times = append(times, t.time)
 	}
 	slices.Sort(widths)
 	slices.Sort(times)

@@ -24,7 +24,8 @@ func (o *Option) Timeline() []Slot {
 			slots[i].Blocks = append(slots[i].Blocks, s.domain)
 			for node, needed := o.Booking[:s.domain].Nodes(), s.nodes; needed > 0; node++ {
 				if freeAt[node] <= job.start {
-					slots[i].Nodes, freeAt[node] = append(slots[i].Nodes, node), job.end
+					slots[i].Nodes = append(slots[i].Nodes, node)
+					freeAt[node] = job.end
 					needed--
 				}
 			}

@@ -51,7 +51,9 @@ func (p policy) admit(run *Run) error {
 	if f.Server, err = serverOf(p.history.Since(f.Start)[0].Site, f); err != nil {
 		return err
 	}
-	run.Site, run.Project, run.Day = s.ID, s.ProjectCode(f.Account, f.Group, f.Project), DayOf(s.Local(f.End))
+	run.Site = s.ID
+	run.Project = s.ProjectCode(f.Account, f.Group, f.Project)
+	run.Day = DayOf(s.Local(f.End))
 	p.price(run)
 	return nil
 }

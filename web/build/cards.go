@@ -68,7 +68,8 @@ func toldApart(cards []card) []card {
 
 func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 	s := v.Site
-	gpus, cores := ui.GPUsOf(s, m), ui.CoresOf(s, m)
+	gpus := ui.GPUsOf(s, m)
+	cores := ui.CoresOf(s, m)
 	c.title = cmp.Or(gpus.Text, h.Title)
 	if len(m.GPUs) > 1 && h.GPUType != "" {
 		c.title = ui.GPUTitle(s, h.GPUType)

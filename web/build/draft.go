@@ -13,7 +13,8 @@ import (
 // TryDraft is the builder on the draft that frame.LoadDraft found. It leaves out balances, saved jobs and the live queues,
 // which belong to the site as it is.
 func TryDraft(w http.ResponseWriter, r *http.Request) {
-	draft, visit := frame.DraftOf(r), ui.VisitOf(r.Context())
+	draft := frame.DraftOf(r)
+	visit := ui.VisitOf(r.Context())
 	if problems := site.Validate(draft.Site); len(problems) > 0 {
 		if isLive(r) {
 			w.Header().Set("HX-Refresh", "true")

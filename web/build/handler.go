@@ -65,7 +65,8 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 func isLive(r *http.Request) bool { return r.Header.Get("HX-Target") == formID }
 
 func respond(w http.ResponseWriter, r *http.Request, v *view, wholePage templ.Component) {
-	v.address, v.update = v.holding(v.Form), isLive(r)
+	v.address = v.holding(v.Form)
+	v.update = isLive(r)
 	w.Header().Add("Vary", "HX-Target")
 	// The address bar follows what is typed, and must not reach those logs as the next update's Referer.
 	w.Header().Set("Referrer-Policy", "strict-origin")

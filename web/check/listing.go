@@ -43,7 +43,8 @@ func listing(c *estimate.Check) (lines []line, general []finding) {
 	for l := range directive.Lines(c.Source.Script) {
 		n := l.Span.Line
 		if n <= mostLines || onLine[n-1] != nil || onLine[n] != nil || onLine[n+1] != nil {
-			lines, last = append(lines, line{n, shorten(l.Text), onLine[n], n - last - 1}), n
+			lines = append(lines, line{number: n, text: shorten(l.Text), findings: onLine[n], skipped: n - last - 1})
+			last = n
 			placed[n] = true
 		}
 	}

@@ -102,7 +102,8 @@ func diff(before, after string) []diffLine {
 		return nil
 	}
 	for text := range strings.Lines(strings.TrimPrefix(unified, "--- \n+++ \n")) {
-		switch text = visible.Replace(strings.ToValidUTF8(text, "\uFFFD")); {
+		text = visible.Replace(strings.ToValidUTF8(text, "\uFFFD"))
+		switch {
 		case len(lines) == mostLines:
 			return append(lines, diffLine{"comment", "… and more: the download has it all."})
 		case strings.HasPrefix(text, "@@"):

@@ -9,7 +9,8 @@ import (
 
 // describe says in words all that the drawing shows.
 func describe(s *site.Site, m *site.Model, group job.NodeGroup) string {
-	node, sentences := group.Node(), append(make([]string, 0, 4), "A "+m.Name+" node.")
+	sentences := append(make([]string, 0, 4), "A "+m.Name+" node.")
+	node := group.Node()
 	for _, part := range [...]struct {
 		name      string
 		resources job.Resources

@@ -71,7 +71,9 @@ func (s scale) box(from, to time.Duration, node, nodes int, label string) box {
 	height := float64(nodes) * s.rowHeight
 	b := box{x: s.x(from), y: pixels(s.y(node)), width: s.x(to - from), height: pixels(height)}
 	if height >= textHeight && to-from >= s.length/25 {
-		b.label, b.middleX, b.middleY = label, s.x((from+to)/2), pixels(s.y(node)+height/2)
+		b.label = label
+		b.middleX = s.x((from + to) / 2)
+		b.middleY = pixels(s.y(node) + height/2)
 	}
 	return b
 }
@@ -124,7 +126,8 @@ func (t *timeline) add(p *reservation.Plan, s scale, slot reservation.Slot) {
 			run++
 		}
 		bar := s.box(slot.Start, ownEnd, nodes[0], run, strconv.Itoa(slot.Row+1))
-		bar.class, bar.title = colourOf(slot.Row), fmt.Sprintf("%s, from %s", p.Work.Title(slot.Row), p.Site.Moment(p.Start.Add(slot.Start)))
+		bar.class = colourOf(slot.Row)
+		bar.title = fmt.Sprintf("%s, from %s", p.Work.Title(slot.Row), p.Site.Moment(p.Start.Add(slot.Start)))
 		t.bars = append(t.bars, bar)
 		if ownEnd < slot.End {
 			margin := s.box(ownEnd, slot.End, nodes[0], run, "")

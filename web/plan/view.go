@@ -113,7 +113,8 @@ func piecesOf(command string) []piece {
 	var pieces []piece
 	from := 0
 	for _, at := range reservation.Placeholder.FindAllStringIndex(command, -1) {
-		pieces, from = append(pieces, piece{command[from:at[0]], false}, piece{command[at[0]:at[1]], true}), at[1]
+		pieces = append(pieces, piece{command[from:at[0]], false}, piece{command[at[0]:at[1]], true})
+		from = at[1]
 	}
 	return append(pieces, piece{command[from:], false})
 }

@@ -44,7 +44,8 @@ func ceiling(e *estimate.Estimate) string {
 
 // assigned says what the scheduler gives the job in all.
 func assigned(e *estimate.Estimate) string {
-	totals, model := e.Placement.Totals(), e.Site.Model(e.Placement.Groups[0].Model)
+	totals := e.Placement.Totals()
+	model := e.Site.Model(e.Placement.Groups[0].Model)
 	where := job.Count(totals.Nodes, "node")
 	if model.VnodeCount() > 1 {
 		where = job.Count(totals.AssignedVnodes, "vnode") + " of " + where

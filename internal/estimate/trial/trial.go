@@ -87,7 +87,8 @@ func (v *surveyor) checkHardware(h site.Hardware) {
 	if v.full() {
 		return
 	}
-	path, isFlavour := site.Path("models").Child(h.Models[0].Name), v.isFlavour(h)
+	path := site.Path("models").Child(h.Models[0].Name)
+	isFlavour := v.isFlavour(h)
 	if isFlavour {
 		path = site.Path("flavours").Child(h.Name)
 	}

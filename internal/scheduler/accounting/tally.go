@@ -60,7 +60,9 @@ func (t *Tally) Add(e *record.Entry) {
 	s := seenRun{job: maphash.Comparable(t.seed, name), at: r.Start.Unix()}
 	if e.Kind == record.Finished {
 		s.finished, s.recorded = true, r.Elapsed.Set
-		s.order, s.seconds, s.gpus = int32(len(t.seen)), int32(r.Duration()/time.Second), int32(r.Assigned.GPUs) //nolint:gosec // Run.Check bounds them.
+		s.order = int32(len(t.seen))                  //nolint:gosec // Run.Check bounds them.
+		s.seconds = int32(r.Duration() / time.Second) //nolint:gosec // Run.Check bounds them.
+		s.gpus = int32(r.Assigned.GPUs)               //nolint:gosec // Run.Check bounds them.
 	} else if r.Start.IsZero() {
 		s.at = r.Submitted.Unix()
 	}

@@ -63,7 +63,8 @@ func retype(word Word, longOptions bool) (parts []Word, edit job.Edit, cause str
 		if !inArgs {
 			span.Start, span.End = span.Start+at, span.Start+at+len(text)
 		}
-		at, texts[i] = at+len(text), plainDashes(text, longOptions)
+		at += len(text)
+		texts[i] = plainDashes(text, longOptions)
 		if texts[i] != text {
 			cause = "a typographic dash"
 		}
@@ -107,7 +108,9 @@ func joinRoundEquals(word Word, rest []Word) (joined Word, taken int) {
 		if !awaitsValue && !strings.HasPrefix(next.Text, "=") {
 			break
 		}
-		texts, word.Span, taken = append(texts, next.Text), word.Span.Through(next.Span), taken+1
+		texts = append(texts, next.Text)
+		word.Span = word.Span.Through(next.Span)
+		taken++
 	}
 	word.Text = strings.Join(texts, "")
 	return word, taken

@@ -70,7 +70,8 @@ func (w *Work) add(c call) {
 	name := c.program()
 	i := slices.IndexFunc(w.Programs, func(p Program) bool { return p.Name == name })
 	if i < 0 {
-		i, w.Programs = len(w.Programs), append(w.Programs, Program{Name: name})
+		i = len(w.Programs)
+		w.Programs = append(w.Programs, Program{Name: name})
 	}
 	w.Programs[i].at = append(w.Programs[i].at, c.words[0].Span.Start)
 }

@@ -45,7 +45,10 @@ func parseArray(text string) (job.Array, error) {
 		}
 		numbers[i] = int(n)
 	}
-	first, last, step, throttle := numbers[0], numbers[1], numbers[2], numbers[3]
+	first := numbers[0]
+	last := numbers[1]
+	step := numbers[2]
+	throttle := numbers[3]
 	switch {
 	case first >= last:
 		return job.Array{}, fmt.Errorf("%s must end above where it starts, since PBS has no array of one task", job.Quote(text))

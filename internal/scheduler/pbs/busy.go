@@ -63,7 +63,8 @@ func inScraps(groups []job.NodeGroup) []job.NodeGroup {
 		groups[i].Vnodes = nil
 		for n := len(g.Vnodes); n > 0; n-- {
 			share := job.Resources{CPUs: rest.CPUs / n, GPUs: rest.GPUs / n, Mem: rest.Mem / job.Size(n)}
-			groups[i].Vnodes, rest = append(groups[i].Vnodes, job.Vnode{Asked: share, Assigned: share}), rest.Sub(share)
+			groups[i].Vnodes = append(groups[i].Vnodes, job.Vnode{Asked: share, Assigned: share})
+			rest = rest.Sub(share)
 		}
 	}
 	return groups

@@ -41,7 +41,8 @@ func (p *placer) room(m *site.Model) job.Resources {
 func (p *placer) nearest(needs job.Resources, models []*site.Model) *site.Model {
 	best := models[0]
 	for _, m := range models[1:] {
-		if has, bestHas := needs.Min(p.room(m)), needs.Min(p.room(best)); has != bestHas && bestHas.Within(has) {
+		has, bestHas := needs.Min(p.room(m)), needs.Min(p.room(best))
+		if has != bestHas && bestHas.Within(has) {
 			best = m
 		}
 	}

@@ -41,7 +41,8 @@ func (r *reader) readWords(words []directive.Word) {
 		case inDirective:
 			words = r.readStray(words)
 		default:
-			r.operands, words = append(r.operands, word), words[1:]
+			r.operands = append(r.operands, word)
+			words = words[1:]
 		}
 	}
 }
@@ -65,7 +66,10 @@ func (r *reader) readFlags(word directive.Word, rest []directive.Word) []directi
 				WithEdits("Remove it", directive.Remove(r.source.Script, word.Span)))
 			return nil
 		default:
-			o.span, o.word, o.valueAt, rest = word.Span.Through(rest[0].Span), rest[0], 0, rest[1:]
+			o.span = word.Span.Through(rest[0].Span)
+			o.word = rest[0]
+			o.valueAt = 0
+			rest = rest[1:]
 			if o.word.Span == word.Span {
 				o.lead = []string{word.Text}
 			}

@@ -25,7 +25,8 @@ func (r *reader) readHeader() {
 		text := strings.TrimLeft(line.Text, blanks)
 		isDirective := strings.HasPrefix(text, prefix)
 		if isDirective || open != nil {
-			if directives++; directives > job.MaxDirectives {
+			directives++
+			if directives > job.MaxDirectives {
 				r.refuse(line.Span.Line, "lines of directives", job.MaxDirectives)
 			}
 		}

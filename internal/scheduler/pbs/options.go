@@ -60,7 +60,9 @@ func (r *reader) readOption(s setting) {
 		r.given(keyMail, s, job.FieldMail)
 	case 'm':
 		mail := &request.Mail
-		mail.Begin, mail.End, mail.Fail = strings.Contains(s.value, "b"), strings.Contains(s.value, "e"), strings.Contains(s.value, "a")
+		mail.Begin = strings.Contains(s.value, "b")
+		mail.End = strings.Contains(s.value, "e")
+		mail.Fail = strings.Contains(s.value, "a")
 		r.given(keyMailEvents, s)
 		if strings.ContainsAny(s.value, "nj") {
 			r.Partial = append(r.Partial, s.words())
@@ -94,7 +96,8 @@ func (r *reader) literal(s setting, field job.Field) string {
 	if s.span.In == job.InCommand && strings.ContainsAny(s.value, "$`") {
 		return ""
 	}
-	if r.checkFilled(s, field, job.Warning); s.unquotedBlanks {
+	r.checkFilled(s, field, job.Warning)
+	if s.unquotedBlanks {
 		return ""
 	}
 	return s.value

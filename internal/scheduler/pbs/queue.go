@@ -132,7 +132,8 @@ func (p *placer) offerQueues(f job.Finding) job.Finding {
 		case q.Routed:
 			name, label = "", "Name no queue"
 		case p.request.Server != "":
-			server, label = p.site.Server(q.Server).Name, "Use "+q.Key()
+			server = p.site.Server(q.Server).Name
+			label = "Use " + q.Key()
 		}
 		f = f.WithChange(label, p.request, func(r *job.Request) { r.Queue, r.Server = name, server })
 		if shown := strings.TrimPrefix(label, "Use "); !q.Routed && !slices.Contains(names, shown) {

@@ -39,7 +39,8 @@ func (r *reader) readResource(s setting) {
 		r.uncertain(s, "lets PBS choose the time limit")
 	case slices.Contains(harmlessResources, name) || containsFold(r.site.Rules.OtherResources, name):
 	case name == "nodes" || r.isChunkResource(name):
-		r.oldStyle, r.Irregular = append(r.oldStyle, s), true
+		r.oldStyle = append(r.oldStyle, s)
+		r.Irregular = true
 	default:
 		r.reportUnknownResource(s)
 	}
@@ -103,7 +104,8 @@ func (r *reader) readPlace(s setting) {
 		lower := strings.ToLower(word)
 		group, isGroup := strings.CutPrefix(word, "group=")
 		var taken bool
-		switch arrangement, sharing := job.Arrangement(lower), job.Sharing(lower); {
+		arrangement, sharing := job.Arrangement(lower), job.Sharing(lower)
+		switch {
 		case slices.Contains([]job.Arrangement{job.Free, job.Pack, job.Scatter, job.VScatter}, arrangement):
 			taken, request.PBS.Arrangement = request.PBS.Arrangement != "", arrangement
 		case sharing == job.Shared || sharing.Exclusive():

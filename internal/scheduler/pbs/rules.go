@@ -83,7 +83,8 @@ func (p *placer) checkChunks() {
 			}
 		}
 		for _, d := range dimensions {
-			if asked, least := d.of(t.needs), d.of(rules.ChunkMinimum); asked < least {
+			asked, least := d.of(t.needs), d.of(rules.ChunkMinimum)
+			if asked < least {
 				f := job.Errorf(job.CodeInvalidValue, d.field, "A chunk at %s needs at least %s, and this one asks for %s.", p.site.Name, d.show(least), d.show(asked))
 				p.report(p.withChunk(f, "Use "+d.show(least), i, func(c *job.Chunk) { d.set(c, least) }), d.show(least)+" at least")
 			}

@@ -29,7 +29,8 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 		w.Line(`cd "$PBS_O_WORKDIR" || exit 1`)
 	}
 	launch.Launcher = w.LoadPreset()
-	terms, work := s.terms(r), directive.ReadWork(launch)
+	terms := s.terms(r)
+	work := directive.ReadWork(launch)
 	launcher := work.StartedBy(launch.Launcher)
 	if threads, alike := threadsPerProcess(terms, launcher); alike {
 		w.Export("OMP_NUM_THREADS", strconv.Itoa(threads))

@@ -39,7 +39,8 @@ func (p part) split(separator string) []part {
 	}
 	parts, at := make([]part, 0, strings.Count(masked, separator)+1), 0
 	for piece := range strings.SplitSeq(masked, separator) {
-		parts, at = append(parts, part{p.setting, p.text[at : at+len(piece)], p.from + at}), at+len(piece)+len(separator)
+		parts = append(parts, part{p.setting, p.text[at : at+len(piece)], p.from + at})
+		at += len(piece) + len(separator)
 	}
 	return parts
 }

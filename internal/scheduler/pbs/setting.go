@@ -80,7 +80,8 @@ func (s setting) others() []string {
 		return words
 	}
 	const separators = "," + blanks
-	before, after := strings.Trim(s.word.Text[s.valueAt:s.start], separators), strings.Trim(s.word.Text[s.at+len(s.value):], separators)
+	before := strings.Trim(s.word.Text[s.valueAt:s.start], separators)
+	after := strings.Trim(s.word.Text[s.at+len(s.value):], separators)
 	if list := strings.Trim(before+","+after, ","); list != "" {
 		words = append(words, "-"+string(s.letter), list)
 	}
@@ -171,7 +172,8 @@ func (r *reader) inForce() []setting {
 		id := s.id()
 		switch i, repeated := index[id]; {
 		case !repeated:
-			index[id], kept = len(kept), append(kept, s)
+			index[id] = len(kept)
+			kept = append(kept, s)
 		case !s.inScript():
 			kept[i] = s
 		case s.letter == 'l':

@@ -42,10 +42,11 @@ func EachLine(r *bufio.Reader, first int, emit Emit, visit func(Line) error) err
 			return readErr
 		}
 		var err error
+		trimmed := bytes.TrimRight(text, " \r\n")
 		if len(text) > int(maxLine) {
 			err = emit(Reject(number, fmt.Errorf("the line is over the portal's limit of %s", maxLine)))
-		} else if text = bytes.TrimRight(text, " \r\n"); len(bytes.TrimLeft(text, " \t")) > 0 {
-			err = visit(Line{Number: number, Text: text, Unterminated: atEnd})
+		} else if len(bytes.TrimLeft(trimmed, " \t")) > 0 {
+			err = visit(Line{Number: number, Text: trimmed, Unterminated: atEnd})
 		}
 		if err != nil || atEnd {
 			return err

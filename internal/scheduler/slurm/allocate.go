@@ -52,7 +52,9 @@ func (d *demand) pick(offers []share) []share {
 			if len(nodes) == d.maxNodes-1 && (offer.tasks < tasks || offer.gpus < gpus) {
 				break
 			}
-			nodes, tasks, gpus = append(nodes, offer), tasks-offer.tasks, gpus-offer.gpus
+			nodes = append(nodes, offer)
+			tasks -= offer.tasks
+			gpus -= offer.gpus
 		}
 	}
 	if len(nodes) < d.minNodes || tasks > 0 || gpus > 0 || d.gpusPerJob > 0 && len(nodes) > d.gpusPerJob {

@@ -12,10 +12,10 @@ import (
 
 // whyNoFit says why no nodes of the partition can run the job.
 func (a *attempt) whyNoFit() []job.Finding {
-	var found []job.Finding
+	found := a.nodeTooSmall()
 	if len(a.eligible) == 0 {
 		found = []job.Finding{a.noSuchNodes()}
-	} else if found = a.nodeTooSmall(); found == nil {
+	} else if found == nil {
 		found = []job.Finding{a.tooFewNodes()}
 	}
 	for i := range found {
@@ -69,7 +69,8 @@ func (a *attempt) nodeTooSmall() []job.Finding {
 }
 
 func (a *attempt) shortOn(m *site.Model) []job.Finding {
-	s, has := a.crowded(m), m.Node()
+	s := a.crowded(m)
+	has := m.Node()
 	needs := a.vnode(s).Assigned
 	var found []job.Finding
 	short := func(field job.Field, needed, room, why string) job.Finding {

@@ -33,19 +33,22 @@ func (r *reader) readTranslated(marker string, translate translator) (found bool
 	commands, seen, firstLine := 0, 0, 0
 	for line := range directive.Lines(r.source.Script) {
 		if !strings.HasPrefix(line.Text, "#") {
-			if commands++; commands > mostCommands {
+			commands++
+			if commands > mostCommands {
 				break
 			}
 		}
 		if !strings.HasPrefix(line.Text, marker) {
 			continue
 		}
-		if seen++; seen > job.MaxDirectives {
+		seen++
+		if seen > job.MaxDirectives {
 			r.refuse(tooManyDirectives(line))
 			break
 		}
 		if r.translateLine(line, r.split(line, len(marker)), translate) {
-			r.foreignLines, firstLine = append(r.foreignLines, job.Edit{Span: line.Whole()}), cmp.Or(firstLine, line.Span.Line)
+			r.foreignLines = append(r.foreignLines, job.Edit{Span: line.Whole()})
+			firstLine = cmp.Or(firstLine, line.Span.Line)
 			r.Irregular = true
 		}
 	}

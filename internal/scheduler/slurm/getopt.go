@@ -51,7 +51,8 @@ func (r *reader) tidy(words []directive.Word) []directive.Word {
 		if !attached {
 			from++
 		}
-		all, i = append(all, words[i:from]...), from-1
+		all = append(all, words[i:from]...)
+		i = from - 1
 	}
 	flush(len(words))
 	return all

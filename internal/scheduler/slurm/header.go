@@ -33,7 +33,8 @@ func (r *reader) directives() []directive.Word {
 		}
 		start := directiveStart.FindString(line.Text)
 		if start != "" {
-			if seen++; seen > job.MaxDirectives || len(words) > job.MaxDirectives*4 {
+			seen++
+			if seen > job.MaxDirectives || len(words) > job.MaxDirectives*4 {
 				r.refuse(tooManyDirectives(line))
 				return nil
 			}
@@ -45,7 +46,8 @@ func (r *reader) directives() []directive.Word {
 		case start != "":
 			late = append(late, line)
 		case firstCommand == 0 && text != "":
-			if r.nearMiss(line); text[0] != '#' {
+			r.nearMiss(line)
+			if text[0] != '#' {
 				firstCommand = line.Span.Line
 			}
 		}
@@ -107,7 +109,8 @@ func (r *reader) reportLate(lines []directive.Line, firstCommand int) {
 		if strings.Contains(r.source.Script[r.End.Start:line.Span.Start], "<<") {
 			return
 		}
-		if r.report(directive.Late(line, firstCommand, r.End, "sbatch")); len(r.Findings) >= mostFindings {
+		r.report(directive.Late(line, firstCommand, r.End, "sbatch"))
+		if len(r.Findings) >= mostFindings {
 			return
 		}
 	}
@@ -127,7 +130,9 @@ func (r *reader) split(line directive.Line, from int) []directive.Word {
 		c := line.Text[at]
 		if quote == 0 && strings.IndexByte(" \t\r\v\f", c) >= 0 {
 			if start >= 0 {
-				words, text, start = append(words, directive.Word{Text: string(text), Span: span(start, at)}), text[:0], -1
+				words = append(words, directive.Word{Text: string(text), Span: span(start, at)})
+				text = text[:0]
+				start = -1
 			}
 			continue
 		}

@@ -143,7 +143,8 @@ func readNodes(r *job.Request, value string) error {
 }
 
 func writeNodes(r *job.Request) string {
-	switch least, most := r.Slurm.MinNodes, r.Slurm.MaxNodes; {
+	least, most := r.Slurm.MinNodes, r.Slurm.MaxNodes
+	switch {
 	case least == 0:
 		return ""
 	case most > least:
@@ -224,7 +225,9 @@ func readMailType(r *job.Request, value string) error {
 	}
 	has := func(name string) bool { return slices.Contains(types, name) || slices.Contains(types, "ALL") }
 	m := &r.Mail
-	m.Begin, m.End, m.Fail = m.Begin || has("BEGIN"), m.End || has("END"), m.Fail || has("FAIL")
+	m.Begin = m.Begin || has("BEGIN")
+	m.End = m.End || has("END")
+	m.Fail = m.Fail || has("FAIL")
 	return nil
 }
 

@@ -55,7 +55,8 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 	case a.shares == nil:
 		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(nil))
 	default:
-		out.Placement, out.Alternatives = a.placement(a.shares), a.alternatives(a.eligible, a.shares)
+		out.Placement = a.placement(a.shares)
+		out.Alternatives = a.alternatives(a.eligible, a.shares)
 		out.Findings = slices.Concat(out.Findings, a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(others))
 	}
 	return out

@@ -77,7 +77,8 @@ func (a *attempt) fewerTasks(f job.Finding, perNode int) job.Finding {
 		f = f.WithChoice("Spread it over "+job.Count(nodes, "node"), a.request, func(r *job.Request) { a.spreadOver(r, nodes) })
 	}
 	return f.WithChange(fmt.Sprintf("Use %s a node", job.Count(perNode, "task")), a.request, func(r *job.Request) {
-		r.Slurm.Tasks, r.Slurm.TasksPerNode = min(r.Slurm.Tasks, perNode*a.maxNodes), min(r.Slurm.TasksPerNode, perNode)
+		r.Slurm.Tasks = min(r.Slurm.Tasks, perNode*a.maxNodes)
+		r.Slurm.TasksPerNode = min(r.Slurm.TasksPerNode, perNode)
 	})
 }
 

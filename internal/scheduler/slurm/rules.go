@@ -91,7 +91,8 @@ func (a *attempt) askedGPUs() int {
 }
 
 func (a *attempt) wholeNodes() []job.Finding {
-	nodes, each := len(a.shares), a.shares[0].model.Node().GPUs
+	nodes := len(a.shares)
+	each := a.shares[0].model.Node().GPUs
 	if !a.site.Rules.WholeNodesAboveOne || nodes == 1 || a.exclusive && a.askedGPUs() >= nodes*each {
 		return nil
 	}

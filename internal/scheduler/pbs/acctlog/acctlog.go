@@ -28,7 +28,9 @@ func IsRecord(line []byte) bool {
 // Splitting records into values is half the work, so a second goroutine does the other half, and calls emit.
 func Read(r *bufio.Reader, first int, emit record.Emit) error {
 	// Two blocks take turns: one is filled while the other is parsed.
-	block, filled, parsed := new(splitBlock), make(chan *splitBlock), make(chan *splitBlock, 2)
+	block := new(splitBlock)
+	filled := make(chan *splitBlock)
+	parsed := make(chan *splitBlock, 2)
 	parsed <- new(splitBlock)
 	go func() {
 		defer close(parsed)

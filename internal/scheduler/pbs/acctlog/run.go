@@ -55,7 +55,12 @@ func (p *parser) ended(rerun, unterminated bool) error {
 	if strings.ContainsFunc(r.ID, func(c rune) bool { return (c < '0' || c > '9') && c != '[' && c != ']' }) {
 		return fmt.Errorf("%s is not a job id such as 123 or 123[4]", job.Quote(r.ID))
 	}
-	r.User, r.Group, r.Account, r.Name, r.Queue, r.Reservation = v.user, v.group, v.account, v.name, v.queue, v.reservation
+	r.User = v.user
+	r.Group = v.group
+	r.Account = v.account
+	r.Name = v.name
+	r.Queue = v.queue
+	r.Reservation = v.reservation
 	r.Select, r.Place, r.ExecVnode = v.selectStatement, v.place, v.execVnode
 	r.Project = Project(v.project)
 	if err := p.readTimes(); err != nil {

@@ -101,7 +101,8 @@ func scan(text []byte, top func(key, value string), entry func(section, name str
 			a.setOnce(group+string(key), value)
 		}
 	}
-	if flush(); !whole {
+	flush()
+	if !whole {
 		return errCutShort
 	}
 	return nil

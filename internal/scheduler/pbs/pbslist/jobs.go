@@ -32,7 +32,9 @@ func (r *jobReader) add(fullID string, a attributes) {
 	} else {
 		r.stateCount = ""
 		// A subjob that has not started shows only some of its parent's attributes, and not its hold.
-		l.Account, l.Group, l.Project = cmp.Or(l.Account, r.parent.Account), cmp.Or(l.Group, r.parent.Group), cmp.Or(l.Project, r.parent.Project)
+		l.Account = cmp.Or(l.Account, r.parent.Account)
+		l.Group = cmp.Or(l.Group, r.parent.Group)
+		l.Project = cmp.Or(l.Project, r.parent.Project)
 		if l.State == job.Queued && r.parent.State.Waiting() {
 			l.State, l.Reason = r.parent.State, cmp.Or(l.Reason, r.parent.Reason)
 		}
@@ -91,7 +93,8 @@ func (a attributes) live(fullID string) job.Live {
 		l.Start, l.ExecVnode = a.moment("stime"), a["exec_vnode"]
 		return l
 	}
-	l.Reason, l.EstimatedStart = a.reason(l.State), a.moment("estimated.start_time")
+	l.Reason = a.reason(l.State)
+	l.EstimatedStart = a.moment("estimated.start_time")
 	if l.State == job.Deferred {
 		l.EstimatedStart = a.moment("Execution_Time")
 	}

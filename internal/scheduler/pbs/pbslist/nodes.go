@@ -43,7 +43,8 @@ func (r *nodeReader) add(name string, a attributes) {
 	v := job.VnodeState{Name: name, State: a["state"], Note: a["comment"]}
 	for state := range strings.SplitSeq(strings.ToLower(v.State), ",") {
 		state = strings.TrimSpace(state)
-		v.Down, v.Exclusive = v.Down || slices.Contains(downStates, state), v.Exclusive || slices.Contains(exclusiveStates, state)
+		v.Down = v.Down || slices.Contains(downStates, state)
+		v.Exclusive = v.Exclusive || slices.Contains(exclusiveStates, state)
 	}
 	var hasErr, assignedErr error
 	v.Has, hasErr = a.resources("resources_available.")

@@ -58,7 +58,8 @@ func (j *jsonReader) Read(p []byte) (int, error) {
 		return 0, record.FileError(fmt.Sprintf("the job after line %d is over the portal's limit of %s; give sacct -X, which leaves out steps", j.line(), maxValue))
 	}
 	n, err := j.source.Read(p[:min(len(p), mostAtOnce)])
-	j.lines, j.size = j.lines+bytes.Count(p[:n], newline), j.size+int64(n)
+	j.lines += bytes.Count(p[:n], newline)
+	j.size += int64(n)
 	return n, err
 }
 

@@ -31,7 +31,8 @@ func (h *header) readOverlong(fields []string, zone *time.Location) (*record.Ent
 	share = func(free []int, extra int) {
 		if extra == 0 {
 			e, err := row{h, h.rejoin(fields, taken)}.entry(zone)
-			if tried++; err != nil {
+			tried++
+			if err != nil {
 				firstErr = cmp.Or(firstErr, err)
 			} else if !found {
 				chosen, found = e, true

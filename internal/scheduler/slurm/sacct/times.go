@@ -75,7 +75,10 @@ func setTimes(r *job.Run, submitted, start, end moment, suspended time.Duration)
 			switch {
 			case e.Before(s) || s.Before(submitted[0]) && !s.Equal(start[1]):
 			case best < 0 || miss < best:
-				best, r.Start, r.End, r.HourInDoubt = miss, s, e, false
+				best = miss
+				r.Start = s
+				r.End = e
+				r.HourInDoubt = false
 			case miss == best && !s.Equal(r.Start):
 				r.HourInDoubt = true
 			}

@@ -67,7 +67,8 @@ func parseTRES(column, text string) (tres, error) {
 	for item := range strings.SplitSeq(text, ",") {
 		name, value, ok := strings.Cut(strings.TrimSpace(item), "=")
 		count := 0
-		switch name = strings.ToLower(name); {
+		name = strings.ToLower(name)
+		switch {
 		case !ok || value == "":
 			ok = false
 		case name == "mem":
@@ -110,7 +111,8 @@ func parseScaled(text string, unit int) (int, bool) {
 	if err != nil || len(fraction) > 2 || whole == "" {
 		return 0, false
 	}
-	numerator, denominator := int(digits), [...]int{1, 10, 100}[len(fraction)]
+	numerator := int(digits)
+	denominator := [...]int{1, 10, 100}[len(fraction)]
 	for ; power < unit; power++ {
 		denominator *= 1024
 	}

@@ -105,7 +105,8 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 	l.Assigned, assignedErr = sacct.Allotment("tres_alloc_str", j.Assigned)
 	if l.Assigned.GPUs == 0 {
 		detail := strings.Join(j.GresDetail, ",")
-		l.Assigned.GPUs, l.Assigned.GPUTypes = countIn(detail), typesIn(detail)
+		l.Assigned.GPUs = countIn(detail)
+		l.Assigned.GPUTypes = typesIn(detail)
 	}
 	return l, cmp.Or(idErr, askedErr, assignedErr)
 }

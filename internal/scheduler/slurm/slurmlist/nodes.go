@@ -57,7 +57,8 @@ func addGroups(l *record.Listing, entries []json.RawMessage) {
 			l.AddNode(job.Node{Name: strings.Join(g.Nodes.Nodes, ",")}, err)
 			continue
 		}
-		has, gpus := job.Resources{CPUs: g.CPUs.Minimum.Value, GPUs: countIn(g.Gres.Total), Mem: g.Memory.Minimum.mebibytes()}, countIn(g.Gres.Used)
+		has := job.Resources{CPUs: g.CPUs.Minimum.Value, GPUs: countIn(g.Gres.Total), Mem: g.Memory.Minimum.mebibytes()}
+		gpus := countIn(g.Gres.Used)
 		for i, name := range g.Nodes.Nodes {
 			if at, seen := index[name]; seen {
 				if n := &l.Nodes[at]; !slices.Contains(n.Queues, g.Partition.Name) {
@@ -67,7 +68,8 @@ func addGroups(l *record.Listing, entries []json.RawMessage) {
 			}
 			assigned := job.Resources{CPUs: (g.CPUs.Allocated.Value + i) / len(g.Nodes.Nodes), GPUs: gpus, Mem: g.Memory.Allocated.mebibytes()}
 			before := len(l.Nodes)
-			if l.AddNode(nodeOf(name, []string{g.Partition.Name}, g.Node.State, g.Reason.Description, has, assigned), nil); len(l.Nodes) > before {
+			l.AddNode(nodeOf(name, []string{g.Partition.Name}, g.Node.State, g.Reason.Description, has, assigned), nil)
+			if len(l.Nodes) > before {
 				index[name] = before
 			}
 		}
