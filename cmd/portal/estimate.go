@@ -68,7 +68,8 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.query.Script, err = f.readScript(cmd.Context(), args); err != nil {
+	f.query.Script, err = f.readScript(cmd.Context(), args)
+	if err != nil {
 		return err
 	}
 	if !f.asJSON && !f.query.Fix {
@@ -111,7 +112,8 @@ func (f *estimateFlags) readScript(ctx context.Context, names []string) (string,
 	in := os.Stdin
 	if len(names) == 1 && names[0] != "-" {
 		var err error
-		if in, err = os.Open(names[0]); err != nil {
+		in, err = os.Open(names[0])
+		if err != nil {
 			return "", err
 		}
 		defer in.Close()

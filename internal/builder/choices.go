@@ -27,29 +27,17 @@ func Choices(s *site.Site) []site.Hardware {
 }
 
 func queuesFor(s *site.Site, h site.Hardware) []*site.Queue {
-	var queues []*site.Queue
-	for i := range s.Queues {
-		if s.Offers(&s.Queues[i], h) {
-			queues = append(queues, &s.Queues[i])
-		}
-	}
-	return queues
+	return job.Where(s.Queues, func(q *site.Queue) bool { return s.Offers(q, h) })
 }
 
 // Queues returns the queues that serve the chosen hardware.
 func (j *Job) Queues() []*site.Queue { return queuesFor(j.Site, j.Hardware) }
 
 // Presets returns the software that runs on the chosen hardware.
-func (j *Job) Presets() []*site.Preset { return presetsFor(j.Site, j.Hardware) }
-
-func presetsFor(s *site.Site, h site.Hardware) []*site.Preset {
-	var presets []*site.Preset
-	for i := range s.Presets {
-		if p := &s.Presets[i]; !slices.ContainsFunc(h.Models, func(m *site.Model) bool { return !p.RunsOn(m.Name) }) {
-			presets = append(presets, p)
-		}
-	}
-	return presets
+func (j *Job) Presets() []*site.Preset {
+	return job.Where(j.Site.Presets, func(p *site.Preset) bool {
+		return !slices.ContainsFunc(j.Hardware.Models, func(m *site.Model) bool { return !p.RunsOn(m.Name) })
+	})
 }
 
 // DestinationIn returns the destination that choosing a queue leads to: the job keeps its QoS if the queue allows it.
@@ -85,10 +73,7 @@ func (j *Job) readHardware() {
 	at := slices.IndexFunc(j.Choices, func(h site.Hardware) bool { return h.Name == j.Form.Hardware })
 	j.Hardware = j.Choices[max(0, at)]
 	if at < 0 && j.Form.Hardware != "" {
-		var names []string
-		for _, h := range j.Choices {
-			names = append(names, h.Name)
-		}
+		names := job.Each(j.Choices, func(h site.Hardware) string { return h.Name })
 		j.fault(Slot{Key: KeyHardware}, fmt.Sprintf("%s has no hardware called %s. It has %s", j.Site.Name, job.Quote(j.Form.Hardware), job.List(names, "and")))
 		return
 	}

@@ -26,6 +26,7 @@ func (nodeFields) has(j *Job, key Key) bool {
 }
 
 // TasksGoToSrun reports whether the site's sbatch refuses task counts, so that they go on the srun line.
+// Only a Slurm site has that option to forbid.
 func (j *Job) TasksGoToSrun() bool { return j.Site.Rules.Forbids("ntasks-per-node") }
 
 // read starts from what the other options ask for, and puts each field that has a value over it.

@@ -13,7 +13,8 @@ import (
 func From(e *estimate.Estimate) Form {
 	r := scheduler.For(e.Site).Repeatable(e.Request, e.Placement)
 	r.Walltime = e.Walltime
-	if j := (Job{Site: e.Site}); !j.TasksGoToSrun() {
+	j := Job{Site: e.Site}
+	if !j.TasksGoToSrun() {
 		return exactly(e.Site, r, nil)
 	}
 	form := exactly(e.Site, r.With(func(r *job.Request) { r.Slurm.TasksPerNode = 0 }), nil)

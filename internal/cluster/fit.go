@@ -60,7 +60,7 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 		first, second := a.Node().Assigned, b.Node().Assigned
 		return cmp.Or(cmp.Compare(second.GPUs, first.GPUs), cmp.Compare(second.CPUs, first.CPUs))
 	})
-	taken := map[*Node]space{}
+	taken := map[*Node][]job.Resources{}
 	for _, g := range groups {
 		left := g.Count
 		model := s.Model(g.Model)
@@ -74,8 +74,9 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 			if !used {
 				free = spaceOn(n, p.Sharing)
 			}
-			for left > 0 && free.take(need, p.Sharing.Exclusive()) {
-				taken[n], left = free, left-1
+			for left > 0 && need.TakeFrom(free, p.Sharing.Exclusive()) {
+				taken[n] = free
+				left--
 				if !divisible {
 					break
 				}
@@ -99,37 +100,16 @@ func needOn(n *Node, model *site.Model, assigned job.Resources) job.Resources {
 	return assigned
 }
 
-// space is what a job could still be given of each vnode of a node.
-type space []job.Resources
-
-func spaceOn(n *Node, sharing job.Sharing) space {
+// spaceOn returns what a job could still be given of each vnode of a node.
+func spaceOn(n *Node, sharing job.Sharing) []job.Resources {
 	if sharing == job.ExclusiveNodes && !n.Idle() {
 		return nil
 	}
-	var free space
+	var free []job.Resources
 	for i := range n.Vnodes {
 		if v := &n.Vnodes[i]; !sharing.Exclusive() || v.Assigned.IsZero() {
 			free = append(free, v.Room())
 		}
 	}
 	return free
-}
-
-// take reports whether there is that much, and if so uses it up.
-func (s space) take(need job.Resources, wholeVnodes bool) bool {
-	var all job.Resources
-	for _, room := range s {
-		all = all.Add(room)
-	}
-	if !need.Within(all) {
-		return false
-	}
-	for i, room := range s {
-		part := need.Min(room)
-		need, s[i] = need.Sub(part), room.Sub(part)
-		if wholeVnodes && !part.IsZero() {
-			s[i] = job.Resources{}
-		}
-	}
-	return true
 }

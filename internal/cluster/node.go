@@ -145,14 +145,11 @@ func modelOf(s *site.Site, server string, n *job.Node) string {
 		return model.Name
 	}
 	has, _ := n.Sum()
-	only := ""
-	for i := range s.Models {
-		if m := &s.Models[i]; len(m.Hosts) == 0 && s.SameServer(m.Server, server) && m.Node().CPUs == has.CPUs && m.Node().GPUs == has.GPUs {
-			if only != "" {
-				return ""
-			}
-			only = m.Name
-		}
+	alike := job.Where(s.Models, func(m *site.Model) bool {
+		return len(m.Hosts) == 0 && s.SameServer(m.Server, server) && m.Node().CPUs == has.CPUs && m.Node().GPUs == has.GPUs
+	})
+	if len(alike) != 1 {
+		return ""
 	}
-	return only
+	return alike[0].Name
 }

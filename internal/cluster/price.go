@@ -106,10 +106,7 @@ func hostsOf(l *job.Live) string {
 	if err != nil {
 		return storable(l.NodeList)
 	}
-	var hosts []string
-	for _, v := range vnodes {
-		hosts = append(hosts, v.Host)
-	}
+	hosts := job.Each(vnodes, func(v acctlog.Vnode) string { return v.Host })
 	hosts = slices.Compact(hosts)
 	if len(hosts) > most {
 		hosts = append(hosts[:most], "…")

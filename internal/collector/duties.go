@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"gpuportal/internal/collector/wire"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/query"
 )
@@ -19,10 +20,7 @@ func (c *Config) duties(ctx context.Context) ([]duty, error) {
 	if err != nil {
 		return nil, err
 	}
-	var known []string
-	for _, p := range briefing.Servers {
-		known = append(known, p.Server)
-	}
+	known := job.Each(briefing.Servers, func(p wire.Progress) string { return p.Server })
 	chosen, err := c.choose(known)
 	if err != nil {
 		return nil, err

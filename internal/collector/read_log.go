@@ -47,7 +47,8 @@ func readLog(ctx context.Context, t *round, path string, at place, closed bool, 
 	}
 	for atEnd := false; !atEnd; {
 		var text []byte
-		if text, atEnd, err = nextBlock(lines, closed || archive != ""); err != nil {
+		text, atEnd, err = nextBlock(lines, closed || archive != "")
+		if err != nil {
 			return err
 		}
 		err := acctlog.Read(bufio.NewReader(bytes.NewReader(text)), at.Lines+1, func(e *record.Entry) error {

@@ -12,11 +12,6 @@ type change struct {
 	apply func(*job.Request)
 }
 
-func (e *Estimate) optional(label string, apply func(*job.Request)) job.Fix {
-	changed := e.Request.With(apply)
-	return job.Fix{Label: label, Request: &changed, Optional: true}
-}
-
 // destinationName names what differs between a destination and the job's own.
 func (e *Estimate) destinationName(destination site.Destination) string {
 	switch {

@@ -21,12 +21,10 @@ type Variant struct {
 
 // SharingsAt returns the sharings that a site's scheduler has, from the most open to the most exclusive, with empty estimates.
 func SharingsAt(s *site.Site) []Variant {
-	sharings, empty := scheduler.TraitsOf(s.Scheduler).Sharings, &Estimate{Site: s}
-	variants := make([]Variant, len(sharings))
-	for i, sharing := range sharings {
-		variants[i] = Variant{Sharing: sharing.Sharing, Title: sharing.Title, Option: sharing.Option, Estimate: empty}
-	}
-	return variants
+	empty := &Estimate{Site: s}
+	return job.Each(scheduler.TraitsOf(s.Scheduler).Sharings, func(sharing scheduler.Sharing) Variant {
+		return Variant{Sharing: sharing.Sharing, Title: sharing.Title, Option: sharing.Option, Estimate: empty}
+	})
 }
 
 // Variants estimates the job under each of SharingsAt. Only the chosen one has fixes, a range and notes on its price.

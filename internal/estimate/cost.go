@@ -59,7 +59,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 	if !e.Walltime.Set {
 		e.report(job.Warnf(CodeNoTimeLimit, job.FieldWalltime,
 			"No time limit applies, so there is no total. Each hour costs %s.", price.PerHour().RateIn(price.Unit)).
-			WithFix(e.optional("Ask for 1 h", func(r *job.Request) { r.Walltime = job.Some(time.Hour) })))
+			WithChoice("Ask for 1 h", e.Request, func(r *job.Request) { r.Walltime = job.Some(time.Hour) }))
 		return
 	}
 	total := e.total(price, e.Walltime.Value)

@@ -24,7 +24,7 @@ func (e *Estimate) checkIdleGPUs() {
 		trim, _ := e.trim()
 		for _, c := range [...]change{trim, e.share(), e.useHeldGPUs()} {
 			if c.apply != nil {
-				f.Fixes = append(f.Fixes, e.optional(c.label, c.apply))
+				f = f.WithChoice(c.label, e.Request, c.apply)
 			}
 		}
 	}

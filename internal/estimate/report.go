@@ -118,9 +118,7 @@ func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 	if c.Cost != nil {
 		r.Cost = c.costReport()
 	}
-	for _, s := range c.Elsewhere(sites) {
-		r.OtherSites = append(r.OtherSites, s.ID)
-	}
+	r.OtherSites = job.Each(c.Elsewhere(sites), func(s *site.Site) string { return s.ID })
 	// A caller may have read only the start of a source that is too large, so none of it is handed back.
 	if withFixed && sizeOf(c.Source) <= job.MaxScriptSize {
 		fixed, applied := c.Fixed()
@@ -158,11 +156,9 @@ func (e *Estimate) costReport() *CostReport {
 }
 
 func (e *Estimate) adviceReports() []AdviceReport {
-	var reports []AdviceReport
-	for _, s := range e.Advise() {
-		reports = append(reports, AdviceReport{Kind: s.Kind, Label: s.Label, Saves: s.Saves, Gain: s.Gain, GivesUp: s.GivesUp})
-	}
-	return reports
+	return job.Each(e.Advise(), func(s Suggestion) AdviceReport {
+		return AdviceReport{Kind: s.Kind, Label: s.Label, Saves: s.Saves, Gain: s.Gain, GivesUp: s.GivesUp}
+	})
 }
 
 func (e *Estimate) sharingReports() []SharingReport {
@@ -190,9 +186,7 @@ func (e *Estimate) findingReports() []FindingReport {
 		if f.Fix != nil {
 			reports[i].Fix, reports[i].FixOptional = f.Fix.Label, f.Fix.Optional
 		}
-		for _, fix := range f.OtherFixes {
-			reports[i].OtherFixes = append(reports[i].OtherFixes, fix.Label)
-		}
+		reports[i].OtherFixes = job.Each(f.OtherFixes, func(fix *Fix) string { return fix.Label })
 	}
 	return reports
 }

@@ -71,12 +71,7 @@ func (l *Live) Check() error {
 			return errors.New("one of its times is outside the years 1970 to 2999")
 		}
 	}
-	for _, name := range [...]string{l.ID, l.Array, l.User, l.Account, l.Group, l.Project, l.Queue, l.QoS} {
-		if len(name) > maxRunName {
-			return fmt.Errorf("the name %s is over the portal's limit of %d bytes", Quote(name), maxRunName)
-		}
-	}
-	return nil
+	return checkNames(l.ID, l.Array, l.User, l.Account, l.Group, l.Project, l.Queue, l.QoS)
 }
 
 // RunFor returns the run that a started job will have been if it ends after so long.

@@ -100,7 +100,11 @@ func (r *Run) Check() error {
 	default:
 		return fmt.Errorf("%s is not a way for a run to end", Quote(string(r.EndState)))
 	}
-	for _, name := range [...]string{r.Server, r.ID, r.User, r.Account, r.Group, r.Project, r.Queue} {
+	return checkNames(r.Server, r.ID, r.User, r.Account, r.Group, r.Project, r.Queue)
+}
+
+func checkNames(names ...string) error {
+	for _, name := range names {
 		if len(name) > maxRunName {
 			return fmt.Errorf("the name %s is over the portal's limit of %d bytes", Quote(name), maxRunName)
 		}

@@ -91,11 +91,7 @@ func (b Booking) Offers() []*site.Offer {
 
 // String lists the lots.
 func (b Booking) String() string {
-	var lots []string
-	for _, lot := range b.Lots() {
-		lots = append(lots, lot.String())
-	}
-	return job.List(lots, "and")
+	return job.List(job.Each(b.Lots(), Lot.String), "and")
 }
 
 // Changeover returns the first moment, from some time on, at which a block can start.

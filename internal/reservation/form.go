@@ -95,7 +95,8 @@ func (f Form) Read(s *site.Site) (Work, Faults) {
 		faults.note(0, FieldStart, err)
 	}
 	if text := strings.TrimSpace(f.Deadline); text != "" {
-		if w.Deadline, err = s.ParseMoment(text); len(text) == len(time.DateOnly) {
+		w.Deadline, err = s.ParseMoment(text)
+		if len(text) == len(time.DateOnly) {
 			w.Deadline = w.Deadline.AddDate(0, 0, 1)
 		}
 		faults.note(0, FieldDeadline, err)
@@ -124,7 +125,8 @@ func (f Form) readJobs() (Work, Faults) {
 			MaxJobs, job.Number(total)))
 	}
 	var err error
-	if w.Margin, err = job.ParseCount(cmp.Or(strings.Trim(f.Margin, " %"), "0"), 0); err != nil || w.Margin > MaxMargin {
+	w.Margin, err = job.ParseCount(cmp.Or(strings.Trim(f.Margin, " %"), "0"), 0)
+	if err != nil || w.Margin > MaxMargin {
 		faults.note(0, FieldMargin, fmt.Errorf("%s is not a whole percentage from 0 to %d", job.Quote(f.Margin), MaxMargin))
 	}
 	return w, faults
@@ -145,7 +147,8 @@ func (r Row) read(note func(Field, error)) Job {
 	} else {
 		j.Nodes = size
 	}
-	if j.Time, err = job.ParseHours(cmp.Or(strings.TrimSpace(r.Hours), "0")); err == nil && j.Time == 0 {
+	j.Time, err = job.ParseHours(cmp.Or(strings.TrimSpace(r.Hours), "0"))
+	if err == nil && j.Time == 0 {
 		err = errors.New("give a time above zero, such as 8 or 2 days")
 	}
 	note(FieldHours, err)

@@ -57,10 +57,7 @@ func (p *Plan) jobsOn(o *Option, places []int) string {
 
 // BlockNumbers words ascending places in a booking, which people count from 1: "block 1", "blocks 2 to 5", "blocks 1 and 3".
 func BlockNumbers(places []int) string {
-	numbers := make([]string, len(places))
-	for i, place := range places {
-		numbers[i] = strconv.Itoa(place + 1)
-	}
+	numbers := job.Each(places, func(place int) string { return strconv.Itoa(place + 1) })
 	last := len(places) - 1
 	switch {
 	case last == 0:

@@ -106,10 +106,7 @@ func (p *Plan) shortest(needed seconds, gives func(days int) seconds) (days int,
 
 // choose keeps the options that are worth comparing.
 func (p *Plan) choose(schedules []schedule) {
-	var all []*Option
-	for _, s := range schedules {
-		all = append(all, p.option(s))
-	}
+	all := job.Each(schedules, p.option)
 	slices.SortStableFunc(all, func(a, b *Option) int {
 		return cmp.Or(a.Price().Cmp(b.Price()), a.Finish.Compare(b.Finish), len(a.Booking)-len(b.Booking))
 	})

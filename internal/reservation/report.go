@@ -95,10 +95,7 @@ func (p *Plan) Report() PlanReport {
 		r.Layout = p.Layout(p.Best)
 		r.Commands = p.Steps(p.Best)
 		for _, slot := range p.Best.Timeline() {
-			var numbers []int
-			for _, place := range slot.Blocks {
-				numbers = append(numbers, place+1)
-			}
+			numbers := job.Each(slot.Blocks, func(place int) int { return place + 1 })
 			r.Timeline = append(r.Timeline, SlotReport{
 				Job: slot.Row + 1, Start: p.Start.Add(slot.Start), End: p.Start.Add(slot.End), Nodes: slot.Nodes, Blocks: numbers,
 			})
@@ -127,10 +124,9 @@ func (o *Option) report() OptionReport {
 
 // PriceStatus is that of the least sure price among some offers.
 func PriceStatus(s *site.Site, offers ...*site.Offer) site.Status {
-	var statuses []site.Status
-	for _, o := range offers {
-		statuses = append(statuses, s.Statuses.Of("reservations", "offers", o.Name, "price_per_hour"))
-	}
+	statuses := job.Each(offers, func(o *site.Offer) site.Status {
+		return s.Statuses.Of("reservations", "offers", o.Name, "price_per_hour")
+	})
 	return site.Weakest(statuses...)
 }
 

@@ -16,10 +16,7 @@ const maxMixedHosts = 64
 // A host that no model lists may be of any model that the queue, the job's labels and its GPUs allow.
 func layoutsOf(s *site.Site, destination site.Destination, r *job.Run, where record.Footprint) ([]record.Layout, Charge) {
 	hosts := where.Hosts()
-	listed := make([]*site.Model, len(hosts))
-	for i, host := range hosts {
-		listed[i] = s.ModelOfHost(host)
-	}
+	listed := job.Each(hosts, s.ModelOfHost)
 	unlisted := slices.Index(listed, nil)
 	if unlisted < 0 {
 		return where.Layouts(s, destination, listed), Charge{}
@@ -60,15 +57,10 @@ func layoutsOf(s *site.Site, destination site.Destination, r *job.Run, where rec
 }
 
 func candidates(s *site.Site, destination site.Destination, r *job.Run) []*site.Model {
-	var models []*site.Model
-	for i := range s.Models {
-		m := &s.Models[i]
+	return job.Where(s.Models, func(m *site.Model) bool {
 		served := destination.Queue == nil || s.Serves(destination.Queue, m)
-		if served && (s.Server(r.Server) == nil || s.SameServer(m.Server, r.Server)) && suitsSelect(s, m, r.Select) {
-			models = append(models, m)
-		}
-	}
-	return models
+		return served && (s.Server(r.Server) == nil || s.SameServer(m.Server, r.Server)) && suitsSelect(s, m, r.Select)
+	})
 }
 
 // suitsSelect reports whether a model has every label in a select statement that tells the site's models apart.

@@ -48,7 +48,8 @@ func (p policy) admit(run *Run) error {
 	}
 	// The revision at its start never changes, so renaming a server later cannot make an old run look new.
 	var err error
-	if f.Server, err = serverOf(p.history.Since(f.Start)[0].Site, f); err != nil {
+	f.Server, err = serverOf(p.history.Since(f.Start)[0].Site, f)
+	if err != nil {
 		return err
 	}
 	run.Site = s.ID

@@ -71,7 +71,8 @@ func (s *userCache) read(ctx context.Context, visit *ui.Visit) userData {
 	defer cancel()
 	b := userData{readAt: visit.Now}
 	var err error
-	if b.allFunds, err = s.projects.FundsOf(ctx, visit.Person, visit.Site.ID); err == nil {
+	b.allFunds, err = s.projects.FundsOf(ctx, visit.Person, visit.Site.ID)
+	if err == nil {
 		b.saved, err = s.projects.SavedJobs(ctx, visit.Person, visit.Site)
 	}
 	if err != nil {

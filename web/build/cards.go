@@ -41,10 +41,7 @@ func (v *view) hardwareCards() []card {
 		if m := h.Models[0]; m.Name == h.Name || strings.HasPrefix(h.Name, m.Name+"/") {
 			v.describeModel(&c, h, m)
 		} else {
-			names := make([]string, len(h.Models))
-			for i, m := range h.Models {
-				names[i] = m.Name
-			}
+			names := job.Each(h.Models, func(m *site.Model) string { return m.Name })
 			c.facts.Text = job.List(names, "or")
 		}
 		cards = append(cards, c)

@@ -5,6 +5,7 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site/revise"
 )
 
 // comingChange says what the site's scheduled revision does to the job, if it renames what the script names,
@@ -17,10 +18,7 @@ func (v *view) comingChange() string {
 }
 
 func (v *view) comingNames() string {
-	var renames []string
-	for _, r := range v.coming.Renames.NamedBy(v.coming.Site, v.Estimate.Request) {
-		renames = append(renames, r.From+" becomes "+r.To)
-	}
+	renames := job.Each(v.coming.Renames.NamedBy(v.coming.Site, v.Estimate.Request), func(r revise.Rename) string { return r.From + " becomes " + r.To })
 	if renames == nil {
 		return ""
 	}

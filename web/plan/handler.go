@@ -37,7 +37,8 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	}
 	v := &view{site: visit.Site, form: parseForm(visit.Site, query)}
 	if visit.Person != nil {
-		if v.saved, err = p.Projects.SavedJobs(r.Context(), visit.Person, visit.Site); err != nil {
+		v.saved, err = p.Projects.SavedJobs(r.Context(), visit.Person, visit.Site)
+		if err != nil {
 			ui.Fail(w, r, err)
 			return
 		}

@@ -40,9 +40,9 @@ type FinishedRun struct {
 
 // BatchOf returns what is sent of runs, which has no paths.
 func BatchOf(runs []job.Run, cursor string) Batch {
-	return Batch{Cursor: cursor, Runs: each(runs, func(r *job.Run) FinishedRun {
+	return Batch{Cursor: cursor, Runs: job.Each(runs, func(r job.Run) FinishedRun {
 		return FinishedRun{
-			JobFacts: factsOf(r), Server: r.Server, Reservation: r.Reservation, End: r.End, NeverStarted: r.NeverStarted,
+			JobFacts: factsOf(&r), Server: r.Server, Reservation: r.Reservation, End: r.End, NeverStarted: r.NeverStarted,
 			ElapsedSeconds: secondsOf(r.Elapsed), EndState: r.EndState, ExitStatus: pointerTo(r.ExitStatus),
 			Constraint: r.Constraint, Billing: pointerTo(r.Billing),
 		}
@@ -51,7 +51,7 @@ func BatchOf(runs []job.Run, cursor string) Batch {
 
 // Facts returns the runs, unchecked.
 func (b *Batch) Facts() []job.Run {
-	return each(b.Runs, func(r *FinishedRun) job.Run {
+	return job.Each(b.Runs, func(r FinishedRun) job.Run {
 		return job.Run{
 			Server: r.Server, ID: r.ID, Name: r.Name, User: r.User, Account: r.Account, Group: r.Group, Project: r.Project,
 			Queue: r.Queue, QoS: r.QoS, Reservation: r.Reservation,

@@ -56,7 +56,7 @@ type LiveJob struct {
 func SnapshotOf(s *job.Snapshot) Snapshot {
 	return Snapshot{
 		Taken: s.Taken, IntervalSeconds: *secondsOf(job.Some(s.Interval)), Failure: record.WithoutPaths(s.Failure),
-		Nodes: each(s.Nodes, nodeOf), Jobs: each(s.Jobs, liveJobOf),
+		Nodes: job.Each(s.Nodes, nodeOf), Jobs: job.Each(s.Jobs, liveJobOf),
 	}
 }
 
@@ -64,12 +64,12 @@ func SnapshotOf(s *job.Snapshot) Snapshot {
 func (s *Snapshot) Facts(server string) job.Snapshot {
 	return job.Snapshot{
 		Server: server, Taken: s.Taken, Interval: durationOf(&s.IntervalSeconds).Value, Failure: s.Failure,
-		Nodes: each(s.Nodes, (*ListedNode).facts), Jobs: each(s.Jobs, (*LiveJob).facts),
+		Nodes: job.Each(s.Nodes, ListedNode.facts), Jobs: job.Each(s.Jobs, LiveJob.facts),
 	}
 }
 
-func nodeOf(n *job.Node) ListedNode {
-	return ListedNode{Name: n.Name, Model: n.Model, Queues: n.Queues, Vnodes: each(n.Vnodes, func(v *job.VnodeState) ListedVnode {
+func nodeOf(n job.Node) ListedNode {
+	return ListedNode{Name: n.Name, Model: n.Model, Queues: n.Queues, Vnodes: job.Each(n.Vnodes, func(v job.VnodeState) ListedVnode {
 		return ListedVnode{
 			Name: v.Name, State: v.State, Note: record.WithoutPaths(v.Note), Down: v.Down, Exclusive: v.Exclusive,
 			Has: allotmentOf(job.Allotment{Resources: v.Has}), Assigned: allotmentOf(job.Allotment{Resources: v.Assigned}),
@@ -77,8 +77,8 @@ func nodeOf(n *job.Node) ListedNode {
 	})}
 }
 
-func (n *ListedNode) facts() job.Node {
-	return job.Node{Name: n.Name, Model: n.Model, Queues: n.Queues, Vnodes: each(n.Vnodes, func(v *ListedVnode) job.VnodeState {
+func (n ListedNode) facts() job.Node {
+	return job.Node{Name: n.Name, Model: n.Model, Queues: n.Queues, Vnodes: job.Each(n.Vnodes, func(v ListedVnode) job.VnodeState {
 		return job.VnodeState{
 			Name: v.Name, State: v.State, Note: v.Note, Down: v.Down, Exclusive: v.Exclusive,
 			Has: v.Has.facts().Resources, Assigned: v.Assigned.facts().Resources,
@@ -86,15 +86,15 @@ func (n *ListedNode) facts() job.Node {
 	})}
 }
 
-func liveJobOf(l *job.Live) LiveJob {
+func liveJobOf(l job.Live) LiveJob {
 	return LiveJob{
 		JobFacts: factsOf(new(l.RunFor("", 0))),
 		Array:    l.Array, Tasks: l.Tasks, State: l.State, Reason: record.WithoutPaths(l.Reason), EstimatedStart: l.EstimatedStart,
-		Options: each(l.Options, func(word *string) string { return withoutPathValues(*word) }), Exclusive: l.Exclusive,
+		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive,
 	}
 }
 
-func (l *LiveJob) facts() job.Live {
+func (l LiveJob) facts() job.Live {
 	return job.Live{
 		ID: l.ID, Array: l.Array, Tasks: l.Tasks, State: l.State, Reason: l.Reason,
 		Name: l.Name, User: l.User, Account: l.Account, Group: l.Group, Project: l.Project, Queue: l.Queue, QoS: l.QoS,

@@ -44,19 +44,13 @@ type TypedGPUs struct {
 }
 
 func allotmentOf(a job.Allotment) Allotment {
-	sent := Allotment{Nodes: a.Nodes, CPUs: a.CPUs, GPUs: a.GPUs, MemBytes: int64(a.Mem)}
-	for _, g := range a.GPUTypes {
-		sent.GPUTypes = append(sent.GPUTypes, TypedGPUs(g))
-	}
-	return sent
+	types := job.Each(a.GPUTypes, func(g job.GPUCount) TypedGPUs { return TypedGPUs(g) })
+	return Allotment{Nodes: a.Nodes, CPUs: a.CPUs, GPUs: a.GPUs, MemBytes: int64(a.Mem), GPUTypes: types}
 }
 
 func (a *Allotment) facts() job.Allotment {
-	facts := job.Allotment{Nodes: a.Nodes, Resources: job.Resources{CPUs: a.CPUs, GPUs: a.GPUs, Mem: job.Size(a.MemBytes)}}
-	for _, g := range a.GPUTypes {
-		facts.GPUTypes = append(facts.GPUTypes, job.GPUCount(g))
-	}
-	return facts
+	types := job.Each(a.GPUTypes, func(g TypedGPUs) job.GPUCount { return job.GPUCount(g) })
+	return job.Allotment{Nodes: a.Nodes, Resources: job.Resources{CPUs: a.CPUs, GPUs: a.GPUs, Mem: job.Size(a.MemBytes)}, GPUTypes: types}
 }
 
 // JobFacts is what a live job and a finished run both have.
@@ -92,15 +86,4 @@ func durationOf(seconds *int32) job.Optional[time.Duration] {
 		return job.Optional[time.Duration]{}
 	}
 	return job.Some(time.Duration(*seconds) * time.Second)
-}
-
-func each[From, To any](items []From, convert func(*From) To) []To {
-	if len(items) == 0 {
-		return nil
-	}
-	converted := make([]To, len(items))
-	for i := range items {
-		converted[i] = convert(&items[i])
-	}
-	return converted
 }

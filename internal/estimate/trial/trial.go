@@ -5,18 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
 // Problems returns those of site.Validate or, for a site that has none, what trial jobs find.
 // A site with no rate at all is one that prices nothing yet, as PBS's configuration leaves it.
-func Problems(s *site.Site) site.FieldErrors {
-	invalid := site.Validate(s)
-	if len(invalid) > 0 {
-		return invalid
-	}
-	return survey(s)
-}
+func Problems(s *site.Site) site.FieldErrors { return NewProblems(s) }
 
 // NewProblems is Problems without what trial jobs find in published sites too, so that an old flaw holds up no other change.
 // A published site may be nil.
@@ -92,7 +87,7 @@ func (v *surveyor) checkHardware(h site.Hardware) {
 	if isFlavour {
 		path = site.Path("flavours").Child(h.Name)
 	}
-	serving := v.queuesOffering(h)
+	serving := job.Where(v.site.Queues, func(q *site.Queue) bool { return v.site.Offers(q, h) })
 	open := slices.DeleteFunc(slices.Clone(serving), func(q *site.Queue) bool { return q.Closed })
 	switch {
 	case len(serving) == 0:
@@ -108,16 +103,6 @@ func (v *surveyor) checkHardware(h site.Hardware) {
 
 func (v *surveyor) isFlavour(h site.Hardware) bool {
 	return slices.ContainsFunc(v.site.Flavours, func(f site.Flavour) bool { return f.Name == h.Name })
-}
-
-func (v *surveyor) queuesOffering(h site.Hardware) []*site.Queue {
-	var queues []*site.Queue
-	for i := range v.site.Queues {
-		if v.site.Offers(&v.site.Queues[i], h) {
-			queues = append(queues, &v.site.Queues[i])
-		}
-	}
-	return queues
 }
 
 // reportUnusable gives the engine's reason, and the admin's way out where that is a label.

@@ -24,11 +24,7 @@ func Args(args []string) []Word {
 
 // Texts returns the text of each word.
 func Texts(words []Word) []string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = word.Text
-	}
-	return texts
+	return job.Each(words, func(word Word) string { return word.Text })
 }
 
 // Replace returns the edit that puts words in the place of a span.

@@ -75,7 +75,8 @@ func (r *reader) readArray(s setting) {
 	if errors.Is(err, errOverLimit) {
 		f.Code = job.CodeTooLarge
 	}
-	if array, err = r.ParseArray(rangeOfList(s.value)); err != nil || array.Tasks == 0 {
+	array, err = r.ParseArray(rangeOfList(s.value))
+	if err != nil || array.Tasks == 0 {
 		r.unreadable(s, s.value, job.FieldArray, f)
 		return
 	}

@@ -100,18 +100,18 @@ func relabel(chunk *job.Chunk, m *site.Model) {
 func (p *placer) withSmallerChunks(f job.Finding, index, parts int) job.Finding {
 	t := p.terms[index]
 	part := func(whole int) int { return (whole + parts - 1) / parts }
-	split := p.request.With(inChunk(index, func(c *job.Chunk) {
+	split := inChunk(index, func(c *job.Chunk) {
 		c.Count, c.GPUs = c.Count*parts, job.Some(part(t.needs.GPUs))
 		c.CPUs.Value, c.MPIProcs.Value = part(c.CPUs.Value), part(c.MPIProcs.Value)
 		c.OMPThreads.Value = min(c.OMPThreads.Value, max(1, c.CPUs.Value/max(1, c.MPIProcs.Value)))
 		c.Mem.Value = job.Size(c.Mem.Value.In(job.MiB*job.Size(parts))) * job.MiB
-	}))
+	})
 	noun := "chunk"
 	if p.request.PBS.Arrangement == job.Scatter {
 		noun = "node"
 	}
 	label := fmt.Sprintf("Use %s of %s", job.Count(t.Count*parts, noun), job.Count(part(t.needs.GPUs), "GPU"))
-	return f.OnChunk(index).WithFix(job.Fix{Label: label, Request: &split, Optional: true})
+	return f.OnChunk(index).WithChoice(label, p.request, split)
 }
 
 // reportUnplaced explains why chunks that each fit on a node do not fit together.

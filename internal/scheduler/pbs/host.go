@@ -32,28 +32,12 @@ func (h *host) take(chunk job.Resources, most int) int {
 			open, placed = open[i:], placed+n
 			continue
 		}
-		if !split(chunk, open) {
+		if !chunk.TakeFrom(open, false) {
 			break
 		}
 		placed++
 	}
 	return placed
-}
-
-// split takes what is still needed of each resource from one vnode after another, or nothing if that falls short.
-func split(chunk job.Resources, vnodes []job.Resources) bool {
-	var room job.Resources
-	for _, free := range vnodes {
-		room = room.Add(free)
-	}
-	if !chunk.Within(room) {
-		return false
-	}
-	for i, free := range vnodes {
-		taken := chunk.Min(free)
-		vnodes[i], chunk = free.Sub(taken), chunk.Sub(taken)
-	}
-	return true
 }
 
 // takeVnodes places up to most chunks on a vnode each, and returns how many it placed.

@@ -35,16 +35,6 @@ func (s Scheduler) anyModel(holds func(*site.Model) bool) bool {
 	return false
 }
 
-func (s Scheduler) modelsWhere(keep func(*site.Model) bool) []*site.Model {
-	var models []*site.Model
-	for i := range s.site.Models {
-		if m := &s.site.Models[i]; keep(m) {
-			models = append(models, m)
-		}
-	}
-	return models
-}
-
 // labelValues returns the values that some models have for a label, each once.
 func labelValues(models []*site.Model, name string) []string {
 	var values []string
@@ -106,7 +96,7 @@ func (p *placer) checkLabel(index int, label job.Label) {
 	if p.anyModel(func(m *site.Model) bool { return m.Has(label) }) {
 		return
 	}
-	values := labelValues(p.modelsWhere(func(*site.Model) bool { return true }), label.Name)
+	values := labelValues(job.Where(p.site.Models, func(*site.Model) bool { return true }), label.Name)
 	switch {
 	case slices.Contains(p.site.Rules.OtherResources, label.Name), label == job.Label{Name: "arch", Value: "linux"}:
 	case values != nil:
@@ -129,17 +119,11 @@ func (p *placer) checkLabel(index int, label job.Label) {
 }
 
 func formatLabels(labels []job.Label) string {
-	words := make([]string, len(labels))
-	for i, label := range labels {
-		words[i] = label.Name + "=" + label.Value
-	}
+	words := job.Each(labels, func(label job.Label) string { return label.Name + "=" + label.Value })
 	return job.List(words, "and")
 }
 
 func modelNames(models []*site.Model) string {
-	names := make([]string, len(models))
-	for i, m := range models {
-		names[i] = m.Name
-	}
+	names := job.Each(models, func(m *site.Model) string { return m.Name })
 	return job.List(names, "or")
 }

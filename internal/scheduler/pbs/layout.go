@@ -37,10 +37,7 @@ func (p *placer) layout(models []*site.Model) layout {
 // place returns the nodes that the chunks go to. If some find no room, left says how many of each term.
 // Hosts that would fill alike are filled once, so the work does not grow with their number.
 func (l layout) place() (groups []job.NodeGroup, left []int) {
-	left = make([]int, len(l.terms))
-	for i, t := range l.terms {
-		left[i] = t.Count
-	}
+	left = job.Each(l.terms, func(t term) int { return t.Count })
 	for _, m := range l.models {
 		for hosts := m.Nodes; hosts > 0; {
 			group, placed := l.fill(m, left)

@@ -13,7 +13,7 @@ import (
 // A job that no queue takes is still placed on the server that has its nodes, so that it has a price.
 func (p *placer) chooseQueue() []*site.Model {
 	server := p.namedServer()
-	named := p.queuesWhere(func(q *site.Queue) bool {
+	named := job.Where(p.site.Queues, func(q *site.Queue) bool {
 		meant := q.Name == p.request.Queue || p.request.Queue == "" && (q.Default || q.Routed)
 		return meant && (server == nil || p.site.SameServer(q.Server, server.Name))
 	})
@@ -29,7 +29,7 @@ func (p *placer) chooseQueue() []*site.Model {
 		p.reportWrongQueue(named[0])
 	}
 	for _, server := range p.site.Servers {
-		if models := p.modelsWhere(func(m *site.Model) bool { return p.site.SameServer(m.Server, server.Name) }); p.allMatch(models) {
+		if models := job.Where(p.site.Models, func(m *site.Model) bool { return p.site.SameServer(m.Server, server.Name) }); p.allMatch(models) {
 			return models
 		}
 	}
@@ -73,16 +73,6 @@ func (p *placer) namedServer() *site.Server {
 	return nil
 }
 
-func (p *placer) queuesWhere(keep func(*site.Queue) bool) []*site.Queue {
-	var queues []*site.Queue
-	for i := range p.site.Queues {
-		if q := &p.site.Queues[i]; keep(q) {
-			queues = append(queues, q)
-		}
-	}
-	return queues
-}
-
 func (p *placer) serves(q *site.Queue) bool {
 	return !slices.ContainsFunc(p.terms, func(t term) bool {
 		return !p.anyModel(func(m *site.Model) bool { return t.matches(m) && p.site.Serves(q, m) })
@@ -108,8 +98,8 @@ func (p *placer) reportNoQueue() {
 func (p *placer) reportWrongQueue(q *site.Queue) {
 	models := p.site.ModelsOf(q)
 	unserved := slices.IndexFunc(p.terms, func(t term) bool { return !slices.ContainsFunc(models, t.matches) })
-	f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "%s has no %s nodes.", q.Key(), modelNames(p.modelsWhere(p.terms[unserved].matches)))
-	if p.queuesWhere(p.serves) == nil {
+	f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "%s has no %s nodes.", q.Key(), modelNames(job.Where(p.site.Models, p.terms[unserved].matches)))
+	if job.Where(p.site.Queues, p.serves) == nil {
 		f.Message += " No queue has nodes for every term of this job."
 	}
 	p.report(p.offerQueues(f), "other hardware only")
@@ -117,7 +107,7 @@ func (p *placer) reportWrongQueue(q *site.Queue) {
 
 // offerQueues adds the queues that have the job's nodes to a finding, the likeliest first.
 func (p *placer) offerQueues(f job.Finding) job.Finding {
-	queues := p.queuesWhere(func(q *site.Queue) bool { return !q.Closed && p.serves(q) })
+	queues := job.Where(p.site.Queues, func(q *site.Queue) bool { return !q.Closed && p.serves(q) })
 	unlikely := func(q *site.Queue) int {
 		if strings.EqualFold(q.Name, p.request.Queue) {
 			return 0

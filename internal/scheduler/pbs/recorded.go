@@ -51,11 +51,7 @@ func (Scheduler) Footprint(r *job.Run) (record.Footprint, error) {
 }
 
 func (f footprint) Hosts() []string {
-	names := make([]string, len(f))
-	for i, host := range f {
-		names[i] = host.name
-	}
-	return names
+	return job.Each(f, func(host recordedHost) string { return host.name })
 }
 
 func (f footprint) Layouts(s *site.Site, destination site.Destination, models []*site.Model) []record.Layout {

@@ -103,7 +103,7 @@ func (p *placer) reportMissingResource(index int, name string) {
 		}
 	}
 	queue := p.site.Queue(p.Queue, p.Server)
-	for _, value := range labelValues(p.modelsWhere(func(m *site.Model) bool { return t.matches(m) && (queue == nil || p.site.Serves(queue, m)) }), name) {
+	for _, value := range labelValues(job.Where(p.site.Models, func(m *site.Model) bool { return t.matches(m) && (queue == nil || p.site.Serves(queue, m)) }), name) {
 		f = p.withChunk(f, "Add "+name+"="+value, index, setLabel(job.Label{Name: name, Value: value}))
 	}
 	p.report(f, "needs "+name)

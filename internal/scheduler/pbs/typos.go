@@ -69,11 +69,7 @@ func joinPlaceholder(o option, rest []directive.Word) (option, []directive.Word)
 	if end < 0 {
 		return o, rest
 	}
-	parts := []string{o.word.Text}
-	for _, word := range rest[:end+1] {
-		parts = append(parts, word.Text)
-	}
-	o = o.through(rest[end], strings.Join(parts, " "))
+	o = o.through(rest[end], o.word.Text+" "+strings.Join(directive.Texts(rest[:end+1]), " "))
 	o.unquotedBlanks = true
 	return o, rest[end+1:]
 }

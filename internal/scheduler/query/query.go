@@ -138,7 +138,8 @@ func (s slurm) Limits(ctx context.Context) (setting.Limits, error) {
 	}
 	var qos []byte
 	if slurmconf.KeepsQoS(string(config)) {
-		if qos, err = s.run(ctx, "sacctmgr", "--readonly", "-P", "show", "qos"); err != nil {
+		qos, err = s.run(ctx, "sacctmgr", "--readonly", "-P", "show", "qos")
+		if err != nil {
 			return setting.Limits{}, err
 		}
 	}

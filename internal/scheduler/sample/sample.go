@@ -79,10 +79,7 @@ func describeToSlurm(l *job.Live, j Job) {
 }
 
 func writeNodeList(l *job.Live, nodes []job.Node) {
-	names := make([]string, len(nodes))
-	for i, node := range nodes {
-		names[i] = node.Name
-	}
+	names := job.Each(nodes, func(node job.Node) string { return node.Name })
 	l.NodeList = strings.Join(names, ",")
 }
 

@@ -57,7 +57,8 @@ func parseArray(text string) (job.Array, error) {
 	}
 	array := job.Array{Indices: indices, Tasks: len(all)}
 	if throttle != "" {
-		if array.Throttle, err = parseCount(throttle, 0); err != nil && !errors.As(err, new(limitError)) {
+		array.Throttle, err = parseCount(throttle, 0)
+		if err != nil && !errors.As(err, new(limitError)) {
 			err = errArray
 		}
 	}

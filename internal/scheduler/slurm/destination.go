@@ -41,11 +41,7 @@ func (s Scheduler) partitions(r job.Request) ([]*site.Queue, []job.Finding) {
 }
 
 func (s Scheduler) partitionNames() []string {
-	var names []string
-	for _, q := range s.site.Queues {
-		names = append(names, q.Name)
-	}
-	return names
+	return job.Each(s.site.Queues, func(q site.Queue) string { return q.Name })
 }
 
 // offerPartitions adds a fix for each open partition, other than the present one, that can place the job.

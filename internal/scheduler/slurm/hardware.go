@@ -17,10 +17,7 @@ func (s Scheduler) unknownHardware(r job.Request) []job.Finding {
 	if typed == "" || s.site.GPUType(typed) != nil {
 		return found
 	}
-	var names []string
-	for _, t := range s.site.GPUTypes {
-		names = append(names, t.Name)
-	}
+	names := job.Each(s.site.GPUTypes, func(t site.GPUType) string { return t.Name })
 	f := job.Errorf(job.CodeUnknownHardware, job.FieldGPUs, "%s has no GPU type %s. %s", s.site.Name, job.Quote(typed), offered(names))
 	f.Brief = "no such GPU"
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, typed) }); i >= 0 {

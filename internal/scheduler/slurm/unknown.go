@@ -28,10 +28,7 @@ func (r *reader) longOption(word directive.Word, spelt string) *option {
 	if len(found) == 1 && spelt == "--"+name {
 		return found[0]
 	}
-	names := make([]string, len(r.options))
-	for i := range r.options {
-		names[i] = r.options[i].name
-	}
+	names := job.Each(r.options, func(o option) string { return o.name })
 	meant := cmp.Or(misnomers[strings.ToLower(name)], nearest(strings.ReplaceAll(name, "_", "-"), names))
 	if !slices.Contains(names, meant) {
 		r.unknown(word, spelt, found)
@@ -54,10 +51,7 @@ func (r *reader) program() string { return cmp.Or(r.Command, "sbatch") }
 func (r *reader) unknown(word directive.Word, spelt string, candidates []*option) {
 	f := job.Errorf(job.CodeUnknownOption, "", "%s has no option %s.", r.program(), job.Quote(spelt))
 	if len(candidates) > 1 && len(spelt) > len("--") {
-		var names []string
-		for _, o := range candidates {
-			names = append(names, "--"+o.name)
-		}
+		names := job.Each(candidates, func(o *option) string { return "--" + o.name })
 		f.Message = job.Quote(spelt) + " could be " + job.List(names, "or") + ". Write the name out."
 		r.Incomplete = r.Incomplete || slices.ContainsFunc(candidates, (*option).priced)
 	}

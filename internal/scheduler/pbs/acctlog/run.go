@@ -82,7 +82,8 @@ func (p *parser) ended(rerun, unterminated bool) error {
 
 func (p *parser) readTimes() (err error) {
 	v, r := p.values, &p.entry.Run
-	if r.End, err = parseEpoch("end", v.end); err != nil {
+	r.End, err = parseEpoch("end", v.end)
+	if err != nil {
 		return err
 	}
 	r.NeverStarted = (v.start == "0" || v.start == "") && v.execVnode == ""
@@ -108,7 +109,8 @@ func (p *parser) readResources() (err error) {
 	if r.ExecVnode == "" {
 		return nil
 	}
-	if p.vnodes, err = AppendVnodes(p.vnodes[:0], r.ExecVnode); err != nil {
+	p.vnodes, err = AppendVnodes(p.vnodes[:0], r.ExecVnode)
+	if err != nil {
 		return err
 	}
 	AddVnodes(&r.Assigned, p.vnodes)

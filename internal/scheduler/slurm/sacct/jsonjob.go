@@ -15,35 +15,35 @@ import (
 
 // jsonJob is what the portal uses of a job, in every version of the JSON since 22.05.
 type jsonJob struct {
-	JobID                                                            number `json:"job_id"`
+	JobID                                                            Number `json:"job_id"`
 	Cluster, Name, User, Account, Partition, QoS, Nodes, Constraints string
 	Association                                                      struct{ User, Account string }
 	Array                                                            struct {
-		JobID  number `json:"job_id"`
-		TaskID number `json:"task_id"`
+		JobID  Number `json:"job_id"`
+		TaskID Number `json:"task_id"`
 		Task   string
 	}
 	Het struct {
-		JobID  number `json:"job_id"`
-		Offset number `json:"job_offset"`
+		JobID  Number `json:"job_id"`
+		Offset Number `json:"job_offset"`
 	}
 	// 22.05 gives the name 0 for none.
 	Reservation struct{ Name words }
 	State       struct{ Current words }
 	ExitCode    struct {
-		ReturnCode number `json:"return_code"`
+		ReturnCode Number `json:"return_code"`
 	} `json:"exit_code"`
-	Time struct{ Submission, Start, End, Elapsed, Limit number }
+	Time struct{ Submission, Start, End, Elapsed, Limit Number }
 	TRES struct{ Allocated, Requested []jsonTRES }
 }
 
 type jsonTRES struct {
 	Type, Name string
-	Count      number
+	Count      Number
 }
 
-// number is plain until 22.05, and then may be {set, infinite, number}.
-type number job.Optional[int]
+// Number is plain until 22.05, and then may be {set, infinite, number}.
+type Number job.Optional[int]
 
 // Slurm's own ways to write "unset" and "unlimited" in 32 bits.
 const (
@@ -51,7 +51,8 @@ const (
 	infinite = 1<<32 - 1
 )
 
-func (n *number) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON leaves unset what Slurm writes for "unset" or "unlimited".
+func (n *Number) UnmarshalJSON(data []byte) error {
 	var value float64
 	switch data[0] {
 	case 'n':
@@ -72,19 +73,20 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	}
 	// Every count that matters is far below 2^53, and so is exact.
 	if value >= 0 && value <= maxCount && value != noValue && value != infinite {
-		*n = number(job.Some(int(value)))
+		*n = Number(job.Some(int(value)))
 	}
 	return nil
 }
 
-func (n number) time() time.Time {
+// Time reads the number as seconds since 1970, of which zero is no time.
+func (n Number) Time() time.Time {
 	if n.Value == 0 {
 		return time.Time{}
 	}
 	return time.Unix(int64(n.Value), 0).UTC()
 }
 
-func (n number) duration(unit time.Duration) job.Optional[time.Duration] {
+func (n Number) duration(unit time.Duration) job.Optional[time.Duration] {
 	d, ok := parseCounted(strconv.Itoa(n.Value), unit)
 	return job.Optional[time.Duration]{Value: d, Set: ok && n.Set}
 }
@@ -125,7 +127,7 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 	e := &record.Entry{Run: job.Run{
 		ID: j.id(), Server: j.Cluster, Name: j.Name, User: cmp.Or(j.User, j.Association.User), Account: cmp.Or(j.Account, j.Association.Account),
 		Queue: j.Partition, QoS: j.QoS, Reservation: strings.Join(j.Reservation.Name, ","), EndState: endState,
-		Submitted: j.Time.Submission.time(), Start: j.Time.Start.time(), End: j.Time.End.time(),
+		Submitted: j.Time.Submission.Time(), Start: j.Time.Start.Time(), End: j.Time.End.Time(),
 		Elapsed: j.Time.Elapsed.duration(time.Second), Walltime: j.Time.Limit.duration(time.Minute),
 		ExitStatus: job.Optional[int](j.ExitCode.ReturnCode), NodeList: j.Nodes, Constraint: j.Constraints,
 		Assigned: assigned.Allotment, Billing: assigned.billing, Asked: tresOfJSON(j.TRES.Requested).Allotment,

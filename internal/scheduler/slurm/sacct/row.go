@@ -74,7 +74,8 @@ func (w row) readTimes(r *job.Run, zone *time.Location) error {
 	var moments [3]moment
 	for i, c := range [...]column{colSubmit, colStart, colEnd} {
 		var err error
-		if moments[i], err = parseMoment(columnNames[c], w.get(c), zone); err != nil {
+		moments[i], err = parseMoment(columnNames[c], w.get(c), zone)
+		if err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/scheduler/slurm/sacct"
 )
 
 // document leaves its entries unread, so that a fault in one does not hide the rest.
@@ -61,35 +62,19 @@ func decode[Entry any](raw json.RawMessage) (Entry, error) {
 }
 
 // number is bare or, from 23.02, an object that says whether it is set.
-type number job.Optional[int]
-
-// Slurm writes the highest values of 16 and 32 bits for "unset" and "no limit".
-var sentinels = []float64{1<<16 - 2, 1<<32 - 2, 1<<32 - 1}
+type number sacct.Number
 
 func (n *number) UnmarshalJSON(text []byte) error {
-	var v struct {
-		Set, Infinite bool
-		Number        *float64
-	}
-	var err error
-	if text[0] == '{' {
-		err = json.Unmarshal(text, &v)
-	} else {
-		err = json.Unmarshal(text, &v.Number)
-		v.Set = v.Number != nil && !slices.Contains(sentinels, *v.Number)
-	}
-	if v.Set && !v.Infinite && v.Number != nil && *v.Number >= 0 && *v.Number < 1<<34 {
-		*n = number{Value: int(*v.Number), Set: true}
+	// A listing also has counts of 16 bits, in which this bare value means "unset".
+	const unset, tooLarge = 1<<16 - 2, 1 << 34
+	err := (*sacct.Number)(n).UnmarshalJSON(text)
+	if text[0] != '{' && n.Value == unset || n.Value >= tooLarge {
+		*n = number{}
 	}
 	return err
 }
 
-func (n number) moment() time.Time {
-	if n.Value == 0 {
-		return time.Time{}
-	}
-	return time.Unix(int64(n.Value), 0).UTC()
-}
+func (n number) moment() time.Time { return sacct.Number(n).Time() }
 
 func (n number) mebibytes() job.Size { return job.Size(n.Value) * job.MiB }
 
