@@ -47,7 +47,7 @@ func (c Config) mountProfile(r chi.Router) {
 }
 
 func (c Config) mountPeople(r chi.Router) {
-	h := admin.Pages{DB: c.DB, Accounts: c.Accounts, Mail: c.Mail, SingleSignOn: c.Provider != nil}
+	h := admin.Pages{Accounts: c.Accounts, Mail: c.Mail, SingleSignOn: c.Provider != nil}
 	const person = link.People + "/{person}"
 	r.Get(link.Changes, h.Changes)
 	r.Get(link.People, h.People)

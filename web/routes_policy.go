@@ -23,10 +23,10 @@ func (c Config) mountPolicy(r chi.Router) {
 	}
 	r.With(awards.ChooseSite).Get(link.Admin, checklist.Show)
 
-	pages := policypages.Pages{Drafts: c.Policy, Sites: c.Catalog, Replays: c.Replays, Limits: c.Drift}
+	pages := policypages.Pages{Drafts: c.Policy, Replays: c.Replays, Limits: c.Drift}
 	r.Get(link.Sites, pages.List)
-	r.With(policypages.PortalAdmins).Get(link.NewSite, policypages.NewSite)
-	r.With(policypages.PortalAdmins).Post(link.NewSite, pages.Begin)
+	r.With(policypages.MayAddSites).Get(link.NewSite, policypages.NewSite)
+	r.With(policypages.MayAddSites).Post(link.NewSite, pages.Begin)
 	r.Route(link.Sites+"/{site}", func(r chi.Router) {
 		r.Use(frame.LoadDraft(c.Policy))
 		r.Get("/build", build.TryDraft)
@@ -45,7 +45,7 @@ func mountPublishing(r chi.Router, pages policypages.Pages) {
 	r.Get("/draft.yaml", policypages.DraftFile)
 	r.Post("/publish", pages.Publish)
 	r.Post("/discard", pages.Discard)
-	r.With(policypages.PortalAdmins).Post("/hidden", pages.SetHidden)
+	r.With(policypages.MayAddSites).Post("/hidden", pages.SetHidden)
 	r.Get("/revisions", pages.History)
 	r.Get("/revisions/{revision}", pages.Revision)
 	r.Get("/revisions/{revision}/site.yaml", pages.RevisionFile)

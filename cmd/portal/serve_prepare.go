@@ -22,7 +22,7 @@ func prepareAccounts(ctx context.Context, c web.Config) error {
 	if c.Demo {
 		return c.Accounts.AddDemoPeople(ctx)
 	}
-	people, err := c.Accounts.List(ctx, account.Filter{Most: 1})
+	people, err := c.Accounts.List(ctx, account.Operator(), account.Filter{Most: 1})
 	if err == nil && len(people) == 0 {
 		c.Log.InfoContext(ctx, "nobody can sign in yet; make the first admin with: portal user add --admin LOGIN")
 	}

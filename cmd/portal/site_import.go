@@ -66,7 +66,7 @@ func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog
 		cmd.PrintErrf("Nothing was published, because %s:\n%s", escapeControls(clash.Error()), listChanges(clash.Comparison))
 		cmd.PrintErrf("Export the site again and edit that, or give --base %d to undo these.\n", clash.Draft.Base.Number)
 		return errInputFault
-	case errors.Is(err, catalog.ErrUnchanged):
+	case errors.Is(err, policy.ErrUnchanged):
 		result = s.ID + " is unchanged.\n"
 	case err != nil:
 		return err

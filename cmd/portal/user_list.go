@@ -21,7 +21,7 @@ func newUserListCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	return onAccounts(cmd, never, func(accounts *account.Store, _ []string) error {
-		people, err := accounts.List(cmd.Context(), account.Filter{})
+		people, err := accounts.List(cmd.Context(), account.Operator(), account.Filter{})
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,20 @@ func (s *Store) SetAccess(ctx context.Context, by *Person, id int64, a Access) e
 	})
 }
 
+// EditAccess is SetAccess with the changes that choose finds for the stored person, with no other change in between.
+func (s *Store) EditAccess(ctx context.Context, by *Person, id int64, choose func(*Person) (Access, error)) error {
+	if !by.Can().OpenAdminPages {
+		return errPeopleAreForAdmins
+	}
+	return s.edit(ctx, id, func(s *Store, p *Person) error {
+		a, err := choose(p)
+		if err != nil {
+			return err
+		}
+		return s.SetAccess(ctx, by, id, a)
+	})
+}
+
 // AddWithAccess adds a person with their roles and user names, or adds nobody.
 func (s *Store) AddWithAccess(ctx context.Context, by *Person, d Details, a Access) (added *Person, err error) {
 	err = s.change(ctx, func(s *Store) error {

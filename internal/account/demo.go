@@ -54,7 +54,7 @@ func (s *Store) AddDemoPeople(ctx context.Context) error {
 }
 
 func (s *Store) addDemoPerson(ctx context.Context, d Details) error {
-	by := &Person{Details: Details{Login: "the demo"}, PortalAdmin: true}
+	by := serviceAdmin("the demo", "")
 	p, err := s.Find(ctx, d.Login)
 	if errors.Is(err, errcode.ErrNotFound) {
 		p, err = s.Add(ctx, by, d)

@@ -32,9 +32,10 @@ var loginPattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]{0,63}$`)
 
 func foldLogin(login string) string { return strings.ToLower(strings.TrimSpace(login)) }
 
-// Clean returns the details as they would be kept, or a *errcode.Error.
+// Clean returns the details as they would be kept, or an *errcode.Error.
 func (d Details) Clean() (Details, error) {
-	d.Login, d.Email = foldLogin(d.Login), strings.TrimSpace(d.Email)
+	d.Login = foldLogin(d.Login)
+	d.Email = strings.TrimSpace(d.Email)
 	d.Name = cmp.Or(strings.Join(strings.Fields(d.Name), " "), d.Login)
 	if !loginPattern.MatchString(d.Login) {
 		return d, errcode.Refuse("login", "%s cannot be a login: use up to 64 of a–z, 0–9, dot, hyphen and underscore, with no dot or hyphen first", job.Quote(d.Login))

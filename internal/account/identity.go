@@ -33,7 +33,7 @@ type Arrival struct {
 	Ignored []*errcode.Error
 }
 
-func provider() *Person { return &Person{Details: Details{Login: "single sign-on"}, PortalAdmin: true} }
+func provider() *Person { return serviceAdmin("single sign-on", "") }
 
 // Arrive finds an identity's person, links the account that awaits it or, unless invitedOnly, makes one.
 // It then brings their details up to date.
@@ -101,7 +101,7 @@ func (s *Store) awaited(ctx context.Context, id Identity) (*Person, error) {
 		case errors.Is(err, errcode.ErrNotFound):
 		case err != nil:
 			return nil, err
-		case p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && !p.IsAdmin():
+		case p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && p.Can() == Rights{}:
 			return p, nil
 		}
 	}

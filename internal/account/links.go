@@ -48,10 +48,7 @@ func (l Link) Letter(address string) mail.Message {
 
 // NewLink makes an invitation or a reset link, and voids earlier ones. A password keeps working until the link is used.
 func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, err error) {
-	err = s.Edit(ctx, id, func(s *Store, p *Person) error {
-		if err := s.CheckManages(ctx, by, p); err != nil {
-			return err
-		}
+	err = s.manage(ctx, by, id, func(s *Store, p *Person) error {
 		if p.Disabled {
 			return errcode.Refuse("", "the account %s is disabled, so a link would not let them in", p.Login)
 		}
@@ -62,7 +59,7 @@ func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, e
 		if p.HasPassword {
 			life = resetLife
 		}
-		if link, err = s.issueLink(ctx, p, life, !by.PortalAdmin); err != nil {
+		if link, err = s.issueLink(ctx, p, life, !by.Can().ManageAnyone); err != nil {
 			return err
 		}
 		return s.record(ctx, by, audit.Event{Person: id, Kind: "person.link", Summary: "Made a link for " + p.Login + " to choose a password"})

@@ -13,7 +13,7 @@ import (
 
 // Add creates an invited person, who gets in by single sign-on or by a link from NewLink. It sends nothing.
 func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, err error) {
-	if !by.IsAdmin() {
+	if !by.Can().AddPeople {
 		return nil, errcode.Forbid("only an admin can add a person")
 	}
 	if d, err = d.Clean(); err != nil {
@@ -55,10 +55,7 @@ func (s *Store) checkEmailIsFree(ctx context.Context, email string, exceptFor in
 
 // SetDetails changes a person's name and e-mail address.
 func (s *Store) SetDetails(ctx context.Context, by *Person, id int64, name, email, reason string) error {
-	return s.Edit(ctx, id, func(s *Store, p *Person) error {
-		if err := s.CheckManages(ctx, by, p); err != nil {
-			return err
-		}
+	return s.manage(ctx, by, id, func(s *Store, p *Person) error {
 		d, err := Details{p.Login, name, email}.Clean()
 		if err != nil || d == p.Details {
 			return err
@@ -80,11 +77,22 @@ func (s *Store) SetDetails(ctx context.Context, by *Person, id int64, name, emai
 	})
 }
 
+// EditDetails is SetDetails with what choose makes of the stored details, with no other change in between.
+func (s *Store) EditDetails(ctx context.Context, by *Person, id int64, reason string, choose func(Details) (Details, error)) error {
+	return s.manage(ctx, by, id, func(s *Store, p *Person) error {
+		d, err := choose(p.Details)
+		if err != nil {
+			return err
+		}
+		return s.SetDetails(ctx, by, id, d.Name, d.Email, reason)
+	})
+}
+
 // SetDisabled shuts a person out, ending their sessions, links and tokens, or lets them sign in again.
 func (s *Store) SetDisabled(ctx context.Context, by *Person, id int64, disabled bool, reason string) error {
-	return s.Edit(ctx, id, func(s *Store, p *Person) error {
-		if err := s.CheckManages(ctx, by, p); err != nil || p.Disabled == disabled {
-			return err
+	return s.manage(ctx, by, id, func(s *Store, p *Person) error {
+		if p.Disabled == disabled {
+			return nil
 		}
 		event := audit.Event{Person: id, Kind: "person.enabled", Summary: "Enabled " + p.Login, Reason: reason}
 		if disabled {

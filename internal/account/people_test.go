@@ -66,7 +66,7 @@ func TestList(t *testing.T) {
 	for filter, want := range map[account.Filter]string{
 		{}: "abcd", {Search: "ZZ"}: "a", {Search: "%"}: "", {Site: "cabeus"}: "a", {AdminsOf: "cabeus"}: "bd", {After: "a", Most: 2}: "bc",
 	} {
-		people, err := f.List(t.Context(), filter)
+		people, err := f.List(t.Context(), account.Operator(), filter)
 		f.ok(err)
 		var got strings.Builder
 		for _, p := range people {

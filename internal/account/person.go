@@ -2,7 +2,6 @@
 package account
 
 import (
-	"slices"
 	"time"
 
 	"gpuportal/internal/audit"
@@ -25,17 +24,6 @@ type Person struct {
 
 	addedBy int64
 }
-
-// Operator stands for whoever runs a command on the server. They hold the database, and so may do anything.
-func Operator() *Person { return &Person{Details: Details{Login: "command line"}, PortalAdmin: true} }
-
-// Administers reports whether p is an admin of the site or of the portal. A nil p is a visitor.
-func (p *Person) Administers(siteID string) bool {
-	return p != nil && (p.PortalAdmin || slices.Contains(p.AdminOf, siteID))
-}
-
-// IsAdmin reports whether p is an admin of any site or of the portal. A nil p is a visitor.
-func (p *Person) IsAdmin() bool { return p != nil && (p.PortalAdmin || len(p.AdminOf) > 0) }
 
 // Actor names p in the record of changes.
 func (p *Person) Actor() audit.Actor { return audit.Actor{PersonID: p.ID, Name: p.Login} }

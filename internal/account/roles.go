@@ -9,13 +9,13 @@ import (
 	"gpuportal/internal/postgres/db"
 )
 
-// CheckManages returns a *errcode.Error unless by may change p's account. Whoever can do that can also sign in as p,
+// CheckManages returns an *errcode.Error unless by may change p's account. Whoever can do that can also sign in as p,
 // so a site's admin is kept to people through whom they would reach nothing new.
 func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
 	switch {
 	case !by.IsAdmin():
 		return errcode.Forbid("only an admin can change an account")
-	case by.PortalAdmin:
+	case by.Can().ManageAnyone:
 		return nil
 	case p.IsAdmin():
 		return errcode.Forbid("only an admin of the portal can change an admin's account")
@@ -33,12 +33,22 @@ func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
 	return nil
 }
 
+// manage is edit for a change that only one who manages the account may make.
+func (s *Store) manage(ctx context.Context, by *Person, id int64, fn func(*Store, *Person) error) error {
+	return s.edit(ctx, id, func(s *Store, p *Person) error {
+		if err := s.CheckManages(ctx, by, p); err != nil {
+			return err
+		}
+		return fn(s, p)
+	})
+}
+
 // SetPortalAdmin gives or takes the role of admin of the whole portal.
 func (s *Store) SetPortalAdmin(ctx context.Context, by *Person, id int64, admin bool, reason string) error {
-	if by == nil || !by.PortalAdmin {
+	if !by.Can().ManageAnyone {
 		return errcode.Forbid("only an admin of the portal can give or take that role")
 	}
-	return s.Edit(ctx, id, func(s *Store, p *Person) error {
+	return s.edit(ctx, id, func(s *Store, p *Person) error {
 		if p.PortalAdmin == admin {
 			return nil
 		}
@@ -57,14 +67,14 @@ func (s *Store) SetSiteAdmin(ctx context.Context, by *Person, id int64, siteID s
 	if !by.Administers(siteID) {
 		return errcode.Forbid("only an admin of that site can give or take that role")
 	}
-	return s.Edit(ctx, id, func(s *Store, p *Person) error {
+	return s.edit(ctx, id, func(s *Store, p *Person) error {
 		err := s.checkSite(ctx, siteID)
 		switch {
 		case err != nil || slices.Contains(p.AdminOf, siteID) == admin:
 			return err
 		case admin:
 			err = s.q.AddSiteAdmin(ctx, db.AddSiteAdminParams{PersonID: id, SiteID: siteID})
-		case by.PortalAdmin || by.ID == id:
+		case by.Can().ManageAnyone || by.ID == id:
 			err = s.q.RemoveSiteAdmin(ctx, db.RemoveSiteAdminParams{PersonID: id, SiteID: siteID})
 		default:
 			// Taking the role would open the account to whoever took it.

@@ -15,11 +15,11 @@ import (
 
 // SetSchedulerUser says under which name a site records a person's runs. An empty name removes it.
 func (s *Store) SetSchedulerUser(ctx context.Context, by *Person, id int64, siteID, userName, reason string) error {
-	if !by.Administers(siteID) {
+	if !by.CanAt(siteID).SetSchedulerUsers {
 		return errcode.Forbid("only an admin of that site can set its scheduler user names")
 	}
 	userName = strings.TrimSpace(userName)
-	return s.Edit(ctx, id, func(s *Store, p *Person) error {
+	return s.edit(ctx, id, func(s *Store, p *Person) error {
 		if err := s.checkSite(ctx, siteID); err != nil || p.SchedulerUsers[siteID] == userName {
 			return err
 		}

@@ -36,7 +36,8 @@ func sessionFrom(row db.Session, p *Person) Session {
 
 // StartSession signs in a person whom the caller has identified, and returns the secret for their cookie.
 func (s *Store) StartSession(ctx context.Context, p *Person, from netip.Addr, browser string) (string, error) {
-	now, secret := s.now(), rand.Text()
+	now := s.now()
+	secret := rand.Text()
 	if err := s.q.DeleteExpiredSessions(ctx, now); err != nil {
 		return "", err
 	}
@@ -62,12 +63,12 @@ func (s *Store) Session(ctx context.Context, secret string, freshness Freshness)
 	})
 }
 
-// Sessions lists where a person is signed in, the latest first.
-func (s *Store) Sessions(ctx context.Context, p *Person) ([]Session, error) {
-	rows, err := s.q.ListSessions(ctx, db.ListSessionsParams{PersonID: p.ID, Now: s.now()})
+// Sessions lists where the viewer is signed in, the latest first.
+func (s *Store) Sessions(ctx context.Context, who *Person) ([]Session, error) {
+	rows, err := s.q.ListSessions(ctx, db.ListSessionsParams{PersonID: who.ID, Now: s.now()})
 	sessions := make([]Session, len(rows))
 	for i, row := range rows {
-		sessions[i] = sessionFrom(row, p)
+		sessions[i] = sessionFrom(row, who)
 	}
 	return sessions, err
 }
@@ -96,10 +97,7 @@ func (s *Store) RevokeOtherSessions(ctx context.Context, p *Person, kept int64) 
 
 // SignOutEverywhere ends all of a person's sessions, for an admin.
 func (s *Store) SignOutEverywhere(ctx context.Context, by *Person, id int64) error {
-	return s.Edit(ctx, id, func(s *Store, p *Person) error {
-		if err := s.CheckManages(ctx, by, p); err != nil {
-			return err
-		}
+	return s.manage(ctx, by, id, func(s *Store, p *Person) error {
 		if err := s.q.DeleteSessionsExcept(ctx, db.DeleteSessionsExceptParams{PersonID: id}); err != nil {
 			return err
 		}

@@ -35,7 +35,8 @@ func New(database *postgres.DB, now func() time.Time) *Store {
 // In returns a store that reads and writes inside tx. A change that is refused leaves tx usable.
 func (s *Store) In(tx pgx.Tx) *Store {
 	inside := *s
-	inside.tx, inside.q = tx, db.New(tx)
+	inside.tx = tx
+	inside.q = db.New(tx)
 	return &inside
 }
 
@@ -56,8 +57,8 @@ func (s *Store) change(ctx context.Context, fn func(*Store) error) error {
 	return s.database.InTx(ctx, locked)
 }
 
-// Edit lets fn read and then change one person, with no other change in between. The changes that it makes check their own rights.
-func (s *Store) Edit(ctx context.Context, id int64, fn func(*Store, *Person) error) error {
+// edit lets fn read and then change one person, with no other change in between. The changes that it makes check their own rights.
+func (s *Store) edit(ctx context.Context, id int64, fn func(*Store, *Person) error) error {
 	return s.change(ctx, func(s *Store) error {
 		p, err := s.Person(ctx, id)
 		if err != nil {

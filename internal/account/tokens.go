@@ -43,11 +43,7 @@ func (t Token) ActsAs() *Person {
 	if t.Owner != nil {
 		return t.Owner
 	}
-	service := &Person{Details: Details{Login: "token " + t.Name}, PortalAdmin: t.Site == ""}
-	if t.Site != "" {
-		service.AdminOf = []string{t.Site}
-	}
-	return service
+	return serviceAdmin("token "+t.Name, t.Site)
 }
 
 func tokenFrom(row db.ApiToken, owner *Person) Token {
@@ -75,7 +71,7 @@ func (r TokenRequest) check(by *Person) (scopes []string, err error) {
 	switch {
 	case r.Kind == Personal && (by == nil || by.ID == 0 || r.Site != ""):
 		return nil, errcode.Forbid("a personal token belongs to someone who is signed in, and to no site")
-	case r.Kind == Service && !by.Administers(r.Site):
+	case r.Kind == Service && !by.CanAt(r.Site).ManageTokens:
 		return nil, errcode.Forbid("a service's token needs an admin of every site that it serves")
 	case r.Name == "":
 		return nil, errcode.Refuse("name", "give the token a name that says where it is used")
@@ -110,7 +106,8 @@ func (s *Store) NewToken(ctx context.Context, by *Person, r TokenRequest) (strin
 	if err != nil {
 		return "", err
 	}
-	secret, now := tokenPrefix+rand.Text(), s.now()
+	secret := tokenPrefix + rand.Text()
+	now := s.now()
 	params := db.InsertTokenParams{
 		SecretHash: digest(secret), Name: r.Name, SiteID: r.Site, Scopes: scopes, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, r.Days),
 	}
@@ -158,16 +155,16 @@ func (s *Store) withOwner(ctx context.Context, row db.ApiToken) (Token, error) {
 	return tokenFrom(row, owner), err
 }
 
-// Tokens lists a person's own tokens, or the services' tokens that they administer, the newest first.
-func (s *Store) Tokens(ctx context.Context, p *Person, kind TokenKind) ([]Token, error) {
-	owner, ownerID := p, p.ID
+// Tokens lists the viewer's own tokens, or the services' tokens that they administer, the newest first.
+func (s *Store) Tokens(ctx context.Context, who *Person, kind TokenKind) ([]Token, error) {
+	owner, ownerID := who, who.ID
 	if kind == Service {
 		owner, ownerID = nil, 0
 	}
 	rows, err := s.q.ListTokens(ctx, ownerID)
 	var tokens []Token
 	for _, row := range rows {
-		if token := tokenFrom(row, owner); token.heldBy(p) {
+		if token := tokenFrom(row, owner); token.heldBy(who) {
 			tokens = append(tokens, token)
 		}
 	}
@@ -178,7 +175,7 @@ func (t Token) heldBy(p *Person) bool {
 	if t.Owner != nil {
 		return t.Owner.ID == p.ID
 	}
-	return p.Administers(t.Site)
+	return p.CanAt(t.Site).ManageTokens
 }
 
 // RevokeToken ends one of the tokens that Tokens lists for by.

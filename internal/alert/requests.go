@@ -45,7 +45,7 @@ func (s *Store) announceRequest(ctx context.Context, tx pgx.Tx, id int64) error 
 	if err != nil || r.Decision != nil {
 		return err
 	}
-	admins, err := s.people.In(tx).List(ctx, account.Filter{AdminsOf: r.Project.Site})
+	admins, err := s.people.In(tx).List(ctx, account.Operator(), account.Filter{AdminsOf: r.Project.Site})
 	if err != nil {
 		return err
 	}

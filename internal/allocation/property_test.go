@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
@@ -75,7 +76,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 		case 1:
 			first := day("2020-09-21") + usage.Day(random.IntN(20))
 			terms := reprice.Selection{Site: "cabeus", Span: allocation.Span{First: first, Last: first + 9}, Revision: 1 + random.IntN(3)}
-			if preview := must(repricer.Preview(ctx, terms)); preview.Changed > 0 {
+			if preview := must(repricer.Preview(ctx, account.Operator(), terms)); preview.Changed > 0 {
 				f.ok(repricer.Post(ctx, admin, terms, preview.ETag, "test"))
 				repricings++
 			}

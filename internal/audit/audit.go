@@ -71,7 +71,7 @@ type Page struct {
 
 const pageSize = 50
 
-// Read returns a page of events, from a pool or a transaction.
+// Read returns a page of events, from a pool or a transaction. It is for stores, which decide who may see them.
 func Read(ctx context.Context, conn db.DBTX, f Filter) (Page, error) {
 	size := cmp.Or(f.Most, pageSize)
 	rows, err := db.New(conn).ListAuditEvents(ctx, db.ListAuditEventsParams{

@@ -39,7 +39,9 @@ func (c centre) upgrade(a100, gh200 string) {
 	spendtest.Must(0, catalog.Install(c.sites, c.t.Context(), shipped))
 }
 
-func (c centre) draft() policy.Draft { return spendtest.Must(c.drafts.Draft(c.t.Context(), "cabeus")) }
+func (c centre) draft() policy.Draft {
+	return spendtest.Must(c.drafts.Draft(c.t.Context(), account.Operator(), "cabeus"))
+}
 
 func (c centre) edit(a100, gh200 string) {
 	spendtest.Must(c.drafts.Edit(c.t.Context(), account.Operator(), "cabeus", func(s *site.Site) error { setPrices(s, a100, gh200); return nil }))

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/collector"
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/site"
@@ -14,7 +15,7 @@ import (
 
 func (r *rig) drift() drift.Comparison {
 	s, _ := r.Catalog.Site(r.config.Portal.Site, r.Now())
-	return must(r.Drift.Compare(r.t.Context(), s))
+	return must(r.Drift.Compare(r.t.Context(), account.Operator(), s))
 }
 
 func TestLimitsReachThePortalAndTheirFailureSpoilsNothing(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/estimate/trial"
@@ -19,8 +20,8 @@ import (
 	"gpuportal/internal/site/sitefile"
 )
 
-// Store is safe for concurrent use, by any number of processes. Bad input gets an errcode.Error, and a site or
-// revision that does not exist, or that the person does not administer, gets errcode.ErrNotFound.
+// Store is safe for concurrent use, by any number of processes. Every method takes who is asking, and goes through Authorize.
+// Bad input gets an errcode.Error, and a site or revision that does not exist gets errcode.ErrNotFound.
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
@@ -37,6 +38,8 @@ type Draft struct {
 	Site *site.Site
 	// Base is the revision in force, and is zero for a site that has not been published.
 	Base catalog.Revision
+	// Scheduled is the revision that waits for its time, and is zero if none does.
+	Scheduled catalog.Revision
 	// Version is new with each edit, and is zero while nothing has been edited.
 	Version  int64
 	EditedAt time.Time
@@ -57,6 +60,15 @@ type Upgrade struct {
 // Problems lists what keeps the draft from being published.
 func (d Draft) Problems() site.FieldErrors { return trial.NewProblems(d.Site, d.Base.Site) }
 
+// Clash says why the scheduled revision keeps a draft that has no problems from being published, or is nil.
+func (d Draft) Clash() *catalog.ClashError {
+	if d.Scheduled.Site == nil || len(d.Problems()) > 0 {
+		return nil
+	}
+	_, clash := d.Scheduled.OnTopOf(d.Base.Site, d.Site)
+	return clash
+}
+
 // Changes lists what publishing the draft would change.
 func (d Draft) Changes() []revise.Change { return revise.Compare(d.Base.Site, d.Site).Changes }
 
@@ -64,7 +76,10 @@ func (d Draft) Changes() []revise.Change { return revise.Compare(d.Base.Site, d.
 func (d Draft) ETag() string { return fmt.Sprintf("%d.%d", d.Base.Number, d.Version) }
 
 // Draft returns a site's draft, with whatever has been published since it began merged in.
-func (st *Store) Draft(ctx context.Context, siteID string) (Draft, error) {
+func (st *Store) Draft(ctx context.Context, who *account.Person, siteID string) (Draft, error) {
+	if err := Authorize(who, siteID); err != nil {
+		return Draft{}, err
+	}
 	return readDraft(ctx, st.database.Pool, siteID, st.sites.History(siteID), st.now())
 }
 
@@ -75,39 +90,22 @@ func readDraft(ctx context.Context, conn db.DBTX, siteID string, h catalog.Histo
 	case errors.Is(err, pgx.ErrNoRows) && base.Site == nil:
 		return Draft{}, errcode.ErrNotFound
 	case errors.Is(err, pgx.ErrNoRows):
-		return Draft{Site: base.Site, Base: base}, nil
+		return Draft{Site: base.Site, Base: base, Scheduled: scheduledIn(h, now)}, nil
 	case err != nil:
 		return Draft{}, err
 	}
 	d := Draft{
 		Base: base, Version: row.Version, EditedAt: row.EditedAt, EditedBy: row.EditedBy, Needed: row.Needed, Dropped: row.Dropped,
-		Upgrade: Upgrade{row.FromUpgrade, row.UpgradeWaits},
+		Scheduled: scheduledIn(h, now), Upgrade: Upgrade{row.FromUpgrade, row.UpgradeWaits},
 	}
 	if d.Site, err = sitefile.ParseDraft([]byte(row.Document)); err != nil {
 		return Draft{}, fmt.Errorf("the draft of %s: %w", siteID, err)
 	}
-	if began, found := h.Numbered(row.BaseRevision); found && began.Number < base.Number {
+	began, found := h.Numbered(row.BaseRevision)
+	if found && began.Number < base.Number {
 		d.Site, d.Overridden = revise.Merge(began.Site, d.Site, base.Site)
 	} else if found {
 		d.Base = began // This server's clock may be behind that of the one that saved it.
 	}
 	return d, nil
-}
-
-// Edited says who last changed a site's draft.
-type Edited struct {
-	SiteID string
-	At     time.Time
-	By     string
-	Upgrade
-}
-
-// Drafts lists the sites that have a draft, published or not, in order of ID.
-func (st *Store) Drafts(ctx context.Context) ([]Edited, error) {
-	rows, err := db.New(st.database.Pool).ListDrafts(ctx)
-	drafts := make([]Edited, len(rows))
-	for i, row := range rows {
-		drafts[i] = Edited{row.SiteID, row.EditedAt, row.EditedBy, Upgrade{row.FromUpgrade, row.UpgradeWaits}}
-	}
-	return drafts, err
 }

@@ -28,8 +28,8 @@ type step struct {
 }
 
 func (st *Store) step(ctx context.Context, who *account.Person, siteID string, do func(*step) error) error {
-	if !who.Administers(siteID) || !site.IsID(siteID) {
-		return errcode.ErrNotFound
+	if err := Authorize(who, siteID); err != nil {
+		return err
 	}
 	return st.sites.Change(ctx, siteID, func(c *catalog.Change) error {
 		draft, err := readDraft(ctx, c.Tx, siteID, c.History, c.Now)
@@ -67,7 +67,7 @@ func (s *step) save(ctx context.Context, next *site.Site) (err error) {
 	if s.draft.Base.Site != nil && len(revise.Diff(s.draft.Base.Site, next)) == 0 {
 		return s.dropDraft(ctx)
 	}
-	s.draft = Draft{Site: next, Base: s.draft.Base, EditedAt: s.Now, EditedBy: s.who.Login, Upgrade: s.draft.Upgrade}
+	s.draft = Draft{Site: next, Base: s.draft.Base, Scheduled: s.draft.Scheduled, EditedAt: s.Now, EditedBy: s.who.Login, Upgrade: s.draft.Upgrade}
 	s.draft.Version, err = db.New(s.Tx).SaveDraft(ctx, db.SaveDraftParams{
 		SiteID: s.siteID, BaseRevision: s.draft.Base.Number, Document: string(document), EditedAt: s.Now, EditedBy: s.who.Login,
 	})
@@ -83,14 +83,14 @@ func (s *step) keepsScheduler(next *site.Site) error {
 }
 
 func (s *step) dropDraft(ctx context.Context) error {
-	s.draft = Draft{Site: s.draft.Base.Site, Base: s.draft.Base}
+	s.draft = Draft{Site: s.draft.Base.Site, Base: s.draft.Base, Scheduled: s.draft.Scheduled}
 	return db.New(s.Tx).DeleteDraft(ctx, s.siteID)
 }
 
-// The refusals of a ETag that is no longer the draft's.
+// The refusals of an ETag that is no longer the draft's.
 var (
-	ErrDraftGone    = errcode.Refuse("", "there is no draft any more: it has been published or discarded")
-	ErrDraftChanged = errcode.Refuse("", "the draft has changed since you looked at it; check it again")
+	ErrDraftGone    = errcode.New(errcode.Conflict, "there is no draft any more: it has been published or discarded")
+	ErrDraftChanged = errcode.New(errcode.Conflict, "the draft has changed since you looked at it; check it again")
 )
 
 // seen refuses unless the draft is as it was when its ETag was read.
@@ -164,8 +164,8 @@ func (st *Store) Begin(ctx context.Context, who *account.Person, first *site.Sit
 // BeginImported is Begin, and keeps the import's notes with the draft.
 func (st *Store) BeginImported(ctx context.Context, who *account.Person, made setting.Import) error {
 	first := made.Site
-	if !who.PortalAdmin {
-		return errcode.ErrNotFound
+	if err := AuthorizeAdding(who); err != nil {
+		return err
 	}
 	if !site.IsID(first.ID) {
 		return errcode.Refuse("id", "%s will not do as an id: use up to 64 lower-case letters, digits and -", job.Quote(first.ID))
@@ -184,13 +184,13 @@ func (st *Store) BeginImported(ctx context.Context, who *account.Person, made se
 	})
 }
 
-// storable mends notes that quote a file which was not text.
+// storable cleans notes for the database, since they may quote a file that was not text.
 func storable(notes []string) []string {
-	mended := make([]string, len(notes))
+	cleaned := make([]string, len(notes))
 	for i, note := range notes {
-		mended[i] = postgres.Storable(note)
+		cleaned[i] = postgres.Storable(note)
 	}
-	return mended
+	return cleaned
 }
 
 // Load makes a whole site the draft, statuses and all. It refuses to replace edits.

@@ -10,8 +10,8 @@ import (
 
 // SetHidden leaves a site out of every list, or puts it back. Only an admin of the portal may.
 func (st *Store) SetHidden(ctx context.Context, who *account.Person, siteID string, hidden bool) error {
-	if !who.PortalAdmin {
-		return errcode.ErrNotFound
+	if err := AuthorizeAdding(who); err != nil {
+		return err
 	}
 	return st.step(ctx, who, siteID, func(s *step) error {
 		published := s.draft.Base.Site

@@ -22,6 +22,9 @@ const (
 	furthestSchedule = 2 * 366 * job.Day
 )
 
+// ErrUnchanged refuses a publication that would change nothing.
+var ErrUnchanged = errcode.Refuse("", "nothing was published, because the revision in force already says this")
+
 // Publication says why a revision is published, and from when.
 type Publication struct {
 	Reason string
@@ -64,7 +67,7 @@ func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID strin
 	return published, err
 }
 
-// Import publishes a whole site, new or not, without a draft. It returns catalog.ErrUnchanged if that is in force,
+// Import publishes a whole site, new or not, without a draft. It returns ErrUnchanged if that is in force,
 // and an OverwriteError rather than undo a revision after the Base. Without one, that is for a site that puts back
 // what another admin has changed, as a file does that was exported before they published.
 func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Site, publication Publication) (published catalog.Revision, err error) {
@@ -91,9 +94,12 @@ func (s *step) publish(ctx context.Context, next *site.Site, publication Publica
 		return catalog.Revision{}, err
 	}
 	r, err := s.Publish(ctx, catalog.Publication{Site: next, By: s.who.Login, Reason: publication.Reason, From: publication.From})
-	if errors.Is(err, catalog.ErrScheduled) {
+	switch {
+	case errors.Is(err, catalog.ErrScheduled):
 		return r, errcode.Refuse("from", "a site has one scheduled revision at a time; publish this one now, or withdraw that one first")
-	} else if err != nil {
+	case errors.Is(err, catalog.ErrUnchanged):
+		return r, ErrUnchanged
+	case err != nil:
 		return r, err
 	}
 	what := "the new site " + next.Name

@@ -28,21 +28,16 @@ type Choice struct {
 
 // Withdraw keeps the scheduled revision with that number from coming into force, and puts its changes back in the draft.
 // Where the draft sets the same fact otherwise, it returns an OverwriteError from the draft's values to the revision's.
-// The reason may be empty.
-func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID string, number int, reason string) error {
-	return st.WithdrawChoosing(ctx, who, siteID, number, reason, Choice{})
-}
-
-// WithdrawChoosing is Withdraw for an admin who may have seen the clash.
-func (st *Store) WithdrawChoosing(ctx context.Context, who *account.Person, siteID string, number int, reason string, choice Choice) (err error) {
+// An admin who has seen that clash sends a Choice. The reason may be empty.
+func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID string, number int, reason string, choice Choice) (err error) {
 	if reason != "" {
 		if reason, err = audit.CleanReason(reason, LongestReason); err != nil {
 			return err
 		}
 	}
 	return st.step(ctx, who, siteID, func(s *step) error {
-		scheduled, found := s.History.Scheduled(s.Now)
-		if !found || scheduled.Number != number {
+		scheduled := s.draft.Scheduled
+		if scheduled.Site == nil || scheduled.Number != number {
 			return errcode.Refuse("", "revision %d is not scheduled any more", number)
 		}
 		merged, err := s.draft.taking(scheduled.Site, choice)

@@ -81,14 +81,14 @@ func fillPolicy(t *testing.T, p *spendtest.Portal) {
 	draft := func(price int64) policy.Draft { return must(drafts.Edit(ctx, operator, siteID, priceGH200(price))) }
 	published := must(drafts.Publish(ctx, operator, siteID, draft(20).ETag(), policy.Publication{Reason: "a new price"}))
 	scheduled := must(drafts.Publish(ctx, operator, siteID, draft(30).ETag(), policy.Publication{Reason: "too soon", From: p.Now().Add(job.Day)}))
-	must(0, drafts.Withdraw(ctx, operator, siteID, scheduled.Number, "put off"))
+	must(0, drafts.Withdraw(ctx, operator, siteID, scheduled.Number, "put off", policy.Choice{}))
 	must(p.DB.Pool.Exec(ctx, "INSERT INTO upgrade_offers VALUES ($1, $2, $2)", siteID, siteFile(must(builtin.Load(siteID)))))
 	must(0, drafts.SetHidden(ctx, operator, "imperial", true))
 
 	repricings, terms := p.Repricings, reprice.Selection{Site: siteID, Span: p.Current.Span, Revision: published.Number}
-	must(0, repricings.Post(ctx, operator, terms, must(repricings.Preview(ctx, terms)).ETag, "backdated"))
+	must(0, repricings.Post(ctx, operator, terms, must(repricings.Preview(ctx, account.Operator(), terms)).ETag, "backdated"))
 
-	must(p.Replays.Start(ctx, draft(40), p.Current.Span))
+	must(p.Replays.Start(ctx, account.Operator(), draft(40), p.Current.Span))
 	waitUntil(t, "the draft is replayed", func() (done bool) {
 		must(0, p.DB.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM replayed_runs)").Scan(&done))
 		return done

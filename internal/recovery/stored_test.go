@@ -95,7 +95,7 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 	note := func(format string, args ...any) { got = append(got, fmt.Sprintf(format, args...)) }
 	price := func(s *site.Site) string { return s.Rates[1].Terms[0].Price.String() }
 	inForce, _ := sites.Site(siteID, now().AddDate(0, 1, 0))
-	note("a GH200 costs %s, and %s in the draft", price(inForce), price(must(policy.New(db, sites, now).Draft(ctx, siteID)).Site))
+	note("a GH200 costs %s, and %s in the draft", price(inForce), price(must(policy.New(db, sites, now).Draft(ctx, account.Operator(), siteID)).Site))
 	note("imperial is hidden: %v", sites.Hidden("imperial"))
 
 	all := stores.New(db, sites, now, alert.Mail{})

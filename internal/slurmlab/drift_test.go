@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
@@ -92,7 +93,7 @@ func (c *collected) publishRevised(change func(*site.Site)) *site.Site {
 func (c *collected) drift(s *site.Site) (words []string) {
 	c.t.Helper()
 	c.collect()
-	comparison, err := c.Drift.Compare(c.t.Context(), s)
+	comparison, err := c.Drift.Compare(c.t.Context(), account.Operator(), s)
 	c.check(err)
 	if r := comparison.Readings[0]; !comparison.Current() || r.Failure != "" {
 		c.t.Fatalf("the limits were not read: %+v", r)

@@ -9,7 +9,6 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/mail"
-	"gpuportal/internal/postgres"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -17,21 +16,22 @@ import (
 
 // Pages serves the admins' routes about people and the record of changes.
 type Pages struct {
-	DB       *postgres.DB
 	Accounts *account.Store
 	// Mail is nil if mail is not set up.
 	Mail         *mail.Sender
 	SingleSignOn bool
 }
 
+func viewerOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
+
 const peoplePerPage = 50
 
-// People lists or searches everyone, so that any site's admin can find a person who is new to their site.
+// People lists or searches everyone.
 func (h Pages) People(w http.ResponseWriter, r *http.Request) {
 	search := r.URL.Query().Get("q")
-	people, err := h.Accounts.List(r.Context(), account.Filter{Search: search, After: r.URL.Query().Get("after"), Most: peoplePerPage + 1})
-	if err != nil {
-		ui.Fail(w, r, err)
+	filter := account.Filter{Search: search, After: r.URL.Query().Get("after"), Most: peoplePerPage + 1}
+	people, err := h.Accounts.List(r.Context(), viewerOf(r), filter)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	var more string
@@ -68,7 +68,7 @@ func (h Pages) Invite(w http.ResponseWriter, r *http.Request) {
 	if draft.userName != "" {
 		access.SchedulerUsers = map[string]string{draft.site: draft.userName}
 	}
-	person, err := h.Accounts.AddWithAccess(r.Context(), ui.VisitOf(r.Context()).Person, draft.Details, access)
+	person, err := h.Accounts.AddWithAccess(r.Context(), viewerOf(r), draft.Details, access)
 	switch {
 	case err != nil:
 		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.invitePage(draft, fault) })
@@ -83,8 +83,7 @@ func (h Pages) Invite(w http.ResponseWriter, r *http.Request) {
 func (h Pages) giveLink(w http.ResponseWriter, r *http.Request, id int64) {
 	visit := ui.VisitOf(r.Context())
 	made, err := h.Accounts.NewLink(r.Context(), visit.Person, id)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	// Mail always has PortalURL. Without it, the address goes back only to the browser that named the host.

@@ -2,7 +2,6 @@ package admin
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,20 +10,13 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/audit"
-	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
 
 type personView struct {
-	*account.Person
-	// barred says why this admin may not change the account itself. Sessions are then left out.
-	barred   string
-	sessions []account.Session
-	changes  audit.Page
-
+	account.Profile
 	details, access *form.Edit
 	// typed holds a form that was refused, for its reason.
 	typed url.Values
@@ -32,29 +24,22 @@ type personView struct {
 
 func personID(r *http.Request) int64 { return form.ID(chi.URLParam(r, "person")) }
 
-func (h Pages) loadPerson(r *http.Request) (v personView, err error) {
-	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
-	if v.Person, err = h.Accounts.Person(ctx, personID(r)); err != nil {
-		return v, err
+func (h Pages) loadPerson(r *http.Request) (personView, error) {
+	profile, err := h.Accounts.Open(r.Context(), viewerOf(r), personID(r))
+	if err != nil {
+		return personView{}, err
 	}
-	v.details, v.access = form.Open(detailValues(v.Details)), form.Open(accessValues(ui.VisitOf(ctx), v.Person))
-	err = h.Accounts.CheckManages(ctx, by, v.Person)
-	if refusal, refused := errors.AsType[*errcode.Error](err); refused {
-		v.barred, err = ui.Sentence(refusal), nil
-	} else if err == nil {
-		v.sessions, err = h.Accounts.Sessions(ctx, v.Person)
-	}
-	if err == nil {
-		v.changes, err = audit.Read(ctx, h.DB.Pool, audit.Filter{Sites: visibleSites(by), Person: v.ID})
-	}
-	return v, err
+	return personView{
+		Profile: profile,
+		details: form.Open(detailValues(profile.Details)),
+		access:  form.Open(accessValues(ui.VisitOf(r.Context()), profile.Person)),
+	}, nil
 }
 
 // Person shows one person.
 func (h Pages) Person(w http.ResponseWriter, r *http.Request) {
 	v, err := h.loadPerson(r)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Render(w, r, http.StatusOK, personPage(v, form.Faults{}))
@@ -67,11 +52,12 @@ func (h Pages) finish(w http.ResponseWriter, r *http.Request, sent personView, o
 		return
 	}
 	v, err := h.loadPerson(r)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
-	v.details, v.access, v.typed = cmp.Or(sent.details, v.details), cmp.Or(sent.access, v.access), r.PostForm
+	v.details = cmp.Or(sent.details, v.details)
+	v.access = cmp.Or(sent.access, v.access)
+	v.typed = r.PostForm
 	form.Refused(w, r, outcome, func(fault form.Faults) templ.Component { return personPage(v, fault) })
 }
 
@@ -81,24 +67,21 @@ func detailValues(d account.Details) url.Values {
 
 // SetDetails changes a name and an address.
 func (h Pages) SetDetails(w http.ResponseWriter, r *http.Request) {
-	ctx, sent := r.Context(), form.Sent(r.PostForm)
-	err := h.Accounts.Edit(ctx, personID(r), func(s *account.Store, p *account.Person) error {
-		if err := sent.Merge(detailValues(p.Details)); err != nil {
-			return err
-		}
-		return s.SetDetails(ctx, ui.VisitOf(ctx).Person, p.ID, sent.Typed.Get("name"), sent.Typed.Get("email"), sent.Typed.Get("details_reason"))
+	sent := form.Sent(r.PostForm)
+	err := h.Accounts.EditDetails(r.Context(), viewerOf(r), personID(r), r.PostForm.Get("details_reason"), func(stored account.Details) (account.Details, error) {
+		err := sent.Merge(detailValues(stored))
+		return account.Details{Name: sent.Typed.Get("name"), Email: sent.Typed.Get("email")}, err
 	})
 	h.finish(w, r, personView{details: sent}, err, "The details are saved.")
 }
 
 // SetAccess changes roles and scheduler user names.
 func (h Pages) SetAccess(w http.ResponseWriter, r *http.Request) {
-	ctx, visit, sent := r.Context(), ui.VisitOf(r.Context()), form.Sent(r.PostForm)
-	err := h.Accounts.Edit(ctx, personID(r), func(s *account.Store, p *account.Person) error {
-		if err := sent.Merge(accessValues(visit, p)); err != nil {
-			return err
-		}
-		return s.SetAccess(ctx, visit.Person, p.ID, changedAccess(visit, sent))
+	visit := ui.VisitOf(r.Context())
+	sent := form.Sent(r.PostForm)
+	err := h.Accounts.EditAccess(r.Context(), visit.Person, personID(r), func(stored *account.Person) (account.Access, error) {
+		err := sent.Merge(accessValues(visit, stored))
+		return changedAccess(visit, sent), err
 	})
 	h.finish(w, r, personView{access: sent}, err, "The roles and user names are saved.")
 }
@@ -123,7 +106,7 @@ func accessValues(visit *ui.Visit, p *account.Person) url.Values {
 			values.Set(siteAdminField+s.ID, ticked)
 		}
 	}
-	if visit.Person.PortalAdmin && p.PortalAdmin {
+	if visit.Person.Can().ManageAnyone && p.PortalAdmin {
 		values.Set(portalAdminField, ticked)
 	}
 	return values
@@ -148,17 +131,18 @@ func changedAccess(visit *ui.Visit, sent *form.Edit) account.Access {
 
 // SetDisabled disables or enables an account.
 func (h Pages) SetDisabled(w http.ResponseWriter, r *http.Request) {
-	disabled, message := r.PostForm.Get("disabled") != "no", "The account is enabled."
+	disabled := r.PostForm.Get("disabled") != "no"
+	message := "The account is enabled."
 	if disabled {
 		message = "The account is disabled, and its sessions, links and tokens have ended."
 	}
-	err := h.Accounts.SetDisabled(r.Context(), ui.VisitOf(r.Context()).Person, personID(r), disabled, r.PostForm.Get("disabled_reason"))
+	err := h.Accounts.SetDisabled(r.Context(), viewerOf(r), personID(r), disabled, r.PostForm.Get("disabled_reason"))
 	h.finish(w, r, personView{}, err, message)
 }
 
 // SignOut ends all of a person's sessions.
 func (h Pages) SignOut(w http.ResponseWriter, r *http.Request) {
-	err := h.Accounts.SignOutEverywhere(r.Context(), ui.VisitOf(r.Context()).Person, personID(r))
+	err := h.Accounts.SignOutEverywhere(r.Context(), viewerOf(r), personID(r))
 	h.finish(w, r, personView{}, err, "They are signed out everywhere.")
 }
 

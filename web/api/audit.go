@@ -9,7 +9,6 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
-	"gpuportal/internal/errcode"
 )
 
 type auditEventList struct {
@@ -52,18 +51,13 @@ func (a stored) addAudit() {
 
 func (a stored) listEvents(ctx context.Context, in *auditInput) (auditEventList, error) {
 	var filter audit.Filter
-	switch who := caller(ctx); {
-	case in.Site != "":
-		if _, err := a.administered(ctx, in.Site); err != nil {
+	if in.Site != "" {
+		if _, err := a.site(in.Site); err != nil {
 			return auditEventList{}, err
 		}
 		filter.Sites = []string{in.Site}
-	case !who.IsAdmin():
-		return auditEventList{}, errcode.Forbid("the record of changes is for admins")
-	case !who.PortalAdmin:
-		filter.Sites = who.AdminOf
 	}
-	return a.events(ctx, filter, in.Paging)
+	return a.events(ctx, caller(ctx), filter, in.Paging)
 }
 
 func (a stored) listProjectEvents(ctx context.Context, in *projectListInput) (auditEventList, error) {
@@ -71,20 +65,23 @@ func (a stored) listProjectEvents(ctx context.Context, in *projectListInput) (au
 	if err != nil {
 		return auditEventList{}, err
 	}
-	return a.events(ctx, audit.Filter{Project: p.ID}, in.Paging)
+	return a.events(ctx, account.Operator(), audit.Filter{Project: p.ID}, in.Paging)
 }
 
-func (a stored) events(ctx context.Context, filter audit.Filter, paging Paging) (list auditEventList, err error) {
+func (a stored) events(ctx context.Context, who *account.Person, filter audit.Filter, paging Paging) (list auditEventList, err error) {
 	filter.Most = paging.Limit
 	if filter.Before, err = paging.number(); err != nil {
 		return list, err
 	}
-	page, err := audit.Read(ctx, a.DB.Pool, filter)
+	page, err := a.Accounts.Changes(ctx, who, filter)
 	list.Events = each(page.Events, func(e audit.Event) auditEvent {
-		return auditEvent{e.ID, e.At.UTC(), e.Who.Name, e.Kind, e.Site, e.Project, e.ProjectCode, e.Summary, e.Reason}
+		return auditEvent{
+			ID: e.ID, At: e.At.UTC(), By: e.Who.Name, Kind: e.Kind, Site: e.Site,
+			ProjectID: e.Project, Project: e.ProjectCode, Summary: e.Summary, Reason: e.Reason,
+		}
 	})
 	if page.Next != 0 {
 		list.Page = pageBefore(strconv.FormatInt(page.Next, 10))
 	}
-	return list, err
+	return list, forbidNonAdmin(err)
 }

@@ -67,7 +67,7 @@ func (a stored) getDraftCommands(ctx context.Context, in *AtSite) (schedulerComm
 
 // commandsLeft leaves out what the scheduler is known to have already.
 func (a stored) commandsLeft(ctx context.Context, old, next *site.Site) (schedulerCommands, error) {
-	start, err := a.Drift.StartingPoint(ctx, old, next)
+	start, err := a.Drift.StartingPoint(ctx, caller(ctx), old, next)
 	if err != nil {
 		return schedulerCommands{}, err
 	}

@@ -94,39 +94,26 @@ func (a stored) addDraft() {
 	}, a.discardDraft)
 }
 
-// mayDraft admits the admins of a site that need not have been published.
-func mayDraft(ctx context.Context, siteID string) error {
-	if !site.IsID(siteID) {
-		return errcode.ErrNotFound
-	}
-	if !caller(ctx).Administers(siteID) {
-		return errNotAdmin
-	}
-	return nil
-}
-
-// openDraft returns a site's draft to its admins.
-func (a stored) openDraft(ctx context.Context, siteID string) (policy.Draft, error) {
-	if err := mayDraft(ctx, siteID); err != nil {
-		return policy.Draft{}, err
-	}
-	return a.Policy.Draft(ctx, siteID)
-}
-
-// staleDraft gives 409 to a ETag that is no longer the draft's, so that a program knows to read it again.
-// So does an action that would undo another's work, with each change that clashes.
-func staleDraft(err error) error {
-	overwrite, stopped := errors.AsType[*policy.OverwriteError](err)
-	if stopped {
-		return overwriteProblem(overwrite)
-	}
-	if errors.Is(err, policy.ErrDraftChanged) || errors.Is(err, policy.ErrDraftGone) {
-		return huma.Error409Conflict(ui.Sentence(err))
+// forbidNonAdmin answers 403 where a page answers 404, so that a program's author learns that the token is at fault.
+func forbidNonAdmin(err error) error {
+	if errors.Is(err, account.ErrNotAdmin) {
+		return errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
 	}
 	return err
 }
 
-func overwriteProblem(e *policy.OverwriteError) *Problem {
+// openDraft returns a site's draft to its admins.
+func (a stored) openDraft(ctx context.Context, siteID string) (policy.Draft, error) {
+	d, err := a.Policy.Draft(ctx, caller(ctx), siteID)
+	return d, forbidNonAdmin(err)
+}
+
+// listOverwrites refuses an action that would undo another's work with each change that clashes, and returns any other error as it is.
+func listOverwrites(err error) error {
+	e, stopped := errors.AsType[*policy.OverwriteError](err)
+	if !stopped {
+		return err
+	}
 	wayOn := fmt.Sprintf("To go ahead, send `base` with %d, the revision in force.", e.Draft.Base.Number)
 	if len(e.Revisions) == 0 {
 		wayOn = "To go ahead, send `mark` with the draft's, " + e.Draft.ETag() + ", and for a withdrawal also `keep`."
@@ -138,17 +125,15 @@ func overwriteProblem(e *policy.OverwriteError) *Problem {
 	}
 }
 
-func (a stored) draftOf(d policy.Draft) draft {
+func draftOf(d policy.Draft) draft {
 	out := draft{
 		ETag: d.ETag(), Base: d.Base.Number, At: d.EditedAt.UTC(), By: d.EditedBy, Changes: changesBetween(d.Base.Site, d.Site), Needed: d.Needed, Dropped: d.Dropped,
 		UpgradeState: UpgradeState(d.Upgrade),
 		Problems:     each(d.Problems(), func(p site.FieldError) draftProblem { return draftProblem(p) }),
 		Overridden:   each(d.Overridden, func(c revise.Conflict) overriddenFact { return overriddenFact{c.Path, c.Ours, c.Theirs} }),
 	}
-	if scheduled, found := a.Catalog.History(d.Site.ID).Scheduled(a.now()); found && len(out.Problems) == 0 {
-		if _, clash := scheduled.OnTopOf(d.Base.Site, d.Site); clash != nil {
-			out.Clash = ui.Sentence(clash)
-		}
+	if clash := d.Clash(); clash != nil {
+		out.Clash = ui.Sentence(clash)
 	}
 	return out
 }
@@ -158,7 +143,7 @@ func (a stored) getDraft(ctx context.Context, in *AtSite) (draft, error) {
 	if err != nil {
 		return draft{}, err
 	}
-	return a.draftOf(d), nil
+	return draftOf(d), nil
 }
 
 func (a stored) getDraftFile(ctx context.Context, in *AtSite) (*fileReply, error) {
@@ -170,23 +155,20 @@ func (a stored) getDraftFile(ctx context.Context, in *AtSite) (*fileReply, error
 }
 
 func (a stored) saveDraft(ctx context.Context, in *draftFileInput) (draft, error) {
-	if err := mayDraft(ctx, in.Site); err != nil {
-		return draft{}, err
-	}
-	whole, err := readSiteFile(sitefile.ParseDraft, in.Body.SiteFile, in.Site)
+	whole, err := readSiteFileOf(ctx, in.Site, sitefile.ParseDraft, in.Body.SiteFile)
 	if err != nil {
 		return draft{}, err
 	}
 	saved, err := a.Policy.Replace(ctx, caller(ctx), in.Site, in.Body.ETag, whole)
 	if err != nil {
-		return draft{}, staleDraft(err)
+		return draft{}, err
 	}
-	return a.draftOf(saved), nil
+	return draftOf(saved), nil
 }
 
 func (a stored) discardDraft(ctx context.Context, in *discardInput) (*struct{}, error) {
 	if _, err := a.openDraft(ctx, in.Site); err != nil {
 		return nil, err
 	}
-	return nil, staleDraft(a.Policy.Discard(ctx, caller(ctx), in.Site, in.ETag))
+	return nil, a.Policy.Discard(ctx, caller(ctx), in.Site, in.ETag)
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -74,14 +73,14 @@ func (a stored) addDrift() {
 
 // drifted compares the revision in force, which is the Base of the draft that it returns.
 func (a stored) drifted(ctx context.Context, siteID string) (policy.Draft, drift.Comparison, error) {
-	if _, err := a.administered(ctx, siteID); err != nil {
+	if _, err := a.site(siteID); err != nil {
 		return policy.Draft{}, drift.Comparison{}, err
 	}
-	d, err := a.Policy.Draft(ctx, siteID)
+	d, err := a.openDraft(ctx, siteID)
 	if err != nil {
 		return d, drift.Comparison{}, err
 	}
-	c, err := a.Drift.Compare(ctx, d.Base.Site)
+	c, err := a.Drift.Compare(ctx, caller(ctx), d.Base.Site)
 	return d, c, err
 }
 
@@ -116,15 +115,13 @@ func (a stored) getDriftCommands(ctx context.Context, in *AtSite) (schedulerComm
 }
 
 func (a stored) takeDrift(ctx context.Context, in *driftChoiceInput) (draft, error) {
-	inForce, err := a.administered(ctx, in.Site)
+	inForce, err := a.site(in.Site)
 	if err != nil {
 		return draft{}, err
 	}
 	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), inForce, in.Body.Take, in.Body.ETag)
-	if errors.Is(err, drift.ErrOutdated) {
-		return draft{}, huma.Error409Conflict("That stands for no difference now. Read the drift again.")
-	} else if err != nil {
-		return draft{}, staleDraft(err)
+	if err != nil {
+		return draft{}, forbidNonAdmin(listOverwrites(err))
 	}
-	return a.draftOf(edited), nil
+	return draftOf(edited), nil
 }

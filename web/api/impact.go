@@ -121,7 +121,7 @@ func (a stored) startReplay(ctx context.Context, in *replayInput) (replay, error
 	if err != nil {
 		return replay{}, err
 	}
-	started, err := a.Replays.Start(ctx, d, span)
+	started, err := a.Replays.Start(ctx, caller(ctx), d, span)
 	return replayOf(d, started), err
 }
 
@@ -130,7 +130,7 @@ func (a stored) getReplay(ctx context.Context, in *AtSite) (replay, error) {
 	if err != nil {
 		return replay{}, err
 	}
-	latest, err := a.Replays.Of(ctx, d)
+	latest, err := a.Replays.Of(ctx, caller(ctx), d)
 	return replayOf(d, latest), err
 }
 

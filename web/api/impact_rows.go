@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -96,13 +95,6 @@ func (a stored) addImpactRows() {
 	}, a.listBrokenJobs)
 }
 
-func staleReplay(err error) error {
-	if errors.Is(err, impact.ErrOutdated) {
-		return huma.Error409Conflict("That is not the finished replay of the draft as it stands. Read the draft's impact again.")
-	}
-	return err
-}
-
 func (a stored) listAffectedRuns(ctx context.Context, in *affectedRunsInput) (affectedRunList, error) {
 	d, err := a.openDraft(ctx, in.Site)
 	if err != nil {
@@ -114,12 +106,12 @@ func (a stored) listAffectedRuns(ctx context.Context, in *affectedRunsInput) (af
 	if f.Before, err = in.number(); err != nil {
 		return affectedRunList{}, err
 	}
-	page, err := a.Replays.Jobs(ctx, d, f)
+	page, err := a.Replays.Jobs(ctx, caller(ctx), d, f)
 	list := affectedRunList{Runs: each(page.Jobs, affectedRunOf)}
 	if page.Next != 0 {
 		list.Page = pageBefore(strconv.FormatInt(page.Next, 10))
 	}
-	return list, staleReplay(err)
+	return list, err
 }
 
 func affectedRunOf(j impact.Job) affectedRun {
@@ -141,8 +133,8 @@ func (a stored) finishedReplay(ctx context.Context, in *OfReplay) (*impact.Resul
 	if err != nil {
 		return nil, err
 	}
-	finished, err := a.Replays.Finished(ctx, d, in.Replay)
-	return finished.Result, staleReplay(err)
+	finished, err := a.Replays.Finished(ctx, caller(ctx), d, in.Replay)
+	return finished.Result, err
 }
 
 func (a stored) listAffectedProjects(ctx context.Context, in *OfReplay) (affectedProjectList, error) {

@@ -3,15 +3,12 @@ package api
 import (
 	"context"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
-	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
 )
 
@@ -45,8 +42,6 @@ type hidingInput struct {
 	Body hiding
 }
 
-var errNotPortalAdmin = errcode.Forbid("only an admin of the whole portal, or a service's token for all sites, adds or hides sites")
-
 func (a stored) addPolicies() {
 	write := a.scoped(tagPolicy, account.WritePolicy)
 	serve(a.scoped(tagPolicy, account.ReadPolicy), huma.Operation{
@@ -73,42 +68,32 @@ func (a stored) addPolicies() {
 }
 
 func (a stored) listPolicies(ctx context.Context, in *Paging) (policyList, error) {
-	who := caller(ctx)
-	if !who.IsAdmin() {
-		return policyList{}, errcode.Forbid("this is for the admins of a site or of the portal")
-	}
-	drafts, err := a.Policy.Drafts(ctx)
+	listing, err := a.Policy.List(ctx, caller(ctx))
 	if err != nil {
 		return policyList{}, err
 	}
-	all := each(a.Catalog.Sites(a.now()), func(s *site.Site) policy.Edited { return policy.Edited{SiteID: s.ID} })
-	for _, edited := range drafts {
-		all = append(slices.DeleteFunc(all, func(e policy.Edited) bool { return e.SiteID == edited.SiteID }), edited)
-	}
-	all = slices.DeleteFunc(all, func(e policy.Edited) bool { return !who.Administers(e.SiteID) })
-	listed, page, err := pageOf(all, *in, func(e policy.Edited) string { return e.SiteID })
+	listed, page, err := pageOf(listing.Sites, *in, func(s policy.Summary) string { return s.Site.ID })
 	return policyList{each(listed, a.policyOf), page}, err
 }
 
-func (a stored) policyOf(e policy.Edited) sitePolicy {
-	out, history := sitePolicy{Site: e.SiteID, Hidden: a.Catalog.Hidden(e.SiteID), DraftAt: e.At.UTC(), DraftBy: e.By}, a.Catalog.History(e.SiteID)
-	out.UpgradeState = UpgradeState(e.Upgrade)
-	if inForce := history.Current(a.now()); inForce.Site != nil {
-		out.InForce = new(a.revisionOf(inForce))
+func (a stored) policyOf(s policy.Summary) sitePolicy {
+	out := sitePolicy{Site: s.Site.ID, Hidden: s.Hidden, DraftAt: s.DraftAt.UTC(), DraftBy: s.DraftBy, UpgradeState: UpgradeState(s.Upgrade)}
+	if s.InForce.Site != nil {
+		out.InForce = new(a.revisionOf(s.InForce))
 	}
-	if scheduled, found := history.Scheduled(a.now()); found {
-		out.Scheduled = new(a.revisionOf(scheduled))
+	if s.Scheduled.Site != nil {
+		out.Scheduled = new(a.revisionOf(s.Scheduled))
 	}
 	return out
 }
 
 func (a stored) beginSite(ctx context.Context, in *newSiteInput) (draft, error) {
-	if !caller(ctx).PortalAdmin {
-		return draft{}, errNotPortalAdmin
-	}
-	first, err := readSiteFile(sitefile.Parse, in.Body.SiteFile, "")
-	if err != nil {
+	if err := policy.AuthorizeAdding(caller(ctx)); err != nil {
 		return draft{}, err
+	}
+	first, err := sitefile.Parse([]byte(in.Body.SiteFile))
+	if err != nil {
+		return draft{}, fileProblem(err)
 	}
 	if err := a.Policy.Begin(ctx, caller(ctx), first); err != nil {
 		return draft{}, about(err, "id", "site_file")
@@ -117,8 +102,5 @@ func (a stored) beginSite(ctx context.Context, in *newSiteInput) (draft, error) 
 }
 
 func (a stored) hideSite(ctx context.Context, in *hidingInput) (*struct{}, error) {
-	if !caller(ctx).PortalAdmin {
-		return nil, errNotPortalAdmin
-	}
 	return nil, a.Policy.SetHidden(ctx, caller(ctx), in.Site, in.Body.Hidden)
 }

@@ -98,32 +98,33 @@ func (a stored) addPublishing() {
 }
 
 func (a stored) publish(ctx context.Context, in *publicationInput) (*publicationReply, error) {
-	if err := mayDraft(ctx, in.Site); err != nil {
-		return nil, err
-	}
-	whole, err := readSiteFile(sitefile.Parse, in.Body.SiteFile, in.Site)
+	whole, err := readSiteFileOf(ctx, in.Site, sitefile.Parse, in.Body.SiteFile)
 	if err != nil {
 		return nil, err
 	}
 	published, err := a.Policy.Import(ctx, caller(ctx), whole, in.Body.terms())
 	problems, contradicts := errors.AsType[site.FieldErrors](err)
-	switch clash, clashed := errors.AsType[*catalog.ClashError](err); {
+	clash, clashed := errors.AsType[*catalog.ClashError](err)
+	switch {
 	case contradicts:
 		return nil, fileProblem(sitefile.Locate([]byte(in.Body.SiteFile), problems))
-	case errors.Is(err, catalog.ErrUnchanged):
+	case errors.Is(err, policy.ErrUnchanged):
 		return &publicationReply{http.StatusOK, a.revisionOf(a.Catalog.History(in.Site).Current(a.now()))}, nil
 	case clashed:
 		return nil, errcode.Refuse("site_file", "%s", clash)
 	case err != nil:
-		return nil, staleDraft(err)
+		return nil, listOverwrites(err)
 	}
 	return &publicationReply{http.StatusCreated, a.revisionOf(published)}, nil
 }
 
-// readSiteFile reads a body's site_file, which must describe the site in the address if there is one.
-func readSiteFile(parse func([]byte) (*site.Site, error), file, siteID string) (*site.Site, error) {
+// readSiteFileOf reads a body's site_file, which must describe the site in the address. Only that site's admins are told of its faults.
+func readSiteFileOf(ctx context.Context, siteID string, parse func([]byte) (*site.Site, error), file string) (*site.Site, error) {
+	if err := policy.Authorize(caller(ctx), siteID); err != nil {
+		return nil, forbidNonAdmin(err)
+	}
 	whole, err := parse([]byte(file))
-	if err == nil && siteID != "" && whole.ID != siteID {
+	if err == nil && whole.ID != siteID {
 		return nil, errcode.Refuse("site_file", "the file describes %s, and the address is that of %s", whole.ID, siteID)
 	}
 	return whole, fileProblem(err)
@@ -150,16 +151,15 @@ func (a stored) publishDraft(ctx context.Context, in *draftPublicationInput) (re
 // published answers with a new revision, or with why the catalog took none.
 func (a stored) published(r catalog.Revision, err error) (revision, error) {
 	problems, contradicts := errors.AsType[site.FieldErrors](err)
-	switch clash, clashed := errors.AsType[*catalog.ClashError](err); {
+	clash, clashed := errors.AsType[*catalog.ClashError](err)
+	switch {
 	case clashed:
 		return revision{}, errcode.Refuse("", "nothing was published, because %s", clash)
 	case contradicts:
 		return revision{}, invalid("Nothing was published, because the site would have "+job.Count(len(problems), "problem")+".",
 			each(problems[:min(len(problems), mostFaults)], func(p site.FieldError) Fault { return Fault{Message: p.String()} })...)
-	case errors.Is(err, catalog.ErrUnchanged):
-		return revision{}, errcode.Refuse("", "nothing was published, because the revision in force already says this")
 	case err != nil:
-		return revision{}, staleDraft(err)
+		return revision{}, listOverwrites(err)
 	}
 	return a.revisionOf(r), nil
 }

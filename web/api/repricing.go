@@ -100,12 +100,12 @@ func (a stored) addRepricing() {
 }
 
 func (a stored) listRepricings(ctx context.Context, in *siteListInput) (repricingList, error) {
-	if _, err := a.administered(ctx, in.Site); err != nil {
+	if _, err := a.site(in.Site); err != nil {
 		return repricingList{}, err
 	}
-	all, err := a.Repricings.Past(ctx, in.Site)
+	all, err := a.Repricings.Past(ctx, caller(ctx), in.Site)
 	if err != nil {
-		return repricingList{}, err
+		return repricingList{}, forbidNonAdmin(err)
 	}
 	past, page, err := pageOf(all, in.Paging, func(r reprice.Repricing) string { return newestFirst(r.ID) })
 	return repricingList{each(past, repricingOf), page}, err
@@ -113,7 +113,7 @@ func (a stored) listRepricings(ctx context.Context, in *siteListInput) (repricin
 
 func (a stored) repricingTerms(ctx context.Context, siteID string, days Days, revision int) (reprice.Selection, error) {
 	var span allocation.Span
-	_, err := a.administered(ctx, siteID)
+	_, err := a.history(ctx, siteID)
 	if err == nil {
 		span, err = days.span()
 	}
@@ -125,7 +125,7 @@ func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput)
 	if err != nil {
 		return repricingPreview{}, err
 	}
-	p, err := a.Repricings.Preview(ctx, terms)
+	p, err := a.Repricings.Preview(ctx, caller(ctx), terms)
 	if err != nil {
 		return repricingPreview{}, err
 	}
@@ -146,11 +146,11 @@ func (a stored) postRepricing(ctx context.Context, in *newRepricingInput) (repri
 	} else if err != nil {
 		return repricing{}, err
 	}
-	all, err := a.Repricings.Past(ctx, in.Site)
+	all, err := a.Repricings.Past(ctx, caller(ctx), in.Site)
 	if err != nil {
 		return repricing{}, err
 	}
-	// The store does nothing for a ETag that has been posted, even under other terms.
+	// The store does nothing for an ETag that has been posted, even under other terms.
 	posted, err := find(all, func(r reprice.Repricing) bool { return r.ETag == in.Body.ETag && r.Selection == terms })
 	if err != nil {
 		return repricing{}, errStale

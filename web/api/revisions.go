@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 	"gpuportal/internal/site/sitefile"
@@ -98,31 +99,42 @@ func (a stored) addRevisions() {
 
 func (a stored) revisionOf(r catalog.Revision) revision {
 	state := "past"
-	switch current := a.Catalog.History(r.Site.ID).Current(a.now()); {
+	current := a.Catalog.History(r.Site.ID).Current(a.now())
+	switch {
 	case r.Number == current.Number:
 		state = "in_force"
 	case r.Number > current.Number:
 		state = stateScheduled
 	}
-	return revision{r.Number, state, r.From.UTC(), r.PublishedAt.UTC(), r.By, r.Reason}
+	return revision{Number: r.Number, State: state, From: r.From.UTC(), At: r.PublishedAt.UTC(), By: r.By, Reason: r.Reason}
+}
+
+// history returns the revisions of a published site to its admins.
+func (a stored) history(ctx context.Context, siteID string) (catalog.History, error) {
+	if _, err := a.site(siteID); err != nil {
+		return nil, err
+	}
+	history, err := a.Policy.History(caller(ctx), siteID)
+	return history, forbidNonAdmin(err)
 }
 
 func (a stored) listRevisions(ctx context.Context, in *siteListInput) (revisionList, error) {
-	if _, err := a.administered(ctx, in.Site); err != nil {
+	history, err := a.history(ctx, in.Site)
+	if err != nil {
 		return revisionList{}, err
 	}
-	revisions, page, err := pageOf(a.Catalog.History(in.Site), in.Paging, func(r catalog.Revision) string { return newestFirst(int64(r.Number)) })
+	revisions, page, err := pageOf(history, in.Paging, func(r catalog.Revision) string { return newestFirst(int64(r.Number)) })
 	return revisionList{each(revisions, a.revisionOf), page}, err
 }
 
 func (a stored) numbered(ctx context.Context, in OfRevision) (catalog.Revision, error) {
-	s, err := a.administered(ctx, in.Site)
+	history, err := a.history(ctx, in.Site)
 	if err != nil {
 		return catalog.Revision{}, err
 	}
-	r, found := a.Catalog.History(s.ID).Numbered(in.Revision)
+	r, found := history.Numbered(in.Revision)
 	if !found {
-		return r, huma.Error404NotFound(fmt.Sprintf("%s has no revision %d.", s.Name, in.Revision))
+		return r, huma.Error404NotFound(fmt.Sprintf("%s has no revision %d.", history.Current(a.now()).Site.Name, in.Revision))
 	}
 	return r, nil
 }
@@ -154,12 +166,8 @@ func (a stored) compared(ctx context.Context, in *diffInput) (base, next catalog
 		base, err = a.numbered(ctx, OfRevision{in.AtSite, in.Base})
 		return base, next, err
 	}
-	for _, r := range a.Catalog.History(in.Site) {
-		if r.Number < next.Number {
-			base = r
-		}
-	}
-	return base, next, nil
+	history, err := a.history(ctx, in.Site)
+	return policy.Before(history, next.Number), next, err
 }
 
 func (a stored) getDiff(ctx context.Context, in *diffInput) (diff, error) {

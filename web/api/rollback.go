@@ -73,7 +73,7 @@ func (a stored) reopenRevision(ctx context.Context, in *OfRevision) (draft, erro
 func (a stored) withdrawRevision(ctx context.Context, in *withdrawalInput) (draft, error) {
 	return a.redraft(ctx, &in.OfRevision, func(r catalog.Revision) error {
 		body := cmp.Or(in.Body, &withdrawal{})
-		return staleDraft(a.Policy.WithdrawChoosing(ctx, caller(ctx), in.Site, r.Number, body.Reason, policy.Choice{Keep: body.Keep, ETag: body.ETag}))
+		return listOverwrites(a.Policy.Withdraw(ctx, caller(ctx), in.Site, r.Number, body.Reason, policy.Choice{Keep: body.Keep, ETag: body.ETag}))
 	})
 }
 

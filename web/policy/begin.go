@@ -35,10 +35,10 @@ type beginning struct {
 	fileFaults       sitefile.Faults
 }
 
-// PortalAdmins guards the routes that no admin of a single site may use.
-func PortalAdmins(next http.Handler) http.Handler {
+// MayAddSites guards the routes that add or hide a site, so that no upload is read for one who may not.
+func MayAddSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !adminOf(r).PortalAdmin {
+		if !adminOf(r).Can().AddSites {
 			ui.Refuse(w, r, http.StatusForbidden, "For the portal's admins only", "Only an admin of the whole portal adds or hides sites.")
 			return
 		}

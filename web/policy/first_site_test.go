@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -59,7 +60,7 @@ func TestTheAdminIsLedFromNoSiteToOneWithRates(t *testing.T) {
 	d.browser.Get(link.Review("ours")).Want(http.StatusOK, "1 contradiction", "no rate applies to it in debug")
 
 	// An earlier release let such a site be published.
-	unpriced := spendtest.Must(d.drafts.Draft(t.Context(), "ours")).Site
+	unpriced := spendtest.Must(d.drafts.Draft(t.Context(), account.Operator(), "ours")).Site
 	spendtest.Must(d.Catalog.Publish(t.Context(), catalog.Publication{Site: unpriced, By: "admin", Reason: "test"}))
 	d.browser.Get(home).Want(http.StatusOK, "Jobs in debug may have no price.")
 	d.editOurs(func(s *site.Site) { s.Name = "Ours" })

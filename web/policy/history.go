@@ -19,7 +19,10 @@ import (
 
 // History lists a site's revisions.
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, historyPage(p.Sites.History(frame.DraftOf(r).Site.ID)))
+	history, err := p.Drafts.History(adminOf(r), frame.DraftOf(r).Site.ID)
+	if !ui.Failed(w, r, err) {
+		ui.Render(w, r, http.StatusOK, historyPage(history))
+	}
 }
 
 // comparison is one revision beside another.
@@ -37,14 +40,14 @@ type comparison struct {
 
 // compare answers the request, and reports false, if there is no such revision.
 func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool) {
-	c := comparison{history: p.Sites.History(frame.DraftOf(r).Site.ID), terms: termsOf(r)}
+	history, err := p.Drafts.History(adminOf(r), frame.DraftOf(r).Site.ID)
+	if ui.Failed(w, r, err) {
+		return comparison{}, false
+	}
+	c := comparison{history: history, terms: termsOf(r)}
 	var found bool
 	c.Revision, found = c.history.Numbered(int(form.ID(chi.URLParam(r, "revision"))))
-	for _, earlier := range c.history {
-		if earlier.Number < c.Number {
-			c.against = earlier
-		}
-	}
+	c.against = policy.Before(history, c.Number)
 	if other := r.URL.Query().Get("against"); found && other != "" {
 		c.against, found = c.history.Numbered(int(form.ID(other)))
 	}
@@ -56,11 +59,8 @@ func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool
 	if c.Number < inForce.Number {
 		from = inForce
 	}
-	var err error
-	if c.start, err = p.Limits.StartingPoint(r.Context(), from.Site, c.Site); err != nil {
-		ui.Fail(w, r, err)
-	}
-	return c, err == nil
+	c.start, err = p.Limits.StartingPoint(r.Context(), adminOf(r), from.Site, c.Site)
+	return c, !ui.Failed(w, r, err)
 }
 
 // refuse draws the revision again, with why an action on it was stopped.
@@ -127,7 +127,7 @@ func (p Pages) Withdraw(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	choice := policy.Choice{Keep: policy.Side(r.PostForm.Get("keep")), ETag: r.PostForm.Get("mark")}
-	if err := p.Drafts.WithdrawChoosing(r.Context(), adminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
+	if err := p.Drafts.Withdraw(r.Context(), adminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
 		c.refuse(w, r, err)
 		return
 	}

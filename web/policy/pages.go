@@ -20,14 +20,13 @@ import (
 // Pages are the handlers.
 type Pages struct {
 	Drafts  *policy.Store
-	Sites   *catalog.Catalog
 	Replays *impact.Store
 	Limits  *drift.Store
 }
 
 func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
 
-// asRefusal words for a form the reasons that the catalog has not to publish a site.
+// asRefusal puts the reasons why a site was not published into the words of its forms.
 func asRefusal(next *site.Site, err error) error {
 	if clash, clashed := errors.AsType[*catalog.ClashError](err); clashed {
 		return errcode.Refuse("", "nothing was published, because revision %d, scheduled for %s, %s", clash.Scheduled.Number,
@@ -36,8 +35,8 @@ func asRefusal(next *site.Site, err error) error {
 	if problems, invalid := errors.AsType[site.FieldErrors](err); invalid {
 		return errcode.Refuse("", "nothing was published, because of %s: %s", parts.Label(next, problems[0].Path), problems[0].Message)
 	}
-	if errors.Is(err, catalog.ErrUnchanged) {
-		return errcode.Refuse("", "nothing was published, because the revision in force already says this")
+	if errors.Is(err, policy.ErrDraftChanged) || errors.Is(err, policy.ErrDraftGone) {
+		return errcode.Refuse("", "%s", err) // The page shows the draft as it is now, so its form is only refused.
 	}
 	return err
 }
@@ -55,8 +54,7 @@ func clashWords(clash *catalog.ClashError) string {
 
 func sendSiteFile(w http.ResponseWriter, r *http.Request, s *site.Site, name string) {
 	document, err := sitefile.Marshal(s)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Attach(w, s.ID+"-"+name+".yaml", "application/yaml")

@@ -28,8 +28,6 @@ type review struct {
 	policy.Draft
 	// problems keep it from being published. flaws are in the revision in force too, and do not.
 	problems, flaws site.FieldErrors
-	// scheduled is zero if no revision is.
-	scheduled catalog.Revision
 	// clash is nil unless the scheduled revision stands in the way of publishing.
 	clash *catalog.ClashError
 	// start is where the scheduler's commands lead from.
@@ -42,17 +40,10 @@ type review struct {
 // showReview draws the draft, with why an action on it was refused if one was.
 func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error) {
 	d := frame.DraftOf(r)
-	v := review{Draft: d, problems: d.Problems(), terms: termsOf(r), impact: impact.Load(r.Context(), p.Replays)}
+	v := review{Draft: d, problems: d.Problems(), clash: d.Clash(), terms: termsOf(r), impact: impact.Load(r.Context(), p.Replays)}
 	v.flaws = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.FieldError) bool { return slices.Contains(v.problems, flaw) })
-	scheduled, found := p.Sites.History(d.Site.ID).Scheduled(ui.VisitOf(r.Context()).Now)
-	if found {
-		v.scheduled = scheduled
-	}
-	if found && len(v.problems) == 0 {
-		_, v.clash = scheduled.OnTopOf(d.Base.Site, d.Site)
-	}
 	var err error
-	v.start, err = p.Limits.StartingPoint(r.Context(), d.Base.Site, d.Site)
+	v.start, err = p.Limits.StartingPoint(r.Context(), adminOf(r), d.Base.Site, d.Site)
 	switch {
 	case err != nil:
 		ui.Fail(w, r, err)

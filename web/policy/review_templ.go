@@ -377,7 +377,7 @@ func reviewNotices(v review) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if v.scheduled.Site != nil {
+		if v.Scheduled.Site != nil {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -419,7 +419,7 @@ func reviewNotices(v review) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var19 string
-			templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.To(ctx, link.Revision(v.Site.ID, v.scheduled.Number))).ResolveURL(ctx)
+			templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.To(ctx, link.Revision(v.Site.ID, v.Scheduled.Number))).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/review.templ`, Line: 91, Col: 72}
 			}
@@ -432,7 +432,7 @@ func reviewNotices(v review) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var20 string
-			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(strconv.Itoa(v.scheduled.Number))
+			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(strconv.Itoa(v.Scheduled.Number))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/review.templ`, Line: 91, Col: 118}
 			}
@@ -445,7 +445,7 @@ func reviewNotices(v review) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var21 string
-			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(v.Site.Moment(v.scheduled.From))
+			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(v.Site.Moment(v.Scheduled.From))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/review.templ`, Line: 92, Col: 54}
 			}

@@ -60,8 +60,7 @@ func (h Pages) RevokeSessions(w http.ResponseWriter, r *http.Request) {
 	} else {
 		err = h.Accounts.RevokeSession(r.Context(), visit.Person, form.ID(which))
 	}
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Done(w, r, link.Profile, message)

@@ -58,8 +58,7 @@ func (h Pages) IntoDemo(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	person, err := h.Accounts.DemoPerson(r.Context(), r.PostForm.Get("login"))
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	h.admit(w, r, person, nextOf(r), "")
@@ -72,7 +71,7 @@ func (h Pages) admit(w http.ResponseWriter, r *http.Request, person *account.Per
 		return
 	}
 	first := link.Projects
-	if person.IsAdmin() {
+	if person.Can().OpenAdminPages {
 		first = link.Admin
 	}
 	ui.Done(w, r, cmp.Or(link.Local(next), submit.Waiting(r), first), message)

@@ -85,7 +85,7 @@ func (h Pages) words() (title, purpose string) {
 
 func siteOptions(visit *ui.Visit) []ui.Option {
 	options := visit.AdminOptions()
-	if visit.Person.PortalAdmin {
+	if visit.Person.CanAt("").ManageTokens {
 		options = append([]ui.Option{{Label: "All sites"}}, options...)
 	}
 	return options

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/scheduler/setting"
@@ -41,7 +42,7 @@ func (f fixture) record(report setting.LimitsReport) bool {
 
 func (f fixture) want(s *site.Site, want ...string) drift.Comparison {
 	f.t.Helper()
-	c, err := f.Compare(f.t.Context(), s)
+	c, err := f.Compare(f.t.Context(), account.Operator(), s)
 	if err != nil {
 		f.t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
 )
@@ -34,11 +35,11 @@ func (d Difference) Mirror(s *site.Site) {
 
 // StartingPoint returns the site from which commands lead to next: old, with whatever the scheduler already has as next wants it.
 // So nothing that was taken from the scheduler is offered back to it. A nil old stays nil.
-func (st *Store) StartingPoint(ctx context.Context, old, next *site.Site) (*site.Site, error) {
+func (st *Store) StartingPoint(ctx context.Context, who *account.Person, old, next *site.Site) (*site.Site, error) {
 	if old == nil {
 		return old, nil
 	}
-	c, err := st.Compare(ctx, old)
+	c, err := st.Compare(ctx, who, old)
 	if err != nil || len(c.Differences)+len(c.Unlisted) == 0 {
 		return old, err
 	}

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/scheduler/setting"
@@ -96,7 +98,10 @@ func (c Comparison) Current() bool {
 }
 
 // Compare sets a site beside the latest limits of each of its servers.
-func (st *Store) Compare(ctx context.Context, s *site.Site) (Comparison, error) {
+func (st *Store) Compare(ctx context.Context, who *account.Person, s *site.Site) (Comparison, error) {
+	if err := policy.Authorize(who, s.ID); err != nil {
+		return Comparison{}, err
+	}
 	rows, err := db.New(st.database.Pool).ListSchedulerLimits(ctx, s.ID)
 	if err != nil {
 		return Comparison{}, err

@@ -11,13 +11,13 @@ import (
 	"gpuportal/internal/site"
 )
 
-// ErrOutdated is the refusal of an ID or a ETag that stands for no difference any more.
-var ErrOutdated = errcode.Refuse("", "the scheduler or the site has changed since you looked; open Drift again")
+// ErrOutdated is the refusal of an ID or an ETag that stands for no difference any more.
+var ErrOutdated = errcode.New(errcode.Conflict, "that stands for no difference now. Read the drift again")
 
-// Take puts the scheduler's side of the differences that an ID or a ETag stands for into the draft of the site in force.
+// Take puts the scheduler's side of the differences that an ID or an ETag stands for into the draft of the site in force.
 // It returns the draft, and how many they were. It replaces an edit only with the draft's ETag, and else returns a policy.OverwriteError.
 func (st *Store) Take(ctx context.Context, drafts *policy.Store, who *account.Person, inForce *site.Site, id, draftETag string) (policy.Draft, int, error) {
-	c, err := st.Compare(ctx, inForce)
+	c, err := st.Compare(ctx, who, inForce)
 	if err != nil {
 		return policy.Draft{}, 0, err
 	}

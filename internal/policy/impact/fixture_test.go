@@ -84,9 +84,9 @@ func charge(price string) func(*site.Site) {
 }
 
 func (f *fixture) replay(d policy.Draft) impact.Replay {
-	must(f.Of(f.t.Context(), d))
+	must(f.Of(f.t.Context(), account.Operator(), d))
 	must(0, f.Work(f.t.Context()))
-	return must(f.Of(f.t.Context(), d))
+	return must(f.Of(f.t.Context(), account.Operator(), d))
 }
 
 func (f *fixture) award(code, first, last, sbu string) {
@@ -137,8 +137,8 @@ func (f *fixture) importText(text string) {
 // ids lists the jobs on every page.
 func (f *fixture) ids(d policy.Draft, filter impact.Filter) []string {
 	var ids []string
-	for filter.Replay = must(f.Of(f.t.Context(), d)).ID(); ; {
-		page := must(f.Jobs(f.t.Context(), d, filter))
+	for filter.Replay = must(f.Of(f.t.Context(), account.Operator(), d)).ID(); ; {
+		page := must(f.Jobs(f.t.Context(), account.Operator(), d, filter))
 		for _, j := range page.Jobs {
 			ids = append(ids, j.Facts.ID)
 		}

@@ -3,11 +3,12 @@ package impact
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"strings"
 	"unicode/utf8"
 
+	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres/db"
@@ -15,7 +16,7 @@ import (
 )
 
 // ErrOutdated is returned for a row of a result that is no longer that of the draft.
-var ErrOutdated = errors.New("the draft or its replay has changed")
+var ErrOutdated = errcode.New(errcode.Conflict, "that is not the finished replay of the draft as it stands. Read the draft's impact again")
 
 // Effect is one thing that a draft may do to a run.
 type Effect string
@@ -61,8 +62,8 @@ type Page struct {
 const usualPageSize = 50
 
 // Finished returns the replay with that ID, or ErrOutdated unless its result is that of the draft.
-func (st *Store) Finished(ctx context.Context, d policy.Draft, id int64) (Replay, error) {
-	replay, err := st.read(ctx, d.Site.ID)
+func (st *Store) Finished(ctx context.Context, who *account.Person, d policy.Draft, id int64) (Replay, error) {
+	replay, err := st.read(ctx, who, d.Site.ID)
 	if err == nil && (replay.Result == nil || replay.etag != d.ETag() || replay.attempt != id) {
 		return Replay{}, ErrOutdated
 	}
@@ -70,8 +71,8 @@ func (st *Store) Finished(ctx context.Context, d policy.Draft, id int64) (Replay
 }
 
 // Jobs returns the runs behind a row of a result.
-func (st *Store) Jobs(ctx context.Context, d policy.Draft, f Filter) (Page, error) {
-	replay, err := st.Finished(ctx, d, f.Replay)
+func (st *Store) Jobs(ctx context.Context, who *account.Person, d policy.Draft, f Filter) (Page, error) {
+	replay, err := st.Finished(ctx, who, d, f.Replay)
 	if err != nil {
 		return Page{}, err
 	}

@@ -2,6 +2,7 @@
 package impact
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/catalog"
@@ -31,7 +33,7 @@ const (
 	keptFor = job.Day
 )
 
-// Store is safe for concurrent use, by any number of processes. It knows nothing of who may see what.
+// Store is safe for concurrent use, by any number of processes. A replay is for those who may edit its site's policy.
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
@@ -78,8 +80,8 @@ func Replayable(d policy.Draft) error {
 }
 
 // Of returns the replay of a draft as it stands, and asks for one if there is none.
-func (st *Store) Of(ctx context.Context, d policy.Draft) (Replay, error) {
-	last, err := st.read(ctx, d.Site.ID)
+func (st *Store) Of(ctx context.Context, who *account.Person, d policy.Draft) (Replay, error) {
+	last, err := st.read(ctx, who, d.Site.ID)
 	if err != nil {
 		return last, err
 	}
@@ -89,9 +91,9 @@ func (st *Store) Of(ctx context.Context, d policy.Draft) (Replay, error) {
 	case err != nil || recent && last.etag == d.ETag() && !overtaken:
 		return last, err
 	case recent && last.Chosen:
-		return st.Start(ctx, d, last.Span)
+		return st.Start(ctx, who, d, last.Span)
 	}
-	return st.Start(ctx, d, st.UsualSpan(d))
+	return st.Start(ctx, who, d, st.UsualSpan(d))
 }
 
 // overtaken reports whether a finished replay is older than a recorded change at its site, such as an award or an upload of runs.
@@ -108,8 +110,8 @@ func (st *Store) overtaken(ctx context.Context, siteID string, r Replay) (bool, 
 }
 
 // Start asks for a replay, in place of the site's last.
-func (st *Store) Start(ctx context.Context, d policy.Draft, span allocation.Span) (Replay, error) {
-	if err := Replayable(d); err != nil {
+func (st *Store) Start(ctx context.Context, who *account.Person, d policy.Draft, span allocation.Span) (Replay, error) {
+	if err := cmp.Or(policy.Authorize(who, d.Site.ID), Replayable(d)); err != nil {
 		return Replay{}, err
 	}
 	r := Replay{Span: span, Chosen: span != st.UsualSpan(d), AskedAt: st.now()}
@@ -126,7 +128,10 @@ func (st *Store) UsualSpan(d policy.Draft) allocation.Span {
 }
 
 // read returns the zero Replay for a site that has had none.
-func (st *Store) read(ctx context.Context, siteID string) (Replay, error) {
+func (st *Store) read(ctx context.Context, who *account.Person, siteID string) (Replay, error) {
+	if err := policy.Authorize(who, siteID); err != nil {
+		return Replay{}, err
+	}
 	row, err := db.New(st.database.Pool).GetReplay(ctx, siteID)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Replay{}, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
 )
@@ -97,7 +98,7 @@ func (w *worker) replay(ctx context.Context) (err error) {
 		}
 	}()
 	siteID := w.row.SiteID
-	draft, err := w.drafts.Draft(ctx, siteID)
+	draft, err := w.drafts.Draft(ctx, account.Operator(), siteID)
 	if errors.Is(err, errcode.ErrNotFound) || err == nil && draft.ETag() != w.row.ETag {
 		return errSuperseded
 	} else if err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
@@ -21,15 +22,15 @@ func TestAResultIsOnlyEverThatOfTheDraftAsItStands(t *testing.T) {
 	same(t, 1, earlier.Result.Refused)
 
 	d := f.edit(allow(8))
-	if _, err := f.Jobs(ctx, d, impact.Filter{Replay: earlier.ID()}); !errors.Is(err, impact.ErrOutdated) {
+	if _, err := f.Jobs(ctx, account.Operator(), d, impact.Filter{Replay: earlier.ID()}); !errors.Is(err, impact.ErrOutdated) {
 		t.Errorf("the earlier draft's jobs give %v", err)
 	}
-	same(t, nil, must(f.Of(ctx, d)).Result)
+	same(t, nil, must(f.Of(ctx, account.Operator(), d)).Result)
 
 	// It is edited again before any server takes the replay up.
 	latest := f.edit(allow(22))
 	must(0, f.Work(ctx))
-	same(t, nil, must(f.Of(ctx, d)).Result)
+	same(t, nil, must(f.Of(ctx, account.Operator(), d)).Result)
 	same(t, 0, f.replay(latest).Result.Refused)
 	same(t, 0, f.count("SELECT count(*) FROM replayed_runs"))
 }
@@ -42,7 +43,7 @@ func (f *fixture) count(query string) (n int) {
 func TestChosenDaysOutlastAnEditAndNoResultOutlastsADay(t *testing.T) {
 	f := open(t, "cabeus")
 	f.add(run{asked: 20 * h, ran: h, daysAgo: 200})
-	must(f.Start(t.Context(), f.edit(allow(16)), allocation.Span{First: day("2024-01-01"), Last: day("2024-12-31")}))
+	must(f.Start(t.Context(), account.Operator(), f.edit(allow(16)), allocation.Span{First: day("2024-01-01"), Last: day("2024-12-31")}))
 	d := f.edit(allow(8))
 	same(t, 1, f.replay(d).Result.Refused)
 	f.now = f.now.Add(24 * h)
@@ -57,7 +58,7 @@ func TestAnAwardMadeSinceAReplayStartsAnother(t *testing.T) {
 	f.now = f.now.Add(time.Minute)
 	same(t, before.ID(), f.replay(d).ID())
 	f.award("s1001", "2025-01-01", "2025-12-31", "50")
-	same(t, nil, must(f.Of(t.Context(), d)).Result)
+	same(t, nil, must(f.Of(t.Context(), account.Operator(), d)).Result)
 	after := f.replay(d)
 	same(t, true, after.Result != nil && after.ID() != before.ID())
 }
@@ -66,7 +67,7 @@ func TestAnAwardMadeSinceAReplayStartsAnother(t *testing.T) {
 func (f *fixture) stall(ctx context.Context, d policy.Draft) (release func() error) {
 	lock, ended := must(f.database.Pool.Begin(f.t.Context())), make(chan error)
 	must(lock.Exec(f.t.Context(), "LOCK saved_jobs"))
-	must(f.Of(ctx, d))
+	must(f.Of(ctx, account.Operator(), d))
 	go func() { ended <- f.Work(ctx) }()
 	for f.count("SELECT count(*) FROM pg_locks WHERE relation = 'saved_jobs'::regclass AND NOT granted") == 0 {
 		time.Sleep(5 * time.Millisecond)
@@ -99,20 +100,20 @@ func TestASlowServerCannotWriteOverALaterReplay(t *testing.T) {
 	f.add(run{asked: 20 * h, ran: h})
 	release := f.stall(ctx, f.edit(allow(16)))
 	d := f.edit(allow(22))
-	must(f.Of(ctx, d))
+	must(f.Of(ctx, account.Operator(), d))
 	must(0, release())
-	same(t, 0, must(f.Of(ctx, d)).Result.Refused)
+	same(t, 0, must(f.Of(ctx, account.Operator(), d)).Result.Refused)
 }
 
 func TestAReplayThatFailsSaysSoAndCanBeTriedAgain(t *testing.T) {
 	f, ctx := open(t, "cabeus"), t.Context()
 	d := f.edit(allow(16))
-	asked := must(f.Of(ctx, d))
+	asked := must(f.Of(ctx, account.Operator(), d))
 	must(f.database.Pool.Exec(ctx, "ALTER TABLE saved_jobs RENAME TO away"))
-	if err := f.Work(ctx); err == nil || !must(f.Of(ctx, d)).Failed {
+	if err := f.Work(ctx); err == nil || !must(f.Of(ctx, account.Operator(), d)).Failed {
 		t.Errorf("the replay has not failed: %v", err)
 	}
 	must(f.database.Pool.Exec(ctx, "ALTER TABLE away RENAME TO saved_jobs"))
-	must(f.Start(ctx, d, asked.Span))
+	must(f.Start(ctx, account.Operator(), d, asked.Span))
 	same(t, true, f.replay(d).Result.None())
 }

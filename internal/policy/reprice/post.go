@@ -20,13 +20,13 @@ import (
 	"gpuportal/internal/usage"
 )
 
-// ErrOutdated is the refusal of a ETag that is not that of the preview as it would be now.
+// ErrOutdated is the refusal of an ETag that is not that of the preview as it would be now.
 var ErrOutdated = errcode.Refuse("", "nothing was posted, because the ledger has changed since your preview; check this one")
 
 // Post makes the corrections of the preview with that ETag, all or none. Sent again, it does nothing more.
 func (st *Store) Post(ctx context.Context, who *account.Person, selection Selection, etag, reason string) error {
-	if !who.Administers(selection.Site) {
-		return errcode.ErrNotFound
+	if err := policy.Authorize(who, selection.Site); err != nil {
+		return err
 	}
 	reason, err := audit.CleanReason(reason, policy.LongestReason)
 	if err != nil {
@@ -105,12 +105,15 @@ type Repricing struct {
 }
 
 // Past returns a site's re-pricings, the latest first.
-func (st *Store) Past(ctx context.Context, siteID string) ([]Repricing, error) {
+func (st *Store) Past(ctx context.Context, who *account.Person, siteID string) ([]Repricing, error) {
+	if err := policy.Authorize(who, siteID); err != nil {
+		return nil, err
+	}
 	rows, err := db.New(st.database.Pool).ListRepricings(ctx, siteID)
 	past := make([]Repricing, len(rows))
 	for i, row := range rows {
 		span := allocation.Span{First: usage.DayOf(row.FirstDay.Time), Last: usage.DayOf(row.LastDay.Time)}
-		past[i] = Repricing{Selection{siteID, span, row.Revision}, row.MadeAt, row.MadeBy, row.Reason, row.ID, row.ETag}
+		past[i] = Repricing{Selection: Selection{siteID, span, row.Revision}, At: row.MadeAt, By: row.MadeBy, Reason: row.Reason, ID: row.ID, ETag: row.ETag}
 	}
 	return past, err
 }

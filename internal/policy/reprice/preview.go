@@ -13,10 +13,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/policy"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -66,17 +68,11 @@ type Line struct {
 // Correction is what the award gets back, and is negative for a higher charge.
 func (l Line) Correction() job.Amount { return l.Charged.Sub(l.Repriced) }
 
-// Revisions returns those that a period may be priced by: all that have been in force, the latest first.
-func (st *Store) Revisions(siteID string) []catalog.Revision {
-	history := st.sites.History(siteID)
-	current := history.Current(st.now()).Number
-	revisions := slices.DeleteFunc(slices.Clone(history), func(r catalog.Revision) bool { return r.Number > current })
-	slices.Reverse(revisions)
-	return revisions
-}
-
 // Preview changes nothing.
-func (st *Store) Preview(ctx context.Context, selection Selection) (preview Preview, err error) {
+func (st *Store) Preview(ctx context.Context, who *account.Person, selection Selection) (preview Preview, err error) {
+	if err := policy.Authorize(who, selection.Site); err != nil {
+		return Preview{}, err
+	}
 	err = st.database.InSnapshot(ctx, func(tx pgx.Tx) error {
 		past, err := db.New(tx).ListRepricings(ctx, selection.Site)
 		if err == nil {
@@ -89,17 +85,17 @@ func (st *Store) Preview(ctx context.Context, selection Selection) (preview Prev
 
 // survey prices the runs anew, and hands their corrections to keep a page at a time. The site has had so many earlier re-pricings.
 func (st *Store) survey(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
-	revisions := st.Revisions(selection.Site)
-	at := slices.IndexFunc(revisions, func(r catalog.Revision) bool { return r.Number == selection.Revision })
-	if at < 0 {
+	history := st.sites.History(selection.Site)
+	revision, found := history.Numbered(selection.Revision)
+	if !found || revision.Number > history.Current(st.now()).Number {
 		return Preview{}, errcode.Refuse("revision", "choose a revision that has been in force")
 	}
 	calendar, err := st.projects.In(tx).Calendar(ctx, selection.Site)
 	if err != nil {
 		return Preview{}, err
 	}
-	renames := st.sites.History(revisions[at].Site.ID).RenamesUpTo(revisions[at].Number)
-	s := surveyor{site: revisions[at].Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
+	renames := history.RenamesUpTo(revision.Number)
+	s := surveyor{site: revision.Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
 	fmt.Fprintln(s.digest, selection.Site, selection.First, selection.Last, selection.Revision, earlier)
 	err = usage.WalkOn(ctx, tx, usage.Filter{Site: selection.Site, From: selection.First, To: selection.Last}, func(runs []usage.Run) error {
 		corrected, err := latestCorrections(ctx, db.New(tx), runs)

@@ -60,7 +60,7 @@ func selection(first, last string, revision int) reprice.Selection {
 var always = selection("2025-01-01", "2027-03-01", 2)
 
 func (f *fixture) preview(selection reprice.Selection) reprice.Preview {
-	return must(f.store.Preview(f.t.Context(), selection))
+	return must(f.store.Preview(f.t.Context(), account.Operator(), selection))
 }
 
 func (f *fixture) post(selection reprice.Selection) {

@@ -519,50 +519,37 @@ func (q *Queries) PasswordHash(ctx context.Context, id int64) (string, error) {
 	return password_hash, err
 }
 
-const peopleByID = `-- name: PeopleByID :many
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details WHERE id = ANY($1::bigint[]) ORDER BY login
-`
-
-func (q *Queries) PeopleByID(ctx context.Context, ids []int64) ([]PersonDetail, error) {
-	rows, err := q.db.Query(ctx, peopleByID, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PersonDetail
-	for rows.Next() {
-		var i PersonDetail
-		if err := rows.Scan(
-			&i.ID,
-			&i.Login,
-			&i.Name,
-			&i.Email,
-			&i.PortalAdmin,
-			&i.Disabled,
-			&i.SignedInAt,
-			&i.HasPassword,
-			&i.SingleSignOn,
-			&i.AddedBy,
-			&i.AdminSites,
-			&i.UserSites,
-			&i.UserNames,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const personByEmail = `-- name: PersonByEmail :one
 SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details WHERE email <> '' AND lower(email) = lower($1)
 `
 
 func (q *Queries) PersonByEmail(ctx context.Context, email string) (PersonDetail, error) {
 	row := q.db.QueryRow(ctx, personByEmail, email)
+	var i PersonDetail
+	err := row.Scan(
+		&i.ID,
+		&i.Login,
+		&i.Name,
+		&i.Email,
+		&i.PortalAdmin,
+		&i.Disabled,
+		&i.SignedInAt,
+		&i.HasPassword,
+		&i.SingleSignOn,
+		&i.AddedBy,
+		&i.AdminSites,
+		&i.UserSites,
+		&i.UserNames,
+	)
+	return i, err
+}
+
+const personByID = `-- name: PersonByID :one
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details WHERE id = $1
+`
+
+func (q *Queries) PersonByID(ctx context.Context, id int64) (PersonDetail, error) {
+	row := q.db.QueryRow(ctx, personByID, id)
 	var i PersonDetail
 	err := row.Scan(
 		&i.ID,

@@ -1,8 +1,8 @@
 -- name: LockPeople :exec
 SELECT pg_advisory_xact_lock('people'::regclass::oid::bigint);
 
--- name: PeopleByID :many
-SELECT * FROM person_details WHERE id = ANY(@ids::bigint[]) ORDER BY login;
+-- name: PersonByID :one
+SELECT * FROM person_details WHERE id = $1;
 
 -- name: PersonByLogin :one
 SELECT * FROM person_details WHERE login = $1;

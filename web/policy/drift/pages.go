@@ -52,11 +52,10 @@ func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) 
 	}
 	v.site, v.draft, v.base = d.Base.Site, d.Site, d.Base
 	var err error
-	if v.Comparison, err = p.Limits.Compare(r.Context(), v.site); err == nil {
+	if v.Comparison, err = p.Limits.Compare(r.Context(), ui.VisitOf(r.Context()).Person, v.site); err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
 	}
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Render(w, r, status, page(v))
@@ -77,8 +76,7 @@ func (p Pages) Take(w http.ResponseWriter, r *http.Request) {
 		p.show(w, r, http.StatusConflict, stopped)
 		return
 	}
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Done(w, r, link.Drift(inForce.ID), "The draft has "+job.Count(taken, "value")+" from the scheduler. Nothing changes for users until you publish.")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/setting"
@@ -93,7 +94,7 @@ func TestOnlyAValueThatWasSeenIsTaken(t *testing.T) {
 	admin := portal.As(portal.SiteAdmin("admin", "cabeus"))
 	report(t, portal, pbspl4, "")
 	s, _ := portal.Catalog.Site("cabeus", portal.Now())
-	seen, err := portal.Drift.Compare(t.Context(), s)
+	seen, err := portal.Drift.Compare(t.Context(), account.Operator(), s)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -38,7 +38,7 @@ func newDesk(t *testing.T) *desk {
 
 func (d *desk) draft(siteID string) policy.Draft {
 	d.t.Helper()
-	draft, err := d.drafts.Draft(d.t.Context(), siteID)
+	draft, err := d.drafts.Draft(d.t.Context(), account.Operator(), siteID)
 	if err != nil {
 		d.t.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/policy"
-	"gpuportal/internal/site"
 	"gpuportal/web/ui"
 )
 
@@ -18,17 +17,12 @@ type draftKey struct{}
 func LoadDraft(drafts *policy.Store) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			visit, id := ui.VisitOf(r.Context()), chi.URLParam(r, "site")
-			if !visit.Person.Administers(id) || !site.IsID(id) {
-				ui.NotFound(w, r)
+			visit := ui.VisitOf(r.Context())
+			draft, err := drafts.Draft(r.Context(), visit.Person, chi.URLParam(r, "site"))
+			if ui.Failed(w, r, err) {
 				return
 			}
-			draft, err := drafts.Draft(r.Context(), id)
-			if err != nil {
-				ui.Fail(w, r, err)
-				return
-			}
-			visit.Site = visit.SiteByID(id)
+			visit.Site = visit.SiteByID(draft.Site.ID)
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), draftKey{}, draft)))
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/policy/reprice"
@@ -40,12 +41,14 @@ func Load(ctx context.Context, replays *impact.Store) View {
 		return v
 	}
 	var err error
-	if v.replay, err = replays.Of(ctx, d); err != nil {
+	if v.replay, err = replays.Of(ctx, ui.VisitOf(ctx).Person, d); err != nil {
 		ui.VisitOf(ctx).Log.ErrorContext(ctx, "could not read a replay", "site", d.Site.ID, "error", err)
 		v.replay.Failed = true
 	}
 	return v
 }
+
+func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
 
 func isFragment(r *http.Request) bool { return r.Header.Get("HX-Request") != "" }
 
@@ -73,7 +76,7 @@ func (p Pages) Start(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		v.fault = ui.Sentence(err)
 	} else if v.replayable {
-		if v.replay, err = p.Replays.Start(r.Context(), v.draft, span); err != nil {
+		if v.replay, err = p.Replays.Start(r.Context(), adminOf(r), v.draft, span); err != nil {
 			ui.Fail(w, r, err)
 			return
 		}

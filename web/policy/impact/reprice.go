@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -21,7 +22,7 @@ import (
 
 type repricing struct {
 	typed     url.Values
-	revisions []catalog.Revision
+	revisions []ui.Option
 	past      []reprice.Repricing
 	terms     reprice.Selection
 	// preview is nil until days and a revision have been chosen.
@@ -29,19 +30,11 @@ type repricing struct {
 	fault   form.Faults
 }
 
-func (v repricing) revisionOptions() []ui.Option {
-	options := make([]ui.Option, len(v.revisions))
-	for i, r := range v.revisions {
-		number := strconv.Itoa(r.Number)
-		options[i] = ui.Option{Value: number, Label: number + " · " + r.Reason}
-	}
-	return options
-}
-
 func termsOf(r *http.Request) (reprice.Selection, error) {
 	terms := reprice.Selection{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision")))}
 	var err error
-	switch terms.Span, err = jobs.Days(r.Form, allocation.Span{}); {
+	terms.Span, err = jobs.Days(r.Form, allocation.Span{})
+	switch {
 	case err != nil:
 		return terms, errcode.Refuse("", "%s", err)
 	case terms.First == 0 || terms.Last == 0:
@@ -57,7 +50,7 @@ func (p Pages) Preview(w http.ResponseWriter, r *http.Request) { p.drawRepricing
 func (p Pages) Reprice(w http.ResponseWriter, r *http.Request) {
 	terms, err := termsOf(r)
 	if err == nil {
-		err = p.Repricings.Post(r.Context(), ui.VisitOf(r.Context()).Person, terms, r.PostForm.Get("mark"), r.PostForm.Get("reason"))
+		err = p.Repricings.Post(r.Context(), adminOf(r), terms, r.PostForm.Get("mark"), r.PostForm.Get("reason"))
 	}
 	if err != nil {
 		p.drawRepricing(w, r, err)
@@ -68,16 +61,13 @@ func (p Pages) Reprice(w http.ResponseWriter, r *http.Request) {
 
 // drawRepricing shows a fresh preview, under the reason why the last could not be posted if there is one.
 func (p Pages) drawRepricing(w http.ResponseWriter, r *http.Request, refusal error) {
-	siteID := frame.DraftOf(r).Site.ID
-	v := repricing{typed: r.Form, revisions: p.Repricings.Revisions(siteID)}
-	if len(v.revisions) == 0 {
+	inForce := frame.DraftOf(r).Base
+	if inForce.Site == nil {
 		ui.NotFound(w, r)
 		return
 	}
-	var err error
-	if v.past, err = p.Repricings.Past(r.Context(), siteID); err == nil && r.Form.Has("revision") {
-		err = p.preview(r, &v)
-	}
+	v := repricing{typed: r.Form}
+	err := p.loadRepricing(r, inForce, &v)
 	if err = cmp.Or(refusal, err); err == nil {
 		ui.Render(w, r, http.StatusOK, repricePage(v))
 		return
@@ -88,11 +78,22 @@ func (p Pages) drawRepricing(w http.ResponseWriter, r *http.Request, refusal err
 	})
 }
 
-func (p Pages) preview(r *http.Request, v *repricing) (err error) {
+// loadRepricing offers the revisions that have been in force, the latest first, and previews by one if it has been chosen.
+func (p Pages) loadRepricing(r *http.Request, inForce catalog.Revision, v *repricing) (err error) {
+	for _, revision := range slices.Backward(ui.VisitOf(r.Context()).History(inForce.Site.ID)) {
+		if revision.Number <= inForce.Number {
+			number := strconv.Itoa(revision.Number)
+			v.revisions = append(v.revisions, ui.Option{Value: number, Label: number + " · " + revision.Reason})
+		}
+	}
+	v.past, err = p.Repricings.Past(r.Context(), adminOf(r), inForce.Site.ID)
+	if err != nil || !r.Form.Has("revision") {
+		return err
+	}
 	if v.terms, err = termsOf(r); err != nil {
 		return err
 	}
-	preview, err := p.Repricings.Preview(r.Context(), v.terms)
+	preview, err := p.Repricings.Preview(r.Context(), adminOf(r), v.terms)
 	if err == nil {
 		v.preview = &preview
 	}

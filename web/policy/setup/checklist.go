@@ -42,6 +42,7 @@ type checklist struct {
 	site                *site.Site
 	assumed             []site.Path
 	first, ofSite, rest []task
+	canAddSites         bool
 }
 
 // Show draws the checklist of the visit's site.
@@ -52,12 +53,13 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	runs, runsErr := p.usage(r.Context(), c.site)
 	limits, limitsErr := p.drift(r.Context(), c.site)
 	collector, collectorErr := p.collector(r.Context(), c.site)
-	drafts, draftsErr := p.Drafts.Drafts(r.Context())
-	if err := errors.Join(projectsErr, runsErr, limitsErr, collectorErr, draftsErr); err != nil {
+	listing, listingErr := p.Drafts.List(r.Context(), visit.Person)
+	if err := errors.Join(projectsErr, runsErr, limitsErr, collectorErr, listingErr); err != nil {
 		ui.Fail(w, r, err)
 		return
 	}
-	c.first = append(upgrades(visit, drafts), ownSite(visit, drafts, projects.done)...)
+	c.canAddSites = listing.CanAddSites
+	c.first = append(upgrades(listing), ownSite(visit, listing, projects.done)...)
 	c.ofSite = append(missingRates(c.site), collector, limits, projects, runs)
 	ui.Render(w, r, http.StatusOK, page(c))
 }
@@ -77,26 +79,25 @@ func missingRates(s *site.Site) []task {
 }
 
 // upgrades tells of each of the admin's sites for which a release offers changes.
-func upgrades(visit *ui.Visit, drafts []policy.Edited) []task {
+func upgrades(listing policy.Listing) []task {
 	var tasks []task
-	for _, d := range drafts {
-		s := visit.SiteByID(d.SiteID)
-		if s != nil && visit.Person.Administers(s.ID) && d.Upgrade != (policy.Upgrade{}) {
-			tasks = append(tasks, task{state: frame.UpgradeNews(s.Name, d.Upgrade), action: "Review the draft", address: link.Review(s.ID)})
+	for _, s := range listing.Sites {
+		if s.Upgrade != (policy.Upgrade{}) {
+			tasks = append(tasks, task{state: frame.UpgradeNews(s.Site.Name, s.Upgrade), action: "Review the draft", address: link.Review(s.Site.ID)})
 		}
 	}
 	return tasks
 }
 
 // ownSite is the portal admin's first task: a site of the centre's own, begun and then published.
-func ownSite(visit *ui.Visit, drafts []policy.Edited, inUse bool) []task {
-	if !visit.Person.PortalAdmin {
+func ownSite(visit *ui.Visit, listing policy.Listing, inUse bool) []task {
+	if !listing.CanAddSites {
 		return nil
 	}
 	var tasks []task
-	for _, d := range drafts {
-		if visit.SiteByID(d.SiteID) == nil {
-			tasks = append(tasks, task{state: "The new site " + d.SiteID + " is a draft, which users do not see.", action: "Review and publish it", address: link.Review(d.SiteID)})
+	for _, s := range listing.Sites {
+		if s.InForce.Site == nil {
+			tasks = append(tasks, task{state: "The new site " + s.Site.ID + " is a draft, which users do not see.", action: "Review and publish it", address: link.Review(s.Site.ID)})
 		}
 	}
 	edited := func(s *site.Site) bool {

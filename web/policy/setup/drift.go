@@ -8,10 +8,11 @@ import (
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
+	"gpuportal/web/ui"
 )
 
 func (p Page) drift(ctx context.Context, s *site.Site) (task, error) {
-	c, err := p.Drift.Compare(ctx, s)
+	c, err := p.Drift.Compare(ctx, ui.VisitOf(ctx).Person, s)
 	t := task{title: "Scheduler", action: "See the drift", address: link.Drift(s.ID)}
 	failing := slices.IndexFunc(c.Readings, func(r drift.Reading) bool { return r.Failure != "" })
 	switch {
