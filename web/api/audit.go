@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -62,7 +63,7 @@ func (a stored) listEvents(ctx context.Context, in *auditInput) (auditEventList,
 
 func (a stored) listProjectEvents(ctx context.Context, in *projectListInput) (auditEventList, error) {
 	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
+	if err := cmp.Or(err, p.Rights(viewer(ctx)).MustSeeAll()); err != nil {
 		return auditEventList{}, err
 	}
 	return a.events(ctx, account.Operator(), audit.Filter{Project: p.ID}, in.Paging)

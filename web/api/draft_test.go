@@ -19,7 +19,9 @@ const (
 
 func etagOf(t *testing.T, reply *webtest.Reply) string {
 	t.Helper()
-	return decode[struct{ ETag string }](t, reply.Body).ETag
+	return decode[struct {
+		ETag string `json:"mark"`
+	}](t, reply.Body).ETag
 }
 
 func marked(etag, more string) string { return fmt.Sprintf(`{"mark": %q, %s}`, etag, more) }
