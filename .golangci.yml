@@ -141,6 +141,10 @@ linters:
           files: ["**/internal/account/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
             *catalog, &account gpuportal/internal/account]
+        access:
+          <<: *in-order
+          files: ["**/internal/access/**", "!$test"]
+          allow: [*errcode, *account, &access gpuportal/internal/access]
         usage:
           <<: *in-order
           files: ["**/internal/usage/**", "!$test"]

@@ -90,8 +90,7 @@ func (c Config) sendToSignIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	kept, err := c.forms().Keep(w, r)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	address := link.ThenTo(link.SignIn, cmp.Or(kept, ui.VisitOf(r.Context()).Address))

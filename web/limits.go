@@ -25,7 +25,8 @@ type timerKey struct{}
 // limitTime stops the work for a request that has run out of time. The server's own time-outs close its connection.
 func (c Config) limitTime(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, change := r.Context(), submit.IsChange(r)
+		ctx := r.Context()
+		change := submit.IsChange(r)
 		if change {
 			// A second click drops the first one's connection. Its change must not stop half made, nor its answer be lost.
 			ctx = context.WithoutCancel(ctx)
@@ -53,7 +54,8 @@ func longRunning(next http.Handler) http.Handler {
 
 func allowTime(w http.ResponseWriter, r *http.Request) {
 	r.Context().Value(timerKey{}).(*time.Timer).Reset(longRunningTime)
-	connection, deadline := http.NewResponseController(w), time.Now().Add(longRunningTime)
+	connection := http.NewResponseController(w)
+	deadline := time.Now().Add(longRunningTime)
 	_ = connection.SetReadDeadline(deadline) // A writer that is no connection has no deadlines.
 	_ = connection.SetWriteDeadline(deadline)
 }

@@ -69,7 +69,8 @@ func refuseCrossSite() func(http.Handler) http.Handler {
 // chooseSite makes the site in the address the visit's own.
 func chooseSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		visit, id := ui.VisitOf(r.Context()), chi.URLParam(r, "site")
+		visit := ui.VisitOf(r.Context())
+		id := chi.URLParam(r, "site")
 		visit.Site = visit.SiteByID(id)
 		if visit.Site == nil {
 			ui.Refuse(w, r, http.StatusNotFound, "No such site", "This portal has no site called "+job.Quote(id)+".")

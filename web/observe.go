@@ -17,9 +17,12 @@ func (c Config) observe(next http.Handler) http.Handler {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		began, reply := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
+		began := time.Now()
+		reply := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(reply, r)
-		route, status, took := "other", cmp.Or(reply.Status(), http.StatusOK), time.Since(began)
+		route := "other"
+		status := cmp.Or(reply.Status(), http.StatusOK)
+		took := time.Since(began)
 		if pattern := chi.RouteContext(r.Context()).RoutePattern(); pattern != "" && (r.Method == http.MethodGet || r.Method == http.MethodPost || r.Method == http.MethodDelete) {
 			route = r.Method + " " + pattern
 		}

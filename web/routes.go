@@ -99,7 +99,8 @@ func New(c Config) chi.Router {
 }
 
 func methodNotAllowed(w http.ResponseWriter, r *http.Request) {
-	routes, path := chi.RouteContext(r.Context()).Routes, cmp.Or(r.URL.RawPath, r.URL.Path)
+	routes := chi.RouteContext(r.Context()).Routes
+	path := cmp.Or(r.URL.RawPath, r.URL.Path)
 	allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, func(method string) bool {
 		return !routes.Match(chi.NewRouteContext(), method, path)
 	})

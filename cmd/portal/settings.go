@@ -33,7 +33,8 @@ func (f *serveFlags) settings(logTo io.Writer) (c web.Config, err error) {
 	c.TrustedProxies, faults[6] = trustedProxies()
 	c.Mail, faults[7] = mail.FromEnvironment(os.Getenv)
 	c.Provider, faults[8] = sso.FromEnvironment(os.Getenv)
-	switch err, reachesOut := errors.Join(faults[:]...), c.Mail != nil || c.Provider != nil; {
+	reachesOut := c.Mail != nil || c.Provider != nil
+	switch err := errors.Join(faults[:]...); {
 	case err != nil:
 		return c, err
 	case reachesOut && c.URL == "":

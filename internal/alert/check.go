@@ -33,7 +33,8 @@ type check struct {
 // checkSite tells the people of each project what has come true of today's period since they were last told.
 func (s *Store) checkSite(ctx context.Context, at *site.Site) error {
 	err := s.database.InTx(ctx, func(tx pgx.Tx) error {
-		c, q := check{store: s, tx: tx, projects: s.projects.In(tx), site: at}, db.New(tx)
+		c := check{store: s, tx: tx, projects: s.projects.In(tx), site: at}
+		q := db.New(tx)
 		if err := q.LockAlertsOfSite(ctx, at.ID); err != nil {
 			return err
 		}

@@ -114,7 +114,8 @@ func (s *Store) Settings(ctx context.Context, v access.Viewer, p allocation.Proj
 }
 
 func settingsOf(ctx context.Context, q *db.Queries, projects ...allocation.Project) (map[int64]Settings, error) {
-	all, ids := make(map[int64]Settings, len(projects)), make([]int64, len(projects))
+	all := make(map[int64]Settings, len(projects))
+	ids := make([]int64, len(projects))
 	for i, p := range projects {
 		all[p.ID], ids[i] = defaults(), p.ID
 	}

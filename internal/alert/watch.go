@@ -71,7 +71,8 @@ func (w watcher) step(ctx context.Context) error {
 		}
 		importing := !fresh.ImportedAt.Equal(watch.importedAt)
 		if overdue := now.Sub(watch.due); overdue >= longestHold || overdue >= 0 && !importing {
-			failures, watch.due = errors.Join(failures, w.store.checkSite(ctx, at)), now.Add(checkInterval)
+			failures = errors.Join(failures, w.store.checkSite(ctx, at))
+			watch.due = now.Add(checkInterval)
 		}
 		w.sites[at.ID] = siteWatch{fresh.ImportedAt, watch.due}
 	}

@@ -103,7 +103,8 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 		for _, unit := range s.site(one.Project.Site).Units() {
 			one.Balances = append(one.Balances, Balance{Unit: unit})
 		}
-		asked.ProjectIds, asked.Days = append(asked.ProjectIds, one.Project.ID), append(asked.Days, dateOf(one.Day))
+		asked.ProjectIds = append(asked.ProjectIds, one.Project.ID)
+		asked.Days = append(asked.Days, dateOf(one.Day))
 		ofProject[one.Project.ID] = one
 	}
 	periods, err := s.q.ListAwardPeriodsOnDays(ctx, asked)
@@ -115,7 +116,8 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 	for _, row := range periods {
 		one := ofProject[row.ProjectID]
 		one.Period, ofPeriod[row.ID] = new(periodFrom(row)), one
-		summed.PeriodIds, summed.Days = append(summed.PeriodIds, row.ID), append(summed.Days, dateOf(one.Day))
+		summed.PeriodIds = append(summed.PeriodIds, row.ID)
+		summed.Days = append(summed.Days, dateOf(one.Day))
 	}
 	sums, err := s.q.SumAwardPeriods(ctx, summed)
 	numbers := job.Decimals{Err: err}

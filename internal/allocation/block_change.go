@@ -132,7 +132,11 @@ func (s *Store) enterBlock(ctx context.Context, by *account.Person, p Project, b
 	if err := s.record(ctx, by, p, audit.Event{Kind: audit.Kind("award." + Prepaid), Summary: summary, Reason: row.Reason}); err != nil {
 		return err
 	}
-	row.Kind, row.Unit, row.Amount, row.MadeAt, row.MadeBy = string(Prepaid), b.Unit, b.Price.String(), s.now(), by.Actor().Name
+	row.Kind = string(Prepaid)
+	row.Unit = b.Unit
+	row.Amount = b.Price.String()
+	row.MadeAt = s.now()
+	row.MadeBy = by.Actor().Name
 	if err := s.q.InsertAwardEntry(ctx, row); err != nil {
 		return err
 	}

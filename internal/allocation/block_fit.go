@@ -40,7 +40,8 @@ func (p Funds) BlockFor(e *estimate.Estimate) *Block {
 }
 
 func (b Block) warnings(e *estimate.Estimate) []job.Finding {
-	left, stops := b.timeLeft(e.At), e.Site.Moment(b.UsableUntil)
+	left := b.timeLeft(e.At)
+	stops := e.Site.Moment(b.UsableUntil)
 	switch {
 	case !e.Walltime.Set:
 		return []job.Finding{job.Warnf(CodePastBlock, job.FieldWalltime, "The block %s stops running jobs on %s, and this job has no time limit.", b, stops)}
@@ -53,7 +54,9 @@ func (b Block) warnings(e *estimate.Estimate) []job.Finding {
 
 // BlockWarnings says why the block that a job would start in could not run it to its end.
 func (p Funds) BlockWarnings(b *Block, e *estimate.Estimate) []job.Finding {
-	found, start, booked := b.warnings(e), b.firstStart(e.At), 0
+	found := b.warnings(e)
+	start := b.firstStart(e.At)
+	booked := 0
 	for _, other := range p.Blocks {
 		if other.Model == b.Model && !other.Start.After(start) && other.UsableUntil.After(start) {
 			booked += other.GPUs

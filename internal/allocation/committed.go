@@ -42,11 +42,11 @@ func (s *Store) fillWithCommitted(ctx context.Context, standings []Standing) err
 
 // CommittedCaveat says in a sentence why what is committed may be off, or nothing if there is no reason to think so.
 func (s Standing) CommittedCaveat() string {
-	switch unpriced, uncertain := s.Live.Unpriced, s.Live.Uncertain; {
-	case unpriced > 0:
-		return "What is committed leaves out " + job.Count(unpriced, "job") + " with no price or no time limit."
-	case uncertain > 0:
-		return "What is committed includes " + job.Count(uncertain, "job") + " whose price is not certain."
+	switch {
+	case s.Live.Unpriced > 0:
+		return "What is committed leaves out " + job.Count(s.Live.Unpriced, "job") + " with no price or no time limit."
+	case s.Live.Uncertain > 0:
+		return "What is committed includes " + job.Count(s.Live.Uncertain, "job") + " whose price is not certain."
 	}
 	return ""
 }

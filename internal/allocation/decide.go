@@ -123,7 +123,9 @@ func (s *Store) insertDecision(ctx context.Context, by *account.Person, r Reques
 	verb := map[Outcome]string{Approved: "Approved", Altered: "Altered and approved", Declined: "Declined", Withdrawn: "Withdrew"}[d.Outcome]
 	summary := fmt.Sprintf("%s request %d", verb, r.ID)
 	if d.Terms.Amounts != nil {
-		row.ProjectID, row.FirstDay, row.LastDay = r.Project.ID, dateOf(d.Terms.Span.First), dateOf(d.Terms.Span.Last)
+		row.ProjectID = r.Project.ID
+		row.FirstDay = dateOf(d.Terms.Span.First)
+		row.LastDay = dateOf(d.Terms.Span.Last)
 		if row.Amounts, err = json.Marshal(d.Terms.Amounts); err != nil {
 			return err
 		}

@@ -110,7 +110,8 @@ func (p Funds) Warnings(e *estimate.Estimate) []job.Finding {
 
 // Exhaustion says, a sentence each, why the project should start no more jobs: the site's rules, or nothing left in the site's unit.
 func (s Standing) Exhaustion(at *site.Site) []string {
-	switch obstacles, b := s.Obstacles(at), s.In(at.Unit); {
+	obstacles := s.Obstacles(at)
+	switch b := s.In(at.Unit); {
 	case obstacles != nil:
 		return obstacles
 	case s.Period == nil:

@@ -118,11 +118,12 @@ func (s *Store) Load(ctx context.Context, by *account.Person, siteID string, row
 		if reason, err = audit.CleanReason(reason, audit.LongestReason); err != nil {
 			return err
 		}
-		switch plan, err = s.loadRows(ctx, by, siteID, rows, reason); {
+		plan, err = s.loadRows(ctx, by, siteID, rows, reason)
+		switch {
 		case err != nil:
 			return err
 		case plan.Faulty() > 0:
-			return errcode.Refuse("", "mend the rows that have a fault first")
+			return errcode.Refuse("", "fix the rows that have a fault first")
 		case plan.Changing() > 0 && plan.Digest() != digest:
 			return errcode.Refuse("", "the projects have changed since the preview, so look through this new one")
 		}

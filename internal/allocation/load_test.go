@@ -78,7 +78,7 @@ func TestOneFaultyRowKeepsAllOut(t *testing.T) {
 		if plan.Faulty() != 1 || !strings.Contains(fmt.Sprint(plan[3].Faults), want) {
 			t.Errorf("%s: got %v, want the fault %q", row, plan[3], want)
 		}
-		refused(t, f.load(rows, plan), "", "mend the rows")
+		refused(t, f.load(rows, plan), "", "fix the rows")
 	}
 	same(t, nil, must(f.Projects(t.Context(), access.Operator(), "cabeus")))
 }

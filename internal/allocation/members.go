@@ -58,6 +58,12 @@ func (s *Store) Members(ctx context.Context, v access.Viewer, p Project) (Member
 	return s.Stays(ctx, v, p)
 }
 
+// Member returns one of Members.
+func (s *Store) Member(ctx context.Context, v access.Viewer, p Project, id int64) (Member, error) {
+	all, err := s.Members(ctx, v, p)
+	return first(all, err, func(m Member) bool { return m.ID == id })
+}
+
 // Stays is Members for anyone, of those whose runs they see. It tells whether such a run was a member's.
 func (s *Store) Stays(ctx context.Context, v access.Viewer, p Project) (Members, error) {
 	rows, err := s.q.ListProjectMembers(ctx, p.ID)

@@ -151,15 +151,11 @@ func (s *Store) RemoveMember(ctx context.Context, by *account.Person, p Project,
 
 func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project, id int64, edit func(*Member) audit.Event) error {
 	return s.lead(ctx, by, p, func(s *Store) error {
-		all, err := s.Members(ctx, access.Operator(), p)
+		was, err := s.Member(ctx, access.Operator(), p, id)
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(all, func(m Member) bool { return m.ID == id })
-		if at < 0 {
-			return errcode.ErrNotFound
-		}
-		was, m := all[at], all[at]
+		m := was
 		event := edit(&m)
 		switch {
 		case !was.Current() && !m.Current() && m.Role == was.Role && m.Joined == was.Joined, m == was:

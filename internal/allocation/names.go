@@ -63,7 +63,8 @@ func otherReading(word string) string {
 
 // checkTypedUser refuses a word that is unlikely to be a user name, unless the site has a user of that very name.
 func (s *Store) checkTypedUser(ctx context.Context, siteID, name string) error {
-	reading, lower := otherReading(name), strings.ToLower(name)
+	reading := otherReading(name)
+	lower := strings.ToLower(name)
 	if reading == "" && name == lower {
 		return nil
 	}

@@ -2,6 +2,7 @@ package allocation
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -35,15 +36,19 @@ func (s *Store) Periods(ctx context.Context, v access.Viewer, p Project) ([]Peri
 	return periods, err
 }
 
+// Period returns one of Periods.
+func (s *Store) Period(ctx context.Context, v access.Viewer, p Project, id int64) (Period, error) {
+	all, err := s.Periods(ctx, v, p)
+	return first(all, err, func(period Period) bool { return period.ID == id })
+}
+
+// period is Period for an id that a form gave in a field.
 func (s *Store) period(ctx context.Context, p Project, id int64, field Field) (Period, error) {
-	periods, err := s.Periods(ctx, access.Operator(), p)
-	if err != nil {
-		return Period{}, err
+	period, err := s.Period(ctx, access.Operator(), p, id)
+	if errors.Is(err, errcode.ErrNotFound) {
+		return Period{}, errcode.Refuse(field, "choose one of the periods of %s", p.Code)
 	}
-	if at := slices.IndexFunc(periods, func(period Period) bool { return period.ID == id }); at >= 0 {
-		return periods[at], nil
-	}
-	return Period{}, errcode.Refuse(field, "choose one of the periods of %s", p.Code)
+	return period, err
 }
 
 // AddPeriod returns the project's period with those dates, which it adds if there is none.

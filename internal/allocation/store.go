@@ -4,6 +4,7 @@ package allocation
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -44,7 +45,9 @@ func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, l
 // In returns a store that reads and writes inside tx. A change that is refused leaves tx usable.
 func (s *Store) In(tx pgx.Tx) *Store {
 	inside := *s
-	inside.tx, inside.q, inside.people = tx, db.New(tx), s.people.In(tx)
+	inside.tx = tx
+	inside.q = db.New(tx)
+	inside.people = s.people.In(tx)
 	return &inside
 }
 
@@ -110,7 +113,10 @@ func (s *Store) record(ctx context.Context, by *account.Person, p Project, e aud
 	if e.Reason, err = audit.CleanReason(e.Reason, audit.LongestReason); err != nil {
 		return err
 	}
-	e.At, e.Who, e.Site, e.Project = s.now(), by.Actor(), p.Site, p.ID
+	e.At = s.now()
+	e.Who = by.Actor()
+	e.Site = p.Site
+	e.Project = p.ID
 	*s.said = append(*s.said, e.Summary)
 	return audit.Record(ctx, s.tx, e)
 }
@@ -129,5 +135,17 @@ func (s *Store) site(id string) *site.Site {
 	return found
 }
 
+// Site returns the revision in force of a project's site.
+func (s *Store) Site(p Project) *site.Site { return s.site(p.Site) }
+
 // Today is the date on the calendar of a project's site.
 func (s *Store) Today(p Project) usage.Day { return usage.DayOf(s.site(p.Site).Local(s.now())) }
+
+// first picks from the result of a read, or returns errcode.ErrNotFound.
+func first[T any](all []T, err error, matches func(T) bool) (none T, _ error) {
+	at := slices.IndexFunc(all, matches)
+	if err != nil || at < 0 {
+		return none, cmp.Or(err, errcode.ErrNotFound)
+	}
+	return all[at], nil
+}

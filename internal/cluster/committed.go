@@ -43,7 +43,8 @@ func (st *Store) Committed(ctx context.Context, conn db.DBTX, s *site.Site, code
 		if row.Unit == "" {
 			c.Unpriced = int(row.Jobs)
 		} else {
-			c.Amounts, c.Uncertain = append(c.Amounts, usage.UnitAmount{Unit: row.Unit, Amount: amount}), c.Uncertain+int(row.Uncertain)
+			c.Amounts = append(c.Amounts, usage.UnitAmount{Unit: row.Unit, Amount: amount})
+			c.Uncertain = c.Uncertain + int(row.Uncertain)
 		}
 		byCode[row.ProjectCode] = c
 	}

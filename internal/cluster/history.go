@@ -44,10 +44,14 @@ func (st *Store) History(ctx context.Context, siteID string) ([]Series, error) {
 func addToHistory(ctx context.Context, q *db.Queries, key feedKey, o *Overview) error {
 	sums := db.AddHourlyLoadsParams{SiteID: key.site, Server: key.server, Hour: o.Taken.Truncate(time.Hour)}
 	for _, l := range o.Loads {
-		sums.Queues, sums.Models = append(sums.Queues, l.Queue), append(sums.Models, l.Model)
-		sums.Gpus, sums.DownGpus = append(sums.Gpus, int64(l.GPUs.Total())), append(sums.DownGpus, int64(l.GPUs.Down))
-		sums.BusyGpus, sums.WaitingGpus = append(sums.BusyGpus, int64(l.GPUs.InUse+l.GPUs.HeldIdle)), append(sums.WaitingGpus, int64(l.WaitingGPUs))
-		sums.Running, sums.Waiting = append(sums.Running, int64(l.Running)), append(sums.Waiting, int64(l.Waiting))
+		sums.Queues = append(sums.Queues, l.Queue)
+		sums.Models = append(sums.Models, l.Model)
+		sums.Gpus = append(sums.Gpus, int64(l.GPUs.Total()))
+		sums.DownGpus = append(sums.DownGpus, int64(l.GPUs.Down))
+		sums.BusyGpus = append(sums.BusyGpus, int64(l.GPUs.InUse+l.GPUs.HeldIdle))
+		sums.WaitingGpus = append(sums.WaitingGpus, int64(l.WaitingGPUs))
+		sums.Running = append(sums.Running, int64(l.Running))
+		sums.Waiting = append(sums.Waiting, int64(l.Waiting))
 	}
 	if err := q.AddHourlyLoads(ctx, sums); err != nil {
 		return err

@@ -30,7 +30,8 @@ func (st *Store) Ingest(ctx context.Context, siteID string, snap job.Snapshot) (
 	if lead := snap.Taken.Sub(st.now()); lead > mostClockLead {
 		return false, errcode.Refuse("", "the collector's clock is %s ahead of the portal's", job.FormatDuration(lead.Round(time.Second)))
 	}
-	snap.Server, snap.Taken = s.Server(snap.Server).Name, snap.Taken.Truncate(time.Microsecond).UTC()
+	snap.Server = s.Server(snap.Server).Name
+	snap.Taken = snap.Taken.Truncate(time.Microsecond).UTC()
 	feed := Feed{Reported: snap.Taken, Interval: snap.Interval.Truncate(time.Second), Failure: storable(snap.Failure)}
 	var rows []db.AddLiveJobsParams
 	if snap.Failure == "" {

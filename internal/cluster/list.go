@@ -106,7 +106,12 @@ func (st *Store) Jobs(ctx context.Context, v access.Viewer, s *site.Site, f Filt
 
 // hide removes the names, and the texts that may repeat them or quote the job's options.
 func (j *Job) hide(s *site.Site) {
-	j.Hidden, j.Name, j.User, j.Project, j.Reason, j.Options = true, "", "", "", "", nil
+	j.Hidden = true
+	j.Name = ""
+	j.User = ""
+	j.Project = ""
+	j.Reason = ""
+	j.Options = nil
 	if s.QoSNamed(j.QoS) == nil {
 		j.QoS = "" // Centres often name one after its project.
 	}

@@ -67,7 +67,8 @@ func (st *Store) WaitsOf(e *estimate.Estimate) (Waits, bool) {
 	if known == nil || e.Placement == nil || e.Destination.Queue == nil {
 		return Waits{}, false
 	}
-	models, totals := e.Models(), e.Placement.Totals()
+	models := e.Models()
+	totals := e.Placement.Totals()
 	slices.Sort(models)
 	like := likenessOf(e.Site, e.Destination, strings.Join(models, "+"), totals.Held.GPUs, totals.Nodes, e.Walltime.Value)
 	waits, enough := (*known)[like]

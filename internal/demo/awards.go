@@ -21,7 +21,8 @@ const (
 
 // firstAwards funds a new project from the start of its usage, and returns the period that holds today.
 func (o office) firstAwards(ctx context.Context, p allocation.Project, sample project) (allocation.Span, error) {
-	first, today := o.dayOf(o.now.Add(-history)), o.dayOf(o.now)
+	first := o.dayOf(o.now.Add(-history))
+	today := o.dayOf(o.now)
 	if sample.inCrowd {
 		span := yearFrom(o.dayOf(o.now.Add(-crowdHistory)))
 		return span, o.award(ctx, p, span, sample.pace)

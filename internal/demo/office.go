@@ -92,7 +92,8 @@ func (o office) admit(ctx context.Context, p allocation.Project, m member) error
 	store, newcomer := o.projects.At(o.now.Add(-history)), allocation.Newcomer{User: m.user, Role: m.role}
 	if m.leftDaysAgo > 0 {
 		left := o.now.Add(-time.Duration(m.leftDaysAgo) * job.Day)
-		store, newcomer.Left = o.projects.At(left), o.dayOf(left)
+		store = o.projects.At(left)
+		newcomer.Left = o.dayOf(left)
 	}
 	if err := store.AddMember(ctx, o.admin, p, newcomer, reason); err != nil || m.cap == 0 {
 		return err

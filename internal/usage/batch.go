@@ -53,7 +53,8 @@ func (b *batch) write(ctx context.Context, tx pgx.Tx) (*plan, error) {
 			return nil, err
 		}
 	}
-	q, siteID := postgres.PlannedAfresh(tx), b.policy.current().Site.ID
+	q := postgres.PlannedAfresh(tx)
+	siteID := b.policy.current().Site.ID
 	if err := q.LockLedgerForImport(ctx, siteID); err != nil {
 		return nil, err
 	}
@@ -71,7 +72,9 @@ func (b *batch) write(ctx context.Context, tx pgx.Tx) (*plan, error) {
 func (b *batch) findStored(ctx context.Context, q *db.Queries) ([]Run, error) {
 	keys := db.FindRunsParams{SiteID: b.policy.current().Site.ID}
 	look := func(f *job.Run, start time.Time) {
-		keys.Servers, keys.JobIds, keys.Starts = append(keys.Servers, f.Server), append(keys.JobIds, f.ID), append(keys.Starts, start)
+		keys.Servers = append(keys.Servers, f.Server)
+		keys.JobIds = append(keys.JobIds, f.ID)
+		keys.Starts = append(keys.Starts, start)
 	}
 	for i := range b.runs {
 		f := &b.runs[i].Facts

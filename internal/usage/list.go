@@ -121,7 +121,10 @@ func walk(ctx context.Context, q *db.Queries, f Filter, visit func([]Run) error)
 			return err
 		}
 		last := rows[len(rows)-1]
-		params.FirstDay, params.AfterDay, params.AfterEnd, params.AfterID = last.Day, last.Day, last.EndedAt, last.ID
+		params.FirstDay = last.Day
+		params.AfterDay = last.Day
+		params.AfterEnd = last.EndedAt
+		params.AfterID = last.ID
 	}
 }
 

@@ -34,7 +34,7 @@ type Charge struct {
 	// ExpectedBilling is the portal's hourly figure, and is set only where Slurm's own billing disagrees with it.
 	ExpectedBilling job.Optional[int]
 
-	// Cause is set for a run without a price, and Reason is a sentence that says what to mend.
+	// Cause is set for a run without a price, and Reason is a sentence that says what to fix.
 	Cause  Cause
 	Reason string
 }
@@ -45,7 +45,7 @@ func (c *Charge) Priced() bool { return c.Cause == "" }
 // Cause is why a run has no price.
 type Cause string
 
-// The causes. A fuller record mends Incomplete, and a revision of the site mends the rest.
+// The causes. A fuller record fixes Incomplete, and a revision of the site fixes the rest.
 const (
 	Incomplete  Cause = "incomplete_record"
 	NoModel     Cause = "no_model"

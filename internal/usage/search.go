@@ -94,8 +94,10 @@ func (c *changes) noteName(run *Run) {
 func (c *changes) writeNames(ctx context.Context, q *db.Queries, siteID string) error {
 	p := db.AddToDailyNamesParams{SiteID: siteID}
 	for n := range c.names {
-		p.ProjectCodes, p.UserNames = append(p.ProjectCodes, n.project), append(p.UserNames, n.user)
-		p.Names, p.Days = append(p.Names, n.name), append(p.Days, n.day.date())
+		p.ProjectCodes = append(p.ProjectCodes, n.project)
+		p.UserNames = append(p.UserNames, n.user)
+		p.Names = append(p.Names, n.name)
+		p.Days = append(p.Days, n.day.date())
 	}
 	return q.AddToDailyNames(ctx, p)
 }

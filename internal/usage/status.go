@@ -122,12 +122,15 @@ func (l *Ledger) Codes(ctx context.Context, v access.Viewer, siteID string) ([]C
 	var codes []Code
 	var numbers job.Decimals
 	for _, row := range rows {
-		first, last := DayOf(row.FirstDay.Time), DayOf(row.LastDay.Time)
+		first := DayOf(row.FirstDay.Time)
+		last := DayOf(row.LastDay.Time)
 		if len(codes) == 0 || codes[len(codes)-1].Code != row.ProjectCode {
 			codes = append(codes, Code{Code: row.ProjectCode, First: first})
 		}
 		code := &codes[len(codes)-1]
-		code.First, code.Last, code.Runs = min(code.First, first), max(code.Last, last), code.Runs+row.Runs
+		code.First = min(code.First, first)
+		code.Last = max(code.Last, last)
+		code.Runs = code.Runs + row.Runs
 		if row.UserName != "" && (code.Users == nil || code.Users[len(code.Users)-1] != row.UserName) {
 			code.Users = append(code.Users, row.UserName)
 		}

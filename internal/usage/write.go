@@ -68,11 +68,18 @@ func (c *changes) writeTotals(ctx context.Context, q *db.Queries, siteID string)
 	p := db.AddToDailyTotalsParams{SiteID: siteID}
 	emptied := db.DeleteEmptyDailyTotalsParams{SiteID: siteID}
 	for key, sums := range c.totals {
-		p.ProjectCodes, p.Days, p.UserNames = append(p.ProjectCodes, key.Project), append(p.Days, key.Day.date()), append(p.UserNames, key.User)
-		p.Queues, p.Models, p.Units = append(p.Queues, key.Queue), append(p.Models, key.Model), append(p.Units, key.Unit)
-		p.Runs, p.GPUSeconds = append(p.Runs, sums.Runs), append(p.GPUSeconds, sums.GPUSeconds)
-		p.Amounts, p.IdleAmounts = append(p.Amounts, sums.Amount.String()), append(p.IdleAmounts, sums.IdleGPUs.String())
-		p.FailedAmounts, p.TimedOutAmounts = append(p.FailedAmounts, sums.Failed.String()), append(p.TimedOutAmounts, sums.TimedOut.String())
+		p.ProjectCodes = append(p.ProjectCodes, key.Project)
+		p.Days = append(p.Days, key.Day.date())
+		p.UserNames = append(p.UserNames, key.User)
+		p.Queues = append(p.Queues, key.Queue)
+		p.Models = append(p.Models, key.Model)
+		p.Units = append(p.Units, key.Unit)
+		p.Runs = append(p.Runs, sums.Runs)
+		p.GPUSeconds = append(p.GPUSeconds, sums.GPUSeconds)
+		p.Amounts = append(p.Amounts, sums.Amount.String())
+		p.IdleAmounts = append(p.IdleAmounts, sums.IdleGPUs.String())
+		p.FailedAmounts = append(p.FailedAmounts, sums.Failed.String())
+		p.TimedOutAmounts = append(p.TimedOutAmounts, sums.TimedOut.String())
 		if sums.Runs < 0 && !slices.Contains(emptied.Days, key.Day.date()) {
 			emptied.Days = append(emptied.Days, key.Day.date())
 		}

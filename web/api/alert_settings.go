@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 )
 
@@ -53,30 +54,22 @@ func (a stored) addAlertSettings() {
 		Path:        projectPath + "/alerts",
 		Summary:     "Read when a project's alerts go out",
 		Description: "For its PI, managers and admins.",
-	}, a.getAlertSettings)
+	}, inProject(a, a.getAlertSettings))
 	serve(write, write.changing(huma.Operation{
 		OperationID: "set-alert-settings",
 		Path:        projectPath + "/alerts",
 		Summary:     "Set when a project's alerts go out",
 		Description: "For its PI and admins.",
 		RequestBody: example(newAlertSettings{AlertSettings{[]int{80, 100}, true, 14}, "Fewer mails"}),
-	}), a.setAlertSettings)
+	}), inProject(a, a.setAlertSettings))
 }
 
-func (a stored) getAlertSettings(ctx context.Context, in *OfProject) (AlertSettings, error) {
-	p, err := a.open(ctx, *in)
-	if err != nil {
-		return AlertSettings{}, err
-	}
+func (a stored) getAlertSettings(ctx context.Context, _ *OfProject, p allocation.Project) (AlertSettings, error) {
 	settings, err := a.Alerts.Settings(ctx, viewer(ctx), p)
 	return alertSettingsOf(settings), err
 }
 
-func (a stored) setAlertSettings(ctx context.Context, in *alertSettingsInput) (AlertSettings, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return AlertSettings{}, err
-	}
+func (a stored) setAlertSettings(ctx context.Context, in *alertSettingsInput, p allocation.Project) (AlertSettings, error) {
 	settings, err := in.Body.read()
 	if err != nil {
 		return AlertSettings{}, err

@@ -64,34 +64,31 @@ type blockUndoInput struct {
 }
 
 func (a stored) addBlocks() {
-	write, start := a.scoped(tagProjects, account.WriteProjects), time.Date(2027, time.April, 5, 11, 30, 0, 0, time.UTC)
+	write := a.scoped(tagProjects, account.WriteProjects)
+	start := time.Date(2027, time.April, 5, 11, 30, 0, 0, time.UTC)
 	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
 		OperationID: "list-blocks",
 		Path:        projectPath + "/blocks",
 		Summary:     "List a project's prepaid blocks, and their use",
 		Description: "For its members and admins.",
-	}, a.listBlocks)
+	}, inProject(a, a.listBlocks))
 	serve(write, write.creating(huma.Operation{
 		OperationID: "record-block",
 		Path:        projectPath + "/blocks",
 		Summary:     "Record a block that has been bought",
 		Description: "For admins. Its price is spent in the period in which it starts, and the project's runs inside it draw nothing.",
 		RequestBody: example(newBlock{Offer: "u-p6e-gb200x72", Start: start, End: start.Add(job.Day), Amount: job.Whole(18000), Reason: "Order 0123"}),
-	}), a.recordBlock)
+	}), asAdmin(a, a.recordBlock))
 	serveWhole(write, huma.Operation{
 		OperationID: "undo-block",
 		Method:      http.MethodDelete,
 		Path:        projectPath + "/blocks/{block}",
 		Summary:     "Undo a block that was recorded by mistake",
 		Description: "For admins. Its price is given back, and its runs are charged.",
-	}, a.undoBlock)
+	}, asAdmin(a, a.undoBlock))
 }
 
-func (a stored) listBlocks(ctx context.Context, in *projectListInput) (blockList, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return blockList{}, err
-	}
+func (a stored) listBlocks(ctx context.Context, in *projectListInput, p allocation.Project) (blockList, error) {
 	all, err := a.Projects.BlockUses(ctx, viewer(ctx), p)
 	if err != nil {
 		return blockList{}, err
@@ -100,11 +97,7 @@ func (a stored) listBlocks(ctx context.Context, in *projectListInput) (blockList
 	return blockList{each(blocks, blockOf), page}, err
 }
 
-func (a stored) recordBlock(ctx context.Context, in *newBlockInput) (prepaidBlock, error) {
-	p, _, err := a.manage(ctx, in.OfProject)
-	if err != nil {
-		return prepaidBlock{}, err
-	}
+func (a stored) recordBlock(ctx context.Context, in *newBlockInput, p allocation.Project) (prepaidBlock, error) {
 	// In UTC, a purchase that is sent again is the same whichever zone its times are written in.
 	bought := allocation.Purchase{
 		Offer: in.Body.Offer, Count: cmp.Or(in.Body.Count, 1), Start: in.Body.Start.UTC(), End: in.Body.End.UTC(),
@@ -124,11 +117,7 @@ func (a stored) recordBlock(ctx context.Context, in *newBlockInput) (prepaidBloc
 	return blockOf(slices.MaxFunc(all, func(a, b allocation.BlockUse) int { return cmp.Compare(a.ID, b.ID) })), nil
 }
 
-func (a stored) undoBlock(ctx context.Context, in *blockUndoInput) (*struct{}, error) {
-	p, _, err := a.manage(ctx, in.OfProject)
-	if err != nil {
-		return nil, err
-	}
+func (a stored) undoBlock(ctx context.Context, in *blockUndoInput, p allocation.Project) (*struct{}, error) {
 	all, err := a.Projects.Blocks(ctx, viewer(ctx), p)
 	if err != nil {
 		return nil, err

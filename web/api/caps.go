@@ -53,24 +53,20 @@ func (a stored) addCaps() {
 		Path:        projectPath + "/caps",
 		Summary:     "List the members' caps",
 		Description: "Its PI, managers and admins get all of them, and a member their own.",
-	}, a.listCaps)
+	}, inProject(a, a.listCaps))
 	serve(write, write.changing(huma.Operation{
 		OperationID: "set-cap",
 		Path:        memberPath + "/cap",
 		Summary:     "Cap what a member spends in each period",
 		Description: "For its PI and admins. A cap warns, and stops nothing.",
 		RequestBody: example(newCap{Amount: job.Whole(500), Reason: "A student's share"}),
-	}), a.setCap)
+	}), inProject(a, a.setCap))
 	serveWhole(write, huma.Operation{
 		OperationID: "lift-cap", Method: http.MethodDelete, Path: memberPath + "/cap", Summary: "Lift a member's cap", Description: "For its PI and admins.",
-	}, a.liftCap)
+	}, inProject(a, a.liftCap))
 }
 
-func (a stored) listCaps(ctx context.Context, in *projectListInput) (capList, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return capList{}, err
-	}
+func (a stored) listCaps(ctx context.Context, in *projectListInput, p allocation.Project) (capList, error) {
 	all, err := a.Projects.Caps(ctx, viewer(ctx), p, a.Projects.Today(p))
 	if err != nil {
 		return capList{}, err
@@ -79,8 +75,8 @@ func (a stored) listCaps(ctx context.Context, in *projectListInput) (capList, er
 	return capList{each(caps, capOf), page}, err
 }
 
-func (a stored) setCap(ctx context.Context, in *newCapInput) (spendingCap, error) {
-	p, set, err := a.changeCap(ctx, in.OfMember, in.Body.Unit, job.Some(in.Body.Amount), in.Body.Reason)
+func (a stored) setCap(ctx context.Context, in *newCapInput, p allocation.Project) (spendingCap, error) {
+	set, err := a.changeCap(ctx, p, in.Member, in.Body.Unit, job.Some(in.Body.Amount), in.Body.Reason)
 	if err != nil {
 		return spendingCap{}, err
 	}
@@ -92,21 +88,17 @@ func (a stored) setCap(ctx context.Context, in *newCapInput) (spendingCap, error
 	return capOf(set), err
 }
 
-func (a stored) liftCap(ctx context.Context, in *capLiftInput) (*struct{}, error) {
-	_, _, err := a.changeCap(ctx, in.OfMember, in.Unit, job.Optional[job.Amount]{}, in.Reason)
+func (a stored) liftCap(ctx context.Context, in *capLiftInput, p allocation.Project) (*struct{}, error) {
+	_, err := a.changeCap(ctx, p, in.Member, in.Unit, job.Optional[job.Amount]{}, in.Reason)
 	return nil, err
 }
 
 // changeCap sets or lifts a cap, of which it returns the user and the unit.
-func (a stored) changeCap(ctx context.Context, in OfMember, unit string, limit job.Optional[job.Amount], reason string) (allocation.Project, allocation.Cap, error) {
-	s, err := a.site(in.Site)
+func (a stored) changeCap(ctx context.Context, p allocation.Project, member int64, unit string, limit job.Optional[job.Amount], reason string) (allocation.Cap, error) {
+	m, err := a.Projects.Member(ctx, viewer(ctx), p, member)
 	if err != nil {
-		return allocation.Project{}, allocation.Cap{}, err
+		return allocation.Cap{}, err
 	}
-	p, m, err := a.openMember(ctx, in)
-	if err != nil {
-		return p, allocation.Cap{}, err
-	}
-	c := allocation.Cap{User: m.User, Unit: cmp.Or(unit, s.Unit)}
-	return p, c, about(a.Projects.SetCap(ctx, caller(ctx), p, c.User, c.Unit, limit, reason), allocation.FieldUser, "")
+	c := allocation.Cap{User: m.User, Unit: cmp.Or(unit, a.Projects.Site(p).Unit)}
+	return c, about(a.Projects.SetCap(ctx, caller(ctx), p, c.User, c.Unit, limit, reason), allocation.FieldUser, "")
 }

@@ -59,7 +59,7 @@ func (a stored) addEntries() {
 		Path:        projectPath + "/entries",
 		Summary:     "List the entries of a project's awards",
 		Description: "For its PI, managers and admins. No entry is ever changed or deleted.",
-	}, a.listEntries)
+	}, inProject(a, a.listEntries))
 	serve(write, write.creating(huma.Operation{
 		OperationID: "post-entry",
 		Path:        projectPath + "/entries",
@@ -69,14 +69,10 @@ func (a stored) addEntries() {
 		RequestBody: example(newEntry{
 			Kind: allocation.Grant, FirstDay: exampleYear.First, LastDay: exampleYear.Last, Amount: job.Whole(5000), Reason: "Autumn call",
 		}),
-	}), a.postEntry)
+	}), asAdmin(a, a.postEntry))
 }
 
-func (a stored) listEntries(ctx context.Context, in *projectListInput) (awardEntryList, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return awardEntryList{}, err
-	}
+func (a stored) listEntries(ctx context.Context, in *projectListInput, p allocation.Project) (awardEntryList, error) {
 	posted, err := a.Projects.Entries(ctx, viewer(ctx), p)
 	if err != nil {
 		return awardEntryList{}, err
@@ -92,14 +88,10 @@ func (a stored) listEntries(ctx context.Context, in *projectListInput) (awardEnt
 	return awardEntryList{entries, page}, err
 }
 
-func (a stored) postEntry(ctx context.Context, in *newEntryInput) (awardPeriod, error) {
-	p, s, err := a.manage(ctx, in.OfProject)
-	if err != nil {
-		return awardPeriod{}, err
-	}
+func (a stored) postEntry(ctx context.Context, in *newEntryInput, p allocation.Project) (awardPeriod, error) {
 	e := in.Body
 	period, err := a.Projects.PostIn(ctx, caller(ctx), p, allocation.Span{First: e.FirstDay, Last: e.LastDay}, allocation.Posting{
-		Kind: e.Kind, Unit: cmp.Or(e.Unit, s.Unit), Amount: e.Amount, To: e.To, Reason: e.Reason, Token: in.Key,
+		Kind: e.Kind, Unit: cmp.Or(e.Unit, a.Projects.Site(p).Unit), Amount: e.Amount, To: e.To, Reason: e.Reason, Token: in.Key,
 	})
 	if err != nil {
 		return awardPeriod{}, about(err, allocation.FieldPeriod, allocation.FieldFirst)

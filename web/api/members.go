@@ -77,35 +77,31 @@ func (a stored) addMembers() {
 		Path:        projectPath + "/members",
 		Summary:     "List a project's members, past and present",
 		Description: "For its PI, managers and admins.",
-	}, a.listMembers)
+	}, inProject(a, a.listMembers))
 	serve(write, write.creating(huma.Operation{
 		OperationID: "add-member",
 		Path:        projectPath + "/members",
 		Summary:     "Add a member",
 		Description: "For its PI and admins. Someone who is a member already is refused.",
 		RequestBody: example(newMember{User: "user01", Role: access.Member, Reason: "Joined the group"}),
-	}), a.addMember)
+	}), inProject(a, a.addMember))
 	serve(write, write.changing(huma.Operation{
 		OperationID: "change-member",
 		Path:        memberPath,
 		Summary:     "Change a member's role or first day",
 		Description: "For its PI and admins. What is left out stays as it is.",
 		RequestBody: example(memberChange{Role: access.Manager, Reason: "Runs the group's jobs"}),
-	}), a.changeMember)
+	}), inProject(a, a.changeMember))
 	serveWhole(write, huma.Operation{
 		OperationID: "remove-member",
 		Method:      http.MethodDelete,
 		Path:        memberPath,
 		Summary:     "Remove a member",
 		Description: "For its PI and admins. Today is the member's last day, and what they spent stays under their name.",
-	}, a.removeMember)
+	}, inProject(a, a.removeMember))
 }
 
-func (a stored) listMembers(ctx context.Context, in *projectListInput) (memberList, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return memberList{}, err
-	}
+func (a stored) listMembers(ctx context.Context, in *projectListInput, p allocation.Project) (memberList, error) {
 	all, err := a.Projects.Members(ctx, viewer(ctx), p)
 	if err != nil {
 		return memberList{}, err
@@ -114,46 +110,21 @@ func (a stored) listMembers(ctx context.Context, in *projectListInput) (memberLi
 	return memberList{members, page}, err
 }
 
-func (a stored) addMember(ctx context.Context, in *newMemberInput) (added member, err error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return added, err
-	}
+func (a stored) addMember(ctx context.Context, in *newMemberInput, p allocation.Project) (member, error) {
 	newcomer := allocation.Newcomer{User: in.Body.User, Account: in.Body.Account, Role: cmp.Or(in.Body.Role, access.Member), Joined: in.Body.Joined}
 	m, err := a.Projects.Join(ctx, caller(ctx), p, newcomer, in.Body.Reason)
 	return memberOf(m), err
 }
 
-// openMember is open for one of the project's members.
-func (a stored) openMember(ctx context.Context, in OfMember) (allocation.Project, allocation.Member, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return p, allocation.Member{}, err
-	}
-	m, err := findMember(ctx, a.Projects, p, in.Member)
-	return p, m, err
-}
-
-func findMember(ctx context.Context, projects *allocation.Store, p allocation.Project, id int64) (allocation.Member, error) {
-	all, err := projects.Members(ctx, viewer(ctx), p)
-	if err != nil {
-		return allocation.Member{}, err
-	}
-	return find(all, func(m allocation.Member) bool { return m.ID == id })
-}
-
-func (a stored) changeMember(ctx context.Context, in *memberChangeInput) (member, error) {
-	p, m, err := a.openMember(ctx, in.OfMember)
-	if err != nil {
-		return member{}, err
-	}
+func (a stored) changeMember(ctx context.Context, in *memberChangeInput, p allocation.Project) (member, error) {
 	change := in.Body
 	if change.FromStart && change.Joined != 0 {
 		return member{}, errcode.Refuse("from_start", "give joined or from_start, and not both")
 	}
-	// The member is read again under the lock, so that what is left out keeps another's change.
-	err = a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) (err error) {
-		if m, err = findMember(ctx, projects, p, in.Member); err != nil {
+	var m allocation.Member
+	// The member is read under the lock, so that what is left out keeps another's change.
+	err := a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) (err error) {
+		if m, err = projects.Member(ctx, viewer(ctx), p, in.Member); err != nil {
 			return err
 		}
 		if change.FromStart || change.Joined != 0 {
@@ -165,10 +136,6 @@ func (a stored) changeMember(ctx context.Context, in *memberChangeInput) (member
 	return memberOf(m), err
 }
 
-func (a stored) removeMember(ctx context.Context, in *removalInput) (*struct{}, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return nil, err
-	}
+func (a stored) removeMember(ctx context.Context, in *removalInput, p allocation.Project) (*struct{}, error) {
 	return nil, a.Projects.RemoveMember(ctx, caller(ctx), p, in.Member, in.Reason)
 }

@@ -51,28 +51,24 @@ func (a stored) addPeriods() {
 		Summary:     "Add an award period",
 		Description: "For admins. If the project has one with these dates, that is the reply. Any other overlap is refused.",
 		RequestBody: example(periodDates{exampleYear.First, exampleYear.Last, "Autumn call"}),
-	}), a.addPeriod)
+	}), asAdmin(a, a.addPeriod))
 	serve(write, write.changing(huma.Operation{
 		OperationID: "move-period",
 		Path:        periodPath,
 		Summary:     "Give a period other dates",
 		Description: "For admins. Its entries stay with it, and its runs are those of the new dates.",
 		RequestBody: example(periodDates{exampleYear.First, exampleYear.Last + 31, "A month's extension"}),
-	}), a.movePeriod)
+	}), asAdmin(a, a.movePeriod))
 	serveWhole(write, huma.Operation{
 		OperationID: "remove-period",
 		Method:      http.MethodDelete,
 		Path:        periodPath,
 		Summary:     "Remove a period",
 		Description: "For admins. One that has entries is refused.",
-	}, a.removePeriod)
+	}, asAdmin(a, a.removePeriod))
 }
 
-func (a stored) addPeriod(ctx context.Context, in *newPeriodInput) (awardPeriod, error) {
-	p, _, err := a.manage(ctx, in.OfProject)
-	if err != nil {
-		return awardPeriod{}, err
-	}
+func (a stored) addPeriod(ctx context.Context, in *newPeriodInput, p allocation.Project) (awardPeriod, error) {
 	added, err := a.Projects.AddPeriod(ctx, caller(ctx), p, in.Body.span(), in.Body.Reason)
 	if err != nil {
 		return awardPeriod{}, err
@@ -80,34 +76,20 @@ func (a stored) addPeriod(ctx context.Context, in *newPeriodInput) (awardPeriod,
 	return a.periodOf(ctx, p, added)
 }
 
-// managePeriod is manage for a period that the project has.
-func (a stored) managePeriod(ctx context.Context, in OfPeriod) (allocation.Project, error) {
-	p, _, err := a.manage(ctx, in.OfProject)
-	if err != nil {
-		return p, err
-	}
-	periods, err := a.Projects.Periods(ctx, viewer(ctx), p)
-	if err == nil {
-		_, err = find(periods, func(period allocation.Period) bool { return period.ID == in.Period })
-	}
-	return p, err
-}
-
-func (a stored) movePeriod(ctx context.Context, in *periodMoveInput) (awardPeriod, error) {
-	p, err := a.managePeriod(ctx, in.OfPeriod)
+func (a stored) movePeriod(ctx context.Context, in *periodMoveInput, p allocation.Project) (awardPeriod, error) {
+	period, err := a.Projects.Period(ctx, viewer(ctx), p, in.Period)
 	if err != nil {
 		return awardPeriod{}, err
 	}
-	moved := allocation.Period{ID: in.Period, Span: in.Body.span()}
-	if err := a.Projects.MovePeriod(ctx, caller(ctx), p, moved, in.Body.Reason); err != nil {
+	period.Span = in.Body.span()
+	if err := a.Projects.MovePeriod(ctx, caller(ctx), p, period, in.Body.Reason); err != nil {
 		return awardPeriod{}, err
 	}
-	return a.periodOf(ctx, p, moved)
+	return a.periodOf(ctx, p, period)
 }
 
-func (a stored) removePeriod(ctx context.Context, in *periodRemovalInput) (*struct{}, error) {
-	p, err := a.managePeriod(ctx, in.OfPeriod)
-	if err != nil {
+func (a stored) removePeriod(ctx context.Context, in *periodRemovalInput, p allocation.Project) (*struct{}, error) {
+	if _, err := a.Projects.Period(ctx, viewer(ctx), p, in.Period); err != nil {
 		return nil, err
 	}
 	return nil, about(a.Projects.RemovePeriod(ctx, caller(ctx), p, in.Period, in.Reason), allocation.FieldPeriod, "")

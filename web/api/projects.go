@@ -9,7 +9,6 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -92,7 +91,8 @@ type newProjectInput struct {
 const projectPath = "/api/v1/sites/{site}/projects/{project}"
 
 func (a stored) addProjects() {
-	read, write := a.scoped(tagProjects, account.ReadProjects), a.scoped(tagProjects, account.WriteProjects)
+	read := a.scoped(tagProjects, account.ReadProjects)
+	write := a.scoped(tagProjects, account.WriteProjects)
 	serve(read, huma.Operation{
 		OperationID: "list-projects",
 		Path:        "/api/v1/projects",
@@ -111,7 +111,7 @@ func (a stored) addProjects() {
 		Path:        projectPath,
 		Summary:     "Read a project's periods, balances and pace",
 		Description: "For its members and admins.",
-	}, a.getProject)
+	}, inProject(a, a.getProject))
 }
 
 // open returns a project to those who may know of it, and errcode.ErrNotFound to anyone else.
@@ -122,14 +122,32 @@ func (a stored) open(ctx context.Context, in OfProject) (allocation.Project, err
 	return a.Projects.ByCode(ctx, viewer(ctx), in.Site, in.Project)
 }
 
-// manage is open for what only admins may do.
-func (a stored) manage(ctx context.Context, in OfProject) (allocation.Project, *site.Site, error) {
-	s, err := a.administered(ctx, in.Site)
-	if err != nil {
-		return allocation.Project{}, nil, err
+// aboutProject is the input of any route that embeds OfProject.
+type aboutProject interface{ project() OfProject }
+
+func (in OfProject) project() OfProject { return in }
+
+type projectHandler[In aboutProject, Out any] func(context.Context, In, allocation.Project) (Out, error)
+
+// inProject gives a handler the project that its route names.
+func inProject[In aboutProject, Out any](a stored, handle projectHandler[In, Out]) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, in In) (none Out, _ error) {
+		p, err := a.open(ctx, in.project())
+		if err != nil {
+			return none, err
+		}
+		return handle(ctx, in, p)
 	}
-	p, err := a.open(ctx, in)
-	return p, s, err
+}
+
+// asAdmin is inProject for an admin's change. Anyone else is refused alike, whether or not the project exists.
+func asAdmin[In aboutProject, Out any](a stored, handle projectHandler[In, Out]) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, in In) (none Out, _ error) {
+		if _, err := a.administered(ctx, in.project().Site); err != nil {
+			return none, err
+		}
+		return inProject(a, handle)(ctx, in)
+	}
 }
 
 // visibleProjects returns the projects that the caller may know of, at one site or all.
@@ -168,11 +186,7 @@ func (a stored) createProject(ctx context.Context, in *newProjectInput) (Project
 	return Project(created), err
 }
 
-func (a stored) getProject(ctx context.Context, in *OfProject) (detail projectDetail, err error) {
-	p, err := a.open(ctx, *in)
-	if err != nil {
-		return detail, err
-	}
+func (a stored) getProject(ctx context.Context, _ *OfProject, p allocation.Project) (detail projectDetail, err error) {
 	today, err := a.Projects.Standing(ctx, viewer(ctx), p, a.Projects.Today(p))
 	if err != nil {
 		return detail, err

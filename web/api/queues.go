@@ -85,7 +85,8 @@ func serverLoad(s *site.Site, f cluster.Feed, now time.Time) ServerLoad {
 			Queue: l.Queue, Model: l.Model, Nodes: l.Nodes, IdleNodes: l.IdleNodes, GPUs: GPUsByUse(l.GPUs),
 			Running: l.Running, Waiting: l.Waiting, WaitingGPUs: l.WaitingGPUs,
 		}
-		if q, m := s.Queue(l.Queue, f.Server), s.Model(l.Model); f.Fresh && q != nil && m != nil {
+		q := s.Queue(l.Queue, f.Server)
+		if m := s.Model(l.Model); f.Fresh && q != nil && m != nil {
 			if largest := cluster.LargestJob(s, q, m, l, now); largest.Fits() {
 				server.Loads[i].Largest = &LargestJob{largest.WholeNodes, largest.GPUs, largest.LimitAssumed}
 			}

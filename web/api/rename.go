@@ -29,15 +29,11 @@ func (a stored) addRenaming() {
 		Summary:     "Change a project's code or title",
 		Description: "For admins. What is left out stays as it is.",
 		RequestBody: example(renaming{Title: new("Protein design"), Reason: "As in the renewal"}),
-	}), a.renameProject)
+	}), asAdmin(a, a.renameProject))
 }
 
-func (a stored) renameProject(ctx context.Context, in *renamingInput) (Project, error) {
-	p, _, err := a.manage(ctx, in.OfProject)
-	if err != nil {
-		return Project{}, err
-	}
-	err = a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) error {
+func (a stored) renameProject(ctx context.Context, in *renamingInput, p allocation.Project) (Project, error) {
+	err := a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) error {
 		title := cmp.Or(in.Body.Title, &p.Title)
 		return projects.Rename(ctx, caller(ctx), p, cmp.Or(in.Body.Code, p.Code), *title, in.Body.Reason)
 	})

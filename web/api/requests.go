@@ -87,7 +87,8 @@ const (
 )
 
 func (a stored) addRequests() {
-	read, write := a.scoped(tagProjects, account.ReadProjects), a.scoped(tagProjects, account.WriteProjects)
+	read := a.scoped(tagProjects, account.ReadProjects)
+	write := a.scoped(tagProjects, account.WriteProjects)
 	serve(read, huma.Operation{
 		OperationID: "list-requests",
 		Path:        requestsPath,
@@ -106,7 +107,7 @@ func (a stored) addRequests() {
 		Summary:     "Ask for more, or for a renewal",
 		Description: "For its PI and admins, with a personal token.",
 		RequestBody: example(newRequest{allocation.More, awardTerms{exampleYear.First, exampleYear.Last, []unitAmount{{"SBU", job.Whole(2000)}}}, "A second data set"}),
-	}), a.sendRequest)
+	}), inProject(a, a.sendRequest))
 }
 
 func (a stored) listRequests(ctx context.Context, in *requestsInput) (awardRequestList, error) {
@@ -129,11 +130,7 @@ func (a stored) listRequests(ctx context.Context, in *requestsInput) (awardReque
 	return awardRequestList{each(requests, requestOf), page}, err
 }
 
-func (a stored) sendRequest(ctx context.Context, in *newRequestInput) (awardRequest, error) {
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return awardRequest{}, err
-	}
+func (a stored) sendRequest(ctx context.Context, in *newRequestInput, p allocation.Project) (awardRequest, error) {
 	return a.apply(ctx, allocation.Application{Kind: in.Body.Kind, Project: p, Justification: in.Body.Justification}, in.Body.Asked, in.Key)
 }
 

@@ -36,7 +36,8 @@ func serve[In, Body any](s section, op huma.Operation, handle func(context.Conte
 
 // serveWhole is serve for a handler that settles the status or the headers too.
 func serveWhole[In, Out any](s section, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	op.Method, op.Tags = cmp.Or(op.Method, http.MethodGet), []string{string(s.tag)}
+	op.Method = cmp.Or(op.Method, http.MethodGet)
+	op.Tags = []string{string(s.tag)}
 	inputs := "query"
 	if op.Method == http.MethodPost {
 		inputs = "body"

@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
@@ -43,23 +44,15 @@ func (a stored) addStatement() {
 		Path:        projectPath + "/statement",
 		Summary:     "Read a project's opening and closing balances for any days",
 		Description: "For its PI, managers and admins. The lines behind it are the project's entries and runs.",
-	}, a.getStatement)
+	}, inProject(a, a.getStatement))
 }
 
-func (a stored) getStatement(ctx context.Context, in *statementInput) (projectStatement, error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return projectStatement{}, err
-	}
-	p, err := a.open(ctx, in.OfProject)
-	if err != nil {
-		return projectStatement{}, err
-	}
+func (a stored) getStatement(ctx context.Context, in *statementInput, p allocation.Project) (projectStatement, error) {
 	span, err := in.span()
 	if err != nil {
 		return projectStatement{}, err
 	}
-	read, err := statement.Read(ctx, viewer(ctx), a.Projects, a.Ledger, s, p, span)
+	read, err := statement.Read(ctx, viewer(ctx), a.Projects, a.Ledger, p, span)
 	if err != nil {
 		return projectStatement{}, err
 	}

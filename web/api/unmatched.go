@@ -30,7 +30,7 @@ type unpricedGroupList struct {
 
 type unpricedGroup struct {
 	Cause    usage.Cause `json:"cause" enum:"incomplete_record,no_model,no_rate,gpus_unknown"`
-	Reason   string      `json:"reason" doc:"What to mend. A cause may have several."`
+	Reason   string      `json:"reason" doc:"What to fix. A cause may have several."`
 	Runs     int64       `json:"runs"`
 	FirstDay usage.Day   `json:"first_day"`
 	LastDay  usage.Day   `json:"last_day" example:"2026-12-31"`

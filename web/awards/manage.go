@@ -1,12 +1,9 @@
 package awards
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
@@ -34,7 +31,8 @@ type manageView struct {
 func (p Pages) Manage(w http.ResponseWriter, r *http.Request) { p.drawManage(w, r, nil) }
 
 func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.Form) {
-	ctx, current := r.Context(), project.Of(r.Context())
+	ctx := r.Context()
+	current := project.Of(r.Context())
 	periods, err := p.Projects.Periods(ctx, ui.Viewer(ctx), current.Project)
 	if ui.Failed(w, r, err) {
 		return
@@ -72,7 +70,8 @@ func nameValues(p allocation.Project) form.Values {
 
 // Rename changes a project's code and title.
 func (p Pages) Rename(w http.ResponseWriter, r *http.Request) {
-	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
+	ctx := r.Context()
+	by := ui.VisitOf(r.Context()).Person
 	manage(w, r, formRename, "Saved the code and the title.", p.drawManage, func(f *form.Form) func() error {
 		return project.Edit(r, p.Projects, func(s *allocation.Store, now allocation.Project) error {
 			f.Merge(nameValues(now))
@@ -90,7 +89,8 @@ func (p Pages) Post(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	ctx, current := r.Context(), project.Of(r.Context())
+	ctx := r.Context()
+	current := project.Of(r.Context())
 	posting := allocation.Posting{
 		Kind: allocation.EntryKind(f.Text(allocation.FieldKind)), Period: f.ID(allocation.FieldPeriod), To: f.Text(allocation.FieldTo),
 		Unit: f.Text(allocation.FieldUnit), Amount: f.Amount(allocation.FieldAmount).Value, Reason: f.Reason(), Token: f.Token(),
@@ -117,12 +117,7 @@ func (p Pages) Period(w http.ResponseWriter, r *http.Request) { p.drawPeriod(w, 
 
 // periodOf finds the one in the address.
 func periodOf(r *http.Request, s *allocation.Store) (allocation.Period, error) {
-	periods, err := s.Periods(r.Context(), ui.Viewer(r.Context()), project.Of(r.Context()).Project)
-	at := slices.IndexFunc(periods, func(period allocation.Period) bool { return period.ID == form.PathID(r, "period") })
-	if at < 0 {
-		return allocation.Period{}, cmp.Or(err, errcode.ErrNotFound)
-	}
-	return periods[at], err
+	return s.Period(r.Context(), ui.Viewer(r.Context()), project.Of(r.Context()).Project, form.PathID(r, "period"))
 }
 
 func (p Pages) drawPeriod(w http.ResponseWriter, r *http.Request, sent *form.Form) {
@@ -134,7 +129,8 @@ func (p Pages) drawPeriod(w http.ResponseWriter, r *http.Request, sent *form.For
 
 // MovePeriod gives a period other dates.
 func (p Pages) MovePeriod(w http.ResponseWriter, r *http.Request) {
-	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
+	ctx := r.Context()
+	by := ui.VisitOf(r.Context()).Person
 	manage(w, r, formPeriod, "Saved the period's dates.", p.drawPeriod, func(f *form.Form) func() error {
 		return project.Edit(r, p.Projects, func(s *allocation.Store, now allocation.Project) error {
 			period, err := periodOf(r, s)

@@ -15,7 +15,8 @@ const fieldConfirm allocation.Field = "confirm"
 
 // previewOrLoad loads rows if the form confirms their plan. Unless it has answered the request, it returns the plan to show.
 func (p Pages) previewOrLoad(w http.ResponseWriter, r *http.Request, f *form.Form, rows []allocation.Row) (plan allocation.Plan, pending bool) {
-	ctx, visit := r.Context(), ui.VisitOf(r.Context())
+	ctx := r.Context()
+	visit := ui.VisitOf(r.Context())
 	pending = f.Text(fieldConfirm) == ""
 	if !pending {
 		load := func() (err error) {

@@ -58,7 +58,7 @@ func preview(f *form.Form, plan allocation.Plan, notes []string) templ.Component
 		}
 		switch {
 		case plan.Faulty() > 0:
-			templ_7745c5c3_Err = ui.Notice(ui.Bad, "Rows with a fault: "+job.Number(plan.Faulty())+" of "+job.Number(len(plan))+". Nothing can be loaded until they are mended.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Notice(ui.Bad, "Rows with a fault: "+job.Number(plan.Faulty())+" of "+job.Number(len(plan))+". Nothing can be loaded until they are fixed.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

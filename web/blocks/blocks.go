@@ -39,7 +39,8 @@ func (p Pages) Record(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	visit, current := ui.VisitOf(r.Context()), project.Of(r.Context())
+	visit := ui.VisitOf(r.Context())
+	current := project.Of(r.Context())
 	count, err := job.ParseCount(f.Text(allocation.FieldCount), 1)
 	if err != nil {
 		f.Fault(allocation.FieldCount, err)
@@ -68,7 +69,8 @@ func readMoment(f *form.Form, field allocation.Field, s *site.Site) time.Time {
 // Undo takes back a block that was recorded by mistake.
 func (p Pages) Undo(w http.ResponseWriter, r *http.Request) {
 	f, ok := form.Read(w, r, formUndo)
-	ctx, current := r.Context(), project.Of(r.Context())
+	ctx := r.Context()
+	current := project.Of(r.Context())
 	var undone allocation.Block
 	undo := func() (err error) {
 		undone, err = p.Projects.UndoBlock(ctx, ui.VisitOf(ctx).Person, current.Project, f.ID(allocation.FieldBlock), f.Reason())

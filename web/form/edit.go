@@ -39,7 +39,9 @@ func (e *Edit) Merge(stored url.Values) error {
 	maps.Copy(fields, e.Opened)
 	e.clashes = url.Values{}
 	for field := range fields {
-		typed, was, now := strings.TrimSpace(e.Typed.Get(field)), e.Opened.Get(field), stored.Get(field)
+		typed := strings.TrimSpace(e.Typed.Get(field))
+		was := e.Opened.Get(field)
+		now := stored.Get(field)
 		switch {
 		case typed == was:
 			e.Typed.Set(field, now)

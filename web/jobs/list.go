@@ -105,7 +105,8 @@ func (l *List) addUp(ctx context.Context, ledger *usage.Ledger, filters []usage.
 			if len(filters) > 1 {
 				t.Unit += " at " + ui.VisitOf(ctx).SiteByID(f.Site).Name
 			}
-			l.runs, l.charged = l.runs+int(t.Runs), append(l.charged, usage.UnitAmount{Unit: t.Unit, Amount: amount})
+			l.runs = l.runs + int(t.Runs)
+			l.charged = append(l.charged, usage.UnitAmount{Unit: t.Unit, Amount: amount})
 		}
 	}
 	return nil
@@ -155,7 +156,10 @@ func (l *List) narrowings() []narrowing {
 // kept is the part of the filter that the form has no field for.
 func (l *List) kept() usage.RunFilter {
 	f := l.Asked
-	f.From, f.To, f.Search, f.EndState = 0, 0, "", ""
+	f.From = 0
+	f.To = 0
+	f.Search = ""
+	f.EndState = ""
 	if len(l.Within) > 1 {
 		f.Site = ""
 	}

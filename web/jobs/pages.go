@@ -27,8 +27,7 @@ func (p Pages) Mine(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	list, err := Read(r, p.Ledger, scope)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Render(w, r, list.Status(), minePage(list))
@@ -44,8 +43,7 @@ func Visible(ctx context.Context, p *project.Current) (usage.Filter, bool) {
 func (p Pages) OfProject(w http.ResponseWriter, r *http.Request) {
 	current := project.Of(r.Context())
 	members, err := p.Projects.Stays(r.Context(), ui.Viewer(r.Context()), current.Project)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	scope := Scope{Address: link.ProjectJobs(current.ID), Members: &members}
@@ -53,8 +51,7 @@ func (p Pages) OfProject(w http.ResponseWriter, r *http.Request) {
 		scope.Within = []usage.Filter{visible}
 	}
 	list, err := Read(r, p.Ledger, scope)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Render(w, r, list.Status(), projectPage(list))

@@ -50,7 +50,8 @@ func (p Pages) readRun(ctx context.Context, id int64) (*runView, error) {
 	}
 
 	visit.Site = visit.SiteByID(v.Site)
-	v.Comparison, v.cheaper = review.Compare(&v.Detail), review.FindCheaper(visit.Site, &v.Run, visit.Now)
+	v.Comparison = review.Compare(&v.Detail)
+	v.cheaper = review.FindCheaper(visit.Site, &v.Run, visit.Now)
 	if again, held := review.Again(visit.Site, &v.Run, visit.Now); held {
 		v.again = link.Job(v.Site, again)
 	}
@@ -136,7 +137,7 @@ func (v *runView) verdict() (ui.Tone, string) {
 		return ui.Info, "The portal cannot price this request, so there is no estimate to compare."
 	default:
 		if !v.Priced() {
-			return ui.Warn, "This job has no price yet, and gets one once an admin has mended the cause."
+			return ui.Warn, "This job has no price yet, and gets one once an admin has fixed the cause."
 		}
 		return ui.Info, "There is no charge."
 	}

@@ -119,7 +119,8 @@ func flagsOf(run *usage.Run, members *allocation.Members) []flag {
 		flags = append(flags, flag{"idle GPUs", run.Idle.DisplayIn(run.Unit) + " of the charge paid for GPUs that the job held but did not ask for."})
 	}
 	if run.ExpectedBilling.Set {
-		slurm, portal := job.Number(run.Facts.Billing.Value), job.Number(run.ExpectedBilling.Value)
+		slurm := job.Number(run.Facts.Billing.Value)
+		portal := job.Number(run.ExpectedBilling.Value)
 		flags = append(flags, flag{
 			"Slurm billed " + slurm + ", not " + portal,
 			"Slurm recorded a billing of " + slurm + " an hour, and the portal's rate gives " + portal + ". The charge follows the portal's rate.",

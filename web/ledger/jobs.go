@@ -21,8 +21,7 @@ type Pages struct {
 func (p Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 	siteID := ui.VisitOf(r.Context()).Site.ID
 	list, err := jobs.Read(r, p.Ledger, jobs.Scope{Address: link.UsageJobs, Within: []usage.Filter{{Site: siteID}}})
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	list.Asked.Site = siteID

@@ -183,9 +183,9 @@ func TestUnmatchedRunsAttachOnceTheirCauseIsMended(t *testing.T) {
 	}
 
 	p.AddProject("rateless", "s1001")
-	mended := spendtest.Must(builtin.Load(spendtest.Site))
-	mended.ID = "rateless"
-	publish(catalog.Publication{Site: mended, From: time.Now().Add(time.Second)}, p.Catalog)
+	fixed := spendtest.Must(builtin.Load(spendtest.Site))
+	fixed.ID = "rateless"
+	publish(catalog.Publication{Site: fixed, From: time.Now().Add(time.Second)}, p.Catalog)
 	for deadline := time.Now().Add(50 * time.Second); !strings.Contains(admin.Get(address).Body, "No run is waiting"); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the run was never priced")

@@ -20,8 +20,7 @@ type unmatchedView struct {
 // Unmatched lists by cause the runs that have no project or no price, and counts the flagged ones.
 func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) {
 	v, err := p.readUnmatched(r.Context(), ui.VisitOf(r.Context()).Site.ID)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Render(w, r, http.StatusOK, unmatchedPage(v))
@@ -38,7 +37,8 @@ func (p Pages) readUnmatched(ctx context.Context, siteID string) (v unmatchedVie
 	for _, reason := range reasons {
 		at := slices.IndexFunc(v.causes, func(same []usage.Unpriced) bool { return same[0].Cause == reason.Cause })
 		if at < 0 {
-			at, v.causes = len(v.causes), append(v.causes, nil)
+			at = len(v.causes)
+			v.causes = append(v.causes, nil)
 		}
 		v.causes[at] = append(v.causes[at], reason)
 	}

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
 	"gpuportal/web/link"
@@ -54,7 +54,7 @@ func unmatchedPage(v unmatchedView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"muted\">These runs are kept, and count by themselves once their cause is mended.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"muted\">These runs are kept, and count by themselves once their cause is fixed.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -283,7 +283,7 @@ func codesCard(siteID string, codes []usage.Code) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if s := ui.VisitOf(ctx).Site; s.Scheduler == site.PBS {
+			if s := ui.VisitOf(ctx).Site; scheduler.TraitsOf(s.Scheduler).ChoosesProjectOption {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "If your jobs name it with another option, publish that under <a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

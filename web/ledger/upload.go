@@ -161,7 +161,8 @@ func (p Pages) record(ctx context.Context, u *upload) error {
 	if u.Imported+u.Filled == 0 {
 		return nil
 	}
-	visit, from := ui.VisitOf(ctx), job.Count(len(u.files), "file")
+	visit := ui.VisitOf(ctx)
+	from := job.Count(len(u.files), "file")
 	if len(u.files) == 1 {
 		from = job.Quote(u.files[0].name)
 	}

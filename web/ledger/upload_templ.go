@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/job"
-	"gpuportal/internal/scheduler/slurm/sacct"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
@@ -116,7 +116,7 @@ func importPage(u *upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if s.Scheduler == site.PBS {
+			if command := scheduler.TraitsOf(s.Scheduler).AccountingCommand; command == "" {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<p>Choose accounting logs from <code>server_priv/accounting</code> on the PBS server.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -127,9 +127,9 @@ func importPage(u *upload) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var6 string
-				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(sacct.Command)
+				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(command)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ledger/upload.templ`, Line: 30, Col: 42}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ledger/upload.templ`, Line: 30, Col: 36}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {

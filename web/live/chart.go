@@ -54,7 +54,8 @@ func (sc scene) weekOf(all []cluster.Series, known bool, part link.Part) week {
 	case *hours == hourly{}:
 		w.missing = "Nothing was recorded in the past week."
 	default:
-		w.plots, w.days = append(hours.gpuPlots(), hours.jobPlot()), midnights(sc.site.Local(start))
+		w.plots = append(hours.gpuPlots(), hours.jobPlot())
+		w.days = midnights(sc.site.Local(start))
 	}
 	return w
 }
@@ -121,7 +122,8 @@ func rounded(mean float64) string { return job.Number(int(math.Round(mean))) }
 func (hours *hourly) meanAndMost(value measure) (mean, most float64) {
 	recorded := slices.DeleteFunc(slices.Clone(hours[:]), func(h *cluster.Hour) bool { return h == nil })
 	for _, h := range recorded {
-		mean, most = mean+value(h)/float64(len(recorded)), max(most, value(h))
+		mean = mean + value(h)/float64(len(recorded))
+		most = max(most, value(h))
 	}
 	return mean, most
 }

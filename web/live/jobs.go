@@ -36,8 +36,7 @@ func (p *Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 	if l.fault == nil {
 		l.page, err = p.cluster.Jobs(r.Context(), l.viewer, l.site, l.asked)
 	}
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Render(w, r, statusOf(l.fault), jobsPage(l))

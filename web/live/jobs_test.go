@@ -42,7 +42,7 @@ func TestTheListOfJobs(t *testing.T) {
 		if got := reply.Text("#job-pbspl4-103 .why"); !strings.HasPrefix(got, "gpu_devel allows 2 h and this job asks for 8 h.") {
 			t.Errorf("it says %q", got)
 		}
-		member.Get(reply.Page.Find(".mend").AttrOr("href", "")).Want(http.StatusOK, "✓ Within", "group_list=s1001")
+		member.Get(reply.Page.Find(".fix").AttrOr("href", "")).Want(http.StatusOK, "✓ Within", "group_list=s1001")
 	})
 
 	t.Run("only an admin of the site sees names outside their projects", func(t *testing.T) {

@@ -97,8 +97,8 @@ func (j listedJob) left() string {
 	return roughly(left)
 }
 
-// mend returns the builder on a job that can never run, with the fix made if there is one, and the words for that link.
-func (l *jobList) mend(j listedJob) (address, words string) {
+// fix returns the builder on a job that can never run, with the fix made if there is one, and the words for that link.
+func (l *jobList) fix(j listedJob) (address, words string) {
 	request, known := j.Request(l.site)
 	if !known {
 		return "", ""

@@ -104,7 +104,8 @@ func (m *nodeMap) gather(f cluster.Feed) {
 				g = &nodeGroup{server: f.Server, model: n.Model}
 				byModel[n.Model], groups = g, append(groups, g)
 			}
-			g.nodes, g.gpus = append(g.nodes, n), g.gpus.Add(n.GPUs())
+			g.nodes = append(g.nodes, n)
+			g.gpus = g.gpus.Add(n.GPUs())
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b *nodeGroup) int { return min(1, b.gpus.Total()) - min(1, a.gpus.Total()) })
@@ -171,7 +172,8 @@ func (g *nodeGroup) patterns() []pattern {
 	for _, n := range g.nodes {
 		gpus := n.GPUs()
 		if _, seen := index[gpus]; !seen {
-			index[gpus], all = len(all), append(all, pattern{gpus: gpus})
+			index[gpus] = len(all)
+			all = append(all, pattern{gpus: gpus})
 		}
 		all[index[gpus]].nodes++
 	}

@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/access"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -65,12 +66,7 @@ func (sc scene) part(server, queue, model string) link.Part {
 	return link.Part{Server: sc.serverName(server), Queue: queue, Model: model}
 }
 
-func (sc scene) queueNoun() string {
-	if sc.site.Scheduler == site.Slurm {
-		return "Partition"
-	}
-	return "Queue"
-}
+func (sc scene) queueNoun() string { return scheduler.TraitsOf(sc.site.Scheduler).QueueNoun }
 
 // lastPage is beyond the longest list that a snapshot can hold.
 const lastPage = 100_000

@@ -11,8 +11,8 @@ import (
 
 // The page of queues is public, so it reads the history seldom, and does not wait long for a database that is away.
 const (
-	weekLife     = 20 * time.Second
-	weekPatience = 2 * time.Second
+	weekLife    = 20 * time.Second
+	weekTimeout = 2 * time.Second
 )
 
 // weeks keeps each site's history for a short while.
@@ -40,7 +40,7 @@ func (w *weeks) of(ctx context.Context, siteID string, now time.Time) ([]cluster
 	if now.Sub(cached.asked) >= weekLife {
 		cached.asked = now
 		// Others share the answer, so a visitor who leaves must not cancel it.
-		reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), weekPatience)
+		reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), weekTimeout)
 		defer cancel()
 		if series, err := w.read(reading, siteID); err != nil {
 			ui.VisitOf(ctx).Log.WarnContext(ctx, "could not read the week's load", "site", siteID, "error", err)

@@ -20,7 +20,7 @@ const (
 	keyTotal = "total"
 )
 
-var errNoPrice = errors.New("a job with no price cannot be counted; mend it in the builder")
+var errNoPrice = errors.New("a job with no price cannot be counted; fix it in the builder")
 
 // draft is a request that is being written.
 type draft struct {
@@ -45,7 +45,9 @@ func (d *draft) worksheet() allocation.Worksheet {
 
 // startDraft answers the request if it fails. For any kind but a new project, it needs Load.
 func (p Pages) startDraft(w http.ResponseWriter, r *http.Request, kind allocation.RequestKind) (*draft, bool) {
-	ctx, visit, d := r.Context(), ui.VisitOf(r.Context()), &draft{kind: kind}
+	ctx := r.Context()
+	visit := ui.VisitOf(r.Context())
+	d := &draft{kind: kind}
 	switch {
 	case kind != allocation.NewProject:
 		d.project = Of(ctx).Project
@@ -131,7 +133,8 @@ func (d *draft) read(f *form.Form, units []string) allocation.Application {
 	a.Terms.Amounts = a.Worksheet.Total()
 	maps.Copy(a.Terms.Amounts, f.Amounts(units))
 	if d.kind == allocation.NewProject {
-		a.Project.Code, a.Project.Title = f.Text(allocation.FieldCode), f.Text(allocation.FieldTitle)
+		a.Project.Code = f.Text(allocation.FieldCode)
+		a.Project.Title = f.Text(allocation.FieldTitle)
 	}
 	if d.kind != allocation.More {
 		a.Terms.Span = f.Span()

@@ -9,7 +9,8 @@ import (
 
 // List shows a person's projects at every site, and the new ones that they have asked for.
 func (p Pages) List(w http.ResponseWriter, r *http.Request) {
-	ctx, person := r.Context(), ui.VisitOf(r.Context()).Person
+	ctx := r.Context()
+	person := ui.VisitOf(r.Context()).Person
 	memberships, err := p.Projects.Memberships(ctx, person)
 	if ui.Failed(w, r, err) {
 		return

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"gpuportal/internal/access"
@@ -17,12 +16,7 @@ import (
 
 // memberOf finds the one in the address.
 func memberOf(r *http.Request, s *allocation.Store) (allocation.Member, error) {
-	members, err := s.Members(r.Context(), ui.Viewer(r.Context()), Of(r.Context()).Project)
-	at := slices.IndexFunc(members, func(m allocation.Member) bool { return m.ID == form.PathID(r, "member") })
-	if at < 0 {
-		return allocation.Member{}, cmp.Or(err, errcode.ErrNotFound)
-	}
-	return members[at], err
+	return s.Member(r.Context(), ui.Viewer(r.Context()), Of(r.Context()).Project, form.PathID(r, "member"))
 }
 
 // Member shows the forms that change one member.
@@ -37,7 +31,8 @@ func (p Pages) drawMember(w http.ResponseWriter, r *http.Request, sent *form.For
 	if ui.Failed(w, r, err) {
 		return
 	}
-	role, limit := sent.OrEdit(formRole, roleValues(m)), sent.OrEdit(formCap, capValues(v.caps, m))
+	role := sent.OrEdit(formRole, roleValues(m))
+	limit := sent.OrEdit(formCap, capValues(v.caps, m))
 	ui.Render(w, r, sent.Status(), memberPage(m, v, role, limit, sent.Or(formRemove, nil)))
 }
 
@@ -61,10 +56,12 @@ func capValues(caps []allocation.Cap, m allocation.Member) form.Values {
 
 // ChangeMember sets a member's role and first day.
 func (p Pages) ChangeMember(w http.ResponseWriter, r *http.Request) {
-	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
+	ctx := r.Context()
+	by := ui.VisitOf(r.Context()).Person
 	p.updateMember(w, r, formRole, func(s *allocation.Store, f *form.Form, m allocation.Member) (string, error) {
 		f.Merge(roleValues(m))
-		role, joined := access.Role(f.Text(allocation.FieldRole)), f.OptionalDay(allocation.FieldJoined)
+		role := access.Role(f.Text(allocation.FieldRole))
+		joined := f.OptionalDay(allocation.FieldJoined)
 		if err := f.Err(); err != nil {
 			return "", err
 		}
@@ -74,7 +71,9 @@ func (p Pages) ChangeMember(w http.ResponseWriter, r *http.Request) {
 
 // SetCap sets or lifts a member's cap in each unit whose field was changed.
 func (p Pages) SetCap(w http.ResponseWriter, r *http.Request) {
-	ctx, visit, current := r.Context(), ui.VisitOf(r.Context()), Of(r.Context())
+	ctx := r.Context()
+	visit := ui.VisitOf(r.Context())
+	current := Of(r.Context())
 	p.updateMember(w, r, formCap, func(s *allocation.Store, f *form.Form, m allocation.Member) (string, error) {
 		caps, err := s.Caps(ctx, visit.Viewer, current.Project, current.Standing.Day)
 		if err != nil {
@@ -108,7 +107,8 @@ func inUnit(err error, unit string) error {
 
 // RemoveMember takes someone out of the project.
 func (p Pages) RemoveMember(w http.ResponseWriter, r *http.Request) {
-	ctx, by := r.Context(), ui.VisitOf(r.Context()).Person
+	ctx := r.Context()
+	by := ui.VisitOf(r.Context()).Person
 	p.updateMember(w, r, formRemove, func(s *allocation.Store, f *form.Form, m allocation.Member) (string, error) {
 		return "Removed " + m.Label() + ".", s.RemoveMember(ctx, by, Of(ctx).Project, m.ID, f.Reason())
 	})

@@ -73,7 +73,8 @@ func (p Pages) AddMember(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	ctx, current := r.Context(), Of(r.Context())
+	ctx := r.Context()
+	current := Of(r.Context())
 	n := allocation.Newcomer{
 		User: f.Text(allocation.FieldUser), Account: f.Text(allocation.FieldAccount), Typed: true,
 		Role: access.Role(f.Text(allocation.FieldRole)), Joined: f.OptionalDay(allocation.FieldJoined),

@@ -49,7 +49,8 @@ func (p Pages) Save(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	j, ok := jobOf(w, r, f)
-	name, project := f.Text(allocation.FieldName), f.ID(allocation.FieldProject)
+	name := f.Text(allocation.FieldName)
+	project := f.ID(allocation.FieldProject)
 	if f.Text(allocation.FieldProject) == nobody {
 		project = allocation.Unshared
 	}

@@ -81,12 +81,16 @@ func (d *dashboard) outlook() card {
 	}
 	switch {
 	case f.Exhausted:
-		c.title, c.words, c.bad, c.note = "Outlook", "Nothing left", true, "and the period ends on "+allocation.Date(last)
+		c.title = "Outlook"
+		c.words = "Nothing left"
+		c.bad = true
+		c.note = "and the period ends on " + allocation.Date(last)
 	case f.RunsOut != 0:
 		c.words, c.bad = "Runs out "+d.date(f.RunsOut), true
 		c.note = job.Count(int(last-f.RunsOut), "day") + " early, and " + rough(f.Shortfall).DisplayIn(d.balance.Unit) + " short"
 	default:
-		c.amount, c.note = rough(f.Unused), "will expire unused on "+allocation.Date(last)
+		c.amount = rough(f.Unused)
+		c.note = "will expire unused on " + allocation.Date(last)
 	}
 	if len(d.blocks) > 0 && !f.Exhausted {
 		c.note += ", if no more blocks are bought"

@@ -20,15 +20,15 @@ type chart struct {
 	now              point
 	awarded          float64
 	// runsOut marks where the projection meets the award, if it does.
-	runsOut       *mark
-	levels, dates []mark
+	runsOut       *label
+	levels, dates []label
 }
 
 type point struct{ x, y float64 }
 
 func (p point) String() string { return fmt.Sprintf("%.2f,%.2f ", p.x, p.y) }
 
-type mark struct {
+type label struct {
 	point
 	label string
 }
@@ -73,7 +73,7 @@ func newChart(d *dashboard, days []usage.Total) *chart {
 	switch f := d.forecast; {
 	case !d.current() || f.Exhausted:
 	case f.RunsOut != 0:
-		c.runsOut = &mark{s.at(f.RunsOut, drawn(b.Awarded)), "runs out about " + d.date(f.RunsOut)}
+		c.runsOut = &label{s.at(f.RunsOut, drawn(b.Awarded)), "runs out about " + d.date(f.RunsOut)}
 		c.projected = c.now.String() + c.runsOut.String()
 	default:
 		c.projected = c.now.String() + s.at(period.Last, drawn(b.Awarded.Sub(f.Unused))).String()
@@ -96,7 +96,7 @@ func (d *dashboard) chartInWords() string {
 }
 
 // levels are up to seven round amounts from zero.
-func (s scale) levels() []mark {
+func (s scale) levels() []label {
 	const mostSteps = 6
 	step := math.Pow10(int(math.Floor(math.Log10(s.top / mostSteps))))
 	for _, times := range [...]float64{2, 2.5, 2} {
@@ -104,9 +104,9 @@ func (s scale) levels() []mark {
 			step *= times
 		}
 	}
-	var levels []mark
+	var levels []label
 	for n := 0.0; n*step <= s.top; n++ {
-		levels = append(levels, mark{s.at(0, n*step), short(n * step)})
+		levels = append(levels, label{s.at(0, n*step), short(n * step)})
 	}
 	return levels
 }
@@ -121,12 +121,12 @@ func short(amount float64) string {
 }
 
 // dates marks the starts of up to twelve months or, in a short period, of up to six days.
-func (s scale) dates() []mark {
+func (s scale) dates() []label {
 	const shortPeriod, year, lastRoom = 90, 366, 96
-	var dates []mark
+	var dates []label
 	add := func(day usage.Day, layout string) {
 		if at := s.at(day-1, 0); at.x >= 0 && at.x < lastRoom {
-			dates = append(dates, mark{at, day.Time().Format(layout)})
+			dates = append(dates, label{at, day.Time().Format(layout)})
 		}
 	}
 	if s.Days() <= shortPeriod {

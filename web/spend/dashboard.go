@@ -59,7 +59,8 @@ var errNoSuchView = errors.New("the project has no such period, unit or grouping
 
 // Dashboard shows the balance, where it is heading and what it went on.
 func (p Pages) Dashboard(w http.ResponseWriter, r *http.Request) {
-	ctx, current := r.Context(), project.Of(r.Context())
+	ctx := r.Context()
+	current := project.Of(r.Context())
 	d := &dashboard{Current: current, site: ui.VisitOf(ctx).Site, today: current.Standing.Day}
 	err := p.choose(ctx, d, r.URL.Query())
 	for _, read := range [...]func(context.Context, *dashboard) error{p.readBlocks, p.readOutlook, p.readRuns, p.readHistory} {

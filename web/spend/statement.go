@@ -29,11 +29,11 @@ type statementView struct {
 // readStatement answers the request itself, and returns nil, if it cannot give a statement.
 // An address without days means the current period so far.
 func (p Pages) readStatement(w http.ResponseWriter, r *http.Request) *statement.Statement {
-	ctx, current := r.Context(), project.Of(r.Context())
-	s, today := ui.VisitOf(ctx).Site, current.Standing.Day
+	ctx := r.Context()
+	current := project.Of(r.Context())
+	today := current.Standing.Day
 	periods, err := p.Projects.Periods(ctx, ui.Viewer(ctx), current.Project)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return nil
 	}
 	usual := allocation.Span{First: usage.DayOf(today.Time().AddDate(-1, 0, 1)), Last: today}
@@ -45,7 +45,7 @@ func (p Pages) readStatement(w http.ResponseWriter, r *http.Request) *statement.
 		ui.Render(w, r, http.StatusBadRequest, statementPage(statementView{Statement: &statement.Statement{Span: usual}, fault: ui.Sentence(err)}))
 		return nil
 	}
-	st, err := statement.Read(ctx, ui.Viewer(ctx), p.Projects, p.Ledger, s, current.Project, span)
+	st, err := statement.Read(ctx, ui.Viewer(ctx), p.Projects, p.Ledger, current.Project, span)
 	if err != nil {
 		ui.Fail(w, r, err)
 	}
@@ -107,17 +107,17 @@ func (p Pages) download(w http.ResponseWriter, r *http.Request, extension, media
 	}, st.Project.Code)
 	name := code + "_" + st.Span.First.String() + "_" + st.Span.Last.String() + extension
 	ui.Attach(w, name, mediaType)
-	if err := write(st, r.Context(), impatient{w}); err != nil {
+	if err := write(st, r.Context(), timeoutWriter{w}); err != nil {
 		ui.VisitOf(r.Context()).Log.WarnContext(r.Context(), "a statement was cut off", "path", link.Statement(st.Project.ID), "error", err)
 		// A file that merely stopped would pass for a whole one.
 		panic(http.ErrAbortHandler)
 	}
 }
 
-// impatient gives up on a download that has stalled, since it holds a database connection.
-type impatient struct{ http.ResponseWriter }
+// timeoutWriter gives up on a download that has stalled, since it holds a database connection.
+type timeoutWriter struct{ http.ResponseWriter }
 
-func (w impatient) Write(p []byte) (int, error) {
+func (w timeoutWriter) Write(p []byte) (int, error) {
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(time.Minute)) // Without one, it just waits.
 	return w.ResponseWriter.Write(p)
 }

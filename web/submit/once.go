@@ -39,8 +39,7 @@ func (f Forms) Once(next http.Handler) http.Handler {
 			ui.Refuse(w, r, http.StatusBadRequest, "Could not be read", "The form was cut off on its way, so nothing was changed. Send it again.")
 			return
 		}
-		if err != nil {
-			ui.Fail(w, r, err)
+		if ui.Failed(w, r, err) {
 			return
 		}
 		r = r.WithContext(context.WithValue(r.Context(), sentKey{}, sent))
@@ -87,7 +86,8 @@ func (f Forms) answerInTurn(w http.ResponseWriter, r *http.Request, sent *sentFo
 	visit := ui.VisitOf(r.Context())
 	a := &answer{Status: http.StatusOK, Header: http.Header{}, At: visit.Now}
 	next.ServeHTTP(recorder{a, w}, r)
-	a.PersonID, a.SignIn = idOf(visit.Person), session.ChangeBy(r, a.Header)
+	a.PersonID = idOf(visit.Person)
+	a.SignIn = session.ChangeBy(r, a.Header)
 	life := a.life(visit, sent)
 	if life == 0 {
 		return a, nil

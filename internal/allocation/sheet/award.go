@@ -42,7 +42,8 @@ var (
 // awardColumnOf reads a heading such as Award, SBUs, Awarded GPU-hours or Grant (USD).
 func awardColumnOf(at int, heading string, units []string) amountColumn {
 	name, bracketed := cutBrackets(heading)
-	c, folded := amountColumn{at: at, heading: strings.Join(strings.Fields(heading), " "), unit: bracketed}, allocation.Fold(name)
+	c := amountColumn{at: at, heading: strings.Join(strings.Fields(heading), " "), unit: bracketed}
+	folded := allocation.Fold(name)
 	for _, word := range slices.Concat(awardWords, funderWords, []string{""}) {
 		unit := allocation.UnitNamed(strings.TrimPrefix(strings.TrimSuffix(folded, word), word), units)
 		if unit != "" && bracketed == "" {

@@ -89,7 +89,8 @@ func (d *dialect) contradicted(convention Convention) bool {
 // plain returns what a cell means in this file.
 func (d *dialect) plain(c placedCell) (string, error) {
 	found, convention := d.read(c.cell), d.possible[0]
-	alone, inFile := found.meanings(d.all), found.meanings(d.possible)
+	alone := found.meanings(d.all)
+	inFile := found.meanings(d.possible)
 	ask := func(meanings []string, advice string) (string, error) {
 		return "", fmt.Errorf("%s could mean %s; %s", job.Quote(c.text), job.List(meanings, "or"), advice)
 	}

@@ -75,7 +75,8 @@ func headerOf(r record, units []string) header {
 	h := header{at: map[column]int{}}
 	for i, c := range r.cells {
 		h.names = append(h.names, c.text)
-		col, award := columnNamed(c.text), awardColumnOf(i, c.text, units)
+		col := columnNamed(c.text)
+		award := awardColumnOf(i, c.text, units)
 		switch {
 		case h.has(col):
 			h.double = []string{h.names[h.at[col]], c.text}

@@ -99,7 +99,8 @@ func (r *rowReader) members() (all []allocation.RowMember) {
 	if !known {
 		r.fault(colRole, "%s is not member, manager or PI", job.Quote(r.text(colRole)))
 	}
-	joined, left := r.day(colJoined), r.day(colLeft)
+	joined := r.day(colJoined)
+	left := r.day(colLeft)
 	add := func(col column, role access.Role) {
 		for _, name := range r.names(col) {
 			n := allocation.Newcomer{User: name, Role: role, Typed: true}

@@ -69,7 +69,8 @@ func (r *rowReader) kindOf(row allocation.Row, above *tally) kind {
 	named := slices.ContainsFunc(row.Members, func(n allocation.RowMember) bool {
 		return !allocation.IsPlaceholder(n.User) && !job.IsDigits(n.User)
 	})
-	dated, summed := r.text(colStart) != "", above.rowsSummedBy(row)
+	dated := r.text(colStart) != ""
+	summed := above.rowsSummedBy(row)
 	labelled := saysTotal(row.Code) || row.Code == "" && slices.ContainsFunc(r.record.cells, func(c cell) bool { return saysTotal(c.text) })
 	switch {
 	case labelled && summed > 0 && (!named || !dated):

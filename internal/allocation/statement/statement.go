@@ -82,7 +82,7 @@ func Stretches(span allocation.Span, periods []allocation.Period) []Stretch {
 }
 
 // Read adds up a project's statement from its entries and the daily totals.
-func Read(ctx context.Context, v access.Viewer, projects *allocation.Store, ledger *usage.Ledger, s *site.Site, p allocation.Project, span allocation.Span) (*Statement, error) {
+func Read(ctx context.Context, v access.Viewer, projects *allocation.Store, ledger *usage.Ledger, p allocation.Project, span allocation.Span) (*Statement, error) {
 	periods, err := projects.Periods(ctx, v, p)
 	if err != nil {
 		return nil, err
@@ -91,6 +91,7 @@ func Read(ctx context.Context, v access.Viewer, projects *allocation.Store, ledg
 	if err != nil {
 		return nil, err
 	}
+	s := projects.Site(p)
 	st := &Statement{Site: s, Project: p, Span: span, ledger: ledger, viewer: v}
 	for _, stretch := range Stretches(span, periods) {
 		section := Section{Stretch: stretch}
@@ -168,7 +169,8 @@ func (st *Statement) addRuns(ctx context.Context, s *Section) error {
 func (s *Section) account(unit string) *Account {
 	at := slices.IndexFunc(s.Accounts, func(a Account) bool { return a.Unit == unit })
 	if at < 0 {
-		at, s.Accounts = len(s.Accounts), append(s.Accounts, Account{Unit: unit})
+		at = len(s.Accounts)
+		s.Accounts = append(s.Accounts, Account{Unit: unit})
 	}
 	return &s.Accounts[at]
 }

@@ -29,8 +29,7 @@ func TestStretchesCoverEachDayOnce(t *testing.T) {
 
 func TestAFileAddsUpThoughRunsArriveAndItsSheetsAreFull(t *testing.T) {
 	p := spendtest.Start(t).Fill()
-	s, _ := p.Catalog.Site(spendtest.Site, p.Now())
-	st := spendtest.Must(statement.Read(t.Context(), access.Operator(), p.Projects, p.Ledger, s, p.Project, p.Current.Span))
+	st := spendtest.Must(statement.Read(t.Context(), access.Operator(), p.Projects, p.Ledger, p.Project, p.Current.Span))
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 10, User: "ann", End: "2027-03-01 01:00", Hours: 1}))
 
 	var file bytes.Buffer
