@@ -149,42 +149,42 @@ linters:
           <<: *in-order
           files: ["**/internal/usage/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, &usage gpuportal/internal/usage]
+            *catalog, *account, *access, &usage gpuportal/internal/usage]
         cluster:
           <<: *in-order
           files: ["**/internal/cluster/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *usage, &cluster gpuportal/internal/cluster]
+            *catalog, *account, *access, *usage, &cluster gpuportal/internal/cluster]
         allocation:
           <<: *in-order
           files: ["**/internal/allocation/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *usage, *cluster, &allocation gpuportal/internal/allocation]
+            *catalog, *account, *access, *usage, *cluster, &allocation gpuportal/internal/allocation]
         alert:
           <<: *in-order
           files: ["**/internal/alert/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *usage, *cluster, *allocation, &alert gpuportal/internal/alert]
+            *catalog, *account, *access, *usage, *cluster, *allocation, &alert gpuportal/internal/alert]
         policy:
           <<: *in-order
           files: ["**/internal/policy/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *usage, *cluster, *allocation, &policy gpuportal/internal/policy]
+            *catalog, *account, *access, *usage, *cluster, *allocation, &policy gpuportal/internal/policy]
         stores:
           <<: *in-order
           files: ["**/internal/stores/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *usage, *cluster, *allocation, *alert, *policy, &stores gpuportal/internal/stores]
+            *catalog, *account, *access, *usage, *cluster, *allocation, *alert, *policy, &stores gpuportal/internal/stores]
         collector:
           <<: *in-order
           files: ["**/internal/collector/**", "!$test"]
           allow: [*errcode, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation, *catalog,
-            *account, *usage, *cluster, *allocation, *policy, &collector gpuportal/internal/collector]
+            *account, *access, *usage, *cluster, *allocation, *policy, &collector gpuportal/internal/collector]
         demo:
           <<: *in-order
           files: ["**/internal/demo/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *usage, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
+            *catalog, *account, *access, *usage, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
 
         pure:
           files: ["**/internal/{job,site,scheduler,charge,estimate,builder,reservation}/**", "!$test"]
