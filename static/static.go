@@ -42,7 +42,8 @@ func join(patterns ...string) bundle {
 		names, _ := fs.Glob(files, pattern)
 		for _, name := range names {
 			data, _ := files.ReadFile(name)
-			content = append(append(content, data...), '\n')
+			content = append(content, data...)
+			content = append(content, '\n')
 		}
 	}
 	sum := sha256.Sum256(content)

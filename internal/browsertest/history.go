@@ -15,7 +15,10 @@ func (tab *Tab) Back() {
 }
 
 // Reload loads the page again, and so sends again any form that it answers.
-func (tab *Tab) Reload() { tab.t.Helper(); run(tab, "reload", chromedp.Reload()) }
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	run(tab, "reload", chromedp.Reload())
+}
 
 // ClickTwice presses the mouse on something, and again at the same spot when pause returns. It waits for the page that is loaded.
 func (tab *Tab) ClickTwice(selector string, pause func()) {
@@ -34,14 +37,15 @@ func (tab *Tab) ClickTwice(selector string, pause func()) {
 	})
 }
 
-// leavePage waits for another page. One that comes from the browser's memory is not loaded again, so the one that is left is marked instead.
+// leavePage waits for another page. A page from the browser's memory gives no sign of loading, so this puts a token in
+// the page that is left, and waits until the token is gone.
 func (tab *Tab) leavePage(what string, leave func()) {
 	tab.t.Helper()
-	mark := strconv.Quote(rand.Text())
-	Evaluate[string](tab, "window.left = "+mark)
+	token := strconv.Quote(rand.Text())
+	Evaluate[string](tab, "window.left = "+token)
 	leave()
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
-		arrived, err := chromedp.Run(tab.ctx, chromedp.Evaluate[bool]("window.left !== "+mark+" && document.readyState === 'complete'"))
+	for deadline := time.Now().Add(stepTimeout); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
+		arrived, err := chromedp.Run(tab.ctx, chromedp.Evaluate[bool]("window.left !== "+token+" && document.readyState === 'complete'"))
 		if err == nil && arrived {
 			return
 		}

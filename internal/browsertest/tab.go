@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// patience only ends a step that will never finish. It is no speed target.
-const patience = time.Minute
+// stepTimeout only ends a step that will never finish. It is no speed target.
+const stepTimeout = time.Minute
 
 // Keys for Press.
 const (
@@ -31,16 +31,21 @@ type Tab struct {
 }
 
 // Open starts a browser, which closes when the test ends. A script error or a breach of the content security policy fails the test.
+// Under go test -short it skips the test instead.
 func Open(t *testing.T) *Tab {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short starts no browser")
+	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(stepTimeout))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stop := chromedp.NewContext(allocator)
-	t.Cleanup(func() { stop(); stopAllocator() })
+	t.Cleanup(stopAllocator)
+	t.Cleanup(stop)
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("start Chromium, which `make test` installs: %v", err)
 	}
@@ -52,8 +57,12 @@ func Open(t *testing.T) *Tab {
 
 func (tab *Tab) failOnConsoleErrors() {
 	ctx, stop := context.WithCancel(tab.ctx)
-	messages, done := chromedp.Console(ctx), make(chan struct{})
-	tab.t.Cleanup(func() { stop(); <-done })
+	messages := chromedp.Console(ctx)
+	done := make(chan struct{})
+	tab.t.Cleanup(func() {
+		stop()
+		<-done
+	})
 	go func() {
 		defer close(done)
 		for message, err := range messages {
@@ -69,7 +78,7 @@ func (tab *Tab) failOnConsoleErrors() {
 
 func run[T any](tab *Tab, what string, action chromedp.Action[T]) T {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, stepTimeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -94,10 +103,16 @@ func (tab *Tab) DisableScripts() {
 }
 
 // Go loads an address.
-func (tab *Tab) Go(url string) { tab.t.Helper(); run(tab, "go to "+url, chromedp.Navigate(url)) }
+func (tab *Tab) Go(url string) {
+	tab.t.Helper()
+	run(tab, "go to "+url, chromedp.Navigate(url))
+}
 
 // URL returns what the address bar shows.
-func (tab *Tab) URL() string { tab.t.Helper(); return Evaluate[string](tab, "location.href") }
+func (tab *Tab) URL() string {
+	tab.t.Helper()
+	return Evaluate[string](tab, "location.href")
+}
 
 // Click clicks something that changes the page in place.
 func (tab *Tab) Click(selector string) {
@@ -108,7 +123,7 @@ func (tab *Tab) Click(selector string) {
 // Follow clicks a link or button, and waits for the page that it loads.
 func (tab *Tab) Follow(selector string) {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, stepTimeout)
 	defer cancel()
 	if _, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector))); err != nil {
 		tab.t.Fatalf("follow %s: %v", selector, err)
@@ -124,7 +139,10 @@ func (tab *Tab) Type(selector, text string) {
 }
 
 // Press sends keys to whatever has the focus.
-func (tab *Tab) Press(keys string) { tab.t.Helper(); run(tab, "press keys", chromedp.KeyEvent(keys)) }
+func (tab *Tab) Press(keys string) {
+	tab.t.Helper()
+	run(tab, "press keys", chromedp.KeyEvent(keys))
+}
 
 // Set gives a value to a control that is not typed into, such as a list or a date.
 func (tab *Tab) Set(selector, value string) {
@@ -153,7 +171,7 @@ func (tab *Tab) Text(selector string) string {
 // Expect waits until the first match shows some text.
 func (tab *Tab) Expect(selector, want string) {
 	tab.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(stepTimeout); ; time.Sleep(25 * time.Millisecond) {
 		got := tab.Text(selector)
 		if strings.Contains(got, want) {
 			return

@@ -48,6 +48,16 @@ func FromEnvironment(getenv func(string) string) (*Sender, error) {
 	return &Sender{from: from, host: host, options: options}, nil
 }
 
+// schemes gives the encryption and the usual port of each kind of PORTAL_SMTP_URL.
+var schemes = map[string]struct {
+	security  gomail.Option
+	usualPort string
+}{
+	"smtp":       {gomail.WithTLSPolicy(gomail.TLSMandatory), "587"},
+	"smtps":      {gomail.WithSSL(), "465"},
+	"smtp+plain": {gomail.WithTLSPolicy(gomail.NoTLS), "25"},
+}
+
 func parseServer(address string) (host string, options []gomail.Option, err error) {
 	unreadable := errors.New("PORTAL_SMTP_URL must be smtp://HOST[:PORT] (STARTTLS), smtps://HOST[:PORT] (TLS) or " +
 		"smtp+plain://HOST[:PORT] (unencrypted); a user and password go in PORTAL_SMTP_USER and PORTAL_SMTP_PASSWORD")
@@ -55,23 +65,12 @@ func parseServer(address string) (host string, options []gomail.Option, err erro
 	if err != nil || server.Hostname() == "" || server.User != nil {
 		return "", nil, unreadable
 	}
-	var security gomail.Option
-	var usualPort string
-	switch server.Scheme {
-	case "smtp":
-		security, usualPort = gomail.WithTLSPolicy(gomail.TLSMandatory), "587"
-	case "smtps":
-		security, usualPort = gomail.WithSSL(), "465"
-	case "smtp+plain":
-		security, usualPort = gomail.WithTLSPolicy(gomail.NoTLS), "25"
-	default:
+	scheme, known := schemes[server.Scheme]
+	port, err := strconv.ParseUint(cmp.Or(server.Port(), scheme.usualPort), 10, 16)
+	if !known || err != nil || port == 0 {
 		return "", nil, unreadable
 	}
-	port, err := strconv.ParseUint(cmp.Or(server.Port(), usualPort), 10, 16)
-	if err != nil || port == 0 {
-		return "", nil, unreadable
-	}
-	return server.Hostname(), []gomail.Option{security, gomail.WithPort(int(port)), gomail.WithTimeout(15 * time.Second)}, nil
+	return server.Hostname(), []gomail.Option{scheme.security, gomail.WithPort(int(port)), gomail.WithTimeout(15 * time.Second)}, nil
 }
 
 // Send returns once the server has taken the message. Several may be sent at once.

@@ -68,7 +68,7 @@ func (db *DB) checkMigrated(ctx context.Context) error {
 }
 
 // atomicDriver commits each migration together with its version. Left alone, golang-migrate first commits a "dirty"
-// mark, and after a kill refuses the database until someone has repaired it by hand.
+// flag, and after a kill refuses the database until someone has repaired it by hand.
 type atomicDriver struct {
 	database.Driver
 

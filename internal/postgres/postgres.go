@@ -62,7 +62,8 @@ func (db *DB) connect(ctx context.Context, cfg Config) error {
 		if err != nil {
 			return err
 		}
-		db.server, url = server, server.URL()
+		db.server = server
+		url = server.URL()
 	}
 	poolConfig, err := parseURL(url)
 	if err != nil {
@@ -71,10 +72,11 @@ func (db *DB) connect(ctx context.Context, cfg Config) error {
 	if db.server != nil {
 		poolConfig.ConnConfig.DialFunc = db.server.Dial
 	}
-	if db.Pool, err = pgxpool.NewWithConfig(ctx, poolConfig); err != nil {
-		return fmt.Errorf("connect to the database: %w", err)
+	db.Pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
+	if err == nil {
+		err = db.Pool.Ping(ctx)
 	}
-	if err := db.Pool.Ping(ctx); err != nil {
+	if err != nil {
 		return fmt.Errorf("connect to the database: %w", err)
 	}
 	return nil

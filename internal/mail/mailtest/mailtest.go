@@ -44,7 +44,10 @@ func Start(t testing.TB) *Server {
 	s := &Server{Address: listener.Addr().String(), t: t, inbox: make(chan Received, 1000)}
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &delivery{inbox: s.inbox}, nil }))
 	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _, _ = listener.Close(), server.Close() })
+	t.Cleanup(func() {
+		_ = listener.Close()
+		_ = server.Close()
+	})
 
 	settings := map[string]string{"PORTAL_SMTP_URL": "smtp+plain://" + s.Address, "PORTAL_MAIL_FROM": "GPU Portal <portal@example.org>"}
 	if s.Sender, err = mail.FromEnvironment(func(name string) string { return settings[name] }); err != nil {

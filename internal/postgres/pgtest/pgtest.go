@@ -6,7 +6,6 @@ package pgtest
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +21,7 @@ import (
 // Open returns a new, migrated database, which is closed and dropped when the test ends.
 func Open(t testing.TB) *postgres.DB {
 	t.Helper()
-	db, err := postgres.Open(t.Context(), postgres.Config{URL: UnmigratedURL(t)})
+	db, err := postgres.Open(t.Context(), postgres.Config{URL: URL(t)})
 	if err != nil {
 		t.Fatalf("pgtest: %v", err)
 	}
@@ -37,37 +36,27 @@ func Open(t testing.TB) *postgres.DB {
 // URL returns the address of a new, migrated database, which is dropped when the test ends.
 func URL(t testing.TB) string {
 	t.Helper()
-	url := UnmigratedURL(t)
-	db, err := postgres.Open(t.Context(), postgres.Config{URL: url})
-	if err == nil {
-		err = db.Close()
-	}
-	if err != nil {
-		t.Fatalf("pgtest: %v", err)
-	}
-	return url
+	c := connect(t)
+	defer c.conn.Close(t.Context())
+	return withDatabase(c.url, c.createDatabase(c.migratedTemplate()))
 }
 
 // UnmigratedURL returns the address of a new database with no tables, which is dropped when the test ends.
 func UnmigratedURL(t testing.TB) string {
 	t.Helper()
-	server := serverURL(t)
-	name := "portal_test_" + strings.ToLower(rand.Text())
-	if err := execute(t.Context(), server, "CREATE DATABASE "+name+" TEMPLATE template0"); err != nil {
-		t.Fatalf("pgtest: create a database: %v", err)
-	}
-	t.Cleanup(func() {
-		if err := execute(context.Background(), server, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
-			t.Errorf("pgtest: drop %s: %v", name, err)
-		}
-	})
-	return withDatabase(server, name)
+	c := connect(t)
+	defer c.conn.Close(t.Context())
+	return withDatabase(c.url, c.createDatabase("template0"))
 }
 
 // DataDir returns an empty directory that can hold a private server, and removes it when the test ends. Under root,
 // t.TempDir will not do: the server's unprivileged user cannot reach it.
+// Under go test -short it skips the test instead, since a new server is slow to make.
 func DataDir(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short makes no server of a test's own")
+	}
 	dir, err := os.MkdirTemp(tempRoot(), "gpuportal-data-") //nolint:usetesting // see above
 	if err != nil {
 		t.Fatalf("pgtest: %v", err)
@@ -86,7 +75,7 @@ func serverURL(t testing.TB) string {
 		return url
 	}
 	dir := filepath.Join(tempRoot(), fmt.Sprintf("gpuportal-test-%d", os.Geteuid()))
-	server, err := private.Start(t.Context(), dir)
+	server, err := private.StartDisposable(t.Context(), dir)
 	if err != nil {
 		t.Fatalf("pgtest: %v\n%s holds only test data, and may be deleted. TEST_DATABASE_URL selects another server.", err, dir)
 	}

@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"testing"
+	"testing/fstest"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -48,5 +49,26 @@ func TestWithDatabaseOverridesEveryForm(t *testing.T) {
 		if err != nil || cfg.Database != "new" || cfg.Host != "h" {
 			t.Errorf("%s: got %+v, %v", server, cfg, err)
 		}
+	}
+}
+
+func TestAnEditedMigrationOrAnotherRoleGetsAnotherTemplate(t *testing.T) {
+	name := func(role, sql string) string {
+		t.Helper()
+		template, err := templateName(role, fstest.MapFS{"000001_step.up.sql": {Data: []byte(sql)}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return template
+	}
+	first := name("ann", "CREATE TABLE a ()")
+	if again := name("ann", "CREATE TABLE a ()"); again != first {
+		t.Errorf("the same migrations give %s and %s", first, again)
+	}
+	if name("ann", "CREATE TABLE b ()") == first {
+		t.Error("an edited migration would be tested on the old schema")
+	}
+	if name("bob", "CREATE TABLE a ()") == first {
+		t.Error("another role would be given a template that it cannot copy")
 	}
 }

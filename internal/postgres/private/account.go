@@ -56,8 +56,8 @@ func (a account) isSelf() bool {
 	return a.uid == os.Geteuid()
 }
 
-// give makes the account the owner of a file that this process has made.
-func (a account) give(path string) error {
+// chown makes the account the owner of a file that this process has made.
+func (a account) chown(path string) error {
 	if a.isSelf() {
 		return nil
 	}
@@ -83,9 +83,9 @@ func (a account) command(ctx context.Context, program string, args ...string) *e
 	return cmd
 }
 
-// checkReach names the directory that keeps the account out of dir, if one does. It tries for real, since access
+// checkAccess names the directory that keeps the account out of dir, if one does. It tries for real, since access
 // control lists can overrule what the mode says.
-func (a account) checkReach(ctx context.Context, dir string) error {
+func (a account) checkAccess(ctx context.Context, dir string) error {
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return err

@@ -64,7 +64,8 @@ Delete %[5]s once the portal has started with its data`
 	var ownedBy, runAs string
 	if info, err := os.Stat(dir.cluster()); err == nil && !ownerOf(info).isSelf() {
 		owner := ownerOf(info)
-		ownedBy, runAs = fmt.Sprintf("-o %d -g %d ", owner.uid, owner.gid), runAsPrefix(owner)
+		ownedBy = fmt.Sprintf("-o %d -g %d ", owner.uid, owner.gid)
+		runAs = runAsPrefix(owner)
 	}
 	return fmt.Errorf(steps, dir, dataMajor, found.major, quote(dir.cluster()), quote(dir.cluster()+"-"+strconv.Itoa(dataMajor)),
 		ownedBy, runAs, quote(found.path("initdb")), quote(found.path("pg_upgrade")), role)

@@ -24,9 +24,10 @@ func Dump(ctx context.Context, path string, to io.Writer) error {
 	return errors.Join(s.runClient(dump), s.Close())
 }
 
-// Restore makes a dump the database of a directory that has none. It is loaded aside, shown to accept by its URL, and
-// only then moved into place, so a failure or a kill leaves no database. Others who open the directory meanwhile wait.
-func Restore(ctx context.Context, path string, dump io.Reader, accept func(url string) error) error {
+// Restore makes a dump the database of a directory that has none. It loads the dump into another directory, calls check
+// with that database's URL, and only then moves it into place, so a failure or a kill leaves no database. Others who
+// open the directory meanwhile wait.
+func Restore(ctx context.Context, path string, dump io.Reader, check func(url string) error) error {
 	target, err := prepare(ctx, path)
 	if err != nil {
 		return err
@@ -36,10 +37,11 @@ func Restore(ctx context.Context, path string, dump io.Reader, accept func(url s
 		return err
 	}
 	defer control.release()
-	switch major, err := target.dir.major(); {
-	case err != nil:
+	major, err := target.dir.major()
+	if err != nil {
 		return err
-	case major != noData:
+	}
+	if major != noData {
 		return fmt.Errorf("%s already holds a database, which is never overwritten: stop the portal and move %s away, "+
 			"or choose another directory with --data", target.dir, target.dir.cluster())
 	}
@@ -48,7 +50,7 @@ func Restore(ctx context.Context, path string, dump io.Reader, accept func(url s
 	if err := discard(ctx, aside); err != nil {
 		return err
 	}
-	err = load(ctx, aside, dump, accept)
+	err = load(ctx, aside, dump, check)
 	if err == nil {
 		err = os.Rename(aside.cluster(), target.dir.cluster())
 	}
@@ -71,7 +73,7 @@ func discard(ctx context.Context, dir dataDir) error {
 	return os.RemoveAll(string(dir))
 }
 
-func load(ctx context.Context, dir dataDir, dump io.Reader, accept func(url string) error) error {
+func load(ctx context.Context, dir dataDir, dump io.Reader, check func(url string) error) error {
 	s, err := Start(ctx, string(dir))
 	if err != nil {
 		return err
@@ -80,18 +82,18 @@ func load(ctx context.Context, dir dataDir, dump io.Reader, accept func(url stri
 	restore := s.command(ctx, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces", "--dbname="+s.URL())
 	restore.Stdin = dump
 	if err = s.runClient(restore); err == nil {
-		err = accept(s.URL())
+		err = check(s.URL())
 	}
 	return errors.Join(err, s.Close())
 }
 
-// runClient runs a program whose complaints name it.
+// runClient runs a program such as pg_dump. What it writes to standard error already names it, so that is the whole error.
 func (s *Server) runClient(cmd *exec.Cmd) error {
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	err := cmd.Run()
-	if err != nil && complaints.Len() > 0 {
-		return errors.New(string(bytes.TrimSpace(complaints.Bytes())))
+	if err != nil && stderr.Len() > 0 {
+		return errors.New(string(bytes.TrimSpace(stderr.Bytes())))
 	}
 	return s.explain(err)
 }

@@ -74,7 +74,7 @@ func (d dataDir) create(ctx context.Context, owner account) error {
 			return err
 		}
 	}
-	return owner.checkReach(ctx, string(d))
+	return owner.checkAccess(ctx, string(d))
 }
 
 // makeDir is os.MkdirAll, except that whatever the umask, owner can pass through the directories that it makes.
@@ -126,9 +126,9 @@ func (d dataDir) recordedSocket() (socket, bool) {
 	return socket{dir: lines[directoryLine], port: lines[portLine]}, true
 }
 
-// clearRemains removes the lock files of a server known to be dead. postgres would judge them by their process id,
+// removeStaleFiles removes the lock files of a server known to be dead. postgres would judge them by their process id,
 // and refuse to start while a zombie or a stranger has that number.
-func (d dataDir) clearRemains() {
+func (d dataDir) removeStaleFiles() {
 	if sock, recorded := d.recordedSocket(); recorded {
 		sock.remove()
 		_ = os.Remove(d.pidFile())

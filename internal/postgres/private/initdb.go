@@ -24,7 +24,7 @@ func (s *Server) ensureCluster(ctx context.Context, running *fileLock) error {
 	if err := os.Mkdir(staging, 0o700); err != nil {
 		return err
 	}
-	if err := s.account.give(staging); err != nil {
+	if err := s.account.chown(staging); err != nil {
 		return err
 	}
 	// Trust is safe because only the owner can enter the socket's directory. The C locale sorts the same after any

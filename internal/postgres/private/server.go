@@ -19,26 +19,37 @@ import (
 )
 
 const (
-	// patience bounds a wait for processes that show no sign of progress.
-	patience     = time.Minute
+	// waitTimeout bounds a wait for processes that show no sign of progress.
+	waitTimeout  = time.Minute
 	pollInterval = 10 * time.Millisecond
 )
 
 // Server is one client's hold on the private server of a data directory.
 type Server struct {
-	dir      dataDir
-	account  account
-	programs installation
-	clients  *fileLock
-	socket   atomic.Pointer[socket]
-	launched atomic.Bool
-	closed   atomic.Bool
+	dir        dataDir
+	account    account
+	programs   installation
+	disposable bool
+	clients    *fileLock
+	socket     atomic.Pointer[socket]
+	launched   atomic.Bool
+	closed     atomic.Bool
 }
 
 // Start adopts the server that is running in the directory, or starts one, creating the directory and its data if need be.
 func Start(ctx context.Context, path string) (*Server, error) {
+	return open(ctx, path, false)
+}
+
+// StartDisposable is Start for test data. A server that it starts never waits for the disk, so a loss of power may ruin the data.
+func StartDisposable(ctx context.Context, path string) (*Server, error) {
+	return open(ctx, path, true)
+}
+
+func open(ctx context.Context, path string, disposable bool) (*Server, error) {
 	s, err := prepare(ctx, path)
 	if err == nil {
+		s.disposable = disposable
 		err = s.join(ctx)
 	}
 	if err != nil {
@@ -117,7 +128,7 @@ func (s *Server) Close() error {
 	if s.closed.Swap(true) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), waitTimeout)
 	defer cancel()
 
 	control, err := waitForLock(ctx, s.dir.controlLock(), exclusive)

@@ -153,7 +153,7 @@ func killServer(t *testing.T, dir dataDir) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
@@ -327,7 +327,7 @@ func TestACancelledStartLeavesNothingRunning(t *testing.T) {
 			must(t, server.Close())
 			return
 		}
-		if limit > patience || isRunning(t, dir) {
+		if limit > waitTimeout || isRunning(t, dir) {
 			t.Fatalf("after %v: %v; still running: %t", limit, err, isRunning(t, dir))
 		}
 	}

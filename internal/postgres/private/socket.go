@@ -49,7 +49,7 @@ func newSocket(dir dataDir, owner account) (socket, error) {
 	if err != nil {
 		return socket{}, err
 	}
-	return socket{dir: temp, port: defaultPort}, owner.give(temp)
+	return socket{dir: temp, port: defaultPort}, owner.chown(temp)
 }
 
 func (s socket) path() string {

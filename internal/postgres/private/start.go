@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"time"
 )
 
@@ -27,16 +28,17 @@ func (s *Server) ensureRunning(ctx context.Context) error {
 			switch {
 			case err == nil && launched:
 				running.release()
-				s.dir.clearRemains()
+				s.dir.removeStaleFiles()
 				return fmt.Errorf("postgres exited; %s ends:\n%s", s.dir.log(), s.dir.logTail())
 			case err == nil:
 				if err := s.launch(ctx, running); err != nil {
 					return err
 				}
-				launched, lastAnswer = true, time.Now()
+				launched = true
+				lastAnswer = time.Now()
 			case !errors.Is(err, errLockHeld):
 				return err
-			case time.Since(lastAnswer) > patience:
+			case time.Since(lastAnswer) > waitTimeout:
 				return fmt.Errorf("PostgreSQL processes are using %s but do not answer; they may be on another machine "+
 					"that shares the directory, or left from a crash (`lsof %s` lists those)", s.dir, s.dir.runningLock())
 			}
@@ -51,7 +53,7 @@ func (s *Server) ensureRunning(ctx context.Context) error {
 func (s *Server) launch(ctx context.Context, running *fileLock) error {
 	defer running.leaveToChildren()
 
-	s.dir.clearRemains()
+	s.dir.removeStaleFiles()
 	if err := s.ensureCluster(ctx, running); err != nil {
 		return err
 	}
@@ -71,7 +73,7 @@ func (s *Server) launch(ctx context.Context, running *fileLock) error {
 		"-c", "unix_socket_directories="+sock.dir,
 		"-c", "unix_socket_permissions=0700",
 		"-c", "port="+sock.port,
-		"-c", "fsync=on",
+		"-c", "fsync="+strconv.FormatBool(!s.disposable),
 	)
 	postgres.Stdout, postgres.Stderr = log, log
 	postgres.ExtraFiles = []*os.File{running.file}

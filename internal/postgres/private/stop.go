@@ -17,10 +17,10 @@ func (s *Server) stopIfUnused(ctx context.Context) error {
 	}
 	defer clients.release()
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	signalled := false
-	var refusal error
+	var signalErr error
 	for {
 		running, err := tryLock(s.dir.runningLock(), exclusive)
 		if err == nil {
@@ -36,11 +36,11 @@ func (s *Server) stopIfUnused(ctx context.Context) error {
 		// Only an answer proves that the recorded process id is still the server's.
 		if sock, recorded := s.dir.recordedSocket(); !signalled && recorded && sock.answers(ctx) {
 			signalled = true
-			// A refusal matters only if the server stays: it may just have gone by itself.
-			refusal = s.signalStop(ctx)
+			// A failure of pg_ctl matters only if the server stays: it may just have gone by itself.
+			signalErr = s.signalStop(ctx)
 		}
 		if pause(ctx) != nil {
-			return errors.Join(fmt.Errorf("it is still running; see %s", s.dir.log()), refusal)
+			return errors.Join(fmt.Errorf("it is still running; see %s", s.dir.log()), signalErr)
 		}
 	}
 }
