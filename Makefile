@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build run test lint generate check-generated check-compose bench clean
+.PHONY: help build run test test-quick lint generate check-generated check-compose bench clean
 
 LISTEN ?= 127.0.0.1:8080
 PKG ?= ./...
@@ -23,6 +23,16 @@ run: build ## Serve the demo on loopback (LISTEN=host:port; DATABASE_URL selects
 test: ## Run the tests, installing what they need (PKG=./web/... for some)
 	@scripts/ensure-installed postgresql chromium tcsh curl jq
 	$(if $(RACE),CGO_ENABLED=1 )go test -timeout 30m $(RACE) $(TESTFLAGS) $(PKG)
+
+# Besides what -short skips, the quick loop leaves out whole packages: the commands, each area's pages, and SLOW_PKG,
+# whose tests mostly run real processes or fill in the demo. Together they would more than double its time.
+SLOW_PKG = /(collector|demo|postgres/private|recovery)$$
+test-quick: PKG = $(shell go list ./examples/... ./internal/... ./web | grep -vE '$(SLOW_PKG)')
+
+# Inlining doubles the time that the pages take to compile, and a higher GOGC speeds up the compiler and the tests alike.
+test-quick: ## Run the tests of the engine, the stores and the routes' roles, without a browser or the race detector
+	@scripts/ensure-installed postgresql tcsh
+	GOGC=400 go test -short -vet=off -gcflags='./web/...=-l' $(TESTFLAGS) $(PKG)
 
 lint: bin/tools/golangci-lint ## Run go vet and golangci-lint on all code, whatever its build tags
 	go vet -tags '$(BUILD_TAGS)' $(PKG)

@@ -1,7 +1,8 @@
 // Package pgtest gives each test a database of its own on a real PostgreSQL server.
 //
 // The server is the one that TEST_DATABASE_URL names, or else a private one under the temporary directory, which all
-// of a user's test processes share and the last test to finish stops.
+// of a user's test processes share and the last test to finish stops. Each database is a copy of a migrated template,
+// which stays on the server.
 package pgtest
 
 import (
