@@ -43,8 +43,8 @@ func (c creator) createDatabase(template string) string {
 	c.t.Helper()
 	name := "portal_test_" + strings.ToLower(rand.Text())
 	create := "CREATE DATABASE " + name + " TEMPLATE " + template
-	// Copying the files is the cheaper way for a small database. PostgreSQL 14 has no other, and lacks the option.
-	if !strings.HasPrefix(c.conn.PgConn().ParameterStatus("server_version"), "14.") {
+	// Copying files is the cheaper way, unless it must wait for the disk. Before version 15 there is no choice.
+	if c.holds("current_setting('fsync') = 'off' AND current_setting('server_version_num')::int >= 150000") {
 		create += " STRATEGY FILE_COPY"
 	}
 	_, err := c.conn.Exec(c.t.Context(), create)
@@ -82,10 +82,14 @@ func (c creator) migratedTemplate() string {
 
 func (c creator) exists(database string) bool {
 	c.t.Helper()
-	var exists bool
-	row := c.conn.QueryRow(c.t.Context(), "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", database)
-	c.must("look for "+database, row.Scan(&exists))
-	return exists
+	return c.holds("EXISTS (SELECT FROM pg_database WHERE datname = '" + database + "')")
+}
+
+func (c creator) holds(condition string) bool {
+	c.t.Helper()
+	var holds bool
+	c.must(condition, c.conn.QueryRow(c.t.Context(), "SELECT "+condition).Scan(&holds))
+	return holds
 }
 
 // templateName changes with any edit of a migration, and with the role, since only its owner may copy a database.
