@@ -117,7 +117,7 @@ func TestAnUpgradesPriceReachesAModelThatAnAdminRenamed(t *testing.T) {
 	c := centreWithAProject(t)
 	spendtest.Must(c.drafts.Edit(t.Context(), account.Operator(), "cabeus", func(s *site.Site) error {
 		s.Models[0].Name = "milan"
-		revise.Follow(revise.ModelMentions(s), "mil_a100", "milan")
+		revise.Follow(s.Mentions(site.ToModel), "mil_a100", "milan")
 		return nil
 	}))
 	c.publish()

@@ -3,14 +3,9 @@ package cluster
 import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
-
-// limitKeys names, for each limit that keeps an accepted job waiting for ever, its field in the site file.
-var limitKeys = map[job.Code]string{
-	estimate.CodeWalltimeLimit: "max_walltime", estimate.CodeTooFewNodes: "min_nodes", estimate.CodeNodeLimit: "max_nodes",
-	estimate.CodeGPULimit: "max_gpus", estimate.CodeCPULimit: "max_cpus", estimate.CodeMemoryLimit: "max_memory_per_node",
-}
 
 // obstacleOf returns why a waiting job can never run, or nil. The scheduler has accepted the job, so an error that is
 // only about submitting it does not count. Nor does one that rests on an assumed figure.
@@ -33,12 +28,14 @@ func obstacleOf(e *estimate.Estimate) *Obstacle {
 
 func lasting(e *estimate.Estimate, code job.Code) bool {
 	s, destination := e.Site, e.Destination
-	if key, isLimit := limitKeys[code]; isLimit {
+	// The limit on a user's jobs is checked only when one is submitted.
+	if key := e.BrokenLimit(code); key != "" && code != estimate.CodeJobLimit {
 		return s.Statuses.Of("queues", destination.Queue.Key(), "limits", key) != site.Assumed &&
 			(destination.QoS == nil || s.Statuses.Of("qos", destination.QoS.Name, "limits", key) != site.Assumed)
 	}
-	// Slurm refuses hardware that it does not have, so there it is the site file that lacks it.
-	if code != job.CodeDoesNotFit && (s.Scheduler != site.PBS || code != job.CodeUnknownHardware && code != job.CodeWrongQueue) {
+	// Where the scheduler refuses hardware that it does not have, it is the site file that lacks the hardware.
+	lacksHardware := code == job.CodeUnknownHardware || code == job.CodeWrongQueue
+	if code != job.CodeDoesNotFit && (!lacksHardware || !scheduler.TraitsOf(s.Scheduler).AcceptsUnknownHardware) {
 		return false
 	}
 	for _, m := range s.ModelsOf(destination.Queue) {

@@ -49,7 +49,9 @@ func userLimits(e *estimate.Estimate, owner string, limits site.Limits, own Use,
 		f.Brief = "you have " + job.Number(have) + " of " + allowed
 		found = append(found, f)
 	}
-	if most, have, more := limits.MaxJobsPerUser, own.Running+own.Waiting, e.Request.Jobs(); more <= most && have+more > most {
+	have := own.Running + own.Waiting
+	jobs := e.Request.Jobs()
+	if most := limits.MaxJobsPerUser; jobs <= most && have+jobs > most {
 		warn("max_jobs_per_user", job.Count(most, "job"), have, "This one would be refused until you have fewer.")
 	}
 	if most := limits.MaxRunningPerUser; most > 0 && own.Running >= most {
@@ -58,7 +60,8 @@ func userLimits(e *estimate.Estimate, owner string, limits site.Limits, own Use,
 	if e.Placement == nil {
 		return found
 	}
-	if most, more := limits.MaxGPUsPerUser, e.Placement.Totals().Assigned.GPUs; more > 0 && more <= most && own.RunningGPUs+more > most {
+	more := e.Placement.Totals().Assigned.GPUs
+	if most := limits.MaxGPUsPerUser; more > 0 && more <= most && own.RunningGPUs+more > most {
 		warn("max_gpus_per_user", job.Count(most, "GPU"), own.RunningGPUs, "This job takes "+job.Number(more)+", so it would wait for yours to end.")
 	}
 	return found

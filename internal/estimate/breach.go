@@ -9,6 +9,8 @@ import (
 type breach struct {
 	code  job.Code
 	field job.Field
+	// limit is the key in the site file, and is empty where the job may not use the queue at all.
+	limit string
 	// rule is what the queue does ("allows 2 h"), and fact what the job does ("asks for 8 h").
 	rule, fact, brief string
 	// resize brings the job within the limit where it is, and reshape does so with all that it asks for. Either may be empty.
@@ -28,16 +30,18 @@ func (e *Estimate) accessBreaches(q *site.Queue) []breach {
 	return nil
 }
 
+// breaches holds the rule for each limit that does not depend on where the job is placed.
 func (e *Estimate) breaches(limits site.Limits) []breach {
 	var found []breach
 	if longest := limits.MaxWalltime; longest > 0 && e.Request.Walltime.Or(e.Destination.Queue.Defaults.Walltime) > longest {
 		allowed := job.FormatDuration(longest)
-		found = append(found, over(CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(e.Walltime.Value),
-			change{"Ask for " + allowed, func(r *job.Request) { r.Walltime = job.Some(longest) }}))
+		b := over("max_walltime", CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(e.Walltime.Value))
+		b.resize = change{"Ask for " + allowed, func(r *job.Request) { r.Walltime = job.Some(longest) }}
+		found = append(found, b)
 	}
 	if most := limits.MaxJobsPerUser; most > 0 && e.Request.Jobs() > most {
-		found = append(found, over(CodeJobLimit, job.FieldArray, job.Count(most, "job")+" per user",
-			"is an array of "+job.Number(e.Request.Jobs()), change{}))
+		b := over("max_jobs_per_user", CodeJobLimit, job.FieldArray, job.Count(most, "job")+" per user", "is an array of "+job.Number(e.Request.Jobs()))
+		found = append(found, b)
 	}
 	if e.Placement != nil {
 		found = append(found, e.sizeBreaches(limits)...)
@@ -45,6 +49,7 @@ func (e *Estimate) breaches(limits site.Limits) []breach {
 	return found
 }
 
+// sizeBreaches holds the rule for each limit on what a placed job takes.
 func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 	var found []breach
 	totals := e.Placement.Totals()
@@ -52,35 +57,42 @@ func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 	if least := limits.MinNodes; totals.Nodes < least {
 		needed := job.Count(least, "node")
 		found = append(found, breach{
-			code: CodeTooFewNodes, field: job.FieldNodes,
+			limit: "min_nodes", code: CodeTooFewNodes, field: job.FieldNodes,
 			rule: "needs at least " + needed, fact: takes(totals.Nodes, "node"), brief: needed + " at least", resize: e.onNodes(least),
 		})
 	}
 	if most := limits.MaxNodes; most > 0 && totals.Nodes > most {
-		tooMany := over(CodeNodeLimit, job.FieldNodes, job.Count(most, "node"), takes(totals.Nodes, "node"), e.onNodes(most))
-		tooMany.reshape = e.packedOnto(most)
-		found = append(found, tooMany)
+		b := over("max_nodes", CodeNodeLimit, job.FieldNodes, job.Count(most, "node"), takes(totals.Nodes, "node"))
+		b.resize = e.onNodes(most)
+		b.reshape = e.packedOnto(most)
+		found = append(found, b)
 	}
 	// A job above the limit for all of a user's jobs together can never start.
-	gpus := totals.Assigned.GPUs
-	if most, per := tighter(limits.MaxGPUs, limits.MaxGPUsPerUser); most > 0 && gpus > most {
-		found = append(found, over(CodeGPULimit, job.FieldGPUs, job.Count(most, "GPU")+per, takes(gpus, "GPU"), e.withinGPUs(most)))
+	mostGPUs, per := tighter(limits.MaxGPUs, limits.MaxGPUsPerUser)
+	if mostGPUs > 0 && totals.Assigned.GPUs > mostGPUs {
+		b := over("max_gpus", CodeGPULimit, job.FieldGPUs, job.Count(mostGPUs, "GPU")+per, takes(totals.Assigned.GPUs, "GPU"))
+		b.resize = e.withinGPUs(mostGPUs)
+		found = append(found, b)
 	}
-	if most, cpus := limits.MaxCPUs, totals.Assigned.CPUs; most > 0 && cpus > most {
-		found = append(found, over(CodeCPULimit, job.FieldCPUs, job.Count(most, "CPU"), takes(cpus, "CPU"), e.onNodes(totals.Nodes*most/cpus)))
+	if most := limits.MaxCPUs; most > 0 && totals.Assigned.CPUs > most {
+		b := over("max_cpus", CodeCPULimit, job.FieldCPUs, job.Count(most, "CPU"), takes(totals.Assigned.CPUs, "CPU"))
+		b.resize = e.onNodes(totals.Nodes * most / totals.Assigned.CPUs)
+		found = append(found, b)
 	}
 	var mem job.Size
 	for _, g := range e.Placement.Groups {
 		mem = max(mem, g.Node().Assigned.Mem)
 	}
 	if most := limits.MaxMemPerNode; most > 0 && mem > most {
-		found = append(found, over(CodeMemoryLimit, job.FieldMemory, most.String()+" a node", "takes "+mem.String()+" on one", e.withinMemory(most)))
+		b := over("max_memory_per_node", CodeMemoryLimit, job.FieldMemory, most.String()+" a node", "takes "+mem.String()+" on one")
+		b.resize = e.withinMemory(most)
+		found = append(found, b)
 	}
 	return found
 }
 
-func over(code job.Code, field job.Field, allowed, fact string, resize change) breach {
-	return breach{code: code, field: field, rule: "allows " + allowed, fact: fact, brief: allowed + " at most", resize: resize}
+func over(limit string, code job.Code, field job.Field, allowed, fact string) breach {
+	return breach{limit: limit, code: code, field: field, rule: "allows " + allowed, fact: fact, brief: allowed + " at most"}
 }
 
 func tighter(perJob, perUser int) (most int, per string) {
@@ -90,7 +102,24 @@ func tighter(perJob, perUser int) (most int, per string) {
 	return perJob, ""
 }
 
-// limitKeys are the site file's keys for the limits that findings are about.
+// BrokenLimit returns the site file's key for the limit behind the job's finding with that code, or "" if no limit is.
+func (e *Estimate) BrokenLimit(code job.Code) string {
+	if e.Destination.Queue == nil {
+		return ""
+	}
+	all := e.breaches(e.Destination.Queue.Limits)
+	if e.Destination.QoS != nil {
+		all = append(all, e.breaches(e.Destination.QoS.Limits)...)
+	}
+	for _, b := range all {
+		if b.code == code {
+			return b.limit
+		}
+	}
+	return ""
+}
+
+// limitKeys is left only for DestinationObstacle, which can ask BrokenLimit instead.
 var limitKeys = map[job.Code]string{
 	CodeWalltimeLimit: "max_walltime", CodeTooFewNodes: "min_nodes", CodeNodeLimit: "max_nodes", CodeGPULimit: "max_gpus",
 	CodeCPULimit: "max_cpus", CodeMemoryLimit: "max_memory_per_node", CodeJobLimit: "max_jobs_per_user",

@@ -33,10 +33,9 @@ func (e *Estimate) reportBreaches(owner string, path [2]string, breaches []breac
 	for _, b := range breaches {
 		f := job.Errorf(b.code, b.field, "%s %s and this job %s.%s", owner, b.rule, b.fact, e.wayOut(b, destinations))
 		f.Brief = b.brief
-		if key := limitKeys[b.code]; key != "" {
-			if status := e.Site.Statuses.Of(path[0], path[1], "limits", key); status != site.Documented {
-				f.Message += fmt.Sprintf(" The limit of %s is %s, not documented by the centre.", owner, status)
-			}
+		status := e.Site.Statuses.Of(path[0], path[1], "limits", b.limit)
+		if b.limit != "" && status != site.Documented {
+			f.Message += fmt.Sprintf(" The limit of %s is %s, not documented by the centre.", owner, status)
 		}
 		if e.depth == inFull {
 			f = e.withWaysOut(f, b, destinations)

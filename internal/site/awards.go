@@ -1,15 +1,33 @@
 package site
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"time"
+)
 
 // Awards says how a site funds its projects.
 type Awards struct {
-	// FirstMonth opens the usual award year, from 1 for January. Zero means that the site has none.
-	FirstMonth int `yaml:"first_month,omitempty"`
-	// NeedsAward are the units in which a project must hold an award to run, however much of it has been spent.
-	NeedsAward []string `yaml:"needs_award,omitempty"`
-	// NeedsBalance are the units in which it must have something left, whether or not any rate draws on them.
+	FirstMonth   int      `yaml:"first_month,omitempty"`
+	NeedsAward   []string `yaml:"needs_award,omitempty"`
 	NeedsBalance []string `yaml:"needs_balance,omitempty"`
+}
+
+var awardFields = []Description{
+	{Key: "first_month", Label: "award year starts in", Choices: months(), Blank: "no usual year", Help: "A new award period is offered that year's dates."},
+	{Key: "needs_award", Label: "needs an award in", Refers: ToUnit, Help: "A project needs an award in these units to run, even one that is overspent."},
+	{
+		Key: "needs_balance", Label: "needs a balance in", Refers: ToUnit,
+		Help: "A project needs something left in these units. One that no rate names is held but never drawn.",
+	},
+}
+
+func months() []Choice {
+	var all []Choice
+	for month := time.January; month <= time.December; month++ {
+		all = append(all, Choice{strconv.Itoa(int(month)), month.String()})
+	}
+	return all
 }
 
 // Units returns every unit that a project may hold at the site, each once, the site's own first.

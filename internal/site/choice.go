@@ -83,7 +83,8 @@ func (s *Site) toldApart(h Hardware) Hardware {
 	for _, feature := range h.Models[0].Features {
 		lacks := func(m *Model) bool { return !slices.Contains(m.Features, feature) }
 		if slices.ContainsFunc(rivals, lacks) && !slices.ContainsFunc(h.Models, lacks) {
-			features, rivals = append(features, feature), slices.DeleteFunc(rivals, lacks)
+			features = append(features, feature)
+			rivals = slices.DeleteFunc(rivals, lacks)
 		}
 	}
 	h.Constraint = strings.Join(features, "&")
@@ -146,9 +147,9 @@ func (s *Site) CPUNoun(m *Model) string {
 }
 
 // Priority adds the QoS's priority to the queue's.
-func (l Destination) Priority() int {
-	if l.QoS == nil {
-		return l.Queue.Priority
+func (d Destination) Priority() int {
+	if d.QoS == nil {
+		return d.Queue.Priority
 	}
-	return l.Queue.Priority + l.QoS.Priority
+	return d.Queue.Priority + d.QoS.Priority
 }

@@ -15,14 +15,14 @@ type Field struct {
 	Path Path
 	// Value can be addressed, so Value.Addr() tells one field from another.
 	Value reflect.Value
-	// Optional fields may be left out of a site file.
-	Optional bool
+	// An item of a list has the list's description, but is never Optional or for Only one scheduler.
+	*Description
 }
 
 // Fields visits all of a site, each group before what it holds.
 // A list item with no usable name of its own is called by its place: "#1".
 func (s *Site) Fields() iter.Seq[Field] {
-	return func(yield func(Field) bool) { visit(Field{Value: reflect.ValueOf(s).Elem()}, yield) }
+	return func(yield func(Field) bool) { visit(Field{"", reflect.ValueOf(s).Elem(), &wholeSite}, yield) }
 }
 
 // FileKey returns a struct field's key in the site file, and whether it is left out when it is empty.
@@ -36,6 +36,11 @@ func IsGroup(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && !t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
+// IsSet reports whether a value is other than what leaving it out of the site file gives.
+func IsSet(value reflect.Value) bool {
+	return !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0)
+}
+
 func visit(f Field, yield func(Field) bool) bool {
 	if !yield(f) {
 		return false
@@ -43,14 +48,16 @@ func visit(f Field, yield func(Field) bool) bool {
 	switch v := f.Value; {
 	case IsGroup(v.Type()):
 		for i := range v.NumField() {
-			key, optional := FileKey(v.Type().Field(i))
-			if !visit(Field{f.Path.Child(key), v.Field(i), optional}, yield) {
+			member := find(f.Fields, func(d *Description) bool { return d.index[0] == i })
+			if !visit(Field{f.Path.Child(member.Key), v.Field(i), member}, yield) {
 				return false
 			}
 		}
-	case v.Kind() == reflect.Slice:
+	case v.Kind() == reflect.Slice && v.Len() > 0:
+		item := *f.Description
+		item.Optional, item.Only = false, ""
 		for i, key := range ItemKeys(v) {
-			if !visit(Field{Path: f.Path.Child(key), Value: v.Index(i)}, yield) {
+			if !visit(Field{f.Path.Child(key), v.Index(i), &item}, yield) {
 				return false
 			}
 		}
@@ -60,7 +67,8 @@ func visit(f Field, yield func(Field) bool) bool {
 
 // ItemKeys returns what each item of a list is called in a path.
 func ItemKeys(list reflect.Value) []string {
-	keys, taken := make([]string, list.Len()), make(map[string]bool, list.Len())
+	keys := make([]string, list.Len())
+	taken := make(map[string]bool, list.Len())
 	for i := range keys {
 		key := itemName(list.Index(i))
 		if key == "" || taken[key] || len(key) > 2*longestName+1 || !printable(key) {

@@ -8,11 +8,19 @@ import (
 
 // GPUType is a kind of GPU, or of MIG slice.
 type GPUType struct {
-	// Name is spelt as the scheduler spells it.
 	Name   string   `yaml:"name"`
 	Title  string   `yaml:"title,omitempty"`
 	Memory job.Size `yaml:"memory,omitempty"`
 	Specs  []Spec   `yaml:"specs,omitempty"`
+}
+
+const titleHelp = "What pages call it."
+
+var gpuTypeFields = []Description{
+	{Key: "name", spelling: gpuSpelling, Help: "As the scheduler spells it, such as a100 in gpu:a100:4."},
+	{Key: "title", Listed: true, Help: titleHelp},
+	{Key: "memory", Listed: true, Help: "Of one GPU."},
+	specsField,
 }
 
 // Spec is a fact that is only shown, such as a compute capability.
@@ -21,14 +29,18 @@ type Spec struct {
 	Value string `yaml:"value"`
 }
 
+var specsField = Description{
+	Key: "specs", Label: "specifications", Help: "Facts that are only shown, such as the processor or the compute capability.",
+	Fields: []Description{{Key: "name"}, {Key: "value"}}, Row: "{name}: {value}",
+}
+
 // Model is a set of identical nodes.
 type Model struct {
-	Name   string `yaml:"name"`
-	Title  string `yaml:"title,omitempty"`
-	Server string `yaml:"server,omitempty"`
-	// Hosts are patterns for the nodes' names, as path.Match reads them.
-	Hosts []string `yaml:"hosts,omitempty"`
-	Nodes int      `yaml:"nodes"`
+	Name   string   `yaml:"name"`
+	Title  string   `yaml:"title,omitempty"`
+	Server string   `yaml:"server,omitempty"`
+	Hosts  []string `yaml:"hosts,omitempty"`
+	Nodes  int      `yaml:"nodes"`
 
 	Sockets        int            `yaml:"sockets,omitempty"`
 	Cores          int            `yaml:"cores"`
@@ -37,19 +49,54 @@ type Model struct {
 	GPUs           []job.GPUCount `yaml:"gpus,omitempty"`
 	Specs          []Spec         `yaml:"specs,omitempty"`
 
-	// Vnodes is how many equal parts PBS divides a node into, and Labels are what a chunk can match.
 	Vnodes int         `yaml:"vnodes,omitempty"`
 	Labels []job.Label `yaml:"labels,omitempty"`
 
-	// Features and Weight are Slurm's.
-	Features []string `yaml:"features,omitempty"`
-	Weight   int      `yaml:"weight,omitempty"`
-	// Module is the hardware module that asks for this model when it is loaded before sbatch.
-	Module string `yaml:"module,omitempty"`
-	// MaxGPUsPerJob is a ceiling on jobs that may land on this model.
-	MaxGPUsPerJob int `yaml:"max_gpus_per_job,omitempty"`
-	// DomainNodes is how many nodes share one NVLink domain.
-	DomainNodes int `yaml:"nvlink_domain_nodes,omitempty"`
+	Features      []string `yaml:"features,omitempty"`
+	Weight        int      `yaml:"weight,omitempty"`
+	Module        string   `yaml:"module,omitempty"`
+	MaxGPUsPerJob int      `yaml:"max_gpus_per_job,omitempty"`
+	DomainNodes   int      `yaml:"nvlink_domain_nodes,omitempty"`
+}
+
+var modelFields = []Description{
+	{Key: "name", spelling: nameSpelling, Help: "What queues, rates and commands call it."},
+	{Key: "title", API: &APIField{}, Help: titleHelp},
+	{Key: "server", Refers: ToServer, Help: "The server that its nodes belong to."},
+	{Key: "nodes", Listed: true, Help: "How many there are."},
+	{
+		Key: "hosts", Listed: true,
+		Help: "Patterns for the nodes' names, such as gpu[0-9]*, by which a finished job finds its model. [ ] is one character, not a range.",
+	},
+	{Section: "One node", Key: "cores", Listed: true, Help: "Of all its sockets together."},
+	{Key: "sockets", Blank: "1", Help: "They share the cores equally."},
+	{Key: "threads_per_core", Blank: "1", Help: "The scheduler's CPUs are cores × threads."},
+	{Key: "memory", Listed: true, Help: "What the scheduler has to give."},
+	{
+		Key: "gpus", Label: "GPUs", Listed: true, Help: "A row for each GPU type. A node without GPUs has none.",
+		Fields: []Description{{Key: "type", Refers: ToGPUType}, {Key: "count"}}, Row: "{count} × {type}",
+	},
+	specsField,
+	{
+		Section: "Scheduling",
+		Key:     "vnodes", Only: PBS, Blank: "1", Help: "How many equal parts PBS divides a node into.",
+		API: &APIField{Doc: "How many equal parts PBS divides a node into."},
+	},
+	{
+		Key: "labels", Only: PBS, Help: "Resources that a chunk can match, such as model or gpu_type.",
+		Fields: []Description{{Key: "name", spelling: nameSpelling}, {Key: "value", spelling: gpuSpelling}}, Row: "{name}={value}",
+	},
+	{
+		Key: "features", Only: Slurm, spelling: nameSpelling, Help: "The nodes' Features, with commas between them.",
+		Says: "Features: {value}", API: &APIField{Doc: "Slurm's."},
+	},
+	{Key: "weight", Only: Slurm, Large: true, Blank: "0", Help: "The nodes' Weight. Slurm tries the lightest first."},
+	{
+		Key: "module", Only: Slurm, spelling: moduleSpelling, Help: "A module that asks for this model when it is loaded before sbatch.",
+		Says: "Hardware module: {value}",
+	},
+	{Key: "max_gpus_per_job", Label: "most GPUs for a job", Blank: noLimit, Help: "A ceiling on jobs that may land on this model."},
+	{Key: "nvlink_domain_nodes", Label: "nodes in an NVLink domain", Help: "Only where NVLink joins several nodes."},
 }
 
 // Threads returns how many CPUs the scheduler counts in one core.
@@ -69,7 +116,8 @@ func (m *Model) Node() job.Resources {
 
 // Vnode returns all that one vnode has.
 func (m *Model) Vnode() job.Resources {
-	node, n := m.Node(), m.VnodeCount()
+	node := m.Node()
+	n := m.VnodeCount()
 	return job.Resources{CPUs: node.CPUs / n, GPUs: node.GPUs / n, Mem: node.Mem / job.Size(n)}
 }
 
@@ -79,10 +127,17 @@ func (m *Model) Has(label job.Label) bool { return slices.Contains(m.Labels, lab
 // Flavour is a way to ask for whichever of several models comes free, such as any GPU with 80 GB.
 // On PBS it is the labels that its models have in common.
 type Flavour struct {
-	Name   string   `yaml:"name"`
-	Title  string   `yaml:"title"`
-	Models []string `yaml:"models"`
-	// Constraint asks Slurm for it, and so does Module when it is loaded before sbatch.
-	Constraint string `yaml:"constraint,omitempty"`
-	Module     string `yaml:"module,omitempty"`
+	Name       string   `yaml:"name"`
+	Title      string   `yaml:"title"`
+	Models     []string `yaml:"models"`
+	Constraint string   `yaml:"constraint,omitempty"`
+	Module     string   `yaml:"module,omitempty"`
+}
+
+var flavourFields = []Description{
+	{Key: "name", spelling: nameSpelling, Help: "One that no model has."},
+	{Key: "title", Listed: true, Help: "What the builder offers, such as Any GPU with 80 GB."},
+	{Key: "models", Refers: ToModel, Listed: true, Help: "A job that asks for it may land on any of these."},
+	{Key: "constraint", Only: Slurm, spelling: featuresSpelling, Listed: true, Help: "The --constraint that asks for it: features joined by & or |."},
+	{Key: "module", Only: Slurm, spelling: moduleSpelling, Help: "A module that asks for it when it is loaded before sbatch."},
 }

@@ -8,29 +8,57 @@ import (
 
 // Queue is a PBS queue or a Slurm partition.
 type Queue struct {
-	Name        string `yaml:"name"`
-	Server      string `yaml:"server,omitempty"`
-	Description string `yaml:"description,omitempty"`
-	// Models are the ones it serves. None means all of its server's.
-	Models []string `yaml:"models,omitempty"`
-	// Default marks the queue for jobs that name none. Routed means that users never name it.
-	Default bool `yaml:"default,omitempty"`
-	Routed  bool `yaml:"routed,omitempty"`
-	Closed  bool `yaml:"closed,omitempty"`
-	// Projects may use the queue, and QoS may be used in it. None means all.
-	Projects []string `yaml:"projects,omitempty"`
-	QoS      []string `yaml:"qos,omitempty"`
+	Name        string   `yaml:"name"`
+	Server      string   `yaml:"server,omitempty"`
+	Description string   `yaml:"description,omitempty"`
+	Models      []string `yaml:"models,omitempty"`
+	Default     bool     `yaml:"default,omitempty"`
+	Routed      bool     `yaml:"routed,omitempty"`
+	Closed      bool     `yaml:"closed,omitempty"`
+	Projects    []string `yaml:"projects,omitempty"`
+	QoS         []string `yaml:"qos,omitempty"`
 
-	Priority int `yaml:"priority,omitempty"`
-	// Preemptible jobs start sooner and may be stopped. SuggestUpTo is the longest GPU job that is advised to go there.
+	Priority    int           `yaml:"priority,omitempty"`
 	Preemptible bool          `yaml:"preemptible,omitempty"`
 	SuggestUpTo time.Duration `yaml:"suggest_up_to,omitempty"`
 
-	Limits Limits `yaml:"limits,omitempty"`
-	// Windows are when jobs run. None means always.
+	Limits   Limits        `yaml:"limits,omitempty"`
 	Windows  []Window      `yaml:"windows,omitempty"`
 	Defaults QueueDefaults `yaml:"defaults,omitempty"`
 	Billing  Billing       `yaml:"billing,omitempty"`
+}
+
+var queueFields = []Description{
+	{Key: "name", spelling: nameSpelling, Help: "As the scheduler spells it."},
+	{Key: "server", Refers: ToServer, Help: "Two servers may each have a queue of this name."},
+	{Key: "description", Paragraph: true, API: &APIField{}, Help: "What it is for, shown where users choose a queue."},
+	{Key: "limits", Fields: limitFields},
+	{
+		Section: "Who and what it takes",
+		Key:     "models", Label: "node models", Refers: ToModel, Blank: "all", Help: "With none ticked, it serves all of its server's.",
+	},
+	{Key: "qos", Label: "QoS", Only: Slurm, Refers: ToQoS, Blank: "all", Help: "With none ticked, it allows all."},
+	{
+		Key: "projects", spelling: nameSpelling, Blank: "all", Says: "some projects only",
+		Help: "The codes of the only projects that may use it, with commas between them.",
+	},
+	{Key: "default", Label: "default queue", Help: "It takes the jobs that name no queue."},
+	{Key: "routed", Help: "Users never name it: the scheduler sends jobs here."},
+	{Key: "closed", Says: "closed", Help: "It takes no jobs, and its past jobs keep their rates."},
+	{
+		Section: "When jobs run",
+		Key:     "windows", Label: "weekly windows", Blank: "always", Listed: true, Says: "weekly window",
+		Fields: []Description{{Key: "opens"}, {Key: "closes"}}, Row: "{opens} to {closes}",
+		Help: "Jobs wait for these hours, on the clocks of {zone}. With no row they run all week.",
+	},
+	{
+		Key: "priority", Signed: true, Blank: "0", Help: "Jobs with a higher one start sooner.",
+		Setting: Setting{PBS: "Priority", Partition: "PriorityJobFactor", QoS: QoSColumn{"Priority", "", "Priority"}},
+	},
+	{Key: "preemptible", Says: "can be pre-empted", Help: "Its jobs start sooner, and may be stopped."},
+	{Key: "suggest_up_to", Label: "suggest for jobs up to", Blank: "never", Help: "GPU jobs this short are advised to use it."},
+	{Key: "defaults", Fields: defaultFields},
+	{Key: "billing", Fields: billingFields},
 }
 
 // Key tells the queue from one of the same name on another server.
@@ -57,28 +85,38 @@ type QoS struct {
 	Billing     Billing `yaml:"billing,omitempty"`
 }
 
-// Limits are the bounds of a queue or QoS. Zero means no bound. Nodes are hosts, not chunks.
-type Limits struct {
-	MaxWalltime   time.Duration `yaml:"max_walltime,omitempty"`
-	MinNodes      int           `yaml:"min_nodes,omitempty"`
-	MaxNodes      int           `yaml:"max_nodes,omitempty"`
-	MaxGPUs       int           `yaml:"max_gpus,omitempty"`
-	MaxCPUs       int           `yaml:"max_cpus,omitempty"`
-	MaxMemPerNode job.Size      `yaml:"max_memory_per_node,omitempty"`
-	// MaxJobsPerUser counts jobs queued or running, each task of an array among them.
-	MaxJobsPerUser    int `yaml:"max_jobs_per_user,omitempty"`
-	MaxRunningPerUser int `yaml:"max_running_per_user,omitempty"`
-	MaxGPUsPerUser    int `yaml:"max_gpus_per_user,omitempty"`
+var qosFields = []Description{
+	{Key: "name", spelling: nameSpelling, Help: "As sacctmgr spells it."},
+	{Key: "description", Paragraph: true, API: &APIField{}, Help: "What it is for, shown where users choose one."},
+	{Key: "default", Label: "default QoS", Says: "default", Help: "It applies to the jobs that name none."},
+	{Key: "priority", Signed: true, Blank: "0", Help: "Added to the queue's. Jobs with a higher one start sooner."},
+	{Key: "limits", Fields: limitFields},
+	{Key: "billing", Fields: billingFields},
 }
 
-// QueueDefaults fill what a job leaves out. All but Walltime are Slurm's.
+// QueueDefaults fill what a job leaves out.
 type QueueDefaults struct {
-	// Walltime left at zero is the longest that the job is allowed.
 	Walltime   time.Duration `yaml:"walltime,omitempty"`
 	MemPerCPU  job.Size      `yaml:"memory_per_cpu,omitempty"`
 	MemPerNode job.Size      `yaml:"memory_per_node,omitempty"`
 	MemPerGPU  job.Size      `yaml:"memory_per_gpu,omitempty"`
 	CPUsPerGPU int           `yaml:"cpus_per_gpu,omitempty"`
+}
+
+var defaultFields = []Description{
+	{
+		Section: "For a job that does not say",
+		Key:     "walltime", Label: "default wall time", Blank: "the longest allowed",
+		Setting: Setting{PBS: "resources_default.walltime", Partition: "DefaultTime"},
+	},
+	slurmDefault("memory_per_cpu", "default memory per CPU", "DefMemPerCPU"),
+	slurmDefault("memory_per_node", "default memory per node", "DefMemPerNode"),
+	slurmDefault("memory_per_gpu", "default memory per GPU", "DefMemPerGPU"),
+	slurmDefault("cpus_per_gpu", "default CPUs per GPU", "DefCpuPerGPU"),
+}
+
+func slurmDefault(key, label, parameter string) Description {
+	return Description{Key: key, Label: label, Only: Slurm, Help: parameter + ".", Setting: Setting{Partition: parameter, Inherited: true}}
 }
 
 // Destination is a queue together with a QoS: the one choice that settles a job's limits. QoS is nil where none applies.
@@ -112,10 +150,10 @@ func (s *Site) appendDestinations(destinations []Destination, q *Queue) []Destin
 }
 
 // MaxWalltime returns the longest that a job may run in the destination, or 0 if nothing bounds it.
-func (l Destination) MaxWalltime() time.Duration {
-	longest := l.Queue.Limits.MaxWalltime
-	if l.QoS != nil {
-		if own := l.QoS.Limits.MaxWalltime; own > 0 && (longest == 0 || own < longest) {
+func (d Destination) MaxWalltime() time.Duration {
+	longest := d.Queue.Limits.MaxWalltime
+	if d.QoS != nil {
+		if own := d.QoS.Limits.MaxWalltime; own > 0 && (longest == 0 || own < longest) {
 			return own
 		}
 	}
@@ -123,14 +161,14 @@ func (l Destination) MaxWalltime() time.Duration {
 }
 
 // Walltime returns the time limit of a job in the destination that asked for the given one, or for none.
-func (l Destination) Walltime(asked job.Optional[time.Duration]) job.Optional[time.Duration] {
+func (d Destination) Walltime(asked job.Optional[time.Duration]) job.Optional[time.Duration] {
 	switch {
 	case asked.Set:
 		return asked
-	case l.Queue.Defaults.Walltime > 0:
-		return job.Some(l.Queue.Defaults.Walltime)
-	case l.MaxWalltime() > 0:
-		return job.Some(l.MaxWalltime())
+	case d.Queue.Defaults.Walltime > 0:
+		return job.Some(d.Queue.Defaults.Walltime)
+	case d.MaxWalltime() > 0:
+		return job.Some(d.MaxWalltime())
 	}
 	return asked
 }

@@ -9,17 +9,30 @@ import (
 
 // Rate prices an hour of what a job holds. An empty Queue or Model matches any.
 type Rate struct {
-	Queue string `yaml:"queue,omitempty"`
-	Model string `yaml:"model,omitempty"`
-	// Unit left empty is the site's.
-	Unit  string `yaml:"unit,omitempty"`
-	Terms []Term `yaml:"terms"`
-	// Combine left empty is Sum.
-	Combine Combine `yaml:"combine,omitempty"`
-	// RoundUpShares makes each term count whole multiples of its quantity.
-	RoundUpShares bool `yaml:"round_up_shares,omitempty"`
-	// FloorHourly cuts the hourly figure to a whole number, as Slurm does with billing.
-	FloorHourly bool `yaml:"floor_hourly,omitempty"`
+	Queue         string  `yaml:"queue,omitempty"`
+	Model         string  `yaml:"model,omitempty"`
+	Unit          string  `yaml:"unit,omitempty"`
+	Terms         []Term  `yaml:"terms"`
+	Combine       Combine `yaml:"combine,omitempty"`
+	RoundUpShares bool    `yaml:"round_up_shares,omitempty"`
+	FloorHourly   bool    `yaml:"floor_hourly,omitempty"`
+}
+
+var rateFields = []Description{
+	{Key: "queue", Refers: ToQueue, Blank: "any", API: &APIField{Doc: "Left out for any."}, Help: "It applies only in queues of this name."},
+	{Key: "model", Label: "node model", Refers: ToModel, Blank: "any", API: &APIField{Doc: "Left out for any."}, Help: "It applies only on these nodes."},
+	{Key: "unit", Refers: ToUnit, Blank: "{unit}", Help: "Only where it is not the site's own."},
+	{
+		Section: "Price",
+		Key:     "terms", Label: "prices", Fields: termFields, Listed: true,
+		Help: "Each row prices an hour of one resource, such as 37.86 per 4 GPUs, or 0.25 per 1 GB of memory.",
+	},
+	{
+		Key: "combine", Label: "prices combine as", Listed: true, Help: "Slurm's MAX_TRES takes the largest.",
+		Choices: []Choice{{string(Sum), "their sum"}, {string(Max), "the largest"}},
+	},
+	{Key: "round_up_shares", Label: "round shares up", Help: "Each row counts whole multiples of its quantity."},
+	{Key: "floor_hourly", Label: "cut to a whole number", Help: "The hourly figure loses its fraction, as Slurm's billing does."},
 }
 
 // Combine says how the terms of a rate make one figure.
@@ -40,6 +53,14 @@ type Term struct {
 	// Per is the quantity for nodes, GPUs and CPUs, where zero means 1. PerMemory is the quantity for memory.
 	Per       int      `yaml:"per,omitempty"`
 	PerMemory job.Size `yaml:"per_memory,omitempty"`
+}
+
+var termFields = []Description{
+	{Key: "resource"},
+	{Key: "price", Label: "price an hour", places: 12},
+	{Key: "per", Blank: "1"},
+	{Key: "per_memory", Label: "per", Blank: "1"},
+	{Key: "gpu_type", Label: "GPU type", Refers: ToGPUType, Blank: "any"},
 }
 
 // Quantity returns how much of the resource Price buys. Memory is in bytes.
@@ -63,22 +84,39 @@ const (
 
 // Billing is what a queue or QoS adds to a rate.
 type Billing struct {
-	// Factor left out is 1.
 	Factor     *job.Amount   `yaml:"factor,omitempty"`
 	MinTime    time.Duration `yaml:"min_time,omitempty"`
 	WholeNodes bool          `yaml:"whole_nodes,omitempty"`
 }
 
+var billingFields = []Description{
+	{Section: "Billing", Key: "factor", Label: "price factor", Blank: "1", Says: "price × {value}", Help: "Multiplies the rate: 0.5 is half price, and 0 is free."},
+	{Key: "min_time", Label: "shortest billed time", Says: "bills at least {value}", Help: "A shorter run pays for this long."},
+	{Key: "whole_nodes", Label: "bills whole nodes", Says: "bills whole nodes", Help: "A job pays for all of each node that it touches."},
+}
+
 // Charging holds the site's answers to what a job pays for. A setting whose status is Assumed is an open question.
 type Charging struct {
-	// SharedPaysForVnodes makes a shared job pay for the GPUs of every vnode that it touches.
 	SharedPaysForVnodes bool `yaml:"shared_pays_for_vnodes,omitempty"`
-	// ExclHoldsNode makes place=excl pay for whole nodes.
-	ExclHoldsNode bool `yaml:"excl_holds_node,omitempty"`
-	// WaiveNodeFailure makes a run that was lost to a node failure free.
-	WaiveNodeFailure bool `yaml:"waive_node_failure,omitempty"`
-	// GPUsNotRecorded says that the cluster's accounting leaves GPUs out, so a run that shows none may have held some.
-	GPUsNotRecorded bool `yaml:"gpus_not_recorded,omitempty"`
+	ExclHoldsNode       bool `yaml:"excl_holds_node,omitempty"`
+	WaiveNodeFailure    bool `yaml:"waive_node_failure,omitempty"`
+	GPUsNotRecorded     bool `yaml:"gpus_not_recorded,omitempty"`
+}
+
+var chargingFields = []Description{
+	{
+		Key: "shared_pays_for_vnodes", Label: "shared jobs pay for their vnodes", Only: PBS,
+		Help: "A shared job pays for the GPUs of every vnode that it touches. While this is assumed, estimates give both prices.",
+	},
+	{
+		Key: "excl_holds_node", Label: "jobs with place=excl pay for whole nodes", Only: PBS,
+		Help: "Otherwise they pay for the vnodes that they touch. While this is assumed, estimates give both prices.",
+	},
+	{
+		Key: "waive_node_failure", Label: "node failures are free", Help: "A run that is lost to a node failure is not charged.",
+		Says: "A run that is lost to a node failure is free.",
+	},
+	{Key: "gpus_not_recorded", Label: "accounting leaves GPUs out", Help: "A run whose record shows no GPU may have held some."},
 }
 
 // Rate returns the most specific rate for a model in a queue, or nil. Naming the queue is more specific than naming the model.

@@ -11,27 +11,44 @@ import (
 
 // Reservations are the terms on which a site sells blocks of nodes, paid for up front in the site's unit.
 type Reservations struct {
-	Offers  []Offer  `yaml:"offers,omitempty"`
-	Lengths []Length `yaml:"lengths,omitempty"`
-	// HorizonDays is how far ahead a block may start. Zero means any time.
-	HorizonDays int `yaml:"max_days_ahead,omitempty"`
-	// Changeover is when every block starts and ends.
-	Changeover TimeOfDay `yaml:"changeover_utc,omitempty"`
-	// UnusableEnd is the end of each block that is paid for and runs no job.
+	Offers           []Offer       `yaml:"offers,omitempty"`
+	Lengths          []Length      `yaml:"lengths,omitempty"`
+	HorizonDays      int           `yaml:"max_days_ahead,omitempty"`
+	Changeover       TimeOfDay     `yaml:"changeover_utc,omitempty"`
 	UnusableEnd      time.Duration `yaml:"unusable_end,omitempty"`
 	MaxNodesPerBlock int           `yaml:"max_nodes_per_block,omitempty"`
-	// MaxNodes is a ceiling on all the blocks held at one time.
-	MaxNodes int `yaml:"max_nodes,omitempty"`
+	MaxNodes         int           `yaml:"max_nodes,omitempty"`
+}
+
+var reservationFields = []Description{
+	{Key: "offers", Fields: offerFields},
+	{
+		Key: "lengths", Help: "A block may last any multiple of a row's step, up to its most days.",
+		Fields: []Description{{Key: "name", spelling: nameSpelling}, {Key: "step_days", Label: "step in days"}, {Key: "max_days", Label: "most days"}},
+		Row:    "{step_days} to {max_days} days in steps of {step_days}",
+	},
+	{Key: "max_days_ahead", Label: "most days ahead", Blank: noLimit, Help: "How far ahead a block may start."},
+	{Key: "changeover_utc", Label: "changeover in UTC", Blank: "00:00", Help: "When every block starts and ends, such as 11:30."},
+	{Key: "unusable_end", Help: "The end of a block that is paid for and runs no job."},
+	{Key: "max_nodes_per_block", Label: "most nodes in a block", Blank: noLimit, Help: "A ceiling on one block."},
+	{Key: "max_nodes", Label: "most nodes at one time", Blank: noLimit, Help: "A ceiling on all the blocks that are held."},
 }
 
 // Offer is what one block holds: nodes of one model, which share one NVLink domain.
 type Offer struct {
-	Name   string     `yaml:"name"`
-	Model  string     `yaml:"model"`
-	Nodes  int        `yaml:"nodes"`
-	Hourly job.Amount `yaml:"price_per_hour"`
-	// InstanceType marks an EC2 UltraServer, whose type is the offer's name.
-	InstanceType string `yaml:"ec2_instance_type,omitempty"`
+	Name         string     `yaml:"name"`
+	Model        string     `yaml:"model"`
+	Nodes        int        `yaml:"nodes"`
+	Hourly       job.Amount `yaml:"price_per_hour"`
+	InstanceType string     `yaml:"ec2_instance_type,omitempty"`
+}
+
+var offerFields = []Description{
+	{Key: "name", spelling: nameSpelling, Help: "What the seller calls it. For an EC2 UltraServer, its type."},
+	{Key: "model", Label: "node model", Refers: ToModel, Listed: true, Help: "One that has GPUs."},
+	{Key: "nodes", Listed: true, Help: "Of one block, which is one NVLink domain."},
+	{Key: "price_per_hour", Label: "price an hour", Listed: true, Help: "Of the whole block, in {unit}."},
+	{Key: "ec2_instance_type", Label: "EC2 instance type", spelling: nameSpelling, Help: "Marks an EC2 UltraServer, so that plans come with aws commands."},
 }
 
 // Length allows blocks of any multiple of StepDays, up to MaxDays.

@@ -9,34 +9,66 @@ import (
 // Rules are what a site demands beyond its queues' limits.
 // Options go by sbatch's long names, and on PBS by queue, select, place, walltime, array, name and project.
 type Rules struct {
-	RequiredOptions []string `yaml:"required_options,omitempty"`
-	// RecommendedOptions earn a warning when they are missing.
-	RecommendedOptions []string `yaml:"recommended_options,omitempty"`
-	ForbiddenOptions   []string `yaml:"forbidden_options,omitempty"`
-	// ProjectOption left empty is Account.
-	ProjectOption ProjectOption `yaml:"project_option,omitempty"`
-	// MaxArraySize is PBS's max_array_size or Slurm's MaxArraySize. Zero means the scheduler's own default.
-	MaxArraySize int `yaml:"max_array_size,omitempty"`
-	// SetsVisibleDevices says that the scheduler sets CUDA_VISIBLE_DEVICES, so scripts must not.
-	SetsVisibleDevices bool `yaml:"sets_visible_devices,omitempty"`
-	// ModulesNeedLoginShell says that the module command exists only under "bash -l".
-	ModulesNeedLoginShell bool `yaml:"modules_need_login_shell,omitempty"`
+	RequiredOptions       []string      `yaml:"required_options,omitempty"`
+	RecommendedOptions    []string      `yaml:"recommended_options,omitempty"`
+	ForbiddenOptions      []string      `yaml:"forbidden_options,omitempty"`
+	ProjectOption         ProjectOption `yaml:"project_option,omitempty"`
+	MaxArraySize          int           `yaml:"max_array_size,omitempty"`
+	SetsVisibleDevices    bool          `yaml:"sets_visible_devices,omitempty"`
+	ModulesNeedLoginShell bool          `yaml:"modules_need_login_shell,omitempty"`
 
-	// RequiredResources must be written in every PBS chunk.
-	RequiredResources []string `yaml:"required_resources,omitempty"`
-	// OtherResources are custom PBS resources that the server accepts and that change no placement.
-	OtherResources []string      `yaml:"other_resources,omitempty"`
-	ChunkDefault   job.Resources `yaml:"chunk_default,omitempty"`
-	ChunkMinimum   job.Resources `yaml:"chunk_minimum,omitempty"`
+	RequiredResources []string      `yaml:"required_resources,omitempty"`
+	OtherResources    []string      `yaml:"other_resources,omitempty"`
+	ChunkDefault      job.Resources `yaml:"chunk_default,omitempty"`
+	ChunkMinimum      job.Resources `yaml:"chunk_minimum,omitempty"`
 
-	// RequireExclusive refuses Slurm jobs without --exclusive.
-	RequireExclusive bool `yaml:"require_exclusive,omitempty"`
-	// WholeNodesAboveOne makes a job of several nodes ask for --exclusive and all their GPUs.
-	WholeNodesAboveOne bool `yaml:"whole_nodes_above_one,omitempty"`
-	// ExclusiveTakesMemory gives an exclusive job all of a node's memory unless it asks for less.
-	ExclusiveTakesMemory bool `yaml:"exclusive_takes_memory,omitempty"`
-	// OtherFeatures exist on nodes that the site file does not describe.
-	OtherFeatures []string `yaml:"other_features,omitempty"`
+	RequireExclusive     bool     `yaml:"require_exclusive,omitempty"`
+	WholeNodesAboveOne   bool     `yaml:"whole_nodes_above_one,omitempty"`
+	ExclusiveTakesMemory bool     `yaml:"exclusive_takes_memory,omitempty"`
+	OtherFeatures        []string `yaml:"other_features,omitempty"`
+}
+
+var ruleFields = []Description{
+	{Section: "Options", Key: "required_options", Refers: ToOption, Says: "Every job must give {and}.", Help: "A job that lacks any of these is refused."},
+	{Key: "recommended_options", Refers: ToOption, Help: "A job that lacks any of these gets a warning."},
+	{Key: "forbidden_options", Refers: ToOption, Says: "No job may give {or}.", Help: "A job with any of these is refused."},
+	{
+		Key: "project_option", Label: "project is named by", Only: PBS, Help: "The option that says whom a job is charged to.",
+		Choices: []Choice{{string(Account), "account (-A)"}, {string(GroupList), "group_list (-W)"}, {string(Project), "project (-P)"}},
+	},
+	{Key: "max_array_size", Label: "largest array", Large: true, Blank: "the scheduler's default", Help: "PBS's max_array_size, or Slurm's MaxArraySize."},
+	{Key: "required_resources", Only: PBS, spelling: nameSpelling, Says: "Every chunk must set {and}.", Help: "Every chunk must name these, such as model."},
+	{Key: "other_resources", Only: PBS, spelling: nameSpelling, Help: "Custom resources that the server accepts, and that change no placement."},
+	{Key: "other_features", Only: Slurm, spelling: nameSpelling, Help: "Features of nodes that no model here describes."},
+	{Key: "chunk_default", Only: PBS, Says: "A chunk defaults to {value}.", Fields: chunkFields("default", "For a chunk that does not say.")},
+	{Key: "chunk_minimum", Only: PBS, Says: "A chunk needs at least {value}.", Fields: chunkFields("minimum", "A chunk that asks for less is refused.")},
+	{
+		Section: "Whole nodes",
+		Key:     "require_exclusive", Label: "every job is exclusive", Only: Slurm, Help: "A job without --exclusive is refused.",
+		Says: "Every job must be exclusive.",
+	},
+	{
+		Key: "whole_nodes_above_one", Label: "jobs of several nodes take them whole", Only: Slurm, Help: "They need --exclusive, and all the nodes' GPUs.",
+		Says: "A job on several nodes must be exclusive and ask for all their GPUs.",
+	},
+	{Key: "exclusive_takes_memory", Label: "exclusive jobs get all the memory", Only: Slurm, Help: "Unless they ask for less."},
+	{
+		Section: "Scripts",
+		Key:     "sets_visible_devices", Label: "the scheduler sets CUDA_VISIBLE_DEVICES", Help: "The checker then objects to a script that sets it.",
+		Says: "The scheduler sets CUDA_VISIBLE_DEVICES, so scripts must not.",
+	},
+	{
+		Key: "modules_need_login_shell", Label: "modules need a login shell", Help: "The module command exists only under bash -l.",
+		Says: "A script that uses module must start with #!/bin/bash -l.",
+	},
+}
+
+func chunkFields(which, help string) []Description {
+	return []Description{
+		{Section: "Chunks", Key: "cpus", Label: which + " CPUs of a chunk", Help: help},
+		{Key: "gpus", Label: which + " GPUs of a chunk", Blank: "0", Help: help},
+		{Key: "memory", Label: which + " memory of a chunk", Help: help},
+	}
 }
 
 // Forbids reports whether the site refuses an option.

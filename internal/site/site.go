@@ -8,15 +8,13 @@ import (
 
 // Site is one revision of a centre's description. Once loaded it is never changed.
 type Site struct {
-	// ID names the site in addresses and commands.
 	ID          string    `yaml:"id"`
 	Name        string    `yaml:"name"`
 	Centre      string    `yaml:"centre,omitempty"`
 	Description string    `yaml:"description,omitempty"`
 	Scheduler   Scheduler `yaml:"scheduler"`
 	Zone        Zone      `yaml:"time_zone"`
-	// Unit is what charges are counted in, unless a rate names its own.
-	Unit string `yaml:"unit"`
+	Unit        string    `yaml:"unit"`
 
 	Servers  []Server  `yaml:"servers"`
 	GPUTypes []GPUType `yaml:"gpu_types,omitempty"`
@@ -33,6 +31,33 @@ type Site struct {
 	Presets      []Preset     `yaml:"presets,omitempty"`
 	Notices      []Notice     `yaml:"notices,omitempty"`
 	Statuses     Statuses     `yaml:"status,omitempty"`
+}
+
+var siteFields = []Description{
+	{Key: "name", Help: "Shown in the site menu and in headings."},
+	{Key: "centre", Help: "Who runs it."},
+	{Key: "description", Paragraph: true, Help: "A sentence or two for the home page."},
+	{Key: "time_zone", Help: "An IANA name, such as Europe/Zurich. Weekly windows and award days follow its clocks."},
+	{Key: "unit", Help: "What charges are counted in, such as SBU or GPU-hours. Awards and past charges keep the unit that they have."},
+	{Key: "id", Label: "ID", spelling: idSpelling, Fixed: true, Help: "Names the site in addresses and commands, and never changes."},
+	{
+		Key: "scheduler", Fixed: true, Help: "A cluster with another scheduler is a new site.",
+		Choices: []Choice{{string(PBS), PBS.Title()}, {string(Slurm), Slurm.Title()}},
+	},
+	{Key: "servers", Fields: serverFields},
+	{Key: "gpu_types", Fields: gpuTypeFields},
+	{Key: "models", Fields: modelFields},
+	{Key: "flavours", Fields: flavourFields},
+	{Key: "queues", Fields: queueFields},
+	{Key: "qos", Only: Slurm, Fields: qosFields},
+	{Key: "rates", Fields: rateFields},
+	{Key: "charging", Fields: chargingFields},
+	{Key: "awards", Fields: awardFields},
+	{Key: "reservations", Fields: reservationFields},
+	{Key: "rules", Fields: ruleFields},
+	{Key: "presets", Fields: presetFields},
+	{Key: "notices", Fields: noticeFields},
+	{Key: "status"},
 }
 
 // Scheduler names a batch system.
@@ -56,6 +81,14 @@ func (s Scheduler) Title() string {
 type Server struct {
 	Name       string   `yaml:"name"`
 	SubmitFrom []string `yaml:"submit_from,omitempty"`
+}
+
+var serverFields = []Description{
+	{
+		Key: "name", spelling: nameSpelling,
+		Help: "As the scheduler spells it. Runs are recorded under this name, so renaming a server that has runs lets them be imported twice.",
+	},
+	{Key: "submit_from", spelling: nameSpelling, Listed: true, Help: "The hosts that users log in to, with commas between them."},
 }
 
 // Server returns the named server, or nil. An empty name means the first, here and wherever a site names a server.

@@ -53,7 +53,8 @@ func (s Statuses) At(path Path) Status {
 
 // Within returns the status of a fact that has parts, such as a rate: the weakest of its own and theirs.
 func (s Statuses) Within(keys ...string) Status {
-	whole, status := Path(strings.Join(keys, ".")), s.Of(keys...)
+	whole := Path(strings.Join(keys, "."))
+	status := s.Of(keys...)
 	for path, part := range s {
 		if part != status && whole.Covers(path) {
 			status = Weakest(status, part)

@@ -40,9 +40,7 @@ func (p FieldErrors) Error() string {
 // Validate returns nothing for a site that is safe to store and to estimate with.
 func Validate(s *Site) FieldErrors {
 	v := &validator{site: s, fields: slices.Collect(s.Fields()), found: make(map[any]string)}
-	v.schedulerFields()
 	v.values()
-	v.identity()
 	v.hardware()
 	v.queues()
 	v.rates()
@@ -50,6 +48,7 @@ func Validate(s *Site) FieldErrors {
 	v.reservations()
 	v.rules()
 	v.software()
+	v.references()
 
 	var problems FieldErrors
 	for _, f := range v.fields {
@@ -72,19 +71,6 @@ func (v *validator) full() bool { return len(v.found) >= MaxProblems }
 func (v *validator) report(field any, format string, args ...any) {
 	if _, reported := v.found[field]; !reported && !v.full() {
 		v.found[field] = fmt.Sprintf(format, args...)
-	}
-}
-
-// refer checks a name, unless it is empty, against those of some kind that the site has.
-func (v *validator) refer(name *string, kind string, known []string) {
-	if *name != "" && !v.full() && !slices.Contains(known, *name) {
-		v.report(name, "the site has no %s %s%s", kind, job.Quote(*name), hint(*name, known))
-	}
-}
-
-func (v *validator) referAll(names []string, kind string, known []string) {
-	for i := range names {
-		v.refer(&names[i], kind, known)
 	}
 }
 

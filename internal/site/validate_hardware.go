@@ -18,39 +18,16 @@ const (
 // hostRange matches Slurm's [01-16] and [1,3], which path.Match would silently take as one character.
 var hostRange = regexp.MustCompile(`\[(\d{2,}-\d+\]|\d+-\d{2,}\]|[^\]]*,)`)
 
-// ServerNames lists the names of its servers.
-func (s *Site) ServerNames() []string {
-	return keys(s.Servers, func(v *Server) string { return v.Name })
-}
-
-func (s *Site) gpuTypeNames() []string {
-	return keys(s.GPUTypes, func(g *GPUType) string { return g.Name })
-}
-
-func (s *Site) modelNames() []string { return keys(s.Models, func(m *Model) string { return m.Name }) }
-
-func (v *validator) identity() {
-	s := v.site
-	v.spell(idSpelling, &s.ID)
-	oneOf(v, &s.Scheduler, PBS, Slurm)
-	distinct(v, s.Servers, func(server *Server) string { return server.Name })
-	for i := range s.Servers {
-		v.spell(nameSpelling, &s.Servers[i].Name)
-		v.spellAll(nameSpelling, s.Servers[i].SubmitFrom)
-	}
-}
-
 func (v *validator) hardware() {
 	s := v.site
+	distinct(v, s.Servers, func(server *Server) string { return server.Name })
 	distinct(v, s.GPUTypes, func(g *GPUType) string { return g.Name })
-	for i := range s.GPUTypes {
-		v.spell(gpuSpelling, &s.GPUTypes[i].Name)
-	}
 	models := distinct(v, s.Models, func(m *Model) string { return m.Name })
 	nodes, owners := 0, make(map[string]*Model)
 	for i := range s.Models {
 		m := &s.Models[i]
-		v.model(m)
+		distinct(v, m.Labels, func(l *job.Label) string { return l.Name + "=" + l.Value })
+		distinct(v, m.GPUs, func(g *job.GPUCount) string { return g.Type })
 		v.node(m)
 		v.hosts(m, owners)
 		if m.Nodes <= job.MaxCount {
@@ -63,30 +40,9 @@ func (v *validator) hardware() {
 	distinct(v, s.Flavours, func(f *Flavour) string { return f.Name })
 	for i := range s.Flavours {
 		f := &s.Flavours[i]
-		v.spell(nameSpelling, &f.Name)
-		v.spell(featuresSpelling, &f.Constraint)
-		v.spell(moduleSpelling, &f.Module)
-		v.referAll(f.Models, "model", models)
 		if slices.Contains(models, f.Name) {
 			v.report(&f.Name, "%s is already the name of a model", job.Quote(f.Name))
 		}
-	}
-}
-
-func (v *validator) model(m *Model) {
-	v.spell(nameSpelling, &m.Name)
-	v.spellAll(nameSpelling, m.Features)
-	v.spell(moduleSpelling, &m.Module)
-	v.refer(&m.Server, "server", v.site.ServerNames())
-	distinct(v, m.Labels, func(l *job.Label) string { return l.Name + "=" + l.Value })
-	for i := range m.Labels {
-		v.spell(nameSpelling, &m.Labels[i].Name)
-		v.spell(gpuSpelling, &m.Labels[i].Value)
-	}
-	distinct(v, m.GPUs, func(g *job.GPUCount) string { return g.Type })
-	types := v.site.gpuTypeNames()
-	for i := range m.GPUs {
-		v.refer(&m.GPUs[i].Type, "GPU type", types)
 	}
 }
 

@@ -15,12 +15,11 @@ func (v *validator) queues() {
 		}
 		return q.Name + "@" + s.serverOf(q.Server)
 	})
-	qosNames := distinct(v, s.QoS, func(q *QoS) string { return q.Name })
+	distinct(v, s.QoS, func(q *QoS) string { return q.Name })
 	defaults := make(map[string]*Queue)
 	for i := range s.Queues {
 		q := &s.Queues[i]
 		v.queue(q)
-		v.referAll(q.QoS, "QoS", qosNames)
 		if server := s.serverOf(q.Server); q.Default && defaults[server] != nil {
 			v.report(&q.Default, "%s is already the default queue", job.Quote(defaults[server].Name))
 		} else if q.Default {
@@ -29,9 +28,7 @@ func (v *validator) queues() {
 	}
 	for i := range s.QoS {
 		q := &s.QoS[i]
-		v.spell(nameSpelling, &q.Name)
 		v.limits(&q.Limits)
-		v.billing(&q.Billing)
 		if first := find(s.QoS, func(q *QoS) bool { return q.Default }); q.Default && first != q {
 			v.report(&q.Default, "%s is already the default QoS", job.Quote(first.Name))
 		}
@@ -39,12 +36,7 @@ func (v *validator) queues() {
 }
 
 func (v *validator) queue(q *Queue) {
-	v.spell(nameSpelling, &q.Name)
-	v.spellAll(nameSpelling, q.Projects)
-	v.refer(&q.Server, "server", v.site.ServerNames())
-	v.referAll(q.Models, "model", v.site.modelNames())
 	v.limits(&q.Limits)
-	v.billing(&q.Billing)
 	v.reach(q)
 	if longest := q.Limits.MaxWalltime; longest > 0 && q.Defaults.Walltime > longest {
 		v.report(&q.Defaults.Walltime, "%s is above the longest wall time, %s", job.FormatDuration(q.Defaults.Walltime), job.FormatDuration(longest))
@@ -96,47 +88,21 @@ func (v *validator) limits(l *Limits) {
 	}
 }
 
-func (v *validator) billing(b *Billing) {
-	if b.Factor != nil {
-		v.amount(&b.Factor, *b.Factor, job.ChargePlaces)
-	}
-}
-
-// amount keeps a price times a factor within the 19 places that an Amount multiplies exactly.
-func (v *validator) amount(field any, a job.Amount, places uint8) {
-	const largest = 1_000_000_000
-	switch {
-	case a.Sign() < 0:
-		v.report(field, "%s is below zero", a)
-	case a.Cmp(job.Whole(largest)) > 0:
-		v.report(field, "is over the portal's limit of %s", job.Number(largest))
-	case !a.Round(places).Equal(a):
-		v.report(field, "%s has more than %d decimal places", a, places)
-	}
-}
-
 func (v *validator) rates() {
 	s := v.site
-	queues, models, types := keys(s.Queues, func(q *Queue) string { return q.Name }), s.modelNames(), s.gpuTypeNames()
 	for i := range s.Rates {
 		r := &s.Rates[i]
-		v.refer(&r.Queue, "queue", queues)
-		v.refer(&r.Model, "model", models)
-		oneOf(v, &r.Combine, Sum, Max)
 		if slices.ContainsFunc(s.Rates[:i], func(earlier Rate) bool { return earlier.Queue == r.Queue && earlier.Model == r.Model }) {
 			v.report(r, "an earlier rate has the same queue and model")
 		}
 		distinct(v, r.Terms, func(t *Term) string { return strings.TrimSpace(string(t.Resource) + " " + t.GPUType) })
 		for j := range r.Terms {
 			v.term(&r.Terms[j])
-			v.refer(&r.Terms[j].GPUType, "GPU type", types)
 		}
 	}
 }
 
 func (v *validator) term(t *Term) {
-	const pricePlaces = 12
-	v.amount(&t.Price, t.Price, pricePlaces)
 	oneOf(v, &t.Resource, Node, GPU, CPU, Memory)
 	if _, unknown := v.found[&t.Resource]; unknown {
 		return

@@ -24,7 +24,6 @@ func (v *validator) reservations() {
 	distinct(v, r.Lengths, func(l *Length) string { return l.Name })
 	for i := range r.Lengths {
 		l := &r.Lengths[i]
-		v.spell(nameSpelling, &l.Name)
 		v.atMost(&l.MaxDays, mostBlockDays)
 		if l.StepDays > 0 && l.MaxDays%l.StepDays != 0 {
 			v.report(&l.MaxDays, "%s is not a multiple of the step, %s", job.Number(l.MaxDays), job.Number(l.StepDays))
@@ -39,12 +38,9 @@ func (v *validator) reservations() {
 }
 
 func (v *validator) offer(o *Offer) {
-	v.spell(nameSpelling, &o.Name, &o.InstanceType)
-	v.refer(&o.Model, "model", v.site.modelNames())
 	if m := v.site.Model(o.Model); m != nil && m.Node().GPUs == 0 {
 		v.report(&o.Model, "%s has no GPUs", job.Quote(o.Model))
 	}
-	v.amount(&o.Hourly, o.Hourly, job.ChargePlaces)
 	if o.Hourly.IsZero() {
 		v.report(&o.Hourly, "must be above zero")
 	}

@@ -41,7 +41,7 @@ func StatusPath(path Path) Path {
 	return "status." + path
 }
 
-// pathHint mends the first key of a path that names nothing.
+// pathHint suggests a spelling for the first key of a path that names nothing.
 func pathHint(path Path, children map[Path][]string) string {
 	wrong := path
 	for wrong != "" && children[wrong.Parent()] == nil {

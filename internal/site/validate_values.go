@@ -1,9 +1,10 @@
 package site
 
 import (
-	"math"
+	"cmp"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -45,21 +46,14 @@ func IsName(text string) bool {
 	return len(text) <= longestName && nameSpelling.pattern.MatchString(text)
 }
 
-// spell checks names that are not empty.
-func (v *validator) spell(as spelling, names ...*string) {
-	for _, name := range names {
-		switch {
-		case len(*name) > longestName:
-			v.report(name, "%s is longer than %d characters", job.Quote(*name), longestName)
-		case *name != "" && !as.pattern.MatchString(*name):
-			v.report(name, "%s is not safe in an address or a script: use %s", job.Quote(*name), as.advice)
-		}
-	}
-}
-
-func (v *validator) spellAll(as spelling, names []string) {
-	for i := range names {
-		v.spell(as, &names[i])
+// spell checks a name, unless it is empty. The field is what a problem is reported at.
+func (v *validator) spell(field any, name string, as spelling) {
+	switch {
+	case name == "" || as.pattern == nil:
+	case len(name) > longestName:
+		v.report(field, "%s is longer than %d characters", job.Quote(name), longestName)
+	case !as.pattern.MatchString(name):
+		v.report(field, "%s is not safe in an address or a script: use %s", job.Quote(name), as.advice)
 	}
 }
 
@@ -69,9 +63,10 @@ func printable(text string) bool {
 		!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r) })
 }
 
-// values holds every field to what its type allows, so a new field is covered without a rule of its own.
+// values holds every field to what its type and its description allow, so a new field is covered without a rule of its own.
 func (v *validator) values() {
 	for _, f := range v.fields {
+		v.otherSchedulers(f)
 		switch field := f.Value.Addr().Interface().(type) {
 		case *int:
 			v.count(field, f)
@@ -80,6 +75,12 @@ func (v *validator) values() {
 		case *time.Duration:
 			if *field < 0 || *field > job.MaxWalltime || *field%time.Second != 0 {
 				v.report(field, "must be whole seconds, from 0 to %s", job.FormatDuration(job.MaxWalltime))
+			}
+		case *job.Amount:
+			v.amount(field, *field, f)
+		case **job.Amount:
+			if *field != nil {
+				v.amount(field, **field, f)
 			}
 		case *WeekTime:
 			if *field < 0 || *field >= MinutesPerWeek {
@@ -93,22 +94,67 @@ func (v *validator) values() {
 				v.list(field, f)
 			} else if f.Value.Kind() == reflect.String {
 				v.text(field, f)
+				v.spell(field, f.Value.String(), f.spelling)
+				v.choice(field, f)
 			}
 		}
 	}
 }
 
+// lacks reports whether the field belongs to a scheduler that the site is known not to run.
+func (v *validator) lacks(f Field) bool {
+	return f.Only == PBS && v.site.Scheduler == Slurm || f.Only == Slurm && v.site.Scheduler == PBS
+}
+
+// otherSchedulers reports a setting of the other scheduler, which would otherwise be ignored in silence.
+func (v *validator) otherSchedulers(f Field) {
+	if v.lacks(f) && f.Choices == nil && IsSet(f.Value) {
+		v.report(f.Value.Addr().Interface(), "is a setting for %s, and this site runs %s", f.Only.Title(), v.site.Scheduler.Title())
+	}
+}
+
+// choice allows a scheduler that lacks the field only its first choice, which is what leaving it out means.
+func (v *validator) choice(field any, f Field) {
+	allowed := keys(f.Choices, func(c *Choice) string { return c.Value })
+	if len(allowed) == 0 || f.Value.IsZero() {
+		return
+	}
+	if v.lacks(f) {
+		allowed = allowed[:1]
+	}
+	if !slices.Contains(allowed, f.Value.String()) {
+		v.report(field, "%s", notOneOf(f.Value.String(), allowed...))
+	}
+}
+
+// references reports each name of a part that the site lacks. Any unit may be named, and options have a rule of their own.
+func (v *validator) references() {
+	for _, kind := range []Reference{ToServer, ToGPUType, ToModel, ToQueue, ToQoS} {
+		known := v.site.Names(kind)
+		for _, name := range mentions(slices.Values(v.fields), kind) {
+			if *name != "" && !v.full() && !slices.Contains(known, *name) {
+				v.report(name, "the site has no %s %s%s", kind, job.Quote(*name), hint(*name, known))
+			}
+		}
+	}
+}
+
+// amount keeps a price times a factor within the 19 places that an Amount multiplies exactly.
+func (v *validator) amount(field any, a job.Amount, f Field) {
+	const largest = 1_000_000_000
+	places := cmp.Or(f.places, job.ChargePlaces)
+	switch {
+	case a.Sign() < 0:
+		v.report(field, "%s is below zero", a)
+	case a.Cmp(job.Whole(largest)) > 0:
+		v.report(field, "is over the portal's limit of %s", job.Number(largest))
+	case !a.Round(places).Equal(a):
+		v.report(field, "%s has more than %d decimal places", a, places)
+	}
+}
+
 func (v *validator) count(n *int, f Field) {
-	least, most := 1, job.MaxCount
-	if f.Optional {
-		least = 0
-	}
-	switch f.Path[strings.LastIndexByte(string(f.Path), '.')+1:] {
-	case "priority":
-		least, most = math.MinInt32, math.MaxInt32
-	case "weight", "max_array_size", "max_cpus":
-		most = math.MaxInt32
-	}
+	least, most := f.Bounds()
 	if *n < least {
 		v.report(n, "must be at least %s, not %s", job.Number(least), job.Number(*n))
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"reflect"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -9,15 +10,12 @@ import (
 
 type nodeModel struct {
 	Name     string       `json:"name" example:"a100"`
-	Title    string       `json:"title,omitempty"`
 	Server   string       `json:"server"`
 	Nodes    int          `json:"nodes" example:"32"`
 	Cores    int          `json:"cores" doc:"Of one node." example:"64"`
 	Threads  int          `json:"threads_per_core" example:"1"`
 	MemMiB   int64        `json:"mem_mib" doc:"Of one node." example:"524288"`
 	GPUs     []fittedGPUs `json:"gpus" doc:"Of one node."`
-	Vnodes   int          `json:"vnodes,omitempty" doc:"How many equal parts PBS divides a node into."`
-	Features []string     `json:"features,omitempty" doc:"Slurm's."`
 	Statuses statuses     `json:"statuses,omitempty"`
 }
 
@@ -29,28 +27,29 @@ type fittedGPUs struct {
 	Statuses statuses `json:"statuses,omitempty"`
 }
 
+func (nodeModel) described() []site.Description { return shownIn("models") }
+
 var (
-	modelKeys = fileKeys{
-		"nodes": "nodes", "cores": "cores", "threads_per_core": "threads_per_core", "mem_mib": "memory", "gpus": "gpus",
-		"vnodes": "vnodes", "features": "features",
-	}
-	gpuKeys = fileKeys{"title": "title", "mem_mib": "memory"}
+	modelKeys = fileKeys{"nodes": "nodes", "cores": "cores", "threads_per_core": "threads_per_core", "mem_mib": "memory", "gpus": "gpus"}.and(nodeModel{})
+	gpuKeys   = fileKeys{"title": "title", "mem_mib": "memory"}
 )
 
-func modelOf(s *site.Site, m *site.Model) nodeModel {
-	return nodeModel{
-		Name: m.Name, Title: m.Title, Server: s.Server(m.Server).Name, Nodes: m.Nodes, Cores: m.Cores, Threads: m.Threads(),
-		MemMiB: mebibytes(m.Memory), Vnodes: m.Vnodes, Features: m.Features, Statuses: modelKeys.statuses(s, "models", m.Name),
+func modelOf(s *site.Site, m *site.Model) withFields[nodeModel] {
+	derived := nodeModel{
+		Name: m.Name, Server: s.Server(m.Server).Name, Nodes: m.Nodes, Cores: m.Cores, Threads: m.Threads(),
+		MemMiB: mebibytes(m.Memory), Statuses: modelKeys.statuses(s, "models", m.Name),
 		GPUs: each(m.GPUs, func(fitted job.GPUCount) fittedGPUs {
 			gpu := s.GPUType(fitted.Type)
-			return fittedGPUs{gpu.Name, gpu.Title, fitted.Count, mebibytes(gpu.Memory), gpuKeys.statuses(s, "gpu_types", gpu.Name)}
+			return fittedGPUs{
+				Type: gpu.Name, Title: gpu.Title, Count: fitted.Count, MemMiB: mebibytes(gpu.Memory),
+				Statuses: gpuKeys.statuses(s, "gpu_types", gpu.Name),
+			}
 		}),
 	}
+	return withFields[nodeModel]{derived, reflect.ValueOf(*m)}
 }
 
 type rate struct {
-	Queue         string       `json:"queue,omitempty" doc:"Left out for any."`
-	Model         string       `json:"model,omitempty" doc:"Left out for any."`
 	Unit          string       `json:"unit" example:"GPU-hours"`
 	Terms         []rateTerm   `json:"terms"`
 	Combine       site.Combine `json:"combine" enum:"sum,max"`
@@ -67,11 +66,14 @@ type rateTerm struct {
 	PerMiB   int64         `json:"per_mib,omitempty" doc:"The quantity of memory."`
 }
 
-func rateOf(s *site.Site, r *site.Rate) rate {
-	return rate{
-		Queue: r.Queue, Model: r.Model, Unit: s.UnitOf(r), Terms: each(r.Terms, termOf), Combine: cmp.Or(r.Combine, site.Sum),
+func (rate) described() []site.Description { return shownIn("rates") }
+
+func rateOf(s *site.Site, r *site.Rate) withFields[rate] {
+	derived := rate{
+		Unit: s.UnitOf(r), Terms: each(r.Terms, termOf), Combine: cmp.Or(r.Combine, site.Sum),
 		RoundUpShares: r.RoundUpShares, FloorHourly: r.FloorHourly, Status: s.Statuses.Within("rates", r.Key()),
 	}
+	return withFields[rate]{derived, reflect.ValueOf(*r)}
 }
 
 func termOf(t site.Term) rateTerm {

@@ -30,14 +30,14 @@ type SiteSummary struct {
 
 type siteDetail struct {
 	SiteSummary
-	Servers []server      `json:"servers"`
-	Models  []nodeModel   `json:"models" doc:"In the order in which the scheduler tries them."`
-	Queues  []queue       `json:"queues"`
-	QoS     []qos         `json:"qos"`
-	Rates   []rate        `json:"rates" doc:"The most specific applies. Naming the queue is more specific than naming the model."`
-	Offers  []offer       `json:"offers,omitempty" doc:"The blocks that can be bought, at a site that sells them."`
-	Notices []string      `json:"notices"`
-	Coming  *comingChange `json:"coming,omitempty" doc:"Present while a scheduled revision will change something for users."`
+	Servers []server                `json:"servers"`
+	Models  []withFields[nodeModel] `json:"models" doc:"In the order in which the scheduler tries them."`
+	Queues  []withFields[queue]     `json:"queues"`
+	QoS     []withFields[qos]       `json:"qos"`
+	Rates   []withFields[rate]      `json:"rates" doc:"The most specific applies. Naming the queue is more specific than naming the model."`
+	Offers  []offer                 `json:"offers,omitempty" doc:"The blocks that can be bought, at a site that sells them."`
+	Notices []string                `json:"notices"`
+	Coming  *comingChange           `json:"coming,omitempty" doc:"Present while a scheduled revision will change something for users."`
 }
 
 type server struct {
@@ -58,32 +58,6 @@ type comingChange struct {
 	Changes []change  `json:"changes"`
 }
 
-// statuses holds each of an object's fields that is not documented.
-type statuses map[string]site.Status
-
-// Schema implements huma.SchemaProvider.
-func (statuses) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{
-		Type: huma.TypeObject,
-		Description: "The fields beside it that the centre has not documented: `reported` by its users, or `assumed` with no source. " +
-			"One that is left out and assumed is unknown.",
-		AdditionalProperties: &huma.Schema{Type: huma.TypeString, Enum: []any{string(site.Reported), string(site.Assumed)}},
-	}
-}
-
-// fileKeys holds the site file's key for each of an object's fields.
-type fileKeys map[string]string
-
-func (keys fileKeys) statuses(s *site.Site, path ...string) statuses {
-	weak := statuses{}
-	for field, key := range keys {
-		if status := s.Statuses.Within(append(path, key)...); status != site.Documented {
-			weak[field] = status
-		}
-	}
-	return weak
-}
-
 func (a stored) addSites() {
 	routes := a.public(tagSites)
 	serve(routes, huma.Operation{OperationID: "list-sites", Path: "/api/v1/sites", Summary: "List the sites"}, a.listSites)
@@ -102,7 +76,10 @@ func (a stored) listSites(_ context.Context, in *Paging) (SiteList, error) {
 
 // SummaryOf says which site it is.
 func SummaryOf(s *site.Site) SiteSummary {
-	return SiteSummary{s.ID, s.Name, s.Centre, s.Description, s.Scheduler, s.Zone.Location().String(), s.Unit}
+	return SiteSummary{
+		ID: s.ID, Name: s.Name, Centre: s.Centre, Description: s.Description,
+		Scheduler: s.Scheduler, TimeZone: s.Zone.String(), Unit: s.Unit,
+	}
 }
 
 func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
@@ -113,10 +90,10 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 	detail := siteDetail{
 		SiteSummary: SummaryOf(s),
 		Servers:     each(s.Servers, func(v site.Server) server { return server(v) }),
-		Models:      each(s.Models, func(m site.Model) nodeModel { return modelOf(s, &m) }),
-		Queues:      each(s.Queues, func(q site.Queue) queue { return queueOf(s, &q) }),
-		QoS:         each(s.QoS, func(q site.QoS) qos { return qosOf(s, &q) }),
-		Rates:       each(s.Rates, func(r site.Rate) rate { return rateOf(s, &r) }),
+		Models:      each(s.Models, func(m site.Model) withFields[nodeModel] { return modelOf(s, &m) }),
+		Queues:      each(s.Queues, func(q site.Queue) withFields[queue] { return queueOf(s, &q) }),
+		QoS:         each(s.QoS, func(q site.QoS) withFields[qos] { return qosOf(s, &q) }),
+		Rates:       each(s.Rates, func(r site.Rate) withFields[rate] { return rateOf(s, &r) }),
 		Offers:      each(s.Reservations.Offers, func(o site.Offer) offer { return offer{o.Name, o.Model, o.Nodes, o.Hourly} }),
 		Notices:     []string{},
 	}

@@ -43,11 +43,12 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 			specs = append(specs, spec{own.Name, ui.Fact{Text: own.Value, Status: s.Statuses.Of("gpu_types", fitted.Type, "specs", own.Name)}})
 		}
 	}
-	specs = append(specs,
-		spec{"Features", ui.Fact{Text: strings.Join(m.Features, ", "), Status: status("features")}},
-		spec{"Hardware module", ui.Fact{Text: m.Module, Status: status("module")}},
-		spec{"Submit from", ui.Fact{Text: job.List(s.Server(m.Server).SubmitFrom, "or"), Status: s.Statuses.Of("servers", s.Server(m.Server).Name)}},
-	)
+	for _, said := range statements(s, "models", *m) {
+		name, text, _ := strings.Cut(said.text, ": ")
+		specs = append(specs, spec{name, ui.Fact{Text: text, Status: status(said.key)}})
+	}
+	server := s.Server(m.Server)
+	specs = append(specs, spec{"Submit from", ui.Fact{Text: job.List(server.SubmitFrom, "or"), Status: s.Statuses.Of("servers", server.Name)}})
 	return slices.DeleteFunc(specs, func(s spec) bool { return s.Text == "" })
 }
 

@@ -3,10 +3,13 @@ package queues
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
+	"time"
 
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -32,10 +35,7 @@ type table struct {
 }
 
 func tables(s *site.Site) []table {
-	kind := "Queue"
-	if s.Scheduler == site.Slurm {
-		kind = "Partition"
-	}
+	kind := scheduler.TraitsOf(s.Scheduler).QueueNoun
 	var all []table
 	for _, server := range s.Servers {
 		t := table{title: kind + "s", kind: kind, serves: "Hardware", submitFrom: server.SubmitFrom}
@@ -64,10 +64,10 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	row := limitsRow(s, "queues", q.Key(), q.Limits, q.Priority)
 	row.name, row.description = q.Name, q.Description
 	row.serves = ui.Fact{Text: job.List(models, "and"), Status: ownStatus(s, q, "models")}
-	row.tags = append(tagsWhere(
-		tag{q.Default && !q.Routed, "default"}, tag{q.Closed, "closed"}, tag{q.Preemptible, "can be pre-empted"},
-		tag{len(q.Projects) > 0, "some projects only"}, tag{len(q.Windows) > 0, "weekly window"},
-	), billingTags(q.Billing)...)
+	if q.Default && !q.Routed {
+		row.tags = []string{"default"}
+	}
+	row.addTags(statements(s, "queues", *q), statements(s, "queues.billing", q.Billing))
 	if len(s.QoS) > 0 && q.Limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
@@ -85,7 +85,7 @@ func ownStatus(s *site.Site, q *site.Queue, key string) site.Status {
 func qosRow(s *site.Site, qos *site.QoS) policy {
 	row := limitsRow(s, "qos", qos.Name, qos.Limits, qos.Priority)
 	row.name, row.description = qos.Name, qos.Description
-	row.tags = append(tagsWhere(tag{qos.Default, "default"}), billingTags(qos.Billing)...)
+	row.addTags(statements(s, "qos", *qos), statements(s, "qos.billing", qos.Billing))
 	var queues []string
 	for _, destination := range s.Destinations() {
 		if destination.QoS != qos {
@@ -101,67 +101,58 @@ func qosRow(s *site.Site, qos *site.QoS) policy {
 	return row
 }
 
-type tag struct {
-	applies bool
-	text    string
-}
-
-func tagsWhere(tags ...tag) []string {
-	var texts []string
-	for _, t := range tags {
-		if t.applies {
-			texts = append(texts, t.text)
-		}
+func (row *policy) addTags(own, billing []statement) {
+	for _, said := range slices.Concat(own, billing) {
+		row.tags = append(row.tags, said.text)
 	}
-	return texts
 }
 
-func billingTags(b site.Billing) []string {
-	tags := tagsWhere(tag{b.WholeNodes, "bills whole nodes"}, tag{b.MinTime > 0, "bills at least " + job.FormatDuration(b.MinTime)})
-	if b.Factor != nil {
-		tags = append(tags, "price × "+b.Factor.String())
+// limitCell gathers the limits that share a column.
+type limitCell struct {
+	set []ui.Fact
+	// unknown says that a limit which is not set is only assumed to be absent.
+	unknown bool
+}
+
+func (c *limitCell) facts() []ui.Fact {
+	switch {
+	case c.set != nil:
+		return c.set
+	case c.unknown:
+		return []ui.Fact{{Text: "not known"}}
 	}
-	return tags
-}
-
-// limit is one bound in words, under its key in the site file.
-type limit struct {
-	key  string
-	set  bool
-	text string
+	return []ui.Fact{{Text: "no limit"}}
 }
 
 func limitsRow(s *site.Site, list, key string, l site.Limits, priority int) policy {
 	row := policy{status: s.Statuses.Of(list, key)}
-	// The row's own status stands beside its name, so a figure is marked only where its status differs.
-	cell := func(none string, limits ...limit) []ui.Fact {
-		var facts []ui.Fact
-		for _, limit := range limits {
-			switch status := s.Statuses.Of(list, key, "limits", limit.key); {
-			case limit.set && status == row.status:
-				facts = append(facts, ui.Fact{Text: limit.text})
-			case limit.set:
-				facts = append(facts, ui.Fact{Text: limit.text, Status: status})
-			case status == site.Assumed:
-				none = "not known"
-			}
+	var walltime, size, perUser limitCell
+	for _, d := range site.Describe("queues.limits").Fields {
+		text := say(s, d, d.In(reflect.ValueOf(l)))
+		cell := &size
+		switch {
+		case d.Key == "min_nodes":
+			continue // It is part of the range of nodes.
+		case d.Key == "max_nodes":
+			text = ui.NodeRange(l)
+		case d.PerUser:
+			cell = &perUser
+		case d.Type == reflect.TypeFor[time.Duration]():
+			cell = &walltime
 		}
-		if facts == nil {
-			return []ui.Fact{{Text: none}}
+		// The row's own status stands beside its name, so a figure shows one only where it differs.
+		switch status := s.Statuses.Of(list, key, "limits", d.Key); {
+		case text == "":
+			cell.unknown = cell.unknown || status == site.Assumed
+		case status == row.status:
+			cell.set = append(cell.set, ui.Fact{Text: text})
+		default:
+			cell.set = append(cell.set, ui.Fact{Text: text, Status: status})
 		}
-		return facts
 	}
-	const none = "no limit"
-	row.walltime = cell(none, limit{"max_walltime", l.MaxWalltime > 0, job.FormatDuration(l.MaxWalltime)})
-	row.size = cell(none,
-		limit{"max_nodes", ui.NodeRange(l) != "", ui.NodeRange(l)},
-		limit{"max_gpus", l.MaxGPUs > 0, "up to " + job.Count(l.MaxGPUs, "GPU")},
-		limit{"max_cpus", l.MaxCPUs > 0, "up to " + job.Count(l.MaxCPUs, "CPU")},
-		limit{"max_memory_per_node", l.MaxMemPerNode > 0, "up to " + l.MaxMemPerNode.String() + " a node"})
-	row.perUser = cell(none,
-		limit{"max_jobs_per_user", l.MaxJobsPerUser > 0, job.Count(l.MaxJobsPerUser, "job") + ", queued or running"},
-		limit{"max_running_per_user", l.MaxRunningPerUser > 0, job.Count(l.MaxRunningPerUser, "job") + " running"},
-		limit{"max_gpus_per_user", l.MaxGPUsPerUser > 0, job.Count(l.MaxGPUsPerUser, "GPU")})
+	row.walltime = walltime.facts()
+	row.size = size.facts()
+	row.perUser = perUser.facts()
 	row.priority = []ui.Fact{{Text: "normal"}}
 	if priority != 0 {
 		row.priority[0].Text = job.Number(priority)

@@ -53,7 +53,7 @@ func (c Comparison) ETag() string {
 	return fmt.Sprintf("all-%x", sum.Sum(nil)[:8])
 }
 
-// Named returns the differences that an ID or a ETag stands for, if they still stand.
+// Named returns the differences that an ID or an ETag stands for, if they still stand.
 func (c Comparison) Named(id string) []Difference {
 	if id == c.ETag() {
 		return c.Differences
@@ -115,9 +115,12 @@ func (c *Comparison) compareOne(whole Difference, q *site.Queue, entries []setti
 	}
 	for _, key := range setting.Keys {
 		// A site's priorities only rank its queues for users, on no scale of the scheduler's.
-		if value, known := entries[at].Values[key]; known && key != setting.Priority && !agree(key, key.Of(q), value) {
+		value, known := entries[at].Values[key]
+		if known && key != setting.Priority && !agree(key, key.Of(q), value) {
 			d := whole
-			d.Path, d.Key, d.Portal, d.Scheduler = d.Path.Child(string(key)), key, key.Of(q), value
+			d.Path = d.Path.Child(string(key))
+			d.Key = key
+			d.Portal, d.Scheduler = key.Of(q), value
 			c.Differences = append(c.Differences, d)
 		}
 	}

@@ -61,7 +61,7 @@ func TestTakingEveryDifferenceLeavesAValidSiteWithNone(t *testing.T) {
 	f.record(setting.LimitsReport{Taken: f.now, Limits: setting.Limits{
 		Queues: []setting.Entry{
 			{Name: "gpu-cascade", Values: setting.Values{setting.MinNodes: 1, setting.Default: 1, setting.Priority: 9, "of_a_newer_collector": 4}},
-			{Name: "gpu-skylake", Values: setting.Values{setting.DefaultCPUsPerGPU: 0}},
+			{Name: "gpu-skylake", Values: setting.Values{"defaults.cpus_per_gpu": 0}},
 			{Name: "staff", Values: setting.Values{setting.MaxNodes: 2}},
 			{Name: "not safe"},
 		},

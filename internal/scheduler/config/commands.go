@@ -47,7 +47,8 @@ func Commands(old, next *site.Site) (Application, bool) {
 		}
 		at := slices.IndexFunc(a.Unmade, func(u Unmade) bool { return u.Why == why })
 		if at < 0 {
-			at, a.Unmade = len(a.Unmade), append(a.Unmade, Unmade{Why: why})
+			at = len(a.Unmade)
+			a.Unmade = append(a.Unmade, Unmade{Why: why})
 		}
 		a.Unmade[at].Changes = append(a.Unmade[at].Changes, c)
 	}
@@ -57,7 +58,9 @@ func Commands(old, next *site.Site) (Application, bool) {
 // withBlankParts gives old an empty part for each that next adds, so that a new one differs figure by figure.
 func withBlankParts(old, next *site.Site) *site.Site {
 	s := *old
-	s.Queues, s.QoS, s.Models = slices.Clone(s.Queues), slices.Clone(s.QoS), slices.Clone(s.Models)
+	s.Queues = slices.Clone(s.Queues)
+	s.QoS = slices.Clone(s.QoS)
+	s.Models = slices.Clone(s.Models)
 	for _, q := range next.Queues {
 		if !slices.ContainsFunc(old.Queues, func(had site.Queue) bool { return had.Key() == q.Key() }) {
 			s.Queues = append(s.Queues, site.Queue{Name: q.Name, Server: q.Server, Description: q.Description})

@@ -148,7 +148,7 @@ func TestWholeQmgrCommandsReadBackAsTheirQueues(t *testing.T) {
 func TestARenamedModelIsNotDefinedAgain(t *testing.T) {
 	next := lab()
 	revise.KeepStatuses(next, func() {
-		revise.Follow(revise.ModelMentions(next), next.Models[0].Name, "renamed")
+		revise.Follow(next.Mentions(site.ToModel), next.Models[0].Name, "renamed")
 		next.Models[0].Name = "renamed"
 	})
 	a, valid := config.Commands(lab(), next)

@@ -111,7 +111,8 @@ func sortFiles(files []File) (sorted sortedFiles, err error) {
 		if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
 			return sorted, Fault(file.Name + " is not text")
 		}
-		switch f := (setting.File{Name: file.Name, Text: lineEnds.Replace(string(content))}); {
+		f := setting.File{Name: file.Name, Text: lineEnds.Replace(string(content))}
+		switch {
 		case bytes.IndexByte(content, 0) >= 0:
 			sorted.others = append(sorted.others, path.Base(f.Name))
 		case qmgr.Recognises(f.Text):

@@ -27,7 +27,7 @@ func (v Values) Put(k Key, value int64) (kept bool) {
 func (v Values) Tighten(k Key, limit int64) {
 	switch own, known := v[k]; {
 	case !known:
-	case k == MinNodes:
+	case k.IsMinimum():
 		v[k] = max(own, limit)
 	default:
 		v[k] = min(cmp.Or(own, limit), cmp.Or(limit, own))

@@ -71,7 +71,9 @@ var notInID = regexp.MustCompile(`[^a-z0-9]+`)
 // AddQueue adds a queue that serves some of the site's models, and returns it until the next is added.
 // It returns nil for one that no job could use.
 func (im *Import) AddQueue(e Entry, models []string) *site.Queue {
-	s, q, nodes := im.Site, e.Queue(), 0
+	s := im.Site
+	q := e.Queue()
+	nodes := 0
 	for _, name := range models {
 		nodes += s.Model(name).Nodes
 	}

@@ -2,8 +2,9 @@
 package setting
 
 import (
-	"math"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"gpuportal/internal/job"
@@ -13,44 +14,49 @@ import (
 // Key is a figure of a queue or QoS that a scheduler holds too. It is the figure's path in the site file.
 type Key string
 
-// The keys.
+// These are the keys that some code treats specially. The others are known only from their descriptions.
 const (
 	MaxWalltime       Key = "limits.max_walltime"
 	MinNodes          Key = "limits.min_nodes"
 	MaxNodes          Key = "limits.max_nodes"
-	MaxGPUs           Key = "limits.max_gpus"
-	MaxCPUs           Key = "limits.max_cpus"
-	MaxMemPerNode     Key = "limits.max_memory_per_node"
-	MaxJobsPerUser    Key = "limits.max_jobs_per_user"
-	MaxRunningPerUser Key = "limits.max_running_per_user"
-	MaxGPUsPerUser    Key = "limits.max_gpus_per_user"
-	DefaultWalltime   Key = "defaults.walltime"
 	DefaultMemPerCPU  Key = "defaults.memory_per_cpu"
 	DefaultMemPerNode Key = "defaults.memory_per_node"
-	DefaultMemPerGPU  Key = "defaults.memory_per_gpu"
-	DefaultCPUsPerGPU Key = "defaults.cpus_per_gpu"
 	Priority          Key = "priority"
 	Closed            Key = "closed"
 	Default           Key = "default"
 )
 
-// Keys lists every key, in the order in which they are shown.
-var Keys = []Key{
-	MaxWalltime, MinNodes, MaxNodes, MaxGPUs, MaxCPUs, MaxMemPerNode, MaxJobsPerUser, MaxRunningPerUser, MaxGPUsPerUser,
-	DefaultWalltime, DefaultMemPerCPU, DefaultMemPerNode, DefaultMemPerGPU, DefaultCPUsPerGPU, Priority, Closed, Default,
+var queueFields = site.Describe("queues").Leaves()
+
+// Keys lists every key, in the order in which they are shown: each field whose description names a setting, and two flags.
+var Keys = func() []Key {
+	var keys []Key
+	for _, d := range queueFields {
+		if d.Setting != (site.Setting{}) && Key(d.Key) != Priority {
+			keys = append(keys, Key(d.Key))
+		}
+	}
+	return append(keys, Priority, Closed, Default)
+}()
+
+// Description returns what the site says of the figure. It is empty for a key that this portal does not know.
+func (k Key) Description() site.Description {
+	at := slices.IndexFunc(queueFields, func(d site.Description) bool { return d.Key == string(k) })
+	if at < 0 {
+		return site.Description{}
+	}
+	return queueFields[at]
 }
+
+// IsMinimum reports whether the key is a floor and not a ceiling.
+func (k Key) IsMinimum() bool { return strings.HasPrefix(string(k), "limits.min_") }
 
 // field points to the figure in a queue, or is nil for a key that this portal does not know.
 func (k Key) field(q *site.Queue) any {
-	l, d := &q.Limits, &q.Defaults
-	fields := [...]any{
-		&l.MaxWalltime, &l.MinNodes, &l.MaxNodes, &l.MaxGPUs, &l.MaxCPUs, &l.MaxMemPerNode, &l.MaxJobsPerUser, &l.MaxRunningPerUser, &l.MaxGPUsPerUser,
-		&d.Walltime, &d.MemPerCPU, &d.MemPerNode, &d.MemPerGPU, &d.CPUsPerGPU, &q.Priority, &q.Closed, &q.Default,
+	if !slices.Contains(Keys, k) {
+		return nil
 	}
-	if at := slices.Index(Keys, k); at >= 0 {
-		return fields[at]
-	}
-	return nil
+	return k.Description().In(reflect.ValueOf(q).Elem()).Addr().Interface()
 }
 
 // Of returns a queue's figure: seconds, bytes, a count, or 1 for true. Zero is not set.
@@ -109,20 +115,17 @@ func (k Key) Kind() Kind {
 // Holds reports whether a site can hold the value.
 func (k Key) Holds(value int64) bool {
 	switch kind := k.Kind(); {
-	case k == Priority:
-		return value >= math.MinInt32 && value <= math.MaxInt32
+	case kind == Count:
+		least, most := k.Description().Bounds()
+		return value >= int64(least) && value <= int64(most)
 	case value <= 0:
 		return value == 0
 	case kind == Seconds:
 		return value <= int64(job.MaxWalltime/time.Second)
 	case kind == Bytes:
 		return value >= int64(job.MiB) && value <= int64(site.LargestSize)
-	case kind == YesOrNo:
-		return value == 1
-	case k == MaxCPUs:
-		return value <= math.MaxInt32
 	}
-	return value <= job.MaxCount
+	return value == 1
 }
 
 // Describe words a value for people.

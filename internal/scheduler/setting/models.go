@@ -41,7 +41,9 @@ func (im *Import) AddModels(hosts []Host) ([]Group, error) {
 	s, groups := im.Site, make([]Group, len(kinds))
 	for i, k := range kinds {
 		m := k.Like
-		m.Name, m.Nodes, m.Hosts = im.freeName(k), len(k.hosts), patterns(k.hosts)
+		m.Name = im.freeName(k)
+		m.Nodes = len(k.hosts)
+		m.Hosts = patterns(k.hosts)
 		if len(m.Hosts) > mostPatterns {
 			m.Hosts = nil
 			im.Need("Patterns for the host names of %s, which have too little in common.", m.Name)
@@ -55,7 +57,8 @@ func (im *Import) AddModels(hosts []Host) ([]Group, error) {
 				s.GPUTypes = append(s.GPUTypes, site.GPUType{Name: g.Type})
 			}
 		}
-		s.Models, groups[i] = append(s.Models, m), Group{m.Name, k.Queues}
+		s.Models = append(s.Models, m)
+		groups[i] = Group{m.Name, k.Queues}
 	}
 	if len(s.GPUTypes) > 0 {
 		im.Need("The title and memory of each GPU type, which pages show.")
@@ -85,11 +88,14 @@ func kindsOf(hosts []Host) ([]*kind, error) {
 			if len(kinds) == site.LongestList {
 				return nil, fmt.Errorf("the nodes are of more kinds than the portal's limit of %s", job.Number(site.LongestList))
 			}
-			at, kinds = len(alike[key]), append(kinds, &kind{Host: h})
+			at = len(alike[key])
+			kinds = append(kinds, &kind{Host: h})
 			alike[key] = append(alike[key], kinds[len(kinds)-1])
 		}
 		k := alike[key][at]
-		k.hosts, k.Like.Memory, k.mostMemory = append(k.hosts, h.Name), min(k.Like.Memory, m.Memory), max(k.mostMemory, m.Memory)
+		k.hosts = append(k.hosts, h.Name)
+		k.Like.Memory = min(k.Like.Memory, m.Memory)
+		k.mostMemory = max(k.mostMemory, m.Memory)
 	}
 	return kinds, nil
 }
@@ -164,7 +170,8 @@ func gatherLastDigit(all []pattern) []pattern {
 			for ; run < len(found) && found[run] == found[run-1]+1; run++ {
 				text = fmt.Sprintf("[%c-%c]", found[0], found[run])
 			}
-			gathered, found = append(gathered, pattern{around.start, text + around.end}), found[run:]
+			gathered = append(gathered, pattern{around.start, text + around.end})
+			found = found[run:]
 		}
 	}
 	return gathered

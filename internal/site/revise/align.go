@@ -35,7 +35,8 @@ type alignment struct {
 }
 
 func (a alignment) align() {
-	byUs, byThem := a.list.pairs(a.base, a.ours), a.list.pairs(a.base, a.theirs)
+	byUs := a.list.pairs(a.base, a.ours)
+	byThem := a.list.pairs(a.base, a.theirs)
 	theirKeys := map[string]string{}
 	for _, p := range byThem {
 		if slices.ContainsFunc(byUs, func(ours pair) bool { return ours.old == p.old }) {

@@ -15,13 +15,13 @@ import (
 )
 
 // renaming gives the part that pick finds a longer name, which what refers to it follows.
-func renaming(pick func(*site.Site) *string, mentions func(*site.Site) []*string) edit {
+func renaming(pick func(*site.Site) *string, reference site.Reference) edit {
 	return func(s *site.Site) {
 		name := pick(s)
 		old := *name
 		revise.KeepStatuses(s, func() {
 			*name += "_new"
-			revise.Follow(mentions(s), old, *name)
+			revise.Follow(s.Mentions(reference), old, *name)
 		})
 	}
 }
@@ -30,20 +30,20 @@ func renaming(pick func(*site.Site) *string, mentions func(*site.Site) []*string
 func editsOf(s *site.Site) []edit {
 	var edits []edit
 	for i := range s.Servers {
-		edits = append(edits, renaming(func(s *site.Site) *string { return &s.Servers[i].Name }, revise.ServerMentions))
+		edits = append(edits, renaming(func(s *site.Site) *string { return &s.Servers[i].Name }, site.ToServer))
 	}
 	for i := range s.GPUTypes {
-		edits = append(edits, renaming(func(s *site.Site) *string { return &s.GPUTypes[i].Name }, revise.GPUTypeMentions))
+		edits = append(edits, renaming(func(s *site.Site) *string { return &s.GPUTypes[i].Name }, site.ToGPUType))
 	}
 	for i := range s.Models {
-		edits = append(edits, renaming(func(s *site.Site) *string { return &s.Models[i].Name }, revise.ModelMentions),
+		edits = append(edits, renaming(func(s *site.Site) *string { return &s.Models[i].Name }, site.ToModel),
 			func(s *site.Site) { s.Models[i].Nodes += 1000 })
 	}
 	for i := range s.QoS {
-		edits = append(edits, renaming(func(s *site.Site) *string { return &s.QoS[i].Name }, revise.QoSMentions))
+		edits = append(edits, renaming(func(s *site.Site) *string { return &s.QoS[i].Name }, site.ToQoS))
 	}
 	for i := range s.Queues {
-		edits = append(edits, renaming(func(s *site.Site) *string { return &s.Queues[i].Name }, revise.QueueMentions),
+		edits = append(edits, renaming(func(s *site.Site) *string { return &s.Queues[i].Name }, site.ToQueue),
 			func(s *site.Site) { s.Queues[i].Limits.MaxNodes += 1000 })
 	}
 	for i := range s.Rates {

@@ -85,7 +85,8 @@ func (rs Renames) label(s *site.Site, l job.Label) job.Label {
 // Request returns a request in the names of s, to which the renames lead.
 func (rs Renames) Request(s *site.Site, request job.Request) job.Request {
 	return request.With(func(r *job.Request) {
-		r.Server, r.QoS = rs.Name(s, Servers, r.Server), rs.Name(s, QoS, r.QoS)
+		r.Server = rs.Name(s, Servers, r.Server)
+		r.QoS = rs.Name(s, QoS, r.QoS)
 		r.Queue = rs.Queue(s, r.Queue, r.Server)
 		for _, gpus := range [...]*job.GPUCount{&r.Slurm.Gres, &r.Slurm.GPUs, &r.Slurm.GPUsPerNode, &r.Slurm.GPUsPerTask} {
 			gpus.Type = rs.Name(s, GPUTypes, gpus.Type)
@@ -119,7 +120,8 @@ func (rs Renames) Run(s *site.Site, r job.Run) job.Run {
 	if len(rs) == 0 {
 		return r
 	}
-	r.Server, r.QoS = rs.Name(s, Servers, r.Server), rs.Name(s, QoS, r.QoS)
+	r.Server = rs.Name(s, Servers, r.Server)
+	r.QoS = rs.Name(s, QoS, r.QoS)
 	r.Queue = rs.Queue(s, r.Queue, r.Server)
 	r.Assigned.GPUTypes = slices.Clone(r.Assigned.GPUTypes)
 	for i, gpus := range r.Assigned.GPUTypes {

@@ -67,28 +67,20 @@ func mayRename(old, next *site.Site) bool {
 // namedList is where a site keeps parts that have names.
 type namedList struct {
 	name List
-	in   func(*site.Site) parts
-	// mentions is nil where no other part refers to them.
-	mentions func(*site.Site) []*string
+	// reference is how other parts name these, and is empty where none does.
+	reference site.Reference
 }
 
-func listOf[T any](name List, items func(*site.Site) []T, mentions func(*site.Site) []*string) namedList {
-	return namedList{name, func(s *site.Site) parts { return partsOf(reflect.ValueOf(items(s))) }, mentions}
-}
-
-var modelList = listOf(Models, func(s *site.Site) []site.Model { return s.Models }, ModelMentions)
+var modelList = namedList{Models, site.ToModel}
 
 // namedLists has each list before those that refer to it.
 var namedLists = []namedList{
-	listOf(Servers, func(s *site.Site) []site.Server { return s.Servers }, ServerMentions),
-	listOf(GPUTypes, func(s *site.Site) []site.GPUType { return s.GPUTypes }, GPUTypeMentions),
-	modelList,
-	listOf(QoS, func(s *site.Site) []site.QoS { return s.QoS }, QoSMentions),
-	listOf(Queues, func(s *site.Site) []site.Queue { return s.Queues }, QueueMentions),
-	listOf(Flavours, func(s *site.Site) []site.Flavour { return s.Flavours }, nil),
-	listOf(Presets, func(s *site.Site) []site.Preset { return s.Presets }, nil),
-	listOf("notices", func(s *site.Site) []site.Notice { return s.Notices }, nil),
-	listOf("reservations.offers", func(s *site.Site) []site.Offer { return s.Reservations.Offers }, nil),
+	{Servers, site.ToServer}, {GPUTypes, site.ToGPUType}, modelList, {QoS, site.ToQoS}, {Queues, site.ToQueue},
+	{name: Flavours}, {name: Presets}, {name: "notices"}, {name: "reservations.offers"},
+}
+
+func (l namedList) in(s *site.Site) parts {
+	return partsOf(site.Describe(site.Path(l.name)).In(reflect.ValueOf(s).Elem()))
 }
 
 func (l namedList) pathOf(key string) site.Path { return site.Path(l.name).Child(key) }
@@ -124,8 +116,8 @@ func (l namedList) rename(s *site.Site, key, to string) {
 	KeepStatuses(s, func() {
 		*name = to
 		namesakeStays := slices.ContainsFunc(all.keys, func(other string) bool { return *nameOf(all.byKey[other]) == from })
-		if l.mentions != nil && !namesakeStays {
-			Follow(l.mentions(s), from, to)
+		if l.reference != "" && !namesakeStays {
+			Follow(s.Mentions(l.reference), from, to)
 		}
 	})
 	if l.name == Queues {
@@ -147,6 +139,7 @@ func isRenamed(old, next reflect.Value, samePlace bool) bool {
 		return false
 	}
 	blank := reflect.New(old.Type()).Elem()
-	others, facts := len(differences)-1, max(len(compare("", blank, old)), len(compare("", blank, next)))-1
+	others := len(differences) - 1
+	facts := max(len(compare("", blank, old)), len(compare("", blank, next))) - 1
 	return others == 0 || samePlace && (others == 1 && facts > 1 || 2*others < facts)
 }

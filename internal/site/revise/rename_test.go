@@ -23,7 +23,7 @@ func renameQueue(at int, name string) edit {
 func renameServer(s *site.Site) {
 	revise.KeepStatuses(s, func() {
 		s.Servers[1].Name = "pbs06"
-		revise.Follow(revise.ServerMentions(s), "pbs05a", "pbs06")
+		revise.Follow(s.Mentions(site.ToServer), "pbs05a", "pbs06")
 	})
 }
 

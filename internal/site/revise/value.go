@@ -5,9 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -19,8 +17,6 @@ func describe(v reflect.Value) string {
 		return fmt.Sprint(v.Interface()) // Its zero is a time like any other.
 	case v.IsZero() && !site.IsGroup(v.Type()):
 		return ""
-	case v.Type() == reflect.TypeFor[time.Duration]():
-		return job.FormatDuration(time.Duration(v.Int()))
 	case v.Kind() == reflect.Bool:
 		return "yes"
 	case site.IsGroup(v.Type()):
@@ -40,7 +36,7 @@ func describe(v reflect.Value) string {
 			return strings.Join(words, "; ")
 		}
 	default:
-		return fmt.Sprint(v.Interface())
+		return site.Words(v)
 	}
 	return strings.Join(words, ", ")
 }

@@ -110,7 +110,8 @@ func (d *decoder) statuses(n *yaml.Node) {
 			d.site.Statuses = make(site.Statuses)
 		}
 		path := site.Path(e.key.Value)
-		d.site.Statuses[path], d.statusLines[site.StatusPath(path)] = site.Status(e.value.Value), e.key.Line
+		d.site.Statuses[path] = site.Status(e.value.Value)
+		d.statusLines[site.StatusPath(path)] = e.key.Line
 	}
 }
 

@@ -6,11 +6,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -40,17 +38,14 @@ func Marshal(s *site.Site) ([]byte, error) {
 }
 
 func encode(v reflect.Value) *yaml.Node {
-	switch value := v.Interface().(type) {
-	case time.Duration:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: job.FormatDuration(value)}
-	case site.Statuses:
+	switch {
+	case v.Type() == reflect.TypeFor[site.Statuses]():
+		statuses, _ := reflect.TypeAssert[site.Statuses](v)
 		n := &yaml.Node{Kind: yaml.MappingNode}
-		for _, path := range slices.Sorted(maps.Keys(value)) {
-			n.Content = append(n.Content, text(string(path)), text(string(value[path])))
+		for _, path := range slices.Sorted(maps.Keys(statuses)) {
+			n.Content = append(n.Content, text(string(path)), text(string(statuses[path])))
 		}
 		return n
-	}
-	switch {
 	case site.IsGroup(v.Type()):
 		return encodeGroup(v)
 	case v.Kind() == reflect.Slice:
@@ -62,7 +57,7 @@ func encode(v reflect.Value) *yaml.Node {
 	case v.Kind() == reflect.String:
 		return text(v.String())
 	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(v.Interface())}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: site.Words(v)}
 }
 
 func encodeGroup(v reflect.Value) *yaml.Node {

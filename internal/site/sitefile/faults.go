@@ -34,11 +34,13 @@ func (f Faults) each(prefix string) string {
 
 // faults joins what the decoder refused with what validation found in the rest.
 func (d *decoder) faults(problems site.FieldErrors) Faults {
-	paths, lines := make(map[any]site.Path), d.statusLines
+	paths := make(map[any]site.Path)
+	lines := d.statusLines
 	for f := range d.site.Fields() {
 		field := f.Value.Addr().Interface()
 		// A field that was left out is reported on the line of its group.
-		paths[field], lines[f.Path] = f.Path, cmp.Or(d.lines[field], lines[f.Path.Parent()], 1)
+		paths[field] = f.Path
+		lines[f.Path] = cmp.Or(d.lines[field], lines[f.Path.Parent()], 1)
 	}
 	var faults Faults
 	unread := make(map[site.Path]bool)

@@ -13,7 +13,8 @@ import (
 
 // group fills a struct from keys with values.
 func (d *decoder) group(line int, n *yaml.Node, v reflect.Value) {
-	keys, optional := make([]string, v.NumField()), make([]bool, v.NumField())
+	keys := make([]string, v.NumField())
+	optional := make([]bool, v.NumField())
 	for i := range keys {
 		keys[i], optional[i] = site.FileKey(v.Type().Field(i))
 	}
@@ -35,7 +36,8 @@ func (d *decoder) group(line int, n *yaml.Node, v reflect.Value) {
 	}
 	for _, e := range unknown {
 		name := job.Quote(e.key.Value)
-		switch meant, found := meantKey(e.key.Value, keys); {
+		meant, found := meantKey(e.key.Value, keys)
+		switch {
 		case n.Style == yaml.FlowStyle && isNull(e.value):
 			d.remark(e.key.Line, group, "%s stands alone: inside { }, a comma ends a value and a colon needs a space after it", name)
 		case found:

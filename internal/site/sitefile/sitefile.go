@@ -97,7 +97,8 @@ func (d *decoder) takeFormat(root *yaml.Node) (understood bool) {
 			rest = append(rest, key, value)
 			continue
 		}
-		switch version, _ := strconv.Atoi(value.Value); {
+		version, _ := strconv.Atoi(value.Value)
+		switch {
 		case version > format:
 			d.remark(key.Line, d.site, "format %d needs a newer portal: this one reads format %d", version, format)
 			return false

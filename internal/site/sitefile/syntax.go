@@ -56,7 +56,8 @@ func syntaxFault(data []byte, err error) Fault {
 		_, partErr := readDocuments(bytes.Join(lines[:i+1], nil))
 		return partErr != nil && partErr.Error() == err.Error()
 	})
-	line, message := strings.Trim(string(lines[at]), " \r\n"), yamlPrefix.ReplaceAllString(err.Error(), "")
+	line := strings.Trim(string(lines[at]), " \r\n")
+	message := yamlPrefix.ReplaceAllString(err.Error(), "")
 	switch {
 	case strings.HasPrefix(line, "\t"):
 		message += "; indent with spaces, not tabs"

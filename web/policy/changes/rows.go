@@ -34,7 +34,8 @@ func rowOf(old, next *site.Site, c revise.Change) Row {
 	old = cmp.Or(old, &site.Site{})
 	figure := parts.Figure(next, c.Path)
 	was, is := parts.Words(old, figure), parts.Words(next, figure)
-	switch whole := figure == c.Path; {
+	whole := figure == c.Path
+	switch {
 	case c.Kind == revise.Renamed:
 		r.Label += " · renamed"
 	case c.Kind == revise.Restated:
@@ -46,7 +47,9 @@ func rowOf(old, next *site.Site, c revise.Change) Row {
 	case c.Kind == revise.Reordered && whole:
 		r.Label += " · order"
 	case was != is && was != "" && is != "":
-		r.Label, r.Was, r.Is = parts.Label(next, figure), was, is
+		r.Label = parts.Label(next, figure)
+		r.Was = was
+		r.Is = is
 	}
 	return r
 }

@@ -52,8 +52,10 @@ func showForm(w http.ResponseWriter, r *http.Request, sub subject) {
 		backToOverview(w, r, sub.gone())
 		return
 	}
-	v, problems := viewOf(r, part, part.Open()), frame.DraftOf(r).Problems()
-	v.Faults, v.prices = part.Faults(problems), part.NodePrices(problems)
+	v := viewOf(r, part, part.Open())
+	problems := frame.DraftOf(r).Problems()
+	v.Faults = part.Faults(problems)
+	v.prices = part.NodePrices(problems)
 	ui.Render(w, r, http.StatusOK, formPage(v))
 }
 
@@ -97,7 +99,8 @@ func redraw(w http.ResponseWriter, r *http.Request, sub subject, part parts.Part
 		return
 	}
 	tried, _ := sub.in(trial)
-	out, v := tried.Apply(sent), viewOf(r, part, sent)
+	out := tried.Apply(sent)
+	v := viewOf(r, part, sent)
 	if r.PostForm.Has(checkButton) {
 		v.Form = out.Form
 	}

@@ -12,8 +12,8 @@ import (
 	"gpuportal/web/ui"
 )
 
-// marks are what the overview points out in a draft.
-type marks struct {
+// highlights are what the overview points out in a draft.
+type highlights struct {
 	// base is the revision in force, with its parts called as the draft calls them.
 	base     *site.Site
 	changes  []revise.Change
@@ -22,40 +22,40 @@ type marks struct {
 
 func showOverview(w http.ResponseWriter, r *http.Request) {
 	d := frame.DraftOf(r)
-	m := marks{problems: d.Problems()}
+	h := highlights{problems: d.Problems()}
 	if d.Base.Site != nil {
 		c := revise.Compare(d.Base.Site, d.Site)
-		m.base, m.changes = c.Old, c.Changes
+		h.base, h.changes = c.Old, c.Changes
 	}
-	ui.Render(w, r, http.StatusOK, overviewPage(d, m))
+	ui.Render(w, r, http.StatusOK, overviewPage(d, h))
 }
 
 // is reports whether a whole part has undergone a kind of change.
-func (m marks) is(kind revise.Kind, part parts.Part) bool {
-	return slices.ContainsFunc(m.changes, func(c revise.Change) bool { return c.Kind == kind && c.Path == part.Path() })
+func (h highlights) is(kind revise.Kind, part parts.Part) bool {
+	return slices.ContainsFunc(h.changes, func(c revise.Change) bool { return c.Kind == kind && c.Path == part.Path() })
 }
 
-func (m marks) changed(path site.Path) bool {
-	return slices.ContainsFunc(m.changes, func(c revise.Change) bool { return path.Covers(c.Path) })
+func (h highlights) changed(path site.Path) bool {
+	return slices.ContainsFunc(h.changes, func(c revise.Change) bool { return path.Covers(c.Path) })
 }
 
 // fieldChanged leaves out a change of status alone.
-func (m marks) fieldChanged(part parts.Part, f parts.Field) bool {
-	return slices.ContainsFunc(m.changes, func(c revise.Change) bool { return c.Kind != revise.Restated && part.PathOf(f).Covers(c.Path) })
+func (h highlights) fieldChanged(part parts.Part, f parts.Field) bool {
+	return slices.ContainsFunc(h.changes, func(c revise.Change) bool { return c.Kind != revise.Restated && part.PathOf(f).Covers(c.Path) })
 }
 
-func (m marks) faulty(path site.Path) bool {
-	return slices.ContainsFunc(m.problems, func(p site.FieldError) bool { return path.Covers(p.Path) })
+func (h highlights) faulty(path site.Path) bool {
+	return slices.ContainsFunc(h.problems, func(p site.FieldError) bool { return path.Covers(p.Path) })
 }
 
 // retired names the parts of a kind that the revision in force has and the draft lacks.
-func (m marks) retired(kind *parts.Kind) []string {
-	if len(m.changes) == 0 {
+func (h highlights) retired(kind *parts.Kind) []string {
+	if len(h.changes) == 0 {
 		return nil
 	}
 	var names []string
-	for _, part := range kind.Parts(m.base) {
-		if m.is(revise.Removed, part) {
+	for _, part := range kind.Parts(h.base) {
+		if h.is(revise.Removed, part) {
 			names = append(names, part.Name())
 		}
 	}
@@ -63,9 +63,9 @@ func (m marks) retired(kind *parts.Kind) []string {
 }
 
 // notable returns the fields that are set, changed or in doubt.
-func (m marks) notable(part parts.Part) []parts.Field {
+func (h highlights) notable(part parts.Part) []parts.Field {
 	return slices.DeleteFunc(part.Fields(), func(f parts.Field) bool {
-		return f.Words() == "" && part.StatusOf(f) == site.Documented && !m.changed(part.PathOf(f))
+		return f.Words() == "" && part.StatusOf(f) == site.Documented && !h.changed(part.PathOf(f))
 	})
 }
 
@@ -97,7 +97,7 @@ func doubtedUnseen(part parts.Part, columns []parts.Field) []parts.Field {
 	})
 }
 
-// ownStatus is a field's status, or Documented, which draws no mark, where its row's heading has the mark already.
+// ownStatus is a field's status, or Documented, which is not drawn, where the heading of its row already shows it.
 func ownStatus(part parts.Part, f parts.Field) site.Status {
 	if status := part.StatusOf(f); status != part.Status() {
 		return status

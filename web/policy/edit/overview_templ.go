@@ -22,7 +22,7 @@ import (
 	"gpuportal/web/ui"
 )
 
-func overviewPage(d policy.Draft, m marks) templ.Component {
+func overviewPage(d policy.Draft, h highlights) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -52,8 +52,8 @@ func overviewPage(d policy.Draft, m marks) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if len(m.problems) > 0 {
-				templ_7745c5c3_Err = changes.Problems("problems", ui.Bad, job.Count(len(m.problems), "contradiction")+" to mend", s, m.problems).Render(ctx, templ_7745c5c3_Buffer)
+			if len(h.problems) > 0 {
+				templ_7745c5c3_Err = changes.Problems("problems", ui.Bad, job.Count(len(h.problems), "contradiction")+" to mend", s, h.problems).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -138,7 +138,7 @@ func overviewPage(d policy.Draft, m marks) templ.Component {
 			}
 			for _, kind := range parts.Kinds {
 				if kind.AppliesTo(s) {
-					templ_7745c5c3_Err = kindCard(d, kind, m).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = kindCard(d, kind, h).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -158,7 +158,7 @@ func overviewPage(d policy.Draft, m marks) templ.Component {
 	})
 }
 
-func kindCard(d policy.Draft, kind *parts.Kind, m marks) templ.Component {
+func kindCard(d policy.Draft, kind *parts.Kind, h highlights) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -297,17 +297,17 @@ func kindCard(d policy.Draft, kind *parts.Kind, m marks) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if !kind.Many() {
-			templ_7745c5c3_Err = facts(all[0], m).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = facts(all[0], h).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else if len(all) > 0 {
-			templ_7745c5c3_Err = partsTable(d.Site.ID, all, m).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = partsTable(d.Site.ID, all, h).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if retired := m.retired(kind); len(retired) > 0 {
+		if retired := h.retired(kind); len(retired) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"hint\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -342,7 +342,7 @@ func kindCard(d policy.Draft, kind *parts.Kind, m marks) templ.Component {
 	})
 }
 
-func facts(part parts.Part, m marks) templ.Component {
+func facts(part parts.Part, h highlights) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -363,7 +363,7 @@ func facts(part parts.Part, m marks) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, f := range m.notable(part) {
+		for _, f := range h.notable(part) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "<dt>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -381,7 +381,7 @@ func facts(part parts.Part, m marks) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = value(part, f, m).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = value(part, f, h).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -402,7 +402,7 @@ func facts(part parts.Part, m marks) templ.Component {
 	})
 }
 
-func value(part parts.Part, f parts.Field, m marks) templ.Component {
+func value(part parts.Part, f parts.Field, h highlights) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -419,7 +419,7 @@ func value(part parts.Part, f parts.Field, m marks) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if m.fieldChanged(part, f) {
+		if h.fieldChanged(part, f) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<mark>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -496,7 +496,7 @@ func value(part parts.Part, f parts.Field, m marks) templ.Component {
 	})
 }
 
-func partsTable(siteID string, all []parts.Part, m marks) templ.Component {
+func partsTable(siteID string, all []parts.Part, h highlights) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -577,7 +577,7 @@ func partsTable(siteID string, all []parts.Part, m marks) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = partHeading(siteID, part, doubtedUnseen(part, columns), m).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = partHeading(siteID, part, doubtedUnseen(part, columns), h).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -587,7 +587,7 @@ func partsTable(siteID string, all []parts.Part, m marks) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = value(part, f, m).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = value(part, f, h).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -606,7 +606,7 @@ func partsTable(siteID string, all []parts.Part, m marks) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var27 string
-					templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(part.NodePrices(m.problems), "; "))
+					templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(part.NodePrices(h.problems), "; "))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/policy/edit/overview.templ`, Line: 122, Col: 60}
 					}
@@ -642,7 +642,7 @@ func partsTable(siteID string, all []parts.Part, m marks) templ.Component {
 	})
 }
 
-func partHeading(siteID string, part parts.Part, doubted []parts.Field, m marks) templ.Component {
+func partHeading(siteID string, part parts.Part, doubted []parts.Field, h highlights) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -725,23 +725,23 @@ func partHeading(siteID string, part parts.Part, doubted []parts.Field, m marks)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if m.is(revise.Added, part) {
+		if h.is(revise.Added, part) {
 			templ_7745c5c3_Err = ui.Badge(ui.Good, "new").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if m.is(revise.Renamed, part) {
+		} else if h.is(revise.Renamed, part) {
 			templ_7745c5c3_Err = ui.Badge(ui.Info, "renamed").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if m.changed(part.Path()) {
+		} else if h.changed(part.Path()) {
 			templ_7745c5c3_Err = ui.Badge(ui.Info, "changed").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if m.faulty(part.Path()) {
+		if h.faulty(part.Path()) {
 			var templ_7745c5c3_Var33 string
 			templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {

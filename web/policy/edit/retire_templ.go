@@ -120,7 +120,7 @@ func retirementPage(part parts.Part, alert string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = facts(part, marks{}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = facts(part, highlights{}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -76,7 +76,8 @@ func (w *writer) queues() {
 	var was, is string
 	for _, q := range kept {
 		w.queue(q)
-		if w.Make(q.Path.Child(string(setting.Default))); q.Old.Default {
+		w.Make(q.Path.Child(string(setting.Default)))
+		if q.Old.Default {
 			was = q.Next.Name
 		}
 		if q.Next.Default {
@@ -86,7 +87,8 @@ func (w *writer) queues() {
 	for _, q := range retired {
 		w.qmgr("set queue %s enabled = False", q.Name)
 		w.Remark("A retired queue is only closed. Delete it once its jobs have ended.")
-		if w.Make(site.Path("queues").Child(q.Key())); q.Default {
+		w.Make(site.Path("queues").Child(q.Key()))
+		if q.Default {
 			was = q.Name
 		}
 	}
@@ -127,14 +129,19 @@ func (w *writer) queue(q setting.Revised) {
 
 // attribute adds to a limit on users and takes from it, since it may also hold limits on single users and groups.
 func (w *writer) attribute(queue string, a attribute, value int64) {
-	text := strconv.FormatInt(value, 10)
-	if a.key.Kind() == setting.Seconds {
+	var text string
+	switch a.key.Kind() {
+	case setting.Seconds:
 		text = job.FormatClock(time.Duration(value) * time.Second)
+	case setting.Bytes:
+		text = pbs.FormatSize(job.Size(value))
+	default:
+		text = strconv.FormatInt(value, 10)
 	}
 	switch {
-	case a.older != "" && value == 0:
+	case a.perUser && value == 0:
 		w.qmgr(`set queue %s %s -= "[u:PBS_GENERIC]"`, queue, a.name)
-	case a.older != "":
+	case a.perUser:
 		w.qmgr(`set queue %s %s += "[u:PBS_GENERIC=%s]"`, queue, a.name, text)
 	case value == 0:
 		w.qmgr("unset queue %s %s", queue, a.name)
@@ -158,7 +165,9 @@ func (w *writer) rules() {
 		chunk := r.ChunkDefault
 		return [...]string{strconv.Itoa(chunk.CPUs), strconv.Itoa(chunk.GPUs), pbs.FormatSize(chunk.Mem), strconv.Itoa(r.MaxArraySize)}
 	}
-	unset, was, is := texts(site.Rules{}), texts(w.old.Rules), texts(w.next.Rules)
+	unset := texts(site.Rules{})
+	was := texts(w.old.Rules)
+	is := texts(w.next.Rules)
 	for i, name := range [...]string{"default_chunk.ncpus", "default_chunk.ngpus", "default_chunk.mem", "max_array_size"} {
 		switch is[i] {
 		case was[i]:

@@ -17,22 +17,20 @@ import (
 type attribute struct {
 	key  setting.Key
 	name string
-	// older is set for a limit on each user. It is the attribute that held it before [u:PBS_GENERIC=N] did, or "-".
-	older string
+	// A limit that is perUser is written [u:PBS_GENERIC=N]. Some were once held by an older attribute.
+	perUser bool
+	older   string
 }
 
-var attributes = []attribute{
-	{setting.MaxWalltime, "resources_max.walltime", ""},
-	{setting.MinNodes, "resources_min.nodect", ""},
-	{setting.MaxNodes, "resources_max.nodect", ""},
-	{setting.MaxGPUs, "resources_max.ngpus", ""},
-	{setting.MaxCPUs, "resources_max.ncpus", ""},
-	{setting.MaxJobsPerUser, "max_queued", "-"},
-	{setting.MaxRunningPerUser, "max_run", "max_user_run"},
-	{setting.MaxGPUsPerUser, "max_run_res.ngpus", "max_user_res.ngpus"},
-	{setting.DefaultWalltime, "resources_default.walltime", ""},
-	{setting.Priority, "Priority", ""},
-}
+var attributes = func() []attribute {
+	var all []attribute
+	for _, key := range setting.Keys {
+		if d := key.Description(); d.Setting.PBS != "" {
+			all = append(all, attribute{key: key, name: d.Setting.PBS, perUser: d.PerUser, older: d.Setting.OldPBS})
+		}
+	}
+	return all
+}()
 
 var (
 	eachUser = regexp.MustCompile(`\[\s*u\s*:\s*PBS_GENERIC\s*=\s*([^\]\s]*)\s*\]`)
@@ -82,7 +80,7 @@ func (p *printout) entry(q *object) (e setting.Entry, unread []string) {
 		own, servers := a.text(q), a.text(&p.server)
 		if value, ok := a.read(cmp.Or(own, servers)); !ok || !e.Values.Put(a.key, value) {
 			unread = append(unread, a.name)
-		} else if overall, ok := a.read(servers); ok && a.older != "" && a.key.Holds(overall) {
+		} else if overall, ok := a.read(servers); ok && a.perUser && a.key.Holds(overall) {
 			e.Values.Tighten(a.key, overall)
 		}
 	}
@@ -90,7 +88,7 @@ func (p *printout) entry(q *object) (e setting.Entry, unread []string) {
 }
 
 func (a attribute) text(o *object) string {
-	if a.older == "" {
+	if !a.perUser {
 		return o.get(strings.ToLower(a.name))
 	}
 	if all := eachUser.FindAllStringSubmatch(o.get(a.name), -1); all != nil {
@@ -108,6 +106,10 @@ func (a attribute) read(text string) (int64, bool) {
 		walltime, ok := pbs.Walltime(text)
 		return int64(walltime / time.Second), ok && walltime > 0
 	}
+	if a.key.Kind() == setting.Bytes {
+		size, ok := pbs.Size(text)
+		return int64(size), ok && size > 0
+	}
 	n, err := strconv.ParseInt(text, 10, 64)
-	return n, err == nil && (n != 0 || a.key == setting.Priority || a.key == setting.MinNodes)
+	return n, err == nil && (n != 0 || a.key == setting.Priority || a.key.IsMinimum())
 }

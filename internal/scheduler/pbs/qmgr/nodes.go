@@ -85,7 +85,8 @@ func (p *printout) hostOf(name string, vnodes []*object) (host setting.Host, eve
 	even = equal.CPUs == sum.CPUs && equal.GPUs == sum.GPUs && sum.Mem-equal.Mem <= sum.Mem/20
 	m := site.Model{Cores: sum.CPUs, Memory: sum.Mem / job.MiB * job.MiB, Labels: p.labels(vnodes[0])}
 	if even && len(vnodes) > 1 {
-		m.Vnodes, m.Memory = len(vnodes), least.Mem/job.MiB*job.MiB*job.Size(len(vnodes))
+		m.Vnodes = len(vnodes)
+		m.Memory = least.Mem / job.MiB * job.MiB * job.Size(len(vnodes))
 	}
 	m.Name = labelled(m.Labels, "model")
 	if sum.GPUs > 0 {

@@ -121,7 +121,8 @@ func (o *object) assign(text string) error {
 	if m == nil {
 		return fmt.Errorf("%s is not an attribute and its value, such as resources_max.walltime = 24:00:00", job.Quote(text))
 	}
-	attribute, value := strings.ToLower(m[1]), strings.Trim(m[3], `"'`)
+	attribute := strings.ToLower(m[1])
+	value := strings.Trim(m[3], `"'`)
 	if group, resource, found := strings.Cut(m[1], "."); found {
 		attribute = strings.ToLower(group) + "." + resource // A label keeps its case.
 	}

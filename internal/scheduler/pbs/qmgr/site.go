@@ -30,7 +30,8 @@ func Site(files []setting.File, server string) (*setting.Import, error) {
 		return nil, fmt.Errorf("there are no nodes: add the output of qmgr -c %q", PrintNodes)
 	}
 	im := setting.NewImport(site.PBS)
-	if im.Name(cmp.Or(server, "pbs")); server == "" {
+	im.Name(cmp.Or(server, "pbs"))
+	if server == "" {
 		im.Assume("servers")
 		im.Need("The server's name, which is taken to be pbs. The output of qstat -Qf -F json would give it.")
 	}
@@ -84,7 +85,8 @@ func (p *printout) destinations() []string {
 
 // inRoutingOrder puts first the queues that jobs are routed to, since the portal tries those in the site's order.
 func (p *printout) inRoutingOrder() []*object {
-	queues, destinations := p.executionQueues(), p.destinations()
+	queues := p.executionQueues()
+	destinations := p.destinations()
 	place := func(q *object) int {
 		if at := slices.Index(destinations, q.name); at >= 0 {
 			return at

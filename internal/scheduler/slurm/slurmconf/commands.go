@@ -68,13 +68,14 @@ func (w *writer) modifyQoS(name string, r setting.Revised, among []column) bool 
 		if value == 0 && c.key != setting.Priority {
 			text = "-1"
 		}
-		if c.resource != "" {
-			text = c.resource + "=" + text
+		if c.Resource != "" {
+			text = c.Resource + "=" + text
 		}
-		if last := len(options) - 1; last >= 0 && strings.HasPrefix(options[last], c.option+"=") {
-			options[last] += "," + text
+		at := slices.IndexFunc(options, func(option string) bool { return strings.HasPrefix(option, c.Option+"=") })
+		if at >= 0 {
+			options[at] += "," + text
 		} else {
-			options = append(options, c.option+"="+text)
+			options = append(options, c.Option+"="+text)
 		}
 		w.Make(r.Path.Child(string(c.key)))
 	}

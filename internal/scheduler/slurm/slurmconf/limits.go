@@ -22,18 +22,15 @@ type parameter struct {
 	inherited bool
 }
 
-var parameters = []parameter{
-	{setting.MaxWalltime, "MaxTime", false},
-	{setting.MinNodes, "MinNodes", false},
-	{setting.MaxNodes, "MaxNodes", false},
-	{setting.MaxMemPerNode, "MaxMemPerNode", true},
-	{setting.DefaultWalltime, "DefaultTime", false},
-	{setting.DefaultMemPerCPU, "DefMemPerCPU", true},
-	{setting.DefaultMemPerNode, "DefMemPerNode", true},
-	{setting.DefaultMemPerGPU, "DefMemPerGPU", true},
-	{setting.DefaultCPUsPerGPU, "DefCpuPerGPU", true},
-	{setting.Priority, "PriorityJobFactor", false},
-}
+var parameters = func() []parameter {
+	var all []parameter
+	for _, key := range setting.Keys {
+		if held := key.Description().Setting; held.Partition != "" {
+			all = append(all, parameter{key, held.Partition, held.Inherited})
+		}
+	}
+	return all
+}()
 
 func isUnset(text string) bool {
 	return slices.Contains([]string{"", "0", "UNLIMITED", "INFINITE", "NONE", "N/A", "(NULL)"}, strings.ToUpper(text))
@@ -91,9 +88,7 @@ func entry(partition, cluster line, all []qos) (e setting.Entry, unread []string
 	return e, unread
 }
 
-func isParameter(key setting.Key) bool {
-	return slices.ContainsFunc(parameters, func(p parameter) bool { return p.key == key })
-}
+func isParameter(key setting.Key) bool { return key.Description().Setting.Partition != "" }
 
 // ownQoS returns the QoS whose limits bind every job of a partition, or a zero one.
 func ownQoS(partition line, all []qos) qos {

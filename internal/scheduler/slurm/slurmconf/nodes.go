@@ -38,7 +38,8 @@ func (c *conf) hosts(im *setting.Import) ([]setting.Host, error) {
 			if _, twice := places[name]; twice {
 				repeated = append(repeated, name)
 			} else {
-				places[name], hosts = len(hosts), append(hosts, setting.Host{Name: name, Like: like})
+				places[name] = len(hosts)
+				hosts = append(hosts, setting.Host{Name: name, Like: like})
 			}
 		}
 	}
@@ -139,7 +140,8 @@ func hardware(im *setting.Import, l line) (m site.Model, err error) {
 		}
 		return int(n)
 	}
-	cpus, threads := number("CPUs", number("Procs", 0)), max(1, number("ThreadsPerCore", 1))
+	cpus := number("CPUs", number("Procs", 0))
+	threads := max(1, number("ThreadsPerCore", 1))
 	m.Sockets = number("Boards", 1) * number("SocketsPerBoard", 0)
 	m.Sockets = min(cmp.Or(m.Sockets, number("Sockets", 0)), job.MaxCount)
 	m.Cores = max(1, m.Sockets) * number("CoresPerSocket", 1)
@@ -159,7 +161,8 @@ func hardware(im *setting.Import, l line) (m site.Model, err error) {
 	}
 	m.Memory = job.Size(number("RealMemory", 1)-number("MemSpecLimit", 0)) * job.MiB
 	m.Weight = number("Weight", 1)
-	m.GPUs, m.Features = gpusOf(im, l), featuresOf(im, l)
+	m.GPUs = gpusOf(im, l)
+	m.Features = featuresOf(im, l)
 	if l.get("CpuSpecList") != "" {
 		im.Drop("Nodes %s: CpuSpecList. Take those CPUs off their cores.", setting.Word(l.get("NodeName")))
 	}

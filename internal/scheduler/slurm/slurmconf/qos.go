@@ -16,26 +16,21 @@ import (
 // ShowQoS is the command whose output is read.
 const ShowQoS = "sacctmgr -P show qos"
 
-// column is where a QoS holds a figure: under a heading, and for a list of resources under one of them.
+// column is where a QoS holds a figure.
 type column struct {
-	key               setting.Key
-	heading, resource string
-	// option sets it, and is also the heading where a format asks for it by that name.
-	option string
+	key setting.Key
+	site.QoSColumn
 }
 
-var columns = []column{
-	{setting.MaxWalltime, "MaxWall", "", "MaxWall"},
-	{setting.MinNodes, "MinTRES", "node", "MinTRESPerJob"},
-	{setting.MaxNodes, "MaxTRES", "node", "MaxTRESPerJob"},
-	{setting.MaxGPUs, "MaxTRES", "gres/gpu", "MaxTRESPerJob"},
-	{setting.MaxCPUs, "MaxTRES", "cpu", "MaxTRESPerJob"},
-	{setting.MaxMemPerNode, "MaxTRESPerNode", "mem", "MaxTRESPerNode"},
-	{setting.MaxJobsPerUser, "MaxSubmitPU", "", "MaxSubmitJobsPerUser"},
-	{setting.MaxRunningPerUser, "MaxJobsPU", "", "MaxJobsPerUser"},
-	{setting.MaxGPUsPerUser, "MaxTRESPU", "gres/gpu", "MaxTRESPerUser"},
-	{setting.Priority, "Priority", "", "Priority"},
-}
+var columns = func() []column {
+	var all []column
+	for _, key := range setting.Keys {
+		if held := key.Description().Setting.QoS; held.Heading != "" {
+			all = append(all, column{key, held})
+		}
+	}
+	return all
+}()
 
 var (
 	nameHeading  = regexp.MustCompile(`(?i)(?:^|\|)\s*Name\s*(?:\||$)`)
@@ -72,7 +67,8 @@ func parseQoS(f setting.File) ([]qos, error) {
 		if i < header || !strings.Contains(text, "|") || isHeader(text) {
 			continue
 		}
-		row, cells := newLine(f, i+1), strings.Split(strings.TrimSpace(text), "|")
+		row := newLine(f, i+1)
+		cells := strings.Split(strings.TrimSpace(text), "|")
 		if len(cells) != len(headings) {
 			return nil, row.fault("the row has %s, and the header %d", job.Count(len(cells), "field"), len(headings))
 		}
@@ -90,7 +86,7 @@ func parseQoS(f setting.File) ([]qos, error) {
 func qosOf(row line) qos {
 	q := qos{Entry: setting.Entry{Name: row.get("Name"), Values: setting.Values{}}, row: row}
 	for _, c := range columns {
-		if _, shown := row.values[strings.ToLower(c.heading)]; shown {
+		if _, shown := row.values[strings.ToLower(c.Heading)]; shown {
 			q.Values[c.key] = 0
 		}
 	}
@@ -118,7 +114,7 @@ func qosOf(row line) qos {
 func (q *qos) take(heading, item string) bool {
 	resource, _, _ := strings.Cut(item, "=")
 	at := slices.IndexFunc(columns, func(c column) bool {
-		return strings.EqualFold(c.heading, heading) && (c.resource == "" || c.resource == resource)
+		return strings.EqualFold(c.Heading, heading) && (c.Resource == "" || c.Resource == resource)
 	})
 	if at < 0 {
 		return false
@@ -126,7 +122,7 @@ func (q *qos) take(heading, item string) bool {
 	c := columns[at]
 	value, ok := c.read(item)
 	// Under a Relative QoS the figures are percentages. A ceiling of 0 allows nothing, where in a site it is no limit.
-	if !ok || c.resource != "" && q.row.has("Flags", "Relative") || value == 0 && c.key != setting.Priority && c.key != setting.MinNodes {
+	if !ok || c.Resource != "" && q.row.has("Flags", "Relative") || value == 0 && c.key != setting.Priority && !c.key.IsMinimum() {
 		delete(q.Values, c.key)
 		return false
 	}
@@ -135,10 +131,10 @@ func (q *qos) take(heading, item string) bool {
 
 func (c column) read(item string) (int64, bool) {
 	switch {
-	case c.resource != "":
-		a, err := sacct.Allotment(c.heading, item)
+	case c.Resource != "":
+		a, err := sacct.Allotment(c.Heading, item)
 		return int64(a.Nodes+a.CPUs+a.GPUs) + int64(a.Mem), err == nil
-	case c.key == setting.MaxWalltime:
+	case c.key.Kind() == setting.Seconds:
 		return readValue(c.key, item)
 	}
 	n, err := strconv.ParseInt(item, 10, 64)

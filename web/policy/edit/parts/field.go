@@ -1,11 +1,10 @@
-// Package parts describes each field of a site once: its words, its control, and how typing becomes its value.
+// Package parts turns the description of each field of a site into a control, and turns typing into its value.
 // Forms, overviews, labels and links are all drawn from that.
 package parts
 
 import (
 	"cmp"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -53,7 +52,6 @@ type Field struct {
 	// Listed fields are the columns of the overview.
 	Listed bool
 
-	target    any
 	scheduler site.Scheduler
 	get       func() Value
 	set       func(Value) error
@@ -65,14 +63,6 @@ type Section struct {
 	Title  string
 	Fields []Field
 }
-
-func section(title string, fields ...Field) Section { return Section{title, fields} }
-
-func (f Field) help(text string) Field       { f.Help = text; return f }
-func (f Field) blank(text string) Field      { f.Blank = text; return f }
-func (f Field) listed() Field                { f.Listed = true; return f }
-func (f Field) on(only site.Scheduler) Field { f.scheduler = only; return f }
-func (f Field) as(control Control) Field     { f.Control = control; return f }
 
 // Value returns what the field's form opens with.
 func (f Field) Value() Value { return f.Tidy(f.get()) }
@@ -136,19 +126,4 @@ func (f Field) read(typed Value) error {
 		return errors.New("needs a value")
 	}
 	return f.set(typed)
-}
-
-// nameFields gives each field the keys that the site file has for it under a struct.
-func nameFields(under site.Path, group reflect.Value, fields []Field) {
-	for member, value := range group.Fields() {
-		key, optional := site.FileKey(member)
-		for i := range fields {
-			if fields[i].target == value.Addr().Interface() {
-				fields[i].Name, fields[i].Required = string(under.Child(key)), !optional
-			}
-		}
-		if site.IsGroup(value.Type()) {
-			nameFields(under.Child(key), value, fields)
-		}
-	}
 }

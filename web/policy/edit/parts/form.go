@@ -62,8 +62,7 @@ func (p Part) Apply(sent Form) Outcome {
 	known := site.Validate(s)
 	ownKnown := p.Faults(known)
 	if p.IsNew() {
-		kind.shelf.add(s)
-		p = kind.part(s, "", len(kind.shelf.keys(s))-1)
+		p = kind.add(s)
 	}
 	p.renaming(func() {
 		for _, name := range edits {
@@ -71,7 +70,7 @@ func (p Part) Apply(sent Form) Outcome {
 			_ = f.read(sent.Typed[name]) // merge has read it once already.
 		}
 	})
-	p = kind.part(s, kind.shelf.keys(s)[p.index], p.index)
+	p = kind.part(s, kind.keys(s)[p.index], p.index)
 	out := Outcome{Form: form, Part: p}
 	for _, name := range edits {
 		f, _ := p.Field(name)
@@ -84,7 +83,7 @@ func (p Part) Apply(sent Form) Outcome {
 	return out
 }
 
-// refuseNew faults a form for what it makes wrong with its own part. What it makes wrong elsewhere can be mended later.
+// refuseNew faults a form for what it makes wrong with its own part. What it makes wrong elsewhere can be fixed later.
 func (p Part) refuseNew(form Form, problems, known site.FieldErrors, ownKnown map[string]string) {
 	for name, message := range p.Faults(problems) {
 		if ownKnown[name] != message {
@@ -108,7 +107,9 @@ func (p Part) merge(sent Form) (form Form, edits []string) {
 	scratch := p.Kind.Blank(p.site)
 	for _, f := range p.Fields() {
 		restated := p.HasStatus(f) && form.mergeStatus(f, sent)
-		typed, was, now := f.Tidy(sent.Typed[f.Name]), f.Tidy(sent.Opened[f.Name]), f.Value()
+		typed := f.Tidy(sent.Typed[f.Name])
+		was := f.Tidy(sent.Opened[f.Name])
+		now := f.Value()
 		mine, _ := scratch.Field(f.Name)
 		err := mine.read(typed)
 		agreed := err == nil && slices.Equal(mine.Value(), now)
@@ -122,7 +123,8 @@ func (p Part) merge(sent Form) (form Form, edits []string) {
 		if !edited {
 			continue
 		}
-		form.Typed[f.Name], edits = typed, append(edits, f.Name)
+		form.Typed[f.Name] = typed
+		edits = append(edits, f.Name)
 		if err != nil {
 			form.Faults[f.Name] = err.Error()
 		}
@@ -133,7 +135,9 @@ func (p Part) merge(sent Form) (form Form, edits []string) {
 // mergeStatus keeps a status that the admin chose for a field, and reports whether they chose one, alone or for all.
 func (form Form) mergeStatus(f Field, sent Form) bool {
 	name := f.StatusName()
-	chosen, was, now := sent.Typed.Get(name), sent.Opened.Get(name), form.Opened.Get(name)
+	chosen := sent.Typed.Get(name)
+	was := sent.Opened.Get(name)
+	now := form.Opened.Get(name)
 	if chosen == was || !slices.Contains(Statuses, site.Status(chosen)) {
 		return sent.Typed.Get(AllStatuses) != ""
 	}

@@ -24,7 +24,8 @@ func locate(s *site.Site, path site.Path) place {
 			kind = k
 		}
 	}
-	rest, keys := below(kind.path, path), kind.shelf.keys(s)
+	rest := below(kind.path, path)
+	keys := kind.keys(s)
 	if !kind.Many() {
 		return place{kind.part(s, "", 0), rest}
 	}

@@ -8,46 +8,54 @@ import (
 	"gpuportal/internal/site/revise"
 )
 
+// calledBy returns the name by which other parts refer to this one, or "" if none can. That of the basics is the site's unit.
+func (p Part) calledBy() string {
+	switch {
+	case p.Kind.reference == "":
+		return ""
+	case p.Kind == &basics:
+		return p.site.Unit
+	}
+	name, _ := p.Field("name")
+	return name.get().First()
+}
+
 // Referrers returns the path of each field that would name nothing, or something else, without the part.
 func (p Part) Referrers() []site.Path {
-	if p.mentions == nil || *p.name == "" {
+	name := p.calledBy()
+	q, isQueue := p.item.(*site.Queue)
+	if name == "" || isQueue && hasNamesake(p.site, q) {
 		return nil
 	}
-	if q, isQueue := p.item.(*site.Queue); isQueue && hasNamesake(p.site, q) {
-		return nil
-	}
-	if p.Key != *p.name && p.Kind != &queues {
+	if p.Key != name && !isQueue {
 		return nil // It is a second of that name, and the first stays.
 	}
 	firstServer := p.Kind == &servers && p.index == 0
-	mentions := slices.DeleteFunc(p.mentions(p.site), func(name *string) bool { return *name != *p.name && (*name != "" || !firstServer) })
 	var paths []site.Path
 	for f := range p.site.Fields() {
-		if name, isText := reflect.TypeAssert[*string](f.Value.Addr()); isText && slices.Contains(mentions, name) {
+		mention, isText := reflect.TypeAssert[string](f.Value)
+		if isText && f.Refers == p.Kind.reference && (mention == name || mention == "" && firstServer) {
 			paths = append(paths, f.Path)
 		}
 	}
 	return paths
 }
 
-// Retire takes the part out of its site.
-func (p Part) Retire() { p.Kind.shelf.remove(p.site, p.index) }
-
 // renaming runs a change to the part. If that renames it, its statuses and whatever names it follow.
 func (p Part) renaming(change func()) {
-	if p.name == nil || *p.name == "" {
+	old := p.calledBy()
+	if old == "" {
 		revise.KeepStatuses(p.site, change)
 		return
 	}
-	old := *p.name
 	revise.KeepStatuses(p.site, func() {
 		change()
-		oldStays := p.Kind.Many() && slices.ContainsFunc(p.Kind.Parts(p.site), func(other Part) bool { return *other.name == old })
+		oldStays := p.Kind.Many() && slices.Contains(p.site.Names(p.Kind.reference), old)
 		if !oldStays {
-			revise.Follow(p.mentions(p.site), old, *p.name)
+			revise.Follow(p.site.Mentions(p.Kind.reference), old, p.calledBy())
 		}
 	})
-	if p.Kind == &queues && old != *p.name {
-		revise.KeepRates(p.site, old, *p.name)
+	if p.Kind == &queues && old != p.calledBy() {
+		revise.KeepRates(p.site, old, p.calledBy())
 	}
 }

@@ -2,6 +2,7 @@ package parts
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,52 +12,44 @@ import (
 	"gpuportal/web/ui"
 )
 
-var rates = Kind{
-	Slug: "rates", Title: "Rates", Noun: "rate", Broad: true, path: "rates",
-	Help:  "The price of an hour of what a job holds. The most specific applies: queue and model, then queue, then model, then neither.",
-	shelf: of[site.Rate]{list: func(s *site.Site) *[]site.Rate { return &s.Rates }, sections: rateFields},
-}
-
-func rateFields(s *site.Site, r *site.Rate) []Section {
-	return []Section{
-		section("",
-			oneOf("queue", &r.Queue, optionsOf(s.Queues, func(q site.Queue) string { return q.Name })).blank("any").help("It applies only in queues of this name."),
-			oneOf("node model", &r.Model, modelOptions(s)).blank("any").help("It applies only on these nodes."),
-			oneOf("unit", &r.Unit, optionsOf(s.Units(), itself)).as(Line).blank(s.Unit).help("Only where it is not the site's own."),
-		),
-		section("Price",
-			rows("prices", &r.Terms, func(t *site.Term) []Field { return termFields(s, t, s.UnitOf(r)) }, func(t site.Term) string { return termWords(t, s.UnitOf(r)) }).listed().
-				help("Each row prices an hour of one resource, such as 37.86 per 4 GPUs, or 0.25 per 1 GB of memory."),
-			usually("prices combine as", &r.Combine, option(site.Sum, "their sum"), option(site.Max, "the largest")).listed().help("Slurm's MAX_TRES takes the largest."),
-			tick("round shares up", &r.RoundUpShares).help("Each row counts whole multiples of its quantity."),
-			tick("cut to a whole number", &r.FloorHourly).help("The hourly figure loses its fraction, as Slurm's billing does."),
-		),
-	}
-}
-
 var resources = []ui.Option{option(site.GPU, "GPUs"), option(site.Node, "nodes"), option(site.CPU, "CPUs"), option(site.Memory, "memory")}
 
-func termFields(s *site.Site, t *site.Term, unit string) []Field {
-	// The resource is read first, and says which of the two a quantity is.
-	quantity := func() Field {
-		if t.Resource == site.Memory {
-			return size("per", &t.PerMemory)
+// unit is what the part's prices are counted in.
+func (p Part) unit() string {
+	rate, isRate := p.item.(*site.Rate)
+	if isRate {
+		return p.site.UnitOf(rate)
+	}
+	return p.site.Unit
+}
+
+// terms is a rate's rows of prices.
+func (p Part) terms(d site.Description, list reflect.Value) Field {
+	cells := func(item reflect.Value) []Field {
+		term, _ := reflect.TypeAssert[*site.Term](item.Addr())
+		return termCells(term, p.cells(d, item))
+	}
+	return rows(list, cells, func(item reflect.Value) string {
+		term, _ := reflect.TypeAssert[site.Term](item)
+		return termWords(term, p.unit())
+	})
+}
+
+// termCells makes one cell of per and per_memory. The resource is read first, and says which of the two is typed there.
+func termCells(t *site.Term, cells []Field) []Field {
+	cells[0] = cells[0].among(resources)
+	at := slices.IndexFunc(cells, func(cell Field) bool { return cell.Name == "per" })
+	count, memory := cells[at], cells[at+1]
+	if t.Resource == site.Memory {
+		cells[at] = memory
+	}
+	cells[at].set = func(v Value) error {
+		if t.Resource != site.Memory {
+			return count.set(v)
 		}
-		return count("per", &t.Per)
+		return memory.set(Value{cmp.Or(v.First(), job.GiB.String())})
 	}
-	per := quantity().blank("1")
-	per.set = func(v Value) error {
-		if t.Resource == site.Memory && len(v) == 0 {
-			v = Value{job.GiB.String()}
-		}
-		return quantity().set(v)
-	}
-	return []Field{
-		oneOf("resource", &t.Resource, resources),
-		price("price an hour", &t.Price, unit),
-		per,
-		oneOf("GPU type", &t.GPUType, gpuTypeOptions(s)).blank("any"),
-	}
+	return slices.Delete(cells, at+1, at+2)
 }
 
 func termWords(t site.Term, unit string) string {
@@ -96,7 +89,7 @@ func (p Part) NodePrices(problems site.FieldErrors) []string {
 		return nil
 	}
 	var lines []string
-	for i, key := range models.shelf.keys(p.site) {
+	for i, key := range models.keys(p.site) {
 		m := &p.site.Models[i]
 		served := rate.Queue == "" || slices.ContainsFunc(p.site.Queues, func(q site.Queue) bool { return q.Name == rate.Queue && p.site.Serves(&q, m) })
 		if !served || p.site.Rate(rate.Queue, m.Name) != rate || faulty(models.path.Child(key)) {
@@ -107,20 +100,4 @@ func (p Part) NodePrices(problems site.FieldErrors) []string {
 		}
 	}
 	return lines
-}
-
-var charging = Kind{
-	Slug: "charging", Title: "Charging", Help: "What a job pays for.", path: "charging",
-	shelf: of[site.Charging]{
-		one: func(s *site.Site) *site.Charging { return &s.Charging },
-		sections: func(_ *site.Site, c *site.Charging) []Section {
-			const open = " While this is assumed, estimates give both prices."
-			return []Section{section("",
-				tick("shared jobs pay for their vnodes", &c.SharedPaysForVnodes).on(site.PBS).help("A shared job pays for the GPUs of every vnode that it touches."+open),
-				tick("jobs with place=excl pay for whole nodes", &c.ExclHoldsNode).on(site.PBS).help("Otherwise they pay for the vnodes that they touch."+open),
-				tick("node failures are free", &c.WaiveNodeFailure).help("A run that is lost to a node failure is not charged."),
-				tick("accounting leaves GPUs out", &c.GPUsNotRecorded).help("A run whose record shows no GPU may have held some."),
-			)}
-		},
-	},
 }

@@ -28,7 +28,8 @@ func (p Part) Status() site.Status { return p.site.Statuses.At(p.Path()) }
 
 // Doubted names the entries of a list that give it its status, where that is weaker than the list's own.
 func (p Part) Doubted(f Field) []string {
-	list, status := p.statusPath(f), p.StatusOf(f)
+	list := p.statusPath(f)
+	status := p.StatusOf(f)
 	if p.IsNew() || p.site.Statuses.At(list) == status {
 		return nil
 	}

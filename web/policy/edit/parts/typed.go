@@ -3,6 +3,7 @@ package parts
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -14,10 +15,9 @@ import (
 )
 
 // typed is a field of one line, which is empty for the zero value.
-func typed[T comparable](label string, at *T, show func(T) string, read func(string) (T, error)) Field {
+func typed[T comparable](at *T, show func(T) string, read func(string) (T, error)) Field {
 	var zero T
 	return Field{
-		Label: label, target: at,
 		get: func() Value {
 			if *at == zero {
 				return nil
@@ -45,16 +45,12 @@ func aboveZero[T ~int | ~int64](read func(string) (T, error)) func(string) (T, e
 	}
 }
 
-func text[T ~string](label string, at *T) Field {
-	oneLine := strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
-	return typed(label, at, func(t T) string { return string(t) }, func(text string) (T, error) { return T(oneLine.Replace(text)), nil })
-}
+var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
 
-func count(label string, at *int) Field { return typed(label, at, strconv.Itoa, aboveZero(readWhole)) }
-
-// integer is a count that may be zero or less, as far as the site's validation allows.
-func integer(label string, at *int) Field {
-	return typed(label, at, strconv.Itoa, readWhole).blank("0")
+// text takes a value of any type that is a string underneath.
+func text(value reflect.Value) Field {
+	at, _ := reflect.TypeAssert[*string](value.Addr().Convert(reflect.TypeFor[*string]()))
+	return typed(at, func(text string) string { return text }, func(text string) (string, error) { return oneLine.Replace(text), nil })
 }
 
 func readWhole(text string) (int, error) {
@@ -69,17 +65,21 @@ func readWhole(text string) (int, error) {
 	return n, nil
 }
 
-func size(label string, at *job.Size) Field {
-	return typed(label, at, job.Size.String, aboveZero(func(text string) (job.Size, error) { return job.ParseSizeIn(text, job.GiB) }))
+func size(at *job.Size) Field {
+	f := typed(at, job.Size.String, aboveZero(func(text string) (job.Size, error) { return job.ParseSizeIn(text, job.GiB) }))
+	f.Help = "Such as 512 GB or 385180 MB; a bare number is GB."
+	return f
 }
 
-func duration(label string, at *time.Duration) Field {
-	return typed(label, at, job.FormatDuration, aboveZero(job.ParseHours))
+func duration(at *time.Duration) Field {
+	f := typed(at, job.FormatDuration, aboveZero(job.ParseHours))
+	f.Help = "Such as 24 h, 90 min or 4 days; a bare number is hours."
+	return f
 }
 
 // price shows its zero, which is a price like any other.
-func price(label string, at *job.Amount, unit string) Field {
-	f := typed(label, at, job.Amount.Typed, func(text string) (job.Amount, error) {
+func price(at *job.Amount, unit string) Field {
+	f := typed(at, job.Amount.Typed, func(text string) (job.Amount, error) {
 		amount, err := allocation.ParseAmountIn(text, unit)
 		if err == nil && amount.Sign() < 0 {
 			err = errors.New("a price cannot be below zero")
@@ -87,12 +87,12 @@ func price(label string, at *job.Amount, unit string) Field {
 		return amount, err
 	})
 	f.get = func() Value { return Value{at.Typed()} }
-	f.words = func() string { return at.String() }
+	f.words = func() string { return at.ExactIn(unit) }
 	return f
 }
 
-func factor(label string, at **job.Amount) Field {
-	f := typed(label, at, (*job.Amount).Typed, func(text string) (*job.Amount, error) {
+func factor(at **job.Amount) Field {
+	f := typed(at, (*job.Amount).Typed, func(text string) (*job.Amount, error) {
 		amount, err := job.ParseTypedAmount(text)
 		return &amount, err
 	})
@@ -106,25 +106,23 @@ func factor(label string, at **job.Amount) Field {
 }
 
 // zone shows its zero, which is UTC.
-func zone(label string, at *site.Zone) Field {
+func zone(at *site.Zone) Field {
 	return Field{
-		Label: label, target: at,
 		get: func() Value { return Value{at.String()} },
 		set: func(v Value) error { return at.UnmarshalText([]byte(strings.TrimSpace(v.First()))) },
 	}
 }
 
-func timeOfDay(label string, at *site.TimeOfDay) Field {
-	return typed(label, at, site.TimeOfDay.String, func(text string) (site.TimeOfDay, error) {
+func timeOfDay(at *site.TimeOfDay) Field {
+	return typed(at, site.TimeOfDay.String, func(text string) (site.TimeOfDay, error) {
 		minutes, err := readClock(text)
 		return site.TimeOfDay(minutes % site.MinutesPerDay), err
-	}).blank("00:00")
+	})
 }
 
 // names is a list of words that hold no space or comma.
-func names(label string, at *[]string) Field {
+func names(at *[]string) Field {
 	return Field{
-		Label: label, target: at,
 		get: func() Value { return Value{strings.Join(*at, ", ")} },
 		set: func(v Value) error {
 			*at = strings.FieldsFunc(v.First(), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
