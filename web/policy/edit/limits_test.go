@@ -140,12 +140,11 @@ func limitsThatDrift(t *testing.T, d *desk, s *site.Site) []site.Path {
 	for _, f := range figures(t) {
 		unlimited.Values[setting.Key("limits."+f.Key)] = 0
 	}
-	store := d.Drift
 	report := setting.LimitsReport{Taken: d.Now(), Limits: setting.Limits{Queues: []setting.Entry{unlimited}}}
-	if _, err := store.Record(t.Context(), s, "pbspl4", report); err != nil {
+	if _, err := d.Drift.Record(t.Context(), s, "pbspl4", report); err != nil {
 		t.Fatal(err)
 	}
-	comparison, err := store.Compare(t.Context(), s)
+	comparison, err := d.Drift.Compare(t.Context(), d.admin, s)
 	if err != nil {
 		t.Fatal(err)
 	}
