@@ -30,6 +30,12 @@ func migrateUp(ctx context.Context, cfg *pgx.ConnConfig, files fs.FS) error {
 		return err
 	}
 	defer src.Close()
+	// The files' numbers are padded with zeros, so the last by name is the newest. The pattern cannot fail.
+	names, _ := fs.Glob(files, "*.up.sql")
+	newest, err := source.Parse(names[len(names)-1])
+	if err != nil {
+		return err
+	}
 
 	// The driver takes no context, so the only way to interrupt it is to cut its connection.
 	running, finish := context.WithCancel(ctx)
@@ -47,7 +53,7 @@ func migrateUp(ctx context.Context, cfg *pgx.ConnConfig, files fs.FS) error {
 	}
 	defer driver.Close()
 
-	migrator, err := migrate.NewWithInstance("iofs", src, "pgx5", &atomicDriver{Driver: driver, source: src})
+	migrator, err := migrate.NewWithInstance("iofs", src, "pgx5", &atomicDriver{Driver: driver, newest: newest.Version})
 	if err != nil {
 		return err
 	}
@@ -72,7 +78,7 @@ func (db *DB) checkMigrated(ctx context.Context) error {
 type atomicDriver struct {
 	database.Driver
 
-	source source.Driver
+	newest uint
 	target int
 }
 
@@ -103,29 +109,9 @@ func (d *atomicDriver) Run(migration io.Reader) error {
 // Version refuses a database that a later release has migrated.
 func (d *atomicDriver) Version() (int, bool, error) {
 	version, dirty, err := d.Driver.Version()
-	if err != nil {
-		return 0, false, err
-	}
-	newest, err := newestVersion(d.source)
-	if err != nil {
-		return 0, false, err
-	}
-	if version > 0 && uint(version) > newest {
+	if err == nil && version > 0 && uint(version) > d.newest {
 		return 0, false, fmt.Errorf("the database is newer than this program: its schema is version %d, and the program "+
-			"knows up to %d; run the newer release, or restore a backup from before the upgrade", version, newest)
+			"knows up to %d; run the newer release, or restore a backup from before the upgrade", version, d.newest)
 	}
-	return version, dirty, nil
-}
-
-func newestVersion(src source.Driver) (uint, error) {
-	var newest uint
-	version, err := src.First()
-	for err == nil {
-		newest = version
-		version, err = src.Next(version)
-	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return 0, err
-	}
-	return newest, nil
+	return version, dirty, err
 }

@@ -39,11 +39,6 @@ func Open(ctx context.Context, cfg Config) (*DB, error) {
 	if err := db.connect(ctx, cfg); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if cfg.Existing {
-		if err := db.checkMigrated(ctx); err != nil {
-			return nil, errors.Join(err, db.Close())
-		}
-	}
 	if err := migrateUp(ctx, db.Pool.Config().ConnConfig, migrations.Files); err != nil {
 		return nil, errors.Join(fmt.Errorf("migrate the database: %w", err), db.Close())
 	}
@@ -78,6 +73,9 @@ func (db *DB) connect(ctx context.Context, cfg Config) error {
 	}
 	if err != nil {
 		return fmt.Errorf("connect to the database: %w", err)
+	}
+	if cfg.Existing {
+		return db.checkMigrated(ctx)
 	}
 	return nil
 }
