@@ -21,7 +21,7 @@ import (
 
 func newSiteImportCommand() *cobra.Command {
 	database := databaseFlags{creates: unlessForPortal}
-	var terms policy.Publication
+	var publication policy.Publication
 	cmd := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Publish a site file as the next revision of its site",
@@ -41,21 +41,21 @@ and the clash is listed. With --base, the file may undo anything up to that revi
 				return err
 			}
 			return withStores(cmd, &database, func(all stores.Stores) error {
-				return importSite(cmd, all.Policy, all.Catalog, file, terms)
+				return importSite(cmd, all.Policy, all.Catalog, file, publication)
 			})
 		},
 	}
 	database.register(cmd)
-	cmd.Flags().StringVar(&terms.Reason, "reason", "Imported from a site file.", "the `TEXT` that is kept with the revision")
-	cmd.Flags().IntVar(&terms.Base, "base", 0, "the `REVISION` that you know to be in force")
+	cmd.Flags().StringVar(&publication.Reason, "reason", "Imported from a site file.", "the `TEXT` that is kept with the revision")
+	cmd.Flags().IntVar(&publication.Base, "base", 0, "the `REVISION` that you know to be in force")
 	return cmd
 }
 
-func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog, file siteFile, terms policy.Publication) error {
+func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog, file siteFile, publication policy.Publication) error {
 	s, operator := file.site, account.Operator()
 	operator.Login = cmp.Or(loginName(), operator.Login)
 	old := sites.History(s.ID).Current(time.Now()).Site
-	revision, err := drafts.Import(cmd.Context(), operator, s, terms)
+	revision, err := drafts.Import(cmd.Context(), operator, s, publication)
 	problems, unusable := errors.AsType[site.FieldErrors](err)
 	clash, stopped := errors.AsType[*policy.OverwriteError](err)
 	result := fmt.Sprintf("Published revision %d of %s.\n", revision.Number, s.ID)

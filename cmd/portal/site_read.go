@@ -87,7 +87,8 @@ func newSiteExportCommand() *cobra.Command {
   portal site export --server https://portal.example.org SITE > site.yaml`,
 		Args: takesOne("SITE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			id, out := strings.ToLower(args[0]), cmd.OutOrStdout()
+			id := strings.ToLower(args[0])
+			out := cmd.OutOrStdout()
 			return reader.read(cmd, siteReading{
 				atPortal:   func(portal remote) error { return exportFromPortal(cmd.Context(), out, portal, id) },
 				inDatabase: func(sites *catalog.Catalog) error { return exportSite(out, sites.Sites(time.Now()), id) },
@@ -181,7 +182,8 @@ func listBuiltInSites(out io.Writer) error {
 }
 
 func listPortalSites(ctx context.Context, out io.Writer, portal remote) error {
-	rows, route := []string{siteHeadings}, portal.base.JoinPath("api/v1/sites")
+	rows := []string{siteHeadings}
+	route := portal.base.JoinPath("api/v1/sites")
 	for {
 		page, err := callRemote[api.SiteList](ctx, portal, http.MethodGet, route, nil)
 		if err != nil {

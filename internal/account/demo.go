@@ -24,7 +24,8 @@ func (s *Store) Claim(ctx context.Context, demo bool) error {
 		if err := s.q.ClaimInstallation(ctx, demo); err != nil {
 			return err
 		}
-		switch isDemo, err := s.q.InstallationIsDemo(ctx); {
+		isDemo, err := s.q.InstallationIsDemo(ctx)
+		switch {
 		case err != nil || isDemo == demo:
 			return err
 		case demo:

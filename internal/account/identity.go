@@ -26,8 +26,8 @@ type Identity struct {
 	SchedulerUsers map[string]string
 }
 
-// Arrival is the outcome of a single sign-on.
-type Arrival struct {
+// SignOnResult is the outcome of a single sign-on.
+type SignOnResult struct {
 	Person *Person
 	// Ignored holds the reason for each claim that could not be applied.
 	Ignored []*errcode.Error
@@ -35,11 +35,11 @@ type Arrival struct {
 
 func provider() *Person { return serviceAdmin("single sign-on", "") }
 
-// Arrive finds an identity's person, links the account that awaits it or, unless invitedOnly, makes one.
+// SignOn finds an identity's person, links the account that awaits it or, unless invitedOnly, makes one.
 // It then brings their details up to date.
-func (s *Store) Arrive(ctx context.Context, id Identity, invitedOnly bool) (arrival Arrival, err error) {
+func (s *Store) SignOn(ctx context.Context, id Identity, invitedOnly bool) (result SignOnResult, err error) {
 	if id.Subject == "" || !audit.IsLine(id.Subject) {
-		return arrival, errcode.Refuse("", "the identity provider did not say who you are")
+		return result, errcode.Refuse("", "the identity provider did not say who you are")
 	}
 	if !isEmail(id.VerifiedEmail) {
 		id.VerifiedEmail = ""
@@ -47,7 +47,7 @@ func (s *Store) Arrive(ctx context.Context, id Identity, invitedOnly bool) (arri
 	err = s.change(ctx, func(s *Store) error {
 		p, err := found(s.q.PersonByIdentity(ctx, db.PersonByIdentityParams{Issuer: id.Issuer, Subject: id.Subject}))
 		if errors.Is(err, errcode.ErrNotFound) {
-			p, err = s.firstArrival(ctx, id, invitedOnly)
+			p, err = s.linkAccount(ctx, id, invitedOnly)
 		}
 		if err != nil {
 			return err
@@ -55,17 +55,17 @@ func (s *Store) Arrive(ctx context.Context, id Identity, invitedOnly bool) (arri
 		if p.Disabled {
 			return errDisabled
 		}
-		if arrival.Ignored, err = s.applyClaims(ctx, p, id); err != nil {
+		if result.Ignored, err = s.applyClaims(ctx, p, id); err != nil {
 			return err
 		}
-		arrival.Person, err = s.Person(ctx, p.ID)
+		result.Person, err = s.Person(ctx, p.ID)
 		return err
 	})
-	return arrival, err
+	return result, err
 }
 
-func (s *Store) firstArrival(ctx context.Context, id Identity, invitedOnly bool) (*Person, error) {
-	p, err := s.awaited(ctx, id)
+func (s *Store) linkAccount(ctx context.Context, id Identity, invitedOnly bool) (*Person, error) {
+	p, err := s.findInvited(ctx, id)
 	if errors.Is(err, errcode.ErrNotFound) {
 		if invitedOnly {
 			return nil, errcode.Forbid("this portal is for invited people, and none has your verified e-mail address or user name; ask an admin")
@@ -85,8 +85,8 @@ func (s *Store) firstArrival(ctx context.Context, id Identity, invitedOnly bool)
 	return p, s.record(ctx, provider(), audit.Event{Person: p.ID, Kind: "person.linked", Summary: "Linked " + p.Login + " to " + id.Issuer})
 }
 
-// awaited finds the account with the identity's verified address or, failing that, an unused one with its user name.
-func (s *Store) awaited(ctx context.Context, id Identity) (*Person, error) {
+// findInvited finds the account with the identity's verified address or, failing that, an unused one with its user name.
+func (s *Store) findInvited(ctx context.Context, id Identity) (*Person, error) {
 	p, err := found(s.q.PersonByEmail(ctx, id.VerifiedEmail))
 	if err == nil {
 		// If this provider knows the account under another subject, the address has passed to someone else.
@@ -97,7 +97,8 @@ func (s *Store) awaited(ctx context.Context, id Identity) (*Person, error) {
 		return nil, err
 	}
 	for _, siteID := range slices.Sorted(maps.Keys(id.SchedulerUsers)) {
-		switch p, err := s.BySchedulerUser(ctx, siteID, id.SchedulerUsers[siteID]); {
+		p, err := s.BySchedulerUser(ctx, siteID, id.SchedulerUsers[siteID])
+		switch {
 		case errors.Is(err, errcode.ErrNotFound):
 		case err != nil:
 			return nil, err
@@ -114,12 +115,15 @@ func (s *Store) addUnderFreeLogin(ctx context.Context, id Identity) (*Person, er
 	stem, _, _ := strings.Cut(foldLogin(cmp.Or(id.Username, id.VerifiedEmail, id.Name)), "@")
 	stem = cmp.Or(strings.Trim(notInLogin.ReplaceAllString(stem, "-"), ".-"), "user")
 	stem = stem[:min(len(stem), 48)]
-	for login, n := stem, 2; ; login, n = stem+"-"+strconv.Itoa(n), n+1 {
-		if _, err := s.Find(ctx, login); errors.Is(err, errcode.ErrNotFound) {
+	login := stem
+	for n := 2; ; n++ {
+		_, err := s.Find(ctx, login)
+		if errors.Is(err, errcode.ErrNotFound) {
 			return s.Add(ctx, provider(), Details{Login: login})
 		} else if err != nil {
 			return nil, err
 		}
+		login = stem + "-" + strconv.Itoa(n)
 	}
 }
 

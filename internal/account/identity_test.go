@@ -8,11 +8,11 @@ import (
 
 const issuer = "https://id.example.org"
 
-func (f *fixture) arrive(id account.Identity) account.Arrival {
+func (f *fixture) arrive(id account.Identity) account.SignOnResult {
 	f.t.Helper()
-	arrival, err := f.Arrive(f.t.Context(), id, false)
+	result, err := f.SignOn(f.t.Context(), id, false)
 	f.ok(err)
-	return arrival
+	return result
 }
 
 func TestWhichAccountAnIdentityGets(t *testing.T) {
@@ -64,9 +64,9 @@ func TestLinkingShutsOutWhoeverMadeTheAccount(t *testing.T) {
 func TestArrivalsThatAreRefused(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	p := f.add("user", account.Access{})
-	_, err := f.Arrive(ctx, account.Identity{Issuer: issuer, Subject: "1", Username: "user"}, true)
+	_, err := f.SignOn(ctx, account.Identity{Issuer: issuer, Subject: "1", Username: "user"}, true)
 	f.refused(err, "for invited people")
 	f.ok(f.SetDisabled(ctx, operator, p.ID, true, ""))
-	_, err = f.Arrive(ctx, account.Identity{Issuer: issuer, Subject: "1", VerifiedEmail: p.Email}, false)
+	_, err = f.SignOn(ctx, account.Identity{Issuer: issuer, Subject: "1", VerifiedEmail: p.Email}, false)
 	f.refused(err, "disabled")
 }

@@ -36,8 +36,8 @@ func (l Link) Life() string {
 	return job.Count(int(l.life/time.Hour), "hour")
 }
 
-// Letter is the mail that takes the link's address to its person.
-func (l Link) Letter(address string) mail.Message {
+// Mail is the mail that takes the link's address to its person.
+func (l Link) Mail(address string) mail.Message {
 	subject, opening := "Your invitation to GPU Portal", "An admin has made you an account at GPU Portal."
 	if l.Person.HasPassword {
 		subject, opening = "A new password for GPU Portal", "Someone asked for a new password for your account at GPU Portal.\nIf you did not expect this, ignore it: your password stays as it is."

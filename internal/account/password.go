@@ -52,7 +52,8 @@ func (s *Store) checkPassword(ctx context.Context, loginOrEmail, password string
 			return nil, err
 		}
 	}
-	switch matches, err := passwordMatches(ctx, password, hash); {
+	matches, err := passwordMatches(ctx, password, hash)
+	switch {
 	case err != nil:
 		return nil, err
 	case !matches:
@@ -60,7 +61,7 @@ func (s *Store) checkPassword(ctx context.Context, loginOrEmail, password string
 	case p.Disabled:
 		return nil, errDisabled
 	}
-	return p, s.forgive(ctx, passwordTries, login, from)
+	return p, s.resetAttempts(ctx, passwordTries, login, from)
 }
 
 var errDisabled = errcode.Forbid("this account is disabled; ask an admin of the portal")

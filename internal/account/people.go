@@ -20,11 +20,11 @@ func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, 
 		return nil, err
 	}
 	err = s.change(ctx, func(s *Store) error {
-		if holder, err := s.Find(ctx, d.Login); !errors.Is(err, errcode.ErrNotFound) {
-			if err != nil {
-				return err
-			}
+		holder, err := s.Find(ctx, d.Login)
+		if err == nil {
 			return errcode.Refuse("login", "the login %s is taken by %s", d.Login, holder.Name)
+		} else if !errors.Is(err, errcode.ErrNotFound) {
+			return err
 		}
 		if err := s.checkEmailIsFree(ctx, d.Email, 0); err != nil {
 			return err
@@ -42,7 +42,8 @@ func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, 
 }
 
 func (s *Store) checkEmailIsFree(ctx context.Context, email string, exceptFor int64) error {
-	switch holder, err := s.Find(ctx, email); {
+	holder, err := s.Find(ctx, email)
+	switch {
 	case errors.Is(err, errcode.ErrNotFound):
 		return nil
 	case err != nil:

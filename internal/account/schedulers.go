@@ -50,7 +50,8 @@ func (s *Store) checkSchedulerUser(ctx context.Context, siteID, userName string)
 	if strings.ContainsFunc(userName, unicode.IsSpace) {
 		return errcode.Refuse(field, "the user name %s has a space in it", job.Quote(userName))
 	}
-	switch holder, err := s.BySchedulerUser(ctx, siteID, userName); {
+	holder, err := s.BySchedulerUser(ctx, siteID, userName)
+	switch {
 	case errors.Is(err, errcode.ErrNotFound):
 		return nil
 	case err != nil:

@@ -52,7 +52,7 @@ func (s *Store) StartSession(ctx context.Context, p *Person, from netip.Addr, br
 // Session finds the session of a secret, or returns errcode.ErrNotFound.
 func (s *Store) Session(ctx context.Context, secret string, freshness Freshness) (Session, error) {
 	now := s.now()
-	return s.memory.sessions.recall(ctx, secret, freshness, now, func(ctx context.Context) (Session, time.Time, error) {
+	return s.caches.sessions.get(ctx, secret, freshness, now, func(ctx context.Context) (Session, time.Time, error) {
 		row, err := s.q.SessionBySecret(ctx, db.SessionBySecretParams{SecretHash: digest(secret), Now: now})
 		if err == nil && now.Sub(row.Session.SeenAt) >= useResolution {
 			err = s.q.MarkSessionSeen(ctx, db.MarkSessionSeenParams{ID: row.Session.ID, SeenAt: now})
@@ -75,13 +75,13 @@ func (s *Store) Sessions(ctx context.Context, who *Person) ([]Session, error) {
 
 // EndSession ends the session of a secret, if there is one.
 func (s *Store) EndSession(ctx context.Context, secret string) error {
-	defer s.memory.forget()
+	defer s.caches.clear()
 	return s.q.DeleteSessionBySecret(ctx, digest(secret))
 }
 
 // RevokeSession ends one of a person's own sessions.
 func (s *Store) RevokeSession(ctx context.Context, p *Person, id int64) error {
-	defer s.memory.forget()
+	defer s.caches.clear()
 	ended, err := s.q.DeleteSession(ctx, db.DeleteSessionParams{ID: id, PersonID: p.ID})
 	if err == nil && ended == 0 {
 		return errcode.ErrNotFound
@@ -91,7 +91,7 @@ func (s *Store) RevokeSession(ctx context.Context, p *Person, id int64) error {
 
 // RevokeOtherSessions signs a person out everywhere else.
 func (s *Store) RevokeOtherSessions(ctx context.Context, p *Person, kept int64) error {
-	defer s.memory.forget()
+	defer s.caches.clear()
 	return s.q.DeleteSessionsExcept(ctx, db.DeleteSessionsExceptParams{PersonID: p.ID, Kept: kept})
 }
 

@@ -20,7 +20,7 @@ import (
 type Store struct {
 	database *postgres.DB
 	now      func() time.Time
-	memory   *memory
+	caches   *caches
 
 	// tx is nil outside a transaction.
 	tx pgx.Tx
@@ -29,7 +29,7 @@ type Store struct {
 
 // New returns a store. A server also runs Watch.
 func New(database *postgres.DB, now func() time.Time) *Store {
-	return &Store{database: database, now: now, memory: new(memory), q: db.New(database.Pool)}
+	return &Store{database: database, now: now, caches: new(caches), q: db.New(database.Pool)}
 }
 
 // In returns a store that reads and writes inside tx. A change that is refused leaves tx usable.
@@ -53,7 +53,7 @@ func (s *Store) change(ctx context.Context, fn func(*Store) error) error {
 		return pgx.BeginFunc(ctx, s.tx, locked)
 	}
 	// This server need not wait for the database's notice of its own change.
-	defer s.memory.forget()
+	defer s.caches.clear()
 	return s.database.InTx(ctx, locked)
 }
 

@@ -20,8 +20,8 @@ type throttle struct {
 }
 
 var (
-	passwordTries = throttle{"password", 15 * time.Minute, 100, 5, 50}
-	linkRequests  = throttle{"link", time.Hour, 30, 3, 6}
+	passwordTries = throttle{action: "password", window: 15 * time.Minute, perAddress: 100, perPair: 5, perPerson: 50}
+	linkRequests  = throttle{action: "link", window: time.Hour, perAddress: 30, perPair: 3, perPerson: 6}
 )
 
 // attempt counts before the work is done, so that attempts made at once cannot all slip under the limit.
@@ -53,8 +53,8 @@ func (s *Store) attempt(ctx context.Context, t throttle, login string, from neti
 	return nil
 }
 
-// forgive takes back an attempt that succeeded, and the login's failures with it.
-func (s *Store) forgive(ctx context.Context, t throttle, login string, from netip.Addr) error {
+// resetAttempts takes back an attempt that succeeded, and the login's failures with it.
+func (s *Store) resetAttempts(ctx context.Context, t throttle, login string, from netip.Addr) error {
 	if err := s.q.UncountAttempt(ctx, db.UncountAttemptParams{Action: t.action, Address: networkOf(from)}); err != nil {
 		return err
 	}

@@ -131,7 +131,7 @@ func (s *Store) NewToken(ctx context.Context, by *Person, r TokenRequest) (strin
 // Token finds the token of a secret, or returns errcode.ErrNotFound.
 func (s *Store) Token(ctx context.Context, secret string, freshness Freshness) (Token, error) {
 	now := s.now()
-	return s.memory.tokens.recall(ctx, secret, freshness, now, func(ctx context.Context) (Token, time.Time, error) {
+	return s.caches.tokens.get(ctx, secret, freshness, now, func(ctx context.Context) (Token, time.Time, error) {
 		row, err := s.q.TokenBySecret(ctx, db.TokenBySecretParams{SecretHash: digest(secret), Now: now})
 		if err != nil {
 			return Token{}, now, postgres.OrNotFound(err)

@@ -93,8 +93,8 @@ var (
 	ErrDraftChanged = errcode.New(errcode.Conflict, "the draft has changed since you looked at it; check it again")
 )
 
-// seen refuses unless the draft is as it was when its ETag was read.
-func (s *step) seen(etag string) error {
+// checkETag refuses unless the draft is as it was when its ETag was read.
+func (s *step) checkETag(etag string) error {
 	switch {
 	case s.draft.Version == 0:
 		return ErrDraftGone
@@ -227,7 +227,7 @@ func (st *Store) Replace(ctx context.Context, who *account.Person, siteID, etag 
 // Discard drops the draft with that ETag. For a site that was never published, that is all of it.
 func (st *Store) Discard(ctx context.Context, who *account.Person, siteID, etag string) error {
 	return st.step(ctx, who, siteID, func(s *step) error {
-		if err := s.seen(etag); err != nil {
+		if err := s.checkETag(etag); err != nil {
 			return err
 		}
 		if err := s.record(ctx, "site.discarded", "", "Discarded a draft of %s with %s", s.draft.Site.Name, job.Count(len(s.draft.Changes()), "change")); err != nil {

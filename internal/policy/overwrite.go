@@ -39,9 +39,9 @@ func (s *step) past() catalog.History {
 	return s.History[:1+slices.IndexFunc(s.History, func(r catalog.Revision) bool { return r.Number == s.draft.Base.Number })]
 }
 
-// undoesOnlySeen takes a comparison of the revision in force with the next. It refuses changes to a fact that was last set by
+// checkOverwrites takes a comparison of the revision in force with the next. It refuses changes to a fact that was last set by
 // a revision after base or, where base is zero, by one that unseen picks.
-func (s *step) undoesOnlySeen(c revise.Comparison, base int, unseen func(catalog.Revision) bool) error {
+func (s *step) checkOverwrites(c revise.Comparison, base int, unseen func(catalog.Revision) bool) error {
 	if base < 0 || base > s.draft.Base.Number {
 		return errcode.Refuse("base", "revision %d has not been in force", base)
 	}

@@ -37,7 +37,7 @@ type Publication struct {
 // Publish makes the draft with that ETag a revision. Besides a refusal, it may return site.FieldErrors or a catalog.ClashError.
 func (st *Store) Publish(ctx context.Context, who *account.Person, siteID, etag string, publication Publication) (published catalog.Revision, err error) {
 	err = st.step(ctx, who, siteID, func(s *step) error {
-		if err := s.seen(etag); err != nil {
+		if err := s.checkETag(etag); err != nil {
 			return err
 		}
 		if published, err = s.publish(ctx, s.draft.Site, publication); err != nil {
@@ -58,7 +58,7 @@ func (st *Store) RollBack(ctx context.Context, who *account.Person, siteID strin
 		}
 		following, _ := s.History.After(number)
 		unseen := func(r catalog.Revision) bool { return r.Number > following.Number && s.isAnothers(r) }
-		if err := s.undoesOnlySeen(revise.Compare(s.draft.Base.Site, old.Site), publication.Base, unseen); err != nil {
+		if err := s.checkOverwrites(revise.Compare(s.draft.Base.Site, old.Site), publication.Base, unseen); err != nil {
 			return err
 		}
 		published, err = s.publish(ctx, old.Site, publication)
@@ -76,7 +76,7 @@ func (st *Store) Import(ctx context.Context, who *account.Person, whole *site.Si
 		if publication.Base == 0 {
 			c.Changes = s.reverting(whole, c.Changes)
 		}
-		if err := s.undoesOnlySeen(c, publication.Base, s.isAnothers); err != nil {
+		if err := s.checkOverwrites(c, publication.Base, s.isAnothers); err != nil {
 			return err
 		}
 		published, err = s.publish(ctx, whole, publication)

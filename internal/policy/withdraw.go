@@ -40,7 +40,7 @@ func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID strin
 		if scheduled.Site == nil || scheduled.Number != number {
 			return errcode.Refuse("", "revision %d is not scheduled any more", number)
 		}
-		merged, err := s.draft.taking(scheduled.Site, choice)
+		merged, err := s.draft.mergeScheduled(scheduled.Site, choice)
 		if err != nil {
 			return err
 		}
@@ -54,8 +54,8 @@ func (st *Store) Withdraw(ctx context.Context, who *account.Person, siteID strin
 	})
 }
 
-// taking returns the draft with the changes of a scheduled revision too.
-func (d Draft) taking(scheduled *site.Site, choice Choice) (*site.Site, error) {
+// mergeScheduled returns the draft with the changes of a scheduled revision too.
+func (d Draft) mergeScheduled(scheduled *site.Site, choice Choice) (*site.Site, error) {
 	ours, conflicts := revise.Merge(d.Base.Site, d.Site, scheduled)
 	seen := choice.ETag == d.ETag()
 	if len(conflicts) == 0 || seen && choice.Keep == KeepDraft {

@@ -25,10 +25,9 @@ func (h Pages) Changes(w http.ResponseWriter, r *http.Request) {
 		filter.Sites = []string{siteID}
 	}
 	page, err := h.Accounts.Changes(r.Context(), visit.Person, filter)
-	if ui.Failed(w, r, err) {
-		return
+	if !ui.Failed(w, r, err) {
+		ui.Render(w, r, http.StatusOK, changesPage(page, siteID, changesAddress(filter.Person, siteID, page.Next)))
 	}
-	ui.Render(w, r, http.StatusOK, changesPage(page, siteID, changesAddress(filter.Person, siteID, page.Next)))
 }
 
 func changesAddress(person int64, siteID string, before int64) string {

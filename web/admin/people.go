@@ -92,7 +92,7 @@ func (h Pages) giveLink(w http.ResponseWriter, r *http.Request, id int64) {
 	if made.Person.Email == "" {
 		why = "They have no e-mail address."
 	} else if h.Mail != nil {
-		if err = h.Mail.Send(r.Context(), made.Letter(address)); err == nil {
+		if err = h.Mail.Send(r.Context(), made.Mail(address)); err == nil {
 			ui.Done(w, r, link.Person(id), "Mailed "+made.Person.Email+" a link to choose a password. It works once, for "+made.Life()+".")
 			return
 		}

@@ -39,10 +39,9 @@ func (h Pages) loadPerson(r *http.Request) (personView, error) {
 // Person shows one person.
 func (h Pages) Person(w http.ResponseWriter, r *http.Request) {
 	v, err := h.loadPerson(r)
-	if ui.Failed(w, r, err) {
-		return
+	if !ui.Failed(w, r, err) {
+		ui.Render(w, r, http.StatusOK, personPage(v, form.Faults{}))
 	}
-	ui.Render(w, r, http.StatusOK, personPage(v, form.Faults{}))
 }
 
 // finish answers one of the forms on a person's page. If that was their details or their access, sent holds it.

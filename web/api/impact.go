@@ -152,7 +152,7 @@ func resultOf(id int64, r *impact.Result) *replayResult {
 		Saved: breakage{r.Saved.Checked, r.Saved.Broken}, Waiting: breakage{r.Waiting.Checked, r.Waiting.Broken},
 		Renamed: each(r.Renamed, func(p impact.Renamed) renamedPart { return renamedPart{p.Path, p.From, p.To, p.Runs} }),
 		Rules: each(r.Limits, func(l impact.Limit) refusingRule {
-			return refusingRule{l.Number, l.Destination, l.Code, l.Brief, l.Refused, l.Within}
+			return refusingRule{Number: l.Number, Queue: l.Destination, Code: l.Code, Brief: l.Brief, Refused: l.Refused, Within: l.Within}
 		}),
 	}
 }

@@ -145,7 +145,7 @@ func (a stored) listAffectedProjects(ctx context.Context, in *OfReplay) (affecte
 	projects, page, err := pageOfFixed(result.Affected, in.Paging)
 	return affectedProjectList{each(projects, func(p impact.Project) affectedProject {
 		overruns := each(p.Overruns, func(o impact.Overrun) overrun { return overrun{o.Period.First, o.Period.Last, o.Unit, o.By} })
-		return affectedProject{p.Code, p.Refused, p.Repriced, p.Unpriced, each(p.Charges, chargesChangeOf), overruns}
+		return affectedProject{Code: p.Code, Refused: p.Refused, Repriced: p.Repriced, Unpriced: p.Unpriced, Charges: each(p.Charges, chargesChangeOf), Overruns: overruns}
 	}), page}, err
 }
 

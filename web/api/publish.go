@@ -29,10 +29,10 @@ type BasedTerms struct {
 	Base int `json:"base,omitempty" minimum:"1" doc:"The revision that you know to be in force. What a later one changed is not undone."`
 }
 
-func (t BasedTerms) terms() policy.Publication {
-	terms := t.PublicationTerms.terms()
-	terms.Base = t.Base
-	return terms
+func (t BasedTerms) publication() policy.Publication {
+	publication := t.PublicationTerms.publication()
+	publication.Base = t.Base
+	return publication
 }
 
 type publicationInput struct {
@@ -46,7 +46,7 @@ type PublicationTerms struct {
 	From   *time.Time `json:"from,omitempty" doc:"When it comes into force. Left out, that is at once."`
 }
 
-func (t PublicationTerms) terms() policy.Publication {
+func (t PublicationTerms) publication() policy.Publication {
 	if t.From == nil {
 		return policy.Publication{Reason: t.Reason}
 	}
@@ -102,7 +102,7 @@ func (a stored) publish(ctx context.Context, in *publicationInput) (*publication
 	if err != nil {
 		return nil, err
 	}
-	published, err := a.Policy.Import(ctx, caller(ctx), whole, in.Body.terms())
+	published, err := a.Policy.Import(ctx, caller(ctx), whole, in.Body.publication())
 	problems, contradicts := errors.AsType[site.FieldErrors](err)
 	clash, clashed := errors.AsType[*catalog.ClashError](err)
 	switch {
@@ -145,7 +145,7 @@ func (a stored) publishDraft(ctx context.Context, in *draftPublicationInput) (re
 	if _, err := a.openDraft(ctx, in.Site); err != nil {
 		return revision{}, err
 	}
-	return a.published(a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.ETag, in.Body.terms()))
+	return a.published(a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.ETag, in.Body.publication()))
 }
 
 // published answers with a new revision, or with why the catalog took none.

@@ -30,7 +30,7 @@ type repricing struct {
 }
 
 func repricingOf(r reprice.Repricing) repricing {
-	return repricing{r.ID, r.First, r.Last, r.Revision, r.At.UTC(), r.By, r.Reason}
+	return repricing{ID: r.ID, FirstDay: r.First, LastDay: r.Last, Revision: r.Revision, At: r.At.UTC(), By: r.By, Reason: r.Reason}
 }
 
 type repricingPreview struct {
@@ -111,7 +111,7 @@ func (a stored) listRepricings(ctx context.Context, in *siteListInput) (repricin
 	return repricingList{each(past, repricingOf), page}, err
 }
 
-func (a stored) repricingTerms(ctx context.Context, siteID string, days Days, revision int) (reprice.Selection, error) {
+func (a stored) repricingSelection(ctx context.Context, siteID string, days Days, revision int) (reprice.Selection, error) {
 	var span allocation.Span
 	_, err := a.history(ctx, siteID)
 	if err == nil {
@@ -121,27 +121,34 @@ func (a stored) repricingTerms(ctx context.Context, siteID string, days Days, re
 }
 
 func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput) (repricingPreview, error) {
-	terms, err := a.repricingTerms(ctx, in.Site, in.Days, in.Revision)
+	selection, err := a.repricingSelection(ctx, in.Site, in.Days, in.Revision)
 	if err != nil {
 		return repricingPreview{}, err
 	}
-	p, err := a.Repricings.Preview(ctx, caller(ctx), terms)
+	p, err := a.Repricings.Preview(ctx, caller(ctx), selection)
 	if err != nil {
 		return repricingPreview{}, err
 	}
 	lines, page, err := pageOf(p.Lines, in.Paging, func(l reprice.Line) string { return byNames(l.Project.Code, l.Period.First.String()+l.Unit) })
-	return repricingPreview{p.ETag, p.Runs, p.Changed, p.Unfunded, p.Unpriceable, each(lines, func(l reprice.Line) repricingLine {
-		return repricingLine{l.Project.Code, l.Period.First, l.Period.Last, l.Unit, l.Runs, l.Charged, l.Repriced, l.Correction()}
-	}), page}, err
+	return repricingPreview{
+		ETag: p.ETag, Runs: p.Runs, Changed: p.Changed, Unfunded: p.Unfunded, Unpriceable: p.Unpriceable, Lines: each(lines, repricingLineOf), Page: page,
+	}, err
+}
+
+func repricingLineOf(l reprice.Line) repricingLine {
+	return repricingLine{
+		Project: l.Project.Code, FirstDay: l.Period.First, LastDay: l.Period.Last, Unit: l.Unit,
+		Runs: l.Runs, Charged: l.Charged, Repriced: l.Repriced, Correction: l.Correction(),
+	}
 }
 
 func (a stored) postRepricing(ctx context.Context, in *newRepricingInput) (repricing, error) {
-	terms, err := a.repricingTerms(ctx, in.Site, Days{in.Body.FirstDay.String(), in.Body.LastDay.String()}, in.Body.Revision)
+	selection, err := a.repricingSelection(ctx, in.Site, Days{in.Body.FirstDay.String(), in.Body.LastDay.String()}, in.Body.Revision)
 	if err != nil {
 		return repricing{}, err
 	}
 	errStale := huma.Error409Conflict("Nothing was posted, because the mark is not that of this preview as it is now. Preview it again.")
-	if err := a.Repricings.Post(ctx, caller(ctx), terms, in.Body.ETag, in.Body.Reason); errors.Is(err, reprice.ErrOutdated) {
+	if err := a.Repricings.Post(ctx, caller(ctx), selection, in.Body.ETag, in.Body.Reason); errors.Is(err, reprice.ErrOutdated) {
 		return repricing{}, errStale
 	} else if err != nil {
 		return repricing{}, err
@@ -151,7 +158,7 @@ func (a stored) postRepricing(ctx context.Context, in *newRepricingInput) (repri
 		return repricing{}, err
 	}
 	// The store does nothing for an ETag that has been posted, even under other terms.
-	posted, err := find(all, func(r reprice.Repricing) bool { return r.ETag == in.Body.ETag && r.Selection == terms })
+	posted, err := find(all, func(r reprice.Repricing) bool { return r.ETag == in.Body.ETag && r.Selection == selection })
 	if err != nil {
 		return repricing{}, errStale
 	}

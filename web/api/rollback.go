@@ -63,7 +63,7 @@ func (a stored) restoreRevision(ctx context.Context, in *restoreInput) (revision
 	if a.revisionOf(r).State == stateScheduled {
 		return revision{}, errcode.Refuse("", "revision %d has not been in force; withdraw it, and publish the draft", r.Number)
 	}
-	return a.published(a.Policy.RollBack(ctx, caller(ctx), in.Site, r.Number, in.Body.terms()))
+	return a.published(a.Policy.RollBack(ctx, caller(ctx), in.Site, r.Number, in.Body.publication()))
 }
 
 func (a stored) reopenRevision(ctx context.Context, in *OfRevision) (draft, error) {

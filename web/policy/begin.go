@@ -27,8 +27,8 @@ const (
 	fromFile      source = "file"
 )
 
-// beginning is the form for a new site.
-type beginning struct {
+// newSiteForm is the form for a new site.
+type newSiteForm struct {
 	id, name, copied string
 	source           source
 	fault            form.Faults
@@ -48,14 +48,14 @@ func MayAddSites(next http.Handler) http.Handler {
 
 // NewSite offers the ways to start a site.
 func NewSite(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, beginPage(beginning{source: fromScheduler}))
+	ui.Render(w, r, http.StatusOK, beginPage(newSiteForm{source: fromScheduler}))
 }
 
 // Begin starts the draft of a new site.
 func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 	files, err := uploaded(w, r)
 	typed := r.PostForm
-	b := beginning{
+	b := newSiteForm{
 		id: strings.TrimSpace(typed.Get("id")), name: strings.TrimSpace(typed.Get("name")), copied: typed.Get("copied"), source: source(typed.Get("source")),
 	}
 	var first setting.Import
@@ -63,7 +63,8 @@ func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 		first, err = b.start(ui.VisitOf(r.Context()), files)
 	}
 	if err == nil {
-		first.Site.ID, first.Site.Name = cmp.Or(b.id, first.Site.ID), cmp.Or(b.name, first.Site.Name)
+		first.Site.ID = cmp.Or(b.id, first.Site.ID)
+		first.Site.Name = cmp.Or(b.name, first.Site.Name)
 		err = p.Drafts.BeginImported(r.Context(), adminOf(r), first)
 	}
 	switch {
@@ -81,7 +82,7 @@ func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (b beginning) start(visit *ui.Visit, files []*multipart.FileHeader) (first setting.Import, err error) {
+func (b newSiteForm) start(visit *ui.Visit, files []*multipart.FileHeader) (first setting.Import, err error) {
 	switch {
 	case b.source == fromScheduler:
 		return readConfiguration(files)
@@ -104,7 +105,9 @@ func startingPoint(original *site.Site, name string) (*site.Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Name, s.Centre, s.Description, s.Statuses = name, "", "", site.Statuses{}
+	s.Name = name
+	s.Centre, s.Description = "", ""
+	s.Statuses = site.Statuses{}
 	for f := range s.Fields() {
 		if part := f.Path.Parent(); part == "models" || part == "queues" || part == "qos" || part == "rates" {
 			s.Statuses[f.Path] = site.Assumed

@@ -30,8 +30,8 @@ type comparison struct {
 	catalog.Revision
 	history catalog.History
 	// against is zero for a first revision that is compared with no other.
-	against catalog.Revision
-	terms   typedTerms
+	against     catalog.Revision
+	publication publicationForm
 	// start is where the scheduler's commands lead from. For a past revision, they lead back to it.
 	start *site.Site
 	// clash is set when rolling back or withdrawing was stopped.
@@ -44,7 +44,7 @@ func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool
 	if ui.Failed(w, r, err) {
 		return comparison{}, false
 	}
-	c := comparison{history: history, terms: termsOf(r)}
+	c := comparison{history: history, publication: publicationFormOf(r)}
 	var found bool
 	c.Revision, found = c.history.Numbered(int(form.ID(chi.URLParam(r, "revision"))))
 	c.against = policy.Before(history, c.Number)
@@ -69,8 +69,8 @@ func (c comparison) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		ui.Render(w, r, http.StatusConflict, revisionPage(c))
 		return
 	}
-	form.Refused(w, r, asRefusal(c.Site, err), func(fault form.Faults) templ.Component {
-		c.terms.fault = fault
+	form.Refused(w, r, formRefusal(c.Site, err), func(fault form.Faults) templ.Component {
+		c.publication.fault = fault
 		return revisionPage(c)
 	})
 }
@@ -95,10 +95,10 @@ func (p Pages) RollBack(w http.ResponseWriter, r *http.Request) {
 	if !found {
 		return
 	}
-	terms, err := c.terms.read(c.Site)
+	publication, err := c.publication.read(c.Site)
 	var published catalog.Revision
 	if err == nil {
-		published, err = p.Drafts.RollBack(r.Context(), adminOf(r), c.Site.ID, c.Number, terms)
+		published, err = p.Drafts.RollBack(r.Context(), adminOf(r), c.Site.ID, c.Number, publication)
 	}
 	if err != nil {
 		c.refuse(w, r, err)

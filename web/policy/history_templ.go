@@ -382,7 +382,7 @@ func revisionPage(c comparison) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = form.Alert(c.terms.fault, "reason", "from").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Alert(c.publication.fault, "reason", "from").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -591,7 +591,7 @@ func revisionPage(c comparison) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = termsFields(c.Site, c.terms, true).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = publicationFields(c.Site, c.publication, true).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -24,9 +24,8 @@ func (p Pages) SetHidden(w http.ResponseWriter, r *http.Request) {
 	if hidden {
 		message = " is hidden. Links to it still work."
 	}
-	if err := p.Drafts.SetHidden(r.Context(), adminOf(r), s.ID, hidden); err != nil {
-		ui.Fail(w, r, err)
-		return
+	err := p.Drafts.SetHidden(r.Context(), adminOf(r), s.ID, hidden)
+	if !ui.Failed(w, r, err) {
+		ui.Done(w, r, link.Sites, s.Name+message)
 	}
-	ui.Done(w, r, link.Sites, s.Name+message)
 }

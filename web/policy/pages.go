@@ -26,8 +26,8 @@ type Pages struct {
 
 func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
 
-// asRefusal puts the reasons why a site was not published into the words of its forms.
-func asRefusal(next *site.Site, err error) error {
+// formRefusal puts the reasons why a site was not published into the words of its forms.
+func formRefusal(next *site.Site, err error) error {
 	if clash, clashed := errors.AsType[*catalog.ClashError](err); clashed {
 		return errcode.Refuse("", "nothing was published, because revision %d, scheduled for %s, %s", clash.Scheduled.Number,
 			clash.Scheduled.Site.Moment(clash.Scheduled.From), clashWords(clash))

@@ -26,22 +26,22 @@ import (
 // review is a draft as its admin weighs it.
 type review struct {
 	policy.Draft
-	// problems keep it from being published. flaws are in the revision in force too, and do not.
-	problems, flaws site.FieldErrors
+	// problems keep it from being published. inherited ones are in the revision in force too, and do not.
+	problems, inherited site.FieldErrors
 	// clash is nil unless the scheduled revision stands in the way of publishing.
 	clash *catalog.ClashError
 	// start is where the scheduler's commands lead from.
-	start      *site.Site
-	terms      typedTerms
-	fileFaults sitefile.Faults
-	impact     impact.View
+	start       *site.Site
+	publication publicationForm
+	fileFaults  sitefile.Faults
+	impact      impact.View
 }
 
 // showReview draws the draft, with why an action on it was refused if one was.
 func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error) {
 	d := frame.DraftOf(r)
-	v := review{Draft: d, problems: d.Problems(), clash: d.Clash(), terms: termsOf(r), impact: impact.Load(r.Context(), p.Replays)}
-	v.flaws = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.FieldError) bool { return slices.Contains(v.problems, flaw) })
+	v := review{Draft: d, problems: d.Problems(), clash: d.Clash(), publication: publicationFormOf(r), impact: impact.Load(r.Context(), p.Replays)}
+	v.inherited = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.FieldError) bool { return slices.Contains(v.problems, flaw) })
 	var err error
 	v.start, err = p.Limits.StartingPoint(r.Context(), adminOf(r), d.Base.Site, d.Site)
 	switch {
@@ -52,8 +52,8 @@ func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error)
 	case errors.As(refusal, &v.fileFaults):
 		ui.Render(w, r, http.StatusUnprocessableEntity, reviewPage(v))
 	default:
-		form.Refused(w, r, asRefusal(d.Site, refusal), func(fault form.Faults) templ.Component {
-			v.terms.fault = fault
+		form.Refused(w, r, formRefusal(d.Site, refusal), func(fault form.Faults) templ.Component {
+			v.publication.fault = fault
 			return reviewPage(v)
 		})
 	}
@@ -69,7 +69,8 @@ func (v review) droppedUnits() []string {
 
 // overriddenWords says that the draft sets a fact otherwise than a revision that came after it.
 func (v review) overriddenWords(c revise.Conflict) string {
-	published, drafted := parts.Words(revise.Compare(v.Base.Site, v.Site).Old, c.Path), parts.Words(v.Site, c.Path)
+	published := parts.Words(revise.Compare(v.Base.Site, v.Site).Old, c.Path)
+	drafted := parts.Words(v.Site, c.Path)
 	if published == drafted { // The two differ in a name, which the comparison has made the same.
 		published = c.Theirs
 	}
@@ -83,10 +84,10 @@ func (p Pages) Review(w http.ResponseWriter, r *http.Request) { p.showReview(w, 
 // Publish makes the draft a revision.
 func (p Pages) Publish(w http.ResponseWriter, r *http.Request) {
 	s := frame.DraftOf(r).Site
-	terms, err := termsOf(r).read(s)
+	publication, err := publicationFormOf(r).read(s)
 	var published catalog.Revision
 	if err == nil {
-		published, err = p.Drafts.Publish(r.Context(), adminOf(r), s.ID, r.PostForm.Get("mark"), terms)
+		published, err = p.Drafts.Publish(r.Context(), adminOf(r), s.ID, r.PostForm.Get("mark"), publication)
 	}
 	if err != nil {
 		p.showReview(w, r, err)

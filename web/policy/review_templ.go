@@ -52,7 +52,7 @@ func reviewPage(v review) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = form.Alert(v.terms.fault, "reason", "from").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Alert(v.publication.fault, "reason", "from").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -184,7 +184,7 @@ func reviewPage(v review) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = termsFields(v.Site, v.terms, v.Base.Site != nil).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = publicationFields(v.Site, v.publication, v.Base.Site != nil).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -360,7 +360,7 @@ func reviewNotices(v review) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = changes.Problems("flaws", ui.Warn, "To mend in the revision in force too", v.Site, v.flaws).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = changes.Problems("flaws", ui.Warn, "To mend in the revision in force too", v.Site, v.inherited).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -549,7 +549,7 @@ func noDraft(v review) templ.Component {
 	})
 }
 
-func termsFields(s *site.Site, t typedTerms, schedulable bool) templ.Component {
+func publicationFields(s *site.Site, t publicationForm, schedulable bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

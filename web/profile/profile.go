@@ -56,12 +56,12 @@ func (h Pages) RevokeSessions(w http.ResponseWriter, r *http.Request) {
 	var err error
 	message := "That browser is signed out."
 	if which := r.PostForm.Get("session"); which == allOthers {
-		err, message = h.Accounts.RevokeOtherSessions(r.Context(), visit.Person, visit.SessionID), "You are signed out everywhere else."
+		err = h.Accounts.RevokeOtherSessions(r.Context(), visit.Person, visit.SessionID)
+		message = "You are signed out everywhere else."
 	} else {
 		err = h.Accounts.RevokeSession(r.Context(), visit.Person, form.ID(which))
 	}
-	if ui.Failed(w, r, err) {
-		return
+	if !ui.Failed(w, r, err) {
+		ui.Done(w, r, link.Profile, message)
 	}
-	ui.Done(w, r, link.Profile, message)
 }

@@ -51,7 +51,8 @@ func (st store) New(r *http.Request, name string) (*sessions.Session, error) {
 
 // Save implements sessions.Store. It always replaces the secret, so none known before a sign-in is good after it.
 func (st store) Save(r *http.Request, w http.ResponseWriter, s *sessions.Session) (err error) {
-	ctx, person := r.Context(), signInOf(s).Person
+	ctx := r.Context()
+	person := signInOf(s).Person
 	if !s.IsNew {
 		if err := st.accounts.EndSession(ctx, s.ID); err != nil {
 			return err

@@ -26,14 +26,15 @@ func (h Pages) MailLink(w http.ResponseWriter, r *http.Request) {
 		h.Forgotten(w, r)
 		return
 	}
-	visit, login := ui.VisitOf(r.Context()), r.PostForm.Get("login")
+	visit := ui.VisitOf(r.Context())
+	login := r.PostForm.Get("login")
 	made, err := h.Accounts.ForgottenPassword(r.Context(), login, middleware.GetClientIPAddr(r.Context()))
 	if err == nil {
 		// Waiting for the mail server would show, by the delay, that there is an account.
 		go func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), time.Minute)
 			defer cancel()
-			if err := h.Mail.Send(ctx, made.Letter(visit.PortalURL+link.PasswordLink(made.Secret))); err != nil {
+			if err := h.Mail.Send(ctx, made.Mail(visit.PortalURL+link.PasswordLink(made.Secret))); err != nil {
 				visit.Log.ErrorContext(ctx, "could not mail a password link", "login", made.Person.Login, "error", err)
 			}
 		}()
@@ -67,13 +68,13 @@ func (h Pages) UseLink(w http.ResponseWriter, r *http.Request) {
 	} else if err != nil {
 		refuseLink(w, r, err)
 	} else {
-		h.admit(w, r, person, "", "Your password is set. Your login is "+person.Login+".")
+		h.signIn(w, r, person, "", "Your password is set. Your login is "+person.Login+".")
 	}
 }
 
 func refuseLink(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, errcode.ErrNotFound) {
-		ui.Render(w, r, http.StatusNotFound, deadEnd("This link no longer works",
+		ui.Render(w, r, http.StatusNotFound, errorPage("This link no longer works",
 			"It has been used, has expired or was replaced by a newer one. If you have not chosen a password, ask an admin for a new link.", ""))
 		return
 	}

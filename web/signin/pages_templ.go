@@ -566,7 +566,7 @@ func choosePage(person *account.Person, key string, fault form.Faults) templ.Com
 	})
 }
 
-func deadEnd(title, message, next string) templ.Component {
+func errorPage(title, message, next string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

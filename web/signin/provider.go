@@ -45,16 +45,19 @@ func (h Pages) FromProvider(w http.ResponseWriter, r *http.Request) {
 		ui.NotFound(w, r)
 		return
 	}
-	visit, query, kept := ui.VisitOf(r.Context()), r.URL.Query(), strings.Split(attemptCookie.Get(r), "\n")
+	visit := ui.VisitOf(r.Context())
+	query := r.URL.Query()
+	kept := strings.Split(attemptCookie.Get(r), "\n")
 	if len(kept) != 3 || subtle.ConstantTimeCompare([]byte(kept[0]), []byte(query.Get("state"))) != 1 {
-		ui.Render(w, r, http.StatusBadRequest, deadEnd(signOnFailed,
+		ui.Render(w, r, http.StatusBadRequest, errorPage(signOnFailed,
 			"It took too long, or was begun in another browser or tab, or at another address than "+visit.PortalURL+".", ""))
 		return
 	}
 	attemptCookie.Clear(w, r)
-	attempt, next := sso.Attempt{State: kept[0], Nonce: kept[1], Verifier: kept[2]}, takeNext(w, r)
+	attempt := sso.Attempt{State: kept[0], Nonce: kept[1], Verifier: kept[2]}
+	next := takeNext(w, r)
 	if reason := query.Get("error"); reason != "" {
-		ui.Render(w, r, http.StatusForbidden, deadEnd(signOnFailed, "The identity provider answered "+job.Quote(reason)+".", next))
+		ui.Render(w, r, http.StatusForbidden, errorPage(signOnFailed, "The identity provider answered "+job.Quote(reason)+".", next))
 		return
 	}
 	sites := make([]string, len(visit.AllSites))
@@ -66,21 +69,21 @@ func (h Pages) FromProvider(w http.ResponseWriter, r *http.Request) {
 		providerFailed(w, r, next, err)
 		return
 	}
-	arrival, err := h.Accounts.Arrive(r.Context(), identity, h.Provider.InvitedOnly)
+	result, err := h.Accounts.SignOn(r.Context(), identity, h.Provider.InvitedOnly)
 	if err != nil {
 		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.page(next, "", fault) })
 		return
 	}
 	var message string
-	for _, reason := range arrival.Ignored {
-		visit.Log.WarnContext(r.Context(), "ignored a claim", "login", arrival.Person.Login, "reason", reason)
+	for _, reason := range result.Ignored {
+		visit.Log.WarnContext(r.Context(), "ignored a claim", "login", result.Person.Login, "reason", reason)
 		message = "You are signed in, but " + reason.Error() + ". An admin can sort that out."
 	}
-	h.admit(w, r, arrival.Person, next, message)
+	h.signIn(w, r, result.Person, next, message)
 }
 
 func providerFailed(w http.ResponseWriter, r *http.Request, next string, err error) {
 	ui.VisitOf(r.Context()).Log.ErrorContext(r.Context(), "single sign-on failed", "error", err)
-	ui.Render(w, r, http.StatusBadGateway, deadEnd(signOnFailed,
+	ui.Render(w, r, http.StatusBadGateway, errorPage(signOnFailed,
 		"The identity provider could not be reached, or gave an answer that the portal cannot trust. The portal has logged why.", next))
 }

@@ -48,7 +48,7 @@ func (h Pages) WithPassword(w http.ResponseWriter, r *http.Request) {
 		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.page(nextOf(r), login, fault) })
 		return
 	}
-	h.admit(w, r, person, nextOf(r), "")
+	h.signIn(w, r, person, nextOf(r), "")
 }
 
 // IntoDemo signs in as one of the demo's people.
@@ -61,11 +61,11 @@ func (h Pages) IntoDemo(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	h.admit(w, r, person, nextOf(r), "")
+	h.signIn(w, r, person, nextOf(r), "")
 }
 
-// admit starts a new session, and leads to next or else to the person's first page.
-func (h Pages) admit(w http.ResponseWriter, r *http.Request, person *account.Person, next, message string) {
+// signIn starts a new session, and leads to next or else to the person's first page.
+func (h Pages) signIn(w http.ResponseWriter, r *http.Request, person *account.Person, next, message string) {
 	if err := session.Start(w, r, h.Accounts, person); err != nil {
 		ui.Fail(w, r, err)
 		return
@@ -79,9 +79,8 @@ func (h Pages) admit(w http.ResponseWriter, r *http.Request, person *account.Per
 
 // Out signs the browser out.
 func (h Pages) Out(w http.ResponseWriter, r *http.Request) {
-	if err := session.End(w, r, h.Accounts); err != nil {
-		ui.Fail(w, r, err)
-		return
+	err := session.End(w, r, h.Accounts)
+	if !ui.Failed(w, r, err) {
+		ui.Done(w, r, link.SignIn, "You have signed out.")
 	}
-	ui.Done(w, r, link.SignIn, "You have signed out.")
 }

@@ -53,7 +53,8 @@ func (h Pages) Make(w http.ResponseWriter, r *http.Request) {
 		request.Scopes = append(request.Scopes, account.Scope(scope))
 	}
 	secret, err := h.Accounts.NewToken(r.Context(), ui.VisitOf(r.Context()).Person, request)
-	switch v, ok := h.load(w, r); {
+	v, ok := h.load(w, r)
+	switch {
 	case !ok:
 	case err != nil:
 		v.draft, v.days = request, r.PostForm.Get("days")
@@ -69,11 +70,10 @@ func (h Pages) RevokeAddress() string { return h.Address + "/revoke" }
 
 // Revoke ends a token.
 func (h Pages) Revoke(w http.ResponseWriter, r *http.Request) {
-	if err := h.Accounts.RevokeToken(r.Context(), ui.VisitOf(r.Context()).Person, form.ID(r.PostForm.Get("token"))); err != nil {
-		ui.Fail(w, r, err)
-		return
+	err := h.Accounts.RevokeToken(r.Context(), ui.VisitOf(r.Context()).Person, form.ID(r.PostForm.Get("token")))
+	if !ui.Failed(w, r, err) {
+		ui.Done(w, r, h.Address, "The token is revoked.")
 	}
-	ui.Done(w, r, h.Address, "The token is revoked.")
 }
 
 func (h Pages) words() (title, purpose string) {

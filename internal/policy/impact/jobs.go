@@ -76,8 +76,10 @@ func (st *Store) Jobs(ctx context.Context, who *account.Person, d policy.Draft, 
 	if err != nil {
 		return Page{}, err
 	}
-	page, pageSize := Page{Replay: replay}, cmp.Or(f.Most, usualPageSize)
-	if typed := f.Project.Value + string(f.Effect); !utf8.ValidString(typed) || strings.ContainsRune(typed, 0) || f.Limit < 0 || f.Limit > len(replay.Result.Limits) {
+	page := Page{Replay: replay}
+	pageSize := cmp.Or(f.Most, usualPageSize)
+	typed := f.Project.Value + string(f.Effect)
+	if !utf8.ValidString(typed) || strings.ContainsRune(typed, 0) || f.Limit < 0 || f.Limit > len(replay.Result.Limits) {
 		return page, nil
 	}
 	query := db.ListReplayedRunsParams{
@@ -98,10 +100,10 @@ func (st *Store) Jobs(ctx context.Context, who *account.Person, d policy.Draft, 
 		ids[i] = row.RunID
 	}
 	runs, err := st.ledger.RunsByID(ctx, ids)
-	j := st.newJudge(d, replay.AskedAt)
+	e := st.newEvaluator(d, replay.AskedAt)
 	for i := range runs {
-		today := j.inTodaysNames(runs[i])
-		page.Jobs = append(page.Jobs, Job{runs[i], j.weigh(&today, drawn(j.now, &today))})
+		today := e.inTodaysNames(runs[i])
+		page.Jobs = append(page.Jobs, Job{runs[i], e.evaluate(&today, chargeOf(e.now, &today))})
 	}
 	return page, err
 }

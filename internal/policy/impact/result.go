@@ -104,7 +104,8 @@ type BrokenJob struct {
 }
 
 func (b *Breakage) add(broken BrokenJob) {
-	if b.Broken++; len(b.Jobs) < MostListed {
+	b.Broken++
+	if len(b.Jobs) < MostListed {
 		b.Jobs = append(b.Jobs, broken)
 	}
 }

@@ -13,7 +13,7 @@ type pricedPage struct {
 	now  []usage.Charge
 }
 
-// checkRuns weighs each page of runs while the next is read and priced, which is about half of the work.
+// checkRuns evaluates each page of runs while the next is read and priced, which is about half of the work.
 func (w *worker) checkRuns(ctx context.Context) error {
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
@@ -24,7 +24,7 @@ func (w *worker) checkRuns(ctx context.Context) error {
 		unread = w.readPages(reading, pages)
 	}()
 	for page := range pages {
-		w.weigh(page)
+		w.evaluate(page)
 		if err := w.reportIfDue(ctx); err != nil {
 			return err
 		}
@@ -37,8 +37,8 @@ func (w *worker) readPages(ctx context.Context, pages chan<- pricedPage) error {
 	return usage.WalkOn(ctx, w.database.Pool, usage.Filter{Site: w.row.SiteID, From: span.First, To: span.Last}, func(runs []usage.Run) error {
 		page := pricedPage{runs, make([]usage.Charge, len(runs))}
 		for i := range runs {
-			runs[i] = w.judge.inTodaysNames(runs[i])
-			page.now[i] = drawn(w.judge.now, &runs[i])
+			runs[i] = w.evaluator.inTodaysNames(runs[i])
+			page.now[i] = chargeOf(w.evaluator.now, &runs[i])
 		}
 		select {
 		case pages <- page:
@@ -49,10 +49,10 @@ func (w *worker) readPages(ctx context.Context, pages chan<- pricedPage) error {
 	})
 }
 
-func (w *worker) weigh(page pricedPage) {
+func (w *worker) evaluate(page pricedPage) {
 	for i := range page.runs {
 		run := &page.runs[i]
-		v := w.judge.weigh(run, page.now[i])
+		v := w.evaluator.evaluate(run, page.now[i])
 		if limits := w.tally.add(run, &v); len(limits) > 0 || v.Repriced() || v.LosesPrice() {
 			w.pending = append(w.pending, db.CopyReplayedRunsParams{
 				SiteID: run.Site, Attempt: w.row.Attempt, Position: int64(w.tally.Runs), RunID: run.ID, ProjectCode: run.Project,

@@ -22,15 +22,15 @@ func (w *worker) checkSaved(ctx context.Context) error {
 			query, err := url.ParseQuery(row.Query)
 			var form builder.Form
 			if err == nil {
-				form, err = builder.Parse(w.judge.now, query)
+				form, err = builder.Parse(w.evaluator.now, query)
 			}
 			if err != nil {
 				return fmt.Errorf("read saved job %d: %w", row.ID, err)
 			}
 			after = row.ID
-			form = catalog.FollowRenames(w.judge.now, form, w.judge.past)
+			form = catalog.FollowRenames(w.evaluator.now, form, w.evaluator.past)
 			w.tally.Saved.Checked++
-			if why := w.judge.breaksSaved(form); why != "" {
+			if why := w.evaluator.breaksSaved(form); why != "" {
 				form.Setup, form.Command, form.Mail = "", "", ""
 				w.tally.Saved.add(BrokenJob{Name: row.Name, Owner: row.Owner, Why: why, Form: &form})
 			}
@@ -42,13 +42,13 @@ func (w *worker) checkSaved(ctx context.Context) error {
 }
 
 // breaksSaved says why a form would no longer give its job, or nothing.
-func (j *judge) breaksSaved(form builder.Form) string {
-	now := builder.Build(j.now, form, j.at)
+func (e *evaluator) breaksSaved(form builder.Form) string {
+	now := builder.Build(e.now, form, e.at)
 	if now.Estimate == nil {
 		return ""
 	}
-	renamed := catalog.FollowRenames(j.draft, form, j.renames)
-	draft := builder.Build(j.draft, renamed, j.at)
+	renamed := catalog.FollowRenames(e.draft, form, e.renames)
+	draft := builder.Build(e.draft, renamed, e.at)
 	switch faults := draft.Faults(); {
 	case draft.Estimate != nil:
 	case faults[0].Key == builder.KeyHardware: // The builder's own words point to a list beside them.

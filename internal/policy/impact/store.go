@@ -49,7 +49,7 @@ func New(database *postgres.DB, sites *catalog.Catalog, drafts *policy.Store, le
 	return &Store{database: database, sites: sites, drafts: drafts, ledger: ledger, projects: projects, cluster: live, now: now}
 }
 
-// Replay is the weighing of one state of a draft against the runs that ended in a span.
+// Replay is the evaluation of one state of a draft against the runs that ended in a span.
 type Replay struct {
 	allocation.Span
 	// Chosen is false for the usual span.
@@ -85,10 +85,10 @@ func (st *Store) Of(ctx context.Context, who *account.Person, d policy.Draft) (R
 	if err != nil {
 		return last, err
 	}
-	overtaken, err := st.overtaken(ctx, d.Site.ID, last)
+	stale, err := st.isStale(ctx, d.Site.ID, last)
 	recent := st.now().Sub(last.AskedAt) < keptFor
 	switch {
-	case err != nil || recent && last.etag == d.ETag() && !overtaken:
+	case err != nil || recent && last.etag == d.ETag() && !stale:
 		return last, err
 	case recent && last.Chosen:
 		return st.Start(ctx, who, d, last.Span)
@@ -96,8 +96,8 @@ func (st *Store) Of(ctx context.Context, who *account.Person, d policy.Draft) (R
 	return st.Start(ctx, who, d, st.UsualSpan(d))
 }
 
-// overtaken reports whether a finished replay is older than a recorded change at its site, such as an award or an upload of runs.
-func (st *Store) overtaken(ctx context.Context, siteID string, r Replay) (bool, error) {
+// isStale reports whether a finished replay is older than a recorded change at its site, such as an award or an upload of runs.
+func (st *Store) isStale(ctx context.Context, siteID string, r Replay) (bool, error) {
 	if r.Result == nil {
 		return false, nil
 	}

@@ -52,7 +52,9 @@ func (t *tally) add(run *usage.Run, v *Verdict) []int {
 	numbers := make([]int, len(v.Refusals))
 	for i, refusal := range v.Refusals {
 		limit := t.limit(refusal.Rule)
-		limit.Refused, limit.Within, numbers[i] = limit.Refused+1, limit.Within+oneIf(v.Within), limit.Number
+		limit.Refused++
+		limit.Within += oneIf(v.Within)
+		numbers[i] = limit.Number
 	}
 	if len(numbers) > 0 {
 		p.Refused++
@@ -80,7 +82,8 @@ func (t *tally) limit(rule Rule) *Limit {
 func (t *tally) renamed(rename revise.Rename) *Renamed {
 	at := slices.IndexFunc(t.Renamed, func(r Renamed) bool { return r.Rename == rename })
 	if at < 0 {
-		at, t.Renamed = len(t.Renamed), append(t.Renamed, Renamed{Rename: rename})
+		at = len(t.Renamed)
+		t.Renamed = append(t.Renamed, Renamed{Rename: rename})
 	}
 	return &t.Renamed[at]
 }
@@ -112,7 +115,8 @@ func withCharges(list []Charges, more Charges) []Charges {
 	if !found {
 		return slices.Insert(list, at, more)
 	}
-	list[at].Now, list[at].Draft = list[at].Now.Add(more.Now), list[at].Draft.Add(more.Draft)
+	list[at].Now = list[at].Now.Add(more.Now)
+	list[at].Draft = list[at].Draft.Add(more.Draft)
 	return list
 }
 
@@ -142,7 +146,9 @@ func (t *tally) sum() *Result {
 	r := t.Result
 	for _, p := range t.projects {
 		r.Projects += oneIf(p.Code != "")
-		r.Refused, r.Repriced, r.Unpriced = r.Refused+p.Refused, r.Repriced+p.Repriced, r.Unpriced+p.Unpriced
+		r.Refused += p.Refused
+		r.Repriced += p.Repriced
+		r.Unpriced += p.Unpriced
 		for _, charges := range p.Charges {
 			r.Charges = withCharges(r.Charges, charges)
 		}

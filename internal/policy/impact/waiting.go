@@ -15,13 +15,13 @@ func (w *worker) checkWaiting(ctx context.Context) error {
 		return err
 	}
 	t := w.tally
-	for _, feed := range w.cluster.View(w.judge.now).Feeds {
+	for _, feed := range w.cluster.View(w.evaluator.now).Feeds {
 		if !feed.Taken.IsZero() && (t.Snapshot.IsZero() || feed.Taken.Before(t.Snapshot)) {
 			t.Snapshot = feed.Taken
 		}
 	}
 	for filter := (cluster.Filter{Only: cluster.OnlyWaiting, Limit: waitingPage}); ; filter.Offset += waitingPage {
-		page, err := w.cluster.Jobs(ctx, access.Operator(), w.judge.now, filter)
+		page, err := w.cluster.Jobs(ctx, access.Operator(), w.evaluator.now, filter)
 		if err != nil {
 			return err
 		}
@@ -35,13 +35,13 @@ func (w *worker) checkWaiting(ctx context.Context) error {
 }
 
 func (w *worker) checkWaitingJob(waiting *cluster.Job) {
-	request, known := waiting.Request(w.judge.now)
+	request, known := waiting.Request(w.evaluator.now)
 	if !known {
 		return
 	}
 	request.Project = waiting.Project
 	w.tally.Waiting.Checked++
-	if refusals := w.judge.refusals(request); refusals != nil {
+	if refusals := w.evaluator.refusals(request); refusals != nil {
 		w.tally.Waiting.add(BrokenJob{Name: waiting.ID, Owner: waiting.User, Why: refusals[0].Message})
 	}
 }

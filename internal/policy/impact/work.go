@@ -20,8 +20,8 @@ import (
 const (
 	// channel is notified by the trigger on replays.
 	channel = "replays"
-	// silence is how long a replay's server may say nothing before another takes over.
-	silence = 30 * time.Second
+	// leaseTimeout is how long a replay's server may say nothing before another takes over.
+	leaseTimeout = 30 * time.Second
 	// reportEvery is how often progress is written, and mostPending how many affected runs may wait for that.
 	reportEvery = 500 * time.Millisecond
 	mostPending = 20_000
@@ -42,7 +42,7 @@ func (st *Store) Watch(ctx context.Context, log *slog.Logger) {
 			}
 		})
 	})
-	for sweep := time.Tick(silence / 2); ; {
+	for sweep := time.Tick(leaseTimeout / 2); ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -59,7 +59,7 @@ func (st *Store) Watch(ctx context.Context, log *slog.Logger) {
 func (st *Store) Work(ctx context.Context) error {
 	q := db.New(st.database.Pool)
 	for {
-		row, err := q.TakeUpReplay(ctx, silence)
+		row, err := q.TakeUpReplay(ctx, leaseTimeout)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		} else if err != nil {
@@ -81,10 +81,10 @@ func (st *Store) Work(ctx context.Context) error {
 // worker is one attempt at a replay.
 type worker struct {
 	*Store
-	q     *db.Queries
-	row   db.Replay
-	judge *judge
-	tally *tally
+	q         *db.Queries
+	row       db.Replay
+	evaluator *evaluator
+	tally     *tally
 
 	pending  []db.CopyReplayedRunsParams
 	reported time.Time
@@ -111,7 +111,8 @@ func (w *worker) replay(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	w.judge, w.tally = w.newJudge(draft, w.row.AskedAt), newTally(calendar)
+	w.evaluator = w.newEvaluator(draft, w.row.AskedAt)
+	w.tally = newTally(calendar)
 	if err := w.checkRuns(ctx); err != nil {
 		return err
 	}
@@ -143,7 +144,8 @@ func (w *worker) report(ctx context.Context, result []byte) error {
 	if _, err := w.q.CopyReplayedRuns(ctx, w.pending); err != nil {
 		return err
 	}
-	w.pending, w.reported = w.pending[:0], time.Now()
+	w.pending = w.pending[:0]
+	w.reported = time.Now()
 	ours, err := w.q.ReportOnReplay(ctx, db.ReportOnReplayParams{Attempt: w.row.Attempt, RunsDone: int64(w.tally.Runs), Result: result})
 	if err == nil && ours == 0 {
 		return errSuperseded

@@ -34,7 +34,7 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 	}
 	return st.database.InTx(ctx, func(tx pgx.Tx) error {
 		q := db.New(tx)
-		// No period may move, no run arrive and no other re-pricing go ahead between the survey and the entries.
+		// No period may move, no run arrive and no other re-pricing go ahead between the preview and the entries.
 		if err := errors.Join(q.LockProjectsOfSite(ctx, selection.Site), q.LockLedger(ctx, selection.Site)); err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 		if err != nil {
 			return err
 		}
-		preview, err := st.survey(ctx, tx, selection, len(past), func(corrections []db.CopyRunCorrectionsParams) error {
+		preview, err := st.computePreview(ctx, tx, selection, len(past), func(corrections []db.CopyRunCorrectionsParams) error {
 			for i := range corrections {
 				corrections[i].RepricingID = id
 			}
@@ -61,7 +61,7 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 		case preview.Changed == 0:
 			return errcode.Refuse("", "there is nothing to correct")
 		}
-		if err := st.enter(ctx, tx, who, selection, preview, reason); err != nil {
+		if err := st.postCorrections(ctx, tx, who, selection, preview, reason); err != nil {
 			return err
 		}
 		return q.InsertRepricing(ctx, db.InsertRepricingParams{
@@ -71,8 +71,8 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 	})
 }
 
-// enter posts a correction for each line, and records the whole.
-func (st *Store) enter(ctx context.Context, tx pgx.Tx, who *account.Person, selection Selection, preview Preview, reason string) error {
+// postCorrections posts a correction for each line, and records the whole.
+func (st *Store) postCorrections(ctx context.Context, tx pgx.Tx, who *account.Person, selection Selection, preview Preview, reason string) error {
 	summary := func(runs int) string {
 		return fmt.Sprintf("Re-priced %s of %s by revision %d", job.Count(runs, "job"), selection.Span, selection.Revision)
 	}

@@ -76,15 +76,16 @@ func (st *Store) Preview(ctx context.Context, who *account.Person, selection Sel
 	err = st.database.InSnapshot(ctx, func(tx pgx.Tx) error {
 		past, err := db.New(tx).ListRepricings(ctx, selection.Site)
 		if err == nil {
-			preview, err = st.survey(ctx, tx, selection, len(past), func([]db.CopyRunCorrectionsParams) error { return nil })
+			preview, err = st.computePreview(ctx, tx, selection, len(past), func([]db.CopyRunCorrectionsParams) error { return nil })
 		}
 		return err
 	})
 	return preview, err
 }
 
-// survey prices the runs anew, and hands their corrections to keep a page at a time. The site has had so many earlier re-pricings.
-func (st *Store) survey(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
+// computePreview prices the runs anew, and hands their corrections to keep a page at a time.
+// earlier counts the site's re-pricings so far, so that the same corrections get a new ETag after another has been posted.
+func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
 	history := st.sites.History(selection.Site)
 	revision, found := history.Numbered(selection.Revision)
 	if !found || revision.Number > history.Current(st.now()).Number {
@@ -95,7 +96,7 @@ func (st *Store) survey(ctx context.Context, tx pgx.Tx, selection Selection, ear
 		return Preview{}, err
 	}
 	renames := history.RenamesUpTo(revision.Number)
-	s := surveyor{site: revision.Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
+	s := previewBuilder{site: revision.Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
 	fmt.Fprintln(s.digest, selection.Site, selection.First, selection.Last, selection.Revision, earlier)
 	err = usage.WalkOn(ctx, tx, usage.Filter{Site: selection.Site, From: selection.First, To: selection.Last}, func(runs []usage.Run) error {
 		corrected, err := latestCorrections(ctx, db.New(tx), runs)

@@ -50,15 +50,17 @@ func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) 
 		ui.NotFound(w, r)
 		return
 	}
-	v.site, v.draft, v.base = d.Base.Site, d.Site, d.Base
+	v.site = d.Base.Site
+	v.draft = d.Site
+	v.base = d.Base
 	var err error
-	if v.Comparison, err = p.Limits.Compare(r.Context(), ui.VisitOf(r.Context()).Person, v.site); err == nil {
+	v.Comparison, err = p.Limits.Compare(r.Context(), ui.VisitOf(r.Context()).Person, v.site)
+	if err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
 	}
-	if ui.Failed(w, r, err) {
-		return
+	if !ui.Failed(w, r, err) {
+		ui.Render(w, r, status, page(v))
 	}
-	ui.Render(w, r, status, page(v))
 }
 
 // Take puts the scheduler's value of one difference, or of all, into the draft.
@@ -76,10 +78,9 @@ func (p Pages) Take(w http.ResponseWriter, r *http.Request) {
 		p.show(w, r, http.StatusConflict, stopped)
 		return
 	}
-	if ui.Failed(w, r, err) {
-		return
+	if !ui.Failed(w, r, err) {
+		ui.Done(w, r, link.Drift(inForce.ID), "The draft has "+job.Count(taken, "value")+" from the scheduler. Nothing changes for users until you publish.")
 	}
-	ui.Done(w, r, link.Drift(inForce.ID), "The draft has "+job.Count(taken, "value")+" from the scheduler. Nothing changes for users until you publish.")
 }
 
 func (v view) allTaken() bool {

@@ -21,7 +21,8 @@ type jobList struct {
 
 // Jobs lists the runs behind a row of the panel.
 func (p Pages) Jobs(w http.ResponseWriter, r *http.Request) {
-	d, query := frame.DraftOf(r), r.URL.Query()
+	d := frame.DraftOf(r)
+	query := r.URL.Query()
 	f := impact.Filter{
 		Replay: form.ID(query.Get("replay")), Limit: int(form.ID(query.Get("limit"))), Before: form.ID(query.Get("before")),
 		Effect: impact.Effect(query.Get("effect")), Project: job.Optional[string]{Value: query.Get("project"), Set: query.Has("project")},

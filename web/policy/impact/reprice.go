@@ -24,23 +24,23 @@ type repricing struct {
 	typed     url.Values
 	revisions []ui.Option
 	past      []reprice.Repricing
-	terms     reprice.Selection
+	selection reprice.Selection
 	// preview is nil until days and a revision have been chosen.
 	preview *reprice.Preview
 	fault   form.Faults
 }
 
-func termsOf(r *http.Request) (reprice.Selection, error) {
-	terms := reprice.Selection{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision")))}
+func selectionOf(r *http.Request) (reprice.Selection, error) {
+	selection := reprice.Selection{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision")))}
 	var err error
-	terms.Span, err = jobs.Days(r.Form, allocation.Span{})
+	selection.Span, err = jobs.Days(r.Form, allocation.Span{})
 	switch {
 	case err != nil:
-		return terms, errcode.Refuse("", "%s", err)
-	case terms.First == 0 || terms.Last == 0:
-		return terms, errcode.Refuse("", "give the first day and the last")
+		return selection, errcode.Refuse("", "%s", err)
+	case selection.First == 0 || selection.Last == 0:
+		return selection, errcode.Refuse("", "give the first day and the last")
 	}
-	return terms, nil
+	return selection, nil
 }
 
 // Preview offers to re-price a period and, once one is chosen, shows what that would post.
@@ -48,15 +48,15 @@ func (p Pages) Preview(w http.ResponseWriter, r *http.Request) { p.drawRepricing
 
 // Reprice posts the corrections that were previewed.
 func (p Pages) Reprice(w http.ResponseWriter, r *http.Request) {
-	terms, err := termsOf(r)
+	selection, err := selectionOf(r)
 	if err == nil {
-		err = p.Repricings.Post(r.Context(), adminOf(r), terms, r.PostForm.Get("mark"), r.PostForm.Get("reason"))
+		err = p.Repricings.Post(r.Context(), adminOf(r), selection, r.PostForm.Get("mark"), r.PostForm.Get("reason"))
 	}
 	if err != nil {
 		p.drawRepricing(w, r, err)
 		return
 	}
-	ui.Done(w, r, link.Reprice(terms.Site), "The corrections are posted. They stand on each project's statement.")
+	ui.Done(w, r, link.Reprice(selection.Site), "The corrections are posted. They stand on each project's statement.")
 }
 
 // drawRepricing shows a fresh preview, under the reason why the last could not be posted if there is one.
@@ -90,10 +90,10 @@ func (p Pages) loadRepricing(r *http.Request, inForce catalog.Revision, v *repri
 	if err != nil || !r.Form.Has("revision") {
 		return err
 	}
-	if v.terms, err = termsOf(r); err != nil {
+	if v.selection, err = selectionOf(r); err != nil {
 		return err
 	}
-	preview, err := p.Repricings.Preview(r.Context(), adminOf(r), v.terms)
+	preview, err := p.Repricings.Preview(r.Context(), adminOf(r), v.selection)
 	if err == nil {
 		v.preview = &preview
 	}

@@ -11,7 +11,8 @@ import (
 
 // collector is done only while the latest try at each server's listings and accounting has worked.
 func (p Page) collector(ctx context.Context, s *site.Site) (task, error) {
-	t, view := task{title: "Collector"}, p.Cluster.View(s)
+	t := task{title: "Collector"}
+	view := p.Cluster.View(s)
 	if !view.Collected() {
 		t.state = "None has reported, so there are no live queues and nothing counts as committed. Run “portal collect” beside the scheduler, with a service token."
 		t.action, t.address = "Make its token", link.ServiceTokens

@@ -13,22 +13,22 @@ import (
 	"gpuportal/web/form"
 )
 
-// typedTerms are the reason and the time of a publication, as they were typed.
-type typedTerms struct {
+// publicationForm holds the reason and the time of a publication, as they were typed.
+type publicationForm struct {
 	reason, from string
 	// base is the revision that was in force when the page was drawn.
 	base  int
 	fault form.Faults
 }
 
-func termsOf(r *http.Request) typedTerms {
-	return typedTerms{reason: r.PostForm.Get("reason"), from: r.PostForm.Get("from"), base: int(form.ID(r.PostForm.Get("base")))}
+func publicationFormOf(r *http.Request) publicationForm {
+	return publicationForm{reason: r.PostForm.Get("reason"), from: r.PostForm.Get("from"), base: int(form.ID(r.PostForm.Get("base")))}
 }
 
 // localLayout is what a browser's date and time field sends.
 const localLayout = "2006-01-02T15:04"
 
-func (t typedTerms) read(s *site.Site) (policy.Publication, error) {
+func (t publicationForm) read(s *site.Site) (policy.Publication, error) {
 	if t.from == "" {
 		return policy.Publication{Reason: t.reason, Base: t.base}, nil
 	}

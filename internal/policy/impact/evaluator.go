@@ -16,31 +16,31 @@ import (
 	"gpuportal/internal/usage/review"
 )
 
-// mostRemembered bounds a judge's memory on a cluster where few requests are alike.
-const mostRemembered = 50_000
+// mostCached bounds an evaluator's memory on a cluster where few requests are alike.
+const mostCached = 50_000
 
-// judge weighs jobs under two descriptions of a site, and estimates each distinct request once.
-type judge struct {
+// evaluator evaluates jobs under two descriptions of a site, and estimates each distinct request once.
+type evaluator struct {
 	now, draft *site.Site
 	// past leads to now from the names in older jobs, and renames from now to draft. A job is judged as if it had followed both.
 	past, renames revise.Renames
 	at            time.Time
 	// byProject says that some queue is not open to all, so that a job's project can matter.
-	byProject  bool
-	shapes     map[shapeKey]*shape
-	remembered int
+	byProject bool
+	requests  map[requestKey]*cachedRequest
+	cached    int
 }
 
-// shape is a request but for its time limit, which varies most, so that it is read only once.
-type shape struct {
+// cachedRequest is a request but for its time limit, which varies most, so that it is read only once.
+type cachedRequest struct {
 	request  job.Request
 	held     bool
 	named    revise.Renames
 	refusals map[time.Duration][]Violation
 }
 
-// shapeKey holds all that a shape is made from.
-type shapeKey struct {
+// requestKey holds all that a cachedRequest is made from.
+type requestKey struct {
 	server, queue, qos, project, model string
 	selected, place, constraint        string
 	neverStarted                       bool
@@ -61,59 +61,61 @@ func keyOf(a job.Allotment) allotmentKey {
 	return key
 }
 
-func (st *Store) newJudge(d policy.Draft, at time.Time) *judge {
+func (st *Store) newEvaluator(d policy.Draft, at time.Time) *evaluator {
 	reserved := func(q site.Queue) bool { return len(q.Projects) > 0 }
-	return &judge{
-		now: d.Base.Site, draft: d.Site, at: at, shapes: map[shapeKey]*shape{},
+	return &evaluator{
+		now: d.Base.Site, draft: d.Site, at: at, requests: map[requestKey]*cachedRequest{},
 		past: st.sites.History(d.Site.ID).RenamesUpTo(d.Base.Number), renames: revise.FindRenames(d.Base.Site, d.Site),
 		byProject: slices.ContainsFunc(d.Base.Site.Queues, reserved) || slices.ContainsFunc(d.Site.Queues, reserved),
 	}
 }
 
 // inTodaysNames returns a run as the revision in force would have recorded it.
-func (j *judge) inTodaysNames(run usage.Run) usage.Run {
-	run.Facts, run.Model = j.past.Run(j.now, run.Facts), j.past.Name(j.now, revise.Models, run.Model)
+func (e *evaluator) inTodaysNames(run usage.Run) usage.Run {
+	run.Facts = e.past.Run(e.now, run.Facts)
+	run.Model = e.past.Name(e.now, revise.Models, run.Model)
 	return run
 }
 
-// drawn prices a run, which draws nothing at any rate if a block has paid for it.
-func drawn(s *site.Site, run *usage.Run) usage.Charge {
+// chargeOf prices a run, which draws nothing at any rate if a block has paid for it.
+func chargeOf(s *site.Site, run *usage.Run) usage.Charge {
 	priced := usage.Run{Prepaid: run.Prepaid}
 	priced.Charge, _ = usage.Price(s, &run.Facts)
 	priced.Amount = priced.Drawn()
 	return priced.Charge
 }
 
-// weigh takes what the run draws under the revision in force.
-func (j *judge) weigh(run *usage.Run, now usage.Charge) Verdict {
+// evaluate takes what the run draws under the revision in force.
+func (e *evaluator) evaluate(run *usage.Run, now usage.Charge) Verdict {
 	f := &run.Facts
-	v := j.weighRequest(run)
+	v := e.evaluateRequest(run)
 	v.Within = v.Refusals != nil && f.EndState == job.Completed &&
 		!slices.ContainsFunc(v.Refusals, func(r Violation) bool { return r.Longest == 0 || f.Duration() > r.Longest })
-	renamed := usage.Run{Prepaid: run.Prepaid, Facts: j.renames.Run(j.draft, *f)}
-	v.Now, v.Draft = now, drawn(j.draft, &renamed)
+	renamed := usage.Run{Prepaid: run.Prepaid, Facts: e.renames.Run(e.draft, *f)}
+	v.Now, v.Draft = now, chargeOf(e.draft, &renamed)
 	return v
 }
 
-func (j *judge) weighRequest(run *usage.Run) Verdict {
+func (e *evaluator) evaluateRequest(run *usage.Run) Verdict {
 	f := &run.Facts
-	key := shapeKey{
+	key := requestKey{
 		server: f.Server, queue: f.Queue, qos: f.QoS, model: run.Model, selected: f.Select, place: f.Place, constraint: f.Constraint,
 		neverStarted: f.NeverStarted, asked: keyOf(f.Asked), assigned: keyOf(f.Assigned),
 	}
-	if j.byProject {
+	if e.byProject {
 		key.project = run.Project
 	}
-	if j.remembered >= mostRemembered {
-		clear(j.shapes)
-		j.remembered = 0
+	if e.cached >= mostCached {
+		clear(e.requests)
+		e.cached = 0
 	}
-	s := j.shapes[key]
+	s := e.requests[key]
 	if s == nil {
-		s = &shape{refusals: map[time.Duration][]Violation{}}
-		s.request, s.held = run.Request(j.now)
-		s.named = j.renames.NamedBy(j.draft, s.request)
-		j.shapes[key], j.remembered = s, j.remembered+1
+		s = &cachedRequest{refusals: map[time.Duration][]Violation{}}
+		s.request, s.held = run.Request(e.now)
+		s.named = e.renames.NamedBy(e.draft, s.request)
+		e.requests[key] = s
+		e.cached++
 	}
 	if !s.held {
 		return Verdict{Unread: true}
@@ -122,15 +124,16 @@ func (j *judge) weighRequest(run *usage.Run) Verdict {
 	refusals, known := s.refusals[walltime]
 	if !known {
 		s.request.Walltime = job.Some(walltime)
-		refusals = j.refusals(s.request)
-		s.refusals[walltime], j.remembered = refusals, j.remembered+1
+		refusals = e.refusals(s.request)
+		s.refusals[walltime] = refusals
+		e.cached++
 	}
 	return Verdict{Refusals: refusals, Named: s.named}
 }
 
-// refusals weighs a request that was read back from a scheduler.
-func (j *judge) refusals(r job.Request) []Violation {
-	draft := estimate.Unpriced(j.draft, j.renames.Request(j.draft, r), j.at)
+// refusals evaluates a request that was read back from a scheduler.
+func (e *evaluator) refusals(r job.Request) []Violation {
+	draft := estimate.Unpriced(e.draft, e.renames.Request(e.draft, r), e.at)
 	// A scheduler keeps what a job asked for and not the options that it used, apart from those that name hardware.
 	draft.Findings = slices.DeleteFunc(draft.Findings, func(f estimate.Finding) bool {
 		return (f.Code == job.CodeMissingOption || f.Code == job.CodeForbiddenOption) && f.Field != job.FieldHardware
@@ -138,7 +141,7 @@ func (j *judge) refusals(r job.Request) []Violation {
 	if draft.OK() {
 		return nil
 	}
-	return newRefusals(new(estimate.Unpriced(j.now, r, j.at)), &draft)
+	return newRefusals(new(estimate.Unpriced(e.now, r, e.at)), &draft)
 }
 
 // newRefusals returns the errors of a kind that only the draft finds, each rule once.

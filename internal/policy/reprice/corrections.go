@@ -13,8 +13,8 @@ import (
 	"gpuportal/internal/usage"
 )
 
-// surveyor adds up a preview, run by run.
-type surveyor struct {
+// previewBuilder adds up a preview, run by run.
+type previewBuilder struct {
 	Preview
 	site *site.Site
 	// renames lead to the site from the names in older runs.
@@ -56,7 +56,7 @@ func latestCorrections(ctx context.Context, q *db.Queries, runs []usage.Run) (ma
 	return corrected, nil
 }
 
-func (s *surveyor) correct(runs []usage.Run, corrected map[int64]correction) []db.CopyRunCorrectionsParams {
+func (s *previewBuilder) correct(runs []usage.Run, corrected map[int64]correction) []db.CopyRunCorrectionsParams {
 	var corrections []db.CopyRunCorrectionsParams
 	s.Runs += len(runs)
 	for i := range runs {
@@ -81,12 +81,12 @@ func (s *surveyor) correct(runs []usage.Run, corrected map[int64]correction) []d
 }
 
 // next counts what a run's new price changes, and returns the correction that follows its last.
-func (s *surveyor) next(run *usage.Run, last correction) (next correction, changed bool) {
+func (s *previewBuilder) next(run *usage.Run, last correction) (next correction, changed bool) {
 	award, old := s.calendar.Funding(run), last.Charge
 	if award == nil || award.Period.ID != last.period {
 		// Its award bears only its first charge, and one that it has left gives its correction back.
 		old = run.Charge
-		if !alike(last.Charge, old) {
+		if !sameCharge(last.Charge, old) {
 			if left := s.calendar.Award(last.period); left != nil {
 				s.count(left, last.Charge, old)
 				next, changed = correction{old, last.period}, true
@@ -94,36 +94,38 @@ func (s *surveyor) next(run *usage.Run, last correction) (next correction, chang
 		}
 	}
 	// A run in a block draws nothing at any rate, so it can only lose a correction from before the block was recorded.
-	anew := run.Charge
+	repriced := run.Charge
 	if !run.Prepaid {
-		anew, _ = usage.Price(s.site, new(s.renames.Run(s.site, run.Facts)))
+		repriced, _ = usage.Price(s.site, new(s.renames.Run(s.site, run.Facts)))
 	}
 	switch {
-	case !anew.Priced():
+	case !repriced.Priced():
 		s.Unpriceable++
-	case alike(anew, old):
+	case sameCharge(repriced, old):
 	case award == nil:
 		s.Unfunded++
 	default:
-		s.count(award, old, anew)
-		return correction{anew, award.Period.ID}, true
+		s.count(award, old, repriced)
+		return correction{repriced, award.Period.ID}, true
 	}
 	return next, changed
 }
 
-func alike(a, b usage.Charge) bool {
+func sameCharge(a, b usage.Charge) bool {
 	return a.Amount.Equal(b.Amount) && (a.Unit == b.Unit || a.Amount.IsZero())
 }
 
-func (s *surveyor) count(award *allocation.Award, old, anew usage.Charge) {
-	from, to := s.line(award, old.Unit), s.line(award, anew.Unit)
-	from.Charged, to.Repriced = from.Charged.Add(old.Amount), to.Repriced.Add(anew.Amount)
-	if from.Runs++; to != from {
+func (s *previewBuilder) count(award *allocation.Award, old, repriced usage.Charge) {
+	from, to := s.line(award, old.Unit), s.line(award, repriced.Unit)
+	from.Charged = from.Charged.Add(old.Amount)
+	to.Repriced = to.Repriced.Add(repriced.Amount)
+	from.Runs++
+	if to != from {
 		to.Runs++
 	}
 }
 
-func (s *surveyor) line(award *allocation.Award, unit string) *Line {
+func (s *previewBuilder) line(award *allocation.Award, unit string) *Line {
 	key := lineKey{award.Period.ID, unit}
 	if s.lines[key] == nil {
 		s.lines[key] = &Line{Award: *award, Unit: unit}

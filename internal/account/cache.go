@@ -21,66 +21,69 @@ const (
 
 const (
 	// The database announces each revocation. This bounds the harm if a notice cannot get through.
-	rememberFor = time.Minute
+	cacheLife = time.Minute
 	// A database that does not answer in time is left alone for a while, so that it does not slow every page.
-	patience   = time.Second
-	leaveAlone = 5 * time.Second
+	lookupTimeout = time.Second
+	retryAfter    = 5 * time.Second
 )
 
-var errDatabaseAway = errors.New("the database did not answer a moment ago")
+var errDatabaseDown = errors.New("the database did not answer a moment ago")
 
-type memory struct {
-	sessions remembered[Session]
-	tokens   remembered[Token]
+type caches struct {
+	sessions secretCache[Session]
+	tokens   secretCache[Token]
 }
 
-func (m *memory) forget() {
-	m.sessions.forget()
-	m.tokens.forget()
+func (m *caches) clear() {
+	m.sessions.clear()
+	m.tokens.clear()
 }
 
 // Watch makes this server forget what it remembers whenever any server or command revokes something, until ctx ends.
-func (s *Store) Watch(ctx context.Context) { s.database.Listen(ctx, "access_changed", s.memory.forget) }
+func (s *Store) Watch(ctx context.Context) { s.database.Listen(ctx, "access_changed", s.caches.clear) }
 
-// remembered holds only what the database has vouched for, so made-up secrets cannot fill it.
-type remembered[T any] struct {
-	mu        sync.Mutex
-	bySecret  map[string]recollection[T]
-	era       int
-	awayUntil time.Time
+// secretCache holds only what the database has vouched for, so made-up secrets cannot fill it.
+type secretCache[T any] struct {
+	mu       sync.Mutex
+	bySecret map[string]cacheEntry[T]
+	// generation rises each time that the cache is cleared.
+	generation int
+	downUntil  time.Time
 }
 
-type recollection[T any] struct {
+type cacheEntry[T any] struct {
 	value             T
 	readAt, expiresAt time.Time
 }
 
-func (m *remembered[T]) forget() {
+func (m *secretCache[T]) clear() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.bySecret = nil
-	m.era++
+	m.generation++
 }
 
-func (m *remembered[T]) recall(ctx context.Context, secret string, freshness Freshness, now time.Time,
+func (m *secretCache[T]) get(ctx context.Context, secret string, freshness Freshness, now time.Time,
 	read func(context.Context) (value T, expiresAt time.Time, err error),
 ) (T, error) {
 	m.mu.Lock()
-	old, era, away := m.bySecret[secret], m.era, now.Before(m.awayUntil)
+	old := m.bySecret[secret]
+	generation := m.generation
+	down := now.Before(m.downUntil)
 	m.mu.Unlock()
 
 	var none T
 	usable := freshness == Remembered && now.Before(old.expiresAt)
-	if usable && (away || now.Sub(old.readAt) < rememberFor) {
+	if usable && (down || now.Sub(old.readAt) < cacheLife) {
 		return old.value, nil
 	}
 	if freshness == Remembered {
-		if away {
-			return none, errDatabaseAway
+		if down {
+			return none, errDatabaseDown
 		}
 		// A keystroke that cancels its request must not pass for a failure of the database.
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), patience)
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)
 		defer cancel()
 	}
 	value, expiresAt, err := read(ctx)
@@ -89,20 +92,20 @@ func (m *remembered[T]) recall(ctx context.Context, secret string, freshness Fre
 	defer m.mu.Unlock()
 	switch {
 	case err == nil:
-		m.awayUntil = time.Time{}
+		m.downUntil = time.Time{}
 		// What was read before a revocation must not be remembered after it.
-		if era == m.era {
+		if generation == m.generation {
 			if m.bySecret == nil {
-				m.bySecret = map[string]recollection[T]{}
+				m.bySecret = map[string]cacheEntry[T]{}
 			}
-			m.bySecret[secret] = recollection[T]{value, now, expiresAt}
+			m.bySecret[secret] = cacheEntry[T]{value, now, expiresAt}
 		}
 		return value, nil
 	case errors.Is(err, errcode.ErrNotFound):
 		delete(m.bySecret, secret)
 	case freshness == Remembered:
-		m.awayUntil = now.Add(leaveAlone)
-		if usable && era == m.era {
+		m.downUntil = now.Add(retryAfter)
+		if usable && generation == m.generation {
 			return old.value, nil
 		}
 	}
