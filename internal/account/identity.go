@@ -97,13 +97,10 @@ func (s *Store) findInvited(ctx context.Context, id Identity) (*Person, error) {
 		return nil, err
 	}
 	for _, siteID := range slices.Sorted(maps.Keys(id.SchedulerUsers)) {
-		p, err := s.BySchedulerUser(ctx, siteID, id.SchedulerUsers[siteID])
-		switch {
-		case errors.Is(err, errcode.ErrNotFound):
-		case err != nil:
-			return nil, err
-		case p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && p.Can() == Rights{}:
-			return p, nil
+		p, err := orNobody(s.BySchedulerUser(ctx, siteID, id.SchedulerUsers[siteID]))
+		unused := p != nil && p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && p.Can() == Rights{}
+		if err != nil || unused {
+			return p, err
 		}
 	}
 	return nil, errcode.ErrNotFound

@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"gpuportal/internal/audit"
@@ -35,6 +36,14 @@ func (s *Store) BySchedulerUser(ctx context.Context, siteID, userName string) (*
 		return nil, errcode.ErrNotFound
 	}
 	return found(s.q.PersonBySchedulerUser(ctx, db.PersonBySchedulerUserParams{SiteID: siteID, UserName: userName}))
+}
+
+// orNobody turns the ErrNotFound of a look-up into a nil person, for a caller to whom that is no fault.
+func orNobody(p *Person, err error) (*Person, error) {
+	if errors.Is(err, errcode.ErrNotFound) {
+		return nil, nil
+	}
+	return p, err
 }
 
 func found(row db.PersonDetail, err error) (*Person, error) {

@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"errors"
 	"net/netip"
 	"strings"
 	"unicode/utf8"
@@ -68,12 +67,9 @@ var errDisabled = errcode.Forbid("this account is disabled; ask an admin of the 
 
 // findForThrottle also returns the name to count attempts under. An unknown one gives no person, and is counted alike.
 func (s *Store) findForThrottle(ctx context.Context, loginOrEmail string) (*Person, string, error) {
-	p, err := s.Find(ctx, loginOrEmail)
-	if errors.Is(err, errcode.ErrNotFound) {
-		return nil, foldLogin(loginOrEmail), nil
-	}
-	if err != nil {
-		return nil, "", err
+	p, err := orNobody(s.Find(ctx, loginOrEmail))
+	if p == nil {
+		return nil, foldLogin(loginOrEmail), err
 	}
 	return p, p.Login, nil
 }

@@ -3,7 +3,6 @@ package account
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"gpuportal/internal/audit"
@@ -20,13 +19,11 @@ func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, 
 		return nil, err
 	}
 	err = s.change(ctx, func(s *Store) error {
-		holder, err := s.Find(ctx, d.Login)
-		if err == nil {
+		holder, err := orNobody(s.Find(ctx, d.Login))
+		if holder != nil {
 			return errcode.Refuse("login", "the login %s is taken by %s", d.Login, holder.Name)
-		} else if !errors.Is(err, errcode.ErrNotFound) {
-			return err
 		}
-		if err := s.checkEmailIsFree(ctx, d.Email, 0); err != nil {
+		if err := cmp.Or(err, s.checkEmailIsFree(ctx, d.Email, 0)); err != nil {
 			return err
 		}
 		id, err := s.q.InsertPerson(ctx, db.InsertPersonParams{Login: d.Login, Name: d.Name, Email: d.Email, AddedBy: by.ID, AddedAt: s.now()})
@@ -42,16 +39,11 @@ func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, 
 }
 
 func (s *Store) checkEmailIsFree(ctx context.Context, email string, exceptFor int64) error {
-	holder, err := s.Find(ctx, email)
-	switch {
-	case errors.Is(err, errcode.ErrNotFound):
-		return nil
-	case err != nil:
-		return err
-	case holder.ID != exceptFor:
+	holder, err := orNobody(s.Find(ctx, email))
+	if holder != nil && holder.ID != exceptFor {
 		return errcode.Refuse("email", "the address %s belongs to %s", email, holder.Login)
 	}
-	return nil
+	return err
 }
 
 // SetDetails changes a person's name and e-mail address.

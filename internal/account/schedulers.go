@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -50,13 +49,9 @@ func (s *Store) checkSchedulerUser(ctx context.Context, siteID, userName string)
 	if strings.ContainsFunc(userName, unicode.IsSpace) {
 		return errcode.Refuse(field, "the user name %s has a space in it", job.Quote(userName))
 	}
-	holder, err := s.BySchedulerUser(ctx, siteID, userName)
-	switch {
-	case errors.Is(err, errcode.ErrNotFound):
-		return nil
-	case err != nil:
-		return err
-	default:
+	holder, err := orNobody(s.BySchedulerUser(ctx, siteID, userName))
+	if holder != nil {
 		return errcode.Refuse(field, "the user name %s at %s belongs to %s", userName, siteID, holder.Login)
 	}
+	return err
 }

@@ -20,7 +20,7 @@ import (
 	"gpuportal/internal/site/sitefile"
 )
 
-// Store is safe for concurrent use, by any number of processes. Every method takes who is asking, and goes through Authorize.
+// Store is safe for concurrent use, by any number of processes. Every method takes who is asking, and checks their rights.
 // Bad input gets an errcode.Error, and a site or revision that does not exist gets errcode.ErrNotFound.
 type Store struct {
 	database *postgres.DB

@@ -162,12 +162,11 @@ func (a stored) compared(ctx context.Context, in *diffInput) (base, next catalog
 	if next, err = a.numbered(ctx, in.OfRevision); err != nil {
 		return base, next, err
 	}
-	if in.Base != 0 {
-		base, err = a.numbered(ctx, OfRevision{in.AtSite, in.Base})
-		return base, next, err
+	if in.Base == 0 {
+		return policy.Before(a.Catalog.History(in.Site), next.Number), next, nil
 	}
-	history, err := a.history(ctx, in.Site)
-	return policy.Before(history, next.Number), next, err
+	base, err = a.numbered(ctx, OfRevision{in.AtSite, in.Base})
+	return base, next, err
 }
 
 func (a stored) getDiff(ctx context.Context, in *diffInput) (diff, error) {

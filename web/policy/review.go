@@ -23,10 +23,10 @@ import (
 	"gpuportal/web/ui"
 )
 
-// review is a draft as its admin weighs it.
+// review is a draft as its admin sees it before publishing.
 type review struct {
 	policy.Draft
-	// problems keep it from being published. inherited ones are in the revision in force too, and do not.
+	// problems keep it from being published. The inherited ones do not, since the revision in force has them too.
 	problems, inherited site.FieldErrors
 	// clash is nil unless the scheduled revision stands in the way of publishing.
 	clash *catalog.ClashError

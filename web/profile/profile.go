@@ -2,6 +2,7 @@
 package profile
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/a-h/templ"
@@ -18,20 +19,17 @@ import (
 type Pages struct{ Accounts *account.Store }
 
 // Show draws the account.
-func (h Pages) Show(w http.ResponseWriter, r *http.Request) {
-	if page, ok := h.load(w, r); ok {
-		ui.Render(w, r, http.StatusOK, page(form.Faults{}))
-	}
-}
+func (h Pages) Show(w http.ResponseWriter, r *http.Request) { h.show(w, r, nil) }
 
-func (h Pages) load(w http.ResponseWriter, r *http.Request) (func(form.Faults) templ.Component, bool) {
+// show draws the account, with why a change of password was refused if one was.
+func (h Pages) show(w http.ResponseWriter, r *http.Request, refusal error) {
 	visit := ui.VisitOf(r.Context())
 	sessions, err := h.Accounts.Sessions(r.Context(), visit.Person)
-	if err != nil {
-		ui.Fail(w, r, err)
-		return nil, false
+	if err := cmp.Or(err, refusal); err != nil {
+		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return page(visit, sessions, fault) })
+		return
 	}
-	return func(fault form.Faults) templ.Component { return page(visit, sessions, fault) }, true
+	ui.Render(w, r, http.StatusOK, page(visit, sessions, form.Faults{}))
 }
 
 // ChangePassword also renews this session, and ends the others.
@@ -43,8 +41,8 @@ func (h Pages) ChangePassword(w http.ResponseWriter, r *http.Request) {
 	}
 	if err == nil {
 		ui.Done(w, r, link.Profile, "Your password is changed, and you are signed out everywhere else.")
-	} else if page, ok := h.load(w, r); ok {
-		form.Refused(w, r, err, page)
+	} else {
+		h.show(w, r, err)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 // mostCached bounds an evaluator's memory on a cluster where few requests are alike.
 const mostCached = 50_000
 
-// evaluator evaluates jobs under two descriptions of a site, and estimates each distinct request once.
+// evaluator checks and prices jobs under two descriptions of a site, and estimates each distinct request once.
 type evaluator struct {
 	now, draft *site.Site
 	// past leads to now from the names in older jobs, and renames from now to draft. A job is judged as if it had followed both.

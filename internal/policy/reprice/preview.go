@@ -84,7 +84,7 @@ func (st *Store) Preview(ctx context.Context, who *account.Person, selection Sel
 }
 
 // computePreview prices the runs anew, and hands their corrections to keep a page at a time.
-// earlier counts the site's re-pricings so far, so that the same corrections get a new ETag after another has been posted.
+// earlier counts the site's re-pricings so far, and goes into the ETag, which is therefore never posted twice.
 func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
 	history := st.sites.History(selection.Site)
 	revision, found := history.Numbered(selection.Revision)
