@@ -60,7 +60,7 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	if f.site.name == "" {
 		return fmt.Errorf("--site is required: %s", siteChoices())
 	}
-	debug.SetGCPercent(400) // Start-up leaves the heap just short of a collection, which one estimate does not need.
+	debug.SetGCPercent(gcPercent) // Start-up leaves the heap close to a collection, which one estimate does not need.
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, f.query.Args = args[:dash], args[dash:]
 	}

@@ -10,7 +10,6 @@ import (
 )
 
 var (
-	variableUse = regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::?[-=]([\w.:,-]+))?\})`)
 	otherOption = regexp.MustCompile(`\s-.*\s-|,`)
 )
 
@@ -60,6 +59,7 @@ func assignedValues(script string) map[string]string {
 
 // writeOut returns the edits that put its value in the place of each variable on a line, if all are known.
 func writeOut(line directive.Line, values map[string]string) (edits []job.Edit, written []string) {
+	variableUse := regexp.MustCompile(`\$(?:(\w+)|\{(\w+)(?::?[-=]([\w.:,-]+))?\})`)
 	start := line.Span.Start
 	for _, use := range variableUse.FindAllStringSubmatch(line.Text, -1) {
 		value, assigned := values[use[1]+use[2]]

@@ -28,14 +28,13 @@ type Program struct {
 	at []int
 }
 
-// No parser reads csh. Its simple commands are bash's, so the lines that only csh has are blanked out.
-var cshOnly = regexp.MustCompile(`(?m)^[ \t]*(?:if *\(.*\)(?: *then\b)?|(?:@|(?:foreach|while|else|endif|end|switch|case|default|breaksw|endsw|set)\b).*$)`)
-
 // ReadWork reads the command of a launch.
 func ReadWork(launch job.Launch) Work {
 	work := Work{Code: strings.TrimSpace(lineEnds.Replace(launch.Command))}
 	code := work.Code
 	if launch.Shell == job.Csh {
+		// No parser reads csh. Its simple commands are bash's, so the lines that only csh has are blanked out.
+		cshOnly := regexp.MustCompile(`(?m)^[ \t]*(?:if *\(.*\)(?: *then\b)?|(?:@|(?:foreach|while|else|endif|end|switch|case|default|breaksw|endsw|set)\b).*$)`)
 		code = cshOnly.ReplaceAllStringFunc(code, func(line string) string { return strings.Repeat(" ", len(line)) })
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(code), "")

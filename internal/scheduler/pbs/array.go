@@ -15,9 +15,7 @@ import (
 const defaultMaxArraySize = 10_000
 
 var (
-	arrayForm      = regexp.MustCompile(`^(\d+)-(\d+)(?::(\d+))?(?:%(\d+))?$`)
-	typedRange     = regexp.MustCompile(`\s*(?:[-–—−]|\.\.\.?|…|(?i:to))\s*`)
-	typedSeparator = regexp.MustCompile(`\s*([:%])\s*`)
+	arrayForm = regexp.MustCompile(`^(\d+)-(\d+)(?::(\d+))?(?:%(\d+))?$`)
 
 	errOverLimit = errors.New("over the portal's limit")
 )
@@ -28,6 +26,8 @@ func (Scheduler) ParseArray(text string) (job.Array, error) {
 	if text == "" {
 		return job.Array{}, nil
 	}
+	typedRange := regexp.MustCompile(`\s*(?:[-–—−]|\.\.\.?|…|(?i:to))\s*`)
+	typedSeparator := regexp.MustCompile(`\s*([:%])\s*`)
 	return parseArray(typedSeparator.ReplaceAllString(typedRange.ReplaceAllString(text, "-"), "$1"))
 }
 

@@ -1,7 +1,6 @@
 package pbs
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ func (r *reader) readWords(words []directive.Word) {
 		switch word := words[0]; {
 		case len(word.Text) > 1 && word.Text[0] == '-':
 			words = r.readFlags(word, words[1:])
-		case resourceItem.MatchString(word.Text):
+		case setsOneOf(word.Text, keySelect, keyPlace, keyWalltime, "nodes", "ncpus", "ngpus", "mem"):
 			r.report(job.Errorf(job.CodeStrayWord, "", "%s needs -l in front of it.", job.Quote(word.Text)).OnLine(word.Span.Line).
 				WithEdits("Add -l", directive.Replace(word.Span, "-l", word.Text)))
 			words = r.readValue(option{letter: 'l', span: word.Span, word: word, lead: []string{"-l"}}, words[1:])
@@ -47,7 +46,11 @@ func (r *reader) readWords(words []directive.Word) {
 	}
 }
 
-var resourceItem = regexp.MustCompile(`^(?i:select|place|walltime|nodes|ncpus|ngpus|mem)=`)
+// setsOneOf reports whether text is name=value for one of the names, in any case.
+func setsOneOf(text string, names ...string) bool {
+	name, _, assigns := strings.Cut(text, "=")
+	return assigns && containsFold(names, name)
+}
 
 // readFlags reads a word that starts with a dash, and returns the words that its value has not used up.
 func (r *reader) readFlags(word directive.Word, rest []directive.Word) []directive.Word {

@@ -73,13 +73,12 @@ func (r *reader) readBesideSelect() {
 	}
 }
 
-var hostName = regexp.MustCompile(`^[A-Za-z][\w.-]*$`)
-
 // readNodes reads COUNT_OR_HOST[:ppn=P][+…]. It also returns what PBS refuses and a select statement would put right.
 func (r *reader) readNodes(s setting) (chunks []job.Chunk, refused []job.Finding) {
 	if !r.withinLimits(s) {
 		return nil, nil
 	}
+	hostName := regexp.MustCompile(`^[A-Za-z][\w.-]*$`)
 	for _, term := range wholeValue(s).split("+") {
 		items := term.split(":")
 		chunk := job.Chunk{Count: 1, CPUs: job.Some(1)}

@@ -11,8 +11,6 @@ import (
 	"gpuportal/internal/scheduler/pbs/acctlog"
 )
 
-var daysInFront = regexp.MustCompile(`^(\d+):(\d+:\d+:\d+)$`)
-
 // Size reads a size as the server keeps it, in whole kilobytes. Past job.MaxSize it gives some larger size.
 func Size(text string) (job.Size, bool) {
 	size, ok := acctlog.Size(text)
@@ -101,6 +99,7 @@ func meantWalltime(text string) (time.Duration, bool) {
 	if len(text) > longest {
 		return 0, false
 	}
+	daysInFront := regexp.MustCompile(`^(\d+):(\d+:\d+:\d+)$`)
 	walltime, err := job.ParseDuration(daysInFront.ReplaceAllString(text, "$1-$2"))
 	return walltime, err == nil
 }

@@ -11,7 +11,6 @@ import (
 
 var (
 	sizeUnitWord = regexp.MustCompile(`^(?i:[kmgt]i?b?)($|[:,+])`)
-	jobWideItem  = regexp.MustCompile(`^(?i:select|place|walltime)=`)
 	namedItem    = regexp.MustCompile(`^\w+=`)
 	// A job-wide resource that was written as if it belonged to a chunk.
 	insideSelect = regexp.MustCompile(`(?i)\bselect=[^,\s]*?(:(?:walltime=\d+(?::\d+){0,2}|place=\w+(?::(?:free|pack|v?scatter|shared|exclhost|excl)\b)?))([^,\s]*)`)
@@ -53,7 +52,7 @@ func (o option) glue(before, next string, inSelect bool) (glue string, belongs b
 		return "", true
 	case '0' <= last && last <= '9' && sizeUnitWord.MatchString(next):
 		return "", true
-	case inSelect && !jobWideItem.MatchString(next):
+	case inSelect && !setsOneOf(next, keySelect, keyPlace, keyWalltime):
 		return ":", namedItem.MatchString(next)
 	}
 	return ",", namedItem.MatchString(next)

@@ -147,9 +147,8 @@ func formatGPUs(g job.GPUCount) string {
 }
 
 var (
-	gresForm    = regexp.MustCompile(`^(?:gres[:/])?([A-Za-z_][\w-]*)(?::([\w.+:-]+))?$`)
-	misspeltGPU = regexp.MustCompile(`^(?i:gpus?)$`)
-	errGres     = errors.New("gpu:COUNT or gpu:TYPE:COUNT")
+	gresForm = regexp.MustCompile(`^(?:gres[:/])?([A-Za-z_][\w-]*)(?::([\w.+:-]+))?$`)
+	errGres  = errors.New("gpu:COUNT or gpu:TYPE:COUNT")
 )
 
 // parseGres returns the GPUs of a --gres list, and the names of its other resources.
@@ -160,7 +159,7 @@ func parseGres(text string) (gpus []job.GPUCount, others []string, err error) {
 	for item := range strings.SplitSeq(text, ",") {
 		m := gresForm.FindStringSubmatch(item)
 		switch {
-		case m == nil, m[1] != "gpu" && misspeltGPU.MatchString(m[1]):
+		case m == nil, m[1] != "gpu" && (strings.EqualFold(m[1], "gpu") || strings.EqualFold(m[1], "gpus")):
 			return nil, nil, errGres
 		case m[1] != "gpu":
 			others = append(others, m[1])
