@@ -7,7 +7,7 @@ import (
 )
 
 // Limits are the bounds of a queue or QoS. Zero means no bound.
-// A new one needs a field here, its description below, and a rule in package estimate.
+// A new one needs a field here, its description below, and its rule in estimate/breach.go.
 type Limits struct {
 	MaxWalltime       time.Duration `yaml:"max_walltime,omitempty"`
 	MinNodes          int           `yaml:"min_nodes,omitempty"`

@@ -26,7 +26,7 @@ func (p FieldError) String() string {
 }
 
 // FieldErrors is all that is wrong with a site, in the order of its fields, with one problem at most for each.
-type FieldErrors []FieldError //nolint:errname // Callers use it as a list.
+type FieldErrors []FieldError
 
 // Error gives each problem a line of its own.
 func (p FieldErrors) Error() string {
