@@ -49,7 +49,7 @@ func TestOnlyAPIOrAdminSetsAlertsAndItIsRecorded(t *testing.T) {
 	c.ok(c.SetSettings(t.Context(), c.admin, c.project, Settings{Thresholds: []int{80}, ExpiryDays: 7}, "Too much mail"))
 	const want = "Set alerts to go out at 80% of the award and 7 days before the award ends " +
 		"(was: at 50%, 75%, 90% and 100% of the award, on a forecast shortfall and 30 days before the award ends)"
-	if e := must(c.projects.Changes(t.Context(), access.Operator(), c.project, 0)).Events[0]; e.Summary != want || e.Who.Name != "admin" || e.Reason != "Too much mail" {
+	if e := must(c.projects.Changes(t.Context(), access.Operator(), c.project, 0, 0)).Events[0]; e.Summary != want || e.Who.Name != "admin" || e.Reason != "Too much mail" {
 		t.Errorf("%s: %s", e.Who.Name, e.Summary)
 	}
 }

@@ -50,7 +50,7 @@ func TestAPreviewChangesNothingAndLoadingTwiceAddsNothing(t *testing.T) {
 	f.ok(errors.Join(together(3, func(int) error { return f.load(rows, plan) })...))
 	p := must(f.ByCode(ctx, access.Operator(), "cabeus", "s1"))
 	same(t, amount("749.5"), f.balance(p, today).Awarded)
-	same(t, 8, len(must(f.Changes(ctx, access.Operator(), p, 0)).Events))
+	same(t, 8, len(must(f.Changes(ctx, access.Operator(), p, 0, 0)).Events))
 
 	// What has happened since is not undone either.
 	f.ok(f.RemoveMember(ctx, admin, p, must(f.Members(ctx, access.Operator(), p))[1].ID, "gone"))

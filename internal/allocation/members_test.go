@@ -69,7 +69,7 @@ func TestAMembersStaysAreDatedAndTheirSpendRemains(t *testing.T) {
 	f.ok(f.RemoveMember(ctx, pi, p, id, "a second click"))
 	_, err := f.ByID(ctx, f.viewer(ann), p.ID)
 	notFound(t, err)
-	latest := must(f.Changes(ctx, access.Operator(), p, 0)).Events[0]
+	latest := must(f.Changes(ctx, access.Operator(), p, 0, 0)).Events[0]
 	same(t, []any{"Removed the member ann", "pi", "graduated", f.now}, []any{latest.Summary, latest.Who.Name, latest.Reason, latest.At})
 
 	f.now = f.now.Add(10 * 24 * time.Hour)

@@ -42,7 +42,7 @@ func TestAPostingThatCannotBeRightSaysWhyAndLeavesNoTrace(t *testing.T) {
 	must(f.Create(t.Context(), admin, allocation.Project{Site: "cirrus", Code: "abroad"}, "test"))
 	f.run("s1", "ann", "2027-02-01 12:00:00")
 	pi := f.join(p, "pi", access.PI)
-	before := must(f.Changes(t.Context(), access.Operator(), p, 0))
+	before := must(f.Changes(t.Context(), access.Operator(), p, 0, 0))
 
 	refused(t, f.post(p, period, allocation.Transfer, "90.536", "s2"), allocation.FieldAmount, "has 90.535 SBU left")
 	refused(t, f.post(p, period, allocation.Transfer, "1", "s1"), allocation.FieldTo, "not the code of another project")
@@ -65,7 +65,7 @@ func TestAPostingThatCannotBeRightSaysWhyAndLeavesNoTrace(t *testing.T) {
 	refused(t, err, allocation.FieldFirst, "overlap the period 1 Oct 2026 to 30 Sep 2027")
 
 	same(t, amount("100"), f.balance(p, today).Awarded)
-	same(t, before, must(f.Changes(t.Context(), access.Operator(), p, 0)))
+	same(t, before, must(f.Changes(t.Context(), access.Operator(), p, 0, 0)))
 }
 
 func together(n int, do func(i int) error) []error {

@@ -122,11 +122,12 @@ func (s *Store) record(ctx context.Context, by *account.Person, p Project, e aud
 }
 
 // Changes returns a page of a project's record, the newest first. Before is the Next of the page before, or zero.
-func (s *Store) Changes(ctx context.Context, v access.Viewer, p Project, before int64) (audit.Page, error) {
+// Most is the size of the page, or zero for the usual one.
+func (s *Store) Changes(ctx context.Context, v access.Viewer, p Project, before int64, most int) (audit.Page, error) {
 	if err := p.Rights(v).MustSeeAll(); err != nil {
 		return audit.Page{}, err
 	}
-	return audit.Read(ctx, s.database.Pool, audit.Filter{Project: p.ID, Before: before})
+	return audit.Read(ctx, s.database.Pool, audit.Filter{Project: p.ID, Before: before, Most: most})
 }
 
 // site returns a site that is known to exist.

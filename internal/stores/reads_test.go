@@ -65,7 +65,7 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 		"its days":     {func(v access.Viewer) string { return outcome(p.Ledger.SpendByDay(ctx, v, ofProject, "SBU")) }, insiders("7")},
 		"its members":  {func(v access.Viewer) string { return outcome(p.Projects.Members(ctx, v, project)) }, managers("4")},
 		"its entries":  {func(v access.Viewer) string { return outcome(p.Projects.Entries(ctx, v, project)) }, managers("3")},
-		"its history":  {func(v access.Viewer) string { return one(p.Projects.Changes(ctx, v, project, 0)) }, managers("1")},
+		"its history":  {func(v access.Viewer) string { return one(p.Projects.Changes(ctx, v, project, 0, 0)) }, managers("1")},
 		"its alerts":   {func(v access.Viewer) string { return one(p.Alerts.Settings(ctx, v, project)) }, managers("1")},
 		"its requests": {func(v access.Viewer) string {
 			return outcome(p.Projects.Requests(ctx, v, allocation.RequestFilter{Site: project.Site, Project: project.ID}))

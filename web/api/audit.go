@@ -51,30 +51,33 @@ func (a stored) addAudit() {
 }
 
 func (a stored) listEvents(ctx context.Context, in *auditInput) (auditEventList, error) {
-	var filter audit.Filter
+	filter := audit.Filter{Most: in.Limit}
 	if in.Site != "" {
 		if _, err := a.site(in.Site); err != nil {
 			return auditEventList{}, err
 		}
 		filter.Sites = []string{in.Site}
 	}
-	return a.events(ctx, caller(ctx), filter, in.Paging)
+	before, err := in.number()
+	if err != nil {
+		return auditEventList{}, err
+	}
+	filter.Before = before
+	page, err := a.Accounts.Changes(ctx, caller(ctx), filter)
+	return auditEventListOf(page), forbidNonAdmin(err)
 }
 
 func (a stored) listProjectEvents(ctx context.Context, in *projectListInput) (auditEventList, error) {
 	p, err := a.open(ctx, in.OfProject)
-	if err := cmp.Or(err, p.Rights(viewer(ctx)).MustSeeAll()); err != nil {
+	if err != nil {
 		return auditEventList{}, err
 	}
-	return a.events(ctx, account.Operator(), audit.Filter{Project: p.ID}, in.Paging)
+	before, badCursor := in.number()
+	page, err := a.Projects.Changes(ctx, viewer(ctx), p, before, in.Limit)
+	return auditEventListOf(page), cmp.Or(err, badCursor)
 }
 
-func (a stored) events(ctx context.Context, who *account.Person, filter audit.Filter, paging Paging) (list auditEventList, err error) {
-	filter.Most = paging.Limit
-	if filter.Before, err = paging.number(); err != nil {
-		return list, err
-	}
-	page, err := a.Accounts.Changes(ctx, who, filter)
+func auditEventListOf(page audit.Page) (list auditEventList) {
 	list.Events = each(page.Events, func(e audit.Event) auditEvent {
 		return auditEvent{
 			ID: e.ID, At: e.At.UTC(), By: e.Who.Name, Kind: e.Kind, Site: e.Site,
@@ -84,5 +87,5 @@ func (a stored) events(ctx context.Context, who *account.Person, filter audit.Fi
 	if page.Next != 0 {
 		list.Page = pageBefore(strconv.FormatInt(page.Next, 10))
 	}
-	return list, forbidNonAdmin(err)
+	return list
 }

@@ -16,7 +16,8 @@ func (p Pages) History(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	changes, err := p.Projects.Changes(r.Context(), ui.Viewer(r.Context()), current.Project, form.Of("", r.URL.Query()).ID(keyBefore))
+	before := form.Of("", r.URL.Query()).ID(keyBefore)
+	changes, err := p.Projects.Changes(r.Context(), ui.Viewer(r.Context()), current.Project, before, 0)
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, historyPage(entries, changes))
 	}
