@@ -32,11 +32,12 @@ func (h *header) readOverlong(fields []string, zone *time.Location) (*record.Ent
 		if extra == 0 {
 			e, err := row{h, h.rejoin(fields, taken)}.entry(zone)
 			tried++
-			if err != nil {
+			switch {
+			case err != nil:
 				firstErr = cmp.Or(firstErr, err)
-			} else if !found {
+			case !found:
 				chosen, found = e, true
-			} else if !sameRun(chosen, e) {
+			case !sameRun(chosen, e):
 				unclear = true
 			}
 			unclear = unclear || tried > maxReadings
