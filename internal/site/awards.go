@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 // Awards says how a site funds its projects.
@@ -33,7 +35,8 @@ func months() []Choice {
 // Units returns every unit that a project may hold at the site, each once, the site's own first.
 func (s *Site) Units() []string {
 	var units []string
-	for _, unit := range slices.Concat([]string{s.Unit}, keys(s.Rates, s.UnitOf), s.Awards.NeedsAward, s.Awards.NeedsBalance) {
+	priced := job.Each(s.Rates, func(r Rate) string { return s.UnitOf(&r) })
+	for _, unit := range slices.Concat([]string{s.Unit}, priced, s.Awards.NeedsAward, s.Awards.NeedsBalance) {
 		if !slices.Contains(units, unit) {
 			units = append(units, unit)
 		}

@@ -42,10 +42,7 @@ func (s *Site) Hardware() []Hardware {
 		}
 	}
 	for _, f := range s.Flavours {
-		h := Hardware{Name: f.Name, Title: f.Title, Module: f.Module, Constraint: f.Constraint}
-		for _, name := range f.Models {
-			h.Models = append(h.Models, s.Model(name))
-		}
+		h := Hardware{Name: f.Name, Title: f.Title, Models: job.Each(f.Models, s.Model), Module: f.Module, Constraint: f.Constraint}
 		all = append(all, s.toldApart(h))
 	}
 	return all

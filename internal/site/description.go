@@ -30,6 +30,8 @@ type Description struct {
 	spelling spelling
 	// Large lifts the ceiling on a count from job.MaxCount to that of 32 bits. Signed also lets it be negative.
 	Large, Signed bool
+	// namesakes lets items of a list share a name, or leaves that to a rule of its own.
+	namesakes bool
 	// places is how many decimal places an amount may have, if not job.ChargePlaces.
 	places uint8
 

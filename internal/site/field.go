@@ -67,16 +67,23 @@ func visit(f Field, yield func(Field) bool) bool {
 
 // ItemKeys returns what each item of a list is called in a path.
 func ItemKeys(list reflect.Value) []string {
-	keys := make([]string, list.Len())
-	taken := make(map[string]bool, list.Len())
-	for i := range keys {
-		key := itemName(list.Index(i))
+	keys := itemNames(list)
+	taken := make(map[string]bool, len(keys))
+	for i, key := range keys {
 		if key == "" || taken[key] || len(key) > 2*longestName+1 || !printable(key) {
 			key = "#" + strconv.Itoa(i+1)
 		}
 		keys[i], taken[key] = key, true
 	}
 	return keys
+}
+
+func itemNames(list reflect.Value) []string {
+	names := make([]string, list.Len())
+	for i := range names {
+		names[i] = itemName(list.Index(i))
+	}
+	return names
 }
 
 // itemName returns what a list item is called, or "" for a kind that has no names.

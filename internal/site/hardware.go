@@ -30,7 +30,7 @@ type Spec struct {
 }
 
 var specsField = Description{
-	Key: "specs", Label: "specifications", Help: "Facts that are only shown, such as the processor or the compute capability.",
+	Key: "specs", namesakes: true, Label: "specifications", Help: "Facts that are only shown, such as the processor or the compute capability.",
 	Fields: []Description{{Key: "name"}, {Key: "value"}}, Row: "{name}: {value}",
 }
 
@@ -83,7 +83,7 @@ var modelFields = []Description{
 		API: &APIField{Doc: "How many equal parts PBS divides a node into."},
 	},
 	{
-		Key: "labels", Only: PBS, Help: "Resources that a chunk can match, such as model or gpu_type.",
+		Key: "labels", namesakes: true, Only: PBS, Help: "Resources that a chunk can match, such as model or gpu_type.",
 		Fields: []Description{{Key: "name", spelling: nameSpelling}, {Key: "value", spelling: gpuSpelling}}, Row: "{name}={value}",
 	},
 	{

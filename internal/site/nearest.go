@@ -34,5 +34,5 @@ func hint(name string, known []string) string {
 	if len(known) == 0 || len(known) > few {
 		return ""
 	}
-	return "; it has " + job.List(keys(known, func(k *string) string { return job.Quote(*k) }), "and")
+	return "; it has " + job.List(job.Each(known, job.Quote), "and")
 }

@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"gpuportal/internal/job"
@@ -127,6 +128,18 @@ func (s *Site) Rate(queue, model string) *Rate {
 		}
 	}
 	return nil
+}
+
+// RatesOf returns each rate that prices a model in some queue that serves it, in the order of the queues.
+func (s *Site) RatesOf(m *Model) []*Rate {
+	var rates []*Rate
+	for _, q := range s.Queues {
+		rate := s.Rate(q.Name, m.Name)
+		if rate != nil && s.Serves(&q, m) && !slices.Contains(rates, rate) {
+			rates = append(rates, rate)
+		}
+	}
+	return rates
 }
 
 // UnitOf returns what a rate counts in.

@@ -3,6 +3,8 @@ package site
 import (
 	"iter"
 	"reflect"
+
+	"gpuportal/internal/job"
 )
 
 // Reference is a kind of name that a field may hold. Its value is what messages call the thing that is named.
@@ -25,13 +27,13 @@ func (s *Site) Names(kind Reference) []string {
 	case ToServer:
 		return s.ServerNames()
 	case ToGPUType:
-		return keys(s.GPUTypes, func(g *GPUType) string { return g.Name })
+		return job.Each(s.GPUTypes, func(g GPUType) string { return g.Name })
 	case ToModel:
-		return keys(s.Models, func(m *Model) string { return m.Name })
+		return job.Each(s.Models, func(m Model) string { return m.Name })
 	case ToQueue:
-		return keys(s.Queues, func(q *Queue) string { return q.Name })
+		return job.Each(s.Queues, func(q Queue) string { return q.Name })
 	case ToQoS:
-		return keys(s.QoS, func(q *QoS) string { return q.Name })
+		return job.Each(s.QoS, func(q QoS) string { return q.Name })
 	case ToUnit:
 		return s.Units()
 	case ToOption:
@@ -42,7 +44,7 @@ func (s *Site) Names(kind Reference) []string {
 
 // ServerNames lists the names of its servers.
 func (s *Site) ServerNames() []string {
-	return keys(s.Servers, func(v *Server) string { return v.Name })
+	return job.Each(s.Servers, func(v Server) string { return v.Name })
 }
 
 // Mentions returns every field that could hold a name of one kind.

@@ -4,6 +4,8 @@ package site
 import (
 	"slices"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 // Site is one revision of a centre's description. Once loaded it is never changed.
@@ -48,9 +50,9 @@ var siteFields = []Description{
 	{Key: "gpu_types", Fields: gpuTypeFields},
 	{Key: "models", Fields: modelFields},
 	{Key: "flavours", Fields: flavourFields},
-	{Key: "queues", Fields: queueFields},
+	{Key: "queues", Fields: queueFields, namesakes: true},
 	{Key: "qos", Only: Slurm, Fields: qosFields},
-	{Key: "rates", Fields: rateFields},
+	{Key: "rates", Fields: rateFields, namesakes: true},
 	{Key: "charging", Fields: chargingFields},
 	{Key: "awards", Fields: awardFields},
 	{Key: "reservations", Fields: reservationFields},
@@ -138,6 +140,11 @@ func (s *Site) ModelsOf(q *Queue) []*Model {
 		}
 	}
 	return models
+}
+
+// ModelNamesOf returns the names of ModelsOf.
+func (s *Site) ModelNamesOf(q *Queue) []string {
+	return job.Each(s.ModelsOf(q), func(m *Model) string { return m.Name })
 }
 
 // Local returns t on the site's clocks.

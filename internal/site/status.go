@@ -1,6 +1,7 @@
 package site
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -61,6 +62,17 @@ func (s Statuses) Within(keys ...string) Status {
 		}
 	}
 	return status
+}
+
+// SetStatus gives one status to a fact and to all its parts.
+func (s *Site) SetStatus(path Path, status Status) {
+	if s.Statuses == nil {
+		s.Statuses = Statuses{}
+	}
+	maps.DeleteFunc(s.Statuses, func(listed Path, _ Status) bool { return path.Covers(listed) })
+	if s.Statuses.At(path) != status {
+		s.Statuses[path] = status
+	}
 }
 
 // Weakest returns the status that is least to be trusted.

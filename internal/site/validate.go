@@ -2,6 +2,7 @@ package site
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -30,11 +31,7 @@ type FieldErrors []FieldError
 
 // Error gives each problem a line of its own.
 func (p FieldErrors) Error() string {
-	lines := make([]string, len(p))
-	for i, problem := range p {
-		lines[i] = problem.String()
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(job.Each(p, FieldError.String), "\n")
 }
 
 // Validate returns nothing for a site that is safe to store and to estimate with.
@@ -47,7 +44,6 @@ func Validate(s *Site) FieldErrors {
 	v.awards()
 	v.reservations()
 	v.rules()
-	v.software()
 	v.references()
 
 	var problems FieldErrors
@@ -82,24 +78,18 @@ func oneOf[T ~string](v *validator, value *T, allowed ...T) {
 }
 
 func notOneOf[T ~string](value T, allowed ...T) string {
-	return job.Quote(string(value)) + " is not " + job.List(keys(allowed, func(word *T) string { return string(*word) }), "or")
+	return job.Quote(string(value)) + " is not " + job.List(job.Each(allowed, func(word T) string { return string(word) }), "or")
 }
 
-// distinct reports each item whose key an earlier one has, and returns the keys.
-func distinct[T any](v *validator, items []T, key func(*T) string) []string {
-	all := keys(items, key)
-	for i, k := range all {
-		if k != "" && slices.Contains(all[:i], k) {
-			v.report(&items[i], "%s is listed twice", job.Quote(k))
+// distinct reports each item whose key an earlier one has.
+func distinct[T any](v *validator, items []T, key func(T) string) {
+	v.listedTwice(reflect.ValueOf(items), job.Each(items, key))
+}
+
+func (v *validator) listedTwice(list reflect.Value, keys []string) {
+	for i, key := range keys {
+		if key != "" && slices.Contains(keys[:i], key) {
+			v.report(list.Index(i).Addr().Interface(), "%s is listed twice", job.Quote(key))
 		}
 	}
-	return all
-}
-
-func keys[T any](items []T, key func(*T) string) []string {
-	all := make([]string, len(items))
-	for i := range items {
-		all[i] = key(&items[i])
-	}
-	return all
 }

@@ -3,7 +3,6 @@ package site
 import (
 	"path"
 	"regexp"
-	"slices"
 
 	"gpuportal/internal/job"
 )
@@ -20,14 +19,10 @@ var hostRange = regexp.MustCompile(`\[(\d{2,}-\d+\]|\d+-\d{2,}\]|[^\]]*,)`)
 
 func (v *validator) hardware() {
 	s := v.site
-	distinct(v, s.Servers, func(server *Server) string { return server.Name })
-	distinct(v, s.GPUTypes, func(g *GPUType) string { return g.Name })
-	models := distinct(v, s.Models, func(m *Model) string { return m.Name })
 	nodes, owners := 0, make(map[string]*Model)
 	for i := range s.Models {
 		m := &s.Models[i]
-		distinct(v, m.Labels, func(l *job.Label) string { return l.Name + "=" + l.Value })
-		distinct(v, m.GPUs, func(g *job.GPUCount) string { return g.Type })
+		distinct(v, m.Labels, func(l job.Label) string { return l.Name + "=" + l.Value })
 		v.node(m)
 		v.hosts(m, owners)
 		if m.Nodes <= job.MaxCount {
@@ -37,10 +32,9 @@ func (v *validator) hardware() {
 	if nodes > job.MaxCount {
 		v.report(&s.Models, "%s nodes in all is over the portal's limit of %s", job.Number(nodes), job.Number(job.MaxCount))
 	}
-	distinct(v, s.Flavours, func(f *Flavour) string { return f.Name })
 	for i := range s.Flavours {
 		f := &s.Flavours[i]
-		if slices.Contains(models, f.Name) {
+		if s.Model(f.Name) != nil {
 			v.report(&f.Name, "%s is already the name of a model", job.Quote(f.Name))
 		}
 	}

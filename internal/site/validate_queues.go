@@ -9,13 +9,12 @@ import (
 
 func (v *validator) queues() {
 	s := v.site
-	distinct(v, s.Queues, func(q *Queue) string {
+	distinct(v, s.Queues, func(q Queue) string {
 		if len(s.Servers) < 2 {
 			return q.Name
 		}
 		return q.Name + "@" + s.serverOf(q.Server)
 	})
-	distinct(v, s.QoS, func(q *QoS) string { return q.Name })
 	defaults := make(map[string]*Queue)
 	for i := range s.Queues {
 		q := &s.Queues[i]
@@ -95,7 +94,7 @@ func (v *validator) rates() {
 		if slices.ContainsFunc(s.Rates[:i], func(earlier Rate) bool { return earlier.Queue == r.Queue && earlier.Model == r.Model }) {
 			v.report(r, "an earlier rate has the same queue and model")
 		}
-		distinct(v, r.Terms, func(t *Term) string { return strings.TrimSpace(string(t.Resource) + " " + t.GPUType) })
+		distinct(v, r.Terms, func(t Term) string { return strings.TrimSpace(string(t.Resource) + " " + t.GPUType) })
 		for j := range r.Terms {
 			v.term(&r.Terms[j])
 		}

@@ -14,14 +14,12 @@ func (v *validator) reservations() {
 	if len(r.Offers) > mostOffers {
 		v.report(&r.Offers, "has %s entries, and the portal's limit is %d", job.Number(len(r.Offers)), mostOffers)
 	}
-	distinct(v, r.Offers, func(o *Offer) string { return o.Name })
 	for i := range r.Offers {
 		v.offer(&r.Offers[i])
 	}
 	if len(r.Offers) > 0 && len(r.Lengths) == 0 {
 		v.report(&r.Lengths, "needs at least one entry, to say how long the offers can be booked for")
 	}
-	distinct(v, r.Lengths, func(l *Length) string { return l.Name })
 	for i := range r.Lengths {
 		l := &r.Lengths[i]
 		v.atMost(&l.MaxDays, mostBlockDays)

@@ -34,12 +34,3 @@ func notBelowMinimum[T int | job.Size](v *validator, chunkDefault *T, minimum T)
 		v.report(chunkDefault, "%v is below a chunk's minimum, %v", *chunkDefault, minimum)
 	}
 }
-
-// software checks presets and notices.
-func (v *validator) software() {
-	distinct(v, v.site.Presets, func(p *Preset) string { return p.Name })
-	for _, p := range v.site.Presets {
-		distinct(v, p.Environment, func(e *Variable) string { return e.Name })
-	}
-	distinct(v, v.site.Notices, func(n *Notice) string { return n.Name })
-}

@@ -49,7 +49,7 @@ func pathHint(path Path, children map[Path][]string) string {
 	}
 	parent := wrong.Parent()
 	start := len(parent.Child(""))
-	siblings := keys(children[parent], func(sibling *string) string { return (*sibling)[start:] })
+	siblings := job.Each(children[parent], func(sibling string) string { return sibling[start:] })
 	if key, found := Nearest(string(wrong[start:]), siblings); found && key != string(wrong[start:]) {
 		return "; did you mean " + job.Quote(string(parent.Child(key)+path[len(wrong):])) + "?"
 	}

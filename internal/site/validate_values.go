@@ -86,9 +86,6 @@ func (v *validator) values() {
 			if *field < 0 || *field >= MinutesPerWeek {
 				v.report(field, "is not a time of the week")
 			}
-		case *[]string:
-			v.list(field, f)
-			distinct(v, *field, func(item *string) string { return *item })
 		default:
 			if f.Value.Kind() == reflect.Slice {
 				v.list(field, f)
@@ -115,7 +112,7 @@ func (v *validator) otherSchedulers(f Field) {
 
 // choice allows a scheduler that lacks the field only its first choice, which is what leaving it out means.
 func (v *validator) choice(field any, f Field) {
-	allowed := keys(f.Choices, func(c *Choice) string { return c.Value })
+	allowed := job.Each(f.Choices, func(c Choice) string { return c.Value })
 	if len(allowed) == 0 || f.Value.IsZero() {
 		return
 	}
@@ -185,6 +182,9 @@ func (v *validator) list(field any, f Field) {
 		v.report(field, "needs at least one entry")
 	case n > LongestList:
 		v.report(field, "has %s entries, and the portal's limit is %s", job.Number(n), job.Number(LongestList))
+	}
+	if !f.namesakes {
+		v.listedTwice(f.Value, itemNames(f.Value))
 	}
 }
 

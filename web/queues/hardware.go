@@ -55,21 +55,14 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 // rateSpecs gives each rate that prices the model, and what a whole node comes to under it.
 func rateSpecs(s *site.Site, m *site.Model) []spec {
 	var specs []spec
-	var seen []*site.Rate
-	for i := range s.Queues {
-		q := &s.Queues[i]
-		rate := s.Rate(q.Name, m.Name)
-		if rate == nil || !s.Serves(q, m) || slices.Contains(seen, rate) {
-			continue
-		}
-		seen = append(seen, rate)
+	for _, rate := range s.RatesOf(m) {
 		where, status := "", s.Statuses.Within("rates", rate.Key())
 		if rate.Queue != "" {
 			where = " in " + rate.Queue
 		}
 		specs = append(specs, spec{"Rate" + where, ui.Fact{Text: parts.RateWords(s, rate), Status: status}})
 		// The queue's factor is shown beside the queue.
-		if price, err := charge.NodePrice(s, site.Destination{Queue: &site.Queue{Name: q.Name}}, m); err == nil {
+		if price, err := charge.NodePrice(s, site.Destination{Queue: &site.Queue{Name: rate.Queue}}, m); err == nil {
 			status = site.Weakest(status, ui.CoresOf(s, m).Status, ui.GPUsOf(s, m).Status)
 			specs = append(specs, spec{"Whole node" + where, ui.Fact{Text: price.PerHour().RateIn(price.Unit) + " an hour", Status: status}})
 		}

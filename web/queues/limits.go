@@ -57,10 +57,7 @@ func tables(s *site.Site) []table {
 }
 
 func queueRow(s *site.Site, q *site.Queue) policy {
-	var models []string
-	for _, m := range s.ModelsOf(q) {
-		models = append(models, m.Name)
-	}
+	models := s.ModelNamesOf(q)
 	row := limitsRow(s, "queues", q.Key(), q.Limits, q.Priority)
 	row.name, row.description = q.Name, q.Description
 	row.serves = ui.Fact{Text: job.List(models, "and"), Status: ownStatus(s, q, "models")}
@@ -71,7 +68,7 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	if len(s.QoS) > 0 && q.Limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
-	if !q.Closed && models != nil {
+	if !q.Closed && len(models) > 0 {
 		row.build = link.Job(s.ID, builder.In(s, site.Destination{Queue: q}))
 	}
 	return row

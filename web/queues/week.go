@@ -44,9 +44,6 @@ func percent(minutes int) string {
 func dayName(day int) string { return ((stripStart + time.Weekday(day)) % 7).String()[:3] }
 
 func windowsText(s *site.Site, q *site.Queue) string {
-	spans := make([]string, len(q.Windows))
-	for i, w := range q.Windows {
-		spans[i] = "from " + w.Opens.String() + " to " + w.Closes.String()
-	}
+	spans := job.Each(q.Windows, func(w site.Window) string { return "from " + w.Opens.String() + " to " + w.Closes.String() })
 	return "It takes jobs at any time, and runs them " + job.List(spans, "and") + " (" + s.Zone.String() + ")."
 }

@@ -108,10 +108,7 @@ func Word(text string) string {
 // Some shows the first few of many names.
 func Some(names []string) string {
 	const most = 8
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, Word(name))
-	}
+	shown := job.Each(names[:min(len(names), most)], Word)
 	if len(names) > most {
 		shown = append(shown, job.Number(len(names)-most)+" more")
 	}

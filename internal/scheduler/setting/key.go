@@ -51,40 +51,30 @@ func (k Key) Description() site.Description {
 // IsMinimum reports whether the key is a floor and not a ceiling.
 func (k Key) IsMinimum() bool { return strings.HasPrefix(string(k), "limits.min_") }
 
-// field points to the figure in a queue, or is nil for a key that this portal does not know.
-func (k Key) field(q *site.Queue) any {
-	if !slices.Contains(Keys, k) {
-		return nil
-	}
-	return k.Description().In(reflect.ValueOf(q).Elem()).Addr().Interface()
-}
-
 // Of returns a queue's figure: seconds, bytes, a count, or 1 for true. Zero is not set.
 func (k Key) Of(q *site.Queue) int64 {
-	switch field := k.field(q).(type) {
-	case *time.Duration:
-		return int64(*field / time.Second)
-	case *job.Size:
-		return int64(*field)
-	case *int:
-		return int64(*field)
-	case *bool:
-		return Flag(*field)
+	figure := k.Description().In(reflect.ValueOf(q).Elem())
+	switch k.Kind() {
+	case YesOrNo:
+		return Flag(figure.Bool())
+	case Seconds:
+		return figure.Int() / int64(time.Second)
+	default:
+		return figure.Int()
 	}
-	return 0
 }
 
-// Set is the reverse of Of.
+// Set is the reverse of Of. It ignores a key that this portal does not know.
 func (k Key) Set(q *site.Queue, value int64) {
-	switch field := k.field(q).(type) {
-	case *time.Duration:
-		*field = time.Duration(value) * time.Second
-	case *job.Size:
-		*field = job.Size(value)
-	case *int:
-		*field = int(value)
-	case *bool:
-		*field = value != 0
+	figure := k.Description().In(reflect.ValueOf(q).Elem())
+	switch {
+	case !slices.Contains(Keys, k):
+	case k.Kind() == YesOrNo:
+		figure.SetBool(value != 0)
+	case k.Kind() == Seconds:
+		figure.SetInt(value * int64(time.Second))
+	default:
+		figure.SetInt(value)
 	}
 }
 
@@ -101,12 +91,12 @@ const (
 
 // Kind returns what the key's values count.
 func (k Key) Kind() Kind {
-	switch k.field(&site.Queue{}).(type) {
-	case *time.Duration:
+	switch k.Description().Type {
+	case reflect.TypeFor[time.Duration]():
 		return Seconds
-	case *job.Size:
+	case reflect.TypeFor[job.Size]():
 		return Bytes
-	case *bool:
+	case reflect.TypeFor[bool]():
 		return YesOrNo
 	}
 	return Count

@@ -130,17 +130,11 @@ var globEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`
 // patterns matches exactly the hosts, by gathering neighbouring digits from the right: gpu0[1-9], gpu[1-3][0-9].
 func patterns(hosts []string) []string {
 	const mostDigits = 12
-	all := make([]pattern, len(hosts))
-	for i, host := range hosts {
-		all[i].start = host
-	}
+	all := job.Each(hosts, func(host string) pattern { return pattern{start: host} })
 	for range mostDigits {
 		all = gatherLastDigit(all)
 	}
-	written := make([]string, len(all))
-	for i, p := range all {
-		written[i] = globEscapes.Replace(p.start) + p.end
-	}
+	written := job.Each(all, func(p pattern) string { return globEscapes.Replace(p.start) + p.end })
 	slices.SortFunc(written, func(a, b string) int {
 		return cmp.Compare(strings.ReplaceAll(a, "[", ""), strings.ReplaceAll(b, "[", ""))
 	})

@@ -11,18 +11,10 @@ import (
 func ConfirmChanged(old, next *site.Site) {
 	for _, c := range Diff(old, next) {
 		if c.Kind == Changed && old.Statuses.At(c.Path) == next.Statuses.At(c.Path) {
-			Confirm(next, figureOf(c.Path))
+			next.SetStatus(figureOf(c.Path), site.Documented)
 		}
 	}
 	DropDanglingStatuses(next)
-}
-
-// Confirm makes a fact documented, with all its parts.
-func Confirm(s *site.Site, path site.Path) {
-	maps.DeleteFunc(s.Statuses, func(listed site.Path, _ site.Status) bool { return path.Covers(listed) })
-	if s.Statuses.At(path) != site.Documented {
-		s.Statuses[path] = site.Documented
-	}
 }
 
 // figureOf widens a path to what an admin sets as one: a rate with its terms, or a list whose items have no names.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
 )
@@ -18,10 +19,7 @@ type Comparison struct {
 // The comparison's Old has the new names.
 func Compare(old, next *site.Site) Comparison {
 	renamed, renames := withNames(old, next, namedLists...)
-	var changes []Change
-	for _, r := range renames {
-		changes = append(changes, Change{r.Path, Renamed, r.From, r.To})
-	}
+	changes := job.Each(renames, func(r Rename) Change { return Change{r.Path, Renamed, r.From, r.To} })
 	return Comparison{renamed, next, append(changes, Diff(renamed, next)...)}
 }
 

@@ -48,7 +48,7 @@ func dropQueue(key string) edit {
 }
 
 func swapModels(s *site.Site)   { slices.Reverse(s.Models) }
-func confirmHosts(s *site.Site) { revise.Confirm(s, "models.gh200.hosts") }
+func confirmHosts(s *site.Site) { s.SetStatus("models.gh200.hosts", site.Documented) }
 
 func TestDiffNamesEachChangeOnce(t *testing.T) {
 	for name, c := range map[string]struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -25,10 +26,7 @@ func (f Faults) Error() string { return f.each("line ") }
 func (f Faults) In(file string) string { return f.each(file + ":") }
 
 func (f Faults) each(prefix string) string {
-	lines := make([]string, len(f))
-	for i, fault := range f {
-		lines[i] = fmt.Sprintf("%s%d: %s", prefix, fault.Line, fault.Message)
-	}
+	lines := job.Each(f, func(fault Fault) string { return fmt.Sprintf("%s%d: %s", prefix, fault.Line, fault.Message) })
 	return strings.Join(lines, "\n")
 }
 

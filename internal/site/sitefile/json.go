@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -43,11 +44,7 @@ func (n jsonNode) MarshalJSON() ([]byte, error) {
 		}
 		return json.Marshal(object)
 	case "!!seq":
-		items := make([]jsonNode, len(n.Content))
-		for i, item := range n.Content {
-			items[i] = jsonNode{item}
-		}
-		return json.Marshal(items)
+		return json.Marshal(job.Each(n.Content, func(item *yaml.Node) jsonNode { return jsonNode{item} }))
 	case "!!int", "!!bool":
 		return []byte(n.Value), nil
 	default:

@@ -22,11 +22,7 @@ type Row struct {
 
 // Rows words each change of a comparison.
 func Rows(c revise.Comparison) []Row {
-	rows := make([]Row, len(c.Changes))
-	for i, change := range c.Changes {
-		rows[i] = rowOf(c.Old, c.Next, change)
-	}
-	return rows
+	return job.Each(c.Changes, func(change revise.Change) Row { return rowOf(c.Old, c.Next, change) })
 }
 
 func rowOf(old, next *site.Site, c revise.Change) Row {
@@ -78,10 +74,7 @@ func Summary(old, next *site.Site) string {
 	c := revise.Compare(old, next)
 	more := len(c.Changes) - most
 	c.Changes = c.Changes[:min(len(c.Changes), most)]
-	var names []string
-	for _, r := range Distinct(Rows(c)) {
-		names = append(names, r.Label)
-	}
+	names := job.Each(Distinct(Rows(c)), func(r Row) string { return r.Label })
 	if more > 0 {
 		names = append(names, job.Number(more)+" more")
 	}

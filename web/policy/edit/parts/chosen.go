@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/web/ui"
 )
@@ -24,10 +25,7 @@ func withChoices(f Field, d site.Description) Field {
 	if d.Choices == nil {
 		return f
 	}
-	var options []ui.Option
-	for _, choice := range d.Choices {
-		options = append(options, option(choice.Value, choice.Label))
-	}
+	options := job.Each(d.Choices, func(c site.Choice) ui.Option { return option(c.Value, c.Label) })
 	if !d.Optional || d.Blank != "" {
 		return f.among(options)
 	}

@@ -75,7 +75,7 @@ func (p Part) Apply(sent Form) Outcome {
 	for _, name := range edits {
 		f, _ := p.Field(name)
 		out.Changed = append(out.Changed, f)
-		setStatus(s, p.statusPath(f), site.Documented)
+		s.SetStatus(p.statusPath(f), site.Documented)
 	}
 	p.restate(form, len(edits) > 0)
 	out.Problems = site.Validate(s)
@@ -157,7 +157,7 @@ func (p Part) restate(form Form, changed bool) {
 			status = site.Status(chosen)
 		}
 		if p.HasStatus(f) && slices.Contains(Statuses, status) {
-			setStatus(p.site, p.statusPath(f), status)
+			p.site.SetStatus(p.statusPath(f), status)
 			changed = true
 		}
 	}

@@ -49,16 +49,6 @@ func (p Part) statusPath(f Field) site.Path {
 	return p.PathOf(f)
 }
 
-func setStatus(s *site.Site, path site.Path, status site.Status) {
-	if s.Statuses == nil {
-		s.Statuses = site.Statuses{}
-	}
-	maps.DeleteFunc(s.Statuses, func(listed site.Path, _ site.Status) bool { return path.Covers(listed) })
-	if s.Statuses.At(path) != status {
-		s.Statuses[path] = status
-	}
-}
-
 // gatherStatuses gives the part, or a group in it, the status that all its fields have come to share.
 // Without it, a queue would stay assumed after its last figure was confirmed.
 func (p Part) gatherStatuses() {
@@ -76,7 +66,7 @@ func (p Part) gatherStatuses() {
 		holdsOtherKind := slices.ContainsFunc(Kinds, func(k *Kind) bool { return k != p.Kind && group.Covers(k.path) })
 		shared = slices.Compact(shared)
 		if len(shared) == 1 && !holdsOtherKind && p.site.Statuses.At(group) != shared[0] {
-			setStatus(p.site, group, shared[0])
+			p.site.SetStatus(group, shared[0])
 		}
 	}
 }

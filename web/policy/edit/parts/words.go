@@ -2,7 +2,6 @@ package parts
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -86,7 +85,7 @@ func Facts(s *site.Site, path site.Path) []Fact {
 		case f.Name == "name", p.Kind == &rates && (f.Name == "queue" || f.Name == "model"):
 			continue
 		case isQueue && f.Name == "models" && fact.Words == "":
-			fact.Words = AllModels + cmp.Or(job.List(modelNames(s.ModelsOf(queue)), "and"), "none")
+			fact.Words = AllModels + cmp.Or(job.List(s.ModelNamesOf(queue), "and"), "none")
 		case fact.Words == "" && fact.Status != p.Status():
 			fact.Words = f.Reading()
 		}
@@ -101,31 +100,16 @@ func Facts(s *site.Site, path site.Path) []Fact {
 	return facts
 }
 
-func modelNames(models []*site.Model) []string {
-	var names []string
-	for _, m := range models {
-		names = append(names, m.Name)
-	}
-	return names
-}
-
 // jobFacts says which queues a model is in, since one that lists no models takes it unasked, and at what rates.
 func jobFacts(s *site.Site, m *site.Model) []Fact {
 	var joined []string
-	var priced []*site.Rate
-	for i := range s.Queues {
-		q := &s.Queues[i]
-		if !s.Serves(q, m) {
-			continue
-		}
-		joined = append(joined, q.Name)
-		rate := s.Rate(q.Name, m.Name)
-		if rate != nil && !slices.Contains(priced, rate) {
-			priced = append(priced, rate)
+	for _, q := range s.Queues {
+		if s.Serves(&q, m) {
+			joined = append(joined, q.Name)
 		}
 	}
 	facts := []Fact{{Label: "in queues", Words: cmp.Or(job.List(joined, "and"), "none"), Status: site.Documented}}
-	for _, rate := range priced {
+	for _, rate := range s.RatesOf(m) {
 		fact := Fact{Label: "rate", Status: s.Statuses.Within("rates", rate.Key())}
 		if rate.Queue != "" {
 			fact.Label += " in " + rate.Queue
@@ -138,10 +122,7 @@ func jobFacts(s *site.Site, m *site.Model) []Fact {
 
 // RateWords gives a rate's prices, and how they make one figure.
 func RateWords(s *site.Site, rate *site.Rate) string {
-	terms := make([]string, len(rate.Terms))
-	for i, term := range rate.Terms {
-		terms[i] = termWords(term, s.UnitOf(rate))
-	}
+	terms := job.Each(rate.Terms, func(t site.Term) string { return termWords(t, s.UnitOf(rate)) })
 	text := strings.Join(terms, " + ")
 	if rate.Combine == site.Max && len(terms) > 1 {
 		text = "the largest of " + job.List(terms, "and")
