@@ -91,10 +91,14 @@ linters:
             deny: [{ pkg: gpuportal/, desc: a package imports only those before it in the order }]
           files: ["**/internal/errcode/**", "!$test"]
           allow: [&errcode gpuportal/internal/errcode]
+        job:
+          <<: *in-order
+          files: ["**/internal/job/**", "!$test"]
+          allow: [&job gpuportal/internal/job]
         postgres:
           <<: *in-order
           files: ["**/internal/postgres/**", "!$test"]
-          allow: [*errcode, &postgres gpuportal/internal/postgres, gpuportal/migrations]
+          allow: [*errcode, *job, &postgres gpuportal/internal/postgres, gpuportal/migrations]
         audit:
           <<: *in-order
           files: ["**/internal/audit/**", "!$test"]
@@ -103,10 +107,6 @@ linters:
           <<: *in-order
           files: ["**/internal/mail/**", "!$test"]
           allow: [&mail gpuportal/internal/mail]
-        job:
-          <<: *in-order
-          files: ["**/internal/job/**", "!$test"]
-          allow: [&job gpuportal/internal/job]
         site:
           <<: *in-order
           files: ["**/internal/site/**", "!$test"]

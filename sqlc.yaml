@@ -20,8 +20,5 @@ sql:
           - {db_type: pg_catalog.interval, go_type: time.Duration}
           - {db_type: timestamptz, go_type: time.Time}
           - {db_type: pg_catalog.timestamptz, go_type: time.Time}
-          # COPY is binary, and pgx gets there from text only by way of an error.
-          - {column: runs.*amount, go_type: github.com/jackc/pgx/v5/pgtype.Numeric}
-          # Other decimals travel as text, which loses no digit.
-          - {db_type: pg_catalog.numeric, go_type: string}
-          - {db_type: pg_catalog.numeric, nullable: true, go_type: {type: string, pointer: true}}
+          # internal/postgres/amount.go teaches pgx this type.
+          - {db_type: pg_catalog.numeric, go_type: gpuportal/internal/job.Amount}

@@ -75,11 +75,7 @@ func raisedIn(ctx context.Context, q *db.Queries, standings []allocation.Standin
 	rows, err := q.ListRaisedConditions(ctx, periods)
 	all := make(map[condition]job.Optional[raised], len(rows))
 	for _, row := range rows {
-		awarded, err := job.ParseAmount(row.Awarded)
-		if err != nil {
-			return nil, err
-		}
-		all[condition{row.PeriodID, Kind(row.Kind), row.Unit}] = job.Some(raised{row.Percent, awarded})
+		all[condition{row.PeriodID, Kind(row.Kind), row.Unit}] = job.Some(raised{row.Percent, row.Awarded})
 	}
 	return all, err
 }
@@ -135,7 +131,7 @@ func (c check) settle(ctx context.Context, p allocation.Project, of condition, v
 		return nil
 	case v.raised.Set:
 		return q.RaiseCondition(ctx, db.RaiseConditionParams{
-			PeriodID: of.period, Kind: string(of.kind), Unit: of.unit, Percent: v.raised.Value.percent, Awarded: v.raised.Value.awarded.String(),
+			PeriodID: of.period, Kind: string(of.kind), Unit: of.unit, Percent: v.raised.Value.percent, Awarded: v.raised.Value.awarded,
 		})
 	default:
 		return q.ClearCondition(ctx, db.ClearConditionParams{PeriodID: of.period, Kind: string(of.kind), Unit: of.unit})

@@ -115,21 +115,22 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 	ofPeriod := make(map[int64]*Standing, len(periods))
 	for _, row := range periods {
 		one := ofProject[row.ProjectID]
-		one.Period, ofPeriod[row.ID] = new(periodFrom(row)), one
+		one.Period = new(periodFrom(row))
+		ofPeriod[row.ID] = one
 		summed.PeriodIds = append(summed.PeriodIds, row.ID)
 		summed.Days = append(summed.Days, dateOf(one.Day))
 	}
 	sums, err := s.q.SumAwardPeriods(ctx, summed)
-	numbers := job.Decimals{Err: err}
 	for _, row := range sums {
-		one, b := ofPeriod[row.PeriodID], Balance{Unit: row.Unit, Awarded: numbers.Read(row.Awarded), Spent: numbers.Read(row.Spent)}
+		one := ofPeriod[row.PeriodID]
+		b := Balance{Unit: row.Unit, Awarded: row.Awarded, Spent: row.Spent}
 		if at := slices.IndexFunc(one.Balances, func(b Balance) bool { return b.Unit == row.Unit }); at >= 0 {
 			one.Balances[at] = b
 		} else {
 			one.Balances = append(one.Balances, b)
 		}
 	}
-	return numbers.Err
+	return err
 }
 
 // Unfunded adds up a project's runs that ended outside all of its periods.
@@ -138,10 +139,5 @@ func (s *Store) Unfunded(ctx context.Context, v access.Viewer, p Project) (usage
 		return nil, err
 	}
 	rows, err := s.q.SumUnfundedRuns(ctx, db.SumUnfundedRunsParams{SiteID: p.Site, Code: p.Code, ProjectID: p.ID})
-	numbers := job.Decimals{Err: err}
-	var unfunded usage.Charged
-	for _, row := range rows {
-		unfunded = append(unfunded, usage.UnitAmount{Unit: row.Unit, Amount: numbers.Read(row.Amount)})
-	}
-	return unfunded, numbers.Err
+	return job.Each(rows, func(row db.SumUnfundedRunsRow) usage.UnitAmount { return usage.UnitAmount(row) }), err
 }

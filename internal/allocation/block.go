@@ -33,15 +33,12 @@ func (s *Store) Blocks(ctx context.Context, v access.Viewer, p Project) ([]Block
 		return nil, err
 	}
 	rows, err := s.q.ListBlocks(ctx, p.ID)
-	numbers := job.Decimals{Err: err}
-	blocks := make([]Block, len(rows))
-	for i, row := range rows {
-		blocks[i] = Block{
+	return job.Each(rows, func(row db.Block) Block {
+		return Block{
 			ID: row.ID, Period: row.PeriodID, Offer: row.Offer, Model: row.Model, Count: row.Count, GPUs: row.Gpus,
-			Start: row.StartsAt, UsableUntil: row.UsableUntil, End: row.EndsAt, Price: numbers.Read(row.Price), Unit: row.Unit, RecordedAt: row.MadeAt,
+			Start: row.StartsAt, UsableUntil: row.UsableUntil, End: row.EndsAt, Price: row.Price, Unit: row.Unit, RecordedAt: row.MadeAt,
 		}
-	}
-	return blocks, numbers.Err
+	}), err
 }
 
 // BlockUse is how much of a block the runs in the ledger have held.

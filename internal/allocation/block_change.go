@@ -68,7 +68,7 @@ func (s *Store) RecordBlock(ctx context.Context, by *account.Person, p Project, 
 		}
 		err = s.q.InsertBlock(ctx, db.InsertBlockParams{
 			ProjectID: p.ID, PeriodID: periods[paying].ID, Offer: b.Offer, Count: b.Count, Model: b.Model, Gpus: b.GPUs,
-			StartsAt: b.Start, UsableUntil: b.UsableUntil, EndsAt: b.End, Unit: b.Unit, Price: b.Price.String(), MadeAt: s.now(),
+			StartsAt: b.Start, UsableUntil: b.UsableUntil, EndsAt: b.End, Unit: b.Unit, Price: b.Price, MadeAt: s.now(),
 		})
 		if err != nil {
 			return err
@@ -134,7 +134,7 @@ func (s *Store) enterBlock(ctx context.Context, by *account.Person, p Project, b
 	}
 	row.Kind = string(Prepaid)
 	row.Unit = b.Unit
-	row.Amount = b.Price.String()
+	row.Amount = b.Price
 	row.MadeAt = s.now()
 	row.MadeBy = by.Actor().Name
 	if err := s.q.InsertAwardEntry(ctx, row); err != nil {

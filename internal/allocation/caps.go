@@ -31,14 +31,13 @@ func (s *Store) Caps(ctx context.Context, v access.Viewer, p Project, day usage.
 		return nil, err
 	}
 	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, Day: dateOf(day)})
-	numbers := job.Decimals{Err: err}
 	var caps []Cap
 	for _, row := range rows {
 		if rights.SeeRunsOf(row.UserName) {
-			caps = append(caps, Cap{row.UserName, row.Unit, numbers.Read(row.Amount), numbers.Read(row.Spent)})
+			caps = append(caps, Cap{row.UserName, row.Unit, row.Amount, row.Spent})
 		}
 	}
-	return caps, numbers.Err
+	return caps, err
 }
 
 // SetCap sets a member's cap in one unit or, without a limit, lifts it.
@@ -67,7 +66,7 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 		if err := checkSize(FieldAmount, limit.Value); err != nil {
 			return err
 		}
-		if err := s.q.SetSpendingCap(ctx, db.SetSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit, Amount: limit.Value.String()}); err != nil {
+		if err := s.q.SetSpendingCap(ctx, db.SetSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit, Amount: limit.Value}); err != nil {
 			return err
 		}
 		return s.record(ctx, by, p, event)

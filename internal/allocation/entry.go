@@ -49,16 +49,15 @@ func (s *Store) Entries(ctx context.Context, v access.Viewer, p Project) ([]Entr
 		return nil, err
 	}
 	rows, err := s.q.ListAwardEntries(ctx, p.ID)
-	numbers := job.Decimals{Err: err}
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
 		entries[i] = Entry{
-			Period: periodFrom(row.AwardPeriod), Kind: EntryKind(row.Kind), Unit: row.Unit, Amount: numbers.Read(row.Amount),
+			Period: periodFrom(row.AwardPeriod), Kind: EntryKind(row.Kind), Unit: row.Unit, Amount: row.Amount,
 			At: row.MadeAt, By: row.MadeBy, Reason: row.Reason,
 		}
 		if p.Rights(v).SeeSite {
 			entries[i].Other = row.OtherCode
 		}
 	}
-	return entries, numbers.Err
+	return entries, err
 }

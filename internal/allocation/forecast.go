@@ -40,8 +40,7 @@ func (s *Store) Pace(ctx context.Context, v access.Viewer, p Project, unit strin
 	if began := dayOf(row.Began); window.Contains(began) {
 		window.First = began
 	}
-	spent, err := job.ParseAmount(row.Spent)
-	return Pace{spent, window.Days()}, err
+	return Pace{row.Spent, window.Days()}, nil
 }
 
 // Forecast is how a period will end if a pace holds. It leaves out what is committed, which the pace stands for.

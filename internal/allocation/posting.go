@@ -53,7 +53,7 @@ func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posti
 			return err
 		}
 		row := db.InsertAwardEntryParams{
-			Kind: string(e.Kind), Unit: e.Unit, Amount: magnitude(e.Amount).String(), MadeAt: s.now(), MadeBy: by.Actor().Name, Once: once,
+			Kind: string(e.Kind), Unit: e.Unit, Amount: magnitude(e.Amount), MadeAt: s.now(), MadeBy: by.Actor().Name, Once: once,
 		}
 		ends := []entryEnd{{p, period, e.Amount}}
 		switch e.Kind {

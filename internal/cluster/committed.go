@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -34,17 +33,13 @@ func (st *Store) Committed(ctx context.Context, conn db.DBTX, s *site.Site, code
 		return nil, err
 	}
 	for _, row := range rows {
-		amount, err := job.ParseAmount(row.Amount)
-		if err != nil {
-			return nil, err
-		}
 		c := byCode[row.ProjectCode]
 		c.Jobs += int(row.Jobs)
 		if row.Unit == "" {
 			c.Unpriced = int(row.Jobs)
 		} else {
-			c.Amounts = append(c.Amounts, usage.UnitAmount{Unit: row.Unit, Amount: amount})
-			c.Uncertain = c.Uncertain + int(row.Uncertain)
+			c.Amounts = append(c.Amounts, usage.UnitAmount{Unit: row.Unit, Amount: row.Amount})
+			c.Uncertain += int(row.Uncertain)
 		}
 		byCode[row.ProjectCode] = c
 	}

@@ -105,11 +105,11 @@ func (e *entry) row(siteID string) (db.AddLiveJobsParams, error) {
 		SiteID: siteID, Server: e.Server, JobID: e.ID, ArrayID: e.array, SumsArray: e.IsArray, TaskPrefix: e.taskPrefix,
 		Running: int64(e.Running), Waiting: int64(e.Waiting), Stage: e.stage(), CannotRun: e.CannotRun != nil,
 		Name: e.Name, UserName: e.User, ProjectCode: e.Project, Queue: e.Queue, Model: e.Model, Gpus: int64(e.GPUs),
-		SubmittedAt: e.Submitted, AtMost: "0", Uncertain: e.Caveat != "", Shown: shown,
+		SubmittedAt: e.Submitted, Uncertain: e.Caveat != "", Shown: shown,
 	}
 	row.StartedAt.Time, row.StartedAt.Valid = e.Start, !e.Start.IsZero()
 	if e.AtMost.Set {
-		row.Unit, row.AtMost = e.Unit, e.AtMost.Value.String()
+		row.Unit, row.AtMost = e.Unit, e.AtMost.Value
 	}
 	return row, err
 }

@@ -67,6 +67,7 @@ func (db *DB) connect(ctx context.Context, cfg Config) error {
 	if db.server != nil {
 		poolConfig.ConnConfig.DialFunc = db.server.Dial
 	}
+	poolConfig.AfterConnect = registerAmounts
 	db.Pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
 	if err == nil {
 		err = db.Pool.Ping(ctx)

@@ -3,7 +3,6 @@ package usage
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"gpuportal/internal/access"
@@ -19,14 +18,11 @@ func (l *Ledger) RunsOfAny(ctx context.Context, v access.Viewer, filters []RunFi
 		if err != nil {
 			return Page{}, err
 		}
-		runs, more = append(runs, page.Runs...), more || page.Next != ""
+		runs = append(runs, page.Runs...)
+		more = more || page.Next != ""
 	}
 	slices.SortFunc(runs, func(a, b Run) int {
 		return cmp.Or(cmp.Compare(b.Day, a.Day), b.Facts.End.Compare(a.Facts.End), cmp.Compare(b.ID, a.ID))
 	})
-	if !more && len(runs) <= size {
-		return Page{Runs: runs}, nil
-	}
-	last := &runs[size-1]
-	return Page{runs[:size], Cursor(fmt.Sprintf(cursorForm, int(last.Day), last.Facts.End.Unix(), last.ID))}, nil
+	return pageOf(runs, size, more), nil
 }

@@ -90,8 +90,5 @@ func (b *batch) findStored(ctx context.Context, q *db.Queries) ([]Run, error) {
 		return nil, nil
 	}
 	rows, err := q.FindRuns(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	return runsOf(rows)
+	return job.Each(rows, runOf), err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/postgres/db"
 )
 
 // Correction is a run's part in a re-pricing. The run keeps its charge, and its project's award made up the difference.
@@ -21,13 +22,10 @@ func (l *Ledger) corrections(ctx context.Context, runID int64) ([]Correction, er
 	if err != nil {
 		return nil, fmt.Errorf("read a run's corrections: %w", err)
 	}
-	var numbers job.Decimals
-	corrections := make([]Correction, len(rows))
-	for i, row := range rows {
-		corrections[i] = Correction{
-			From: UnitAmount{Unit: row.OldUnit, Amount: numbers.Read(row.OldAmount)}, To: UnitAmount{Unit: row.Unit, Amount: numbers.Read(row.Amount)},
+	return job.Each(rows, func(row db.ListCorrectionsOfRunRow) Correction {
+		return Correction{
+			From: UnitAmount{Unit: row.OldUnit, Amount: row.OldAmount}, To: UnitAmount{Unit: row.Unit, Amount: row.Amount},
 			Revision: row.Revision, At: row.MadeAt, Reason: row.Reason,
 		}
-	}
-	return corrections, numbers.Err
+	}), nil
 }

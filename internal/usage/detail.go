@@ -2,7 +2,6 @@ package usage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/charge"
 	"gpuportal/internal/errcode"
-	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/site"
 )
@@ -32,8 +30,7 @@ func (l *Ledger) Run(ctx context.Context, v access.Viewer, id int64) (Detail, er
 	if err != nil {
 		return Detail{}, postgres.OrNotFound(err)
 	}
-	var numbers job.Decimals
-	run := runOf(&row, &numbers)
+	run := runOf(row)
 	if !v.Under(run.Site, run.Project).SeeRunsOf(run.Facts.User) {
 		return Detail{}, errcode.ErrNotFound
 	}
@@ -44,7 +41,7 @@ func (l *Ledger) Run(ctx context.Context, v access.Viewer, id int64) (Detail, er
 	}
 	_, working := Price(history[at].Site, &run.Facts)
 	corrections, err := l.corrections(ctx, id)
-	return Detail{Run: run, Policy: history[at].Site, Working: working, Corrections: corrections}, errors.Join(err, numbers.Err)
+	return Detail{Run: run, Policy: history[at].Site, Working: working, Corrections: corrections}, err
 }
 
 // RateAssumed reports whether a rate that priced the run stands in for one that the site has not given. It needs a Price.

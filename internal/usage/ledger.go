@@ -8,7 +8,7 @@ import (
 )
 
 // Ledger reads and writes the runs of every site. It is safe for concurrent use, by any number of processes.
-// It knows nothing of who may see what.
+// Its reads take the viewer, and return the runs that they may see.
 type Ledger struct {
 	database *postgres.DB
 	sites    *catalog.Catalog

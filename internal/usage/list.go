@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
@@ -56,12 +57,16 @@ func (l *Ledger) Runs(ctx context.Context, v access.Viewer, f RunFilter, from Cu
 	if err != nil {
 		return Page{}, fmt.Errorf("list runs: %w", err)
 	}
-	runs, err := runsOf(rows)
-	if len(runs) <= size {
-		return Page{Runs: runs}, err
+	return pageOf(job.Each(rows, runOf), size, false), nil
+}
+
+// pageOf cuts a page from the start of some runs. More says that others follow them.
+func pageOf(runs []Run, size int, more bool) Page {
+	if !more && len(runs) <= size {
+		return Page{Runs: runs}
 	}
 	last := &runs[size-1]
-	return Page{runs[:size], Cursor(fmt.Sprintf(cursorForm, int(last.Day), last.Facts.End.Unix(), last.ID))}, err
+	return Page{runs[:size], Cursor(fmt.Sprintf(cursorForm, int(last.Day), last.Facts.End.Unix(), last.ID))}
 }
 
 // RunsByID returns the runs that have those ids, in the same order.
@@ -70,7 +75,7 @@ func (l *Ledger) RunsByID(ctx context.Context, ids []int64) ([]Run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read runs: %w", err)
 	}
-	return runsOf(rows)
+	return job.Each(rows, runOf), nil
 }
 
 // Walk yields every run that matches, earliest first, as the ledger stood when the walk began.
@@ -113,11 +118,7 @@ func walk(ctx context.Context, q *db.Queries, f Filter, visit func([]Run) error)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		runs, err := runsOf(rows)
-		if err != nil {
-			return err
-		}
-		if err := visit(runs); err != nil {
+		if err := visit(job.Each(rows, runOf)); err != nil {
 			return err
 		}
 		last := rows[len(rows)-1]

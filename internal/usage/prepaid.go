@@ -55,11 +55,7 @@ func (c *changes) settle(ctx context.Context, q *db.Queries, days Filter, codes 
 	rows, err := q.SettlePrepaidRuns(ctx, db.SettlePrepaidRunsParams{
 		SiteID: days.Site, ProjectCodes: codes, FirstDay: days.From.date(), LastDay: days.lastDay(),
 	})
-	if err != nil {
-		return err
-	}
-	runs, err := runsOf(rows)
-	for _, run := range runs {
+	for _, run := range job.Each(rows, runOf) {
 		c.count(&run, run.Sums())
 		run.Prepaid = !run.Prepaid
 		c.count(&run, run.Sums().negated())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
@@ -43,17 +44,14 @@ func (p policy) priceSome(ctx context.Context, q *db.Queries) (tried, priced int
 	if err != nil {
 		return 0, 0, err
 	}
-	runs, err := runsOf(rows)
-	if err != nil {
-		return 0, 0, err
-	}
 	var c changes
-	for i := range runs {
-		run := runs[i]
-		if p.price(&run); run.Priced() {
+	for _, old := range job.Each(rows, runOf) {
+		run := old
+		p.price(&run)
+		if run.Priced() {
 			priced++
 		}
-		c.replace(&runs[i], &run)
+		c.replace(&old, &run)
 	}
-	return len(runs), priced, c.write(ctx, q, current.Site.ID)
+	return len(rows), priced, c.write(ctx, q, current.Site.ID)
 }

@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -32,21 +31,12 @@ func (r *Run) row() db.CopyRunsParams {
 		SlurmConstraint: f.Constraint, NodeList: f.NodeList, Billing: nullable[int64](f.Billing),
 
 		Revision: r.Revision, Model: r.Model, HeldGpus: nullable[int](r.HeldGPUs), Unit: r.Unit,
-		Amount: numeric(r.Amount), IdleAmount: numeric(r.Idle), Cause: string(r.Cause), Reason: r.Reason,
+		Amount: r.Amount, IdleAmount: r.Idle, Cause: string(r.Cause), Reason: r.Reason,
 		ExpectedBilling: nullable[int64](r.ExpectedBilling),
 	}
 }
 
-func runsOf(rows []db.Run) ([]Run, error) {
-	var numbers job.Decimals
-	runs := make([]Run, len(rows))
-	for i := range rows {
-		runs[i] = runOf(&rows[i], &numbers)
-	}
-	return runs, numbers.Err
-}
-
-func runOf(row *db.Run, numbers *job.Decimals) Run {
+func runOf(row db.Run) Run {
 	facts := job.Run{
 		Server: row.Server, ID: row.JobID, Name: row.Name, User: row.UserName,
 		Account: row.Account, Group: row.GroupName, Project: row.PbsProject,
@@ -76,7 +66,7 @@ func runOf(row *db.Run, numbers *job.Decimals) Run {
 		Prepaid: row.Prepaid,
 		Charge: Charge{
 			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Unit: row.Unit,
-			Amount: readNumeric(numbers, row.Amount), Idle: readNumeric(numbers, row.IdleAmount),
+			Amount: row.Amount, Idle: row.IdleAmount,
 			ExpectedBilling: optional(row.ExpectedBilling), Cause: Cause(row.Cause), Reason: row.Reason,
 		},
 	}
@@ -100,10 +90,7 @@ func optional[T int | int64](n *T) job.Optional[int] {
 
 // gpuTypesText writes "a100=4,l4=1".
 func gpuTypesText(types []job.GPUCount) string {
-	parts := make([]string, len(types))
-	for i, g := range types {
-		parts[i] = g.Type + "=" + strconv.Itoa(g.Count)
-	}
+	parts := job.Each(types, func(g job.GPUCount) string { return g.Type + "=" + strconv.Itoa(g.Count) })
 	return postgres.Storable(strings.Join(parts, ","))
 }
 
@@ -116,15 +103,4 @@ func gpuTypesOf(text string) []job.GPUCount {
 		}
 	}
 	return types
-}
-
-func readNumeric(d *job.Decimals, n pgtype.Numeric) job.Amount {
-	text, err := n.MarshalJSON()
-	d.Err = cmp.Or(d.Err, err)
-	return d.Read(string(text))
-}
-
-func numeric(amount job.Amount) (n pgtype.Numeric) {
-	_ = n.Scan(amount.String()) // An amount is a plain decimal.
-	return n
 }

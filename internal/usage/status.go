@@ -120,7 +120,6 @@ func (l *Ledger) Codes(ctx context.Context, v access.Viewer, siteID string) ([]C
 		return nil, fmt.Errorf("list project codes: %w", err)
 	}
 	var codes []Code
-	var numbers job.Decimals
 	for _, row := range rows {
 		first := DayOf(row.FirstDay.Time)
 		last := DayOf(row.LastDay.Time)
@@ -135,8 +134,8 @@ func (l *Ledger) Codes(ctx context.Context, v access.Viewer, siteID string) ([]C
 			code.Users = append(code.Users, row.UserName)
 		}
 		if row.Unit != "" {
-			code.Charged.add(row.Unit, numbers.Read(row.Amount))
+			code.Charged.add(row.Unit, row.Amount)
 		}
 	}
-	return codes, numbers.Err
+	return codes, nil
 }

@@ -78,13 +78,10 @@ func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Group
 	if err != nil {
 		return nil, fmt.Errorf("add up the ledger: %w", err)
 	}
-	var numbers job.Decimals
-	totals := make([]Total, len(rows))
-	for i, row := range rows {
-		totals[i] = Total{Key: row.Key, Unit: row.Unit, First: DayOf(row.FirstDay.Time), Last: DayOf(row.LastDay.Time), Sums: Sums{
-			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: numbers.Read(row.Amount),
-			IdleGPUs: numbers.Read(row.IdleAmount), Failed: numbers.Read(row.FailedAmount), TimedOut: numbers.Read(row.TimedOutAmount),
+	return job.Each(rows, func(row db.SumDailyTotalsRow) Total {
+		return Total{Key: row.Key, Unit: row.Unit, First: DayOf(row.FirstDay.Time), Last: DayOf(row.LastDay.Time), Sums: Sums{
+			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: row.Amount,
+			IdleGPUs: row.IdleAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
 		}}
-	}
-	return totals, numbers.Err
+	}), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -39,7 +38,6 @@ func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 		if err != nil {
 			return err
 		}
-		var numbers job.Decimals
 		for _, row := range rows {
 			key := DailyKey{row.SiteID, row.ProjectCode, row.UserName, row.Queue, row.Model, row.Unit, DayOf(row.Day.Time)}
 			if len(v.Wrong) == 0 || v.Wrong[len(v.Wrong)-1].Of != key {
@@ -50,11 +48,11 @@ func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 				side = &v.Wrong[len(v.Wrong)-1].Kept
 			}
 			*side = Sums{
-				row.Runs, row.GPUSeconds, numbers.Read(row.Amount),
-				numbers.Read(row.IdleAmount), numbers.Read(row.FailedAmount), numbers.Read(row.TimedOutAmount),
+				Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: row.Amount,
+				IdleGPUs: row.IdleAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
 			}
 		}
-		return numbers.Err
+		return nil
 	})
 	if err != nil {
 		return Verification{}, fmt.Errorf("verify the ledger: %w", err)

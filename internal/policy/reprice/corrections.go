@@ -6,7 +6,6 @@ import (
 	"hash"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -47,11 +46,7 @@ func latestCorrections(ctx context.Context, q *db.Queries, runs []usage.Run) (ma
 	}
 	corrected := make(map[int64]correction, len(rows))
 	for _, row := range rows {
-		amount, err := job.ParseAmount(row.Amount)
-		if err != nil {
-			return nil, err
-		}
-		corrected[row.RunID] = correction{usage.Charge{Unit: row.Unit, Amount: amount}, row.PeriodID}
+		corrected[row.RunID] = correction{usage.Charge{Unit: row.Unit, Amount: row.Amount}, row.PeriodID}
 	}
 	return corrected, nil
 }
@@ -71,7 +66,7 @@ func (s *previewBuilder) correct(runs []usage.Run, corrected map[int64]correctio
 		if next, changed := s.next(run, last); changed {
 			s.Changed++
 			c := db.CopyRunCorrectionsParams{
-				RunID: run.ID, PeriodID: next.period, OldUnit: last.Unit, OldAmount: last.Amount.String(), Unit: next.Unit, Amount: next.Amount.String(),
+				RunID: run.ID, PeriodID: next.period, OldUnit: last.Unit, OldAmount: last.Amount, Unit: next.Unit, Amount: next.Amount,
 			}
 			fmt.Fprintln(s.digest, c)
 			corrections = append(corrections, c)

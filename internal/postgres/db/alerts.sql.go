@@ -8,6 +8,8 @@ package db
 import (
 	"context"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 const clearCondition = `-- name: ClearCondition :exec
@@ -255,7 +257,7 @@ type RaiseConditionParams struct {
 	Kind     string
 	Unit     string
 	Percent  int
-	Awarded  string
+	Awarded  job.Amount
 }
 
 func (q *Queries) RaiseCondition(ctx context.Context, arg RaiseConditionParams) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 var (
@@ -81,8 +82,8 @@ type UpdateRunsParams struct {
 	Model           string
 	HeldGpus        *int
 	Unit            string
-	Amount          pgtype.Numeric
-	IdleAmount      pgtype.Numeric
+	Amount          job.Amount
+	IdleAmount      job.Amount
 	Cause           string
 	Reason          string
 	ExpectedBilling *int64

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 const insertBlock = `-- name: InsertBlock :exec
@@ -28,7 +29,7 @@ type InsertBlockParams struct {
 	UsableUntil time.Time
 	EndsAt      time.Time
 	Unit        string
-	Price       string
+	Price       job.Amount
 	MadeAt      time.Time
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 const addHourlyLoads = `-- name: AddHourlyLoads :exec
@@ -75,7 +76,7 @@ type AddLiveJobsParams struct {
 	SubmittedAt time.Time
 	StartedAt   pgtype.Timestamptz
 	Unit        string
-	AtMost      string
+	AtMost      job.Amount
 	Uncertain   bool
 	Shown       []byte
 }
@@ -477,7 +478,7 @@ type SumCommittedRow struct {
 	Unit        string
 	Jobs        int64
 	Uncertain   int64
-	Amount      string
+	Amount      job.Amount
 }
 
 // SumCommitted leaves out what has reached the ledger since the snapshot. A requeued job's earlier run does not count as that.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 const askForReplay = `-- name: AskForReplay :exec
@@ -58,9 +59,9 @@ type CopyRunCorrectionsParams struct {
 	RepricingID int64
 	PeriodID    int64
 	OldUnit     string
-	OldAmount   string
+	OldAmount   job.Amount
 	Unit        string
-	Amount      string
+	Amount      job.Amount
 }
 
 const deleteEarlierReplayedRuns = `-- name: DeleteEarlierReplayedRuns :exec
@@ -151,9 +152,9 @@ ORDER BY r.id
 
 type ListCorrectionsOfRunRow struct {
 	OldUnit   string
-	OldAmount string
+	OldAmount job.Amount
 	Unit      string
-	Amount    string
+	Amount    job.Amount
 	Revision  int
 	MadeAt    time.Time
 	Reason    string
@@ -199,7 +200,7 @@ type ListLatestRunCorrectionsRow struct {
 	RunID    int64
 	PeriodID int64
 	Unit     string
-	Amount   string
+	Amount   job.Amount
 }
 
 // LIMIT holds the planner to one look-up a run, however small it believes the table to be.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 const addToDailyNames = `-- name: AddToDailyNames :exec
@@ -134,8 +135,8 @@ type CopyRunsParams struct {
 	Model           string
 	HeldGpus        *int
 	Unit            string
-	Amount          pgtype.Numeric
-	IdleAmount      pgtype.Numeric
+	Amount          job.Amount
+	IdleAmount      job.Amount
 	Cause           string
 	Reason          string
 	ExpectedBilling *int64
@@ -717,11 +718,9 @@ WITH both_sides AS (
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )
 SELECT bool_or(kept)::boolean AS kept, site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds,
-    amount::text AS amount, idle_amount::text AS idle_amount, failed_amount::text AS failed_amount,
-    timed_out_amount::text AS timed_out_amount
+    amount, idle_amount, failed_amount, timed_out_amount
 FROM both_sides
-GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, both_sides.amount,
-    both_sides.idle_amount, both_sides.failed_amount, both_sides.timed_out_amount
+GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount
 HAVING count(*) = 1
 ORDER BY site_id, project_code, day, user_name, queue, model, unit, 1 DESC
 `
@@ -737,10 +736,10 @@ type ListWrongDailyTotalsRow struct {
 	Unit           string
 	Runs           int64
 	GPUSeconds     int64
-	Amount         string
-	IdleAmount     string
-	FailedAmount   string
-	TimedOutAmount string
+	Amount         job.Amount
+	IdleAmount     job.Amount
+	FailedAmount   job.Amount
+	TimedOutAmount job.Amount
 }
 
 // Each total appears twice, as kept and as recomputed, and the two must be the same.
@@ -810,9 +809,9 @@ SELECT
         ELSE ''
     END)::text AS key,
     unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(gpu_seconds)::bigint AS gpu_seconds, sum(amount)::text AS amount,
-    sum(idle_amount)::text AS idle_amount, sum(failed_amount)::text AS failed_amount,
-    sum(timed_out_amount)::text AS timed_out_amount
+    sum(runs)::bigint AS runs, sum(gpu_seconds)::bigint AS gpu_seconds, sum(amount)::numeric AS amount,
+    sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
+    sum(timed_out_amount)::numeric AS timed_out_amount
 FROM daily_totals
 WHERE site_id = $2 AND unit <> ''
     AND ($3::text IS NULL OR project_code = $3)
@@ -842,10 +841,10 @@ type SumDailyTotalsRow struct {
 	LastDay        pgtype.Date
 	Runs           int64
 	GPUSeconds     int64
-	Amount         string
-	IdleAmount     string
-	FailedAmount   string
-	TimedOutAmount string
+	Amount         job.Amount
+	IdleAmount     job.Amount
+	FailedAmount   job.Amount
+	TimedOutAmount job.Amount
 }
 
 func (q *Queries) SumDailyTotals(ctx context.Context, arg SumDailyTotalsParams) ([]SumDailyTotalsRow, error) {
@@ -890,7 +889,7 @@ func (q *Queries) SumDailyTotals(ctx context.Context, arg SumDailyTotalsParams) 
 
 const sumProjectCodes = `-- name: SumProjectCodes :many
 SELECT project_code, user_name, unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(amount)::text AS amount
+    sum(runs)::bigint AS runs, sum(amount)::numeric AS amount
 FROM daily_totals
 WHERE site_id = $1
 GROUP BY 1, 2, 3
@@ -904,7 +903,7 @@ type SumProjectCodesRow struct {
 	FirstDay    pgtype.Date
 	LastDay     pgtype.Date
 	Runs        int64
-	Amount      string
+	Amount      job.Amount
 }
 
 func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProjectCodesRow, error) {

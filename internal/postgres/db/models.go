@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 type Alert struct {
@@ -82,7 +83,7 @@ type AwardEntry struct {
 	FromPeriod *int64
 	ToPeriod   *int64
 	Unit       string
-	Amount     string
+	Amount     job.Amount
 	MadeAt     time.Time
 	MadeBy     string
 	Reason     string
@@ -125,7 +126,7 @@ type Block struct {
 	UsableUntil time.Time
 	EndsAt      time.Time
 	Unit        string
-	Price       string
+	Price       job.Amount
 	MadeAt      time.Time
 	UndoneAt    pgtype.Timestamptz
 }
@@ -156,10 +157,10 @@ type DailyTotal struct {
 	Unit           string
 	Runs           int64
 	GPUSeconds     int64
-	Amount         string
-	IdleAmount     string
-	FailedAmount   string
-	TimedOutAmount string
+	Amount         job.Amount
+	IdleAmount     job.Amount
+	FailedAmount   job.Amount
+	TimedOutAmount job.Amount
 }
 
 type HeldBlock struct {
@@ -227,7 +228,7 @@ type LiveJob struct {
 	SubmittedAt time.Time
 	StartedAt   pgtype.Timestamptz
 	Unit        string
-	AtMost      string
+	AtMost      job.Amount
 	Uncertain   bool
 	Shown       []byte
 }
@@ -245,7 +246,7 @@ type PeriodEntry struct {
 	OtherPeriod int64
 	Kind        string
 	Unit        string
-	Amount      string
+	Amount      job.Amount
 	MadeAt      time.Time
 	MadeBy      string
 	Reason      string
@@ -305,7 +306,7 @@ type RaisedCondition struct {
 	Kind     string
 	Unit     string
 	Percent  int
-	Awarded  string
+	Awarded  job.Amount
 }
 
 type Replay struct {
@@ -392,8 +393,8 @@ type Run struct {
 	Model           string
 	HeldGpus        *int
 	Unit            string
-	Amount          pgtype.Numeric
-	IdleAmount      pgtype.Numeric
+	Amount          job.Amount
+	IdleAmount      job.Amount
 	Cause           string
 	Reason          string
 	ExpectedBilling *int64
@@ -405,9 +406,9 @@ type RunCorrection struct {
 	RepricingID int64
 	PeriodID    int64
 	OldUnit     string
-	OldAmount   string
+	OldAmount   job.Amount
 	Unit        string
-	Amount      string
+	Amount      job.Amount
 }
 
 type SampleSite struct {
@@ -521,7 +522,7 @@ type SpendingCap struct {
 	ProjectID int64
 	UserName  string
 	Unit      string
-	Amount    string
+	Amount    job.Amount
 }
 
 type Throttle struct {

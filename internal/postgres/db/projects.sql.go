@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 const countOtherSavedJobs = `-- name: CountOtherSavedJobs :one
@@ -355,7 +356,7 @@ SELECT c.user_name, c.unit, c.amount, coalesce((
     SELECT sum(t.amount) FROM award_periods a JOIN daily_totals t ON t.day BETWEEN a.first_day AND $1::date
     WHERE a.project_id = p.id AND $1::date BETWEEN a.first_day AND a.last_day
         AND t.site_id = p.site_id COLLATE "C" AND t.project_code = p.code AND t.user_name = c.user_name AND t.unit = c.unit
-), 0)::text AS spent
+), 0)::numeric AS spent
 FROM spending_caps c JOIN projects p ON p.id = c.project_id
 WHERE c.project_id = $2
 ORDER BY c.user_name, c.unit
@@ -369,8 +370,8 @@ type ListSpendingCapsParams struct {
 type ListSpendingCapsRow struct {
 	UserName string
 	Unit     string
-	Amount   string
-	Spent    string
+	Amount   job.Amount
+	Spent    job.Amount
 }
 
 func (q *Queries) ListSpendingCaps(ctx context.Context, arg ListSpendingCapsParams) ([]ListSpendingCapsRow, error) {
@@ -449,7 +450,7 @@ type SetSpendingCapParams struct {
 	ProjectID int64
 	UserName  string
 	Unit      string
-	Amount    string
+	Amount    job.Amount
 }
 
 func (q *Queries) SetSpendingCap(ctx context.Context, arg SetSpendingCapParams) error {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	"gpuportal/internal/job"
 )
 
 const addUnannouncedDecision = `-- name: AddUnannouncedDecision :exec
@@ -56,7 +57,7 @@ const getProjectPace = `-- name: GetProjectPace :one
 SELECT
     coalesce((SELECT sum(t.amount) FROM daily_totals t
         WHERE t.site_id = $1 AND t.project_code = $2 AND t.unit = $3 AND t.day BETWEEN $4::date AND $5::date
-    ), 0)::text AS spent,
+    ), 0)::numeric AS spent,
     least(
         (SELECT min(t.day) FROM daily_totals t WHERE t.site_id = $1 AND t.project_code = $2),
         (SELECT min(a.first_day) FROM award_periods a WHERE a.project_id = $6)
@@ -73,7 +74,7 @@ type GetProjectPaceParams struct {
 }
 
 type GetProjectPaceRow struct {
-	Spent string
+	Spent job.Amount
 	Began pgtype.Date
 }
 
@@ -133,7 +134,7 @@ type InsertAwardEntryParams struct {
 	FromPeriod int64
 	ToPeriod   int64
 	Unit       string
-	Amount     string
+	Amount     job.Amount
 	MadeAt     time.Time
 	MadeBy     string
 	Reason     string
@@ -217,7 +218,7 @@ func (q *Queries) InsertAwardRequest(ctx context.Context, arg InsertAwardRequest
 }
 
 const listAwardEntries = `-- name: ListAwardEntries :many
-SELECT e.id, a.id, a.project_id, a.first_day, a.last_day, e.kind, e.unit, e.amount::text AS amount, e.made_at, e.made_by, e.reason, coalesce(other.code, '')::text AS other_code
+SELECT e.id, a.id, a.project_id, a.first_day, a.last_day, e.kind, e.unit, e.amount::numeric AS amount, e.made_at, e.made_by, e.reason, coalesce(other.code, '')::text AS other_code
 FROM award_periods a JOIN period_entries e ON e.period_id = a.id
 LEFT JOIN award_periods far ON far.id = e.other_period
 LEFT JOIN projects other ON other.id = far.project_id AND other.id <> a.project_id
@@ -230,7 +231,7 @@ type ListAwardEntriesRow struct {
 	AwardPeriod AwardPeriod
 	Kind        string
 	Unit        string
-	Amount      string
+	Amount      job.Amount
 	MadeAt      time.Time
 	MadeBy      string
 	Reason      string
@@ -433,7 +434,7 @@ func (q *Queries) ListAwardRequests(ctx context.Context, arg ListAwardRequestsPa
 
 const sumAwardPeriods = `-- name: SumAwardPeriods :many
 WITH asked AS (SELECT unnest($1::bigint[]) AS id, unnest($2::date[]) AS day)
-SELECT period_id::bigint, unit::text, sum(awarded)::text AS awarded, sum(spent)::text AS spent FROM (
+SELECT period_id::bigint, unit::text, sum(awarded)::numeric AS awarded, sum(spent)::numeric AS spent FROM (
     SELECT e.period_id, e.unit, CASE WHEN e.kind = 'prepaid' THEN 0 ELSE e.amount END AS awarded,
         CASE WHEN e.kind = 'prepaid' THEN -e.amount ELSE 0 END AS spent
     FROM period_entries e WHERE e.period_id = ANY($1::bigint[])
@@ -458,8 +459,8 @@ type SumAwardPeriodsParams struct {
 type SumAwardPeriodsRow struct {
 	PeriodID int64
 	Unit     string
-	Awarded  string
-	Spent    string
+	Awarded  job.Amount
+	Spent    job.Amount
 }
 
 // The two arrays pair each period with the last day whose runs count.
@@ -489,7 +490,7 @@ func (q *Queries) SumAwardPeriods(ctx context.Context, arg SumAwardPeriodsParams
 }
 
 const sumUnfundedRuns = `-- name: SumUnfundedRuns :many
-SELECT t.unit, sum(t.amount)::text AS amount FROM daily_totals t
+SELECT t.unit, sum(t.amount)::numeric AS amount FROM daily_totals t
 WHERE t.site_id = $1 AND t.project_code = $2 AND t.unit <> ''
     AND NOT EXISTS (SELECT FROM award_periods a WHERE a.project_id = $3 AND t.day BETWEEN a.first_day AND a.last_day)
 GROUP BY t.unit ORDER BY t.unit
@@ -503,7 +504,7 @@ type SumUnfundedRunsParams struct {
 
 type SumUnfundedRunsRow struct {
 	Unit   string
-	Amount string
+	Amount job.Amount
 }
 
 func (q *Queries) SumUnfundedRuns(ctx context.Context, arg SumUnfundedRunsParams) ([]SumUnfundedRunsRow, error) {

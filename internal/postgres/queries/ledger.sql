@@ -10,9 +10,9 @@ SELECT
         ELSE ''
     END)::text AS key,
     unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(gpu_seconds)::bigint AS gpu_seconds, sum(amount)::text AS amount,
-    sum(idle_amount)::text AS idle_amount, sum(failed_amount)::text AS failed_amount,
-    sum(timed_out_amount)::text AS timed_out_amount
+    sum(runs)::bigint AS runs, sum(gpu_seconds)::bigint AS gpu_seconds, sum(amount)::numeric AS amount,
+    sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
+    sum(timed_out_amount)::numeric AS timed_out_amount
 FROM daily_totals
 WHERE site_id = @site_id AND unit <> ''
     AND (sqlc.narg(project_code)::text IS NULL OR project_code = sqlc.narg(project_code))
@@ -25,7 +25,7 @@ ORDER BY 1, 2;
 
 -- name: SumProjectCodes :many
 SELECT project_code, user_name, unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(amount)::text AS amount
+    sum(runs)::bigint AS runs, sum(amount)::numeric AS amount
 FROM daily_totals
 WHERE site_id = $1
 GROUP BY 1, 2, 3
@@ -177,11 +177,9 @@ WITH both_sides AS (
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )
 SELECT bool_or(kept)::boolean AS kept, site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds,
-    amount::text AS amount, idle_amount::text AS idle_amount, failed_amount::text AS failed_amount,
-    timed_out_amount::text AS timed_out_amount
+    amount, idle_amount, failed_amount, timed_out_amount
 FROM both_sides
-GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, both_sides.amount,
-    both_sides.idle_amount, both_sides.failed_amount, both_sides.timed_out_amount
+GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount
 HAVING count(*) = 1
 ORDER BY site_id, project_code, day, user_name, queue, model, unit, 1 DESC;
 

@@ -55,7 +55,7 @@ SELECT c.user_name, c.unit, c.amount, coalesce((
     SELECT sum(t.amount) FROM award_periods a JOIN daily_totals t ON t.day BETWEEN a.first_day AND @day::date
     WHERE a.project_id = p.id AND @day::date BETWEEN a.first_day AND a.last_day
         AND t.site_id = p.site_id COLLATE "C" AND t.project_code = p.code AND t.user_name = c.user_name AND t.unit = c.unit
-), 0)::text AS spent
+), 0)::numeric AS spent
 FROM spending_caps c JOIN projects p ON p.id = c.project_id
 WHERE c.project_id = @project_id
 ORDER BY c.user_name, c.unit;

@@ -19,7 +19,7 @@ JOIN (SELECT unnest(@project_ids::bigint[]) AS id, unnest(@days::date[]) AS day)
 -- name: SumAwardPeriods :many
 -- The two arrays pair each period with the last day whose runs count.
 WITH asked AS (SELECT unnest(@period_ids::bigint[]) AS id, unnest(@days::date[]) AS day)
-SELECT period_id::bigint, unit::text, sum(awarded)::text AS awarded, sum(spent)::text AS spent FROM (
+SELECT period_id::bigint, unit::text, sum(awarded)::numeric AS awarded, sum(spent)::numeric AS spent FROM (
     SELECT e.period_id, e.unit, CASE WHEN e.kind = 'prepaid' THEN 0 ELSE e.amount END AS awarded,
         CASE WHEN e.kind = 'prepaid' THEN -e.amount ELSE 0 END AS spent
     FROM period_entries e WHERE e.period_id = ANY(@period_ids::bigint[])
@@ -36,7 +36,7 @@ SELECT period_id::bigint, unit::text, sum(awarded)::text AS awarded, sum(spent):
 GROUP BY 1, 2 ORDER BY 1, 2;
 
 -- name: SumUnfundedRuns :many
-SELECT t.unit, sum(t.amount)::text AS amount FROM daily_totals t
+SELECT t.unit, sum(t.amount)::numeric AS amount FROM daily_totals t
 WHERE t.site_id = @site_id AND t.project_code = @code AND t.unit <> ''
     AND NOT EXISTS (SELECT FROM award_periods a WHERE a.project_id = @project_id AND t.day BETWEEN a.first_day AND a.last_day)
 GROUP BY t.unit ORDER BY t.unit;
@@ -45,7 +45,7 @@ GROUP BY t.unit ORDER BY t.unit;
 SELECT
     coalesce((SELECT sum(t.amount) FROM daily_totals t
         WHERE t.site_id = @site_id AND t.project_code = @code AND t.unit = @unit AND t.day BETWEEN @first_day::date AND @last_day::date
-    ), 0)::text AS spent,
+    ), 0)::numeric AS spent,
     least(
         (SELECT min(t.day) FROM daily_totals t WHERE t.site_id = @site_id AND t.project_code = @code),
         (SELECT min(a.first_day) FROM award_periods a WHERE a.project_id = @project_id)
@@ -59,7 +59,7 @@ VALUES (@kind, nullif(@from_period::bigint, 0), nullif(@to_period::bigint, 0), @
 SELECT EXISTS (SELECT FROM award_entries WHERE once = $1);
 
 -- name: ListAwardEntries :many
-SELECT e.id, sqlc.embed(a), e.kind, e.unit, e.amount::text AS amount, e.made_at, e.made_by, e.reason, coalesce(other.code, '')::text AS other_code
+SELECT e.id, sqlc.embed(a), e.kind, e.unit, e.amount::numeric AS amount, e.made_at, e.made_by, e.reason, coalesce(other.code, '')::text AS other_code
 FROM award_periods a JOIN period_entries e ON e.period_id = a.id
 LEFT JOIN award_periods far ON far.id = e.other_period
 LEFT JOIN projects other ON other.id = far.project_id AND other.id <> a.project_id
