@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
@@ -42,14 +41,8 @@ type newAlertSettings struct {
 	Reason string `json:"reason"`
 }
 
-type alertSettingsInput struct {
-	OfProject
-	Body newAlertSettings
-}
-
-func (a stored) addAlertSettings() {
-	write := a.scoped(tagProjects, account.WriteProjects)
-	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
+func (a stored) addAlertSettings(read, write section) {
+	serve(read, huma.Operation{
 		OperationID: "get-alert-settings",
 		Path:        projectPath + "/alerts",
 		Summary:     "Read when a project's alerts go out",
@@ -69,7 +62,7 @@ func (a stored) getAlertSettings(ctx context.Context, _ *OfProject, p allocation
 	return alertSettingsOf(settings), err
 }
 
-func (a stored) setAlertSettings(ctx context.Context, in *alertSettingsInput, p allocation.Project) (AlertSettings, error) {
+func (a stored) setAlertSettings(ctx context.Context, in *projectInput[newAlertSettings], p allocation.Project) (AlertSettings, error) {
 	settings, err := in.Body.read()
 	if err != nil {
 		return AlertSettings{}, err

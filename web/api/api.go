@@ -2,17 +2,13 @@
 package api
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 
-	"gpuportal/internal/errcode"
-	"gpuportal/internal/job"
+	"gpuportal/internal/account"
 	"gpuportal/internal/site"
 	"gpuportal/internal/stores"
 )
@@ -57,79 +53,49 @@ type stored struct {
 	stores.Stores
 }
 
-// Add adds all the other routes.
+// Add adds all the other routes, each behind the scope that its token needs.
 func (a API) Add(all stores.Stores) {
+	readJobs := a.scoped(tagQueues, account.ReadJobs)
+	readBalances := a.scoped(tagBalances, account.ReadBalances)
+	readProjects := a.scoped(tagProjects, account.ReadProjects)
+	writeProjects := a.scoped(tagProjects, account.WriteProjects)
+	readUsage := a.scoped(tagUsage, account.ReadUsage)
+	readPolicy := a.scoped(tagPolicy, account.ReadPolicy)
+	writePolicy := a.scoped(tagPolicy, account.WritePolicy)
 	s := stored{a, all}
 	s.addSites()
 	s.addQueues()
-	s.addNodes()
-	s.addLoadHistory()
-	s.addLiveJobs()
-	s.addBalances()
-	s.addOnDemand()
-	s.addProjects()
-	s.addRenaming()
-	s.addPeriods()
-	s.addMembers()
-	s.addCaps()
-	s.addEntries()
-	s.addBlocks()
-	s.addStatement()
-	s.addAlertSettings()
-	s.addRequests()
-	s.addProjectRequests()
-	s.addDecisions()
-	s.addRuns()
-	s.addTotals()
-	s.addUnmatched()
-	s.addPolicies()
-	s.addRevisions()
-	s.addPublishing()
-	s.addRollingBack()
-	s.addDraft()
-	s.addCommands()
-	s.addImpact()
-	s.addImpactRows()
-	s.addRepricing()
-	s.addDrift()
+	s.addNodes(readJobs)
+	s.addLoadHistory(readJobs)
+	s.addLiveJobs(readJobs)
+	s.addBalances(readBalances)
+	s.addOnDemand(readBalances)
+	s.addProjects(readProjects, writeProjects)
+	s.addRenaming(writeProjects)
+	s.addPeriods(writeProjects)
+	s.addMembers(readProjects, writeProjects)
+	s.addCaps(readProjects, writeProjects)
+	s.addEntries(readProjects, writeProjects)
+	s.addBlocks(readProjects, writeProjects)
+	s.addStatement(readProjects)
+	s.addAlertSettings(readProjects, writeProjects)
+	s.addRequests(readProjects, writeProjects)
+	s.addProjectRequests(writeProjects)
+	s.addDecisions(writeProjects)
+	s.addRuns(readUsage)
+	s.addTotals(readUsage)
+	s.addUnmatched(readUsage)
+	s.addPolicies(readPolicy, writePolicy)
+	s.addRevisions(readPolicy)
+	s.addPublishing(writePolicy)
+	s.addRollingBack(writePolicy)
+	s.addDraft(readPolicy, writePolicy)
+	s.addCommands(readPolicy)
+	s.addImpact(readPolicy, writePolicy)
+	s.addImpactRows(readPolicy)
+	s.addRepricing(readPolicy, writePolicy)
+	s.addDrift(readPolicy, writePolicy)
 	s.addAudit()
 	s.addCollector()
 	s.addLimits()
-}
-
-// AtSite is the input of a route about one site.
-type AtSite struct {
-	Site string `path:"site" doc:"The site's id."`
-}
-
-func (a API) site(id string) (*site.Site, error) {
-	now := a.now()
-	if s, found := a.sites.Site(id, now); found {
-		return s, nil
-	}
-	ids := each(a.sites.Listed(now), func(s *site.Site) string { return s.ID })
-	return nil, huma.Error404NotFound(fmt.Sprintf("There is no site %s. This portal has %s.", job.Quote(id), job.List(ids, "and")))
-}
-
-var errNotAdmin = errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
-
-// administered returns a site to its admins.
-func (a API) administered(ctx context.Context, id string) (*site.Site, error) {
-	s, err := a.site(id)
-	return s, cmp.Or(err, viewer(ctx).At(id).MustAdminister())
-}
-
-// wholeSite returns a site for a report that would mislead if it held only the caller's own projects or runs.
-func (a API) wholeSite(ctx context.Context, id string) (*site.Site, error) {
-	s, err := a.site(id)
-	return s, cmp.Or(err, viewer(ctx).At(id).MustSeeSite())
-}
-
-// chosenSites returns the site that a filter names, or all for an empty one.
-func (a stored) chosenSites(id string) ([]*site.Site, error) {
-	if id == "" {
-		return a.Catalog.Sites(a.now()), nil
-	}
-	s, err := a.site(id)
-	return []*site.Site{s}, err
 }

@@ -64,7 +64,7 @@ func (a stored) listEvents(ctx context.Context, in *auditInput) (auditEventList,
 	}
 	filter.Before = before
 	page, err := a.Accounts.Changes(ctx, caller(ctx), filter)
-	return auditEventListOf(page), forbidNonAdmin(err)
+	return auditEventListOf(page), err
 }
 
 func (a stored) listProjectEvents(ctx context.Context, in *projectListInput) (auditEventList, error) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -47,8 +46,8 @@ type balancesInput struct {
 	Paging
 }
 
-func (a stored) addBalances() {
-	serve(a.scoped(tagBalances, account.ReadBalances), huma.Operation{
+func (a stored) addBalances(read section) {
+	serve(read, huma.Operation{
 		OperationID: "list-balances",
 		Path:        "/api/v1/balances",
 		Summary:     "Read today's balances",

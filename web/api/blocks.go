@@ -9,7 +9,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 )
@@ -63,10 +62,9 @@ type blockUndoInput struct {
 	Reason string `query:"reason" required:"true"`
 }
 
-func (a stored) addBlocks() {
-	write := a.scoped(tagProjects, account.WriteProjects)
+func (a stored) addBlocks(read, write section) {
 	start := time.Date(2027, time.April, 5, 11, 30, 0, 0, time.UTC)
-	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
+	serve(read, huma.Operation{
 		OperationID: "list-blocks",
 		Path:        projectPath + "/blocks",
 		Summary:     "List a project's prepaid blocks, and their use",

@@ -27,7 +27,8 @@ func (s section) posting(op huma.Operation, most job.Size, advice string) huma.O
 			return
 		}
 		body, err := readBody(w, r, int64(most))
-		switch _, over := errors.AsType[*http.MaxBytesError](err); {
+		_, over := errors.AsType[*http.MaxBytesError](err)
+		switch {
 		case over:
 			_ = huma.WriteErr(s.api, ctx, http.StatusRequestEntityTooLarge, tooLarge)
 		case errors.Is(err, errEncoding):
@@ -81,7 +82,8 @@ func listItems(body []byte) int {
 		case c == '{':
 			open = append(open, c)
 		case c == '[':
-			open, items = append(open, c), items+1
+			open = append(open, c)
+			items++
 		case len(open) == 0:
 		case c == '}' || c == ']':
 			open = open[:len(open)-1]

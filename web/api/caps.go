@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 )
@@ -46,9 +45,8 @@ type capLiftInput struct {
 	Reason string `query:"reason" required:"true"`
 }
 
-func (a stored) addCaps() {
-	write := a.scoped(tagProjects, account.WriteProjects)
-	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
+func (a stored) addCaps(read, write section) {
+	serve(read, huma.Operation{
 		OperationID: "list-caps",
 		Path:        projectPath + "/caps",
 		Summary:     "List the members' caps",

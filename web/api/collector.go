@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/collector/wire"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -28,7 +29,7 @@ func (a stored) addCollector() {
 		OperationID: "collector-briefing",
 		Path:        "/api/v1/sites/{site}/collector",
 		Summary:     "Learn a site's scheduler, its servers and their cursors",
-	}, a.brief)
+	}, opening(a.inForce, a.brief))
 	serve(routes, routes.reporting("snapshot", "Report a server's nodes and live jobs",
 		"A snapshot is whole or a failure, and never replaces a newer one."), a.takeSnapshot)
 	serve(routes, routes.reporting("runs", "Add finished runs to the ledger",
@@ -46,11 +47,7 @@ func (s section) reporting(kind, summary, description string) huma.Operation {
 	}, wire.MaxBody, "That holds after it is uncompressed too.")
 }
 
-func (a stored) brief(ctx context.Context, in *AtSite) (wire.Briefing, error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return wire.Briefing{}, err
-	}
+func (a stored) brief(ctx context.Context, _ *AtSite, s *site.Site) (wire.Briefing, error) {
 	briefing := wire.Briefing{Scheduler: s.Scheduler, TokenExpires: tokenOf(ctx).ExpiresAt.UTC()}
 	for _, server := range s.Servers {
 		cursor, err := a.Cluster.Cursor(ctx, s.ID, server.Name)

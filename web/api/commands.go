@@ -5,8 +5,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/policy"
 	"gpuportal/internal/scheduler/config"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
@@ -33,8 +33,7 @@ type unmadeChanges struct {
 // actionNames stay as they are when the actions are reworded.
 var actionNames = map[setting.Action]string{setting.Run: "run", setting.AddLines: "add_lines", setting.SetKeys: "set_keys", setting.RemoveKeys: "remove_keys"}
 
-func (a stored) addCommands() {
-	read := a.scoped(tagPolicy, account.ReadPolicy)
+func (a stored) addCommands(read section) {
 	serve(read, huma.Operation{
 		OperationID: "get-revision-commands",
 		Path:        revisionsPath + "/{revision}/commands",
@@ -46,7 +45,7 @@ func (a stored) addCommands() {
 		Path:        draftPath + "/commands",
 		Summary:     "Read the commands that would make the scheduler follow the draft",
 		Description: "They lead from the revision in force, and leave out what the scheduler is known to have already. A draft that has problems is refused.",
-	}, a.getDraftCommands)
+	}, opening(a.openDraft, a.getDraftCommands))
 }
 
 func (a stored) getRevisionCommands(ctx context.Context, in *diffInput) (schedulerCommands, error) {
@@ -57,11 +56,7 @@ func (a stored) getRevisionCommands(ctx context.Context, in *diffInput) (schedul
 	return a.commandsLeft(ctx, base.Site, next.Site)
 }
 
-func (a stored) getDraftCommands(ctx context.Context, in *AtSite) (schedulerCommands, error) {
-	d, err := a.openDraft(ctx, in.Site)
-	if err != nil {
-		return schedulerCommands{}, err
-	}
+func (a stored) getDraftCommands(ctx context.Context, _ *AtSite, d policy.Draft) (schedulerCommands, error) {
 	return a.commandsLeft(ctx, d.Base.Site, d.Site)
 }
 
@@ -77,7 +72,7 @@ func (a stored) commandsLeft(ctx context.Context, old, next *site.Site) (schedul
 func commandsBetween(old, next *site.Site) (schedulerCommands, error) {
 	plan, valid := config.Commands(old, next)
 	if !valid {
-		return schedulerCommands{}, errcode.Refuse("", "there are commands once the site's problems are mended")
+		return schedulerCommands{}, errcode.Refuse("", "there are commands once the site's problems are fixed")
 	}
 	return schedulerCommands{
 		Steps: each(plan.Steps, func(s setting.Step) commandStep {

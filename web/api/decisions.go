@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 )
 
@@ -25,9 +24,8 @@ type decisionInput[Body approval | rejection] struct {
 	Body Body
 }
 
-func (a stored) addDecisions() {
+func (a stored) addDecisions(write section) {
 	const description = "For admins. A request gets one answer, and a second is refused with 409."
-	write := a.scoped(tagProjects, account.WriteProjects)
 	serve(write, write.changing(huma.Operation{
 		OperationID: "approve-request",
 		Path:        requestPath + "/approve",

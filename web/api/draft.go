@@ -9,8 +9,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
-	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -55,11 +53,6 @@ type draftFile struct {
 	ETag     string `json:"mark" doc:"That of the draft, read before the file that was edited."`
 }
 
-type draftFileInput struct {
-	AtSite
-	Body draftFile
-}
-
 type discardInput struct {
 	AtSite
 	ETag string `query:"mark" required:"true" doc:"That of the draft as it was last read."`
@@ -67,8 +60,7 @@ type discardInput struct {
 
 const draftPath = "/api/v1/sites/{site}/draft"
 
-func (a stored) addDraft() {
-	read, write := a.scoped(tagPolicy, account.ReadPolicy), a.scoped(tagPolicy, account.WritePolicy)
+func (a stored) addDraft(read, write section) {
 	serve(read, huma.Operation{OperationID: "get-draft", Path: draftPath, Summary: "Read what the draft would change"}, a.getDraft)
 	serveWhole(read, huma.Operation{
 		OperationID: "get-draft-file",
@@ -76,7 +68,7 @@ func (a stored) addDraft() {
 		Summary:     "Read the draft as a site file",
 		Description: "While nothing is edited, it is the revision in force.",
 		Responses:   siteFileResponses(),
-	}, a.getDraftFile)
+	}, opening(a.openDraft, a.getDraftFile))
 	serve(write, write.posting(huma.Operation{
 		OperationID: "save-draft",
 		Path:        draftPath,
@@ -91,21 +83,12 @@ func (a stored) addDraft() {
 		Path:        draftPath,
 		Summary:     "Discard the draft",
 		Description: "For a site that was never published, that is all of it.",
-	}, a.discardDraft)
-}
-
-// forbidNonAdmin answers 403 where a page answers 404, so that a program's author learns that the token is at fault.
-func forbidNonAdmin(err error) error {
-	if errors.Is(err, account.ErrNotAdmin) {
-		return errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
-	}
-	return err
+	}, opening(a.openDraft, a.discardDraft))
 }
 
 // openDraft returns a site's draft to its admins.
 func (a stored) openDraft(ctx context.Context, siteID string) (policy.Draft, error) {
-	d, err := a.Policy.Draft(ctx, caller(ctx), siteID)
-	return d, forbidNonAdmin(err)
+	return a.Policy.Draft(ctx, caller(ctx), siteID)
 }
 
 // listOverwrites refuses an action that would undo another's work with each change that clashes, and returns any other error as it is.
@@ -119,10 +102,8 @@ func listOverwrites(err error) error {
 		wayOn = "To go ahead, send `mark` with the draft's, " + e.Draft.ETag() + ", and for a withdrawal also `keep`."
 	}
 	rows := changes.Distinct(changes.Rows(e.Comparison))
-	return &Problem{
-		Title: http.StatusText(http.StatusConflict), Status: http.StatusConflict, Detail: "Nothing was changed, because " + e.Error() + ". " + wayOn,
-		Errors: each(rows[:min(len(rows), mostFaults)], func(r changes.Row) Fault { return Fault{Message: r.Sentence()} }),
-	}
+	faults := each(rows[:min(len(rows), mostFaults)], func(r changes.Row) Fault { return Fault{Message: r.Sentence()} })
+	return problemOf(http.StatusConflict, "Nothing was changed, because "+e.Error()+". "+wayOn, faults...)
 }
 
 func draftOf(d policy.Draft) draft {
@@ -146,15 +127,11 @@ func (a stored) getDraft(ctx context.Context, in *AtSite) (draft, error) {
 	return draftOf(d), nil
 }
 
-func (a stored) getDraftFile(ctx context.Context, in *AtSite) (*fileReply, error) {
-	d, err := a.openDraft(ctx, in.Site)
-	if err != nil {
-		return nil, err
-	}
+func (a stored) getDraftFile(_ context.Context, _ *AtSite, d policy.Draft) (*fileReply, error) {
 	return siteFileOf(d.Site)
 }
 
-func (a stored) saveDraft(ctx context.Context, in *draftFileInput) (draft, error) {
+func (a stored) saveDraft(ctx context.Context, in *siteInput[draftFile]) (draft, error) {
 	whole, err := readSiteFileOf(ctx, in.Site, sitefile.ParseDraft, in.Body.SiteFile)
 	if err != nil {
 		return draft{}, err
@@ -166,9 +143,6 @@ func (a stored) saveDraft(ctx context.Context, in *draftFileInput) (draft, error
 	return draftOf(saved), nil
 }
 
-func (a stored) discardDraft(ctx context.Context, in *discardInput) (*struct{}, error) {
-	if _, err := a.openDraft(ctx, in.Site); err != nil {
-		return nil, err
-	}
+func (a stored) discardDraft(ctx context.Context, in *discardInput, _ policy.Draft) (*struct{}, error) {
 	return nil, a.Policy.Discard(ctx, caller(ctx), in.Site, in.ETag)
 }

@@ -84,7 +84,7 @@ func TestADraftMayContradictItselfButMustBeReadable(t *testing.T) {
 
 	faulty := admin.edit("min_nodes: 24", "min_nodes: 99").Want(http.StatusOK, `"problems":[{"path":"queues.np_gpu_wide`)
 	admin.publish(faulty, "").Want(http.StatusUnprocessableEntity, "1 problem", "np_gpu_wide")
-	admin.get(draft+"/commands").Want(http.StatusUnprocessableEntity, "problems are mended")
+	admin.get(draft+"/commands").Want(http.StatusUnprocessableEntity, "problems are fixed")
 }
 
 func TestThePagesOpenADraftThatNoFormCouldHaveMade(t *testing.T) {

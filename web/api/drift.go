@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/site"
@@ -48,44 +47,33 @@ type driftChoice struct {
 	ETag string `json:"mark,omitempty" doc:"That of the draft, to replace values that it has of its own."`
 }
 
-type driftChoiceInput struct {
-	AtSite
-	Body driftChoice
-}
-
-func (a stored) addDrift() {
+func (a stored) addDrift(read, write section) {
 	const path = "/api/v1/sites/{site}/drift"
-	read, write := a.scoped(tagPolicy, account.ReadPolicy), a.scoped(tagPolicy, account.WritePolicy)
 	serve(read, huma.Operation{
 		OperationID: "list-drift", Path: path, Summary: "List where the revision in force and the scheduler disagree",
-	}, a.listDrift)
+	}, opening(a.publishedDraft, a.listDrift))
 	serve(read, huma.Operation{
 		OperationID: "get-drift-commands", Path: path + "/commands", Summary: "Read the commands that would make the scheduler agree",
-	}, a.getDriftCommands)
+	}, opening(a.publishedDraft, a.getDriftCommands))
 	serve(write, write.changing(huma.Operation{
 		OperationID: "take-drift",
 		Path:        path + "/take",
 		Summary:     "Take the scheduler's values into the draft",
 		Description: "The reply is the draft. A difference that no longer stands is refused with 409, and so is one that would replace an edit.",
 		RequestBody: example(driftChoice{Take: "9f86d081884c7d65"}),
-	}), a.takeDrift)
+	}), opening(a.inForce, a.takeDrift))
 }
 
-// drifted compares the revision in force, which is the Base of the draft that it returns.
-func (a stored) drifted(ctx context.Context, siteID string) (policy.Draft, drift.Comparison, error) {
+// publishedDraft returns the draft of a published site to its admins. Its Base is the revision in force, which is the one to compare.
+func (a stored) publishedDraft(ctx context.Context, siteID string) (policy.Draft, error) {
 	if _, err := a.site(siteID); err != nil {
-		return policy.Draft{}, drift.Comparison{}, err
+		return policy.Draft{}, err
 	}
-	d, err := a.openDraft(ctx, siteID)
-	if err != nil {
-		return d, drift.Comparison{}, err
-	}
-	c, err := a.Drift.Compare(ctx, caller(ctx), d.Base.Site)
-	return d, c, err
+	return a.openDraft(ctx, siteID)
 }
 
-func (a stored) listDrift(ctx context.Context, in *siteListInput) (driftList, error) {
-	d, c, err := a.drifted(ctx, in.Site)
+func (a stored) listDrift(ctx context.Context, in *siteListInput, d policy.Draft) (driftList, error) {
+	c, err := a.Drift.Compare(ctx, caller(ctx), d.Base.Site)
 	if err != nil {
 		return driftList{}, err
 	}
@@ -102,8 +90,8 @@ func (a stored) listDrift(ctx context.Context, in *siteListInput) (driftList, er
 	}), page}, err
 }
 
-func (a stored) getDriftCommands(ctx context.Context, in *AtSite) (schedulerCommands, error) {
-	d, c, err := a.drifted(ctx, in.Site)
+func (a stored) getDriftCommands(ctx context.Context, _ *AtSite, d policy.Draft) (schedulerCommands, error) {
+	c, err := a.Drift.Compare(ctx, caller(ctx), d.Base.Site)
 	if err != nil {
 		return schedulerCommands{}, err
 	}
@@ -114,14 +102,10 @@ func (a stored) getDriftCommands(ctx context.Context, in *AtSite) (schedulerComm
 	return commandsBetween(asScheduler, d.Base.Site)
 }
 
-func (a stored) takeDrift(ctx context.Context, in *driftChoiceInput) (draft, error) {
-	inForce, err := a.site(in.Site)
+func (a stored) takeDrift(ctx context.Context, in *siteInput[driftChoice], s *site.Site) (draft, error) {
+	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), s, in.Body.Take, in.Body.ETag)
 	if err != nil {
-		return draft{}, err
-	}
-	edited, _, err := a.Drift.Take(ctx, a.Policy, caller(ctx), inForce, in.Body.Take, in.Body.ETag)
-	if err != nil {
-		return draft{}, forbidNonAdmin(listOverwrites(err))
+		return draft{}, listOverwrites(err)
 	}
 	return draftOf(edited), nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
@@ -52,9 +51,8 @@ var exampleYear = allocation.Span{
 	Last:  usage.DayOf(time.Date(2027, time.September, 30, 0, 0, 0, 0, time.UTC)),
 }
 
-func (a stored) addEntries() {
-	write := a.scoped(tagProjects, account.WriteProjects)
-	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
+func (a stored) addEntries(read, write section) {
+	serve(read, huma.Operation{
 		OperationID: "list-entries",
 		Path:        projectPath + "/entries",
 		Summary:     "List the entries of a project's awards",

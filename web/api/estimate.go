@@ -14,11 +14,6 @@ import (
 // maxEstimateBody has room for the longest script even if JSON writes each of its bytes as six.
 const maxEstimateBody = 8 * job.MaxScriptSize
 
-type estimateInput struct {
-	AtSite
-	Body estimate.Query
-}
-
 func (a API) addEstimate() {
 	routes := a.public(tagEstimates)
 	serve(routes, routes.posting(huma.Operation{
@@ -27,15 +22,11 @@ func (a API) addEstimate() {
 		Summary:     "Check and price a job",
 		Description: "A job with faults is answered with 200 too: `ok` is false, and `findings` says why.",
 		RequestBody: example(estimate.Query{Script: "#!/bin/bash\n#SBATCH --gpus=1 --time=2:00:00\npython train.py\n", Args: []string{"--time=4:00:00"}}),
-	}, maxEstimateBody, fmt.Sprintf("A script may have %s.", job.MaxScriptSize)), a.estimate)
+	}, maxEstimateBody, fmt.Sprintf("A script may have %s.", job.MaxScriptSize)), opening(a.inForce, a.estimate))
 	allowNull[estimate.Report](a.huma, "placement", "cost")
 }
 
-func (a API) estimate(_ context.Context, in *estimateInput) (estimate.Report, error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return estimate.Report{}, err
-	}
+func (a API) estimate(_ context.Context, in *siteInput[estimate.Query], s *site.Site) (estimate.Report, error) {
 	now := a.now()
 	at, err := in.Body.Moment(s, now)
 	if err != nil {

@@ -95,7 +95,8 @@ func (g Gate) check(ctx huma.Context, scope account.Scope, freshness account.Fre
 	if err == nil && freshness == account.Checked {
 		v, err = g.Projects.Viewer(ctx.Context(), v.Person)
 	}
-	switch siteID := ctx.Param("site"); {
+	siteID := ctx.Param("site")
+	switch {
 	case errors.Is(err, errcode.ErrNotFound):
 		return admitted{}, huma.Error401Unauthorized("The token is unknown, has expired or was revoked.")
 	case err != nil:

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
@@ -78,15 +77,9 @@ type replayDays struct {
 	LastDay  string `json:"last_day,omitempty" format:"date" doc:"The default is today."`
 }
 
-type replayInput struct {
-	AtSite
-	Body replayDays
-}
-
 const impactPath = draftPath + "/impact"
 
-func (a stored) addImpact() {
-	write := a.scoped(tagPolicy, account.WritePolicy)
+func (a stored) addImpact(read, write section) {
 	serve(write, write.changing(huma.Operation{
 		OperationID:   "start-replay",
 		Path:          impactPath,
@@ -94,13 +87,13 @@ func (a stored) addImpact() {
 		Summary:       "Replay past runs under the draft",
 		Description:   "It takes the place of the site's last replay. The draft must have edits, no problems and a revision in force.",
 		RequestBody:   example(replayDays{"2026-10-01", "2026-12-31"}),
-	}), a.startReplay)
-	serve(a.scoped(tagPolicy, account.ReadPolicy), huma.Operation{
+	}), opening(a.replayable, a.startReplay))
+	serve(read, huma.Operation{
 		OperationID: "get-replay",
 		Path:        impactPath,
 		Summary:     "Read a replay's progress, and its result",
 		Description: "Ask until `state` is not `working`. If the draft as it stands has no recent replay, this starts one, as the review page does.",
-	}, a.getReplay)
+	}, opening(a.replayable, a.getReplay))
 }
 
 // replayable returns a draft that can be replayed to its site's admins.
@@ -112,11 +105,7 @@ func (a stored) replayable(ctx context.Context, siteID string) (policy.Draft, er
 	return d, err
 }
 
-func (a stored) startReplay(ctx context.Context, in *replayInput) (replay, error) {
-	d, err := a.replayable(ctx, in.Site)
-	if err != nil {
-		return replay{}, err
-	}
+func (a stored) startReplay(ctx context.Context, in *siteInput[replayDays], d policy.Draft) (replay, error) {
 	span, err := readDays(in.Body.FirstDay, in.Body.LastDay, a.Replays.UsualSpan(d))
 	if err != nil {
 		return replay{}, err
@@ -125,11 +114,7 @@ func (a stored) startReplay(ctx context.Context, in *replayInput) (replay, error
 	return replayOf(d, started), err
 }
 
-func (a stored) getReplay(ctx context.Context, in *AtSite) (replay, error) {
-	d, err := a.replayable(ctx, in.Site)
-	if err != nil {
-		return replay{}, err
-	}
+func (a stored) getReplay(ctx context.Context, _ *AtSite, d policy.Draft) (replay, error) {
 	latest, err := a.Replays.Of(ctx, caller(ctx), d)
 	return replayOf(d, latest), err
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/job"
+	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/usage"
 )
@@ -79,33 +79,27 @@ type affectedRunsInput struct {
 	Project string        `query:"project" doc:"A project's code."`
 }
 
-func (a stored) addImpactRows() {
-	read := a.scoped(tagPolicy, account.ReadPolicy)
+func (a stored) addImpactRows(read section) {
 	serve(read, huma.Operation{
 		OperationID: "list-affected-runs", Path: impactPath + "/runs", Summary: "List the runs that the draft would refuse or price otherwise",
-	}, a.listAffectedRuns)
+	}, opening(a.openDraft, a.listAffectedRuns))
 	serve(read, huma.Operation{
 		OperationID: "list-affected-projects", Path: impactPath + "/projects", Summary: "List what the draft would do to each project",
-	}, a.listAffectedProjects)
+	}, opening(a.openDraft, a.listAffectedProjects))
 	serve(read, huma.Operation{
 		OperationID: "list-broken-jobs",
 		Path:        impactPath + "/jobs",
 		Summary:     "List the waiting and saved jobs that the draft would break",
 		Description: fmt.Sprintf("A replay keeps the first %d of each kind, and its result counts them all.", impact.MostListed),
-	}, a.listBrokenJobs)
+	}, opening(a.openDraft, a.listBrokenJobs))
 }
 
-func (a stored) listAffectedRuns(ctx context.Context, in *affectedRunsInput) (affectedRunList, error) {
-	d, err := a.openDraft(ctx, in.Site)
+func (a stored) listAffectedRuns(ctx context.Context, in *affectedRunsInput, d policy.Draft) (affectedRunList, error) {
+	before, err := in.number()
 	if err != nil {
 		return affectedRunList{}, err
 	}
-	f := impact.Filter{
-		Replay: in.Replay, Effect: in.Effect, Limit: in.Rule, Project: job.Optional[string]{Value: in.Project, Set: in.Project != ""}, Most: in.Limit,
-	}
-	if f.Before, err = in.number(); err != nil {
-		return affectedRunList{}, err
-	}
+	f := impact.Filter{Replay: in.Replay, Effect: in.Effect, Limit: in.Rule, Project: given(in.Project), Before: before, Most: in.Limit}
 	page, err := a.Replays.Jobs(ctx, caller(ctx), d, f)
 	list := affectedRunList{Runs: each(page.Jobs, affectedRunOf)}
 	if page.Next != 0 {
@@ -128,35 +122,26 @@ func affectedRunOf(j impact.Job) affectedRun {
 	}
 }
 
-func (a stored) finishedReplay(ctx context.Context, in *OfReplay) (*impact.Result, error) {
-	d, err := a.openDraft(ctx, in.Site)
-	if err != nil {
-		return nil, err
-	}
+func (a stored) listAffectedProjects(ctx context.Context, in *OfReplay, d policy.Draft) (affectedProjectList, error) {
 	finished, err := a.Replays.Finished(ctx, caller(ctx), d, in.Replay)
-	return finished.Result, err
-}
-
-func (a stored) listAffectedProjects(ctx context.Context, in *OfReplay) (affectedProjectList, error) {
-	result, err := a.finishedReplay(ctx, in)
 	if err != nil {
 		return affectedProjectList{}, err
 	}
-	projects, page, err := pageOfFixed(result.Affected, in.Paging)
+	projects, page, err := pageOfFixed(finished.Result.Affected, in.Paging)
 	return affectedProjectList{each(projects, func(p impact.Project) affectedProject {
 		overruns := each(p.Overruns, func(o impact.Overrun) overrun { return overrun{o.Period.First, o.Period.Last, o.Unit, o.By} })
 		return affectedProject{Code: p.Code, Refused: p.Refused, Repriced: p.Repriced, Unpriced: p.Unpriced, Charges: each(p.Charges, chargesChangeOf), Overruns: overruns}
 	}), page}, err
 }
 
-func (a stored) listBrokenJobs(ctx context.Context, in *OfReplay) (brokenJobList, error) {
-	result, err := a.finishedReplay(ctx, in)
+func (a stored) listBrokenJobs(ctx context.Context, in *OfReplay, d policy.Draft) (brokenJobList, error) {
+	finished, err := a.Replays.Finished(ctx, caller(ctx), d, in.Replay)
 	if err != nil {
 		return brokenJobList{}, err
 	}
 	broken := func(kind string, b impact.Breakage) []brokenJob {
 		return each(b.Jobs, func(j impact.BrokenJob) brokenJob { return brokenJob{kind, j.Name, j.Owner, j.Why} })
 	}
-	jobs, page, err := pageOfFixed(append(broken("waiting", result.Waiting), broken("saved", result.Saved)...), in.Paging)
+	jobs, page, err := pageOfFixed(append(broken("waiting", finished.Result.Waiting), broken("saved", finished.Result.Saved)...), in.Paging)
 	return brokenJobList{jobs, page}, err
 }

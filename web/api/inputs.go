@@ -4,15 +4,11 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
 	"gpuportal/web/jobs"
 )
-
-// changing describes a route that changes something by a few fields, or by none.
-func (s section) changing(op huma.Operation) huma.Operation { return s.posting(op, maxChangeBody, "") }
 
 // find returns the item that an address names, or errcode.ErrNotFound.
 func find[T any](items []T, named func(T) bool) (none T, _ error) {
@@ -37,4 +33,9 @@ func readDays(first, last string, fallback allocation.Span) (allocation.Span, er
 		return span, errcode.Refuse("", "%s", err)
 	}
 	return span, nil
+}
+
+// given reads a filter, which is not set while it is empty.
+func given(name string) job.Optional[string] {
+	return job.Optional[string]{Value: name, Set: name != ""}
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
 // LiveJobs is a page of running and waiting jobs.
@@ -82,20 +82,16 @@ type liveJobsInput struct {
 	Paging
 }
 
-func (a stored) addLiveJobs() {
-	serve(a.scoped(tagQueues, account.ReadJobs), huma.Operation{
+func (a stored) addLiveJobs(read section) {
+	serve(read, huma.Operation{
 		OperationID: "list-live-jobs",
 		Path:        "/api/v1/sites/{site}/jobs",
 		Summary:     "List running and waiting jobs",
 		Description: "A personal token sees the names that its owner may, and a service's token all names at the sites that it serves.",
-	}, a.listLiveJobs)
+	}, opening(a.inForce, a.listLiveJobs))
 }
 
-func (a stored) listLiveJobs(ctx context.Context, in *liveJobsInput) (LiveJobs, error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return LiveJobs{}, err
-	}
+func (a stored) listLiveJobs(ctx context.Context, in *liveJobsInput, s *site.Site) (LiveJobs, error) {
 	offset, err := in.number()
 	if err != nil || offset > math.MaxInt32-int64(in.Limit) {
 		return LiveJobs{}, errBadCursor

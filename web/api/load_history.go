@@ -8,8 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/site"
 )
 
 type loadHistory struct {
@@ -34,17 +34,14 @@ type hourlyLoad struct {
 	WaitingGPUs decimalString `json:"waiting_gpus"`
 }
 
-func (a stored) addLoadHistory() {
-	serve(a.scoped(tagQueues, account.ReadJobs), huma.Operation{
+func (a stored) addLoadHistory(read section) {
+	serve(read, huma.Operation{
 		OperationID: "list-load-history", Path: "/api/v1/sites/{site}/queues/history", Summary: "Read the past week's load, hour by hour",
-	}, a.listLoadHistory)
+	}, opening(a.inForce, a.listLoadHistory))
 }
 
-func (a stored) listLoadHistory(ctx context.Context, in *siteListInput) (loadHistory, error) {
-	if _, err := a.site(in.Site); err != nil {
-		return loadHistory{}, err
-	}
-	all, err := a.Cluster.History(ctx, in.Site)
+func (a stored) listLoadHistory(ctx context.Context, in *siteListInput, s *site.Site) (loadHistory, error) {
+	all, err := a.Cluster.History(ctx, s.ID)
 	if err != nil {
 		return loadHistory{}, err
 	}

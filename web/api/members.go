@@ -8,7 +8,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/access"
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/usage"
@@ -40,11 +39,6 @@ type newMember struct {
 	Reason  string      `json:"reason"`
 }
 
-type newMemberInput struct {
-	OfProject
-	Body newMember
-}
-
 // OfMember is the input of a route about one member.
 type OfMember struct {
 	OfProject
@@ -70,9 +64,8 @@ type memberChangeInput struct {
 
 const memberPath = projectPath + "/members/{member}"
 
-func (a stored) addMembers() {
-	write := a.scoped(tagProjects, account.WriteProjects)
-	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
+func (a stored) addMembers(read, write section) {
+	serve(read, huma.Operation{
 		OperationID: "list-members",
 		Path:        projectPath + "/members",
 		Summary:     "List a project's members, past and present",
@@ -110,7 +103,7 @@ func (a stored) listMembers(ctx context.Context, in *projectListInput, p allocat
 	return memberList{members, page}, err
 }
 
-func (a stored) addMember(ctx context.Context, in *newMemberInput, p allocation.Project) (member, error) {
+func (a stored) addMember(ctx context.Context, in *projectInput[newMember], p allocation.Project) (member, error) {
 	newcomer := allocation.Newcomer{User: in.Body.User, Account: in.Body.Account, Role: cmp.Or(in.Body.Role, access.Member), Joined: in.Body.Joined}
 	m, err := a.Projects.Join(ctx, caller(ctx), p, newcomer, in.Body.Reason)
 	return memberOf(m), err

@@ -5,9 +5,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
 type nodeList struct {
@@ -48,17 +48,13 @@ type nodesInput struct {
 	Paging
 }
 
-func (a stored) addNodes() {
-	serve(a.scoped(tagQueues, account.ReadJobs), huma.Operation{
+func (a stored) addNodes(read section) {
+	serve(read, huma.Operation{
 		OperationID: "list-nodes", Path: "/api/v1/sites/{site}/nodes", Summary: "List the nodes, and the use of their GPUs",
-	}, a.listNodes)
+	}, opening(a.inForce, a.listNodes))
 }
 
-func (a stored) listNodes(ctx context.Context, in *nodesInput) (nodeList, error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return nodeList{}, err
-	}
+func (a stored) listNodes(ctx context.Context, in *nodesInput, s *site.Site) (nodeList, error) {
 	type placed struct {
 		key, server string
 		node        *cluster.Node

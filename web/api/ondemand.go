@@ -8,7 +8,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -39,20 +38,16 @@ type onDemandInput struct {
 	Unit string `query:"unit" doc:"The default is the site's own."`
 }
 
-func (a stored) addOnDemand() {
-	serve(a.scoped(tagBalances, account.ReadBalances), huma.Operation{
+func (a stored) addOnDemand(read section) {
+	serve(read, huma.Operation{
 		OperationID: "export-ondemand-balances",
 		Path:        "/api/v1/sites/{site}/balances/ondemand",
 		Summary:     "Export balances for Open OnDemand",
 		Description: "For admins. The whole file for `OOD_BALANCE_PATH`, in Open OnDemand's own form.",
-	}, a.exportOnDemand)
+	}, opening(a.wholeSite, a.exportOnDemand))
 }
 
-func (a stored) exportOnDemand(ctx context.Context, in *onDemandInput) (OnDemandBalances, error) {
-	s, err := a.wholeSite(ctx, in.Site)
-	if err != nil {
-		return OnDemandBalances{}, err
-	}
+func (a stored) exportOnDemand(ctx context.Context, in *onDemandInput, s *site.Site) (OnDemandBalances, error) {
 	unit := cmp.Or(in.Unit, s.Unit)
 	file := OnDemandBalances{Version: 1, Timestamp: a.now().Unix(), Config: onDemandConfig{unit, "project"}, Balances: []onDemandBalance{}}
 	if !slices.Contains(s.Units(), unit) {

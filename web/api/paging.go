@@ -25,22 +25,22 @@ type Page struct {
 
 var errBadCursor = errcode.Refuse("cursor", "the cursor is not one that this list gave")
 
-// The ETag keeps other text, such as a page number, from passing for a cursor.
-const cursorMark = "1:"
+// cursorPrefix keeps other text, such as a page number, from passing for a cursor.
+const cursorPrefix = "1:"
 
 // pageBefore leads on from a place in a list's own terms, or nowhere from an empty one.
 func pageBefore(place string) Page {
 	if place == "" {
 		return Page{}
 	}
-	return Page{base64.RawURLEncoding.EncodeToString([]byte(cursorMark + place))}
+	return Page{base64.RawURLEncoding.EncodeToString([]byte(cursorPrefix + place))}
 }
 
 // place is what pageBefore was given, and is empty for the first page.
 func (p Paging) place() (string, error) {
 	decoded, err := base64.RawURLEncoding.DecodeString(p.Cursor)
-	place, marked := strings.CutPrefix(string(decoded), cursorMark)
-	if p.Cursor != "" && (err != nil || !marked) {
+	place, prefixed := strings.CutPrefix(string(decoded), cursorPrefix)
+	if p.Cursor != "" && (err != nil || !prefixed) {
 		return "", errBadCursor
 	}
 	return place, nil

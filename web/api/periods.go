@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
 )
@@ -19,11 +18,6 @@ type periodDates struct {
 
 func (d periodDates) span() allocation.Span {
 	return allocation.Span{First: d.FirstDay, Last: d.LastDay}
-}
-
-type newPeriodInput struct {
-	OfProject
-	Body periodDates
 }
 
 // OfPeriod is the input of a route about one award period.
@@ -42,9 +36,8 @@ type periodRemovalInput struct {
 	Reason string `query:"reason" required:"true"`
 }
 
-func (a stored) addPeriods() {
+func (a stored) addPeriods(write section) {
 	const periodPath = projectPath + "/periods/{period}"
-	write := a.scoped(tagProjects, account.WriteProjects)
 	serve(write, write.creating(huma.Operation{
 		OperationID: "add-period",
 		Path:        projectPath + "/periods",
@@ -68,7 +61,7 @@ func (a stored) addPeriods() {
 	}, asAdmin(a, a.removePeriod))
 }
 
-func (a stored) addPeriod(ctx context.Context, in *newPeriodInput, p allocation.Project) (awardPeriod, error) {
+func (a stored) addPeriod(ctx context.Context, in *projectInput[periodDates], p allocation.Project) (awardPeriod, error) {
 	added, err := a.Projects.AddPeriod(ctx, caller(ctx), p, in.Body.span(), in.Body.Reason)
 	if err != nil {
 		return awardPeriod{}, err

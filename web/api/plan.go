@@ -8,14 +8,10 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/reservation"
+	"gpuportal/internal/site"
 )
 
 const maxPlanBody = 64 * job.KiB
-
-type planInput struct {
-	AtSite
-	Body reservation.PlannedWork
-}
 
 func (a API) addPlan() {
 	routes := a.public(tagEstimates)
@@ -26,15 +22,11 @@ func (a API) addPlan() {
 		Description: "A booking may mix offers and lengths, so read its `blocks`. " +
 			"Work that cannot fit is answered with 200 too: `best` is null, and `reasons` says why. " + reservation.PriceCaveat,
 		RequestBody: example(reservation.PlannedWork{Jobs: []reservation.PlannedJob{{Nodes: 18, Hours: 24}}}),
-	}, maxPlanBody, fmt.Sprintf("A plan takes up to %d kinds of job.", reservation.MaxRows)), a.plan)
+	}, maxPlanBody, fmt.Sprintf("A plan takes up to %d kinds of job.", reservation.MaxRows)), opening(a.inForce, a.plan))
 	allowNull[reservation.PlanReport](a.huma, "best")
 }
 
-func (a API) plan(_ context.Context, in *planInput) (report reservation.PlanReport, err error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return report, err
-	}
+func (a API) plan(_ context.Context, in *siteInput[reservation.PlannedWork], s *site.Site) (report reservation.PlanReport, err error) {
 	if !s.SellsBlocks() {
 		return report, huma.Error404NotFound(s.Name + " lists no reservation offers.")
 	}

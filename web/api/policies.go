@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site/sitefile"
 )
@@ -20,8 +19,8 @@ type policyList struct {
 type sitePolicy struct {
 	Site      string    `json:"site"`
 	Hidden    bool      `json:"hidden"`
-	InForce   *revision `json:"in_force,omitempty" doc:"Left out for a site that has not been published."`
-	Scheduled *revision `json:"scheduled,omitempty"`
+	InForce   *Revision `json:"in_force,omitempty" doc:"Left out for a site that has not been published."`
+	Scheduled *Revision `json:"scheduled,omitempty"`
 	DraftAt   time.Time `json:"draft_at,omitzero" doc:"When its draft was last edited. Left out while nothing is."`
 	DraftBy   string    `json:"draft_by,omitempty"`
 	UpgradeState
@@ -37,14 +36,8 @@ type hiding struct {
 	Hidden bool `json:"hidden"`
 }
 
-type hidingInput struct {
-	AtSite
-	Body hiding
-}
-
-func (a stored) addPolicies() {
-	write := a.scoped(tagPolicy, account.WritePolicy)
-	serve(a.scoped(tagPolicy, account.ReadPolicy), huma.Operation{
+func (a stored) addPolicies(read, write section) {
+	serve(read, huma.Operation{
 		OperationID: "list-policies",
 		Path:        "/api/v1/policies",
 		Summary:     "List the sites that the token administers",
@@ -101,6 +94,6 @@ func (a stored) beginSite(ctx context.Context, in *newSiteInput) (draft, error) 
 	return a.getDraft(ctx, &AtSite{first.ID})
 }
 
-func (a stored) hideSite(ctx context.Context, in *hidingInput) (*struct{}, error) {
+func (a stored) hideSite(ctx context.Context, in *siteInput[hiding]) (*struct{}, error) {
 	return nil, a.Policy.SetHidden(ctx, caller(ctx), in.Site, in.Body.Hidden)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/web/ui"
@@ -37,8 +38,12 @@ func (p *Problem) GetStatus() int { return p.Status }
 // ContentType implements huma.ContentTypeFilter.
 func (*Problem) ContentType(string) string { return "application/problem+json" }
 
+func problemOf(status int, detail string, faults ...Fault) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: detail, Errors: faults}
+}
+
 func invalid(detail string, faults ...Fault) *Problem {
-	return &Problem{http.StatusText(http.StatusUnprocessableEntity), http.StatusUnprocessableEntity, detail, faults}
+	return problemOf(http.StatusUnprocessableEntity, detail, faults...)
 }
 
 // mistyped matches what encoding/json says of a value of the wrong type, which names Go's types.
@@ -48,7 +53,7 @@ const mostFaults = 20
 
 // newProblem takes the place of huma's own errors, which would send the whole of a faulty body back.
 func newProblem(status int, detail string, causes ...error) huma.StatusError {
-	p := &Problem{Title: http.StatusText(status), Status: status, Detail: detail}
+	p := problemOf(status, detail)
 	for _, cause := range causes[:min(len(causes), mostFaults)] {
 		if found, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
 			p.Errors = append(p.Errors, faultOf(found))
@@ -78,16 +83,22 @@ func about(err error, field, input allocation.Field) error {
 	return err
 }
 
+var errNotAdmin = errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
+
 // explain turns a handler's error into a Problem. Inputs is where the route's are.
 func explain(ctx context.Context, inputs string, err error) error {
 	if problem, worded := errors.AsType[*Problem](err); worded {
 		return problem
 	}
+	// A page answers 404 to this. The API answers 403, so that a program's author learns that the token is at fault.
+	if errors.Is(err, account.ErrNotAdmin) {
+		err = errNotAdmin
+	}
 	if errors.Is(err, errcode.ErrNotFound) {
 		return huma.Error404NotFound("There is nothing at this address that the token may see.")
 	}
 	failure := ui.FailureOf(ctx, err)
-	problem := &Problem{Title: http.StatusText(failure.Status), Status: failure.Status, Detail: failure.Message}
+	problem := problemOf(failure.Status, failure.Message)
 	if refusal, refused := errors.AsType[*errcode.Error](err); refused && refusal.Field != "" {
 		problem.Errors = []Fault{{Location: inputs + "." + inputNames.Replace(refusal.Field), Message: refusal.Error()}}
 	}

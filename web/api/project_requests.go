@@ -5,9 +5,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
 type newProjectRequest struct {
@@ -23,8 +23,7 @@ type newProjectRequestInput struct {
 	Body newProjectRequest
 }
 
-func (a stored) addProjectRequests() {
-	write := a.scoped(tagProjects, account.WriteProjects)
+func (a stored) addProjectRequests(write section) {
 	serve(write, write.creating(huma.Operation{
 		OperationID: "request-project",
 		Path:        requestsPath,
@@ -34,16 +33,13 @@ func (a stored) addProjectRequests() {
 			Title: "Protein folding", Justification: "Two hundred structures",
 			Asked: awardTerms{exampleYear.First, exampleYear.Last, []unitAmount{{"SBU", job.Whole(5000)}}},
 		}),
-	}), a.requestProject)
+	}), opening(a.inForce, a.requestProject))
 }
 
-func (a stored) requestProject(ctx context.Context, in *newProjectRequestInput) (awardRequest, error) {
-	if _, err := a.site(in.Site); err != nil {
-		return awardRequest{}, err
-	}
-	if a.Catalog.Hidden(in.Site) {
+func (a stored) requestProject(ctx context.Context, in *newProjectRequestInput, s *site.Site) (awardRequest, error) {
+	if a.Catalog.Hidden(s.ID) {
 		return awardRequest{}, huma.Error404NotFound("The site is hidden, and takes no requests for new projects.")
 	}
-	wish := allocation.Project{Site: in.Site, Code: in.Body.Code, Title: in.Body.Title}
+	wish := allocation.Project{Site: s.ID, Code: in.Body.Code, Title: in.Body.Title}
 	return a.apply(ctx, allocation.Application{Kind: allocation.NewProject, Project: wish, Justification: in.Body.Justification}, in.Body.Asked, in.Key)
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/access"
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -67,6 +67,12 @@ type OfProject struct {
 	Project string `path:"project" doc:"The project's code."`
 }
 
+// projectInput is the input of a route that takes only a project and a body.
+type projectInput[Body any] struct {
+	OfProject
+	Body Body
+}
+
 type projectListInput struct {
 	OfProject
 	Paging
@@ -83,16 +89,9 @@ type newProject struct {
 	Reason string `json:"reason" doc:"It is kept in the record of changes."`
 }
 
-type newProjectInput struct {
-	AtSite
-	Body newProject
-}
-
 const projectPath = "/api/v1/sites/{site}/projects/{project}"
 
-func (a stored) addProjects() {
-	read := a.scoped(tagProjects, account.ReadProjects)
-	write := a.scoped(tagProjects, account.WriteProjects)
+func (a stored) addProjects(read, write section) {
 	serve(read, huma.Operation{
 		OperationID: "list-projects",
 		Path:        "/api/v1/projects",
@@ -105,7 +104,7 @@ func (a stored) addProjects() {
 		Summary:     "Create a project",
 		Description: "For admins. A code that the site has already is refused.",
 		RequestBody: example(newProject{Code: "ab123", Title: "Protein folding", Reason: "Autumn call"}),
-	}), a.createProject)
+	}), opening(a.administered, a.createProject))
 	serve(read, huma.Operation{
 		OperationID: "get-project",
 		Path:        projectPath,
@@ -178,11 +177,8 @@ func (a stored) listProjects(ctx context.Context, in *projectsInput) (projectLis
 	return projectList{each(listed, func(p allocation.Project) listedProject { return listedProject{Project(p), p.Rights(viewer(ctx)).Role} }), page}, err
 }
 
-func (a stored) createProject(ctx context.Context, in *newProjectInput) (Project, error) {
-	if _, err := a.administered(ctx, in.Site); err != nil {
-		return Project{}, err
-	}
-	created, err := a.Projects.Create(ctx, caller(ctx), allocation.Project{Site: in.Site, Code: in.Body.Code, Title: in.Body.Title}, in.Body.Reason)
+func (a stored) createProject(ctx context.Context, in *siteInput[newProject], s *site.Site) (Project, error) {
+	created, err := a.Projects.Create(ctx, caller(ctx), allocation.Project{Site: s.ID, Code: in.Body.Code, Title: in.Body.Title}, in.Body.Reason)
 	return Project(created), err
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -35,11 +34,6 @@ func (t BasedTerms) publication() policy.Publication {
 	return publication
 }
 
-type publicationInput struct {
-	AtSite
-	Body publication
-}
-
 // PublicationTerms say why a revision is published, and from when.
 type PublicationTerms struct {
 	Reason string     `json:"reason" doc:"Users read it too, while the revision is scheduled."`
@@ -59,21 +53,15 @@ type draftPublication struct {
 	PublicationTerms
 }
 
-type draftPublicationInput struct {
-	AtSite
-	Body draftPublication
-}
-
 type publicationReply struct {
 	Status int
-	Body   revision
+	Body   Revision
 }
 
 // maxPublicationBody has room for the largest site file however JSON writes it.
 const maxPublicationBody = 2 * job.MiB
 
-func (a stored) addPublishing() {
-	write := a.scoped(tagPolicy, account.WritePolicy)
+func (a stored) addPublishing(write section) {
 	serveWhole(write, write.posting(huma.Operation{
 		OperationID:   "publish-site-file",
 		Path:          revisionsPath,
@@ -92,12 +80,12 @@ func (a stored) addPublishing() {
 		Summary:     "Publish the draft, now or later",
 		Description: "A draft that has changed since its mark was read is refused with 409.",
 		RequestBody: example(draftPublication{"1.7", PublicationTerms{Reason: "Shorter jobs"}}),
-	}), a.publishDraft)
+	}), opening(a.openDraft, a.publishDraft))
 	replies := a.Description().Paths[revisionsPath].Post.Responses
 	replies["200"] = &huma.Response{Description: "Unchanged", Content: replies["201"].Content}
 }
 
-func (a stored) publish(ctx context.Context, in *publicationInput) (*publicationReply, error) {
+func (a stored) publish(ctx context.Context, in *siteInput[publication]) (*publicationReply, error) {
 	whole, err := readSiteFileOf(ctx, in.Site, sitefile.Parse, in.Body.SiteFile)
 	if err != nil {
 		return nil, err
@@ -121,7 +109,7 @@ func (a stored) publish(ctx context.Context, in *publicationInput) (*publication
 // readSiteFileOf reads a body's site_file, which must describe the site in the address. Only that site's admins are told of its faults.
 func readSiteFileOf(ctx context.Context, siteID string, parse func([]byte) (*site.Site, error), file string) (*site.Site, error) {
 	if err := policy.Authorize(caller(ctx), siteID); err != nil {
-		return nil, forbidNonAdmin(err)
+		return nil, err
 	}
 	whole, err := parse([]byte(file))
 	if err == nil && whole.ID != siteID {
@@ -141,25 +129,22 @@ func fileProblem(err error) error {
 	})...)
 }
 
-func (a stored) publishDraft(ctx context.Context, in *draftPublicationInput) (revision, error) {
-	if _, err := a.openDraft(ctx, in.Site); err != nil {
-		return revision{}, err
-	}
+func (a stored) publishDraft(ctx context.Context, in *siteInput[draftPublication], _ policy.Draft) (Revision, error) {
 	return a.published(a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.ETag, in.Body.publication()))
 }
 
 // published answers with a new revision, or with why the catalog took none.
-func (a stored) published(r catalog.Revision, err error) (revision, error) {
+func (a stored) published(r catalog.Revision, err error) (Revision, error) {
 	problems, contradicts := errors.AsType[site.FieldErrors](err)
 	clash, clashed := errors.AsType[*catalog.ClashError](err)
 	switch {
 	case clashed:
-		return revision{}, errcode.Refuse("", "nothing was published, because %s", clash)
+		return Revision{}, errcode.Refuse("", "nothing was published, because %s", clash)
 	case contradicts:
-		return revision{}, invalid("Nothing was published, because the site would have "+job.Count(len(problems), "problem")+".",
+		return Revision{}, invalid("Nothing was published, because the site would have "+job.Count(len(problems), "problem")+".",
 			each(problems[:min(len(problems), mostFaults)], func(p site.FieldError) Fault { return Fault{Message: p.String()} })...)
 	case err != nil:
-		return revision{}, listOverwrites(err)
+		return Revision{}, listOverwrites(err)
 	}
 	return a.revisionOf(r), nil
 }

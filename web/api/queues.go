@@ -62,14 +62,10 @@ type LargestJob struct {
 func (a stored) addQueues() {
 	serve(a.public(tagQueues), huma.Operation{
 		OperationID: "get-queues", Path: "/api/v1/sites/{site}/queues", Summary: "Read what is free, running and waiting",
-	}, a.getQueues)
+	}, opening(a.inForce, a.getQueues))
 }
 
-func (a stored) getQueues(_ context.Context, in *AtSite) (SiteLoad, error) {
-	s, err := a.site(in.Site)
-	if err != nil {
-		return SiteLoad{}, err
-	}
+func (a stored) getQueues(_ context.Context, _ *AtSite, s *site.Site) (SiteLoad, error) {
 	now := a.now()
 	return SiteLoad{s.ID, each(a.Cluster.View(s).Feeds, func(f cluster.Feed) ServerLoad { return serverLoad(s, f, now) })}, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 )
 
@@ -16,13 +15,7 @@ type renaming struct {
 	Reason string  `json:"reason"`
 }
 
-type renamingInput struct {
-	OfProject
-	Body renaming
-}
-
-func (a stored) addRenaming() {
-	write := a.scoped(tagProjects, account.WriteProjects)
+func (a stored) addRenaming(write section) {
 	serve(write, write.changing(huma.Operation{
 		OperationID: "rename-project",
 		Path:        projectPath + "/rename",
@@ -32,7 +25,7 @@ func (a stored) addRenaming() {
 	}), asAdmin(a, a.renameProject))
 }
 
-func (a stored) renameProject(ctx context.Context, in *renamingInput, p allocation.Project) (Project, error) {
+func (a stored) renameProject(ctx context.Context, in *projectInput[renaming], p allocation.Project) (Project, error) {
 	err := a.Projects.Edit(ctx, caller(ctx), p, func(projects *allocation.Store, p allocation.Project) error {
 		title := cmp.Or(in.Body.Title, &p.Title)
 		return projects.Rename(ctx, caller(ctx), p, cmp.Or(in.Body.Code, p.Code), *title, in.Body.Reason)

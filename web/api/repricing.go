@@ -7,10 +7,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy/reprice"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -69,24 +70,18 @@ type newRepricing struct {
 	Reason   string    `json:"reason"`
 }
 
-type newRepricingInput struct {
-	AtSite
-	Body newRepricing
-}
-
-func (a stored) addRepricing() {
+func (a stored) addRepricing(read, write section) {
 	const path = "/api/v1/sites/{site}/repricings"
-	read, write := a.scoped(tagPolicy, account.ReadPolicy), a.scoped(tagPolicy, account.WritePolicy)
 	// Both price every run of their days.
 	longRunning := huma.Middlewares{a.gate.longRunning}
-	serve(read, huma.Operation{OperationID: "list-repricings", Path: path, Summary: "List the re-pricings that were posted"}, a.listRepricings)
+	serve(read, huma.Operation{OperationID: "list-repricings", Path: path, Summary: "List the re-pricings that were posted"}, opening(a.inForce, a.listRepricings))
 	serve(read, huma.Operation{
 		OperationID: "list-repricing-lines",
 		Path:        path + "/preview",
 		Summary:     "Preview the re-pricing of past runs by another revision",
 		Description: "It changes nothing. Each page prices the runs again, so ask for large ones.",
 		Middlewares: longRunning,
-	}, a.previewRepricing)
+	}, opening(a.history, a.previewRepricing))
 	post := write.creating(huma.Operation{
 		OperationID: "post-repricing",
 		Path:        path,
@@ -96,36 +91,24 @@ func (a stored) addRepricing() {
 		RequestBody: example(newRepricing{exampleYear.First, exampleYear.Last, 2, "9f86d081…", "The agreed rate"}),
 	})
 	post.Middlewares = append(post.Middlewares, longRunning...)
-	serve(write, post, a.postRepricing)
+	serve(write, post, opening(a.history, a.postRepricing))
 }
 
-func (a stored) listRepricings(ctx context.Context, in *siteListInput) (repricingList, error) {
-	if _, err := a.site(in.Site); err != nil {
-		return repricingList{}, err
-	}
-	all, err := a.Repricings.Past(ctx, caller(ctx), in.Site)
+func (a stored) listRepricings(ctx context.Context, in *siteListInput, s *site.Site) (repricingList, error) {
+	all, err := a.Repricings.Past(ctx, caller(ctx), s.ID)
 	if err != nil {
-		return repricingList{}, forbidNonAdmin(err)
+		return repricingList{}, err
 	}
 	past, page, err := pageOf(all, in.Paging, func(r reprice.Repricing) string { return newestFirst(r.ID) })
 	return repricingList{each(past, repricingOf), page}, err
 }
 
-func (a stored) repricingSelection(ctx context.Context, siteID string, days Days, revision int) (reprice.Selection, error) {
-	var span allocation.Span
-	_, err := a.history(ctx, siteID)
-	if err == nil {
-		span, err = days.span()
-	}
-	return reprice.Selection{Site: siteID, Span: span, Revision: revision}, err
-}
-
-func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput) (repricingPreview, error) {
-	selection, err := a.repricingSelection(ctx, in.Site, in.Days, in.Revision)
+func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput, _ catalog.History) (repricingPreview, error) {
+	span, err := in.span()
 	if err != nil {
 		return repricingPreview{}, err
 	}
-	p, err := a.Repricings.Preview(ctx, caller(ctx), selection)
+	p, err := a.Repricings.Preview(ctx, caller(ctx), reprice.Selection{Site: in.Site, Span: span, Revision: in.Revision})
 	if err != nil {
 		return repricingPreview{}, err
 	}
@@ -142,11 +125,12 @@ func repricingLineOf(l reprice.Line) repricingLine {
 	}
 }
 
-func (a stored) postRepricing(ctx context.Context, in *newRepricingInput) (repricing, error) {
-	selection, err := a.repricingSelection(ctx, in.Site, Days{in.Body.FirstDay.String(), in.Body.LastDay.String()}, in.Body.Revision)
+func (a stored) postRepricing(ctx context.Context, in *siteInput[newRepricing], _ catalog.History) (repricing, error) {
+	span, err := readDays(in.Body.FirstDay.String(), in.Body.LastDay.String(), allocation.Span{})
 	if err != nil {
 		return repricing{}, err
 	}
+	selection := reprice.Selection{Site: in.Site, Span: span, Revision: in.Body.Revision}
 	errStale := huma.Error409Conflict("Nothing was posted, because the mark is not that of this preview as it is now. Preview it again.")
 	if err := a.Repricings.Post(ctx, caller(ctx), selection, in.Body.ETag, in.Body.Reason); errors.Is(err, reprice.ErrOutdated) {
 		return repricing{}, errStale

@@ -8,10 +8,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -86,15 +86,13 @@ const (
 	requestPath  = requestsPath + "/{request}"
 )
 
-func (a stored) addRequests() {
-	read := a.scoped(tagProjects, account.ReadProjects)
-	write := a.scoped(tagProjects, account.WriteProjects)
+func (a stored) addRequests(read, write section) {
 	serve(read, huma.Operation{
 		OperationID: "list-requests",
 		Path:        requestsPath,
 		Summary:     "List requests for awards",
 		Description: "Without `project`, an admin gets all of the site's, and anyone else their own for new projects.",
-	}, a.listRequests)
+	}, opening(a.inForce, a.listRequests))
 	serve(read, huma.Operation{
 		OperationID: "get-request",
 		Path:        requestPath,
@@ -110,11 +108,8 @@ func (a stored) addRequests() {
 	}), inProject(a, a.sendRequest))
 }
 
-func (a stored) listRequests(ctx context.Context, in *requestsInput) (awardRequestList, error) {
-	if _, err := a.site(in.Site); err != nil {
-		return awardRequestList{}, err
-	}
-	filter := allocation.RequestFilter{Site: in.Site, OnlyWaiting: in.Waiting, Most: math.MaxInt32}
+func (a stored) listRequests(ctx context.Context, in *requestsInput, s *site.Site) (awardRequestList, error) {
+	filter := allocation.RequestFilter{Site: s.ID, OnlyWaiting: in.Waiting, Most: math.MaxInt32}
 	if in.Project != "" {
 		p, err := a.open(ctx, OfProject{in.AtSite, in.Project})
 		if err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
@@ -16,12 +15,14 @@ import (
 	"gpuportal/web/policy/changes"
 )
 
-type revisionList struct {
-	Revisions []revision `json:"revisions" doc:"The newest first."`
+// RevisionList is a page of revisions.
+type RevisionList struct {
+	Revisions []Revision `json:"revisions" doc:"The newest first."`
 	Page
 }
 
-type revision struct {
+// Revision says when a site was published, by whom and why.
+type Revision struct {
 	Number int       `json:"number" doc:"From 1. A withdrawn revision leaves a gap."`
 	State  string    `json:"state" enum:"scheduled,in_force,past"`
 	From   time.Time `json:"from" doc:"When it comes into force. The first also covers all earlier time."`
@@ -85,19 +86,18 @@ const (
 	stateScheduled = "scheduled"
 )
 
-func (a stored) addRevisions() {
-	routes := a.scoped(tagPolicy, account.ReadPolicy)
-	serve(routes, huma.Operation{OperationID: "list-revisions", Path: revisionsPath, Summary: "List a site's revisions"}, a.listRevisions)
-	serveWhole(routes, huma.Operation{
+func (a stored) addRevisions(read section) {
+	serve(read, huma.Operation{OperationID: "list-revisions", Path: revisionsPath, Summary: "List a site's revisions"}, opening(a.history, a.listRevisions))
+	serveWhole(read, huma.Operation{
 		OperationID: "get-site-file",
 		Path:        revisionsPath + "/{revision}/site.yaml",
 		Summary:     "Read a revision as a site file",
 		Responses:   siteFileResponses(),
 	}, a.getSiteFile)
-	serve(routes, huma.Operation{OperationID: "get-diff", Path: revisionsPath + "/{revision}/diff", Summary: "Compare two revisions"}, a.getDiff)
+	serve(read, huma.Operation{OperationID: "get-diff", Path: revisionsPath + "/{revision}/diff", Summary: "Compare two revisions"}, a.getDiff)
 }
 
-func (a stored) revisionOf(r catalog.Revision) revision {
+func (a stored) revisionOf(r catalog.Revision) Revision {
 	state := "past"
 	current := a.Catalog.History(r.Site.ID).Current(a.now())
 	switch {
@@ -106,7 +106,7 @@ func (a stored) revisionOf(r catalog.Revision) revision {
 	case r.Number > current.Number:
 		state = stateScheduled
 	}
-	return revision{Number: r.Number, State: state, From: r.From.UTC(), At: r.PublishedAt.UTC(), By: r.By, Reason: r.Reason}
+	return Revision{Number: r.Number, State: state, From: r.From.UTC(), At: r.PublishedAt.UTC(), By: r.By, Reason: r.Reason}
 }
 
 // history returns the revisions of a published site to its admins.
@@ -114,17 +114,12 @@ func (a stored) history(ctx context.Context, siteID string) (catalog.History, er
 	if _, err := a.site(siteID); err != nil {
 		return nil, err
 	}
-	history, err := a.Policy.History(caller(ctx), siteID)
-	return history, forbidNonAdmin(err)
+	return a.Policy.History(caller(ctx), siteID)
 }
 
-func (a stored) listRevisions(ctx context.Context, in *siteListInput) (revisionList, error) {
-	history, err := a.history(ctx, in.Site)
-	if err != nil {
-		return revisionList{}, err
-	}
+func (a stored) listRevisions(_ context.Context, in *siteListInput, history catalog.History) (RevisionList, error) {
 	revisions, page, err := pageOf(history, in.Paging, func(r catalog.Revision) string { return newestFirst(int64(r.Number)) })
-	return revisionList{each(revisions, a.revisionOf), page}, err
+	return RevisionList{each(revisions, a.revisionOf), page}, err
 }
 
 func (a stored) numbered(ctx context.Context, in OfRevision) (catalog.Revision, error) {

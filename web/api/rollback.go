@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
@@ -28,9 +27,8 @@ type withdrawalInput struct {
 	Body *withdrawal
 }
 
-func (a stored) addRollingBack() {
+func (a stored) addRollingBack(write section) {
 	const path = revisionsPath + "/{revision}"
-	write := a.scoped(tagPolicy, account.WritePolicy)
 	serve(write, write.creating(huma.Operation{
 		OperationID: "restore-revision",
 		Path:        path + "/restore",
@@ -55,13 +53,13 @@ func (a stored) addRollingBack() {
 	}), a.withdrawRevision)
 }
 
-func (a stored) restoreRevision(ctx context.Context, in *restoreInput) (revision, error) {
+func (a stored) restoreRevision(ctx context.Context, in *restoreInput) (Revision, error) {
 	r, err := a.numbered(ctx, in.OfRevision)
 	if err != nil {
-		return revision{}, err
+		return Revision{}, err
 	}
 	if a.revisionOf(r).State == stateScheduled {
-		return revision{}, errcode.Refuse("", "revision %d has not been in force; withdraw it, and publish the draft", r.Number)
+		return Revision{}, errcode.Refuse("", "revision %d has not been in force; withdraw it, and publish the draft", r.Number)
 	}
 	return a.published(a.Policy.RollBack(ctx, caller(ctx), in.Site, r.Number, in.Body.publication()))
 }

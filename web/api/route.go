@@ -53,10 +53,13 @@ func serveWhole[In, Out any](s section, op huma.Operation, handle func(context.C
 
 const maxChangeBody = 64 * job.KiB
 
+// changing describes a route that changes something by a few fields, or by none.
+func (s section) changing(op huma.Operation) huma.Operation { return s.posting(op, maxChangeBody, "") }
+
 // creating describes a route that makes something from a few fields.
 func (s section) creating(op huma.Operation) huma.Operation {
 	op.DefaultStatus = http.StatusCreated
-	return s.posting(op, maxChangeBody, "")
+	return s.changing(op)
 }
 
 // each converts a list. Its result is never nil, which JSON would write as null.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
@@ -122,12 +121,11 @@ type runInput struct {
 	Run int64 `path:"run" doc:"The id in the list of runs."`
 }
 
-func (a stored) addRuns() {
-	routes := a.scoped(tagUsage, account.ReadUsage)
-	serve(routes, huma.Operation{
+func (a stored) addRuns(read section) {
+	serve(read, huma.Operation{
 		OperationID: "list-runs", Path: "/api/v1/sites/{site}/runs", Summary: "List finished runs", Description: whoSeesRuns,
 	}, a.listRuns)
-	serve(routes, huma.Operation{
+	serve(read, huma.Operation{
 		OperationID: "get-run",
 		Path:        "/api/v1/sites/{site}/runs/{run}",
 		Summary:     "Read a run, and how its charge comes about",

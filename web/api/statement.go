@@ -5,7 +5,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
 	"gpuportal/internal/job"
@@ -38,8 +37,8 @@ type statementInput struct {
 	Days
 }
 
-func (a stored) addStatement() {
-	serve(a.scoped(tagProjects, account.ReadProjects), huma.Operation{
+func (a stored) addStatement(read section) {
+	serve(read, huma.Operation{
 		OperationID: "get-statement",
 		Path:        projectPath + "/statement",
 		Summary:     "Read a project's opening and closing balances for any days",

@@ -6,7 +6,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
@@ -40,8 +39,8 @@ type totalsInput struct {
 	Paging
 }
 
-func (a stored) addTotals() {
-	serve(a.scoped(tagUsage, account.ReadUsage), huma.Operation{
+func (a stored) addTotals(read section) {
+	serve(read, huma.Operation{
 		OperationID: "list-usage-totals",
 		Path:        "/api/v1/sites/{site}/usage",
 		Summary:     "Add up runs by user, project, queue, hardware, month or day",

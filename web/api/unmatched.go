@@ -5,7 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -36,28 +36,24 @@ type unpricedGroup struct {
 	LastDay  usage.Day   `json:"last_day" example:"2026-12-31"`
 }
 
-func (a stored) addUnmatched() {
+func (a stored) addUnmatched(read section) {
 	const path = "/api/v1/sites/{site}/unmatched"
-	routes := a.scoped(tagUsage, account.ReadUsage)
-	serve(routes, huma.Operation{
+	serve(read, huma.Operation{
 		OperationID: "list-unmatched-codes",
 		Path:        path + "/codes",
 		Summary:     "List the codes that runs carry and no project has",
 		Description: "For admins. A project that is created with such a code has its runs.",
-	}, a.listUnmatchedCodes)
-	serve(routes, huma.Operation{
+	}, opening(a.inForce, a.listUnmatchedCodes))
+	serve(read, huma.Operation{
 		OperationID: "list-unpriced-causes",
 		Path:        path + "/causes",
 		Summary:     "Count the runs that have no price, by cause",
 		Description: "For admins. The list of runs takes `cause`.",
-	}, a.listUnpricedCauses)
+	}, opening(a.wholeSite, a.listUnpricedCauses))
 }
 
-func (a stored) listUnmatchedCodes(ctx context.Context, in *siteListInput) (unmatchedCodeList, error) {
-	if _, err := a.site(in.Site); err != nil {
-		return unmatchedCodeList{}, err
-	}
-	all, err := a.Projects.UnmatchedCodes(ctx, viewer(ctx), in.Site)
+func (a stored) listUnmatchedCodes(ctx context.Context, in *siteListInput, s *site.Site) (unmatchedCodeList, error) {
+	all, err := a.Projects.UnmatchedCodes(ctx, viewer(ctx), s.ID)
 	if err != nil {
 		return unmatchedCodeList{}, err
 	}
@@ -68,11 +64,8 @@ func (a stored) listUnmatchedCodes(ctx context.Context, in *siteListInput) (unma
 	}), page}, err
 }
 
-func (a stored) listUnpricedCauses(ctx context.Context, in *siteListInput) (unpricedGroupList, error) {
-	if _, err := a.wholeSite(ctx, in.Site); err != nil {
-		return unpricedGroupList{}, err
-	}
-	all, err := a.Ledger.Unpriced(ctx, viewer(ctx), usage.Filter{Site: in.Site})
+func (a stored) listUnpricedCauses(ctx context.Context, in *siteListInput, s *site.Site) (unpricedGroupList, error) {
+	all, err := a.Ledger.Unpriced(ctx, viewer(ctx), usage.Filter{Site: s.ID})
 	if err != nil {
 		return unpricedGroupList{}, err
 	}

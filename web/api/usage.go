@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
 
@@ -35,9 +34,8 @@ func (a stored) visibleRuns(ctx context.Context, in UsageFilter) (usage.Filter, 
 	if err != nil {
 		return usage.Filter{}, Visibility{}, err
 	}
-	named := func(name string) job.Optional[string] { return job.Optional[string]{Value: name, Set: name != ""} }
 	f := usage.Filter{
-		Site: in.Site, Project: named(in.Project), User: named(in.User), Queue: named(in.Queue), Model: named(in.Model), From: days.First, To: days.Last,
+		Site: in.Site, Project: given(in.Project), User: given(in.User), Queue: given(in.Queue), Model: given(in.Model), From: days.First, To: days.Last,
 	}
 	f, err = usage.Visible(viewer(ctx), f)
 	if rights := viewer(ctx).Under(in.Site, in.Project); !rights.SeeAll {
