@@ -23,7 +23,7 @@ func newBackupCommand() *cobra.Command {
 The portal may be running. Nothing is migrated, so a new release can back up an old one's data. The file is in
 pg_dump's custom format, and holds password hashes.`,
 		Example: `  portal backup --data /var/lib/gpuportal portal-2026-10-01.dump`,
-		Args:    takesOneDump,
+		Args:    takesOne("file, or -"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := flags.onlyPrivate(`pg_dump --format=custom --file=FILE "$DATABASE_URL"`)
 			switch {
@@ -67,7 +67,7 @@ func newRestoreCommand() *cobra.Command {
 The directory must hold no database. An older backup is migrated, and one from a newer release is refused.
 A restore that fails or is stopped leaves no database, and can be run again.`,
 		Example: `  portal restore --data /var/lib/gpuportal portal-2026-10-01.dump`,
-		Args:    takesOneDump,
+		Args:    takesOne("file, or -"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := flags.onlyPrivate(`pg_restore --single-transaction --no-owner --no-privileges --dbname="$DATABASE_URL" FILE`)
 			if err != nil {
@@ -89,13 +89,6 @@ A restore that fails or is stopped leaves no database, and can be run again.`,
 	}
 	flags.register(cmd)
 	return cmd
-}
-
-func takesOneDump(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("give one file, or -; see %s --help", cmd.CommandPath())
-	}
-	return nil
 }
 
 // onlyPrivate returns the data directory, or names the command that does the same for an outside server.

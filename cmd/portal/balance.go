@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -65,8 +64,9 @@ func (f *balanceFlags) run(cmd *cobra.Command) error {
 	if f.onDemand {
 		return f.export(cmd, portal)
 	}
-	answer, err := f.fetch(cmd.Context(), portal)
-	switch projects := answer.Projects; {
+	query := url.Values{"site": {f.site}, "project": {f.check}}
+	projects, err := listRemote(cmd.Context(), portal, "balances", query, func(b api.Balances) ([]api.ProjectBalances, api.Page) { return b.Projects, b.Page })
+	switch {
 	case err != nil:
 		return err
 	case checking && len(projects) == 0:
@@ -75,33 +75,14 @@ func (f *balanceFlags) run(cmd *cobra.Command) error {
 		return fmt.Errorf("%s is a project at both %s and %s: choose with --site", job.Quote(f.check), projects[0].Site, projects[1].Site)
 	}
 	if f.json {
-		err = printJSON(cmd.OutOrStdout(), answer)
+		err = printJSON(cmd.OutOrStdout(), api.Balances{Projects: projects})
 	} else {
-		_, err = io.WriteString(cmd.OutOrStdout(), escapeControls(balanceTable(answer.Projects)))
+		_, err = io.WriteString(cmd.OutOrStdout(), escapeControls(balanceTable(projects)))
 	}
-	if err == nil && checking && answer.Projects[0].Exhausted {
+	if err == nil && checking && projects[0].Exhausted {
 		return errInputFault
 	}
 	return err
-}
-
-// fetch joins every page of balances.
-func (f *balanceFlags) fetch(ctx context.Context, portal remote) (api.Balances, error) {
-	all, route := api.Balances{Projects: []api.ProjectBalances{}}, portal.base.JoinPath("api/v1/balances")
-	for {
-		route.RawQuery = url.Values{"site": {f.site}, "project": {f.check}, "cursor": {all.NextCursor}}.Encode()
-		page, err := callRemote[api.Balances](ctx, portal, http.MethodGet, route, nil)
-		if err != nil {
-			return all, err
-		}
-		if page.Projects == nil {
-			return all, portal.errNoPortal("with no balances")
-		}
-		all.Projects, all.Page = append(all.Projects, page.Projects...), page.Page
-		if page.NextCursor == "" {
-			return all, nil
-		}
-	}
 }
 
 func (f *balanceFlags) export(cmd *cobra.Command, portal remote) error {

@@ -15,15 +15,11 @@ import (
 )
 
 func newClusterCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return group(&cobra.Command{
 		Use:     "cluster",
 		Short:   "Inspect a scheduler's listings of nodes and jobs",
 		Example: `  portal cluster inspect nodes.json jobs.json`,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newClusterInspectCommand())
-	return cmd
+	}, newClusterInspectCommand())
 }
 
 func newClusterInspectCommand() *cobra.Command {

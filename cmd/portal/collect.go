@@ -65,7 +65,8 @@ func (f *collectFlags) collect(cmd *cobra.Command) error {
 	if f.once && isTerminal(os.Stderr) {
 		level = slog.LevelDebug
 	}
-	f.config.Log, f.config.Now = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})), time.Now
+	f.config.Now = time.Now
+	f.config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 	if f.once {
 		return collector.Once(cmd.Context(), f.config)
 	}
@@ -86,7 +87,8 @@ func (f *collectFlags) complete() error {
 		return errors.New("--timeout takes a time such as 2m")
 	}
 	if f.since != "" {
-		if c.Since, err = time.ParseInLocation(time.DateOnly, f.since, time.Local); err != nil || c.Since.After(time.Now()) || c.Since.Year() < 2000 {
+		c.Since, err = time.ParseInLocation(time.DateOnly, f.since, time.Local)
+		if err != nil || c.Since.After(time.Now()) || c.Since.Year() < 2000 {
 			return errors.New("--since takes a day from 2000 up to today, such as 2026-10-01")
 		}
 	}

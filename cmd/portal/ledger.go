@@ -12,15 +12,11 @@ import (
 )
 
 func newLedgerCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return group(&cobra.Command{
 		Use:     "ledger",
 		Short:   "Check the ledger of runs",
 		Example: `  portal ledger verify`,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newLedgerVerifyCommand())
-	return cmd
+	}, newLedgerVerifyCommand())
 }
 
 func newLedgerVerifyCommand() *cobra.Command {

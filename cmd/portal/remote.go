@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/job"
+	"gpuportal/web/api"
 )
 
 const (
@@ -70,6 +71,28 @@ func callRemote[Answer any](ctx context.Context, r remote, method string, route 
 		err = r.errNoPortal("with something other than the JSON expected")
 	}
 	return answer, err
+}
+
+// listRemote joins every page of a list. Split takes a page apart, and gives nil for an answer that has no such list.
+func listRemote[Answer, Item any](ctx context.Context, r remote, list string, query url.Values, split func(Answer) ([]Item, api.Page)) ([]Item, error) {
+	all := []Item{}
+	route := r.base.JoinPath("api/v1", list)
+	for {
+		route.RawQuery = query.Encode()
+		answer, err := callRemote[Answer](ctx, r, http.MethodGet, route, nil)
+		if err != nil {
+			return nil, err
+		}
+		items, page := split(answer)
+		if items == nil {
+			return nil, r.errNoPortal("with no " + list)
+		}
+		all = append(all, items...)
+		if page.NextCursor == "" {
+			return all, nil
+		}
+		query.Set("cursor", page.NextCursor)
+	}
 }
 
 // postRemote is callRemote with a question to send as JSON.

@@ -5,16 +5,15 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/demo"
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/web"
 )
 
 // prepareAccounts makes the demo's people, or says how to make the first admin. The sites must be loaded.
 func prepareAccounts(ctx context.Context, c web.Config) error {
 	if c.Provider != nil {
-		var ids []string
-		for _, s := range c.Catalog.Sites(c.Now()) {
-			ids = append(ids, s.ID)
-		}
+		ids := job.Each(c.Catalog.Sites(c.Now()), func(s *site.Site) string { return s.ID })
 		if err := c.Provider.CheckSites(ids); err != nil {
 			return err
 		}

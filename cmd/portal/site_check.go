@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -53,16 +52,12 @@ type siteFile struct {
 
 // readSiteFile takes "-" for standard input, and reports a bad file's faults itself.
 func readSiteFile(cmd *cobra.Command, path string) (file siteFile, err error) {
-	source := cmd.InOrStdin()
-	file.name = "standard input"
-	if path != "-" {
-		opened, err := os.Open(path)
-		if err != nil {
-			return file, err
-		}
-		defer opened.Close()
-		file.name, source = path, opened
+	source, name, err := openInput(cmd, path)
+	if err != nil {
+		return file, err
 	}
+	defer source.Close()
+	file.name = name
 	if file.text, err = sitefile.ReadText(source); err != nil {
 		return file, err
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -40,9 +39,7 @@ and the clash is listed. With --base, the file may undo anything up to that revi
 			if err != nil {
 				return err
 			}
-			return withStores(cmd, &database, func(all stores.Stores) error {
-				return importSite(cmd, all.Policy, all.Catalog, file, publication)
-			})
+			return withStores(cmd, &database, func(all stores.Stores) error { return importSite(cmd, all, file, publication) })
 		},
 	}
 	database.register(cmd)
@@ -51,11 +48,14 @@ and the clash is listed. With --base, the file may undo anything up to that revi
 	return cmd
 }
 
-func importSite(cmd *cobra.Command, drafts *policy.Store, sites *catalog.Catalog, file siteFile, publication policy.Publication) error {
+func importSite(cmd *cobra.Command, all stores.Stores, file siteFile, publication policy.Publication) error {
 	s, operator := file.site, account.Operator()
-	operator.Login = cmp.Or(loginName(), operator.Login)
-	old := sites.History(s.ID).Current(time.Now()).Site
-	revision, err := drafts.Import(cmd.Context(), operator, s, publication)
+	// The login says who published the revision. A container's user may have none.
+	if current, err := user.Current(); err == nil {
+		operator.Login = cmp.Or(current.Username, operator.Login)
+	}
+	old := all.Catalog.History(s.ID).Current(time.Now()).Site
+	revision, err := all.Policy.Import(cmd.Context(), operator, s, publication)
 	problems, unusable := errors.AsType[site.FieldErrors](err)
 	clash, stopped := errors.AsType[*policy.OverwriteError](err)
 	result := fmt.Sprintf("Published revision %d of %s.\n", revision.Number, s.ID)
@@ -83,13 +83,4 @@ func listChanges(c revise.Comparison) string {
 		lines.WriteString("  - " + escapeControls(row.Sentence()) + "\n")
 	}
 	return lines.String()
-}
-
-// loginName says who published a revision. A container's user may have no name.
-func loginName() string {
-	current, err := user.Current()
-	if err != nil {
-		return ""
-	}
-	return current.Username
 }

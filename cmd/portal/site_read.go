@@ -64,9 +64,8 @@ func (r *siteReader) read(cmd *cobra.Command, reading siteReading) error {
 			database.Location = "DATABASE_URL"
 		}
 		err := withStores(cmd, &r.database, func(all stores.Stores) error {
-			sites := all.Catalog
 			say(database)
-			return reading.inDatabase(sites)
+			return reading.inDatabase(all.Catalog)
 		})
 		if !errors.Is(err, postgres.ErrNoDatabase) || r.database.looksMistyped() {
 			return err
@@ -113,19 +112,12 @@ func exportSite(out io.Writer, sites []*site.Site, id string) error {
 }
 
 func exportFromPortal(ctx context.Context, out io.Writer, portal remote, id string) error {
-	type revision struct {
-		Number int    `json:"number"`
-		State  string `json:"state"`
-	}
-	type newestRevisions struct {
-		Revisions []revision `json:"revisions"`
-	}
 	route := portal.siteRoute(id, "revisions")
-	newest, err := callRemote[newestRevisions](ctx, portal, http.MethodGet, route, nil)
+	newest, err := callRemote[api.RevisionList](ctx, portal, http.MethodGet, route, nil)
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(newest.Revisions, func(r revision) bool { return r.State == "in_force" })
+	at := slices.IndexFunc(newest.Revisions, func(r api.Revision) bool { return r.State == "in_force" })
 	if at < 0 {
 		return portal.errNoPortal("with no revision in force")
 	}
@@ -150,7 +142,7 @@ func newSiteListCommand() *cobra.Command {
 			return reader.read(cmd, siteReading{
 				atPortal:   func(portal remote) error { return listPortalSites(cmd.Context(), out, portal) },
 				inDatabase: func(sites *catalog.Catalog) error { return listRevisions(out, sites, time.Now()) },
-				builtIn:    func() error { return listBuiltInSites(out) },
+				builtIn:    func() error { return listSites(out, job.Each(builtinSites(), api.SummaryOf)) },
 			})
 		},
 	}
@@ -173,33 +165,16 @@ func listRevisions(out io.Writer, sites *catalog.Catalog, now time.Time) error {
 	return printRows(out, rows)
 }
 
-func listBuiltInSites(out io.Writer) error {
-	rows := []string{siteHeadings}
-	for _, s := range builtinSites() {
-		rows = append(rows, siteColumns(api.SummaryOf(s)))
-	}
-	return printRows(out, rows)
+func listSites(out io.Writer, sites []api.SiteSummary) error {
+	return printRows(out, append([]string{siteHeadings}, job.Each(sites, siteColumns)...))
 }
 
 func listPortalSites(ctx context.Context, out io.Writer, portal remote) error {
-	rows := []string{siteHeadings}
-	route := portal.base.JoinPath("api/v1/sites")
-	for {
-		page, err := callRemote[api.SiteList](ctx, portal, http.MethodGet, route, nil)
-		if err != nil {
-			return err
-		}
-		if page.Sites == nil {
-			return portal.errNoPortal("with no sites")
-		}
-		for _, s := range page.Sites {
-			rows = append(rows, siteColumns(s))
-		}
-		if page.NextCursor == "" {
-			return printRows(out, rows)
-		}
-		route.RawQuery = url.Values{"cursor": {page.NextCursor}}.Encode()
+	sites, err := listRemote(ctx, portal, "sites", url.Values{}, func(l api.SiteList) ([]api.SiteSummary, api.Page) { return l.Sites, l.Page })
+	if err != nil {
+		return err
 	}
+	return listSites(out, sites)
 }
 
 func printRows(out io.Writer, rows []string) error {

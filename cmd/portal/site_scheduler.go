@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -31,16 +30,12 @@ carried over, and what is still needed. Give the files that slurm.conf includes 
 func printSiteFromScheduler(cmd *cobra.Command, paths []string) error {
 	var files []config.File
 	for _, path := range paths {
-		if path == "-" {
-			files = append(files, config.File{Name: "standard input", Content: cmd.InOrStdin()})
-			continue
-		}
-		file, err := os.Open(path)
+		file, name, err := openInput(cmd, path)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		files = append(files, config.File{Name: path, Content: file})
+		files = append(files, config.File{Name: name, Content: file})
 	}
 	made, err := config.Site(files)
 	if fault, bad := errors.AsType[config.Fault](err); bad {

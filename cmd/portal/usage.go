@@ -24,16 +24,12 @@ On Slurm, make the file with:
   ` + sacct.Command
 
 func newUsageCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return group(&cobra.Command{
 		Use:   "usage",
 		Short: "Inspect a scheduler's accounting, or import it into the ledger",
 		Example: `  portal usage inspect 20261001
   portal usage import --site SITE 20261001`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newUsageInspectCommand(), newUsageImportCommand())
-	return cmd
+	}, newUsageInspectCommand(), newUsageImportCommand())
 }
 
 func newUsageInspectCommand() *cobra.Command {
@@ -58,7 +54,8 @@ func newUsageInspectCommand() *cobra.Command {
 					return err
 				}
 				return file.Read(zone.Location(), func(e *record.Entry) error {
-					if tally.Add(e); e.Message != "" {
+					tally.Add(e)
+					if e.Message != "" {
 						in.report(e.Line, e.Message, e.Kind == record.Rejected)
 					}
 					return nil

@@ -13,13 +13,6 @@ import (
 	"gpuportal/internal/scheduler/record"
 )
 
-func takesFiles(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("give a FILE, or - for standard input; see %s --help", cmd.CommandPath())
-	}
-	return nil
-}
-
 // accountingInput is one file being read. It moves the progress bar, and stops when the command is told to.
 type accountingInput struct {
 	cmd    *cobra.Command
@@ -86,15 +79,11 @@ func eachAccountingFile(cmd *cobra.Command, paths []string, read func(*accountin
 }
 
 func (in *accountingInput) readWith(read func(*accountingInput) error) error {
-	if in.name == "-" {
-		in.name, in.source = "standard input", in.cmd.InOrStdin()
-		return read(in)
-	}
-	file, err := os.Open(in.name)
+	file, name, err := openInput(in.cmd, in.name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	in.source = file
+	in.name, in.source = name, file
 	return read(in)
 }

@@ -82,10 +82,12 @@ func importFiles(cmd *cobra.Command, ledger *usage.Ledger, into usage.Import, pa
 
 func printImport(out io.Writer, r usage.Report, unit string, asJSON bool) error {
 	// Units are never added up, so a rate in another unit than the site's is shown apart.
-	charged, otherUnits := []string{r.Charged.In(unit).ExactIn(unit)}, map[string]job.Amount{}
+	charged := []string{r.Charged.In(unit).ExactIn(unit)}
+	otherUnits := map[string]job.Amount{}
 	for _, c := range r.Charged {
 		if c.Unit != unit {
-			charged, otherUnits[c.Unit] = append(charged, c.Amount.ExactIn(c.Unit)), c.Amount
+			charged = append(charged, c.Amount.ExactIn(c.Unit))
+			otherUnits[c.Unit] = c.Amount
 		}
 	}
 	if asJSON {

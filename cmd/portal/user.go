@@ -15,16 +15,12 @@ import (
 )
 
 func newUserCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return group(&cobra.Command{
 		Use:   "user",
 		Short: "Add people, let them back in, and make tokens for services",
 		Example: `  portal user add --admin LOGIN
   portal user list`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newUserAddCommand(), newUserResetCommand(), newUserLinkCommand(), newUserListCommand(), newUserTokenCommand())
-	return cmd
+	}, newUserAddCommand(), newUserResetCommand(), newUserLinkCommand(), newUserListCommand(), newUserTokenCommand())
 }
 
 // onAccounts gives a command the database flags, and runs it on the accounts. A refusal is a fault of its input.

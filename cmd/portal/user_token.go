@@ -29,9 +29,7 @@ func newUserTokenCommand() *cobra.Command {
 	cmd.Flags().IntVar(&request.Days, "days", 90, "how many `DAYS` it lasts")
 	return onAccounts(cmd, unlessForPortal, func(accounts *account.Store, args []string) error {
 		request.Name = args[0]
-		for _, scope := range scopes {
-			request.Scopes = append(request.Scopes, account.Scope(scope))
-		}
+		request.Scopes = job.Each(scopes, func(scope string) account.Scope { return account.Scope(scope) })
 		secret, err := accounts.NewToken(cmd.Context(), account.Operator(), request)
 		if err != nil {
 			return err
