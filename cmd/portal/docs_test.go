@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
@@ -103,7 +102,8 @@ func TestDocsCommandsRun(t *testing.T) {
 	for path, page := range readDocs(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			shell, printed := sync.OnceValue(func() *reader { return newReader(t) }), ""
+			var shell *reader
+			var printed string
 			for _, block := range page.Find("pre > code").EachIter() {
 				switch language := strings.TrimPrefix(block.AttrOr("class", ""), "language-"); {
 				case language == "output":
@@ -113,7 +113,11 @@ func TestDocsCommandsRun(t *testing.T) {
 						}
 					}
 				case !slices.Contains(dataLanguages, language):
-					printed = shell().run(block.Text())
+					// Under -short this skips the test, which sync.OnceValue would turn into a panic.
+					if shell == nil {
+						shell = newReader(t)
+					}
+					printed = shell.run(block.Text())
 				}
 			}
 		})
