@@ -111,14 +111,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		}
 		background.Go(func() { samples.Watch(ctx, log) })
 	}
-	// The loops read config, so nothing changes it from here on.
-	background.Go(func() { config.Catalog.Watch(ctx) })
-	background.Go(func() { config.Accounts.Watch(ctx) })
-	background.Go(func() { config.Cluster.Watch(ctx, log) })
-	background.Go(func() { config.Cluster.WatchWaits(ctx, log) })
-	background.Go(func() { config.Alerts.Watch(ctx, log) })
-	background.Go(func() { config.Ledger.Watch(ctx, log) })
-	background.Go(func() { config.Replays.Watch(ctx, log) })
+	startLoops(ctx, config, &background)
 
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
@@ -126,6 +119,17 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	handler := web.New(config)
 	fmt.Fprintf(cmd.OutOrStdout(), "GPU Portal is ready at http://%s\n", listener.Addr())
 	return serveUntilDone(ctx, listener, handler, log)
+}
+
+// startLoops begins the work that every server does in the background, until ctx ends.
+func startLoops(ctx context.Context, c web.Config, background *sync.WaitGroup) {
+	background.Go(func() { c.Catalog.Watch(ctx) })
+	background.Go(func() { c.Accounts.Watch(ctx) })
+	background.Go(func() { c.Cluster.Watch(ctx, c.Log) })
+	background.Go(func() { c.Cluster.WatchWaits(ctx, c.Log) })
+	background.Go(func() { c.Alerts.Watch(ctx, c.Log) })
+	background.Go(func() { c.Ledger.Watch(ctx, c.Log) })
+	background.Go(func() { c.Replays.Watch(ctx, c.Log) })
 }
 
 // serveUntilDone gives requests in flight a few seconds to finish once ctx ends.
