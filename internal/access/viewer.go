@@ -59,4 +59,4 @@ func (v Viewer) Codes(siteID string) []string {
 }
 
 // OpensAdminPages reports whether some site's admin pages are theirs to see.
-func (v Viewer) OpensAdminPages() bool { return v.Person.Can().OpenAdminPages }
+func (v Viewer) OpensAdminPages() bool { return v.Person.IsAdmin() }

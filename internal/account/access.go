@@ -37,7 +37,7 @@ func (s *Store) SetAccess(ctx context.Context, by *Person, id int64, a Access) e
 
 // EditAccess is SetAccess with the changes that choose finds for the stored person, with no other change in between.
 func (s *Store) EditAccess(ctx context.Context, by *Person, id int64, choose func(*Person) (Access, error)) error {
-	if !by.Can().OpenAdminPages {
+	if !by.IsAdmin() {
 		return errPeopleAreForAdmins
 	}
 	return s.edit(ctx, id, func(s *Store, p *Person) error {

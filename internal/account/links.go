@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	day            = 24 * time.Hour
-	invitationLife = 7 * day
-	resetLife      = day
+	invitationLife = 7 * job.Day
+	resetLife      = job.Day
 	forgottenLife  = time.Hour
 )
 
@@ -30,8 +29,8 @@ type Link struct {
 
 // Life says in words how long the link works.
 func (l Link) Life() string {
-	if l.life >= day {
-		return job.Count(int(l.life/day), "day")
+	if l.life >= job.Day {
+		return job.Count(int(l.life/job.Day), "day")
 	}
 	return job.Count(int(l.life/time.Hour), "hour")
 }
@@ -59,7 +58,7 @@ func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, e
 		if p.HasPassword {
 			life = resetLife
 		}
-		if link, err = s.issueLink(ctx, p, life, !by.Can().ManageAnyone); err != nil {
+		if link, err = s.issueLink(ctx, p, life, !by.AdministersPortal()); err != nil {
 			return err
 		}
 		return s.record(ctx, by, audit.Event{Person: id, Kind: "person.link", Summary: "Made a link for " + p.Login + " to choose a password"})
@@ -70,11 +69,8 @@ func (s *Store) NewLink(ctx context.Context, by *Person, id int64) (link Link, e
 // ForgottenPassword makes a link to mail to someone who has a password and an address. For anyone else it returns
 // errcode.ErrNotFound, which the one who asked must not be told.
 func (s *Store) ForgottenPassword(ctx context.Context, loginOrEmail string, from netip.Addr) (Link, error) {
-	p, login, err := s.findForThrottle(ctx, loginOrEmail)
+	p, err := s.attempt(ctx, linkRequests, loginOrEmail, from)
 	if err != nil {
-		return Link{}, err
-	}
-	if err := s.attempt(ctx, linkRequests, login, from); err != nil {
 		return Link{}, err
 	}
 	if p == nil || p.Disabled || !p.HasPassword || p.Email == "" {
@@ -96,6 +92,7 @@ func (s *Store) LinkHolder(ctx context.Context, secret string) (*Person, error) 
 }
 
 // UseLink sets a password. The old one may have been stolen, so every session, link and token of the person ends.
+// It returns the link's holder even when it refuses their password, so that they can be asked again.
 func (s *Store) UseLink(ctx context.Context, secret string, chosen NewPassword) (*Person, error) {
 	p, err := s.LinkHolder(ctx, secret)
 	if err != nil {
@@ -103,7 +100,7 @@ func (s *Store) UseLink(ctx context.Context, secret string, chosen NewPassword) 
 	}
 	hash, err := chosen.hashFor(ctx, p)
 	if err != nil {
-		return nil, err
+		return p, err
 	}
 	return p, s.change(ctx, func(s *Store) error {
 		// It may have been used while the password was being hashed.

@@ -7,6 +7,7 @@ import (
 
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -27,7 +28,7 @@ type Filter struct {
 
 // List returns people in order of login. Any admin sees everyone, so that they can find a person who is new to their site.
 func (s *Store) List(ctx context.Context, who *Person, f Filter) ([]*Person, error) {
-	if !who.Can().OpenAdminPages {
+	if !who.IsAdmin() {
 		return nil, errPeopleAreForAdmins
 	}
 	search := strings.TrimSpace(f.Search)
@@ -35,11 +36,7 @@ func (s *Store) List(ctx context.Context, who *Person, f Filter) ([]*Person, err
 		return nil, nil
 	}
 	rows, err := s.q.ListPeople(ctx, db.ListPeopleParams{After: f.After, Search: search, SiteID: f.Site, AdminsOf: f.AdminsOf, Most: f.Most})
-	people := make([]*Person, len(rows))
-	for i, row := range rows {
-		people[i] = personFrom(row)
-	}
-	return people, err
+	return job.Each(rows, personFrom), err
 }
 
 // Profile is as much of a person as one admin may see, with what that admin may do to them.
@@ -56,18 +53,18 @@ type Profile struct {
 
 // Open returns a person's profile to an admin.
 func (s *Store) Open(ctx context.Context, who *Person, id int64) (Profile, error) {
-	if !who.Can().OpenAdminPages {
+	if !who.IsAdmin() {
 		return Profile{}, errPeopleAreForAdmins
 	}
 	p, err := s.Person(ctx, id)
 	if err != nil {
 		return Profile{}, err
 	}
-	profile := Profile{Person: p, Own: who.ID == id, CanSetPortalAdmin: who.Can().ManageAnyone}
+	profile := Profile{Person: p, Own: who.ID == id, CanSetPortalAdmin: who.AdministersPortal()}
 	if profile.Changes, err = s.Changes(ctx, who, audit.Filter{Person: id}); err != nil {
 		return Profile{}, err
 	}
-	err = s.CheckManages(ctx, who, p)
+	err = s.checkManages(ctx, who, p)
 	if errors.As(err, &profile.ReadOnly) {
 		return profile, nil
 	}
@@ -81,15 +78,15 @@ func (s *Store) Open(ctx context.Context, who *Person, id int64) (Profile, error
 // To name another site in the filter is ErrNotAdmin.
 func (s *Store) Changes(ctx context.Context, who *Person, f audit.Filter) (audit.Page, error) {
 	for _, siteID := range f.Sites {
-		if !who.CanAt(siteID).ReadChanges {
+		if !who.Administers(siteID) {
 			return audit.Page{}, ErrNotAdmin
 		}
 	}
-	if !who.Can().OpenAdminPages {
+	if !who.IsAdmin() {
 		return audit.Page{}, errcode.Forbid("the record of changes is for admins")
 	}
-	if len(f.Sites) == 0 {
-		f.Sites = who.auditSites()
+	if len(f.Sites) == 0 && !who.AdministersPortal() {
+		f.Sites = who.AdminOf
 	}
 	return audit.Read(ctx, s.database.Pool, f)
 }

@@ -38,11 +38,8 @@ func (s *Store) CheckPassword(ctx context.Context, loginOrEmail, password string
 }
 
 func (s *Store) checkPassword(ctx context.Context, loginOrEmail, password string, from netip.Addr, wrong error) (*Person, error) {
-	p, login, err := s.findForThrottle(ctx, loginOrEmail)
+	p, err := s.attempt(ctx, passwordTries, loginOrEmail, from)
 	if err != nil {
-		return nil, err
-	}
-	if err := s.attempt(ctx, passwordTries, login, from); err != nil {
 		return nil, err
 	}
 	var hash string
@@ -60,19 +57,10 @@ func (s *Store) checkPassword(ctx context.Context, loginOrEmail, password string
 	case p.Disabled:
 		return nil, errDisabled
 	}
-	return p, s.resetAttempts(ctx, passwordTries, login, from)
+	return p, s.resetAttempts(ctx, passwordTries, p.Login, from)
 }
 
 var errDisabled = errcode.Forbid("this account is disabled; ask an admin of the portal")
-
-// findForThrottle also returns the name to count attempts under. An unknown one gives no person, and is counted alike.
-func (s *Store) findForThrottle(ctx context.Context, loginOrEmail string) (*Person, string, error) {
-	p, err := orNobody(s.Find(ctx, loginOrEmail))
-	if p == nil {
-		return nil, foldLogin(loginOrEmail), err
-	}
-	return p, p.Login, nil
-}
 
 // ChangePassword replaces a password that its owner knows, and ends all their sessions and links.
 func (s *Store) ChangePassword(ctx context.Context, p *Person, current string, chosen NewPassword, from netip.Addr) error {

@@ -12,7 +12,7 @@ import (
 
 // Add creates an invited person, who gets in by single sign-on or by a link from NewLink. It sends nothing.
 func (s *Store) Add(ctx context.Context, by *Person, d Details) (added *Person, err error) {
-	if !by.Can().AddPeople {
+	if !by.IsAdmin() {
 		return nil, errcode.Forbid("only an admin can add a person")
 	}
 	if d, err = d.Clean(); err != nil {

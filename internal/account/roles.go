@@ -9,13 +9,13 @@ import (
 	"gpuportal/internal/postgres/db"
 )
 
-// CheckManages returns an *errcode.Error unless by may change p's account. Whoever can do that can also sign in as p,
+// checkManages returns an *errcode.Error unless by may change p's account. Whoever can do that can also sign in as p,
 // so a site's admin is kept to people through whom they would reach nothing new.
-func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
+func (s *Store) checkManages(ctx context.Context, by, p *Person) error {
 	switch {
 	case !by.IsAdmin():
 		return errcode.Forbid("only an admin can change an account")
-	case by.Can().ManageAnyone:
+	case by.AdministersPortal():
 		return nil
 	case p.IsAdmin():
 		return errcode.Forbid("only an admin of the portal can change an admin's account")
@@ -36,7 +36,7 @@ func (s *Store) CheckManages(ctx context.Context, by, p *Person) error {
 // manage is edit for a change that only one who manages the account may make.
 func (s *Store) manage(ctx context.Context, by *Person, id int64, fn func(*Store, *Person) error) error {
 	return s.edit(ctx, id, func(s *Store, p *Person) error {
-		if err := s.CheckManages(ctx, by, p); err != nil {
+		if err := s.checkManages(ctx, by, p); err != nil {
 			return err
 		}
 		return fn(s, p)
@@ -45,7 +45,7 @@ func (s *Store) manage(ctx context.Context, by *Person, id int64, fn func(*Store
 
 // SetPortalAdmin gives or takes the role of admin of the whole portal.
 func (s *Store) SetPortalAdmin(ctx context.Context, by *Person, id int64, admin bool, reason string) error {
-	if !by.Can().ManageAnyone {
+	if !by.AdministersPortal() {
 		return errcode.Forbid("only an admin of the portal can give or take that role")
 	}
 	return s.edit(ctx, id, func(s *Store, p *Person) error {
@@ -74,7 +74,7 @@ func (s *Store) SetSiteAdmin(ctx context.Context, by *Person, id int64, siteID s
 			return err
 		case admin:
 			err = s.q.AddSiteAdmin(ctx, db.AddSiteAdminParams{PersonID: id, SiteID: siteID})
-		case by.Can().ManageAnyone || by.ID == id:
+		case by.AdministersPortal() || by.ID == id:
 			err = s.q.RemoveSiteAdmin(ctx, db.RemoveSiteAdminParams{PersonID: id, SiteID: siteID})
 		default:
 			// Taking the role would open the account to whoever took it.

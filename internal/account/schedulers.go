@@ -14,7 +14,7 @@ import (
 
 // SetSchedulerUser says under which name a site records a person's runs. An empty name removes it.
 func (s *Store) SetSchedulerUser(ctx context.Context, by *Person, id int64, siteID, userName, reason string) error {
-	if !by.CanAt(siteID).SetSchedulerUsers {
+	if !by.Administers(siteID) {
 		return errcode.Forbid("only an admin of that site can set its scheduler user names")
 	}
 	userName = strings.TrimSpace(userName)

@@ -1,5 +1,7 @@
 package account
 
+import "slices"
+
 // Scope is something that an API token may do.
 type Scope string
 
@@ -48,11 +50,5 @@ const (
 
 // Scopes lists what a token of this kind may be given.
 func (k TokenKind) Scopes() []ScopeChoice {
-	var offered []ScopeChoice
-	for _, choice := range scopeChoices {
-		if k == Service || !choice.serviceOnly {
-			offered = append(offered, choice)
-		}
-	}
-	return offered
+	return slices.DeleteFunc(slices.Clone(scopeChoices), func(c ScopeChoice) bool { return c.serviceOnly && k != Service })
 }

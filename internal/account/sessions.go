@@ -8,12 +8,13 @@ import (
 
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
 // SessionLife is how long a sign-in lasts.
-const SessionLife = 7 * 24 * time.Hour
+const SessionLife = 7 * job.Day
 
 // The last use of a session or token is written only this often, so that reading a page seldom writes.
 const useResolution = 5 * time.Minute
@@ -66,11 +67,7 @@ func (s *Store) Session(ctx context.Context, secret string, freshness Freshness)
 // Sessions lists where the viewer is signed in, the latest first.
 func (s *Store) Sessions(ctx context.Context, who *Person) ([]Session, error) {
 	rows, err := s.q.ListSessions(ctx, db.ListSessionsParams{PersonID: who.ID, Now: s.now()})
-	sessions := make([]Session, len(rows))
-	for i, row := range rows {
-		sessions[i] = sessionFrom(row, who)
-	}
-	return sessions, err
+	return job.Each(rows, func(row db.Session) Session { return sessionFrom(row, who) }), err
 }
 
 // EndSession ends the session of a secret, if there is one.

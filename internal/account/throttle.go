@@ -25,10 +25,19 @@ var (
 )
 
 // attempt counts before the work is done, so that attempts made at once cannot all slip under the limit.
-func (s *Store) attempt(ctx context.Context, t throttle, login string, from netip.Addr) error {
+// It returns the person whom the attempt is about. An unknown name gives no person, and is counted alike.
+func (s *Store) attempt(ctx context.Context, t throttle, loginOrEmail string, from netip.Addr) (*Person, error) {
+	p, err := orNobody(s.Find(ctx, loginOrEmail))
+	if err != nil {
+		return nil, err
+	}
+	login := foldLogin(loginOrEmail)
+	if p != nil {
+		login = p.Login
+	}
 	now := s.now()
 	if err := s.q.DeleteEndedThrottles(ctx, now); err != nil {
-		return err
+		return nil, err
 	}
 	for _, counter := range []struct {
 		login   []byte
@@ -43,14 +52,14 @@ func (s *Store) attempt(ctx context.Context, t throttle, login string, from neti
 			Action: t.action, LoginHash: counter.login, Address: counter.address, EndsAt: now.Add(t.window),
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if counted.Attempts > counter.limit {
 			wait := job.Count(int(math.Ceil(counted.EndsAt.Sub(now).Minutes())), "minute")
-			return errcode.New(errcode.Throttled, "there have been too many attempts; try again in %s", wait)
+			return nil, errcode.New(errcode.Throttled, "there have been too many attempts; try again in %s", wait)
 		}
 	}
-	return nil
+	return p, nil
 }
 
 // resetAttempts takes back an attempt that succeeded, and the login's failures with it.

@@ -51,9 +51,7 @@ func tokenFrom(row db.ApiToken, owner *Person) Token {
 	if row.SiteID != nil {
 		t.Site = *row.SiteID
 	}
-	for _, scope := range row.Scopes {
-		t.Scopes = append(t.Scopes, Scope(scope))
-	}
+	t.Scopes = job.Each(row.Scopes, func(name string) Scope { return Scope(name) })
 	return t
 }
 
@@ -71,7 +69,7 @@ func (r TokenRequest) check(by *Person) (scopes []string, err error) {
 	switch {
 	case r.Kind == Personal && (by == nil || by.ID == 0 || r.Site != ""):
 		return nil, errcode.Forbid("a personal token belongs to someone who is signed in, and to no site")
-	case r.Kind == Service && !by.CanAt(r.Site).ManageTokens:
+	case r.Kind == Service && !by.Administers(r.Site):
 		return nil, errcode.Forbid("a service's token needs an admin of every site that it serves")
 	case r.Name == "":
 		return nil, errcode.Refuse("name", "give the token a name that says where it is used")
@@ -175,7 +173,7 @@ func (t Token) heldBy(p *Person) bool {
 	if t.Owner != nil {
 		return t.Owner.ID == p.ID
 	}
-	return p.CanAt(t.Site).ManageTokens
+	return p.Administers(t.Site)
 }
 
 // RevokeToken ends one of the tokens that Tokens lists for by.

@@ -104,25 +104,14 @@ func (s *step) checkETag(etag string) error {
 	return nil
 }
 
-// Edit lets change alter a copy of the draft, while nobody else can. Each figure that it alters becomes documented.
+// Edit lets change alter a copy of the draft and its statuses, while nobody else can.
 // An error from change is returned as it is, and nothing is saved.
 func (st *Store) Edit(ctx context.Context, who *account.Person, siteID string, change func(*site.Site) error) (Draft, error) {
-	return st.edit(ctx, who, siteID, func(d Draft, next *site.Site) error {
-		if err := change(next); err != nil {
-			return err
-		}
-		revise.ConfirmChanged(d.Site, next)
-		return nil
-	})
-}
-
-// EditWithStatuses is Edit for a change that settles the statuses itself.
-func (st *Store) EditWithStatuses(ctx context.Context, who *account.Person, siteID string, change func(*site.Site) error) (Draft, error) {
 	return st.edit(ctx, who, siteID, func(_ Draft, next *site.Site) error { return change(next) })
 }
 
-// EditUnseen is Edit for a change that was chosen without looking at the draft. It returns an OverwriteError rather than
-// replace an edit, unless it is given the draft's ETag.
+// EditUnseen is Edit for a change that was chosen without looking at the draft. Each figure that it alters becomes documented.
+// It returns an OverwriteError rather than replace an edit, unless it is given the draft's ETag.
 func (st *Store) EditUnseen(ctx context.Context, who *account.Person, siteID, etag string, change func(*site.Site)) (Draft, error) {
 	return st.edit(ctx, who, siteID, func(d Draft, next *site.Site) error {
 		change(next)

@@ -11,7 +11,7 @@ func Authorize(who *account.Person, siteID string) error {
 	if !site.IsID(siteID) {
 		return errcode.ErrNotFound
 	}
-	if !who.CanAt(siteID).EditPolicy {
+	if !who.Administers(siteID) {
 		return account.ErrNotAdmin
 	}
 	return nil
@@ -19,7 +19,7 @@ func Authorize(who *account.Person, siteID string) error {
 
 // AuthorizeAdding is the gate of adding a site, and of hiding one.
 func AuthorizeAdding(who *account.Person) error {
-	if !who.Can().AddSites {
+	if !who.AdministersPortal() {
 		return errcode.Forbid("only an admin of the whole portal, or a service's token for all sites, adds or hides sites")
 	}
 	return nil

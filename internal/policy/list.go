@@ -35,7 +35,7 @@ type Summary struct {
 
 // List returns the sites that the viewer may change, with those that are hidden or not yet published.
 func (st *Store) List(ctx context.Context, who *account.Person) (Listing, error) {
-	if !who.Can().OpenAdminPages {
+	if !who.IsAdmin() {
 		return Listing{}, errcode.Forbid("this is for the admins of a site or of the portal")
 	}
 	drafts, err := db.New(st.database.Pool).ListDrafts(ctx)

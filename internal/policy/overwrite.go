@@ -67,7 +67,8 @@ func (s *step) checkOverwrites(c revise.Comparison, base int, unseen func(catalo
 
 // changesIn lists the changes from before to after, with each part called as names calls it.
 func changesIn(names, before, after *site.Site) []revise.Change {
-	earlier, later := revise.Compare(before, names), revise.Compare(after, names)
+	earlier := revise.Compare(before, names)
+	later := revise.Compare(after, names)
 	renames := slices.DeleteFunc(later.Changes, func(c revise.Change) bool { return c.Kind != revise.Renamed || slices.Contains(earlier.Changes, c) })
 	return append(renames, revise.Diff(earlier.Old, later.Old)...)
 }

@@ -3,7 +3,6 @@ package admin
 import (
 	"net/http"
 	"net/url"
-	"strconv"
 
 	"gpuportal/internal/audit"
 	"gpuportal/web/form"
@@ -31,7 +30,5 @@ func (h Pages) Changes(w http.ResponseWriter, r *http.Request) {
 }
 
 func changesAddress(person int64, siteID string, before int64) string {
-	return link.Changes + "?" + url.Values{
-		"person": {strconv.FormatInt(person, 10)}, "site": {siteID}, "before": {strconv.FormatInt(before, 10)},
-	}.Encode()
+	return link.Changes + "?" + url.Values{"person": {form.IDText(person)}, "site": {siteID}, "before": {form.IDText(before)}}.Encode()
 }

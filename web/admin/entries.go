@@ -10,7 +10,7 @@ var entries = []entry{
 	{"Sites", link.Sites, "Edit queues, limits and rates, see the effect on real jobs, and publish."},
 	{"Projects", link.AdminProjects, "Create projects or load them from a spreadsheet, and grant, transfer and carry over."},
 	{"Requests", link.AdminRequests, "Approve, alter or decline what PIs ask for."},
-	{"Usage", link.Usage, "See use by project, queue and month, import accounting files, and mend unmatched runs."},
+	{"Usage", link.Usage, "See use by project, queue and month, import accounting files, and fix unmatched runs."},
 	{"People", link.People, "Invite people, and set their roles and scheduler user names."},
 	{"Service tokens", link.ServiceTokens, "Let a centre's own scripts use the API."},
 	{"Changes", link.Changes, "Who changed what, when and why."},

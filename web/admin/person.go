@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
 	"gpuportal/web/form"
@@ -22,42 +21,31 @@ type personView struct {
 	typed url.Values
 }
 
-func personID(r *http.Request) int64 { return form.ID(chi.URLParam(r, "person")) }
-
-func (h Pages) loadPerson(r *http.Request) (personView, error) {
-	profile, err := h.Accounts.Open(r.Context(), viewerOf(r), personID(r))
-	if err != nil {
-		return personView{}, err
-	}
-	return personView{
-		Profile: profile,
-		details: form.Open(detailValues(profile.Details)),
-		access:  form.Open(accessValues(ui.VisitOf(r.Context()), profile.Person)),
-	}, nil
-}
+func personID(r *http.Request) int64 { return form.PathID(r, "person") }
 
 // Person shows one person.
-func (h Pages) Person(w http.ResponseWriter, r *http.Request) {
-	v, err := h.loadPerson(r)
-	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, personPage(v, form.Faults{}))
+func (h Pages) Person(w http.ResponseWriter, r *http.Request) { h.show(w, r, personView{}, nil) }
+
+// show draws a person's page, with why a change was refused if one was. It opens the forms that v does not hold.
+func (h Pages) show(w http.ResponseWriter, r *http.Request, v personView, refusal error) {
+	profile, err := h.Accounts.Open(r.Context(), viewerOf(r), personID(r))
+	if ui.Failed(w, r, err) {
+		return
 	}
+	v.Profile = profile
+	v.details = cmp.Or(v.details, form.Open(detailValues(profile.Details)))
+	v.access = cmp.Or(v.access, form.Open(accessValues(ui.VisitOf(r.Context()), profile.Person)))
+	v.typed = r.PostForm
+	form.Show(w, r, refusal, func(fault form.Faults) templ.Component { return personPage(v, fault) })
 }
 
 // finish answers one of the forms on a person's page. If that was their details or their access, sent holds it.
 func (h Pages) finish(w http.ResponseWriter, r *http.Request, sent personView, outcome error, message string) {
-	if outcome == nil {
-		ui.Done(w, r, link.Person(personID(r)), message)
+	if outcome != nil {
+		h.show(w, r, sent, outcome)
 		return
 	}
-	v, err := h.loadPerson(r)
-	if ui.Failed(w, r, err) {
-		return
-	}
-	v.details = cmp.Or(sent.details, v.details)
-	v.access = cmp.Or(sent.access, v.access)
-	v.typed = r.PostForm
-	form.Refused(w, r, outcome, func(fault form.Faults) templ.Component { return personPage(v, fault) })
+	ui.Done(w, r, link.Person(personID(r)), message)
 }
 
 func detailValues(d account.Details) url.Values {
@@ -105,7 +93,7 @@ func accessValues(visit *ui.Visit, p *account.Person) url.Values {
 			values.Set(siteAdminField+s.ID, ticked)
 		}
 	}
-	if visit.Person.Can().ManageAnyone && p.PortalAdmin {
+	if visit.Person.AdministersPortal() && p.PortalAdmin {
 		values.Set(portalAdminField, ticked)
 	}
 	return values

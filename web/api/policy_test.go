@@ -42,7 +42,7 @@ func TestADraftIsReadAndOnceScheduledIsAnnouncedWithoutItsProjects(t *testing.T)
 	admin, visitor := p.service(spendtest.Site), p.holding("")
 	sameJSON(t, admin.get(cabeus+"/draft"), `{"mark": "1.0", "base": 1, "changes": [], "problems": []}`)
 	edit := func(change func(*site.Site)) string {
-		return spendtest.Must(p.Policy.EditWithStatuses(t.Context(), account.Operator(), spendtest.Site, func(s *site.Site) error {
+		return spendtest.Must(p.Policy.Edit(t.Context(), account.Operator(), spendtest.Site, func(s *site.Site) error {
 			change(s)
 			return nil
 		})).ETag()

@@ -27,6 +27,15 @@ func Refused(w http.ResponseWriter, r *http.Request, err error, page func(Faults
 	ui.Render(w, r, ui.FailureOf(r.Context(), err).Status, page(Faults{refusal.Field: ui.Sentence(refusal)}))
 }
 
+// Show is Refused for a page that is also drawn when err is nil, and then has no faults.
+func Show(w http.ResponseWriter, r *http.Request, err error, page func(Faults) templ.Component) {
+	if err != nil {
+		Refused(w, r, err, page)
+		return
+	}
+	ui.Render(w, r, http.StatusOK, page(Faults{}))
+}
+
 // Redraw answers with the page that a form is on.
 type Redraw func(http.ResponseWriter, *http.Request, *Form)
 

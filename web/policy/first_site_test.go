@@ -27,7 +27,7 @@ func (d *desk) beginOurs() {
 }
 
 func (d *desk) editOurs(change func(*site.Site)) {
-	spendtest.Must(d.drafts.Edit(d.t.Context(), d.admin, "ours", func(s *site.Site) error { change(s); return nil }))
+	spendtest.Must(d.drafts.EditUnseen(d.t.Context(), d.admin, "ours", d.etag("ours"), change))
 }
 
 func (d *desk) publishOurs() {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
@@ -19,7 +18,7 @@ import (
 
 // History lists a site's revisions.
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
-	history, err := p.Drafts.History(adminOf(r), frame.DraftOf(r).Site.ID)
+	history, err := p.Drafts.History(frame.AdminOf(r), frame.DraftOf(r).Site.ID)
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, historyPage(history))
 	}
@@ -40,13 +39,13 @@ type comparison struct {
 
 // compare answers the request, and reports false, if there is no such revision.
 func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool) {
-	history, err := p.Drafts.History(adminOf(r), frame.DraftOf(r).Site.ID)
+	history, err := p.Drafts.History(frame.AdminOf(r), frame.DraftOf(r).Site.ID)
 	if ui.Failed(w, r, err) {
 		return comparison{}, false
 	}
 	c := comparison{history: history, publication: publicationFormOf(r)}
 	var found bool
-	c.Revision, found = c.history.Numbered(int(form.ID(chi.URLParam(r, "revision"))))
+	c.Revision, found = c.history.Numbered(int(form.PathID(r, "revision")))
 	c.against = policy.Before(history, c.Number)
 	if other := r.URL.Query().Get("against"); found && other != "" {
 		c.against, found = c.history.Numbered(int(form.ID(other)))
@@ -59,7 +58,7 @@ func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool
 	if c.Number < inForce.Number {
 		from = inForce
 	}
-	c.start, err = p.Limits.StartingPoint(r.Context(), adminOf(r), from.Site, c.Site)
+	c.start, err = p.Limits.StartingPoint(r.Context(), frame.AdminOf(r), from.Site, c.Site)
 	return c, !ui.Failed(w, r, err)
 }
 
@@ -98,7 +97,7 @@ func (p Pages) RollBack(w http.ResponseWriter, r *http.Request) {
 	publication, err := c.publication.read(c.Site)
 	var published catalog.Revision
 	if err == nil {
-		published, err = p.Drafts.RollBack(r.Context(), adminOf(r), c.Site.ID, c.Number, publication)
+		published, err = p.Drafts.RollBack(r.Context(), frame.AdminOf(r), c.Site.ID, c.Number, publication)
 	}
 	if err != nil {
 		c.refuse(w, r, err)
@@ -113,7 +112,7 @@ func (p Pages) Reopen(w http.ResponseWriter, r *http.Request) {
 	if !found {
 		return
 	}
-	if err := p.Drafts.Load(r.Context(), adminOf(r), c.Site.ID, c.Site); err != nil {
+	if err := p.Drafts.Load(r.Context(), frame.AdminOf(r), c.Site.ID, c.Site); err != nil {
 		c.refuse(w, r, err)
 		return
 	}
@@ -127,7 +126,7 @@ func (p Pages) Withdraw(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	choice := policy.Choice{Keep: policy.Side(r.PostForm.Get("keep")), ETag: r.PostForm.Get("mark")}
-	if err := p.Drafts.Withdraw(r.Context(), adminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
+	if err := p.Drafts.Withdraw(r.Context(), frame.AdminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
 		c.refuse(w, r, err)
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
@@ -23,8 +22,6 @@ type Pages struct {
 	Replays *impact.Store
 	Limits  *drift.Store
 }
-
-func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
 
 // formRefusal puts the reasons why a site was not published into the words of its forms.
 func formRefusal(next *site.Site, err error) error {

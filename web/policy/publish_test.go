@@ -147,7 +147,7 @@ func TestAnAdminPublishesOrDiscardsOnlyWhatTheySaw(t *testing.T) {
 
 func TestARetiredPartTakesItsStatusesAlong(t *testing.T) {
 	d := start(t)
-	_, err := d.drafts.EditWithStatuses(t.Context(), d.admin, "cabeus", func(s *site.Site) error {
+	_, err := d.drafts.Edit(t.Context(), d.admin, "cabeus", func(s *site.Site) error {
 		s.Queues = slices.DeleteFunc(s.Queues, func(q site.Queue) bool { return q.Key() == "gpu_wide@pbs05a" })
 		return nil
 	})

@@ -25,11 +25,7 @@ func (h Pages) Show(w http.ResponseWriter, r *http.Request) { h.show(w, r, nil) 
 func (h Pages) show(w http.ResponseWriter, r *http.Request, refusal error) {
 	visit := ui.VisitOf(r.Context())
 	sessions, err := h.Accounts.Sessions(r.Context(), visit.Person)
-	if err := cmp.Or(err, refusal); err != nil {
-		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return page(visit, sessions, fault) })
-		return
-	}
-	ui.Render(w, r, http.StatusOK, page(visit, sessions, form.Faults{}))
+	form.Show(w, r, cmp.Or(err, refusal), func(fault form.Faults) templ.Component { return page(visit, sessions, fault) })
 }
 
 // ChangePassword also renews this session, and ends the others.

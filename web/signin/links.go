@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
@@ -45,38 +46,33 @@ func (h Pages) MailLink(w http.ResponseWriter, r *http.Request) {
 	ui.Done(w, r, link.SignIn, "If that account has a password and an e-mail address, a link is on its way there.")
 }
 
+func keyOf(r *http.Request) string { return r.URL.Query().Get("key") }
+
 // OpenLink asks the holder of a link for a password.
 func (h Pages) OpenLink(w http.ResponseWriter, r *http.Request) {
-	key := r.URL.Query().Get("key")
-	person, err := h.Accounts.LinkHolder(r.Context(), key)
+	person, err := h.Accounts.LinkHolder(r.Context(), keyOf(r))
 	if err != nil {
-		refuseLink(w, r, err)
+		refuseLink(w, r, person, err)
 		return
 	}
-	ui.Render(w, r, http.StatusOK, choosePage(person, key, form.Faults{}))
+	ui.Render(w, r, http.StatusOK, choosePage(person, keyOf(r), form.Faults{}))
 }
 
 // UseLink sets the password and signs in.
 func (h Pages) UseLink(w http.ResponseWriter, r *http.Request) {
-	key := r.URL.Query().Get("key")
-	person, err := h.Accounts.LinkHolder(r.Context(), key)
-	if err == nil {
-		_, err = h.Accounts.UseLink(r.Context(), key, form.Chosen(r))
+	person, err := h.Accounts.UseLink(r.Context(), keyOf(r), form.Chosen(r))
+	if err != nil {
+		refuseLink(w, r, person, err)
+		return
 	}
-	if _, refused := errors.AsType[*errcode.Error](err); refused {
-		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return choosePage(person, key, fault) })
-	} else if err != nil {
-		refuseLink(w, r, err)
-	} else {
-		h.signIn(w, r, person, "", "Your password is set. Your login is "+person.Login+".")
-	}
+	h.signIn(w, r, person, "", "Your password is set. Your login is "+person.Login+".")
 }
 
-func refuseLink(w http.ResponseWriter, r *http.Request, err error) {
+func refuseLink(w http.ResponseWriter, r *http.Request, holder *account.Person, err error) {
 	if errors.Is(err, errcode.ErrNotFound) {
 		ui.Render(w, r, http.StatusNotFound, errorPage("This link no longer works",
 			"It has been used, has expired or was replaced by a newer one. If you have not chosen a password, ask an admin for a new link.", ""))
 		return
 	}
-	ui.Fail(w, r, err)
+	form.Refused(w, r, err, func(fault form.Faults) templ.Component { return choosePage(holder, keyOf(r), fault) })
 }

@@ -10,6 +10,7 @@ import (
 
 	"gpuportal/internal/account/sso"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -60,10 +61,7 @@ func (h Pages) FromProvider(w http.ResponseWriter, r *http.Request) {
 		ui.Render(w, r, http.StatusForbidden, errorPage(signOnFailed, "The identity provider answered "+job.Quote(reason)+".", next))
 		return
 	}
-	sites := make([]string, len(visit.AllSites))
-	for i, s := range visit.AllSites {
-		sites[i] = s.ID
-	}
+	sites := job.Each(visit.AllSites, func(s *site.Site) string { return s.ID })
 	identity, err := h.Provider.Finish(r.Context(), visit.PortalURL+link.SignOnCallback, attempt, query.Get("code"), sites)
 	if err != nil {
 		providerFailed(w, r, next, err)

@@ -58,20 +58,18 @@ func (h Pages) IntoDemo(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	person, err := h.Accounts.DemoPerson(r.Context(), r.PostForm.Get("login"))
-	if ui.Failed(w, r, err) {
-		return
+	if !ui.Failed(w, r, err) {
+		h.signIn(w, r, person, nextOf(r), "")
 	}
-	h.signIn(w, r, person, nextOf(r), "")
 }
 
 // signIn starts a new session, and leads to next or else to the person's first page.
 func (h Pages) signIn(w http.ResponseWriter, r *http.Request, person *account.Person, next, message string) {
-	if err := session.Start(w, r, h.Accounts, person); err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, session.Start(w, r, h.Accounts, person)) {
 		return
 	}
 	first := link.Projects
-	if person.Can().OpenAdminPages {
+	if person.IsAdmin() {
 		first = link.Admin
 	}
 	ui.Done(w, r, cmp.Or(link.Local(next), submit.Waiting(r), first), message)

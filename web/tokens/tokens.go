@@ -2,6 +2,7 @@
 package tokens
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/job"
 	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
@@ -29,19 +31,19 @@ type view struct {
 	secret string
 }
 
-func (h Pages) load(w http.ResponseWriter, r *http.Request) (view, bool) {
-	tokens, err := h.Accounts.Tokens(r.Context(), ui.VisitOf(r.Context()).Person, h.Kind)
-	if err != nil {
-		ui.Fail(w, r, err)
-	}
-	return view{tokens: tokens, draft: account.TokenRequest{Scopes: []account.Scope{account.ReadBalances}}, days: "90"}, err == nil
+// blankView has the form as it first appears.
+func blankView() view {
+	return view{draft: account.TokenRequest{Scopes: []account.Scope{account.ReadBalances}}, days: "90"}
 }
 
 // Show lists the tokens.
-func (h Pages) Show(w http.ResponseWriter, r *http.Request) {
-	if v, ok := h.load(w, r); ok {
-		ui.Render(w, r, http.StatusOK, h.page(v, form.Faults{}))
-	}
+func (h Pages) Show(w http.ResponseWriter, r *http.Request) { h.show(w, r, blankView(), nil) }
+
+// show adds the list to a view and draws it, with why a new token was refused if one was.
+func (h Pages) show(w http.ResponseWriter, r *http.Request, v view, refusal error) {
+	var err error
+	v.tokens, err = h.Accounts.Tokens(r.Context(), ui.VisitOf(r.Context()).Person, h.Kind)
+	form.Show(w, r, cmp.Or(err, refusal), func(fault form.Faults) templ.Component { return h.page(v, fault) })
 }
 
 // Make shows the secret in its own reply, since a redirect would have to keep it somewhere.
@@ -49,20 +51,15 @@ func (h Pages) Make(w http.ResponseWriter, r *http.Request) {
 	request := account.TokenRequest{Kind: h.Kind, Name: r.PostForm.Get("name"), Site: r.PostForm.Get("site")}
 	// What is not a number counts as zero, which the store refuses in words.
 	request.Days, _ = strconv.Atoi(strings.TrimSpace(r.PostForm.Get("days")))
-	for _, scope := range r.PostForm["scope"] {
-		request.Scopes = append(request.Scopes, account.Scope(scope))
-	}
+	request.Scopes = job.Each(r.PostForm["scope"], func(name string) account.Scope { return account.Scope(name) })
 	secret, err := h.Accounts.NewToken(r.Context(), ui.VisitOf(r.Context()).Person, request)
-	v, ok := h.load(w, r)
-	switch {
-	case !ok:
-	case err != nil:
-		v.draft, v.days = request, r.PostForm.Get("days")
-		form.Refused(w, r, err, func(fault form.Faults) templ.Component { return h.page(v, fault) })
-	default:
-		v.secret = secret
-		ui.Render(w, r, http.StatusOK, h.page(v, form.Faults{}))
+	if err != nil {
+		h.show(w, r, view{draft: request, days: r.PostForm.Get("days")}, err)
+		return
 	}
+	v := blankView()
+	v.secret = secret
+	h.show(w, r, v, nil)
 }
 
 // RevokeAddress is where Revoke is served.
@@ -85,7 +82,7 @@ func (h Pages) words() (title, purpose string) {
 
 func siteOptions(visit *ui.Visit) []ui.Option {
 	options := visit.AdminOptions()
-	if visit.Person.CanAt("").ManageTokens {
+	if visit.Person.AdministersPortal() {
 		options = append([]ui.Option{{Label: "All sites"}}, options...)
 	}
 	return options

@@ -62,7 +62,8 @@ func parseUserClaims(setting string) (map[string]string, error) {
 		if !forOne {
 			siteID, claim = everySite, part
 		}
-		siteID, claim = strings.TrimSpace(siteID), strings.TrimSpace(claim)
+		siteID = strings.TrimSpace(siteID)
+		claim = strings.TrimSpace(claim)
 		if claim == "" || claims[siteID] != "" {
 			return nil, fmt.Errorf("PORTAL_OIDC_USER_CLAIM takes one CLAIM for every site, or SITE=CLAIM once for each, with commas between: %s does not fit", job.Quote(part))
 		}

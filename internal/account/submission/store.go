@@ -4,7 +4,6 @@ package submission
 
 import (
 	"bytes"
-	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -26,8 +25,6 @@ type Store struct {
 func New(database *postgres.DB, now func() time.Time) *Store {
 	return &Store{q: db.New(database.Pool), now: now}
 }
-
-func (s *Store) deleteExpired(ctx context.Context) error { return s.q.DeleteExpiredForms(ctx, s.now()) }
 
 // Sealed is a value that only the holder of a secret can read.
 type Sealed []byte

@@ -34,7 +34,7 @@ type Turn struct {
 
 // Wait returns when no other request, on any server, is carrying out the form that has this key. The caller must End the turn.
 func (s *Store) Wait(ctx context.Context, key string) (*Turn, error) {
-	if err := s.deleteExpired(ctx); err != nil {
+	if err := s.q.DeleteExpiredForms(ctx, s.now()); err != nil {
 		return nil, err
 	}
 	keyHash := sha256.Sum256([]byte(key))

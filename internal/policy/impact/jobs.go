@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"strings"
-	"unicode/utf8"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
 )
@@ -79,7 +78,7 @@ func (st *Store) Jobs(ctx context.Context, who *account.Person, d policy.Draft, 
 	page := Page{Replay: replay}
 	pageSize := cmp.Or(f.Most, usualPageSize)
 	typed := f.Project.Value + string(f.Effect)
-	if !utf8.ValidString(typed) || strings.ContainsRune(typed, 0) || f.Limit < 0 || f.Limit > len(replay.Result.Limits) {
+	if postgres.Storable(typed) != typed || f.Limit < 0 || f.Limit > len(replay.Result.Limits) {
 		return page, nil
 	}
 	query := db.ListReplayedRunsParams{
@@ -95,11 +94,7 @@ func (st *Store) Jobs(ctx context.Context, who *account.Person, d policy.Draft, 
 	if len(rows) > pageSize {
 		rows, page.Next = rows[:pageSize], rows[pageSize-1].Position
 	}
-	ids := make([]int64, len(rows))
-	for i, row := range rows {
-		ids[i] = row.RunID
-	}
-	runs, err := st.ledger.RunsByID(ctx, ids)
+	runs, err := st.ledger.RunsByID(ctx, job.Each(rows, func(row db.ListReplayedRunsRow) int64 { return row.RunID }))
 	e := st.newEvaluator(d, replay.AskedAt)
 	for i := range runs {
 		today := e.inTodaysNames(runs[i])

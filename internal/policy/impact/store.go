@@ -74,7 +74,7 @@ func Replayable(d policy.Draft) error {
 		return errcode.Refuse("", "the site has never been published, so there is nothing to compare the draft with")
 	}
 	if problems := site.Validate(d.Site); len(problems) > 0 {
-		return errcode.Refuse("", "the draft has %s to mend first", job.Count(len(problems), "problem"))
+		return errcode.Refuse("", "the draft has %s to fix first", job.Count(len(problems), "problem"))
 	}
 	return nil
 }

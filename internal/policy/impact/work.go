@@ -113,14 +113,10 @@ func (w *worker) replay(ctx context.Context) (err error) {
 	}
 	w.evaluator = w.newEvaluator(draft, w.row.AskedAt)
 	w.tally = newTally(calendar)
-	if err := w.checkRuns(ctx); err != nil {
-		return err
-	}
-	if err := w.checkSaved(ctx); err != nil {
-		return err
-	}
-	if err := w.checkWaiting(ctx); err != nil {
-		return err
+	for _, check := range []func(context.Context) error{w.checkRuns, w.checkSaved, w.checkWaiting} {
+		if err := check(ctx); err != nil {
+			return err
+		}
 	}
 	if err := w.tally.findOverruns(ctx, w.projects); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"hash"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -36,11 +37,7 @@ type correction struct {
 
 // latestCorrections returns each run's last, by its id.
 func latestCorrections(ctx context.Context, q *db.Queries, runs []usage.Run) (map[int64]correction, error) {
-	ids := make([]int64, len(runs))
-	for i := range runs {
-		ids[i] = runs[i].ID
-	}
-	rows, err := q.ListLatestRunCorrections(ctx, ids)
+	rows, err := q.ListLatestRunCorrections(ctx, job.Each(runs, func(run usage.Run) int64 { return run.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +108,8 @@ func sameCharge(a, b usage.Charge) bool {
 }
 
 func (s *previewBuilder) count(award *allocation.Award, old, repriced usage.Charge) {
-	from, to := s.line(award, old.Unit), s.line(award, repriced.Unit)
+	from := s.line(award, old.Unit)
+	to := s.line(award, repriced.Unit)
 	from.Charged = from.Charged.Add(old.Amount)
 	to.Repriced = to.Repriced.Add(repriced.Amount)
 	from.Runs++

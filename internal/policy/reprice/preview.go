@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -105,7 +104,7 @@ func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Select
 		}
 		return keep(s.correct(runs, corrected))
 	})
-	for line := range maps.Values(s.lines) {
+	for _, line := range s.lines {
 		s.Lines = append(s.Lines, *line)
 	}
 	slices.SortFunc(s.Lines, func(a, b Line) int {

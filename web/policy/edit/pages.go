@@ -73,7 +73,7 @@ var (
 )
 
 func (p Pages) change(r *http.Request, change func(*site.Site) error) error {
-	_, err := p.Drafts.EditWithStatuses(r.Context(), ui.VisitOf(r.Context()).Person, frame.DraftOf(r).Site.ID, change)
+	_, err := p.Drafts.Edit(r.Context(), ui.VisitOf(r.Context()).Person, frame.DraftOf(r).Site.ID, change)
 	return err
 }
 

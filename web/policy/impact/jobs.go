@@ -27,7 +27,7 @@ func (p Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 		Replay: form.ID(query.Get("replay")), Limit: int(form.ID(query.Get("limit"))), Before: form.ID(query.Get("before")),
 		Effect: impact.Effect(query.Get("effect")), Project: job.Optional[string]{Value: query.Get("project"), Set: query.Has("project")},
 	}
-	found, err := p.Replays.Jobs(r.Context(), adminOf(r), d, f)
+	found, err := p.Replays.Jobs(r.Context(), frame.AdminOf(r), d, f)
 	switch {
 	case errors.Is(err, impact.ErrOutdated):
 		ui.Done(w, r, link.Review(d.Site.ID), "That list was of an earlier draft or replay. This is how things stand now.")
@@ -65,10 +65,7 @@ func (l jobList) from(siteID string, before int64) string {
 }
 
 func whyAffected(v *impact.Verdict) string {
-	var sentences []string
-	for _, refusal := range v.Refusals {
-		sentences = append(sentences, refusal.Message)
-	}
+	sentences := job.Each(v.Refusals, func(refusal impact.Violation) string { return refusal.Message })
 	if v.LosesPrice() {
 		sentences = append(sentences, v.Draft.Reason)
 	}

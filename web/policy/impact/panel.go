@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/policy/reprice"
@@ -48,8 +47,6 @@ func Load(ctx context.Context, replays *impact.Store) View {
 	return v
 }
 
-func adminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
-
 func isFragment(r *http.Request) bool { return r.Header.Get("HX-Request") != "" }
 
 // load is Load for a request that may come from a panel drawn earlier.
@@ -76,8 +73,8 @@ func (p Pages) Start(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		v.fault = ui.Sentence(err)
 	} else if v.replayable {
-		if v.replay, err = p.Replays.Start(r.Context(), adminOf(r), v.draft, span); err != nil {
-			ui.Fail(w, r, err)
+		v.replay, err = p.Replays.Start(r.Context(), frame.AdminOf(r), v.draft, span)
+		if ui.Failed(w, r, err) {
 			return
 		}
 	}

@@ -54,8 +54,7 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	limits, limitsErr := p.drift(r.Context(), c.site)
 	collector, collectorErr := p.collector(r.Context(), c.site)
 	listing, listingErr := p.Drafts.List(r.Context(), visit.Person)
-	if err := errors.Join(projectsErr, runsErr, limitsErr, collectorErr, listingErr); err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, errors.Join(projectsErr, runsErr, limitsErr, collectorErr, listingErr)) {
 		return
 	}
 	c.canAddSites = listing.CanAddSites
@@ -100,9 +99,7 @@ func ownSite(visit *ui.Visit, listing policy.Listing, inUse bool) []task {
 			tasks = append(tasks, task{state: "The new site " + s.Site.ID + " is a draft, which users do not see.", action: "Review and publish it", address: link.Review(s.Site.ID)})
 		}
 	}
-	edited := func(s *site.Site) bool {
-		return visit.History(s.ID).Edited()
-	}
+	edited := func(s *site.Site) bool { return visit.History(s.ID).Edited() }
 	if tasks == nil && !inUse && !slices.ContainsFunc(visit.AllSites, edited) {
 		tasks = []task{{state: "These sites came with the portal. If none is yours, add your own first.", action: "Add your cluster", address: link.NewSite}}
 	}

@@ -27,11 +27,9 @@ func (p Page) collector(ctx context.Context, s *site.Site) (task, error) {
 		faults = append(faults, faultsOf(feed, accounting)...)
 	}
 	if faults == nil {
-		t.done, t.state = true, "It is reporting."
-	} else {
-		t.state, t.action, t.address = strings.Join(faults, " "), "See the queues", link.Queues(s.ID)
+		return task{done: true, title: t.title, state: "It is reporting."}, nil
 	}
-	return t, nil
+	return task{title: t.title, state: strings.Join(faults, " "), action: "See the queues", address: link.Queues(s.ID)}, nil
 }
 
 func faultsOf(feed cluster.Feed, accounting string) []string {
