@@ -68,10 +68,7 @@ func (s *Store) checkSite(ctx context.Context, at *site.Site) error {
 }
 
 func raisedIn(ctx context.Context, q *db.Queries, standings []allocation.Standing) (map[condition]job.Optional[raised], error) {
-	periods := make([]int64, len(standings))
-	for i, one := range standings {
-		periods[i] = one.Period.ID
-	}
+	periods := job.Each(standings, func(one allocation.Standing) int64 { return one.Period.ID })
 	rows, err := q.ListRaisedConditions(ctx, periods)
 	all := make(map[condition]job.Optional[raised], len(rows))
 	for _, row := range rows {
@@ -117,10 +114,7 @@ func (c check) settle(ctx context.Context, p allocation.Project, of condition, v
 		if err != nil {
 			return err
 		}
-		var people []int64
-		for _, m := range Recipients(members) {
-			people = append(people, m.PersonID)
-		}
+		people := job.Each(Recipients(members), func(m allocation.Member) int64 { return m.PersonID })
 		news.Kind, news.Project = of.kind, p.ID
 		if heard, err := c.store.tell(ctx, c.tx, people, news); !heard || err != nil {
 			return err

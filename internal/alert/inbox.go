@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -24,9 +25,7 @@ func (s *Store) Inbox(ctx context.Context, who *account.Person, before int64) (P
 		rows = rows[:pageSize]
 		page.Next = rows[pageSize-1].ID
 	}
-	for _, row := range rows {
-		page.Alerts = append(page.Alerts, alertFrom(row))
-	}
+	page.Alerts = job.Each(rows, alertFrom)
 	return page, err
 }
 

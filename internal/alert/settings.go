@@ -1,9 +1,9 @@
 package alert
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,11 +62,7 @@ func (s Settings) String() string {
 
 // Percentages words each threshold.
 func (s Settings) Percentages() []string {
-	words := make([]string, len(s.Thresholds))
-	for i, percent := range s.Thresholds {
-		words[i] = strconv.Itoa(percent) + "%"
-	}
-	return words
+	return job.Each(s.Thresholds, func(percent int) string { return strconv.Itoa(percent) + "%" })
 }
 
 // ParseThresholds reads a list such as "50, 80% and 100", which may be empty.
@@ -115,11 +111,10 @@ func (s *Store) Settings(ctx context.Context, v access.Viewer, p allocation.Proj
 
 func settingsOf(ctx context.Context, q *db.Queries, projects ...allocation.Project) (map[int64]Settings, error) {
 	all := make(map[int64]Settings, len(projects))
-	ids := make([]int64, len(projects))
-	for i, p := range projects {
-		all[p.ID], ids[i] = defaults(), p.ID
+	for _, p := range projects {
+		all[p.ID] = defaults()
 	}
-	rows, err := q.ListAlertSettings(ctx, ids)
+	rows, err := q.ListAlertSettings(ctx, slices.Collect(maps.Keys(all)))
 	for _, row := range rows {
 		all[row.ProjectID] = Settings{row.Thresholds, row.Shortfall, row.ExpiryDays}
 	}
@@ -133,15 +128,8 @@ func (s *Store) SetSettings(ctx context.Context, by *account.Person, p allocatio
 
 // EditSettings sets what edit makes of a project's settings, with no other change in between.
 func (s *Store) EditSettings(ctx context.Context, by *account.Person, p allocation.Project, reason string, edit func(Settings) (Settings, error)) error {
-	return s.database.InTx(ctx, func(tx pgx.Tx) error {
+	change := func(tx pgx.Tx) error {
 		q := db.New(tx)
-		if err := q.LockProjectsOfSite(ctx, p.Site); err != nil {
-			return err
-		}
-		v, err := s.projects.In(tx).Viewer(ctx, by)
-		if err := cmp.Or(err, p.Rights(v).MustLead()); err != nil {
-			return err
-		}
 		was, err := settingsOf(ctx, q, p)
 		if err != nil {
 			return err
@@ -163,5 +151,8 @@ func (s *Store) EditSettings(ctx context.Context, by *account.Person, p allocati
 			At: s.now(), Who: by.Actor(), Site: p.Site, Project: p.ID, Kind: "project.alerts", Reason: reason,
 			Summary: fmt.Sprintf("Set alerts to go out %s (was: %s)", to, was[p.ID]),
 		})
+	}
+	return s.database.InTx(ctx, func(tx pgx.Tx) error {
+		return s.projects.In(tx).Edit(ctx, by, p, func(*allocation.Store, allocation.Project) error { return change(tx) })
 	})
 }

@@ -33,14 +33,10 @@ func (w wording) shortfall(b allocation.Balance, pace allocation.Pace, f allocat
 }
 
 func (w wording) expiry() Alert {
-	remainders := make([]string, len(w.Balances))
-	for i, b := range w.Balances {
-		remainders[i] = remainder(b)
-	}
 	return Alert{
 		Subject: fmt.Sprintf("The award of %s ends on %s", w.name(), allocation.Date(w.Period.Last)),
 		Body: fmt.Sprintf("%s has %s. Whatever is unused at the end expires, unless an admin carries it over.",
-			w.Project, job.List(remainders, "and")),
+			w.Project, job.List(job.Each(w.Balances, remainder), "and")),
 	}
 }
 

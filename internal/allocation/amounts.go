@@ -17,11 +17,7 @@ func (a Amounts) Units() []string { return slices.Sorted(maps.Keys(a)) }
 
 // String reads "10 CPU core-hours and 5,000 GPU-hours".
 func (a Amounts) String() string {
-	parts := a.Units()
-	for i, unit := range parts {
-		parts[i] = a[unit].ExactIn(unit)
-	}
-	return job.List(parts, "and")
+	return job.List(job.Each(a.Units(), func(unit string) string { return a[unit].ExactIn(unit) }), "and")
 }
 
 // plus adds to one unit's amount. Like append, it may change a, which may be nil.

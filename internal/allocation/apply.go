@@ -49,7 +49,7 @@ func (s *Store) Apply(ctx context.Context, by *account.Person, a Application, to
 		a.Project.ID = 0
 		err = s.change(ctx, a.Project.Site, send)
 	} else {
-		err = s.lead(ctx, by, a.Project, send)
+		err = s.Edit(ctx, by, a.Project, func(s *Store, _ Project) error { return send(s) })
 	}
 	return id, err
 }

@@ -57,23 +57,21 @@ func (s *Store) RecordBlock(ctx context.Context, by *account.Person, p Project, 
 		if err != nil {
 			return err
 		}
+		day := usage.DayOf(at.Local(b.Start))
+		unfunded := errcode.Refuse(FieldStart, "the project %s has no award period on %s; add one first", p.Code, Date(day))
 		periods, err := s.Periods(ctx, access.Operator(), p)
+		paying, err := first(periods, err, func(period Period) bool { return period.Contains(day) }, unfunded)
 		if err != nil {
 			return err
 		}
-		day := usage.DayOf(at.Local(b.Start))
-		paying := slices.IndexFunc(periods, func(period Period) bool { return period.Contains(day) })
-		if paying < 0 {
-			return errcode.Refuse(FieldStart, "the project %s has no award period on %s; add one first", p.Code, Date(day))
-		}
 		err = s.q.InsertBlock(ctx, db.InsertBlockParams{
-			ProjectID: p.ID, PeriodID: periods[paying].ID, Offer: b.Offer, Count: b.Count, Model: b.Model, Gpus: b.GPUs,
+			ProjectID: p.ID, PeriodID: paying.ID, Offer: b.Offer, Count: b.Count, Model: b.Model, Gpus: b.GPUs,
 			StartsAt: b.Start, UsableUntil: b.UsableUntil, EndsAt: b.End, Unit: b.Unit, Price: b.Price, MadeAt: s.now(),
 		})
 		if err != nil {
 			return err
 		}
-		return s.enterBlock(ctx, by, p, b, "Recorded", db.InsertAwardEntryParams{FromPeriod: periods[paying].ID, Reason: bought.Reason, Once: once})
+		return s.enterBlock(ctx, by, p, b, "Recorded", db.InsertAwardEntryParams{FromPeriod: paying.ID, Reason: bought.Reason, Once: once})
 	})
 }
 
@@ -105,18 +103,14 @@ func (bought Purchase) block(at *site.Site) (Block, error) {
 // UndoBlock gives back the price of a block that was recorded by mistake, and charges its runs again.
 func (s *Store) UndoBlock(ctx context.Context, by *account.Person, p Project, id int64, reason string) (undone Block, err error) {
 	err = s.administer(ctx, by, p.Site, func(s *Store) error {
+		missing := errcode.Refuse(FieldBlock, "choose one of the project's blocks; this one may be undone already")
 		blocks, err := s.Blocks(ctx, access.Operator(), p)
-		if err != nil {
+		if undone, err = first(blocks, err, func(b Block) bool { return b.ID == id }, missing); err != nil {
 			return err
-		}
-		at := slices.IndexFunc(blocks, func(b Block) bool { return b.ID == id })
-		if at < 0 {
-			return errcode.Refuse(FieldBlock, "choose one of the project's blocks; this one may be undone already")
 		}
 		if err := s.q.UndoBlock(ctx, db.UndoBlockParams{ID: id, At: s.now()}); err != nil {
 			return err
 		}
-		undone = blocks[at]
 		return s.enterBlock(ctx, by, p, undone, "Undid", db.InsertAwardEntryParams{ToPeriod: undone.Period, Reason: reason})
 	})
 	return undone, err

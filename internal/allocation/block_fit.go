@@ -25,46 +25,41 @@ func (b Block) firstStart(at time.Time) time.Time {
 }
 
 // BlockFor returns the block that a job would start in, or nil. Of several that are open as soon, it is the last to end.
-func (p Funds) BlockFor(e *estimate.Estimate) *Block {
+func (f Funds) BlockFor(e *estimate.Estimate) *Block {
 	var chosen *Block
-	for i, b := range p.Blocks {
+	for i, b := range f.Blocks {
 		if b.timeLeft(e.At) <= 0 || !slices.Equal(e.Models(), []string{b.Model}) {
 			continue
 		}
 		if chosen == nil || b.firstStart(e.At).Before(chosen.firstStart(e.At)) ||
 			b.firstStart(e.At).Equal(chosen.firstStart(e.At)) && b.UsableUntil.After(chosen.UsableUntil) {
-			chosen = &p.Blocks[i]
+			chosen = &f.Blocks[i]
 		}
 	}
 	return chosen
 }
 
-func (b Block) warnings(e *estimate.Estimate) []job.Finding {
+// BlockWarnings says why the block that a job would start in could not run it to its end.
+func (f Funds) BlockWarnings(b *Block, e *estimate.Estimate) []job.Finding {
+	var found []job.Finding
 	left := b.timeLeft(e.At)
 	stops := e.Site.Moment(b.UsableUntil)
-	switch {
-	case !e.Walltime.Set:
-		return []job.Finding{job.Warnf(CodePastBlock, job.FieldWalltime, "The block %s stops running jobs on %s, and this job has no time limit.", b, stops)}
-	case e.Walltime.Value > left:
-		return []job.Finding{job.Warnf(CodePastBlock, job.FieldWalltime, "The block %s stops running jobs on %s, which leaves %s at most. This job asks for %s.",
-			b, stops, job.FormatDuration(left.Truncate(time.Minute)), job.FormatDuration(e.Walltime.Value))}
+	if !e.Walltime.Set {
+		found = append(found, job.Warnf(CodePastBlock, job.FieldWalltime, "The block %s stops running jobs on %s, and this job has no time limit.", b, stops))
+	} else if e.Walltime.Value > left {
+		found = append(found, job.Warnf(CodePastBlock, job.FieldWalltime, "The block %s stops running jobs on %s, which leaves %s at most. This job asks for %s.",
+			b, stops, job.FormatDuration(left.Truncate(time.Minute)), job.FormatDuration(e.Walltime.Value)))
 	}
-	return nil
-}
-
-// BlockWarnings says why the block that a job would start in could not run it to its end.
-func (p Funds) BlockWarnings(b *Block, e *estimate.Estimate) []job.Finding {
-	found := b.warnings(e)
 	start := b.firstStart(e.At)
 	booked := 0
-	for _, other := range p.Blocks {
+	for _, other := range f.Blocks {
 		if other.Model == b.Model && !other.Start.After(start) && other.UsableUntil.After(start) {
 			booked += other.GPUs
 		}
 	}
 	if held := e.Placement.Totals().Held.GPUs; held > booked {
 		found = append(found, job.Warnf(CodeWiderThanBlock, job.FieldNodes, "This job holds %s, and %s has booked %s for the time when it would start.",
-			job.Count(held, "GPU"), p.Project.Code, job.Number(booked)))
+			job.Count(held, "GPU"), f.Project.Code, job.Number(booked)))
 	}
 	return found
 }

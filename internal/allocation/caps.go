@@ -42,7 +42,7 @@ func (s *Store) Caps(ctx context.Context, v access.Viewer, p Project, day usage.
 
 // SetCap sets a member's cap in one unit or, without a limit, lifts it.
 func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user, unit string, limit job.Optional[job.Amount], reason string) error {
-	return s.lead(ctx, by, p, func(s *Store) error {
+	return s.Edit(ctx, by, p, func(s *Store, _ Project) error {
 		all, err := s.Members(ctx, access.Operator(), p)
 		if err != nil {
 			return err

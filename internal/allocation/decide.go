@@ -31,7 +31,7 @@ func (s *Store) Approve(ctx context.Context, by *account.Person, id int64, code 
 			return d, err
 		}
 		if r.Kind == NewProject {
-			if r.Project, err = s.found(ctx, by, *r, code, reason); err != nil {
+			if r.Project, err = s.createRequested(ctx, by, *r, code, reason); err != nil {
 				return d, err
 			}
 		}
@@ -51,7 +51,7 @@ func (s *Store) Approve(ctx context.Context, by *account.Person, id int64, code 
 	})
 }
 
-func (s *Store) found(ctx context.Context, by *account.Person, r Request, code, reason string) (Project, error) {
+func (s *Store) createRequested(ctx context.Context, by *account.Person, r Request, code, reason string) (Project, error) {
 	p, err := s.Create(ctx, by, Project{Site: r.Project.Site, Code: code, Title: r.Project.Title}, reason)
 	if err != nil {
 		return p, err

@@ -74,32 +74,32 @@ func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string)
 	return allFunds, nil
 }
 
-// Warnings says where the funds falls short of a job. None is an error, since balances only advise.
-func (p Funds) Warnings(e *estimate.Estimate) []job.Finding {
+// Warnings says where the funds fall short of a job. None is an error, since balances only advise.
+func (f Funds) Warnings(e *estimate.Estimate) []job.Finding {
 	var found []job.Finding
-	for _, obstacle := range p.Obstacles(e.Site) {
+	for _, obstacle := range f.Obstacles(e.Site) {
 		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s", obstacle))
 	}
-	if b := p.BlockFor(e); b != nil {
-		return append(found, p.BlockWarnings(b, e)...)
+	if b := f.BlockFor(e); b != nil {
+		return append(found, f.BlockWarnings(b, e)...)
 	}
 	if e.Cost == nil {
 		return found
 	}
 	// A busy cluster may charge the top of the range.
-	cost, unit, code := e.Cost.Max, e.Cost.Unit, p.Project.Code
-	switch available := p.In(unit).Available(); {
+	cost, unit, code := e.Cost.Max, e.Cost.Unit, f.Project.Code
+	switch available := f.In(unit).Available(); {
 	case found != nil || cost.IsZero():
-	case p.Period == nil:
-		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s has no award for %s, so this job would be unfunded.", code, Date(p.Day)))
+	case f.Period == nil:
+		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s has no award for %s, so this job would be unfunded.", code, Date(f.Day)))
 	case available.Sign() < 0:
 		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s is already %s short, and this job may cost %s more.",
-			code, job.Amount{}.Sub(available).DisplayIn(unit), cost.Figure(unit)))
+			code, negated(available).DisplayIn(unit), cost.Figure(unit)))
 	case cost.Cmp(available) > 0:
 		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s has %s %s available and this job may cost %s, which is %s more.",
 			code, available.Figure(unit), unit, cost.Figure(unit), cost.Sub(available).Figure(unit)))
 	}
-	for _, c := range p.Caps {
+	for _, c := range f.Caps {
 		if c.Unit == unit && cost.Cmp(c.Left()) > 0 {
 			found = append(found, job.Warnf(CodeOverCap, job.FieldProject, "Your cap in %s is %s %s. You have spent %s, and this job may cost %s.",
 				code, c.Limit.Figure(unit), unit, c.Spent.Figure(unit), cost.Figure(unit)))

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 )
 
@@ -62,10 +63,14 @@ type Effect struct {
 type Plan []Effect
 
 // Faulty counts the rows that have a fault.
-func (p Plan) Faulty() int { return p.count(func(e Effect) bool { return len(e.Faults) > 0 }) }
+func (p Plan) Faulty() int {
+	return len(job.Where(p, func(e *Effect) bool { return len(e.Faults) > 0 }))
+}
 
 // Changing counts the rows that change something.
-func (p Plan) Changing() int { return p.count(func(e Effect) bool { return len(e.Changes) > 0 }) }
+func (p Plan) Changing() int {
+	return len(job.Where(p, func(e *Effect) bool { return len(e.Changes) > 0 }))
+}
 
 // Awarded adds up what the rows award.
 func (p Plan) Awarded() (sum Amounts) {
@@ -75,15 +80,6 @@ func (p Plan) Awarded() (sum Amounts) {
 		}
 	}
 	return sum
-}
-
-func (p Plan) count(matches func(Effect) bool) (n int) {
-	for _, e := range p {
-		if matches(e) {
-			n++
-		}
-	}
-	return n
 }
 
 // Digest is the same for two plans that do the same.

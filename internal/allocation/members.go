@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/usage"
 )
 
@@ -61,7 +62,7 @@ func (s *Store) Members(ctx context.Context, v access.Viewer, p Project) (Member
 // Member returns one of Members.
 func (s *Store) Member(ctx context.Context, v access.Viewer, p Project, id int64) (Member, error) {
 	all, err := s.Members(ctx, v, p)
-	return first(all, err, func(m Member) bool { return m.ID == id })
+	return first(all, err, func(m Member) bool { return m.ID == id }, errcode.ErrNotFound)
 }
 
 // Stays is Members for anyone, of those whose runs they see. It tells whether such a run was a member's.
@@ -71,7 +72,10 @@ func (s *Store) Stays(ctx context.Context, v access.Viewer, p Project) (Members,
 	var all Members
 	for _, row := range rows {
 		if rights.SeeProject && rights.SeeRunsOf(row.UserName) {
-			all = append(all, Member{row.ID, access.Role(row.Role), row.UserName, row.PersonID, row.Name, dayOf(row.FirstDay), dayOf(row.LastDay)})
+			all = append(all, Member{
+				ID: row.ID, Role: access.Role(row.Role), User: row.UserName, PersonID: row.PersonID, Name: row.Name,
+				Joined: dayOf(row.FirstDay), Left: dayOf(row.LastDay),
+			})
 		}
 	}
 	return all, err

@@ -30,7 +30,7 @@ type Newcomer struct {
 
 // AddMember puts someone into a project. Only an admin adds a PI.
 func (s *Store) AddMember(ctx context.Context, by *account.Person, p Project, n Newcomer, reason string) error {
-	return s.lead(ctx, by, p, func(s *Store) error {
+	return s.Edit(ctx, by, p, func(s *Store, _ Project) error {
 		m, err := s.identify(ctx, p, n)
 		if err != nil {
 			return err
@@ -48,7 +48,7 @@ func (s *Store) AddMember(ctx context.Context, by *account.Person, p Project, n 
 
 // Join is AddMember for a caller that needs the new member.
 func (s *Store) Join(ctx context.Context, by *account.Person, p Project, n Newcomer, reason string) (added Member, err error) {
-	err = s.lead(ctx, by, p, func(s *Store) error {
+	err = s.Edit(ctx, by, p, func(s *Store, _ Project) error {
 		if err := s.AddMember(ctx, by, p, n, reason); err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (s *Store) RemoveMember(ctx context.Context, by *account.Person, p Project,
 }
 
 func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project, id int64, edit func(*Member) audit.Event) error {
-	return s.lead(ctx, by, p, func(s *Store) error {
+	return s.Edit(ctx, by, p, func(s *Store, _ Project) error {
 		was, err := s.Member(ctx, access.Operator(), p, id)
 		if err != nil {
 			return err

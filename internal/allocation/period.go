@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -29,26 +29,19 @@ func (s *Store) Periods(ctx context.Context, v access.Viewer, p Project) ([]Peri
 		return nil, err
 	}
 	rows, err := s.q.ListAwardPeriods(ctx, p.ID)
-	periods := make([]Period, len(rows))
-	for i, row := range rows {
-		periods[i] = periodFrom(row)
-	}
-	return periods, err
+	return job.Each(rows, periodFrom), err
 }
 
 // Period returns one of Periods.
 func (s *Store) Period(ctx context.Context, v access.Viewer, p Project, id int64) (Period, error) {
 	all, err := s.Periods(ctx, v, p)
-	return first(all, err, func(period Period) bool { return period.ID == id })
+	return first(all, err, func(period Period) bool { return period.ID == id }, errcode.ErrNotFound)
 }
 
-// period is Period for an id that a form gave in a field.
-func (s *Store) period(ctx context.Context, p Project, id int64, field Field) (Period, error) {
-	period, err := s.Period(ctx, access.Operator(), p, id)
-	if errors.Is(err, errcode.ErrNotFound) {
-		return Period{}, errcode.Refuse(field, "choose one of the periods of %s", p.Code)
-	}
-	return period, err
+// period is Period for an id that a form gave.
+func (s *Store) period(ctx context.Context, p Project, id int64) (Period, error) {
+	all, err := s.Periods(ctx, access.Operator(), p)
+	return first(all, err, func(period Period) bool { return period.ID == id }, errcode.Refuse(FieldPeriod, "choose one of the periods of %s", p.Code))
 }
 
 // AddPeriod returns the project's period with those dates, which it adds if there is none.
@@ -78,7 +71,7 @@ func (s *Store) AddPeriod(ctx context.Context, by *account.Person, p Project, sp
 // MovePeriod gives a period other dates. Its entries stay with it, and its runs are those of the new dates.
 func (s *Store) MovePeriod(ctx context.Context, by *account.Person, p Project, moved Period, reason string) error {
 	return s.administer(ctx, by, p.Site, func(s *Store) error {
-		was, err := s.period(ctx, p, moved.ID, FieldPeriod)
+		was, err := s.period(ctx, p, moved.ID)
 		if err != nil || was == moved {
 			return err
 		}
@@ -99,7 +92,7 @@ func (s *Store) MovePeriod(ctx context.Context, by *account.Person, p Project, m
 // RemovePeriod deletes a period that has no entries.
 func (s *Store) RemovePeriod(ctx context.Context, by *account.Person, p Project, id int64, reason string) error {
 	return s.administer(ctx, by, p.Site, func(s *Store) error {
-		period, err := s.period(ctx, p, id, FieldPeriod)
+		period, err := s.period(ctx, p, id)
 		if err != nil {
 			return err
 		}

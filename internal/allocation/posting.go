@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gpuportal/internal/access"
@@ -45,7 +44,7 @@ func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posti
 		if made, err := s.q.AwardEntryWasMade(ctx, once); made || err != nil {
 			return err
 		}
-		period, err := s.period(ctx, p, e.Period, FieldPeriod)
+		period, err := s.period(ctx, p, e.Period)
 		if err != nil {
 			return err
 		}
@@ -56,15 +55,13 @@ func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posti
 			Kind: string(e.Kind), Unit: e.Unit, Amount: magnitude(e.Amount), MadeAt: s.now(), MadeBy: by.Actor().Name, Once: once,
 		}
 		ends := []entryEnd{{p, period, e.Amount}}
-		switch e.Kind {
-		case Transfer, CarryOver:
+		if e.Kind == Transfer || e.Kind == CarryOver {
 			far, err := s.farEnd(ctx, ends[0], e)
 			if err != nil {
 				return err
 			}
 			ends[0].amount = negated(e.Amount)
 			ends = append(ends, far)
-		default:
 		}
 		if row.Reason, err = audit.CleanReason(e.Reason, audit.LongestReason); err != nil {
 			return err
@@ -135,14 +132,9 @@ func (s *Store) farEnd(ctx context.Context, near entryEnd, e Posting) (far entry
 		missing = errcode.Refuse(FieldTo, "the project %s has no period that covers today; add one first", far.project.Code)
 	}
 	periods, err := s.Periods(ctx, access.Operator(), far.project)
-	if err != nil {
+	if far.period, err = first(periods, err, receives, missing); err != nil {
 		return far, err
 	}
-	at := slices.IndexFunc(periods, receives)
-	if at < 0 {
-		return far, missing
-	}
-	far.period = periods[at]
 	standing, err := s.Standing(ctx, access.Operator(), near.project, near.period.Last)
 	if left := standing.In(e.Unit).Left(); err == nil && left.Cmp(e.Amount) < 0 {
 		err = errcode.Refuse(FieldAmount, "that period has %s %s left, which is less than %s", left.ExactFigure(e.Unit), e.Unit, e.Amount.ExactFigure(e.Unit))

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -59,13 +60,7 @@ func knownTo(v access.Viewer, p Project, err error) (Project, error) {
 // Projects returns those of a site's projects that the viewer may know of, in order of code.
 func (s *Store) Projects(ctx context.Context, v access.Viewer, siteID string) ([]Project, error) {
 	rows, err := s.q.ListProjectsOfSite(ctx, siteID)
-	var projects []Project
-	for _, row := range rows {
-		if p := projectFrom(row); p.Rights(v).SeeProject {
-			projects = append(projects, p)
-		}
-	}
-	return projects, err
+	return slices.DeleteFunc(job.Each(rows, projectFrom), func(p Project) bool { return !p.Rights(v).SeeProject }), err
 }
 
 // IsProject returns the test of whether one of those projects has a code.

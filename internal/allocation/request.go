@@ -127,17 +127,8 @@ func (s *Store) Request(ctx context.Context, v access.Viewer, id int64) (Request
 func (r Request) sentBy(v access.Viewer) bool { return v.Person != nil && v.Person.ID == r.RequesterID }
 
 func (s *Store) request(ctx context.Context, id int64) (Request, error) {
-	if id == 0 {
-		return Request{}, errcode.ErrNotFound
-	}
 	found, err := s.requests(ctx, db.ListAwardRequestsParams{ID: id, Most: 1})
-	if err != nil {
-		return Request{}, err
-	}
-	if len(found) == 0 {
-		return Request{}, errcode.ErrNotFound
-	}
-	return found[0], nil
+	return first(found, err, func(r Request) bool { return r.ID == id }, errcode.ErrNotFound)
 }
 
 func (s *Store) requests(ctx context.Context, which db.ListAwardRequestsParams) ([]Request, error) {

@@ -113,12 +113,6 @@ func parseForm(at *site.Site, query string) (builder.Form, error) {
 }
 
 func (s *Store) projectIDs(ctx context.Context, who *account.Person, siteID string) ([]int64, error) {
-	memberships, err := s.Memberships(ctx, who)
-	var ids []int64
-	for _, m := range memberships {
-		if m.Project.Site == siteID {
-			ids = append(ids, m.Project.ID)
-		}
-	}
-	return ids, err
+	projects, err := s.ProjectsOf(ctx, who, siteID)
+	return job.Each(projects, func(p Project) int64 { return p.ID }), err
 }

@@ -88,11 +88,6 @@ func (s *Store) administer(ctx context.Context, by *account.Person, siteID strin
 	return s.change(ctx, siteID, fn)
 }
 
-// lead is a change that a project's PI may make, as may an admin.
-func (s *Store) lead(ctx context.Context, by *account.Person, p Project, fn func(*Store) error) error {
-	return s.Edit(ctx, by, p, func(s *Store, _ Project) error { return fn(s) })
-}
-
 // Edit lets a project's PI or an admin read and then change it, with no other change in between. fn gets the project as it is now.
 func (s *Store) Edit(ctx context.Context, by *account.Person, p Project, fn func(*Store, Project) error) error {
 	return s.change(ctx, p.Site, func(s *Store) error {
@@ -142,11 +137,11 @@ func (s *Store) Site(p Project) *site.Site { return s.site(p.Site) }
 // Today is the date on the calendar of a project's site.
 func (s *Store) Today(p Project) usage.Day { return usage.DayOf(s.site(p.Site).Local(s.now())) }
 
-// first picks from the result of a read, or returns errcode.ErrNotFound.
-func first[T any](all []T, err error, matches func(T) bool) (none T, _ error) {
+// first picks from the result of a read, or returns missing.
+func first[T any](all []T, err error, matches func(T) bool, missing error) (none T, _ error) {
 	at := slices.IndexFunc(all, matches)
 	if err != nil || at < 0 {
-		return none, cmp.Or(err, errcode.ErrNotFound)
+		return none, cmp.Or(err, missing)
 	}
 	return all[at], nil
 }

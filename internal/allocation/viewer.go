@@ -7,6 +7,8 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/job"
+	"gpuportal/internal/postgres/db"
 )
 
 // Membership is a project that someone is in now.
@@ -21,10 +23,9 @@ func (s *Store) Memberships(ctx context.Context, who *account.Person) ([]Members
 		return nil, nil
 	}
 	rows, err := s.q.ListRolesOfPerson(ctx, who.ID)
-	all := make([]Membership, len(rows))
-	for i, row := range rows {
-		all[i] = Membership{projectFrom(row.Project), access.Role(row.Role)}
-	}
+	all := job.Each(rows, func(row db.ListRolesOfPersonRow) Membership {
+		return Membership{projectFrom(row.Project), access.Role(row.Role)}
+	})
 	// Someone listed both by account and by user name has the higher role.
 	slices.SortFunc(all, func(a, b Membership) int {
 		return cmp.Or(cmp.Compare(a.Project.Site, b.Project.Site), cmp.Compare(a.Project.Code, b.Project.Code), b.Role.Rank()-a.Role.Rank())

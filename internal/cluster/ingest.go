@@ -77,7 +77,7 @@ func (st *Store) siteWith(siteID, server string) (*site.Site, error) {
 
 // digest does all the work that needs no database.
 func (st *Store) digest(s *site.Site, snap *job.Snapshot) (Overview, []db.AddLiveJobsParams, error) {
-	p := pricer{site: s, history: st.sites.History(s.ID), snap: snap, predicted: map[requestKey]*prediction{}}
+	p := pricer{site: s, history: st.sites.History(s.ID), snap: snap, predicted: map[requestKey]*Job{}}
 	entries := make([]entry, len(snap.Jobs))
 	for i := range snap.Jobs {
 		entries[i] = p.entry(&snap.Jobs[i])

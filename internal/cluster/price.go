@@ -21,20 +21,12 @@ type pricer struct {
 	history catalog.History
 	snap    *job.Snapshot
 	// predicted holds one waiting task for each distinct request.
-	predicted map[requestKey]*prediction
+	predicted map[requestKey]*Job
 }
 
 type requestKey struct {
 	options, queue, qos string
 	walltime            job.Optional[time.Duration]
-}
-
-// prediction is what the engine makes of one waiting task.
-type prediction struct {
-	queue, model           string
-	nodes, gpus, askedGPUs int
-	cost                   Cost
-	cannotRun              *Obstacle
 }
 
 func (p *pricer) entry(l *job.Live) entry {
@@ -62,13 +54,13 @@ func (p *pricer) entry(l *job.Live) entry {
 		task = predict(p.site, &e.Job, p.snap.Taken)
 		p.predicted[key] = task
 	}
-	e.Queue = task.queue
-	e.Model = task.model
-	e.Cost = task.cost
-	e.CannotRun = task.cannotRun
+	e.Queue = task.Queue
+	e.Model = task.Model
+	e.Cost = task.Cost
+	e.CannotRun = task.CannotRun
 	e.AtMost.Value = e.AtMost.Value.Mul(job.Whole(int64(e.Waiting)))
-	if task.nodes > 0 {
-		e.Nodes, e.GPUs, e.AskedGPUs = task.nodes, task.gpus, task.askedGPUs
+	if task.Nodes > 0 {
+		e.Nodes, e.GPUs, e.AskedGPUs = task.Nodes, task.GPUs, task.AskedGPUs
 	}
 	return e
 }
@@ -114,12 +106,13 @@ func hostsOf(l *job.Live) string {
 	return storable(strings.Join(hosts, ","))
 }
 
-func predict(s *site.Site, j *Job, at time.Time) *prediction {
-	task := &prediction{}
-	task.queue, _, _ = strings.Cut(j.Queue, ",")
+// predict returns where the engine would place one task of a waiting job, at what cost, or why it cannot run.
+func predict(s *site.Site, j *Job, at time.Time) *Job {
+	task := &Job{}
+	task.Queue, _, _ = strings.Cut(j.Queue, ",")
 	reading := j.read(s)
 	if reading.Incomplete {
-		task.cost.Caveat = "The portal cannot read what the job asks for."
+		task.Caveat = "The portal cannot read what the job asks for."
 		return task
 	}
 	e := estimate.Request(s, reading.Request, at)
@@ -127,32 +120,32 @@ func predict(s *site.Site, j *Job, at time.Time) *prediction {
 	for _, f := range e.Findings {
 		findings = append(findings, f.Finding)
 	}
-	if e.Destination.Queue != nil && task.queue != j.Queue {
-		task.queue = e.Destination.Queue.Name
+	if e.Destination.Queue != nil && task.Queue != j.Queue {
+		task.Queue = e.Destination.Queue.Name
 	}
 	doubt := firstMessage(findings, job.CodeUncertain)
 	if doubt == "" {
-		task.cannotRun = obstacleOf(&e)
+		task.CannotRun = obstacleOf(&e)
 	}
 	if e.Placement != nil {
 		models := e.Models()
 		totals := e.Placement.Totals()
 		slices.Sort(models)
-		task.model = strings.Join(models, "+")
-		task.nodes = totals.Nodes
-		task.gpus = totals.Held.GPUs
-		task.askedGPUs = totals.Asked.GPUs
+		task.Model = strings.Join(models, "+")
+		task.Nodes = totals.Nodes
+		task.GPUs = totals.Held.GPUs
+		task.AskedGPUs = totals.Asked.GPUs
 	} else if e.Destination.Queue != nil {
-		task.model = onlyModel(s, e.Destination.Queue)
+		task.Model = onlyModel(s, e.Destination.Queue)
 	}
 	switch {
 	case e.Cost != nil:
-		task.cost = Cost{Unit: e.Cost.Unit, PerHour: e.Cost.PerHour(), AtMost: job.Some(e.Cost.Max),
+		task.Cost = Cost{Unit: e.Cost.Unit, PerHour: e.Cost.PerHour(), AtMost: job.Some(e.Cost.Max),
 			Caveat: cmp.Or(doubt, firstMessage(findings, estimate.CodePriceRange, estimate.CodeNoRate))}
 	case !e.OK() && e.Placement == nil:
-		task.cost.Caveat = e.Findings[0].Message
+		task.Caveat = e.Findings[0].Message
 	default:
-		task.cost.Caveat = cmp.Or(firstMessage(findings, estimate.CodeNoRate, estimate.CodeNoTimeLimit), doubt, "The portal cannot place the job.")
+		task.Caveat = cmp.Or(firstMessage(findings, estimate.CodeNoRate, estimate.CodeNoTimeLimit), doubt, "The portal cannot place the job.")
 	}
 	return task
 }

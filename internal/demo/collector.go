@@ -44,8 +44,7 @@ func (c Collector) Watch(ctx context.Context, log *slog.Logger) {
 			log.WarnContext(ctx, "could not keep the sample jobs going", "error", err)
 		}
 	}
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
+	ticks := time.Tick(interval)
 	var filled time.Time
 	for {
 		if hour := c.Now().Truncate(time.Hour); hour.After(filled) {
@@ -55,7 +54,7 @@ func (c Collector) Watch(ctx context.Context, log *slog.Logger) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 			warn(c.Collect(ctx))
 		}
 	}

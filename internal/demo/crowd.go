@@ -35,7 +35,8 @@ func (s story) allProjects() []project {
 		for range h.copies {
 			p := &crowd[dealt%len(crowd)]
 			h.user = p.members[dealt/len(crowd)%crowdPerProject].user
-			p.habits, dealt = append(p.habits, h), dealt+1
+			p.habits = append(p.habits, h)
+			dealt++
 		}
 	}
 	return slices.Concat(s.projects, crowd)

@@ -63,7 +63,7 @@ func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now 
 			return err
 		}
 		if added > 0 {
-			return office.found(ctx, story)
+			return office.createProjects(ctx, story)
 		}
 		return office.renew(ctx, story)
 	})

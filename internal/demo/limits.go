@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 )
@@ -17,9 +18,7 @@ func (c Collector) reportLimits(ctx context.Context, siteID, server string, now 
 			report.Queues = append(report.Queues, entryOf(q))
 		}
 	}
-	for _, qos := range s.QoS {
-		report.QoS = append(report.QoS, entryOf(setting.AsQueue(qos)))
-	}
+	report.QoS = job.Each(s.QoS, func(qos site.QoS) setting.Entry { return entryOf(setting.AsQueue(qos)) })
 	if s.Server(server) == nil || report.Queues == nil {
 		return nil
 	}

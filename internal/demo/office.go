@@ -20,8 +20,8 @@ const (
 	reason = "Sample data"
 	// monthsIn is how many whole months of the year's award have gone when the demo first starts.
 	monthsIn = 4
-	// jobsPleadedFor is how many of each saved job the waiting request asks for.
-	jobsPleadedFor = 400
+	// jobsAskedFor is how many of each saved job the waiting request asks for.
+	jobsAskedFor = 400
 )
 
 // office does a site's paperwork through the same store as the pages, inside one transaction.
@@ -41,12 +41,12 @@ func (c Collector) newOffice(ctx context.Context, tx pgx.Tx, work workload, now 
 
 func (o office) dayOf(t time.Time) usage.Day { return usage.DayOf(o.site.Local(t)) }
 
-// found makes the projects. One whose code somebody took before is left to them.
-func (o office) found(ctx context.Context, story story) error {
+// createProjects makes the projects. One whose code somebody took before is left to them.
+func (o office) createProjects(ctx context.Context, story story) error {
 	for _, sample := range story.allProjects() {
 		switch _, err := o.projects.At(o.now).ByCode(ctx, access.Operator(), o.site.ID, sample.code); {
 		case errors.Is(err, errcode.ErrNotFound):
-			if err := o.foundProject(ctx, sample); err != nil {
+			if err := o.createProject(ctx, sample); err != nil {
 				return err
 			}
 		case err != nil:
@@ -56,7 +56,7 @@ func (o office) found(ctx context.Context, story story) error {
 	return nil
 }
 
-func (o office) foundProject(ctx context.Context, sample project) error {
+func (o office) createProject(ctx context.Context, sample project) error {
 	p, err := o.projects.At(o.now.Add(-history)).Create(ctx, o.admin, allocation.Project{Site: o.site.ID, Code: sample.code, Title: sample.title}, reason)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (o office) foundProject(ctx context.Context, sample project) error {
 		return err
 	}
 	worksheet, err := o.saveJobs(ctx, p)
-	if err != nil || sample.plea == "" || len(worksheet) == 0 {
+	if err != nil || sample.justification == "" || len(worksheet) == 0 {
 		return err
 	}
 	pi, err := o.people.Find(ctx, account.DemoPI)
@@ -83,7 +83,7 @@ func (o office) foundProject(ctx context.Context, sample project) error {
 	}
 	_, err = o.projects.At(o.now.Add(-job.Day)).Apply(ctx, pi, allocation.Application{
 		Kind: allocation.More, Project: p, Terms: allocation.Terms{Span: current, Amounts: worksheet.Total()},
-		Justification: sample.plea, Worksheet: worksheet,
+		Justification: sample.justification, Worksheet: worksheet,
 	}, "")
 	return err
 }
@@ -116,7 +116,7 @@ func (o office) saveJobs(ctx context.Context, p allocation.Project) (allocation.
 		if _, err := o.projects.At(o.now.Add(-2*job.Day)).SaveJob(ctx, owner, p.Site, saved.Name, saved.Form, p.ID); err != nil {
 			return nil, err
 		}
-		worksheet = append(worksheet, allocation.PriceLine(o.site, saved, jobsPleadedFor, o.now))
+		worksheet = append(worksheet, allocation.PriceLine(o.site, saved, jobsAskedFor, o.now))
 	}
 	return worksheet, nil
 }

@@ -23,7 +23,7 @@ var cabeus = story{
 	site: "cabeus", crowd: cabeusCrowd, crowdCodes: [...]string{"s2041", "s2187", "s2305"},
 	projects: []project{{
 		code: "s1001", title: "Sample climate emulator", pace: 155,
-		plea: "This is a sample request. At the present pace the award runs out months early, and the ensemble is still to be trained.",
+		justification: "This is a sample request. At the present pace the award runs out months early, and the ensemble is still to be trained.",
 		members: []member{
 			demoPI,
 			{user: account.DemoUser, role: access.Member, cap: 55_000},

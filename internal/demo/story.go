@@ -26,8 +26,8 @@ type project struct {
 	daysLeft int
 	members  []member
 	habits   []habit
-	// plea is the justification of a request for more that is left waiting.
-	plea string
+	// justification is that of a request for more that is left waiting.
+	justification string
 	// offer, if set, is booked for a week that began some days before the first start.
 	offer string
 	// inCrowd marks a project that has only the recent past.

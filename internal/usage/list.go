@@ -83,12 +83,12 @@ func (l *Ledger) RunsByID(ctx context.Context, ids []int64) ([]Run, error) {
 func (l *Ledger) Walk(ctx context.Context, v access.Viewer, f Filter) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
 		stopped := errors.New("the loop has ended")
-		err := l.inSnapshot(ctx, func(q *db.Queries) error {
+		err := l.database.InSnapshot(ctx, func(tx pgx.Tx) error {
 			f, err := Visible(v, f)
 			if err != nil {
 				return err
 			}
-			return walk(ctx, q, f, func(runs []Run) error {
+			return WalkOn(ctx, tx, f, func(runs []Run) error {
 				for _, run := range runs {
 					if !yield(run, nil) {
 						return stopped
@@ -105,16 +105,12 @@ func (l *Ledger) Walk(ctx context.Context, v access.Viewer, f Filter) iter.Seq2[
 
 // WalkOn hands over the runs that match a page at a time, earliest first. Between pages, conn is free for other queries.
 func WalkOn(ctx context.Context, conn db.DBTX, f Filter, visit func([]Run) error) error {
-	return walk(ctx, postgres.PlannedAfresh(conn), f, visit)
-}
-
-func walk(ctx context.Context, q *db.Queries, f Filter, visit func([]Run) error) error {
 	params := db.WalkRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
 		FirstDay: f.From.date(), LastDay: f.lastDay(), AfterDay: f.From.date(), RowLimit: maxPage,
 	}
 	for {
-		rows, err := q.WalkRuns(ctx, params)
+		rows, err := postgres.PlannedAfresh(conn).WalkRuns(ctx, params)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -127,8 +123,4 @@ func walk(ctx context.Context, q *db.Queries, f Filter, visit func([]Run) error)
 		params.AfterEnd = last.EndedAt
 		params.AfterID = last.ID
 	}
-}
-
-func (l *Ledger) inSnapshot(ctx context.Context, read func(*db.Queries) error) error {
-	return l.database.InSnapshot(ctx, func(tx pgx.Tx) error { return read(postgres.PlannedAfresh(tx)) })
 }

@@ -64,7 +64,8 @@ func fill[T comparable](m *merger, kept *T, again T) {
 
 func agree[T comparable](m *merger, fact string, kept *T, again T, show func(T) string) {
 	var missing T
-	if fill(m, kept, again); again != missing && again != *kept && m.disagreement == "" {
+	fill(m, kept, again)
+	if again != missing && again != *kept && m.disagreement == "" {
 		m.disagreement = fmt.Sprintf("its %s is %s here and %s in the ledger", fact, show(again), show(*kept))
 	}
 }

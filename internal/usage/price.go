@@ -110,16 +110,11 @@ func queueOf(s *site.Site, r *job.Run) *site.Queue {
 
 // onlyQueue returns the queue of that name if just one server has it.
 func onlyQueue(s *site.Site, name string) *site.Queue {
-	var only *site.Queue
-	for i := range s.Queues {
-		if s.Queues[i].Name == name {
-			if only != nil {
-				return nil
-			}
-			only = &s.Queues[i]
-		}
+	named := job.Where(s.Queues, func(q *site.Queue) bool { return q.Name == name })
+	if len(named) != 1 {
+		return nil
 	}
-	return only
+	return named[0]
 }
 
 func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l record.Layout) (Charge, Working) {

@@ -14,10 +14,14 @@ type Report struct {
 
 // Add counts another report in.
 func (r *Report) Add(other Report) {
-	r.Imported, r.Unmatched = r.Imported+other.Imported, r.Unmatched+other.Unmatched
-	r.Unpriced, r.Flagged = r.Unpriced+other.Unpriced, r.Flagged+other.Flagged
-	r.Duplicates, r.Filled = r.Duplicates+other.Duplicates, r.Filled+other.Filled
-	r.Disagreements, r.RejectedRows = r.Disagreements+other.Disagreements, r.RejectedRows+other.RejectedRows
+	r.Imported += other.Imported
+	r.Unmatched += other.Unmatched
+	r.Unpriced += other.Unpriced
+	r.Flagged += other.Flagged
+	r.Duplicates += other.Duplicates
+	r.Filled += other.Filled
+	r.Disagreements += other.Disagreements
+	r.RejectedRows += other.RejectedRows
 	for _, charged := range other.Charged {
 		r.Charged.add(charged.Unit, charged.Amount)
 	}

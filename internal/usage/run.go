@@ -70,7 +70,8 @@ func (r *Run) Avoidable() (Avoidable, job.Amount) {
 // Sums returns what the run adds to a total.
 func (r *Run) Sums() Sums {
 	sums := Sums{Runs: 1, GPUSeconds: int64(r.HeldGPUs.Value) * int64(seconds(r.Facts.Duration())), Amount: r.Drawn()}
-	switch kind, amount := r.Avoidable(); kind {
+	kind, amount := r.Avoidable()
+	switch kind {
 	case IdleGPUs:
 		sums.IdleGPUs = amount
 	case Failed:

@@ -51,11 +51,9 @@ func (l *Ledger) Unpriced(ctx context.Context, v access.Viewer, f Filter) ([]Unp
 	if err != nil {
 		return nil, fmt.Errorf("count unpriced runs: %w", err)
 	}
-	groups := make([]Unpriced, len(rows))
-	for i, row := range rows {
-		groups[i] = Unpriced{Cause(row.Cause), row.Reason, row.Runs, DayOf(row.FirstDay.Time), DayOf(row.LastDay.Time)}
-	}
-	return groups, nil
+	return job.Each(rows, func(row db.CountUnpricedRunsRow) Unpriced {
+		return Unpriced{Cause: Cause(row.Cause), Reason: row.Reason, Runs: row.Runs, First: DayOf(row.FirstDay.Time), Last: DayOf(row.LastDay.Time)}
+	}), nil
 }
 
 // Flagged counts the runs of a site that RunFilter.Flagged lists.
@@ -129,7 +127,7 @@ func (l *Ledger) Codes(ctx context.Context, v access.Viewer, siteID string) ([]C
 		code := &codes[len(codes)-1]
 		code.First = min(code.First, first)
 		code.Last = max(code.Last, last)
-		code.Runs = code.Runs + row.Runs
+		code.Runs += row.Runs
 		if row.UserName != "" && (code.Users == nil || code.Users[len(code.Users)-1] != row.UserName) {
 			code.Users = append(code.Users, row.UserName)
 		}

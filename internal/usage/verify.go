@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"gpuportal/internal/postgres/db"
+	"github.com/jackc/pgx/v5"
+
+	"gpuportal/internal/postgres"
 )
 
 // Verification is what adding up every run again found.
@@ -28,7 +30,8 @@ type DailyKey struct {
 // Verify recomputes every daily total of every site from its runs. It may run during an import.
 func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 	var v Verification
-	err := l.inSnapshot(ctx, func(q *db.Queries) error {
+	err := l.database.InSnapshot(ctx, func(tx pgx.Tx) error {
+		q := postgres.PlannedAfresh(tx)
 		counts, err := q.CountLedger(ctx)
 		if err != nil {
 			return err

@@ -109,17 +109,8 @@ func (h *header) chooseAwards(chosen string, units []string) (choices []string, 
 	return choices, err
 }
 
-func headingsOf(columns []amountColumn) (headings []string) {
-	for _, c := range columns {
-		headings = append(headings, c.heading)
-	}
-	return headings
+func headingsOf(columns []amountColumn) []string {
+	return job.Each(columns, func(c amountColumn) string { return c.heading })
 }
 
-func quoted(texts []string) []string {
-	all := make([]string, len(texts))
-	for i, text := range texts {
-		all[i] = job.Quote(text)
-	}
-	return all
-}
+func quoted(texts []string) []string { return job.Each(texts, job.Quote) }

@@ -51,11 +51,8 @@ func splitCSV(text string, separator rune) (records []record, err error) {
 		} else if err != nil {
 			return records, err
 		}
-		r := record{cells: make([]cell, len(fields))}
-		r.line, _ = reader.FieldPos(0)
-		for i, field := range fields {
-			r.cells[i].text = tidy(field)
-		}
+		line, _ := reader.FieldPos(0)
+		r := recordOf(line, fields)
 		if !r.empty() {
 			records = append(records, r)
 		}

@@ -169,11 +169,7 @@ func (h header) places(columns ...column) (places []int) {
 func (h header) datePlaces() []int { return h.places(colStart, colEnd, colJoined, colLeft) }
 
 func (h header) amountPlaces() []int {
-	places := h.places(colOpening)
-	for _, c := range h.awards {
-		places = append(places, c.at)
-	}
-	return places
+	return append(h.places(colOpening), job.Each(h.awards, func(c amountColumn) int { return c.at })...)
 }
 
 // cell is empty where the file has no such column.

@@ -54,6 +54,10 @@ type record struct {
 	overlong bool
 }
 
+func recordOf(line int, texts []string) record {
+	return record{line: line, cells: job.Each(texts, func(text string) cell { return cell{text: tidy(text)} })}
+}
+
 // cell is empty where the record ends before that place.
 func (r record) cell(at int) cell {
 	if at >= len(r.cells) {
@@ -120,7 +124,8 @@ func (s *Sheet) addRows(reader *rowReader, records []record) {
 		row := reader.read(r)
 		switch reader.kindOf(row, &above) {
 		case totalRow:
-			totals, above.sinceTotal = append(totals, strconv.Itoa(r.line)), runningSum{}
+			totals = append(totals, strconv.Itoa(r.line))
+			above.sinceTotal = runningSum{}
 		case remarkRow:
 			remarks = append(remarks, strconv.Itoa(r.line))
 		case doubtfulRow:

@@ -67,10 +67,7 @@ func shownCells(book *excelize.File, name string) (records []record, err error) 
 		case len(texts) > maxColumns:
 			return records, fmt.Errorf("row %d has more than %d columns", line, maxColumns)
 		}
-		r := record{line: line, cells: make([]cell, len(texts))}
-		for i, text := range texts {
-			r.cells[i].text = tidy(text)
-		}
+		r := recordOf(line, texts)
 		if !r.empty() {
 			records = append(records, r)
 		}

@@ -5,15 +5,14 @@ import (
 	"encoding/csv"
 	"io"
 	"strings"
+
+	"gpuportal/internal/job"
 )
 
 // WriteCSV writes every line of the statement as it is read from the ledger.
 func (st *Statement) WriteCSV(ctx context.Context, w io.Writer) error {
 	out := csv.NewWriter(w)
-	record := make([]string, len(columns))
-	for i, c := range columns {
-		record[i] = c.title
-	}
+	record := job.Each(columns, func(c column) string { return c.title })
 	if err := out.Write(record); err != nil {
 		return err
 	}

@@ -23,9 +23,7 @@ type line struct {
 func (st *Statement) eachLine(ctx context.Context, write func(line) error) error {
 	for _, section := range st.Sections {
 		w := sectionWriter{Section: Section{Stretch: section.Stretch, Entries: section.Entries}, write: write}
-		for _, a := range section.Accounts {
-			w.Accounts = append(w.Accounts, Account{Unit: a.Unit, Opening: a.Opening})
-		}
+		w.Accounts = job.Each(section.Accounts, func(a Account) Account { return Account{Unit: a.Unit, Opening: a.Opening} })
 		w.balances("balance brought forward", w.First)
 		for run, err := range st.ledger.Walk(ctx, st.viewer, st.Runs(section.Span)) {
 			if err != nil {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"gpuportal/internal/job"
 )
 
 // exactDigits is how many significant digits a spreadsheet's number keeps.
@@ -32,11 +34,7 @@ func (st *Statement) writeXLSX(ctx context.Context, w io.Writer, sheetRows int) 
 				return err
 			}
 		}
-		values := make([]any, len(columns))
-		for i, c := range st.cells(l) {
-			values[i] = b.value(c)
-		}
-		return b.addRow(values)
+		return b.addRow(job.Each(st.cells(l), b.value))
 	})
 	if err != nil {
 		return err
