@@ -111,14 +111,14 @@ linters:
           <<: *in-order
           files: ["**/internal/site/**", "!$test"]
           allow: [*job, &site gpuportal/internal/site]
-        scheduler:
-          <<: *in-order
-          files: ["**/internal/scheduler/**", "!$test"]
-          allow: [*job, *site, &scheduler gpuportal/internal/scheduler]
         charge:
           <<: *in-order
           files: ["**/internal/charge/**", "!$test"]
-          allow: [*job, *site, *scheduler, &charge gpuportal/internal/charge]
+          allow: [*job, *site, &charge gpuportal/internal/charge]
+        scheduler:
+          <<: *in-order
+          files: ["**/internal/scheduler/**", "!$test"]
+          allow: [*job, *site, *charge, &scheduler gpuportal/internal/scheduler]
         estimate:
           <<: *in-order
           files: ["**/internal/estimate/**", "!$test"]

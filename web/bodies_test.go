@@ -97,6 +97,9 @@ func newWorldWithCollector(t *testing.T) *world {
 }
 
 func TestNoRouteTakesInAFloodOrABomb(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compresses gigabytes")
+	}
 	w := newWorldWithCollector(t)
 	zipped := bomb(`{"script":"`, "a", 4*job.GiB)
 	spendtest.Must(0, chi.Walk(w.Router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
@@ -139,6 +142,9 @@ func TestNoRouteTakesInAFloodOrABomb(t *testing.T) {
 }
 
 func TestABombThatBeginsWellIsRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compresses gigabytes")
+	}
 	w := newWorldWithCollector(t)
 	record := spendtest.Log(spendtest.Runs[0])
 	for name, filling := range map[string]string{"one endless line": "\x00", "blank lines": "\n"} {

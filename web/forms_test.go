@@ -63,13 +63,12 @@ var (
 func TestNoTemplatePostsInAWayThatGetsNoKey(t *testing.T) {
 	folder := os.DirFS(".")
 	spendtest.Must(0, fs.WalkDir(folder, ".", func(path string, _ fs.DirEntry, err error) error {
-		if !strings.HasSuffix(path, ".templ") || strings.HasPrefix(path, "build/") || strings.HasPrefix(path, "submit/") {
+		if !strings.HasSuffix(path, ".templ") || strings.HasPrefix(path, "build/") || strings.HasPrefix(path, "submit/") || path == "ui/post.templ" {
 			return err
 		}
 		for _, tag := range templateTag.FindAllString(string(spendtest.Must(fs.ReadFile(folder, path))), -1) {
-			getsKey := strings.HasPrefix(tag, "<form") && strings.Contains(tag, `method="post"`) && !strings.Contains(tag, "data-has-key")
-			if mayPost.MatchString(tag) && !getsKey {
-				t.Errorf(`%s has %s; only a form with method="post" gets a key`, path, tag)
+			if mayPost.MatchString(tag) {
+				t.Errorf(`%s has %s; only a form that ui.Post draws gets a key`, path, tag)
 			}
 		}
 		return nil

@@ -27,12 +27,13 @@ func secureHeaders(next http.Handler) http.Handler {
 }
 
 func (c Config) beginVisit(next http.Handler) http.Handler {
+	hiddenFields := c.forms().HiddenFields
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		now := c.Now()
 		visit := &ui.Visit{
 			Method: r.Method, Path: r.URL.Path,
 			Now: now, Sites: c.Catalog.Listed(now), AllSites: c.Catalog.Sites(now), History: c.Catalog.History,
-			PortalURL: c.URL, Demo: c.Demo, Log: c.Log,
+			PortalURL: c.URL, Demo: c.Demo, Log: c.Log, HiddenFields: hiddenFields,
 		}
 		r = r.WithContext(ui.WithVisit(r.Context(), visit))
 		if last := ui.LastSiteCookie.Get(r); !c.Catalog.Hidden(last) {

@@ -58,7 +58,7 @@ func New(c Config) chi.Router {
 	r := chi.NewRouter()
 	r.Use(c.clientAddress, c.observe, secureHeaders, compress(), c.underPrefix, c.limitTime, middleware.GetHead)
 	r.Use(c.beginVisit, recoverPanic, c.limitRate, c.recognise, refuseCrossSite())
-	r.Use(c.alertPages().OfferCount, c.forms().Stamp, c.forms().Once)
+	r.Use(c.alertPages().OfferCount, c.forms().Once)
 	r.NotFound(ui.NotFound)
 	r.MethodNotAllowed(methodNotAllowed)
 

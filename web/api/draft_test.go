@@ -99,7 +99,7 @@ func TestThePagesOpenADraftThatNoFormCouldHaveMade(t *testing.T) {
 		for _, page := range []string{link.Sites, link.Review(spendtest.Site), link.Drift(spendtest.Site)} {
 			browser.Get(page).Want(http.StatusOK)
 		}
-		browser.Get(link.Policy(spendtest.Site)+"/build").Want(http.StatusConflict, "to mend before a job can be tried")
+		browser.Get(link.Policy(spendtest.Site)+"/build").Want(http.StatusConflict, "to fix before a job can be tried")
 		for _, a := range browser.Get(link.Policy(spendtest.Site)).Want(http.StatusOK).Page.Find(`main a[href*="/edit/"]`).EachIter() {
 			if reply := browser.Get(a.AttrOr("href", "")); reply.Status >= http.StatusInternalServerError {
 				t.Errorf("%s gives %d", a.AttrOr("href", ""), reply.Status)

@@ -40,8 +40,7 @@ func Template(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, write(&content)) {
 		return
 	}
-	w.Header().Set("Content-Type", kind)
-	w.Header().Set("Content-Disposition", "attachment; filename="+name)
+	ui.Attach(w, name, kind)
 	_, _ = content.WriteTo(w)
 }
 

@@ -16,7 +16,7 @@ const fieldConfirm allocation.Field = "confirm"
 // previewOrLoad loads rows if the form confirms their plan. Unless it has answered the request, it returns the plan to show.
 func (p Pages) previewOrLoad(w http.ResponseWriter, r *http.Request, f *form.Form, rows []allocation.Row) (plan allocation.Plan, pending bool) {
 	ctx := r.Context()
-	visit := ui.VisitOf(r.Context())
+	visit := ui.VisitOf(ctx)
 	pending = f.Text(fieldConfirm) == ""
 	if !pending {
 		load := func() (err error) {

@@ -82,11 +82,9 @@ func (p Pages) Undo(w http.ResponseWriter, r *http.Request) {
 }
 
 func offerOptions(s *site.Site) []ui.Option {
-	var options []ui.Option
-	for _, o := range s.Reservations.Offers {
-		options = append(options, ui.Option{Value: o.Name, Label: o.Name + " (" + job.Count(o.Nodes, "node") + ")"})
-	}
-	return options
+	return job.Each(s.Reservations.Offers, func(o site.Offer) ui.Option {
+		return ui.Option{Value: o.Name, Label: o.Name + " (" + job.Count(o.Nodes, "node") + ")"}
+	})
 }
 
 func blockOptions(s *site.Site, uses []allocation.BlockUse) []ui.Option {

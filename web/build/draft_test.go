@@ -90,7 +90,7 @@ func TestAJobIsTriedOnTheDraftAndStaysThere(t *testing.T) {
 	}
 
 	editDraft(t, p, person, func(s *site.Site) { s.Queue("gpu_normal", "pbspl4").Limits.MinNodes = 33 })
-	admin.Get(onDraft).Want(http.StatusConflict, "1 contradiction to mend before a job can be tried", "gpu_normal")
+	admin.Get(onDraft).Want(http.StatusConflict, "1 contradiction to fix before a job can be tried", "gpu_normal")
 }
 
 func TestASiteThatIsNotYetPublishedCanBeTried(t *testing.T) {

@@ -242,7 +242,7 @@ func builderForm(v *view) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if v.Estimate == nil {
-			templ_7745c5c3_Err = ui.Badge(ui.Bad, "✕ A field needs mending").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Bad, "✕ A field needs fixing").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -143,7 +143,7 @@ func scriptCard(v *view) templ.Component {
 			}
 		} else {
 			if !v.Estimate.OK() {
-				templ_7745c5c3_Err = ui.Notice(ui.Bad, "This will not run until the errors above are mended.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Notice(ui.Bad, "This will not run until the errors above are fixed.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

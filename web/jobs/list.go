@@ -137,7 +137,8 @@ func (l *List) narrowings() []narrowing {
 	var all []narrowing
 	add := func(words string, lift func(*usage.RunFilter)) {
 		wider := l.Asked
-		if lift(&wider); wider != l.Asked {
+		lift(&wider)
+		if wider != l.Asked {
 			all = append(all, narrowing{words, link.Runs(l.Address, wider, "")})
 		}
 	}

@@ -30,33 +30,24 @@ func endStateTone(endState job.EndState) ui.Tone {
 	}
 }
 
+var avoidableTitles = map[usage.Avoidable]string{
+	usage.IdleGPUs: "GPUs held but not asked for",
+	usage.Failed:   "Failed jobs",
+	usage.TimedOut: "Timed-out jobs",
+}
+
 // AvoidableTitle names a kind of avoidable spend.
-func AvoidableTitle(kind usage.Avoidable) string {
-	switch kind {
-	case usage.IdleGPUs:
-		return "GPUs held but not asked for"
-	case usage.Failed:
-		return "Failed jobs"
-	case usage.TimedOut:
-		return "Timed-out jobs"
-	}
-	return ""
+func AvoidableTitle(kind usage.Avoidable) string { return avoidableTitles[kind] }
+
+var causeTitles = map[usage.Cause]string{
+	usage.Incomplete:  "Incomplete record",
+	usage.NoModel:     "No node model",
+	usage.NoRate:      "No rate",
+	usage.GPUsUnknown: "GPUs not recorded",
 }
 
 // CauseTitle names a cause of a missing price.
-func CauseTitle(cause usage.Cause) string {
-	switch cause {
-	case usage.Incomplete:
-		return "Incomplete record"
-	case usage.NoModel:
-		return "No node model"
-	case usage.NoRate:
-		return "No rate"
-	case usage.GPUsUnknown:
-		return "GPUs not recorded"
-	}
-	return ""
-}
+func CauseTitle(cause usage.Cause) string { return causeTitles[cause] }
 
 // Name shows a name from a record, which may have left it out.
 func Name(name string) string { return cmp.Or(name, "(not recorded)") }
@@ -71,11 +62,7 @@ func DayRange(first, last usage.Day) string {
 
 // Amounts words an amount in each of some units.
 func Amounts(charged usage.Charged) string {
-	parts := make([]string, len(charged))
-	for i, c := range charged {
-		parts[i] = c.Amount.DisplayIn(c.Unit)
-	}
-	return job.List(parts, "and")
+	return job.List(job.Each(charged, func(c usage.UnitAmount) string { return c.Amount.DisplayIn(c.Unit) }), "and")
 }
 
 // Asked words a run's request: as PBS recorded it, or else its totals.

@@ -96,7 +96,8 @@ func (m *nodeMap) gather(f cluster.Feed) {
 			if !kind.holds(n) {
 				continue
 			}
-			if m.counts[k]++; kind.key != m.asked.Show {
+			m.counts[k]++
+			if kind.key != m.asked.Show {
 				continue
 			}
 			g := byModel[n.Model]

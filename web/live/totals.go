@@ -30,9 +30,14 @@ func (sc scene) total(p link.Part) (cluster.Load, bool) {
 	some := false
 	for _, f := range sc.Feeds {
 		if l, found := f.Load(p.Queue, p.Model); found && (p.Server == "" || p.Server == f.Server) {
-			some, sum.GPUs = true, sum.GPUs.Add(l.GPUs)
-			sum.Nodes, sum.IdleNodes, sum.CannotRun = sum.Nodes+l.Nodes, sum.IdleNodes+l.IdleNodes, sum.CannotRun+l.CannotRun
-			sum.Running, sum.Waiting, sum.WaitingGPUs = sum.Running+l.Running, sum.Waiting+l.Waiting, sum.WaitingGPUs+l.WaitingGPUs
+			some = true
+			sum.GPUs = sum.GPUs.Add(l.GPUs)
+			sum.Nodes += l.Nodes
+			sum.IdleNodes += l.IdleNodes
+			sum.CannotRun += l.CannotRun
+			sum.Running += l.Running
+			sum.Waiting += l.Waiting
+			sum.WaitingGPUs += l.WaitingGPUs
 		}
 	}
 	return sum, some

@@ -92,7 +92,8 @@ func (p Pages) Apply(kind allocation.RequestKind) http.HandlerFunc {
 		if !ok {
 			return
 		}
-		if d.readCounts(f); f.Text(keyTotal) != "" {
+		d.readCounts(f)
+		if f.Text(keyTotal) != "" {
 			ui.VisitOf(r.Context()).Unchanged = true
 			d.draw(w, r, f)
 			return

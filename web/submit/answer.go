@@ -1,6 +1,7 @@
 package submit
 
 import (
+	"bytes"
 	"net/http"
 	"time"
 
@@ -14,6 +15,8 @@ type answer struct {
 	Header http.Header
 	Body   []byte
 	At     time.Time
+	// FormKeys are those of the forms in Body.
+	FormKeys []string
 	// PersonID is whom it was for, or zero for a visitor.
 	PersonID int64
 	// SignIn is nil unless it signed the browser in or out.
@@ -29,6 +32,13 @@ func (a *answer) send(w http.ResponseWriter) {
 	}
 	w.WriteHeader(a.Status)
 	_, _ = w.Write(a.Body) //nolint:gosec // A handler drew it.
+}
+
+// renewKeys makes the forms of a page that is sent again new ones.
+func (a *answer) renewKeys() {
+	for _, old := range a.FormKeys {
+		a.Body = bytes.ReplaceAll(a.Body, []byte(old), []byte(newKey(key(old).typist())))
+	}
 }
 
 func idOf(p *account.Person) int64 {

@@ -1,5 +1,5 @@
 // Package submit stands between every form and its handler. It gives each form a key as it is drawn, carries it out once however
-// often it is sent, and keeps its typing through a sign-in. No template or handler has to ask for that.
+// often it is sent, and keeps its typing through a sign-in. A template only has to draw it with ui.Post.
 package submit
 
 import (
@@ -8,8 +8,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"gpuportal/internal/account"
 	"gpuportal/internal/account/submission"
+	"gpuportal/web/form"
+	"gpuportal/web/ui"
 )
 
 // Forms holds the middleware, and the page of a kept form.
@@ -35,6 +39,23 @@ var (
 func IsChange(r *http.Request) bool {
 	path := r.URL.Path
 	return r.Method == http.MethodPost && !strings.HasPrefix(path, "/api/") && !builderPath.MatchString(path) && !checkerPath.MatchString(path)
+}
+
+// HiddenFields gives a form a new key and, for someone signed in, its outline.
+func (f Forms) HiddenFields(visit *ui.Visit, action string, controls []byte) templ.Component {
+	path, _, _ := strings.Cut(action, "#")
+	if checkerPath.MatchString(path) && !f.Closed {
+		return templ.NopComponent
+	}
+	drawn := string(newKey(visit.Typist))
+	visit.FormKeys = append(visit.FormKeys, drawn)
+	fields := []templ.Component{ui.Hidden(form.KeyField, drawn)}
+	if visit.Typist != "" {
+		if described := outlineOf(visit.Title, controls); len(described.Controls) > 0 {
+			fields = append(fields, ui.Hidden(outlineField, described.String()))
+		}
+	}
+	return templ.Join(fields...)
 }
 
 // key names one drawing of a form, and whom it was drawn for. It is a secret of that page: the database has only its hash.

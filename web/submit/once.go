@@ -79,6 +79,7 @@ func (f Forms) answerInTurn(w http.ResponseWriter, r *http.Request, sent *sentFo
 		}
 		if stands {
 			f.forgetKept(r, sent)
+			first.renewKeys()
 			return first, nil
 		}
 	}
@@ -88,6 +89,7 @@ func (f Forms) answerInTurn(w http.ResponseWriter, r *http.Request, sent *sentFo
 	next.ServeHTTP(recorder{a, w}, r)
 	a.PersonID = idOf(visit.Person)
 	a.SignIn = session.ChangeBy(r, a.Header)
+	a.FormKeys = visit.FormKeys
 	life := a.life(visit, sent)
 	if life == 0 {
 		return a, nil

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"html"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,9 +39,7 @@ type button struct {
 	Label string `json:"label"`
 }
 
-var pageTitle = regexp.MustCompile(`<title>([^<]*?)(?: · GPU Portal)?</title>`)
-
-func outlineOf(page, form []byte) outline {
+func outlineOf(title string, form []byte) outline {
 	var o outline
 	document, err := goquery.NewDocumentFromReader(bytes.NewReader(form))
 	if err != nil {
@@ -67,7 +63,7 @@ func outlineOf(page, form []byte) outline {
 	for _, b := range document.Find("button:not([type=button])").EachIter() {
 		o.Buttons = append(o.Buttons, button{b.AttrOr("name", ""), b.AttrOr("value", ""), b.AttrOr("aria-label", words(b))})
 	}
-	o.Title = titleOf(page)
+	o.Title = title
 	return o
 }
 
@@ -105,14 +101,6 @@ func (o *outline) add(c control) {
 }
 
 func words(s *goquery.Selection) string { return strings.Join(strings.Fields(s.Text()), " ") }
-
-func titleOf(page []byte) string {
-	title := pageTitle.FindSubmatch(page)
-	if title == nil {
-		return ""
-	}
-	return html.UnescapeString(string(title[1]))
-}
 
 func (o outline) hasPassword() bool {
 	return slices.ContainsFunc(o.Controls, func(c control) bool { return c.Type == "password" })

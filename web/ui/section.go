@@ -46,9 +46,9 @@ func (s Section) at(centre *site.Site) string {
 	}
 }
 
-func (p Page) fullTitle(v *Visit) string {
+func (p Page) title(v *Visit) string {
 	if v.Site == nil {
-		return p.Title + " · GPU Portal"
+		return p.Title
 	}
-	return p.Title + " · " + v.Site.Name + " · GPU Portal"
+	return p.Title + " · " + v.Site.Name
 }

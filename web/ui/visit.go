@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/a-h/templ"
+
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
@@ -33,8 +35,13 @@ type Visit struct {
 	access.Viewer
 	// SessionID is their session, on routes for those signed in.
 	SessionID int64
-	// Typist marks the forms that are drawn for them.
+	// Typist stands for their session in the key of each form that is drawn for them.
 	Typist string
+	// HiddenFields returns those of a form, whose controls have been drawn. FormKeys holds the keys that it has given.
+	HiddenFields func(v *Visit, action string, controls []byte) templ.Component
+	FormKeys     []string
+	// Title is that of the page being drawn.
+	Title string
 	// CountUnread counts their unread alerts, at the cost of a query.
 	CountUnread func() (int, error)
 	// Address is where to return after signing in, if anywhere.
@@ -86,11 +93,7 @@ func (v *Visit) AdminRole(p *account.Person) string {
 
 // AdminOptions offers the sites that the person is an admin of.
 func (v *Visit) AdminOptions() []Option {
-	var options []Option
-	for _, s := range v.Administered() {
-		options = append(options, Option{Value: s.ID, Label: s.Name})
-	}
-	return options
+	return job.Each(v.Administered(), func(s *site.Site) Option { return Option{Value: s.ID, Label: s.Name} })
 }
 
 // PickedSite is the one that the top bar shows. It is nil only for a visitor who has been to none of several.

@@ -209,7 +209,7 @@ func TestEveryPageOfAThoroughlyInvalidDraftOpens(t *testing.T) {
 	if err := d.drafts.Begin(t.Context(), d.admin, broken); err != nil {
 		t.Fatal(err)
 	}
-	overview := d.client.Get(link.Policy("broken")).Want(http.StatusOK, "contradictions to mend")
+	overview := d.client.Get(link.Policy("broken")).Want(http.StatusOK, "contradictions to fix")
 	opened := map[string]bool{}
 	for _, a := range overview.Page.Find("#problems a, .kinds a").EachIter() {
 		if address, _, _ := strings.Cut(a.AttrOr("href", ""), "#"); !opened[address] {
