@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
@@ -94,7 +95,7 @@ func (w *world) addBlock() int64 {
 	start := w.Now().AddDate(0, 0, w.made)
 	spendtest.Must(0, db.New(w.DB.Pool).InsertBlock(w.t.Context(), db.InsertBlockParams{
 		ProjectID: w.Project.ID, PeriodID: w.Current.ID, Offer: "test", Count: 1, Model: "mil_a100", Gpus: 4,
-		StartsAt: start, UsableUntil: start.Add(time.Hour), EndsAt: start.Add(time.Hour), Unit: "SBU", Price: "1", MadeAt: w.Now(),
+		StartsAt: start, UsableUntil: start.Add(time.Hour), EndsAt: start.Add(time.Hour), Unit: "SBU", Price: job.Whole(1), MadeAt: w.Now(),
 	}))
 	return spendtest.Must(w.Projects.Blocks(w.t.Context(), access.Operator(), w.Project))[0].ID
 }

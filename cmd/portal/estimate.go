@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -60,7 +59,7 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	if f.site.name == "" {
 		return fmt.Errorf("--site is required: %s", siteChoices())
 	}
-	debug.SetGCPercent(gcPercent) // Start-up leaves the heap close to a collection, which one estimate does not need.
+	collectLessOften()
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, f.query.Args = args[:dash], args[dash:]
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -69,4 +70,12 @@ Exit status: 0 done, 1 the input has a fault, 2 the call is wrong or the work co
 	root.AddCommand(packagingCommands...)
 	root.CompletionOptions.HiddenDefaultCmd = true
 	return root
+}
+
+// collectLessOften raises GOGC, unless the environment sets it. A server holds so little that at Go's 100 it would collect
+// garbage every few dozen requests, and one estimate needs no collection at all.
+func collectLessOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 }

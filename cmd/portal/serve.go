@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -23,10 +21,6 @@ import (
 )
 
 const defaultListen = "127.0.0.1:8080"
-
-// gcPercent is a server's GOGC, unless the environment sets one. A server holds so little that at Go's 100 it would
-// collect garbage every few dozen requests.
-const gcPercent = 400
 
 type serveFlags struct {
 	database      databaseFlags
@@ -113,9 +107,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	}
 	startLoops(ctx, config, &background)
 
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	collectLessOften()
 	handler := web.New(config)
 	fmt.Fprintf(cmd.OutOrStdout(), "GPU Portal is ready at http://%s\n", listener.Addr())
 	return serveUntilDone(ctx, listener, handler, log)

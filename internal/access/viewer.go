@@ -24,6 +24,9 @@ func (v Viewer) At(siteID string) Rights {
 	return v.where(siteID, func(Membership) bool { return false })
 }
 
+// Everywhere returns the rights that they have at every site, present and future.
+func (v Viewer) Everywhere() Rights { return v.At("") }
+
 // In returns their rights in a project.
 func (v Viewer) In(siteID string, project int64) Rights {
 	return v.where(siteID, func(m Membership) bool { return m.Project == project })

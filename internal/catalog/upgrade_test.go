@@ -12,7 +12,6 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
-	"gpuportal/web/spend/spendtest"
 )
 
 // centre runs Cabeus, whose A100s are shipped at 37.86 and whose GH200s at 18.34.
@@ -25,34 +24,34 @@ type centre struct {
 func centreWithAProject(t *testing.T) centre {
 	database := pgtest.Open(t)
 	sites := open(t, database)
-	spendtest.Must(database.Pool.Exec(t.Context(), "INSERT INTO projects (site_id, code, title) VALUES ('cabeus', 's1001', '')"))
+	must(database.Pool.Exec(t.Context(), "INSERT INTO projects (site_id, code, title) VALUES ('cabeus', 's1001', '')"))
 	return centre{t, sites, policy.New(database, sites, time.Now)}
 }
 
 func setPrices(s *site.Site, a100, gh200 string) {
-	s.Rates[0].Terms[0].Price, s.Rates[1].Terms[0].Price = spendtest.Must(job.ParseAmount(a100)), spendtest.Must(job.ParseAmount(gh200))
+	s.Rates[0].Terms[0].Price, s.Rates[1].Terms[0].Price = must(job.ParseAmount(a100)), must(job.ParseAmount(gh200))
 }
 
 func (c centre) upgrade(a100, gh200 string) {
 	shipped := cabeusNamed(c.t, "Cabeus")
 	setPrices(shipped, a100, gh200)
-	spendtest.Must(0, catalog.Install(c.sites, c.t.Context(), shipped))
+	must(0, catalog.Install(c.sites, c.t.Context(), shipped))
 }
 
 func (c centre) draft() policy.Draft {
-	return spendtest.Must(c.drafts.Draft(c.t.Context(), account.Operator(), "cabeus"))
+	return must(c.drafts.Draft(c.t.Context(), account.Operator(), "cabeus"))
 }
 
 func (c centre) edit(a100, gh200 string) {
-	spendtest.Must(c.drafts.Edit(c.t.Context(), account.Operator(), "cabeus", func(s *site.Site) error { setPrices(s, a100, gh200); return nil }))
+	must(c.drafts.Edit(c.t.Context(), account.Operator(), "cabeus", func(s *site.Site) error { setPrices(s, a100, gh200); return nil }))
 }
 
 func (c centre) publish() {
-	spendtest.Must(c.drafts.Publish(c.t.Context(), account.Operator(), "cabeus", c.draft().ETag(), policy.Publication{Reason: "a test"}))
+	must(c.drafts.Publish(c.t.Context(), account.Operator(), "cabeus", c.draft().ETag(), policy.Publication{Reason: "a test"}))
 }
 
 func (c centre) discard() {
-	spendtest.Must(0, c.drafts.Discard(c.t.Context(), account.Operator(), "cabeus", c.draft().ETag()))
+	must(0, c.drafts.Discard(c.t.Context(), account.Operator(), "cabeus", c.draft().ETag()))
 }
 
 // want takes both prices in force and both in the draft, which are empty where there is none.
@@ -105,7 +104,7 @@ func TestRunsAloneKeepAnUpgradeFromChangingASite(t *testing.T) {
 	sites := open(t, database)
 	c, start := centre{t, sites, policy.New(database, sites, time.Now)}, time.Now().Add(-job.Day).Truncate(time.Second)
 	run := job.Run{Server: "pbspl4", ID: "1", User: "user001", Queue: "gpu_normal", Start: start, End: start.Add(time.Hour), EndState: job.Completed}
-	report := spendtest.Must(usage.New(database, sites).ImportRuns(t.Context(), usage.Import{Site: "cabeus"}, []job.Run{run}, nil))
+	report := must(usage.New(database, sites).ImportRuns(t.Context(), usage.Import{Site: "cabeus"}, []job.Run{run}, nil))
 	if report.Imported != 1 {
 		t.Fatalf("the run was not imported: %+v", report)
 	}
@@ -115,7 +114,7 @@ func TestRunsAloneKeepAnUpgradeFromChangingASite(t *testing.T) {
 
 func TestAnUpgradesPriceReachesAModelThatAnAdminRenamed(t *testing.T) {
 	c := centreWithAProject(t)
-	spendtest.Must(c.drafts.Edit(t.Context(), account.Operator(), "cabeus", func(s *site.Site) error {
+	must(c.drafts.Edit(t.Context(), account.Operator(), "cabeus", func(s *site.Site) error {
 		s.Models[0].Name = "milan"
 		revise.Follow(s.Mentions(site.ToModel), "mil_a100", "milan")
 		return nil
@@ -126,4 +125,11 @@ func TestAnUpgradesPriceReachesAModelThatAnAdminRenamed(t *testing.T) {
 	if changes := c.draft().Changes(); len(changes) != 1 || changes[0].Path != "rates.milan.terms.#1.price" {
 		t.Errorf("the upgrade offers %v", changes)
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

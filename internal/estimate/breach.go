@@ -71,6 +71,9 @@ func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 	mostGPUs, per := tighter(limits.MaxGPUs, limits.MaxGPUsPerUser)
 	if mostGPUs > 0 && totals.Assigned.GPUs > mostGPUs {
 		b := over("max_gpus", CodeGPULimit, job.FieldGPUs, job.Count(mostGPUs, "GPU")+per, takes(totals.Assigned.GPUs, "GPU"))
+		if per != "" {
+			b.limit = "max_gpus_per_user"
+		}
 		b.resize = e.withinGPUs(mostGPUs)
 		found = append(found, b)
 	}
@@ -117,10 +120,4 @@ func (e *Estimate) BrokenLimit(code job.Code) string {
 		}
 	}
 	return ""
-}
-
-// limitKeys is left only for DestinationObstacle, which can ask BrokenLimit instead.
-var limitKeys = map[job.Code]string{
-	CodeWalltimeLimit: "max_walltime", CodeTooFewNodes: "min_nodes", CodeNodeLimit: "max_nodes", CodeGPULimit: "max_gpus",
-	CodeCPULimit: "max_cpus", CodeMemoryLimit: "max_memory_per_node", CodeJobLimit: "max_jobs_per_user",
 }

@@ -57,7 +57,7 @@ func (e *Estimate) DestinationObstacle() *Finding {
 		f := &e.Findings[i]
 		switch {
 		case f.Severity != job.Error, slices.Contains([]job.Field{job.FieldName, job.FieldProject, job.FieldMail}, f.Field):
-		case limitKeys[f.Code] != "", f.Field == job.FieldQueue, f.Field == job.FieldQoS:
+		case e.BrokenLimit(f.Code) != "", f.Field == job.FieldQueue, f.Field == job.FieldQoS:
 			return f
 		case first == nil:
 			first = f

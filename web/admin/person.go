@@ -93,7 +93,7 @@ func accessValues(visit *ui.Visit, p *account.Person) url.Values {
 			values.Set(siteAdminField+s.ID, ticked)
 		}
 	}
-	if visit.Person.AdministersPortal() && p.PortalAdmin {
+	if visit.Everywhere().Administer && p.PortalAdmin {
 		values.Set(portalAdminField, ticked)
 	}
 	return values

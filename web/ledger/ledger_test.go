@@ -159,7 +159,7 @@ func TestASiteAdminSeesOnlyTheirSites(t *testing.T) {
 	same(t, len(spendtest.Runs), len(spendtest.Must(p.Ledger.Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: spendtest.Site}}, "", 99)).Runs))
 }
 
-func TestUnmatchedRunsAttachOnceTheirCauseIsMended(t *testing.T) {
+func TestUnmatchedRunsAttachOnceTheirCauseIsFixed(t *testing.T) {
 	p := spendtest.Start(t)
 	ctx, stop := context.WithCancel(t.Context())
 	var watching sync.WaitGroup

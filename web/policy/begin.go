@@ -40,7 +40,7 @@ type newSiteForm struct {
 // MayAddSites guards the routes that add or hide a site, so that no upload is read for one who may not.
 func MayAddSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if policy.AuthorizeAdding(frame.AdminOf(r)) != nil {
+		if policy.AuthorizeAdding(frame.Person(r)) != nil {
 			ui.Refuse(w, r, http.StatusForbidden, "For the portal's admins only", "Only an admin of the whole portal adds or hides sites.")
 			return
 		}
@@ -67,7 +67,7 @@ func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		first.Site.ID = cmp.Or(b.id, first.Site.ID)
 		first.Site.Name = cmp.Or(b.name, first.Site.Name)
-		err = p.Drafts.BeginImported(r.Context(), frame.AdminOf(r), first)
+		err = p.Drafts.BeginImported(r.Context(), frame.Person(r), first)
 	}
 	switch {
 	case errors.As(err, &b.fileFaults):

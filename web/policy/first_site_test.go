@@ -64,7 +64,7 @@ func TestTheAdminIsLedFromNoSiteToOneWithRates(t *testing.T) {
 	spendtest.Must(d.Catalog.Publish(t.Context(), catalog.Publication{Site: unpriced, By: "admin", Reason: "test"}))
 	d.browser.Get(home).Want(http.StatusOK, "Jobs in debug may have no price.")
 	d.editOurs(func(s *site.Site) { s.Name = "Ours" })
-	d.browser.Get(link.Review("ours")).Want(http.StatusOK, "To mend in the revision in force too", "no rate applies to it in debug")
+	d.browser.Get(link.Review("ours")).Want(http.StatusOK, "To fix in the revision in force too", "no rate applies to it in debug")
 	d.publishOurs()
 }
 

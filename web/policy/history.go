@@ -18,7 +18,7 @@ import (
 
 // History lists a site's revisions.
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
-	history, err := p.Drafts.History(frame.AdminOf(r), frame.DraftOf(r).Site.ID)
+	history, err := p.Drafts.History(frame.Person(r), frame.DraftOf(r).Site.ID)
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, historyPage(history))
 	}
@@ -39,7 +39,7 @@ type comparison struct {
 
 // compare answers the request, and reports false, if there is no such revision.
 func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool) {
-	history, err := p.Drafts.History(frame.AdminOf(r), frame.DraftOf(r).Site.ID)
+	history, err := p.Drafts.History(frame.Person(r), frame.DraftOf(r).Site.ID)
 	if ui.Failed(w, r, err) {
 		return comparison{}, false
 	}
@@ -58,7 +58,7 @@ func (p Pages) compare(w http.ResponseWriter, r *http.Request) (comparison, bool
 	if c.Number < inForce.Number {
 		from = inForce
 	}
-	c.start, err = p.Limits.StartingPoint(r.Context(), frame.AdminOf(r), from.Site, c.Site)
+	c.start, err = p.Limits.StartingPoint(r.Context(), frame.Person(r), from.Site, c.Site)
 	return c, !ui.Failed(w, r, err)
 }
 
@@ -97,7 +97,7 @@ func (p Pages) RollBack(w http.ResponseWriter, r *http.Request) {
 	publication, err := c.publication.read(c.Site)
 	var published catalog.Revision
 	if err == nil {
-		published, err = p.Drafts.RollBack(r.Context(), frame.AdminOf(r), c.Site.ID, c.Number, publication)
+		published, err = p.Drafts.RollBack(r.Context(), frame.Person(r), c.Site.ID, c.Number, publication)
 	}
 	if err != nil {
 		c.refuse(w, r, err)
@@ -112,7 +112,7 @@ func (p Pages) Reopen(w http.ResponseWriter, r *http.Request) {
 	if !found {
 		return
 	}
-	if err := p.Drafts.Load(r.Context(), frame.AdminOf(r), c.Site.ID, c.Site); err != nil {
+	if err := p.Drafts.Load(r.Context(), frame.Person(r), c.Site.ID, c.Site); err != nil {
 		c.refuse(w, r, err)
 		return
 	}
@@ -126,7 +126,7 @@ func (p Pages) Withdraw(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	choice := policy.Choice{Keep: policy.Side(r.PostForm.Get("keep")), ETag: r.PostForm.Get("mark")}
-	if err := p.Drafts.Withdraw(r.Context(), frame.AdminOf(r), c.Site.ID, c.Number, "", choice); err != nil {
+	if err := p.Drafts.Withdraw(r.Context(), frame.Person(r), c.Site.ID, c.Number, "", choice); err != nil {
 		c.refuse(w, r, err)
 		return
 	}

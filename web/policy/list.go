@@ -10,7 +10,7 @@ import (
 
 // List shows the sites that the admin may change, with those that are hidden or not yet published.
 func (p Pages) List(w http.ResponseWriter, r *http.Request) {
-	listing, err := p.Drafts.List(r.Context(), frame.AdminOf(r))
+	listing, err := p.Drafts.List(r.Context(), frame.Person(r))
 	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, listPage(listing))
 	}
@@ -24,7 +24,7 @@ func (p Pages) SetHidden(w http.ResponseWriter, r *http.Request) {
 	if hidden {
 		message = " is hidden. Links to it still work."
 	}
-	err := p.Drafts.SetHidden(r.Context(), frame.AdminOf(r), s.ID, hidden)
+	err := p.Drafts.SetHidden(r.Context(), frame.Person(r), s.ID, hidden)
 	if !ui.Failed(w, r, err) {
 		ui.Done(w, r, link.Sites, s.Name+message)
 	}

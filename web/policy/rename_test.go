@@ -18,7 +18,7 @@ import (
 func rename(s *site.Site) {
 	revise.KeepStatuses(s, func() {
 		s.Queues[1].Name, s.Models[0].Name = "gpu_debug", "milan"
-		revise.Follow(revise.ModelMentions(s), "mil_a100", "milan")
+		revise.Follow(s.Mentions(site.ToModel), "mil_a100", "milan")
 	})
 }
 

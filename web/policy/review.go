@@ -43,7 +43,7 @@ func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error)
 	v := review{Draft: d, problems: d.Problems(), clash: d.Clash(), publication: publicationFormOf(r), impact: impact.Load(r.Context(), p.Replays)}
 	v.inherited = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.FieldError) bool { return slices.Contains(v.problems, flaw) })
 	var err error
-	v.start, err = p.Limits.StartingPoint(r.Context(), frame.AdminOf(r), d.Base.Site, d.Site)
+	v.start, err = p.Limits.StartingPoint(r.Context(), frame.Person(r), d.Base.Site, d.Site)
 	switch {
 	case err != nil:
 		ui.Fail(w, r, err)
@@ -85,7 +85,7 @@ func (p Pages) Publish(w http.ResponseWriter, r *http.Request) {
 	publication, err := publicationFormOf(r).read(s)
 	var published catalog.Revision
 	if err == nil {
-		published, err = p.Drafts.Publish(r.Context(), frame.AdminOf(r), s.ID, r.PostForm.Get("mark"), publication)
+		published, err = p.Drafts.Publish(r.Context(), frame.Person(r), s.ID, r.PostForm.Get("mark"), publication)
 	}
 	if err != nil {
 		p.showReview(w, r, err)
@@ -97,7 +97,7 @@ func (p Pages) Publish(w http.ResponseWriter, r *http.Request) {
 // Discard drops the draft.
 func (p Pages) Discard(w http.ResponseWriter, r *http.Request) {
 	d := frame.DraftOf(r)
-	switch err := p.Drafts.Discard(r.Context(), frame.AdminOf(r), d.Site.ID, r.PostForm.Get("mark")); {
+	switch err := p.Drafts.Discard(r.Context(), frame.Person(r), d.Site.ID, r.PostForm.Get("mark")); {
 	case err != nil:
 		p.showReview(w, r, err)
 	case d.Base.Site == nil:

@@ -79,7 +79,7 @@ func (p Pages) Load(w http.ResponseWriter, r *http.Request) {
 		loaded, err = readSiteFile(files)
 	}
 	if err == nil {
-		err = p.Drafts.Load(r.Context(), frame.AdminOf(r), id, loaded)
+		err = p.Drafts.Load(r.Context(), frame.Person(r), id, loaded)
 	}
 	if err != nil {
 		p.showReview(w, r, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/account/sso"
 	"gpuportal/internal/mail"
@@ -69,7 +70,7 @@ func (h Pages) signIn(w http.ResponseWriter, r *http.Request, person *account.Pe
 		return
 	}
 	first := link.Projects
-	if person.IsAdmin() {
+	if (access.Viewer{Person: person}).OpensAdminPages() {
 		first = link.Admin
 	}
 	ui.Done(w, r, cmp.Or(link.Local(next), submit.Waiting(r), first), message)

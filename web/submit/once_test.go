@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/alert"
+	"gpuportal/internal/stores"
 	"gpuportal/web"
 	webform "gpuportal/web/form"
 	"gpuportal/web/link"
@@ -155,7 +157,7 @@ func TestAnUploadIsKnownByItsFiles(t *testing.T) {
 func TestRepeatsAtAnotherServerWaitForAFirstThatItsBrowserHasLeft(t *testing.T) {
 	f := start(t)
 	config := f.Config
-	config.Accounts = nil
+	config.Stores = stores.New(f.DB, f.Catalog, f.Now, alert.Mail{})
 	other := httptest.NewServer(web.New(config))
 	t.Cleanup(other.Close)
 	browser := f.As(f.admin)

@@ -82,7 +82,7 @@ func (h Pages) words() (title, purpose string) {
 
 func siteOptions(visit *ui.Visit) []ui.Option {
 	options := visit.AdminOptions()
-	if visit.Person.AdministersPortal() {
+	if visit.Everywhere().Administer {
 		options = append([]ui.Option{{Label: "All sites"}}, options...)
 	}
 	return options

@@ -173,7 +173,7 @@ func TestJobsAreJudgedUnderTheNewNamesOfWhatIsRenamed(t *testing.T) {
 	must(f.projects.SaveJob(ctx, member, "cabeus", "test", builder.Form{Hardware: "mil_a100", Time: "1 h", Queue: "gpu_devel"}, 0))
 	r := f.replay(f.edit(func(s *site.Site) {
 		s.Queues[1].Name, s.Queues[1].Limits.MaxWalltime, s.Models[0].Name = "gpu_debug", h, "milan"
-		revise.Follow(revise.ModelMentions(s), "mil_a100", "milan")
+		revise.Follow(s.Mentions(site.ToModel), "mil_a100", "milan")
 	})).Result
 	queue := impact.Renamed{Runs: 2, Rename: revise.Rename{List: revise.Queues, Path: "queues.gpu_debug@pbspl4", Server: "pbspl4", From: "gpu_devel", To: "gpu_debug"}}
 	same(t, []impact.Renamed{queue}, r.Renamed)

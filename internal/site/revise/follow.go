@@ -7,9 +7,6 @@ import (
 	"gpuportal/internal/site"
 )
 
-// ModelMentions returns every field that could name a model.
-func ModelMentions(s *site.Site) []*string { return s.Mentions(site.ToModel) }
-
 // Follow makes the mentions of a name into mentions of another.
 func Follow(mentions []*string, from, to string) {
 	for _, name := range mentions {

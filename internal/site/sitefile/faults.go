@@ -59,7 +59,7 @@ func (d *decoder) faults(problems site.FieldErrors) Faults {
 	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
 	if len(faults) > site.MaxProblems || len(problems) >= site.MaxProblems {
 		faults = faults[:min(len(faults), site.MaxProblems)]
-		faults = append(faults, Fault{faults[len(faults)-1].Line, "there may be more faults: mend these and check again"})
+		faults = append(faults, Fault{faults[len(faults)-1].Line, "there may be more faults: fix these and check again"})
 	}
 	return faults
 }

@@ -55,7 +55,7 @@ func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) 
 	v.draft = d.Site
 	v.base = d.Base
 	var err error
-	v.Comparison, err = p.Limits.Compare(r.Context(), frame.AdminOf(r), v.site)
+	v.Comparison, err = p.Limits.Compare(r.Context(), frame.Person(r), v.site)
 	if err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
 	}
@@ -73,7 +73,7 @@ func (p Pages) Take(w http.ResponseWriter, r *http.Request) {
 	}
 	stopped := view{chosen: r.PostForm.Get("take")}
 	stopped.seen, _ = ui.VisitOf(r.Context()).History(inForce.ID).Numbered(int(form.ID(r.PostForm.Get("base"))))
-	_, taken, err := p.Limits.Take(r.Context(), p.Drafts, frame.AdminOf(r), inForce, stopped.chosen, r.PostForm.Get("mark"))
+	_, taken, err := p.Limits.Take(r.Context(), p.Drafts, frame.Person(r), inForce, stopped.chosen, r.PostForm.Get("mark"))
 	stopped.outdated = errors.Is(err, drift.ErrOutdated)
 	if stopped.outdated || errors.As(err, &stopped.clash) {
 		p.show(w, r, http.StatusConflict, stopped)

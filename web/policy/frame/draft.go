@@ -29,8 +29,8 @@ func LoadDraft(drafts *policy.Store) func(http.Handler) http.Handler {
 	}
 }
 
-// AdminOf returns the admin who made the request, to hand to a store.
-func AdminOf(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
+// Person returns the admin who made the request, to hand to a store.
+func Person(r *http.Request) *account.Person { return ui.VisitOf(r.Context()).Person }
 
 // DraftOf returns the draft as it was when the request began.
 func DraftOf(r *http.Request) policy.Draft { return DraftIn(r.Context()) }

@@ -27,7 +27,7 @@ func (p Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 		Replay: form.ID(query.Get("replay")), Limit: int(form.ID(query.Get("limit"))), Before: form.ID(query.Get("before")),
 		Effect: impact.Effect(query.Get("effect")), Project: job.Optional[string]{Value: query.Get("project"), Set: query.Has("project")},
 	}
-	found, err := p.Replays.Jobs(r.Context(), frame.AdminOf(r), d, f)
+	found, err := p.Replays.Jobs(r.Context(), frame.Person(r), d, f)
 	switch {
 	case errors.Is(err, impact.ErrOutdated):
 		ui.Done(w, r, link.Review(d.Site.ID), "That list was of an earlier draft or replay. This is how things stand now.")

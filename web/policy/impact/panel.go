@@ -73,7 +73,7 @@ func (p Pages) Start(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		v.fault = ui.Sentence(err)
 	} else if v.replayable {
-		v.replay, err = p.Replays.Start(r.Context(), frame.AdminOf(r), v.draft, span)
+		v.replay, err = p.Replays.Start(r.Context(), frame.Person(r), v.draft, span)
 		if ui.Failed(w, r, err) {
 			return
 		}

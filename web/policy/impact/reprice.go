@@ -50,7 +50,7 @@ func (p Pages) Preview(w http.ResponseWriter, r *http.Request) { p.drawRepricing
 func (p Pages) Reprice(w http.ResponseWriter, r *http.Request) {
 	selection, err := selectionOf(r)
 	if err == nil {
-		err = p.Repricings.Post(r.Context(), frame.AdminOf(r), selection, r.PostForm.Get("mark"), r.PostForm.Get("reason"))
+		err = p.Repricings.Post(r.Context(), frame.Person(r), selection, r.PostForm.Get("mark"), r.PostForm.Get("reason"))
 	}
 	if err != nil {
 		p.drawRepricing(w, r, err)
@@ -82,14 +82,14 @@ func (p Pages) loadRepricing(r *http.Request, inForce catalog.Revision, v *repri
 			v.revisions = append(v.revisions, ui.Option{Value: number, Label: number + " · " + revision.Reason})
 		}
 	}
-	v.past, err = p.Repricings.Past(r.Context(), frame.AdminOf(r), inForce.Site.ID)
+	v.past, err = p.Repricings.Past(r.Context(), frame.Person(r), inForce.Site.ID)
 	if err != nil || !r.Form.Has("revision") {
 		return err
 	}
 	if v.selection, err = selectionOf(r); err != nil {
 		return err
 	}
-	preview, err := p.Repricings.Preview(r.Context(), frame.AdminOf(r), v.selection)
+	preview, err := p.Repricings.Preview(r.Context(), frame.Person(r), v.selection)
 	if err == nil {
 		v.preview = &preview
 	}

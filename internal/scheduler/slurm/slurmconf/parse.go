@@ -118,7 +118,8 @@ func (c *conf) read(at int) error {
 			text = comment.ReplaceAllString(text, "$1")
 		}
 		text, continues := strings.CutSuffix(strings.TrimRight(text, " \t"), `\`)
-		if joined.WriteString(text); continues {
+		joined.WriteString(text)
+		if continues {
 			continue
 		}
 		if err := c.take(newLine(f, first), strings.TrimSpace(joined.String())); err != nil {
