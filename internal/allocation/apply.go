@@ -65,7 +65,7 @@ func (s *Store) insertRequest(ctx context.Context, by *account.Person, a Applica
 	}
 	return s.q.InsertAwardRequest(ctx, db.InsertAwardRequestParams{
 		SiteID: a.Project.Site, Kind: string(a.Kind), ProjectID: a.Project.ID, Code: a.Project.Code, Title: a.Project.Title,
-		FirstDay: dateOf(a.Terms.Span.First), LastDay: dateOf(a.Terms.Span.Last), Amounts: amounts, Worksheet: worksheet,
+		FirstDay: a.Terms.Span.First.SQLDate(), LastDay: a.Terms.Span.Last.SQLDate(), Amounts: amounts, Worksheet: worksheet,
 		Justification: a.Justification, MadeBy: by.ID, MadeAt: s.now(), Once: once,
 	})
 }

@@ -104,7 +104,7 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 			one.Balances = append(one.Balances, Balance{Unit: unit})
 		}
 		asked.ProjectIds = append(asked.ProjectIds, one.Project.ID)
-		asked.Days = append(asked.Days, dateOf(one.Day))
+		asked.Days = append(asked.Days, one.Day.SQLDate())
 		ofProject[one.Project.ID] = one
 	}
 	periods, err := s.q.ListAwardPeriodsOnDays(ctx, asked)
@@ -118,7 +118,7 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 		one.Period = new(periodFrom(row))
 		ofPeriod[row.ID] = one
 		summed.PeriodIds = append(summed.PeriodIds, row.ID)
-		summed.Days = append(summed.Days, dateOf(one.Day))
+		summed.Days = append(summed.Days, one.Day.SQLDate())
 	}
 	sums, err := s.q.SumAwardPeriods(ctx, summed)
 	for _, row := range sums {

@@ -73,7 +73,7 @@ func (s *Store) BlockUses(ctx context.Context, v access.Viewer, p Project) ([]Bl
 	for i, b := range blocks {
 		// No zone is more than a day from UTC.
 		used, err := s.q.SumPrepaidGPUSeconds(ctx, db.SumPrepaidGPUSecondsParams{
-			SiteID: p.Site, ProjectCode: p.Code, Model: b.Model, Since: b.Start, Until: b.End, FirstDay: dateOf(usage.DayOf(b.Start.UTC()) - 1),
+			SiteID: p.Site, ProjectCode: p.Code, Model: b.Model, Since: b.Start, Until: b.End, FirstDay: (usage.DayOf(b.Start.UTC()) - 1).SQLDate(),
 		})
 		if err != nil {
 			return nil, fmt.Errorf("add up the use of a block: %w", err)

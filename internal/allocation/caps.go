@@ -30,7 +30,7 @@ func (s *Store) Caps(ctx context.Context, v access.Viewer, p Project, day usage.
 	if err := rights.MustSeeProject(); err != nil {
 		return nil, err
 	}
-	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, Day: dateOf(day)})
+	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, Day: day.SQLDate()})
 	var caps []Cap
 	for _, row := range rows {
 		if rights.SeeRunsOf(row.UserName) {

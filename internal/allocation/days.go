@@ -3,8 +3,6 @@ package allocation
 import (
 	"time"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -70,14 +68,4 @@ func checkDay(field Field, day usage.Day) error {
 		return errcode.Refuse(field, "the date must lie in the years %d to %d", firstYear, lastYear)
 	}
 	return nil
-}
-
-// dateOf stores the zero day as null.
-func dateOf(day usage.Day) pgtype.Date { return pgtype.Date{Time: day.Time(), Valid: day != 0} }
-
-func dayOf(date pgtype.Date) usage.Day {
-	if !date.Valid {
-		return 0
-	}
-	return usage.DayOf(date.Time)
 }

@@ -124,8 +124,8 @@ func (s *Store) insertDecision(ctx context.Context, by *account.Person, r Reques
 	summary := fmt.Sprintf("%s request %d", verb, r.ID)
 	if d.Terms.Amounts != nil {
 		row.ProjectID = r.Project.ID
-		row.FirstDay = dateOf(d.Terms.Span.First)
-		row.LastDay = dateOf(d.Terms.Span.Last)
+		row.FirstDay = d.Terms.Span.First.SQLDate()
+		row.LastDay = d.Terms.Span.Last.SQLDate()
 		if row.Amounts, err = json.Marshal(d.Terms.Amounts); err != nil {
 			return err
 		}

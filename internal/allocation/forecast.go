@@ -32,12 +32,12 @@ func (s *Store) Pace(ctx context.Context, v access.Viewer, p Project, unit strin
 	}
 	window := Span{day - paceDays + 1, day}
 	row, err := s.q.GetProjectPace(ctx, db.GetProjectPaceParams{
-		SiteID: p.Site, Code: p.Code, ProjectID: p.ID, Unit: unit, FirstDay: dateOf(window.First), LastDay: dateOf(day),
+		SiteID: p.Site, Code: p.Code, ProjectID: p.ID, Unit: unit, FirstDay: window.First.SQLDate(), LastDay: day.SQLDate(),
 	})
 	if err != nil {
 		return Pace{}, fmt.Errorf("read the pace of spending: %w", err)
 	}
-	if began := dayOf(row.Began); window.Contains(began) {
+	if began := usage.DayOfSQL(row.Began); window.Contains(began) {
 		window.First = began
 	}
 	return Pace{row.Spent, window.Days()}, nil

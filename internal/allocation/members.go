@@ -74,7 +74,7 @@ func (s *Store) Stays(ctx context.Context, v access.Viewer, p Project) (Members,
 		if rights.SeeProject && rights.SeeRunsOf(row.UserName) {
 			all = append(all, Member{
 				ID: row.ID, Role: access.Role(row.Role), User: row.UserName, PersonID: row.PersonID, Name: row.Name,
-				Joined: dayOf(row.FirstDay), Left: dayOf(row.LastDay),
+				Joined: usage.DayOfSQL(row.FirstDay), Left: usage.DayOfSQL(row.LastDay),
 			})
 		}
 	}

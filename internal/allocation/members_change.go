@@ -95,7 +95,7 @@ func (s *Store) admit(ctx context.Context, by *account.Person, p Project, m Memb
 	if err := s.checkMember(by, p, m); err != nil {
 		return err
 	}
-	row := db.InsertProjectMemberParams{ProjectID: p.ID, UserName: m.User, Role: string(m.Role), FirstDay: dateOf(m.Joined), LastDay: dateOf(m.Left)}
+	row := db.InsertProjectMemberParams{ProjectID: p.ID, UserName: m.User, Role: string(m.Role), FirstDay: m.Joined.SQLDate(), LastDay: m.Left.SQLDate()}
 	if m.User == "" {
 		row.PersonID = m.PersonID
 	}
@@ -168,7 +168,7 @@ func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project,
 				return err
 			}
 		}
-		row := db.UpdateProjectMemberParams{ID: id, Role: string(m.Role), FirstDay: dateOf(m.Joined), LastDay: dateOf(m.Left)}
+		row := db.UpdateProjectMemberParams{ID: id, Role: string(m.Role), FirstDay: m.Joined.SQLDate(), LastDay: m.Left.SQLDate()}
 		if err := s.q.UpdateProjectMember(ctx, row); err != nil {
 			return err
 		}

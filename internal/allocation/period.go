@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/usage"
 )
 
 // Period is the days that an award is for. A project's periods never overlap.
@@ -20,7 +21,7 @@ type Period struct {
 }
 
 func periodFrom(row db.AwardPeriod) Period {
-	return Period{row.ID, Span{dayOf(row.FirstDay), dayOf(row.LastDay)}}
+	return Period{row.ID, Span{usage.DayOfSQL(row.FirstDay), usage.DayOfSQL(row.LastDay)}}
 }
 
 // Periods returns a project's periods, the earliest first.
@@ -59,7 +60,7 @@ func (s *Store) AddPeriod(ctx context.Context, by *account.Person, p Project, sp
 		if err := added.checkAmong(periods); err != nil {
 			return err
 		}
-		row := db.InsertAwardPeriodParams{ProjectID: p.ID, FirstDay: dateOf(span.First), LastDay: dateOf(span.Last)}
+		row := db.InsertAwardPeriodParams{ProjectID: p.ID, FirstDay: span.First.SQLDate(), LastDay: span.Last.SQLDate()}
 		if added.ID, err = s.q.InsertAwardPeriod(ctx, row); err != nil {
 			return err
 		}
@@ -82,7 +83,7 @@ func (s *Store) MovePeriod(ctx context.Context, by *account.Person, p Project, m
 		if err := moved.checkAmong(periods); err != nil {
 			return err
 		}
-		if err := s.q.UpdateAwardPeriod(ctx, db.UpdateAwardPeriodParams{ID: moved.ID, FirstDay: dateOf(moved.First), LastDay: dateOf(moved.Last)}); err != nil {
+		if err := s.q.UpdateAwardPeriod(ctx, db.UpdateAwardPeriodParams{ID: moved.ID, FirstDay: moved.First.SQLDate(), LastDay: moved.Last.SQLDate()}); err != nil {
 			return err
 		}
 		return s.record(ctx, by, p, audit.Event{Kind: "project.period_moved", Summary: fmt.Sprintf("Changed the period %s; it is now %s", was, moved), Reason: reason})

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/access"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/usage"
 )
 
 // RequestKind says what a request is for.
@@ -138,12 +139,12 @@ func (s *Store) requests(ctx context.Context, which db.ListAwardRequestsParams) 
 		sent, r := row.AwardRequest, &requests[i]
 		*r = Request{ID: sent.ID, RequesterID: sent.MadeBy, Requester: row.Requester, At: sent.MadeAt, Application: Application{
 			Kind: RequestKind(sent.Kind), Project: Project{row.ProjectID, sent.SiteID, row.Code, row.Title},
-			Terms: Terms{Span: Span{dayOf(sent.FirstDay), dayOf(sent.LastDay)}}, Justification: sent.Justification,
+			Terms: Terms{Span: Span{usage.DayOfSQL(sent.FirstDay), usage.DayOfSQL(sent.LastDay)}}, Justification: sent.Justification,
 		}}
 		err = errors.Join(err, json.Unmarshal(sent.Amounts, &r.Terms.Amounts), json.Unmarshal(sent.Worksheet, &r.Worksheet))
 		if row.Outcome != nil {
 			r.Decision = &Decision{
-				Outcome: Outcome(*row.Outcome), Terms: Terms{Span: Span{dayOf(row.FirstDay), dayOf(row.LastDay)}},
+				Outcome: Outcome(*row.Outcome), Terms: Terms{Span: Span{usage.DayOfSQL(row.FirstDay), usage.DayOfSQL(row.LastDay)}},
 				By: *row.MadeBy, Reason: *row.Reason, At: row.MadeAt.Time,
 			}
 			err = errors.Join(err, json.Unmarshal(row.Amounts, &r.Decision.Terms.Amounts))

@@ -44,4 +44,13 @@ func (d *Day) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-func (d Day) date() pgtype.Date { return pgtype.Date{Time: d.Time(), Valid: true} }
+// SQLDate returns the day as a query's argument. The zero day is null.
+func (d Day) SQLDate() pgtype.Date { return pgtype.Date{Time: d.Time(), Valid: d != 0} }
+
+// DayOfSQL reads what SQLDate gives.
+func DayOfSQL(date pgtype.Date) Day {
+	if !date.Valid {
+		return 0
+	}
+	return DayOf(date.Time)
+}

@@ -1,8 +1,6 @@
 package usage
 
 import (
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 )
@@ -41,13 +39,6 @@ const (
 	Failed   Avoidable = "failed"
 	TimedOut Avoidable = "timed_out"
 )
-
-func (f Filter) lastDay() pgtype.Date {
-	if f.To == 0 {
-		return pgtype.Date{InfinityModifier: pgtype.Infinity, Valid: true}
-	}
-	return f.To.date()
-}
 
 // match turns a name into a query's argument. Bytes that PostgreSQL refuses are changed as they are on import.
 func match(name job.Optional[string]) *string {

@@ -49,10 +49,10 @@ func (l *Ledger) Runs(ctx context.Context, v access.Viewer, f RunFilter, from Cu
 	size = min(max(size, 1), maxPage)
 	rows, err := l.find(ctx, f, db.ListRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
-		FirstDay: f.From.date(), LastDay: f.lastDay(),
+		FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
 		EndState: matchUnlessEmpty(f.EndState), Cause: matchUnlessEmpty(f.Cause),
 		Unpriced: f.Unpriced || f.Cause != "", Flagged: f.Flagged, Avoidable: postgres.Storable(string(f.Avoidable)),
-		BeforeDay: Day(day).date(), BeforeEnd: time.Unix(end, 0), BeforeID: id, RowLimit: int64(size) + 1,
+		BeforeDay: Day(day).SQLDate(), BeforeEnd: time.Unix(end, 0), BeforeID: id, RowLimit: int64(size) + 1,
 	})
 	if err != nil {
 		return Page{}, fmt.Errorf("list runs: %w", err)
@@ -107,7 +107,7 @@ func (l *Ledger) Walk(ctx context.Context, v access.Viewer, f Filter) iter.Seq2[
 func WalkOn(ctx context.Context, conn db.DBTX, f Filter, visit func([]Run) error) error {
 	params := db.WalkRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
-		FirstDay: f.From.date(), LastDay: f.lastDay(), AfterDay: f.From.date(), RowLimit: maxPage,
+		FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(), AfterDay: f.From.SQLDate(), RowLimit: maxPage,
 	}
 	for {
 		rows, err := postgres.PlannedAfresh(conn).WalkRuns(ctx, params)

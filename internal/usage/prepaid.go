@@ -53,7 +53,7 @@ func (c *changes) settleWritten(ctx context.Context, q *db.Queries, siteID strin
 // settle marks the runs that have come inside a block or left one, and counts what that does to the totals.
 func (c *changes) settle(ctx context.Context, q *db.Queries, days Filter, codes []string) error {
 	rows, err := q.SettlePrepaidRuns(ctx, db.SettlePrepaidRunsParams{
-		SiteID: days.Site, ProjectCodes: codes, FirstDay: days.From.date(), LastDay: days.lastDay(),
+		SiteID: days.Site, ProjectCodes: codes, FirstDay: days.From.SQLDate(), LastDay: days.To.SQLDate(),
 	})
 	for _, run := range job.Each(rows, runOf) {
 		c.count(&run, run.Sums())

@@ -15,7 +15,7 @@ import (
 func (r *Run) row() db.CopyRunsParams {
 	f := &r.Facts
 	return db.CopyRunsParams{
-		SiteID: r.Site, Server: f.Server, JobID: f.ID, StartedAt: f.Start, EndedAt: f.End, Day: r.Day.date(),
+		SiteID: r.Site, Server: f.Server, JobID: f.ID, StartedAt: f.Start, EndedAt: f.End, Day: r.Day.SQLDate(),
 		ProjectCode: r.Project, UserName: f.User, Queue: f.Queue, QoS: f.QoS, Reservation: f.Reservation, Name: f.Name,
 		Account: f.Account, GroupName: f.Group, PbsProject: f.Project,
 		SubmittedAt: pgtype.Timestamptz{Time: f.Submitted, Valid: !f.Submitted.IsZero()},
@@ -62,7 +62,7 @@ func runOf(row db.Run) Run {
 		facts.Walltime = job.Some(time.Duration(*row.WalltimeSeconds) * time.Second)
 	}
 	return Run{
-		ID: row.ID, Site: row.SiteID, Project: row.ProjectCode, Day: DayOf(row.Day.Time), Facts: facts, Revision: row.Revision,
+		ID: row.ID, Site: row.SiteID, Project: row.ProjectCode, Day: DayOfSQL(row.Day), Facts: facts, Revision: row.Revision,
 		Prepaid: row.Prepaid,
 		Charge: Charge{
 			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Unit: row.Unit,

@@ -53,7 +53,7 @@ func (l *Ledger) withID(query db.ListRunsParams, printed string) db.ListRunsPara
 
 // named reads a day at a time, and only the days and users that have such a name, so a rare one costs no scan of the ledger.
 func (l *Ledger) named(ctx context.Context, query db.ListRunsParams, part string) (runs []db.Run, err error) {
-	if query.BeforeID != 0 && (query.LastDay.InfinityModifier != 0 || query.BeforeDay.Time.Before(query.LastDay.Time)) {
+	if query.BeforeID != 0 && (!query.LastDay.Valid || query.BeforeDay.Time.Before(query.LastDay.Time)) {
 		query.LastDay = query.BeforeDay
 	}
 	days, err := l.queries().ListDaysWithName(ctx, db.ListDaysWithNameParams{
@@ -97,7 +97,7 @@ func (c *changes) writeNames(ctx context.Context, q *db.Queries, siteID string) 
 		p.ProjectCodes = append(p.ProjectCodes, n.project)
 		p.UserNames = append(p.UserNames, n.user)
 		p.Names = append(p.Names, n.name)
-		p.Days = append(p.Days, n.day.date())
+		p.Days = append(p.Days, n.day.SQLDate())
 	}
 	return q.AddToDailyNames(ctx, p)
 }

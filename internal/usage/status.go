@@ -46,13 +46,13 @@ func (l *Ledger) Unpriced(ctx context.Context, v access.Viewer, f Filter) ([]Unp
 	}
 	rows, err := l.queries().CountUnpricedRuns(ctx, db.CountUnpricedRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
-		FirstDay: f.From.date(), LastDay: f.lastDay(),
+		FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count unpriced runs: %w", err)
 	}
 	return job.Each(rows, func(row db.CountUnpricedRunsRow) Unpriced {
-		return Unpriced{Cause: Cause(row.Cause), Reason: row.Reason, Runs: row.Runs, First: DayOf(row.FirstDay.Time), Last: DayOf(row.LastDay.Time)}
+		return Unpriced{Cause: Cause(row.Cause), Reason: row.Reason, Runs: row.Runs, First: DayOfSQL(row.FirstDay), Last: DayOfSQL(row.LastDay)}
 	}), nil
 }
 
@@ -119,8 +119,8 @@ func (l *Ledger) Codes(ctx context.Context, v access.Viewer, siteID string) ([]C
 	}
 	var codes []Code
 	for _, row := range rows {
-		first := DayOf(row.FirstDay.Time)
-		last := DayOf(row.LastDay.Time)
+		first := DayOfSQL(row.FirstDay)
+		last := DayOfSQL(row.LastDay)
 		if len(codes) == 0 || codes[len(codes)-1].Code != row.ProjectCode {
 			codes = append(codes, Code{Code: row.ProjectCode, First: first})
 		}

@@ -73,13 +73,13 @@ func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Group
 	}
 	rows, err := l.queries().SumDailyTotals(ctx, db.SumDailyTotalsParams{
 		Grouping: string(by), SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User),
-		Queue: match(f.Queue), Model: match(f.Model), FirstDay: f.From.date(), LastDay: f.lastDay(),
+		Queue: match(f.Queue), Model: match(f.Model), FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("add up the ledger: %w", err)
 	}
 	return job.Each(rows, func(row db.SumDailyTotalsRow) Total {
-		return Total{Key: row.Key, Unit: row.Unit, First: DayOf(row.FirstDay.Time), Last: DayOf(row.LastDay.Time), Sums: Sums{
+		return Total{Key: row.Key, Unit: row.Unit, First: DayOfSQL(row.FirstDay), Last: DayOfSQL(row.LastDay), Sums: Sums{
 			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: row.Amount,
 			IdleGPUs: row.IdleAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
 		}}

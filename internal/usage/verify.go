@@ -42,7 +42,7 @@ func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 			return err
 		}
 		for _, row := range rows {
-			key := DailyKey{row.SiteID, row.ProjectCode, row.UserName, row.Queue, row.Model, row.Unit, DayOf(row.Day.Time)}
+			key := DailyKey{row.SiteID, row.ProjectCode, row.UserName, row.Queue, row.Model, row.Unit, DayOfSQL(row.Day)}
 			if len(v.Wrong) == 0 || v.Wrong[len(v.Wrong)-1].Of != key {
 				v.Wrong = append(v.Wrong, WrongTotal{Of: key})
 			}

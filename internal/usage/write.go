@@ -69,7 +69,7 @@ func (c *changes) writeTotals(ctx context.Context, q *db.Queries, siteID string)
 	emptied := db.DeleteEmptyDailyTotalsParams{SiteID: siteID}
 	for key, sums := range c.totals {
 		p.ProjectCodes = append(p.ProjectCodes, key.Project)
-		p.Days = append(p.Days, key.Day.date())
+		p.Days = append(p.Days, key.Day.SQLDate())
 		p.UserNames = append(p.UserNames, key.User)
 		p.Queues = append(p.Queues, key.Queue)
 		p.Models = append(p.Models, key.Model)
@@ -80,8 +80,8 @@ func (c *changes) writeTotals(ctx context.Context, q *db.Queries, siteID string)
 		p.IdleAmounts = append(p.IdleAmounts, sums.IdleGPUs.String())
 		p.FailedAmounts = append(p.FailedAmounts, sums.Failed.String())
 		p.TimedOutAmounts = append(p.TimedOutAmounts, sums.TimedOut.String())
-		if sums.Runs < 0 && !slices.Contains(emptied.Days, key.Day.date()) {
-			emptied.Days = append(emptied.Days, key.Day.date())
+		if sums.Runs < 0 && !slices.Contains(emptied.Days, key.Day.SQLDate()) {
+			emptied.Days = append(emptied.Days, key.Day.SQLDate())
 		}
 	}
 	if err := q.AddToDailyTotals(ctx, p); err != nil || emptied.Days == nil {

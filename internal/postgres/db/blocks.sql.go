@@ -127,7 +127,7 @@ func (q *Queries) LockLedgerForBlocks(ctx context.Context, siteID string) error 
 
 const settlePrepaidRuns = `-- name: SettlePrepaidRuns :many
 UPDATE runs r SET prepaid = NOT r.prepaid
-WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN $3 AND $4
+WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN coalesce($3::date, '-infinity') AND coalesce($4::date, 'infinity')
     AND r.prepaid <> (
         SELECT coalesce(bool_or(b.starts_at <= r.started_at AND r.started_at < b.ends_at) AND bool_and(
             b.ends_at <= r.started_at OR b.ends_at >= r.ended_at OR EXISTS (

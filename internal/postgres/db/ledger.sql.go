@@ -177,7 +177,7 @@ WHERE site_id = $1 AND cause <> ''
     AND ($3::text IS NULL OR user_name = $3)
     AND ($4::text IS NULL OR queue = $4)
     AND ($5::text IS NULL OR model = $5)
-    AND day BETWEEN $6 AND $7
+    AND day BETWEEN coalesce($6::date, '-infinity') AND coalesce($7::date, 'infinity')
 GROUP BY 1, 2
 ORDER BY 3 DESC, 1, 2
 `
@@ -426,7 +426,7 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 
 const listDaysWithName = `-- name: ListDaysWithName :many
 SELECT day, array_agg(user_name)::text[] AS user_names FROM daily_names
-WHERE site_id = $1 AND day BETWEEN $2 AND $3
+WHERE site_id = $1 AND day BETWEEN coalesce($2::date, '-infinity') AND coalesce($3::date, 'infinity')
     AND ($4::text IS NULL OR project_code = $4)
     AND ($5::text IS NULL OR user_name = $5)
     AND strpos(names, lower($6::text)) > 0
@@ -482,7 +482,7 @@ WHERE site_id = $1
     AND ($3::text IS NULL OR user_name = $3)
     AND ($4::text IS NULL OR queue = $4)
     AND ($5::text IS NULL OR model = $5)
-    AND day BETWEEN $6 AND $7
+    AND day BETWEEN coalesce($6::date, '-infinity') AND coalesce($7::date, 'infinity')
     -- The id of a task goes on with [, _ or +. Ranges find those in the index.
     AND ($8::text IS NULL OR job_id = $8 OR $9::boolean AND (
         job_id > $8 || '[' AND job_id < $8 || '` + "`" + `'
@@ -818,7 +818,7 @@ WHERE site_id = $2 AND unit <> ''
     AND ($4::text IS NULL OR user_name = $4)
     AND ($5::text IS NULL OR queue = $5)
     AND ($6::text IS NULL OR model = $6)
-    AND day BETWEEN $7 AND $8
+    AND day BETWEEN coalesce($7::date, '-infinity') AND coalesce($8::date, 'infinity')
 GROUP BY 1, 2
 ORDER BY 1, 2
 `
@@ -941,7 +941,7 @@ WHERE site_id = $1
     AND ($3::text IS NULL OR user_name = $3)
     AND ($4::text IS NULL OR queue = $4)
     AND ($5::text IS NULL OR model = $5)
-    AND day BETWEEN $6 AND $7
+    AND day BETWEEN coalesce($6::date, '-infinity') AND coalesce($7::date, 'infinity')
     AND ($8::bigint = 0 OR (day, ended_at, id) > ($9::date, $10::timestamptz, $8::bigint))
 ORDER BY day, ended_at, id
 LIMIT $11::bigint

@@ -26,7 +26,7 @@ ON CONFLICT (site_id) DO UPDATE SET imported_at = ledgers.imported_at;
 -- name: SettlePrepaidRuns :many
 -- A run is inside if it starts in a block, and each block that ends while it runs is carried on by another.
 UPDATE runs r SET prepaid = NOT r.prepaid
-WHERE r.site_id = @site_id AND r.project_code = ANY (@project_codes::text[]) AND r.day BETWEEN @first_day AND @last_day
+WHERE r.site_id = @site_id AND r.project_code = ANY (@project_codes::text[]) AND r.day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
     AND r.prepaid <> (
         SELECT coalesce(bool_or(b.starts_at <= r.started_at AND r.started_at < b.ends_at) AND bool_and(
             b.ends_at <= r.started_at OR b.ends_at >= r.ended_at OR EXISTS (

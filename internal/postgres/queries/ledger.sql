@@ -19,7 +19,7 @@ WHERE site_id = @site_id AND unit <> ''
     AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
     AND (sqlc.narg(queue)::text IS NULL OR queue = sqlc.narg(queue))
     AND (sqlc.narg(model)::text IS NULL OR model = sqlc.narg(model))
-    AND day BETWEEN @first_day AND @last_day
+    AND day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
 GROUP BY 1, 2
 ORDER BY 1, 2;
 
@@ -38,7 +38,7 @@ WHERE site_id = @site_id
     AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
     AND (sqlc.narg(queue)::text IS NULL OR queue = sqlc.narg(queue))
     AND (sqlc.narg(model)::text IS NULL OR model = sqlc.narg(model))
-    AND day BETWEEN @first_day AND @last_day
+    AND day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
     -- The id of a task goes on with [, _ or +. Ranges find those in the index.
     AND (sqlc.narg(job_id)::text IS NULL OR job_id = sqlc.narg(job_id) OR @with_tasks::boolean AND (
         job_id > sqlc.narg(job_id) || '[' AND job_id < sqlc.narg(job_id) || '`'
@@ -67,7 +67,7 @@ WHERE site_id = @site_id
     AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
     AND (sqlc.narg(queue)::text IS NULL OR queue = sqlc.narg(queue))
     AND (sqlc.narg(model)::text IS NULL OR model = sqlc.narg(model))
-    AND day BETWEEN @first_day AND @last_day
+    AND day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
     AND (@after_id::bigint = 0 OR (day, ended_at, id) > (@after_day::date, @after_end::timestamptz, @after_id::bigint))
 ORDER BY day, ended_at, id
 LIMIT @row_limit::bigint;
@@ -83,7 +83,7 @@ WHERE site_id = @site_id AND cause <> ''
     AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
     AND (sqlc.narg(queue)::text IS NULL OR queue = sqlc.narg(queue))
     AND (sqlc.narg(model)::text IS NULL OR model = sqlc.narg(model))
-    AND day BETWEEN @first_day AND @last_day
+    AND day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
 GROUP BY 1, 2
 ORDER BY 3 DESC, 1, 2;
 
@@ -195,7 +195,7 @@ WHERE strpos(had.names, excluded.names) = 0;
 
 -- name: ListDaysWithName :many
 SELECT day, array_agg(user_name)::text[] AS user_names FROM daily_names
-WHERE site_id = @site_id AND day BETWEEN @first_day AND @last_day
+WHERE site_id = @site_id AND day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
     AND (sqlc.narg(project_code)::text IS NULL OR project_code = sqlc.narg(project_code))
     AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
     AND strpos(names, lower(@part::text)) > 0
