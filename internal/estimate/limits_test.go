@@ -118,3 +118,12 @@ func TestAJobLongerThanEveryWindowIsWarned(t *testing.T) {
 	e := estimate.Source(s, source(a100("np_gpu_wide", "7:00:00", "24", "scatter")), monday)
 	wantText(t, finding(t, e.Estimate, estimate.CodeWindowCloses).Message, "for 6 h at a time")
 }
+
+func TestALimitForAllOfAUsersGPUsHasItsOwnStatus(t *testing.T) {
+	s := load(t, "cabeus")
+	q := s.Queue("gpu_devel", "pbspl4")
+	q.Limits.MaxGPUsPerUser = 1
+	s.SetStatus(site.Path("queues").Child(q.Key()).Child("limits").Child("max_gpus_per_user"), site.Assumed)
+	e := estimate.Source(s, source(a100("gpu_devel", "1:00:00", "2", "free")), monday).Estimate
+	wantText(t, finding(t, e, estimate.CodeGPULimit).Message, "1 GPU per user", "is assumed")
+}
