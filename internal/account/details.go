@@ -23,12 +23,13 @@ type Details struct {
 }
 
 const (
+	longestLogin   = 64
 	longestName    = 100
 	longestEmail   = 254
 	longestBrowser = 1000
 )
 
-var loginPattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]{0,63}$`)
+var loginPattern = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*$`)
 
 func foldLogin(login string) string { return strings.ToLower(strings.TrimSpace(login)) }
 
@@ -37,7 +38,7 @@ func (d Details) Clean() (Details, error) {
 	d.Login = foldLogin(d.Login)
 	d.Email = strings.TrimSpace(d.Email)
 	d.Name = cmp.Or(strings.Join(strings.Fields(d.Name), " "), d.Login)
-	if !loginPattern.MatchString(d.Login) {
+	if len(d.Login) > longestLogin || !loginPattern.MatchString(d.Login) {
 		return d, errcode.Refuse("login", "%s cannot be a login: use up to 64 of a–z, 0–9, dot, hyphen and underscore, with no dot or hyphen first", job.Quote(d.Login))
 	}
 	if d.Email != "" && !isEmail(d.Email) {

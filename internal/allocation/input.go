@@ -3,7 +3,6 @@ package allocation
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,8 +22,14 @@ const (
 
 const largestAmount = 1_000_000_000_000
 
-// A name must stand as one word in a scheduler's option and in its accounting.
-var nameSpelling = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@+/\\:$-]*$`)
+// isOneWord reports whether a name can stand as one word in a scheduler's option and in its accounting.
+func isOneWord(name string) bool {
+	const punctuation = `.@+/\:$-`
+	other := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune(punctuation+"_", r)
+	}
+	return !strings.ContainsFunc(name, other) && strings.IndexAny(name, punctuation) != 0
+}
 
 func showable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
@@ -55,7 +60,7 @@ func cleanName(field Field, noun, text string) (string, error) {
 		return "", err
 	case text == "":
 		return "", errcode.Refuse(field, "give a %s", noun)
-	case !nameSpelling.MatchString(text):
+	case !isOneWord(text):
 		return "", errcode.Refuse(field, "%s cannot be a %s: write the one word that the scheduler knows, such as ab123", job.Quote(text), noun)
 	}
 	return text, nil

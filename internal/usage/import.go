@@ -64,7 +64,8 @@ func (l *Ledger) ImportFile(ctx context.Context, in Import, r io.Reader) (Report
 			b.presumedNew = lastWasNew
 			done, err := l.commit(writing, in, b)
 			lastWasNew = done.Duplicates == 0
-			if report.Add(done); err == nil && in.Progress != nil {
+			report.Add(done)
+			if err == nil && in.Progress != nil {
 				in.Progress(bytesRead, report)
 			}
 			return err

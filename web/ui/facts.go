@@ -20,7 +20,8 @@ func GPUTitle(s *site.Site, name string) string { return cmp.Or(s.GPUType(name).
 
 // GPUsOf words the GPUs of one node: "4 × A100 80 GB". It is empty for a node with none.
 func GPUsOf(s *site.Site, m *site.Model) Fact {
-	parts, status := make([]string, len(m.GPUs)), s.Statuses.Within("models", m.Name, "gpus")
+	parts := make([]string, len(m.GPUs))
+	status := s.Statuses.Within("models", m.Name, "gpus")
 	for i, fitted := range m.GPUs {
 		parts[i] = job.Number(fitted.Count) + " × " + GPUTitle(s, fitted.Type)
 		status = site.Weakest(status, s.Statuses.Of("gpu_types", fitted.Type, "memory"))
@@ -39,7 +40,8 @@ func CoresOf(s *site.Site, m *site.Model) Fact {
 
 // NodeRange words a destination's bounds on nodes. It is empty if there are none.
 func NodeRange(limits site.Limits) string {
-	switch least, most := limits.MinNodes, limits.MaxNodes; {
+	least, most := limits.MinNodes, limits.MaxNodes
+	switch {
 	case least > 1 && most > 0:
 		return job.Number(least) + "–" + job.Count(most, "node")
 	case least > 1:

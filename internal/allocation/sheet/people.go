@@ -19,7 +19,6 @@ var roles = map[string]access.Role{
 var (
 	// addressee is how mail programs write a person: Surname, Given <address>.
 	addressee = regexp.MustCompile(`[^<>;@\n]*<([^<>\s]+@[^<>\s]+)>`)
-	nameWords = regexp.MustCompile(`^\pL[\pL\s.'’-]*$`)
 )
 
 // entries divides a cell where nothing but a list would be divided. A comma may also stand inside a person's name, as a space does.
@@ -56,7 +55,7 @@ func commaUseOf(entry string) commaUse {
 		return noComma
 	}
 	words := slices.DeleteFunc(slices.Clone(parts), func(part string) bool {
-		return !nameWords.MatchString(part) || allocation.IsPlaceholder(part)
+		return !isNameWords(part) || allocation.IsPlaceholder(part)
 	})
 	switch {
 	case len(words) < 2:
@@ -117,4 +116,10 @@ func (r *rowReader) members() (all []allocation.RowMember) {
 	add(colManagers, access.Manager)
 	add(colMembers, role)
 	return all
+}
+
+// isNameWords reports whether text is written as a person's name is: letters, and after the first also spaces and . ' ’ -
+func isNameWords(text string) bool {
+	other := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" \t\n\f\r.'’-", r) }
+	return strings.IndexFunc(text, unicode.IsLetter) == 0 && !strings.ContainsFunc(text, other)
 }

@@ -87,7 +87,7 @@ func (r *rowReader) kindOf(row allocation.Row, above *tally) kind {
 		return projectRow
 	case allocation.Fold(row.Code) == "" || strings.ContainsFunc(row.Code, unicode.IsSpace):
 		return remarkRow
-	case nameWords.MatchString(row.Code) && (r.numberedCodes || row.Code != strings.ToLower(row.Code)):
+	case isNameWords(row.Code) && (r.numberedCodes || row.Code != strings.ToLower(row.Code)):
 		return doubtfulRow
 	}
 	return projectRow

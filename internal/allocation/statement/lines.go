@@ -30,12 +30,14 @@ func (st *Statement) eachLine(ctx context.Context, write func(line) error) error
 				return err
 			}
 			w.entriesUpTo(run.Day)
-			if w.charge(&run); w.err != nil {
+			w.charge(&run)
+			if w.err != nil {
 				return w.err
 			}
 		}
 		w.entriesUpTo(w.Last)
-		if w.balances("closing balance", w.Last); w.err != nil {
+		w.balances("closing balance", w.Last)
+		if w.err != nil {
 			return w.err
 		}
 	}
