@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -67,8 +68,6 @@ func (c *Config) accountingOf(server string, chosen []string) (string, error) {
 	case len(chosen) > 1:
 		return "", fmt.Errorf("%s each have their own accounting: give --only %s on that server's host, or --accounting %[2]s=DIR, or --no-accounting",
 			job.List(chosen, "and"), server)
-	case c.Accounting[""] != "":
-		return c.Accounting[""], nil
 	}
-	return DefaultAccounting, nil
+	return cmp.Or(c.Accounting[""], DefaultAccounting), nil
 }

@@ -58,7 +58,9 @@ func readLog(ctx context.Context, t *round, path string, at place, closed bool, 
 		if err != nil {
 			return err
 		}
-		at = place{at.Bytes + int64(len(text)), at.Lines + bytes.Count(text, []byte("\n")), atEnd && archive != ""}
+		at.Bytes += int64(len(text))
+		at.Lines += bytes.Count(text, []byte("\n"))
+		at.Done = atEnd && archive != ""
 		if err := reached(at); err != nil {
 			return err
 		}

@@ -67,12 +67,7 @@ func (r *reporter) sendRuns(ctx context.Context) error {
 		return err
 	}
 	t := &round{portal: r.Portal, server: r.server, log: r.Log.With("server", r.server), now: r.Now(), since: r.since}
-	var progress wire.Progress
-	for _, p := range briefing.Servers {
-		if p.Server == r.server {
-			progress = p
-		}
-	}
+	progress, _ := job.First(briefing.Servers, func(p wire.Progress) bool { return p.Server == r.server })
 	t.cursor = progress.Cursor
 	failure := r.follow(ctx, t)
 	r.since = t.since

@@ -16,3 +16,11 @@ func (o Optional[T]) Or(fallback T) T {
 	}
 	return fallback
 }
+
+// Pointer returns the address of a copy of the value, or nil when none was given, as JSON and SQL take it.
+func (o Optional[T]) Pointer() *T {
+	if !o.Set {
+		return nil
+	}
+	return new(o.Value)
+}

@@ -55,6 +55,9 @@ type GPUCount struct {
 	Count int    `yaml:"count"`
 }
 
+// CountGPUs adds up GPUs of all types.
+func CountGPUs(gpus []GPUCount) int { return Sum(gpus, func(g GPUCount) int { return g.Count }) }
+
 // Extent is the least that one job of a request asks for in all, whether or not it can be placed.
 type Extent struct {
 	// Nodes counts chunks on PBS.

@@ -43,8 +43,8 @@ func BatchOf(runs []job.Run, cursor string) Batch {
 	return Batch{Cursor: cursor, Runs: job.Each(runs, func(r job.Run) FinishedRun {
 		return FinishedRun{
 			JobFacts: factsOf(&r), Server: r.Server, Reservation: r.Reservation, End: r.End, NeverStarted: r.NeverStarted,
-			ElapsedSeconds: secondsOf(r.Elapsed), EndState: r.EndState, ExitStatus: pointerTo(r.ExitStatus),
-			Constraint: r.Constraint, Billing: pointerTo(r.Billing),
+			ElapsedSeconds: secondsOf(r.Elapsed), EndState: r.EndState, ExitStatus: r.ExitStatus.Pointer(),
+			Constraint: r.Constraint, Billing: r.Billing.Pointer(),
 		}
 	})}
 }
@@ -80,13 +80,6 @@ func withoutPathValues(statement string) string {
 		return statement
 	}
 	return pathValue.ReplaceAllString(statement, "=path")
-}
-
-func pointerTo(n job.Optional[int]) *int {
-	if !n.Set {
-		return nil
-	}
-	return &n.Value
 }
 
 func optional(n *int) job.Optional[int] {

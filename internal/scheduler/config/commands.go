@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/scheduler/slurm/slurmconf"
@@ -40,8 +42,9 @@ func Commands(old, next *site.Site) (Application, bool) {
 		write = qmgr.Commands
 	}
 	a := Application{Plan: *write(old, next)}
+	reasons := allReasons()
 	for _, c := range revise.Diff(withBlankParts(old, next), next) {
-		why := whyUnmade(next.Scheduler, c.Path)
+		why := whyUnmade(reasons, next.Scheduler, c.Path)
 		if c.Kind == revise.Restated || c.Kind == revise.Reordered || a.Makes(c.Path) || first && why == portalsOwn {
 			continue
 		}
@@ -81,33 +84,33 @@ func withBlankParts(old, next *site.Site) *site.Site {
 
 const portalsOwn = "Only the portal uses these, so the scheduler needs no change."
 
-// reasons are tried in order. One with no words for Slurm has the same for both.
-var reasons = []struct {
+// reason says why no command changes the fields at some paths. One with no words for Slurm has the same for both.
+type reason struct {
 	path       *regexp.Regexp
 	pbs, slurm string
-}{
-	{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^(presets|notices|flavours)`), portalsOwn, ""},
-	{regexp.MustCompile(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
-	{regexp.MustCompile(`^queues\..*\.(limits|defaults|projects)|\.max_gpus_per_job$|^rules\.(require|forbidden|chunk_minimum|whole_nodes|exclusive)`),
-		"PBS needs a hook to enforce these.", "Slurm needs a job_submit plugin to enforce these."},
-	{regexp.MustCompile(`^queues\..*\.routed$`), "Routing needs a routing queue that lists its destinations.", "Routing needs a job_submit plugin."},
-	{regexp.MustCompile(`^queues\..*\.preemptible$`), "Preemption is set for the whole cluster, by priority.", ""},
-	{regexp.MustCompile(`\.priority$`), "The scheduler takes no such priority.", ""},
-	{regexp.MustCompile(`^queues\..*\.models$`), "Tie nodes to a queue with their queue attribute, or with a label in its default_chunk.", ""},
-	{regexp.MustCompile(`^models\.`), "Nodes are created one by one, and report their own hardware.", "Add or remove the nodes on their NodeName lines."},
-	{regexp.MustCompile(`^qos\.`), "Which QoS a job gets, and may ask for, is set on accounts and users.", ""},
-	{regexp.MustCompile(`^rules\.other_resources`), "Create each resource with the type that it should have.", ""},
 }
 
-func whyUnmade(scheduler site.Scheduler, path site.Path) string {
-	for _, r := range reasons {
-		switch {
-		case !r.path.MatchString(string(path)):
-		case scheduler == site.Slurm && r.slurm != "":
-			return r.slurm
-		default:
-			return r.pbs
-		}
+// allReasons returns them in the order in which they are tried.
+func allReasons() []reason {
+	return []reason{
+		{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^(presets|notices|flavours)`), portalsOwn, ""},
+		{regexp.MustCompile(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
+		{regexp.MustCompile(`^queues\..*\.(limits|defaults|projects)|\.max_gpus_per_job$|^rules\.(require|forbidden|chunk_minimum|whole_nodes|exclusive)`),
+			"PBS needs a hook to enforce these.", "Slurm needs a job_submit plugin to enforce these."},
+		{regexp.MustCompile(`^queues\..*\.routed$`), "Routing needs a routing queue that lists its destinations.", "Routing needs a job_submit plugin."},
+		{regexp.MustCompile(`^queues\..*\.preemptible$`), "Preemption is set for the whole cluster, by priority.", ""},
+		{regexp.MustCompile(`\.priority$`), "The scheduler takes no such priority.", ""},
+		{regexp.MustCompile(`^queues\..*\.models$`), "Tie nodes to a queue with their queue attribute, or with a label in its default_chunk.", ""},
+		{regexp.MustCompile(`^models\.`), "Nodes are created one by one, and report their own hardware.", "Add or remove the nodes on their NodeName lines."},
+		{regexp.MustCompile(`^qos\.`), "Which QoS a job gets, and may ask for, is set on accounts and users.", ""},
+		{regexp.MustCompile(`^rules\.other_resources`), "Create each resource with the type that it should have.", ""},
 	}
-	return portalsOwn
+}
+
+func whyUnmade(reasons []reason, scheduler site.Scheduler, path site.Path) string {
+	r, _ := job.First(reasons, func(r reason) bool { return r.path.MatchString(string(path)) })
+	if scheduler == site.Slurm && r.slurm != "" {
+		return r.slurm
+	}
+	return cmp.Or(r.pbs, portalsOwn)
 }

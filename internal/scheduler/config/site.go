@@ -54,9 +54,7 @@ func Site(files []File) (*setting.Import, error) {
 	if err != nil {
 		return nil, Fault(err.Error())
 	}
-	if len(sorted.others) > 0 {
-		im.Drop("Files that are not qmgr's output, slurm.conf or a list of QoS with | between its fields: %s.", setting.Some(sorted.others))
-	}
+	im.DropSome(sorted.others, "Files that are not qmgr's output, slurm.conf or a list of QoS with | between its fields: %s.")
 	if len(im.Site.Queues) == 0 {
 		return nil, Fault("no queue could be carried over. " + strings.Join(im.Dropped, " "))
 	}
@@ -90,14 +88,13 @@ type sortedFiles struct {
 	pbsServer string
 }
 
-var namesPBSServer = regexp.MustCompile(`"pbs_server"\s*:\s*"(\w[\w-]{0,63})`)
-
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 
 func sortFiles(files []File) (sorted sortedFiles, err error) {
 	if len(files) > MaxFiles {
 		return sorted, Fault(fmt.Sprintf("there are more files than the portal's limit of %d", MaxFiles))
 	}
+	namesPBSServer := regexp.MustCompile(`"pbs_server"\s*:\s*"(\w[\w-]{0,63})`)
 	room := int64(MaxSize)
 	for _, file := range files {
 		content, err := io.ReadAll(io.LimitReader(file.Content, room+1))

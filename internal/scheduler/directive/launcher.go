@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -37,9 +38,7 @@ func (w *Work) noteLauncher(c call, allCode string) {
 		case name == "":
 		case slices.Contains(gpuLaunchers, name):
 			own.PerGPU = true
-			if own.Name == "" {
-				own.Name = name
-			}
+			own.Name = cmp.Or(own.Name, name)
 		case own.Name == "":
 			rest := c.words[i+1:]
 			own = OwnLauncher{Name: name, Ranks: true, Bare: name == word.Text && len(rest) > 0 && !strings.HasPrefix(rest[0].Text, "-")}

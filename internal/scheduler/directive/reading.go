@@ -53,20 +53,13 @@ type Given struct {
 
 // Find returns where the option with that key stands.
 func (r Reading) Find(key string) (Given, bool) {
-	if i := slices.IndexFunc(r.Given, func(g Given) bool { return g.Key == key }); i >= 0 {
-		return r.Given[i], true
-	}
-	return Given{}, false
+	return job.First(r.Given, func(g Given) bool { return g.Key == key })
 }
 
 // LineOf returns the line that sets a field, or 0.
 func (r Reading) LineOf(field job.Field) int {
-	for _, g := range r.Given {
-		if slices.Contains(g.Fields, field) {
-			return g.Span.Line
-		}
-	}
-	return 0
+	given, _ := job.First(r.Given, func(g Given) bool { return slices.Contains(g.Fields, field) })
+	return given.Span.Line
 }
 
 // Howto is the commands that go with a script.

@@ -47,11 +47,7 @@ func NewWriter(s *site.Site, launch job.Launch, prefix string, options []Option)
 
 // Words returns the words of each of a request's options, and then of the others.
 func Words(options []Option, others [][]string) [][]string {
-	words := make([][]string, 0, len(options)+len(others))
-	for _, option := range options {
-		words = append(words, option.Words)
-	}
-	return append(words, others...)
+	return append(job.Each(options, func(o Option) []string { return o.Words }), others...)
 }
 
 // Verbatim ends the script with nothing but what the user chose or typed.
@@ -127,18 +123,24 @@ func (w *Writer) UserCode(code string) {
 	w.Line(lookalike.ReplaceAllString(code, "$1## $2") + written)
 }
 
-// Work adds the user's command, with a launcher in front of its program if it takes one. The launcher may be empty.
-func (w *Writer) Work(work Work, launcher string) {
+// Finish ends the script with the user's setup and command. MPI goes in front of the program if that is the launcher,
+// and writeTorchrun writes the command for a program that torchrun starts.
+func (w *Writer) Finish(work Work, launcher job.Launcher, mpi string, writeTorchrun func()) string {
+	w.UserCode(w.launch.Setup)
+	w.Line("")
 	switch {
-	case work.Code == "" && launcher != "":
-		w.Line("# Your command goes here, behind: " + launcher)
+	case work.Code == "" && launcher == job.MPI:
+		w.Line("# Your command goes here, behind: " + mpi)
 	case work.Code == "":
 		w.Line("# Your command goes here.")
-	case work.Takes() && launcher != "":
-		w.UserCode(work.launched(func(command string) string { return launcher + " " + command }))
+	case work.Takes() && launcher == job.MPI:
+		w.UserCode(work.launched(func(command string) string { return mpi + " " + command }))
+	case work.Takes() && launcher == job.Torchrun:
+		writeTorchrun()
 	default:
 		w.UserCode(work.Code)
 	}
+	return w.String()
 }
 
 // String returns the script.

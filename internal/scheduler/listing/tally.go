@@ -32,7 +32,9 @@ func Summarise(listings ...record.Listing) Summary {
 		}
 		for _, n := range l.Nodes {
 			if has, assigned := n.Sum(); counts(n.Name) {
-				s.Nodes, s.GPUs, s.GPUsAssigned = s.Nodes+1, s.GPUs+has.GPUs, s.GPUsAssigned+assigned.GPUs
+				s.Nodes++
+				s.GPUs += has.GPUs
+				s.GPUsAssigned += assigned.GPUs
 			}
 		}
 		for _, j := range l.Jobs {

@@ -14,21 +14,21 @@ type dimension struct {
 
 var dimensions = [...]dimension{
 	{
-		"ngpus", job.FieldGPUs,
-		func(r job.Resources) int64 { return int64(r.GPUs) },
-		func(c *job.Chunk, n int64) { c.GPUs = job.Some(int(n)) },
-		func(n int64) string { return job.Count(int(n), "GPU") },
+		name: "ngpus", field: job.FieldGPUs,
+		of:   func(r job.Resources) int64 { return int64(r.GPUs) },
+		set:  func(c *job.Chunk, n int64) { c.GPUs = job.Some(int(n)) },
+		show: func(n int64) string { return job.Count(int(n), "GPU") },
 	},
 	{
-		"ncpus", job.FieldCPUs,
-		func(r job.Resources) int64 { return int64(r.CPUs) },
-		func(c *job.Chunk, n int64) { c.CPUs = job.Some(int(n)) },
-		func(n int64) string { return job.Count(int(n), "core") },
+		name: "ncpus", field: job.FieldCPUs,
+		of:   func(r job.Resources) int64 { return int64(r.CPUs) },
+		set:  func(c *job.Chunk, n int64) { c.CPUs = job.Some(int(n)) },
+		show: func(n int64) string { return job.Count(int(n), "core") },
 	},
 	{
-		"mem", job.FieldMemory,
-		func(r job.Resources) int64 { return int64(r.Mem) },
-		func(c *job.Chunk, n int64) { c.Mem = job.Some(job.Size(n)) },
-		func(n int64) string { return job.Size(n).String() },
+		name: "mem", field: job.FieldMemory,
+		of:   func(r job.Resources) int64 { return int64(r.Mem) },
+		set:  func(c *job.Chunk, n int64) { c.Mem = job.Some(job.Size(n)) },
+		show: func(n int64) string { return job.Size(n).String() },
 	},
 }

@@ -68,10 +68,7 @@ func (p *placer) reportTooBig(index int, d dimension, m *site.Model, models []*s
 		most = d.of(job.Resources{Mem: p.site.UnwarnedMemory(m, p.room(m).Mem)})
 	}
 	f = p.withChunk(f, "Use "+d.show(most), index, func(c *job.Chunk) { d.set(c, most) })
-	for _, other := range models {
-		if !t.needs.Within(p.room(other)) {
-			continue
-		}
+	if other, fits := job.First(models, func(other *site.Model) bool { return t.needs.Within(p.room(other)) }); fits {
 		f.Message += fmt.Sprintf(" It fits on %s nodes.", other.Name)
 		f = f.WithChoice("Use "+other.Name+" nodes", p.request, func(r *job.Request) {
 			for i := range r.PBS.Chunks {
@@ -81,7 +78,6 @@ func (p *placer) reportTooBig(index int, d dimension, m *site.Model, models []*s
 				}
 			}
 		})
-		break
 	}
 	f.Message += waitsForEver
 	p.report(f, brief)
@@ -142,8 +138,7 @@ func (p *placer) reportUnpacked(l layout) {
 		why = "PBS takes the terms in the order written, which leaves no room for the last chunks"
 		total := totalNeeds(p.terms)
 		m := p.nearest(total, matching)
-		if i := slices.IndexFunc(dimensions[:], func(d dimension) bool { return d.of(total) > d.of(m.Node()) }); i >= 0 {
-			d := dimensions[i]
+		if d, short := job.First(dimensions[:], func(d dimension) bool { return d.of(total) > d.of(m.Node()) }); short {
 			why = fmt.Sprintf("its chunks ask for %s in all where %s nodes have %s", d.show(d.of(total)), m.Name, d.show(d.of(m.Node())))
 		}
 	}
@@ -157,9 +152,5 @@ func (p *placer) reportUnpacked(l layout) {
 }
 
 func nodeCount(models []*site.Model) int {
-	n := 0
-	for _, m := range models {
-		n += m.Nodes
-	}
-	return n
+	return job.Sum(models, func(m *site.Model) int { return m.Nodes })
 }

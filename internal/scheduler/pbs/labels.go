@@ -13,9 +13,7 @@ func (s Scheduler) labelNames() []string {
 	var names []string
 	for i := range s.site.Models {
 		for _, label := range s.site.Models[i].Labels {
-			if !slices.Contains(names, label.Name) {
-				names = append(names, label.Name)
-			}
+			names = job.AppendNew(names, label.Name)
 		}
 	}
 	return names
@@ -27,12 +25,7 @@ func (s Scheduler) noModelNames(label job.Label) bool {
 }
 
 func (s Scheduler) anyModel(holds func(*site.Model) bool) bool {
-	for i := range s.site.Models {
-		if holds(&s.site.Models[i]) {
-			return true
-		}
-	}
-	return false
+	return job.Find(s.site.Models, holds) != nil
 }
 
 // labelValues returns the values that some models have for a label, each once.
@@ -40,8 +33,8 @@ func labelValues(models []*site.Model, name string) []string {
 	var values []string
 	for _, m := range models {
 		for _, label := range m.Labels {
-			if label.Name == name && !slices.Contains(values, label.Value) {
-				values = append(values, label.Value)
+			if label.Name == name {
+				values = job.AppendNew(values, label.Value)
 			}
 		}
 	}
@@ -80,7 +73,7 @@ func (p *placer) checkLabels() (matched bool) {
 		}
 		matched = false
 		if len(p.Findings) == reported && reported < mostFindings {
-			f := job.Errorf(job.CodeUnknownHardware, job.FieldHardware, "No node at %s has all of %s, so the job would wait for ever.", p.site.Name, formatLabels(t.match))
+			f := job.Errorf(job.CodeUnknownHardware, job.FieldHardware, "No node at %s has all of %s, so the job would wait for ever.", p.site.Name, job.List(job.Each(t.match, formatLabel), "and"))
 			last := t.match[len(t.match)-1]
 			p.report(p.withChunk(f, "Leave out "+last.Name, i, removeLabel(last.Name)), "no such node")
 		}
@@ -101,7 +94,7 @@ func (p *placer) checkLabel(index int, label job.Label) {
 	case slices.Contains(p.site.Rules.OtherResources, label.Name), label == job.Label{Name: "arch", Value: "linux"}:
 	case values != nil:
 		f := job.Errorf(job.CodeUnknownHardware, job.FieldHardware, "No node at %s has %s, so the job would wait for ever. It has %s.",
-			p.site.Name, job.Quote(label.Name+"="+label.Value), job.List(values, "and"))
+			p.site.Name, job.Quote(formatLabel(label)), job.List(values, "and"))
 		if i := slices.IndexFunc(values, func(v string) bool { return strings.EqualFold(v, label.Value) }); i >= 0 {
 			values = values[i : i+1]
 		}
@@ -111,17 +104,14 @@ func (p *placer) checkLabel(index int, label job.Label) {
 		p.report(f, "no such node")
 	case slices.Contains(unmodelledChunkResources, label.Name):
 		p.report(job.Warnf(job.CodeUncertain, job.FieldHardware, "The portal does not know which nodes have %s. The job may be placed otherwise, or never run.",
-			job.Quote(label.Name+"="+label.Value)).OnChunk(index), "nodes unknown")
+			job.Quote(formatLabel(label))).OnChunk(index), "nodes unknown")
 	default:
 		f := job.Errorf(job.CodeUnknownOption, job.FieldHardware, "A chunk at %s has no resource %s, so PBS refuses the job.", p.site.Name, job.Quote(label.Name))
 		p.report(p.withChunk(f, "Remove it", index, removeLabel(label.Name)), "unknown resource")
 	}
 }
 
-func formatLabels(labels []job.Label) string {
-	words := job.Each(labels, func(label job.Label) string { return label.Name + "=" + label.Value })
-	return job.List(words, "and")
-}
+func formatLabel(label job.Label) string { return label.Name + "=" + label.Value }
 
 func modelNames(models []*site.Model) string {
 	names := job.Each(models, func(m *site.Model) string { return m.Name })

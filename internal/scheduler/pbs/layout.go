@@ -105,10 +105,8 @@ func (l layout) fill(m *site.Model, left []int) (group job.NodeGroup, placed []i
 
 // gpuType returns the one of a model's GPU types that a label of the term names, or "".
 func (t term) gpuType(m *site.Model) string {
-	for _, gpus := range m.GPUs {
-		if slices.ContainsFunc(t.match, func(label job.Label) bool { return label.Value == gpus.Type }) {
-			return gpus.Type
-		}
-	}
-	return ""
+	named, _ := job.First(m.GPUs, func(gpus job.GPUCount) bool {
+		return slices.ContainsFunc(t.match, func(label job.Label) bool { return label.Value == gpus.Type })
+	})
+	return named.Type
 }

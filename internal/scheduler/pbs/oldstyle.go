@@ -132,11 +132,7 @@ func (r *reader) shareOut(jobWide job.Chunk) {
 }
 
 func chunkCount(chunks []job.Chunk) int {
-	n := 0
-	for _, c := range chunks {
-		n += c.Count
-	}
-	return n
+	return job.Sum(chunks, func(c job.Chunk) int { return c.Count })
 }
 
 // asksFor reports whether a chunk names a resource.

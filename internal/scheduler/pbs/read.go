@@ -139,7 +139,8 @@ func (r *reader) refuse(line int, what string, limit int) {
 // admit counts words against the portal's limits, and reports whether reading goes on.
 func (r *reader) admit(words []directive.Word) bool {
 	for _, word := range words {
-		r.words, r.size = r.words+1, r.size+job.Size(len(word.Text))
+		r.words++
+		r.size += job.Size(len(word.Text))
 		switch {
 		case r.refused:
 			return false

@@ -126,7 +126,8 @@ func (r *reader) readPlace(s setting) {
 				OnLine(s.span.Line).WithFix(job.Fix{Label: "Keep the first", Edits: []job.Edit{s.withPart(at-1, at+len(word), "")}, Optional: true}))
 			return
 		}
-		miscased, at = miscased || lower != word, at+len(word)+1
+		miscased = miscased || lower != word
+		at += len(word) + 1
 	}
 	if miscased {
 		r.report(job.Errorf(job.CodeInvalidValue, job.FieldArrangement, "PBS accepts %s and then never runs the job, since its scheduler knows these words only in lower case.", job.Quote(s.value)).

@@ -42,17 +42,7 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 	if startsMPI && s.site.Preset(launch.Preset) == nil && strings.TrimSpace(launch.Setup) == "" && !strings.Contains(work.Code, "module ") {
 		w.Line("# mpiexec comes with an MPI. Load its module here.")
 	}
-	w.UserCode(launch.Setup)
-	w.Line("")
-	switch {
-	case launcher == job.MPI:
-		w.Work(work, "mpiexec -np "+strconv.Itoa(ranks(terms)))
-	case launcher == job.Torchrun && work.Takes():
-		s.writeTorchrun(w, r, p, work)
-	default:
-		w.Work(work, "")
-	}
-	return w.String()
+	return w.Finish(work, launcher, "mpiexec -np "+strconv.Itoa(ranks(terms)), func() { s.writeTorchrun(w, r, p, work) })
 }
 
 // threadsPerProcess reports false where terms differ. PBS then sets each chunk's own number.
@@ -74,11 +64,7 @@ func onOneNode(r job.Request) bool {
 
 // ranks returns how many lines PBS writes to the node file.
 func ranks(terms []term) int {
-	n := 0
-	for _, t := range terms {
-		n += t.Count * t.MPIProcs.Or(1)
-	}
-	return max(1, n)
+	return max(1, job.Sum(terms, func(t term) int { return t.Count * t.MPIProcs.Or(1) }))
 }
 
 // OfferRanks offers to raise mpiprocs, where there is one kind of chunk and it has a core for each rank.

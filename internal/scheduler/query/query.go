@@ -67,27 +67,26 @@ type pbs struct {
 	server string
 }
 
-func (p pbs) Jobs(ctx context.Context) (record.Listing, error) {
-	args := []string{"-f", "-t", "-F", "json"}
-	if p.server != "" {
-		args = append(args, "@"+p.server)
+// on adds to a command's arguments the words that name the server, unless it is the default one.
+func (p pbs) on(args []string, naming ...string) []string {
+	if p.server == "" {
+		return args
 	}
+	return append(args, naming...)
+}
+
+func (p pbs) Jobs(ctx context.Context) (record.Listing, error) {
+	args := p.on([]string{"-f", "-t", "-F", "json"}, "@"+p.server)
 	return p.run.listing(ctx, record.Jobs, "qstat", args...)
 }
 
 func (p pbs) Nodes(ctx context.Context) (record.Listing, error) {
-	args := []string{"-av", "-F", "json"}
-	if p.server != "" {
-		args = append(args, "-s", p.server)
-	}
+	args := p.on([]string{"-av", "-F", "json"}, "-s", p.server)
 	return p.run.listing(ctx, record.Nodes, "pbsnodes", args...)
 }
 
 func (p pbs) Limits(ctx context.Context) (setting.Limits, error) {
-	args := []string{"-c", qmgr.PrintServer}
-	if p.server != "" {
-		args = append(args, p.server)
-	}
+	args := p.on([]string{"-c", qmgr.PrintServer}, p.server)
 	text, err := p.run(ctx, "qmgr", args...)
 	if err != nil {
 		return setting.Limits{}, err

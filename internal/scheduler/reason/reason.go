@@ -4,6 +4,8 @@ package reason
 import (
 	"cmp"
 	"strings"
+
+	"gpuportal/internal/job"
 )
 
 // What both schedulers can mean.
@@ -33,10 +35,6 @@ type meaning struct{ phrase, words string }
 
 // first returns the words of the first phrase in the text.
 func first(text string, meanings []meaning) string {
-	for _, m := range meanings {
-		if strings.Contains(text, m.phrase) {
-			return m.words
-		}
-	}
-	return ""
+	found, _ := job.First(meanings, func(m meaning) bool { return strings.Contains(text, m.phrase) })
+	return found.words
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -31,10 +32,7 @@ const (
 
 // AddJob keeps a job, or notes why it cannot.
 func (l *Listing) AddJob(live job.Live, err error) {
-	if err == nil {
-		err = live.Check()
-	}
-	if err != nil {
+	if err := cmp.Or(err, live.Check()); err != nil {
 		l.Problems = append(l.Problems, fmt.Sprintf("job %s: %v", job.Quote(live.ID), err))
 		return
 	}
@@ -43,10 +41,7 @@ func (l *Listing) AddJob(live job.Live, err error) {
 
 // AddNode keeps a node, or notes why it cannot.
 func (l *Listing) AddNode(n job.Node, err error) {
-	if err == nil {
-		err = n.Check()
-	}
-	if err != nil {
+	if err := cmp.Or(err, n.Check()); err != nil {
 		l.Problems = append(l.Problems, fmt.Sprintf("node %s: %v", job.Quote(n.Name), err))
 		return
 	}

@@ -36,6 +36,13 @@ func NewImport(scheduler site.Scheduler) *Import {
 // Drop notes something that could not be carried over.
 func (im *Import) Drop(format string, args ...any) { im.Dropped = noted(im.Dropped, format, args) }
 
+// DropSome is Drop for a list of names, which fills the format's last verb. It notes nothing if the list is empty.
+func (im *Import) DropSome(names []string, format string, args ...any) {
+	if len(names) > 0 {
+		im.Dropped = noted(im.Dropped, format, append(args, Some(names)))
+	}
+}
+
 // Need notes something that the files do not say.
 func (im *Import) Need(format string, args ...any) { im.Needed = noted(im.Needed, format, args) }
 
@@ -95,11 +102,10 @@ func (im *Import) AddQueue(e Entry, models []string) *site.Queue {
 	return &s.Queues[len(s.Queues)-1]
 }
 
-var plainWord = regexp.MustCompile(`^[!-~]{1,60}$`)
-
 // Word shows a name or a setting from a file, in quotes only if it needs them.
 func Word(text string) string {
-	if plainWord.MatchString(text) {
+	const longest = 60
+	if text != "" && len(text) <= longest && !strings.ContainsFunc(text, func(r rune) bool { return r < '!' || r > '~' }) {
 		return text
 	}
 	return job.Quote(text)

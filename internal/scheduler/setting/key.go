@@ -41,11 +41,8 @@ var Keys = func() []Key {
 
 // Description returns what the site says of the figure. It is empty for a key that this portal does not know.
 func (k Key) Description() site.Description {
-	at := slices.IndexFunc(queueFields, func(d site.Description) bool { return d.Key == string(k) })
-	if at < 0 {
-		return site.Description{}
-	}
-	return queueFields[at]
+	d, _ := job.First(queueFields, func(d site.Description) bool { return d.Key == string(k) })
+	return d
 }
 
 // IsMinimum reports whether the key is a floor and not a ceiling.
@@ -144,4 +141,23 @@ func Flag(yes bool) int64 {
 // AsQueue lets keys read and set a QoS, whose figures are some of a queue's.
 func AsQueue(qos site.QoS) *site.Queue {
 	return &site.Queue{Name: qos.Name, Priority: qos.Priority, Limits: qos.Limits}
+}
+
+// Figure is a key, with the settings in which schedulers hold it.
+type Figure struct {
+	Key Key
+	site.Setting
+	// PerUser marks a limit on all the jobs of one user.
+	PerUser bool
+}
+
+// Figures returns those whose settings pass a test, in the order of Keys.
+func Figures(keep func(site.Setting) bool) []Figure {
+	var figures []Figure
+	for _, key := range Keys {
+		if d := key.Description(); keep(d.Setting) {
+			figures = append(figures, Figure{key, d.Setting, d.PerUser})
+		}
+	}
+	return figures
 }

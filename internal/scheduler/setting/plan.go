@@ -1,8 +1,10 @@
 package setting
 
 import (
+	"cmp"
 	"slices"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -90,13 +92,8 @@ func Queues(old, next *site.Site, server string) (kept []Revised, retired []*sit
 
 // counterpart finds in one site a queue of another, whether or not either spells out its server.
 func counterpart(in, of *site.Site, q *site.Queue) *site.Queue {
-	if found := in.Queue(q.Name, of.Server(q.Server).Name); found != nil {
-		return found
-	}
-	if at := slices.IndexFunc(in.Queues, func(other site.Queue) bool { return other.Key() == q.Key() }); at >= 0 {
-		return &in.Queues[at]
-	}
-	return nil
+	sameKey := job.Find(in.Queues, func(other *site.Queue) bool { return other.Key() == q.Key() })
+	return cmp.Or(in.Queue(q.Name, of.Server(q.Server).Name), sameKey)
 }
 
 // ServerToName returns the server's name where a site has several to tell apart.

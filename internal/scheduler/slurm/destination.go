@@ -14,8 +14,8 @@ const mostSuggestions = 4
 // partitions returns those that the job may go to, in the order in which Slurm tries them.
 func (s Scheduler) partitions(r job.Request) ([]*site.Queue, []job.Finding) {
 	if r.Queue == "" {
-		if i := slices.IndexFunc(s.site.Queues, func(q site.Queue) bool { return q.Default }); i >= 0 {
-			return []*site.Queue{&s.site.Queues[i]}, nil
+		if q := job.Find(s.site.Queues, func(q *site.Queue) bool { return q.Default }); q != nil {
+			return []*site.Queue{q}, nil
 		}
 		f := job.Errorf(job.CodeMissingOption, job.FieldQueue, "%s needs --partition: %s.", s.site.Name, job.List(s.partitionNames(), "or"))
 		f.Brief = "no partition"
@@ -23,12 +23,12 @@ func (s Scheduler) partitions(r job.Request) ([]*site.Queue, []job.Finding) {
 	}
 	var queues []*site.Queue
 	for name := range strings.SplitSeq(r.Queue, ",") {
-		i := slices.IndexFunc(s.site.Queues, func(q site.Queue) bool {
+		q := job.Find(s.site.Queues, func(q *site.Queue) bool {
 			return q.Name == name && (r.Server == "" || s.site.SameServer(q.Server, r.Server))
 		})
-		if i >= 0 && !slices.Contains(queues, &s.site.Queues[i]) {
-			queues = append(queues, &s.site.Queues[i])
-		} else if i < 0 && (name != "" || len(queues) == 0) {
+		if q != nil {
+			queues = job.AppendNew(queues, q)
+		} else if name != "" || len(queues) == 0 {
 			f := job.Errorf(job.CodeUnknownQueue, job.FieldQueue, "%s has no partition %s. It has %s.", s.site.Name, job.Quote(name), job.List(s.partitionNames(), "and"))
 			f.Brief = "no such partition"
 			if meant := nearest(name, s.partitionNames()); meant != "" {

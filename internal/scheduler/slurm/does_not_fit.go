@@ -114,7 +114,9 @@ func (a *attempt) tooFewNodes() job.Finding {
 	var nodes, tasks, gpus int
 	for _, m := range a.eligible {
 		if most := a.most(m); most.tasks > 0 {
-			nodes, tasks, gpus = nodes+m.Nodes, tasks+m.Nodes*most.tasks, gpus+m.Nodes*most.gpus
+			nodes += m.Nodes
+			tasks += m.Nodes * most.tasks
+			gpus += m.Nodes * most.gpus
 		}
 	}
 	over := func(field job.Field, asked, room int, noun string, change func(*job.Request, int)) job.Finding {

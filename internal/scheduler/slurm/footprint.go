@@ -68,10 +68,9 @@ func (f footprint) Layouts(s *site.Site, destination site.Destination, models []
 // fill cuts the holdings of whole nodes down to what the job was assigned, and is most generous to the first.
 func (f footprint) fill(holdings []charge.Holding) record.Layout {
 	l := record.Layout{Holdings: holdings}
-	left, typed, untyped := f.assigned.Resources, slices.Clone(f.assigned.GPUTypes), f.assigned.GPUs
-	for _, g := range typed {
-		untyped -= g.Count
-	}
+	left := f.assigned.Resources
+	typed := slices.Clone(f.assigned.GPUTypes)
+	untyped := f.assigned.GPUs - job.CountGPUs(typed)
 	for i := range holdings {
 		h := &holdings[i]
 		if i < len(holdings)-1 {
@@ -79,7 +78,8 @@ func (f footprint) fill(holdings []charge.Holding) record.Layout {
 		} else {
 			h.CPUs, h.Mem = left.CPUs, left.Mem
 		}
-		left.CPUs, left.Mem = left.CPUs-h.CPUs, left.Mem-h.Mem
+		left.CPUs -= h.CPUs
+		left.Mem -= h.Mem
 		for j := range h.GPUs {
 			fitted, named := &h.GPUs[j], 0
 			if at := slices.IndexFunc(typed, func(g job.GPUCount) bool { return strings.EqualFold(g.Type, fitted.Type) }); at >= 0 {

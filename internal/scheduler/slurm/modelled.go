@@ -170,7 +170,7 @@ func readGres(r *job.Request, value string) error {
 	if err != nil {
 		return err
 	}
-	r.Slurm.Gres = (job.GPUCount{})
+	r.Slurm.Gres = job.GPUCount{}
 	if len(all) > 0 {
 		r.Slurm.Gres = all[len(all)-1]
 	}
@@ -243,8 +243,5 @@ func writeMailType(r *job.Request) string {
 
 // modelledOption returns the option of that name if a Request holds it, or nil.
 func modelledOption(name string) *option {
-	if i := slices.IndexFunc(modelled, func(o option) bool { return o.name == name }); i >= 0 {
-		return &modelled[i]
-	}
-	return nil
+	return job.Find(modelled, func(o *option) bool { return o.name == name })
 }

@@ -82,13 +82,7 @@ func (a *attempt) nodeRules() []job.Finding {
 	return slices.Concat(a.wholeNodes(), a.gpuCeiling(), a.nvlinkDomain())
 }
 
-func (a *attempt) askedGPUs() int {
-	n := 0
-	for _, s := range a.shares {
-		n += s.gpus
-	}
-	return n
-}
+func (a *attempt) askedGPUs() int { return job.Sum(a.shares, func(s share) int { return s.gpus }) }
 
 func (a *attempt) wholeNodes() []job.Finding {
 	nodes := len(a.shares)
@@ -120,11 +114,10 @@ func (a *attempt) wholeNodes() []job.Finding {
 func (a *attempt) gpuCeiling() []job.Finding {
 	gpus := a.askedGPUs()
 	tooSmall := func(m *site.Model) bool { return m.MaxGPUsPerJob > 0 && gpus > m.MaxGPUsPerJob }
-	i := slices.IndexFunc(a.eligible, tooSmall)
-	if i < 0 {
+	m, found := job.First(a.eligible, tooSmall)
+	if !found {
 		return nil
 	}
-	m := a.eligible[i]
 	f := job.Errorf(codeGPUCeiling, job.FieldHardware, "%s nodes take jobs of %s at most, and this job asks for %d. Name other hardware for it.",
 		m.Name, job.Count(m.MaxGPUsPerJob, "GPU"), gpus)
 	f.Brief = job.Count(m.MaxGPUsPerJob, "GPU") + " at most"

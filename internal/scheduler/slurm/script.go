@@ -38,17 +38,7 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 	if r.Array.Tasks > 0 {
 		w.Export(directive.IndexVariable, `"$SLURM_ARRAY_TASK_ID"`)
 	}
-	w.UserCode(launch.Setup)
-	w.Line("")
-	switch {
-	case launch.Launcher == job.MPI:
-		w.Work(work, l.srun())
-	case launch.Launcher == job.Torchrun && work.Takes():
-		l.writeTorchrun(w, work)
-	default:
-		w.Work(work, "")
-	}
-	return w.String()
+	return w.Finish(work, launch.Launcher, l.srun(), func() { l.writeTorchrun(w, work) })
 }
 
 func (s Scheduler) layout(r job.Request, launch job.Launch, p *job.Placement) layout {

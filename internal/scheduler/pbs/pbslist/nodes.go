@@ -32,7 +32,8 @@ func (r *nodeReader) add(name string, a attributes) {
 	hostName := cmp.Or(a["resources_available.host"], parent)
 	at, seen := r.index[hostName]
 	if !seen {
-		at, r.index[hostName] = len(r.hosts), len(r.hosts)
+		at = len(r.hosts)
+		r.index[hostName] = at
 		r.hosts = append(r.hosts, host{Node: job.Node{Name: hostName}})
 	}
 	h := &r.hosts[at]

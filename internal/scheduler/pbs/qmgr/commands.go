@@ -105,9 +105,9 @@ func (w *writer) queue(q setting.Revised) {
 		w.qmgr("create queue %s queue_type = Execution", name)
 	}
 	for _, a := range attributes {
-		if value, changed := q.Changed(a.key); changed {
+		if value, changed := q.Changed(a.Key); changed {
 			w.attribute(name, a, value)
-			w.Make(q.Path.Child(string(a.key)))
+			w.Make(q.Path.Child(string(a.Key)))
 		}
 	}
 	if projects := q.Next.Projects; w.next.Rules.ProjectOption == site.GroupList && !slices.Equal(q.Old.Projects, projects) {
@@ -128,9 +128,9 @@ func (w *writer) queue(q setting.Revised) {
 }
 
 // attribute adds to a limit on users and takes from it, since it may also hold limits on single users and groups.
-func (w *writer) attribute(queue string, a attribute, value int64) {
+func (w *writer) attribute(queue string, a setting.Figure, value int64) {
 	var text string
-	switch a.key.Kind() {
+	switch a.Key.Kind() {
 	case setting.Seconds:
 		text = job.FormatClock(time.Duration(value) * time.Second)
 	case setting.Bytes:
@@ -139,15 +139,15 @@ func (w *writer) attribute(queue string, a attribute, value int64) {
 		text = strconv.FormatInt(value, 10)
 	}
 	switch {
-	case a.perUser && value == 0:
-		w.qmgr(`set queue %s %s -= "[u:PBS_GENERIC]"`, queue, a.name)
-	case a.perUser:
-		w.qmgr(`set queue %s %s += "[u:PBS_GENERIC=%s]"`, queue, a.name, text)
+	case a.PerUser && value == 0:
+		w.qmgr(`set queue %s %s -= "[u:PBS_GENERIC]"`, queue, a.PBS)
+	case a.PerUser:
+		w.qmgr(`set queue %s %s += "[u:PBS_GENERIC=%s]"`, queue, a.PBS, text)
 	case value == 0:
-		w.qmgr("unset queue %s %s", queue, a.name)
+		w.qmgr("unset queue %s %s", queue, a.PBS)
 	default:
-		w.qmgr("set queue %s %s = %s", queue, a.name, text)
-		if a.key == setting.MinNodes || a.key == setting.MaxNodes {
+		w.qmgr("set queue %s %s = %s", queue, a.PBS, text)
+		if a.Key == setting.MinNodes || a.Key == setting.MaxNodes {
 			w.Remark("nodect counts chunks, where the portal counts hosts. They agree for jobs with one chunk on each host.")
 		}
 	}

@@ -11,26 +11,11 @@ import (
 
 	"gpuportal/internal/scheduler/pbs"
 	"gpuportal/internal/scheduler/setting"
+	"gpuportal/internal/site"
 )
 
-// attribute is where PBS holds a figure.
-type attribute struct {
-	key  setting.Key
-	name string
-	// A limit that is perUser is written [u:PBS_GENERIC=N]. Some were once held by an older attribute.
-	perUser bool
-	older   string
-}
-
-var attributes = func() []attribute {
-	var all []attribute
-	for _, key := range setting.Keys {
-		if d := key.Description(); d.Setting.PBS != "" {
-			all = append(all, attribute{key: key, name: d.Setting.PBS, perUser: d.PerUser, older: d.Setting.OldPBS})
-		}
-	}
-	return all
-}()
+// attributes are the figures that a queue holds. A limit for each user is written [u:PBS_GENERIC=N].
+var attributes = setting.Figures(func(s site.Setting) bool { return s.PBS != "" })
 
 var (
 	eachUser = regexp.MustCompile(`\[\s*u\s*:\s*PBS_GENERIC\s*=\s*([^\]\s]*)\s*\]`)
@@ -77,39 +62,39 @@ func (p *printout) entry(q *object) (e setting.Entry, unread []string) {
 	}
 	for _, a := range attributes {
 		// The server's limit on a job stands in for the queue's, and its limit on a user applies as well.
-		own, servers := a.text(q), a.text(&p.server)
-		if value, ok := a.read(cmp.Or(own, servers)); !ok || !e.Values.Put(a.key, value) {
-			unread = append(unread, a.name)
-		} else if overall, ok := a.read(servers); ok && a.perUser && a.key.Holds(overall) {
-			e.Values.Tighten(a.key, overall)
+		own, servers := q.figure(a), p.server.figure(a)
+		if value, ok := readFigure(a, cmp.Or(own, servers)); !ok || !e.Values.Put(a.Key, value) {
+			unread = append(unread, a.PBS)
+		} else if overall, ok := readFigure(a, servers); ok && a.PerUser && a.Key.Holds(overall) {
+			e.Values.Tighten(a.Key, overall)
 		}
 	}
 	return e, unread
 }
 
-func (a attribute) text(o *object) string {
-	if !a.perUser {
-		return o.get(strings.ToLower(a.name))
+func (o *object) figure(a setting.Figure) string {
+	if !a.PerUser {
+		return o.get(strings.ToLower(a.PBS))
 	}
-	if all := eachUser.FindAllStringSubmatch(o.get(a.name), -1); all != nil {
+	if all := eachUser.FindAllStringSubmatch(o.get(a.PBS), -1); all != nil {
 		return all[len(all)-1][1]
 	}
-	return o.get(a.older)
+	return o.get(a.OldPBS)
 }
 
-// read refuses a ceiling of 0, which to PBS allows nothing and in a site is no limit.
-func (a attribute) read(text string) (int64, bool) {
+// readFigure refuses a ceiling of 0, which to PBS allows nothing and in a site is no limit.
+func readFigure(a setting.Figure, text string) (int64, bool) {
 	if text == "" {
 		return 0, true
 	}
-	if a.key.Kind() == setting.Seconds {
+	if a.Key.Kind() == setting.Seconds {
 		walltime, ok := pbs.Walltime(text)
 		return int64(walltime / time.Second), ok && walltime > 0
 	}
-	if a.key.Kind() == setting.Bytes {
+	if a.Key.Kind() == setting.Bytes {
 		size, ok := pbs.Size(text)
 		return int64(size), ok && size > 0
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
-	return n, err == nil && (n != 0 || a.key == setting.Priority || a.key.IsMinimum())
+	return n, err == nil && (n != 0 || a.Key == setting.Priority || a.Key.IsMinimum())
 }

@@ -47,18 +47,9 @@ func (p *printout) hosts(im *setting.Import) ([]setting.Host, error) {
 		}
 		hosts = append(hosts, host)
 	}
-	for _, fault := range []struct {
-		hosts []string
-		note  string
-	}{
-		{empty, "Nodes that show no CPUs or no memory: %s."},
-		{uneven, "The vnodes of %s, which are not alike. Each of these nodes counts as one."},
-		{exclusive, "The sharing of %s, which makes jobs exclusive unasked. To charge for that, bill their queues for whole nodes."},
-	} {
-		if fault.hosts != nil {
-			im.Drop(fault.note, setting.Some(fault.hosts))
-		}
-	}
+	im.DropSome(empty, "Nodes that show no CPUs or no memory: %s.")
+	im.DropSome(uneven, "The vnodes of %s, which are not alike. Each of these nodes counts as one.")
+	im.DropSome(exclusive, "The sharing of %s, which makes jobs exclusive unasked. To charge for that, bill their queues for whole nodes.")
 	dropPlaceLabels(im, hosts)
 	return hosts, nil
 }
@@ -138,10 +129,8 @@ func (p *printout) labels(v *object) []job.Label {
 }
 
 func labelled(labels []job.Label, name string) string {
-	if at := slices.IndexFunc(labels, func(l job.Label) bool { return l.Name == name }); at >= 0 {
-		return labels[at].Value
-	}
-	return ""
+	label, _ := job.First(labels, func(l job.Label) bool { return l.Name == name })
+	return label.Value
 }
 
 // dropPlaceLabels takes off labels such as a rack or a switch, which would make a model of every few nodes.
@@ -172,7 +161,5 @@ func dropPlaceLabels(im *setting.Import, hosts []setting.Host) {
 	for i := range hosts {
 		hosts[i].Like.Labels = slices.DeleteFunc(hosts[i].Like.Labels, func(l job.Label) bool { return places[l.Name] })
 	}
-	if len(places) > 0 {
-		im.Drop("The values of %s, which vary widely among like nodes. Jobs may ask for any.", setting.Some(slices.Sorted(maps.Keys(places))))
-	}
+	im.DropSome(slices.Sorted(maps.Keys(places)), "The values of %s, which vary widely among like nodes. Jobs may ask for any.")
 }

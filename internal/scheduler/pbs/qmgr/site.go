@@ -65,9 +65,9 @@ func Site(files []setting.File, server string) (*setting.Import, error) {
 func (p *printout) unreadableTime() error {
 	for _, q := range p.executionQueues() {
 		for _, a := range attributes {
-			if text := a.text(q); text != "" && a.key.Kind() == setting.Seconds {
+			if text := q.figure(a); text != "" && a.Key.Kind() == setting.Seconds {
 				if _, ok := pbs.Walltime(text); !ok {
-					return fmt.Errorf("%s of queue %s is %s, which is not a time such as 24:00:00", a.name, job.Quote(q.name), job.Quote(text))
+					return fmt.Errorf("%s of queue %s is %s, which is not a time such as 24:00:00", a.PBS, job.Quote(q.name), job.Quote(text))
 				}
 			}
 		}
@@ -121,9 +121,7 @@ func (p *printout) addQueue(im *setting.Import, q *object, groups []setting.Grou
 		unread = append(unread, "from_route_only")
 	}
 	unread = append(unread, q.uncarried()...)
-	if len(unread) > 0 {
-		im.Drop("Queue %s: %s.", q.name, setting.Some(slices.Compact(slices.Sorted(slices.Values(unread)))))
-	}
+	im.DropSome(slices.Compact(slices.Sorted(slices.Values(unread))), "Queue %s: %s.", q.name)
 }
 
 // modelsOf follows PBS: a queue with nodes of its own uses only those, and other queues use only the rest.
@@ -157,7 +155,7 @@ var bearsOnJobs = regexp.MustCompile(`^(resources_(max|min|default|available)\.|
 func (o *object) uncarried() []string {
 	var names []string
 	for name := range o.attributes {
-		at := slices.IndexFunc(attributes, func(a attribute) bool { return a.name == name || a.older == name })
+		at := slices.IndexFunc(attributes, func(a setting.Figure) bool { return a.PBS == name || a.OldPBS == name })
 		switch {
 		case !bearsOnJobs.MatchString(name), strings.HasPrefix(name, "acl_") && !o.is(name):
 		case at < 0, strings.Contains(eachUser.ReplaceAllString(o.get(name), ""), "["):
@@ -200,9 +198,8 @@ func (p *printout) addRules(im *setting.Import) (err error) {
 	if p.server.get("resources_default.ncpus") == "1" { // Every server has it.
 		carried = append(carried, "resources_default.ncpus")
 	}
-	if rest := slices.DeleteFunc(p.server.uncarried(), func(name string) bool { return slices.Contains(carried, name) }); len(rest) > 0 {
-		im.Drop("The server's %s.", setting.Some(rest))
-	}
+	rest := slices.DeleteFunc(p.server.uncarried(), func(name string) bool { return slices.Contains(carried, name) })
+	im.DropSome(rest, "The server's %s.")
 	for _, hook := range p.hooks.all {
 		im.Drop("Hook %s.", setting.Word(hook.name))
 	}

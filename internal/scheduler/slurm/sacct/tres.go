@@ -38,11 +38,7 @@ func (t *tres) add(name string, count int) {
 // settle counts GPUs once, whether the list gave their total, their types or both.
 func (t *tres) settle() {
 	slices.SortFunc(t.GPUTypes, func(a, b job.GPUCount) int { return strings.Compare(a.Type, b.Type) })
-	typed := 0
-	for _, g := range t.GPUTypes {
-		typed += g.Count
-	}
-	t.GPUs = max(t.GPUs, typed)
+	t.GPUs = max(t.GPUs, job.CountGPUs(t.GPUTypes))
 }
 
 // maxCount keeps sums and sizes in range. Run.Check has the tighter limits.

@@ -57,27 +57,27 @@ func (w *writer) qos() {
 }
 
 // modifyQoS reports whether any of those columns changes.
-func (w *writer) modifyQoS(name string, r setting.Revised, among []column) bool {
+func (w *writer) modifyQoS(name string, r setting.Revised, among []setting.Figure) bool {
 	var options []string
 	for _, c := range among {
-		value, changed := r.Changed(c.key)
+		value, changed := r.Changed(c.Key)
 		if !changed || value < 0 {
 			continue
 		}
-		text := format(c.key, value)
-		if value == 0 && c.key != setting.Priority {
+		text := format(c.Key, value)
+		if value == 0 && c.Key != setting.Priority {
 			text = "-1"
 		}
-		if c.Resource != "" {
-			text = c.Resource + "=" + text
+		if c.QoS.Resource != "" {
+			text = c.QoS.Resource + "=" + text
 		}
-		at := slices.IndexFunc(options, func(option string) bool { return strings.HasPrefix(option, c.Option+"=") })
+		at := slices.IndexFunc(options, func(option string) bool { return strings.HasPrefix(option, c.QoS.Option+"=") })
 		if at >= 0 {
 			options[at] += "," + text
 		} else {
-			options = append(options, c.Option+"="+text)
+			options = append(options, c.QoS.Option+"="+text)
 		}
-		w.Make(r.Path.Child(string(c.key)))
+		w.Make(r.Path.Child(string(c.Key)))
 	}
 	if options != nil {
 		w.changedQoS = append(w.changedQoS, sacctmgr(append([]string{"modify", "qos", name, "set"}, options...)...))
@@ -104,7 +104,7 @@ func format(key setting.Key, value int64) string {
 
 // partitionQoS sees to the limits that a partition can hold only through a QoS of its own, and returns that if it is new.
 func (w *writer) partitionQoS(q setting.Revised) (added string) {
-	among := slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return isParameter(c.key) })
+	among := slices.DeleteFunc(slices.Clone(columns), func(c setting.Figure) bool { return c.Partition != "" })
 	name := "part_" + strings.ToLower(q.Next.Name)
 	if !w.modifyQoS(name, q, among) {
 		return ""
@@ -112,7 +112,7 @@ func (w *writer) partitionQoS(q setting.Revised) (added string) {
 	if !q.New {
 		w.Remark("Partition %s holds limits on GPUs, CPUs and users in a QoS, here called %s. If its line names another, change that one.", q.Next.Name, name)
 	}
-	if slices.ContainsFunc(among, func(c column) bool { return c.key.Of(q.Old) != 0 }) {
+	if slices.ContainsFunc(among, func(c setting.Figure) bool { return c.Key.Of(q.Old) != 0 }) {
 		return ""
 	}
 	w.addedQoS = append(w.addedQoS, sacctmgr("add", "qos", name))

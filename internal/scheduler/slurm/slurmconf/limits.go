@@ -12,25 +12,11 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/scheduler/slurm"
+	"gpuportal/internal/site"
 )
 
-// parameter is where a partition holds a figure.
-type parameter struct {
-	key  setting.Key
-	name string
-	// inherited says that the cluster's value stands in for a partition's.
-	inherited bool
-}
-
-var parameters = func() []parameter {
-	var all []parameter
-	for _, key := range setting.Keys {
-		if held := key.Description().Setting; held.Partition != "" {
-			all = append(all, parameter{key, held.Partition, held.Inherited})
-		}
-	}
-	return all
-}()
+// parameters are the figures that a partition holds.
+var parameters = setting.Figures(func(s site.Setting) bool { return s.Partition != "" })
 
 func isUnset(text string) bool {
 	return slices.Contains([]string{"", "0", "UNLIMITED", "INFINITE", "NONE", "N/A", "(NULL)"}, strings.ToUpper(text))
@@ -64,38 +50,34 @@ func entry(partition, cluster line, all []qos) (e setting.Entry, unread []string
 	}}
 	ownMemory := !isUnset(partition.get("DefMemPerCPU")) || !isUnset(partition.get("DefMemPerNode"))
 	for _, p := range parameters {
-		text := partition.get(p.name)
+		text := partition.get(p.Partition)
 		// The defaults for a CPU and for a node are one setting.
-		overridden := ownMemory && (p.key == setting.DefaultMemPerCPU || p.key == setting.DefaultMemPerNode)
-		if p.inherited && isUnset(text) && !overridden {
-			text = cluster.get(p.name)
+		overridden := ownMemory && (p.Key == setting.DefaultMemPerCPU || p.Key == setting.DefaultMemPerNode)
+		if p.Inherited && isUnset(text) && !overridden {
+			text = cluster.get(p.Partition)
 		}
-		if value, ok := readValue(p.key, text); !ok || !e.Values.Put(p.key, value) {
-			unread = append(unread, p.name+"="+text)
+		if value, ok := readValue(p.Key, text); !ok || !e.Values.Put(p.Key, value) {
+			unread = append(unread, p.Partition+"="+text)
 		}
 	}
 	own := ownQoS(partition, all)
 	for _, c := range columns {
-		limit, known := own.Values[c.key]
+		limit, known := own.Values[c.Key]
 		switch {
-		case c.key == setting.Priority:
-		case !isParameter(c.key) && (known || isUnset(partition.get("QOS"))):
-			e.Values[c.key] = limit
+		case c.Key == setting.Priority:
+		case c.Partition == "" && (known || isUnset(partition.get("QOS"))):
+			e.Values[c.Key] = limit
 		case known:
-			e.Values.Tighten(c.key, limit)
+			e.Values.Tighten(c.Key, limit)
 		}
 	}
 	return e, unread
 }
 
-func isParameter(key setting.Key) bool { return key.Description().Setting.Partition != "" }
-
 // ownQoS returns the QoS whose limits bind every job of a partition, or a zero one.
 func ownQoS(partition line, all []qos) qos {
-	if at := slices.IndexFunc(all, func(q qos) bool { return strings.EqualFold(q.Name, partition.get("QOS")) }); at >= 0 {
-		return all[at]
-	}
-	return qos{}
+	own, _ := job.First(all, func(q qos) bool { return strings.EqualFold(q.Name, partition.get("QOS")) })
+	return own
 }
 
 var (

@@ -58,21 +58,14 @@ func clusterKeys(s *site.Site) []keyValue {
 	}
 	if len(s.GPUTypes) > 0 && !s.Charging.GPUsNotRecorded {
 		keys[2].value = "gres/gpu"
-		for _, name := range slices.Sorted(slices.Values(gpuTypes(s))) {
-			keys[2].value += ",gres/gpu:" + name
+		names := job.Each(s.GPUTypes, func(g site.GPUType) string { return g.Name })
+		for _, name := range slices.Sorted(slices.Values(names)) {
+			if name != setting.UnnamedGPU {
+				keys[2].value += ",gres/gpu:" + name
+			}
 		}
 	}
 	return keys
-}
-
-func gpuTypes(s *site.Site) []string {
-	var names []string
-	for _, g := range s.GPUTypes {
-		if g.Name != setting.UnnamedGPU {
-			names = append(names, g.Name)
-		}
-	}
-	return names
 }
 
 func (w *writer) cluster(e *confEdits, server string) {
@@ -168,9 +161,9 @@ func partitionKeys(s *site.Site, q *site.Queue, weights string) []keyValue {
 		{"State", [...]string{"UP", "DRAIN"}[setting.Closed.Of(q)]},
 	}
 	for _, p := range parameters {
-		kv := keyValue{key: p.name}
-		if value := p.key.Of(q); value > 0 && (p.key != setting.Priority || value <= mostPriority) {
-			kv.value = format(p.key, value)
+		kv := keyValue{key: p.Partition}
+		if value := p.Key.Of(q); value > 0 && (p.Key != setting.Priority || value <= mostPriority) {
+			kv.value = format(p.Key, value)
 		}
 		keys = append(keys, kv)
 	}
@@ -212,8 +205,8 @@ func (w *writer) partition(e *confEdits, q setting.Revised) {
 		w.remarkOnHosts(!strings.Contains(is[0].value, "<"))
 	}
 	for _, p := range parameters {
-		if value := p.key.Of(q.Next); p.key != setting.Priority || value >= 0 && value <= mostPriority {
-			w.Make(q.Path.Child(string(p.key)))
+		if value := p.Key.Of(q.Next); p.Key != setting.Priority || value >= 0 && value <= mostPriority {
+			w.Make(q.Path.Child(string(p.Key)))
 		}
 	}
 	for _, key := range [...]string{"models", "default", "closed", "projects", "qos"} {

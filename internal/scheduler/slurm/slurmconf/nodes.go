@@ -43,9 +43,7 @@ func (c *conf) hosts(im *setting.Import) ([]setting.Host, error) {
 			}
 		}
 	}
-	if repeated != nil {
-		im.Drop("The later definitions of %s. Slurm refuses a node that is defined twice.", setting.Some(repeated))
-	}
+	im.DropSome(repeated, "The later definitions of %s. Slurm refuses a node that is defined twice.")
 	if err := c.tieToPartitions(im, hosts, places); err != nil {
 		return nil, err
 	}
@@ -56,9 +54,7 @@ func (c *conf) hosts(im *setting.Import) ([]setting.Host, error) {
 		}
 		return h.Queues == nil
 	})
-	if unused != nil {
-		im.Drop("Nodes that are in no partition: %s.", setting.Some(unused))
-	}
+	im.DropSome(unused, "Nodes that are in no partition: %s.")
 	slices.SortStableFunc(hosts, func(a, b setting.Host) int { return cmp.Compare(a.Like.Weight, b.Like.Weight) })
 	return hosts, nil
 }
@@ -78,9 +74,7 @@ func (c *conf) tieToPartitions(im *setting.Import, hosts []setting.Host, places 
 				hosts[at].Queues = append(hosts[at].Queues, name)
 			}
 		}
-		if unknown != nil {
-			im.Drop("Nodes of partition %s that are not defined: %s.", setting.Word(name), setting.Some(unknown))
-		}
+		im.DropSome(unknown, "Nodes of partition %s that are not defined: %s.", setting.Word(name))
 	}
 	return nil
 }

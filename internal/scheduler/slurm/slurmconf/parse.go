@@ -2,6 +2,7 @@
 package slurmconf
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -15,8 +16,6 @@ import (
 )
 
 var (
-	confLine    = regexp.MustCompile(`(?im)^[ \t]*(?:(?:ClusterName|SlurmctldHost|NodeName|PartitionName|NodeSet|SelectType|AccountingStorage\w+|Priority\w+|DefMemPer\w+)[ \t]*=|Include[ \t]+\S+[ \t]*$)`)
-	gresLine    = regexp.MustCompile(`(?im)^(?:[^#\n]*[ \t])?(?:Name|AutoDetect)[ \t]*=`)
 	shownLine   = regexp.MustCompile(`\b(?:TotalNodes|CPUAlloc)=|^Configuration data as of`)
 	includeLine = regexp.MustCompile(`(?i)^include\s+([^\s=]+)$`)
 	pair        = regexp.MustCompile(`^\s*(\w+)\s*\+?=[ \t]*(?:"([^"]*)"|([^\s"]*))`)
@@ -24,10 +23,14 @@ var (
 )
 
 // IsConf reports whether text is slurm.conf, or a part that it includes.
-func IsConf(text string) bool { return confLine.MatchString(text) && !IsGres(text) }
+func IsConf(text string) bool {
+	confLine := regexp.MustCompile(`(?im)^[ \t]*(?:(?:ClusterName|SlurmctldHost|NodeName|PartitionName|NodeSet|SelectType|AccountingStorage\w+|Priority\w+|DefMemPer\w+)[ \t]*=|Include[ \t]+\S+[ \t]*$)`)
+	return confLine.MatchString(text) && !isGres(text)
+}
 
-// IsGres reports whether text is gres.conf, whose lines may start as those of slurm.conf do.
-func IsGres(text string) bool {
+// isGres reports whether text is gres.conf, whose lines may start as those of slurm.conf do.
+func isGres(text string) bool {
+	gresLine := regexp.MustCompile(`(?im)^(?:[^#\n]*[ \t])?(?:Name|AutoDetect)[ \t]*=`)
 	return gresLine.MatchString(text) && !strings.Contains(strings.ToLower(text), "partitionname")
 }
 
@@ -97,6 +100,7 @@ type conf struct {
 // parse starts with the file that includes others, so that its DEFAULT lines reach them.
 func parse(files []setting.File) (*conf, error) {
 	c := &conf{cluster: newLine(setting.File{}, 0), unread: slices.Clone(files)}
+	mainLine := regexp.MustCompile(`(?im)^[ \t]*(?:Include[ \t]|ClusterName[ \t]*=)`)
 	for len(c.unread) > 0 {
 		first := max(0, slices.IndexFunc(c.unread, func(f setting.File) bool { return mainLine.MatchString(f.Text) }))
 		if err := c.read(first); err != nil {
@@ -105,8 +109,6 @@ func parse(files []setting.File) (*conf, error) {
 	}
 	return c, nil
 }
-
-var mainLine = regexp.MustCompile(`(?im)^[ \t]*(?:Include[ \t]|ClusterName[ \t]*=)`)
 
 func (c *conf) read(at int) error {
 	f := c.unread[at]
@@ -174,9 +176,7 @@ func (l line) fill(text string) (first string, err error) {
 		if m == nil { // Words that name no node or partition, such as a banner or a program's arguments, change nothing here.
 			break
 		}
-		if first == "" {
-			first = strings.ToLower(m[1])
-		}
+		first = cmp.Or(first, strings.ToLower(m[1]))
 		key := m[1]
 		if strings.EqualFold(key, "Feature") {
 			key = "Features"

@@ -16,21 +16,8 @@ import (
 // ShowQoS is the command whose output is read.
 const ShowQoS = "sacctmgr -P show qos"
 
-// column is where a QoS holds a figure.
-type column struct {
-	key setting.Key
-	site.QoSColumn
-}
-
-var columns = func() []column {
-	var all []column
-	for _, key := range setting.Keys {
-		if held := key.Description().Setting.QoS; held.Heading != "" {
-			all = append(all, column{key, held})
-		}
-	}
-	return all
-}()
+// columns are the figures that a QoS holds.
+var columns = setting.Figures(func(s site.Setting) bool { return s.QoS.Heading != "" })
 
 var (
 	nameHeading  = regexp.MustCompile(`(?i)(?:^|\|)\s*Name\s*(?:\||$)`)
@@ -86,8 +73,8 @@ func parseQoS(f setting.File) ([]qos, error) {
 func qosOf(row line) qos {
 	q := qos{Entry: setting.Entry{Name: row.get("Name"), Values: setting.Values{}}, row: row}
 	for _, c := range columns {
-		if _, shown := row.values[strings.ToLower(c.Heading)]; shown {
-			q.Values[c.key] = 0
+		if _, shown := row.values[strings.ToLower(c.QoS.Heading)]; shown {
+			q.Values[c.Key] = 0
 		}
 	}
 	for heading, cell := range row.values {
@@ -113,29 +100,28 @@ func qosOf(row line) qos {
 // take keeps one value, or one resource=value, and reports whether a site can hold it.
 func (q *qos) take(heading, item string) bool {
 	resource, _, _ := strings.Cut(item, "=")
-	at := slices.IndexFunc(columns, func(c column) bool {
-		return strings.EqualFold(c.Heading, heading) && (c.Resource == "" || c.Resource == resource)
+	c, known := job.First(columns, func(c setting.Figure) bool {
+		return strings.EqualFold(c.QoS.Heading, heading) && (c.QoS.Resource == "" || c.QoS.Resource == resource)
 	})
-	if at < 0 {
+	if !known {
 		return false
 	}
-	c := columns[at]
-	value, ok := c.read(item)
+	value, ok := readColumn(c, item)
 	// Under a Relative QoS the figures are percentages. A ceiling of 0 allows nothing, where in a site it is no limit.
-	if !ok || c.Resource != "" && q.row.has("Flags", "Relative") || value == 0 && c.key != setting.Priority && !c.key.IsMinimum() {
-		delete(q.Values, c.key)
+	if !ok || c.QoS.Resource != "" && q.row.has("Flags", "Relative") || value == 0 && c.Key != setting.Priority && !c.Key.IsMinimum() {
+		delete(q.Values, c.Key)
 		return false
 	}
-	return q.Values.Put(c.key, value)
+	return q.Values.Put(c.Key, value)
 }
 
-func (c column) read(item string) (int64, bool) {
+func readColumn(c setting.Figure, item string) (int64, bool) {
 	switch {
-	case c.Resource != "":
-		a, err := sacct.Allotment(c.Heading, item)
+	case c.QoS.Resource != "":
+		a, err := sacct.Allotment(c.QoS.Heading, item)
 		return int64(a.Nodes+a.CPUs+a.GPUs) + int64(a.Mem), err == nil
-	case c.key.Kind() == setting.Seconds:
-		return readValue(c.key, item)
+	case c.Key.Kind() == setting.Seconds:
+		return readValue(c.Key, item)
 	}
 	n, err := strconv.ParseInt(item, 10, 64)
 	return n, err == nil

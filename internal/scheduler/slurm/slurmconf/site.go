@@ -101,9 +101,7 @@ func (c *conf) addQoS(im *setting.Import, all []qos) {
 	}
 	s := im.Site
 	for _, q := range all {
-		if q.uncarried != nil {
-			im.Drop("QoS %s: %s.", setting.Word(q.Name), setting.Some(q.uncarried))
-		}
+		im.DropSome(q.uncarried, "QoS %s: %s.", setting.Word(q.Name))
 		if slices.ContainsFunc(q.uncarried, func(item string) bool { return strings.HasPrefix(item, "UsageFactor=") }) {
 			im.Need("Whether bills follow the UsageFactor of QoS %s. If they do, make it that QoS's price factor.", setting.Word(q.Name))
 		}
@@ -132,11 +130,6 @@ var forms = map[setting.Kind]string{
 	setting.Count: "a whole number", setting.Seconds: "minutes, HH:MM:SS or D-HH:MM:SS of up to ten years", setting.Bytes: "a number of megabytes",
 }
 
-func isReadable(key setting.Key, text string) bool {
-	_, ok := readValue(key, text)
-	return ok
-}
-
 // bearsOnJobs are the parameters of a partition that can refuse, hold or change a job, and have no place in a site.
 var bearsOnJobs = []string{
 	"AllowGroups", "DenyAccounts", "ExclusiveUser", "ExclusiveTopo", "MaxCPUsPerNode", "MaxCPUsPerSocket", "MaxMemPerCPU", "OverSubscribe",
@@ -145,8 +138,9 @@ var bearsOnJobs = []string{
 
 func (c *conf) addPartition(im *setting.Import, partition line, groups []setting.Group, all []qos) error {
 	for _, p := range parameters {
-		if text := partition.get(p.name); !isReadable(p.key, text) {
-			return partition.fault("%s is %s, which is not %s", p.name, job.Quote(text), forms[p.key.Kind()])
+		text := partition.get(p.Partition)
+		if _, ok := readValue(p.Key, text); !ok {
+			return partition.fault("%s is %s, which is not %s", p.Partition, job.Quote(text), forms[p.Key.Kind()])
 		}
 	}
 	e, unread := entry(partition, c.cluster, all)
@@ -188,9 +182,7 @@ func (c *conf) addPartition(im *setting.Import, partition line, groups []setting
 			unread = append(unread, name+"="+value)
 		}
 	}
-	if unread != nil {
-		im.Drop("Partition %s: %s.", q.Name, setting.Some(unread))
-	}
+	im.DropSome(unread, "Partition %s: %s.", q.Name)
 	err := c.addRate(im, partition)
 	if !isUnset(partition.get("MaxMemPerCPU")) && im.Site.Rate(q.Name, "") != nil {
 		im.Assume("rates", q.Name)

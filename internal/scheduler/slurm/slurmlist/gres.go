@@ -34,13 +34,7 @@ func GPUs(list string) []job.GPUCount {
 	return gpus
 }
 
-func countIn(list string) int {
-	total := 0
-	for _, g := range GPUs(list) {
-		total += g.Count
-	}
-	return total
-}
+func countIn(list string) int { return job.CountGPUs(GPUs(list)) }
 
 // typesIn sums GPUs by type, in order of name.
 func typesIn(list string) []job.GPUCount {

@@ -2,7 +2,6 @@ package slurmlist
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -61,9 +60,7 @@ func addGroups(l *record.Listing, entries []json.RawMessage) {
 		gpus := countIn(g.Gres.Used)
 		for i, name := range g.Nodes.Nodes {
 			if at, seen := index[name]; seen {
-				if n := &l.Nodes[at]; !slices.Contains(n.Queues, g.Partition.Name) {
-					n.Queues = append(n.Queues, g.Partition.Name)
-				}
+				l.Nodes[at].Queues = job.AppendNew(l.Nodes[at].Queues, g.Partition.Name)
 				continue
 			}
 			assigned := job.Resources{CPUs: (g.CPUs.Allocated.Value + i) / len(g.Nodes.Nodes), GPUs: gpus, Mem: g.Memory.Allocated.mebibytes()}
