@@ -2,7 +2,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -12,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -75,12 +75,10 @@ func (c *Catalog) Site(id string, at time.Time) (*site.Site, bool) {
 // Sites returns every site as it stands at a time: the built-in ones in their order, then the rest by ID.
 func (c *Catalog) Sites(at time.Time) []*site.Site {
 	loaded := c.loaded.Load()
-	sites := make([]*site.Site, len(loaded.ids))
-	for i, id := range loaded.ids {
+	return job.Each(loaded.ids, func(id string) *site.Site {
 		revision, _ := loaded.histories[id].At(at)
-		sites[i] = revision.Site
-	}
-	return sites
+		return revision.Site
+	})
 }
 
 // Hidden reports whether a site is left out of lists.
@@ -123,7 +121,7 @@ func (c *Catalog) reload(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("load the sites: %w", err)
 	}
-	c.loaded.Store(&contents{displayOrder(slices.Collect(maps.Keys(histories))), histories, hidden})
+	c.loaded.Store(&contents{displayOrder(histories), histories, hidden})
 	return nil
 }
 
@@ -147,14 +145,8 @@ func (c *Catalog) readHistories(ctx context.Context, q *db.Queries) (map[string]
 	return histories, nil
 }
 
-func displayOrder(ids []string) []string {
-	shipped := builtin.IDs()
-	rank := func(id string) int {
-		if at := slices.Index(shipped, id); at >= 0 {
-			return at
-		}
-		return len(shipped)
-	}
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
-	return ids
+func displayOrder(histories map[string]History) []string {
+	installed := slices.DeleteFunc(builtin.IDs(), func(id string) bool { return histories[id] == nil })
+	own := slices.DeleteFunc(slices.Sorted(maps.Keys(histories)), func(id string) bool { return slices.Contains(installed, id) })
+	return append(installed, own...)
 }

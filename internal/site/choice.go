@@ -90,16 +90,11 @@ func (s *Site) toldApart(h Hardware) Hardware {
 
 // rivals returns the other models that share a queue with h and have its GPU type.
 func (s *Site) rivals(h Hardware) []*Model {
-	var rivals []*Model
-	for i := range s.Models {
-		m := &s.Models[i]
+	return job.Where(s.Models, func(m *Model) bool {
 		sameType := h.GPUType == "" || slices.ContainsFunc(m.GPUs, func(g job.GPUCount) bool { return g.Type == h.GPUType })
 		shared := slices.ContainsFunc(s.Queues, func(q Queue) bool { return s.Serves(&q, m) && s.Offers(&q, h) })
-		if sameType && shared && !slices.Contains(h.Models, m) {
-			rivals = append(rivals, m)
-		}
-	}
-	return rivals
+		return sameType && shared && !slices.Contains(h.Models, m)
+	})
 }
 
 // Offers reports whether a queue serves any of the hardware's models.
@@ -109,7 +104,7 @@ func (s *Site) Offers(q *Queue, h Hardware) bool {
 
 // AskSlurm narrows a request to the hardware.
 func (h Hardware) AskSlurm(r *job.SlurmRequest) {
-	for _, gpus := range [...]*job.GPUCount{&r.Gres, &r.GPUs, &r.GPUsPerNode, &r.GPUsPerTask} {
+	for _, gpus := range r.GPUOptions() {
 		if gpus.Count > 0 && h.GPUType != "" {
 			gpus.Type = h.GPUType
 		}

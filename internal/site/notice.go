@@ -38,6 +38,9 @@ var conditionFields = []Description{
 // SiteWide reports whether the notice is about the site and not about some jobs.
 func (n Notice) SiteWide() bool { return n.When == Condition{} }
 
+// SiteWideNotices returns the notices that are about the site.
+func (s *Site) SiteWideNotices() []*Notice { return job.Where(s.Notices, (*Notice).SiteWide) }
+
 // Matches reports whether a placed job meets the condition.
 func (c Condition) Matches(p job.Placement) bool {
 	if t := p.Totals(); t.Nodes < c.MinNodes || t.Asked.GPUs < c.MinGPUs {

@@ -133,13 +133,7 @@ func (s *Site) Serves(q *Queue, m *Model) bool {
 
 // ModelsOf returns the models that a queue serves, in the site's order.
 func (s *Site) ModelsOf(q *Queue) []*Model {
-	var models []*Model
-	for i := range s.Models {
-		if s.Serves(q, &s.Models[i]) {
-			models = append(models, &s.Models[i])
-		}
-	}
-	return models
+	return job.Where(s.Models, func(m *Model) bool { return s.Serves(q, m) })
 }
 
 // ModelNamesOf returns the names of ModelsOf.

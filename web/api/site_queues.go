@@ -59,14 +59,10 @@ var (
 )
 
 func queueOf(s *site.Site, q *site.Queue) withFields[queue] {
-	allowed := []string{}
-	for _, one := range s.QoS {
-		if q.AllowsQoS(one.Name) {
-			allowed = append(allowed, one.Name)
-		}
-	}
+	allowed := job.Where(s.QoS, func(one *site.QoS) bool { return q.AllowsQoS(one.Name) })
 	derived := queue{
-		Name: q.Name, Server: s.Server(q.Server).Name, QoS: allowed,
+		Name: q.Name, Server: s.Server(q.Server).Name,
+		QoS:     each(allowed, func(one *site.QoS) string { return one.Name }),
 		Models:  each(s.ModelsOf(q), func(m *site.Model) string { return m.Name }),
 		Default: q.Default, Routed: q.Routed, Closed: q.Closed, Restricted: len(q.Projects) > 0, Preemptible: q.Preemptible, Priority: q.Priority,
 		Limits: limitsOf(s, q.Limits, "queues", q.Key()), Billing: billingOf(q.Billing),

@@ -95,12 +95,7 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 		QoS:         each(s.QoS, func(q site.QoS) withFields[qos] { return qosOf(s, &q) }),
 		Rates:       each(s.Rates, func(r site.Rate) withFields[rate] { return rateOf(s, &r) }),
 		Offers:      each(s.Reservations.Offers, func(o site.Offer) offer { return offer{o.Name, o.Model, o.Nodes, o.Hourly} }),
-		Notices:     []string{},
-	}
-	for _, notice := range s.Notices {
-		if notice.SiteWide() {
-			detail.Notices = append(detail.Notices, notice.Text)
-		}
+		Notices:     each(s.SiteWideNotices(), func(n *site.Notice) string { return n.Text }),
 	}
 	if scheduled, found := a.Catalog.History(s.ID).Scheduled(a.now()); found {
 		if public := changes.ForUsers(s, scheduled.Site); len(public) > 0 {

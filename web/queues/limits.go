@@ -64,7 +64,7 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	if q.Default && !q.Routed {
 		row.tags = []string{"default"}
 	}
-	row.addTags(statements(s, "queues", *q), statements(s, "queues.billing", q.Billing))
+	row.tags = append(row.tags, tagsOf(statements(s, "queues", *q), statements(s, "queues.billing", q.Billing))...)
 	if len(s.QoS) > 0 && q.Limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
@@ -82,7 +82,7 @@ func ownStatus(s *site.Site, q *site.Queue, key string) site.Status {
 func qosRow(s *site.Site, qos *site.QoS) policy {
 	row := limitsRow(s, "qos", qos.Name, qos.Limits, qos.Priority)
 	row.name, row.description = qos.Name, qos.Description
-	row.addTags(statements(s, "qos", *qos), statements(s, "qos.billing", qos.Billing))
+	row.tags = tagsOf(statements(s, "qos", *qos), statements(s, "qos.billing", qos.Billing))
 	var queues []string
 	for _, destination := range s.Destinations() {
 		if destination.QoS != qos {
@@ -98,10 +98,8 @@ func qosRow(s *site.Site, qos *site.QoS) policy {
 	return row
 }
 
-func (row *policy) addTags(own, billing []statement) {
-	for _, said := range slices.Concat(own, billing) {
-		row.tags = append(row.tags, said.text)
-	}
+func tagsOf(own, billing []statement) []string {
+	return job.Each(slices.Concat(own, billing), func(said statement) string { return said.text })
 }
 
 // limitCell gathers the limits that share a column.

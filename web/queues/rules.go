@@ -1,6 +1,8 @@
 package queues
 
 import (
+	"slices"
+
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/web/drawing"
@@ -22,10 +24,7 @@ func rulesOf(s *site.Site) []ui.Fact {
 		brought := job.Resources{CPUs: q.Defaults.CPUsPerGPU, Mem: q.Defaults.MemPerGPU}
 		add(!brought.IsZero(), "In "+q.Name+", each GPU brings "+drawing.Resources(s, &s.Models[0], brought)+".", "queues", q.Key(), "defaults")
 	}
-	hasVnodes := false
-	for i := range s.Models {
-		hasVnodes = hasVnodes || s.Models[i].VnodeCount() > 1
-	}
+	hasVnodes := slices.ContainsFunc(s.Models, func(m site.Model) bool { return m.VnodeCount() > 1 })
 	c := s.Charging
 	add(hasVnodes && !c.SharedPaysForVnodes, "A shared job pays only for the GPUs that it asks for.", "charging", "shared_pays_for_vnodes")
 	add(hasVnodes && c.SharedPaysForVnodes, "A shared job pays for the GPUs of every vnode that it touches.", "charging", "shared_pays_for_vnodes")

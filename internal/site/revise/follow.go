@@ -7,6 +7,23 @@ import (
 	"gpuportal/internal/site"
 )
 
+// Renaming runs a change that may give a part another name, which it returns. The part's statuses follow, and so does whatever
+// refers to it, unless another part keeps the old name. The reference is empty for a part that nothing refers to.
+func Renaming(s *site.Site, reference site.Reference, from string, change func() (to string)) {
+	var to string
+	KeepStatuses(s, func() {
+		to = change()
+		// A unit is no part of its own, and is among the site's names for as long as anything mentions it.
+		namesakeStays := reference != site.ToUnit && slices.Contains(s.Names(reference), from)
+		if reference != "" && !namesakeStays {
+			Follow(s.Mentions(reference), from, to)
+		}
+	})
+	if reference == site.ToQueue && to != from {
+		KeepRates(s, from, to)
+	}
+}
+
 // Follow makes the mentions of a name into mentions of another.
 func Follow(mentions []*string, from, to string) {
 	for _, name := range mentions {

@@ -94,17 +94,9 @@ func (m *merger) part(path site.Path, base, ours, theirs reflect.Value) reflect.
 
 // clash notes a conflict over a whole part, once.
 func (m *merger) clash(path site.Path, ours, theirs reflect.Value) {
-	if slices.ContainsFunc(m.conflicts, func(c Conflict) bool { return c.Path == path }) {
-		return
+	if !slices.ContainsFunc(m.conflicts, func(c Conflict) bool { return c.Path == path }) {
+		m.conflicts = append(m.conflicts, Conflict{path, describe(ours), describe(theirs)})
 	}
-	conflict := Conflict{Path: path}
-	if ours.IsValid() {
-		conflict.Ours = describe(ours)
-	}
-	if theirs.IsValid() {
-		conflict.Theirs = describe(theirs)
-	}
-	m.conflicts = append(m.conflicts, conflict)
 }
 
 func mergeStatuses(base, ours, theirs site.Statuses) site.Statuses {

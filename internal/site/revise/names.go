@@ -88,7 +88,7 @@ func (rs Renames) Request(s *site.Site, request job.Request) job.Request {
 		r.Server = rs.Name(s, Servers, r.Server)
 		r.QoS = rs.Name(s, QoS, r.QoS)
 		r.Queue = rs.Queue(s, r.Queue, r.Server)
-		for _, gpus := range [...]*job.GPUCount{&r.Slurm.Gres, &r.Slurm.GPUs, &r.Slurm.GPUsPerNode, &r.Slurm.GPUsPerTask} {
+		for _, gpus := range r.Slurm.GPUOptions() {
 			gpus.Type = rs.Name(s, GPUTypes, gpus.Type)
 		}
 		for _, chunk := range r.PBS.Chunks {

@@ -108,19 +108,11 @@ func (l namedList) pairs(old, next *site.Site) []pair {
 
 // rename gives a part of s another name, and makes its statuses and whatever refers to it follow.
 func (l namedList) rename(s *site.Site, key, to string) {
-	all := l.in(s)
-	name := nameOf(all.byKey[key])
-	from := *name
-	KeepStatuses(s, func() {
+	name := nameOf(l.in(s).byKey[key])
+	Renaming(s, l.reference, *name, func() string {
 		*name = to
-		namesakeStays := slices.ContainsFunc(all.keys, func(other string) bool { return *nameOf(all.byKey[other]) == from })
-		if l.reference != "" && !namesakeStays {
-			Follow(s.Mentions(l.reference), from, to)
-		}
+		return to
 	})
-	if l.name == Queues {
-		KeepRates(s, from, to)
-	}
 }
 
 func nameOf(part reflect.Value) *string {

@@ -9,10 +9,12 @@ import (
 	"gpuportal/internal/site"
 )
 
-// describe words a value as the site file would, on one line.
+// describe words a value as the site file would, on one line. It is empty for the zero Value, which is a part that is not there.
 func describe(v reflect.Value) string {
 	var words []string
 	switch {
+	case !v.IsValid():
+		return ""
 	case v.Type() == reflect.TypeFor[site.WeekTime]():
 		return fmt.Sprint(v.Interface()) // Its zero is a time like any other.
 	case v.IsZero() && !site.IsGroup(v.Type()):

@@ -1,6 +1,7 @@
 package sitefile
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -49,9 +50,7 @@ func (d *decoder) refuse(line int, field any, format string, args ...any) {
 func (d *decoder) follow(n *yaml.Node) *yaml.Node {
 	d.valuesLeft--
 	if d.valuesLeft < 0 {
-		if d.overflowLine == 0 {
-			d.overflowLine = n.Line
-		}
+		d.overflowLine = cmp.Or(d.overflowLine, n.Line)
 		return nil
 	}
 	if n.Kind == yaml.AliasNode {

@@ -94,8 +94,7 @@ func redraw(w http.ResponseWriter, r *http.Request, sub subject, part parts.Part
 		}
 	}
 	trial, err := sitefile.Copy(frame.DraftOf(r).Site)
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	tried, _ := sub.in(trial)

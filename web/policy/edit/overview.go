@@ -79,6 +79,17 @@ func columns(all []parts.Part) []parts.Field {
 	})
 }
 
+func headings(kind *parts.Kind, columns []parts.Field) []ui.Column {
+	all := []ui.Column{ui.Words(parts.Capital(kind.Noun))}
+	for _, column := range columns {
+		all = append(all, ui.Words(parts.Capital(column.Label)))
+	}
+	if kind.HasPrices() {
+		all = append(all, ui.Words("An hour of a whole node"))
+	}
+	return append(all, ui.Unseen("Actions"))
+}
+
 // ticked returns the labels of a part's ticked boxes, such as "closed".
 func ticked(part parts.Part) []string {
 	var labels []string

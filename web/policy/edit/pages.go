@@ -89,8 +89,7 @@ func (p Pages) raise(w http.ResponseWriter, r *http.Request, sub subject) {
 		}
 		return nil
 	})
-	if err != nil {
-		ui.Fail(w, r, err)
+	if ui.Failed(w, r, err) {
 		return
 	}
 	ui.Done(w, r, link.PolicyKind(frame.DraftOf(r).Site.ID, sub.kind.Slug), "")

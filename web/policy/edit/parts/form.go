@@ -170,21 +170,16 @@ func (p Part) restate(form Form, changed bool) {
 func (p Part) Faults(problems site.FieldErrors) map[string]string {
 	faults := map[string]string{}
 	for _, problem := range problems {
-		if name, message, own := p.faultOf(problem); own {
-			faults[name] = cmp.Or(faults[name], message)
+		at := locate(p.site, problem.Path)
+		if at.part.Kind != p.Kind || at.part.index != p.index || p.IsNew() {
+			continue
 		}
+		f, _ := at.field()
+		message := problem.Message
+		if entry := f.entry(at.inside); f.Control == Rows && len(entry) > 0 {
+			message = strings.Join(entry, ", ") + ": " + message
+		}
+		faults[f.Name] = cmp.Or(faults[f.Name], message)
 	}
 	return faults
-}
-
-func (p Part) faultOf(problem site.FieldError) (field, message string, own bool) {
-	at := locate(p.site, problem.Path)
-	if at.part.Kind != p.Kind || at.part.index != p.index || p.IsNew() {
-		return "", "", false
-	}
-	f, _ := at.field()
-	if entry := f.entry(at.inside); f.Control == Rows && len(entry) > 0 {
-		return f.Name, strings.Join(entry, ", ") + ": " + problem.Message, true
-	}
-	return f.Name, problem.Message, true
 }

@@ -2,7 +2,6 @@ package parts
 
 import (
 	"reflect"
-	"slices"
 
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
@@ -48,14 +47,8 @@ func (p Part) renaming(change func()) {
 		revise.KeepStatuses(p.site, change)
 		return
 	}
-	revise.KeepStatuses(p.site, func() {
+	revise.Renaming(p.site, p.Kind.reference, old, func() string {
 		change()
-		oldStays := p.Kind.Many() && slices.Contains(p.site.Names(p.Kind.reference), old)
-		if !oldStays {
-			revise.Follow(p.site.Mentions(p.Kind.reference), old, p.calledBy())
-		}
+		return p.calledBy()
 	})
-	if p.Kind == &queues && old != p.calledBy() {
-		revise.KeepRates(p.site, old, p.calledBy())
-	}
 }

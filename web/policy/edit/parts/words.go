@@ -102,19 +102,14 @@ func Facts(s *site.Site, path site.Path) []Fact {
 
 // jobFacts says which queues a model is in, since one that lists no models takes it unasked, and at what rates.
 func jobFacts(s *site.Site, m *site.Model) []Fact {
-	var joined []string
-	for _, q := range s.Queues {
-		if s.Serves(&q, m) {
-			joined = append(joined, q.Name)
-		}
-	}
+	serving := job.Where(s.Queues, func(q *site.Queue) bool { return s.Serves(q, m) })
+	joined := job.Each(serving, func(q *site.Queue) string { return q.Name })
 	facts := []Fact{{Label: "in queues", Words: cmp.Or(job.List(joined, "and"), "none"), Status: site.Documented}}
 	for _, rate := range s.RatesOf(m) {
-		fact := Fact{Label: "rate", Status: s.Statuses.Within("rates", rate.Key())}
+		fact := Fact{Label: "rate", Words: RateWords(s, rate), Status: s.Statuses.Within("rates", rate.Key())}
 		if rate.Queue != "" {
 			fact.Label += " in " + rate.Queue
 		}
-		fact.Words = RateWords(s, rate)
 		facts = append(facts, fact)
 	}
 	return facts
