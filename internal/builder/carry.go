@@ -18,7 +18,7 @@ type Carried struct {
 
 // Carry moves a checked script into the form, commands and all. The check must be readable.
 func Carry(c *estimate.Check) Carried {
-	form := exactly(c.Site, c.Request, c.Reading().Others)
+	form := exactly(c.Site, c.Request, c.Reading.Others)
 	form.Launcher = string(job.Verbatim)
 	// A script that names no shell and uses setenv was written for csh.
 	if c.Shell == job.Csh || c.Shell == "" && c.Has(estimate.CodeWrongShell) {
@@ -38,7 +38,7 @@ func Carry(c *estimate.Check) Carried {
 // partsOf returns a script's #! line, if it has one, and its commands from the first on. Of a pasted command it returns what that runs.
 func partsOf(c *estimate.Check) (first, commands string) {
 	if c.Pasted || c.Source.Script == "" {
-		return "", c.Reading().Program
+		return "", c.Reading.Program
 	}
 	script := directive.WithLineFeeds(c.Source.Script)
 	for line := range directive.Lines(script) {
@@ -49,5 +49,5 @@ func partsOf(c *estimate.Check) (first, commands string) {
 			return first, strings.TrimSpace(strings.ReplaceAll(script[line.Span.Start:], "\r\n", "\n"))
 		}
 	}
-	return first, c.Reading().Program
+	return first, c.Reading.Program
 }

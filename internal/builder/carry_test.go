@@ -197,7 +197,7 @@ func TestEveryRecordedRequestIsCarriedExactlyOrItsDifferencesAreListed(t *testin
 		}
 		after := estimate.Source(before.Site, job.Source{Script: text}, monday)
 		diff := cmp.Diff(before.Request, after.Request, inAnyOrder, cmpopts.EquateEmpty()) + cmp.Diff(before.Placement, j.Estimate.Placement) +
-			cmp.Diff(before.Reading().Others, after.Reading().Others)
+			cmp.Diff(before.Reading.Others, after.Reading.Others)
 		if !before.Pasted && !after.Pasted {
 			diff += cmp.Diff(commandLines(before.Source.Script), commandLines(text))
 		}

@@ -57,14 +57,8 @@ func (j *Job) DestinationIn(queue *site.Queue) site.Destination {
 
 // anyHardware names none, and leaves the choice to the scheduler.
 func anyHardware(s *site.Site) site.Hardware {
-	h := site.Hardware{Name: AnyHardware, Title: "Whatever fits"}
-	for i := range s.Models {
-		h.Models = append(h.Models, &s.Models[i])
-	}
-	return h
+	return site.Hardware{Name: AnyHardware, Title: "Whatever fits", Models: job.Each(s.Names(site.ToModel), s.Model)}
 }
-
-func (j *Job) readBlanks() { choose(j, KeyBlanks, j.Form.Blanks, "", OmitBlanks) }
 
 func (j *Job) readHardware() {
 	if j.Form.Hardware == AnyHardware {

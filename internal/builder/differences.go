@@ -21,10 +21,7 @@ func differences(before *estimate.Check, built *Job) []string {
 		text = built.Interactive()
 	}
 	after := estimate.Source(before.Site, job.Source{Script: text}, before.At)
-	var faults []string
-	for _, slot := range built.Faults() {
-		faults = append(faults, "One field needs correcting there. "+built.Reading(slot.Key, slot.Row).Fault)
-	}
+	faults := job.Each(built.Faults(), func(slot Slot) string { return "One field needs correcting there. " + built.readings[slot].Fault })
 	return slices.Concat(faults, changedOptions(before, &after), changedLines(before), changedCommands(before, &after), changedOutcome(before, &after))
 }
 
@@ -36,7 +33,7 @@ func optionsOf(c *estimate.Check) []directive.Option {
 		}
 	})
 	options := scheduler.For(c.Site).Options(sorted)
-	for _, words := range c.Reading().Others {
+	for _, words := range c.Reading.Others {
 		options = append(options, directive.Option{Key: strings.Join(words, " "), Words: words})
 	}
 	return options
@@ -59,7 +56,7 @@ func changedOptions(before, after *estimate.Check) []string {
 			changes = append(changes, spelt(added.Words)+" is added.")
 		}
 	}
-	for _, words := range before.Reading().Partial {
+	for _, words := range before.Reading.Partial {
 		changes = append(changes, spelt(words)+" is left out, in whole or in part.")
 	}
 	return changes
@@ -68,7 +65,7 @@ func changedOptions(before, after *estimate.Check) []string {
 // changedLines lists the lines that the scheduler refuses or translates, of which only the meaning can be carried.
 func changedLines(c *estimate.Check) []string {
 	var lines []int
-	for _, f := range c.Reading().Findings {
+	for _, f := range c.Reading.Findings {
 		if f.Severity == job.Error && f.Code != job.CodeMissingOption || f.Code == job.CodeForeignDirective {
 			lines = append(lines, f.Line)
 		}
@@ -82,7 +79,7 @@ func changedLines(c *estimate.Check) []string {
 		}
 		changes = append(changes, subject+" has a fault. What it plainly means is kept, and anything else in it is left out.")
 	}
-	options := strings.Replace(c.Source.Script, strings.TrimPrefix(c.Reading().Program, "srun "), "", 1)
+	options := strings.Replace(c.Source.Script, strings.TrimPrefix(c.Reading.Program, "srun "), "", 1)
 	if c.Pasted && variable.MatchString(options) {
 		changes = append(changes, "Your shell would fill in this command's variables. Among the builder's options they stay unfilled, or are left out.")
 	}

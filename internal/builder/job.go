@@ -59,7 +59,7 @@ func read(s *site.Site, choices []site.Hardware, form Form) *Job {
 	form.Rows = slices.Clone(form.Rows)
 	j := &Job{Site: s, Choices: choices, Form: form, readings: make(map[Slot]Reading, 8)}
 	j.checkLengths()
-	j.readBlanks()
+	choose(j, KeyBlanks, form.Blanks, "", OmitBlanks)
 	j.readHardware()
 	others := j.readOptions()
 	j.readDestination()

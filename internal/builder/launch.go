@@ -102,7 +102,8 @@ func (j *Job) checkTasksStart() []job.Finding {
 		asked += max(1, row.nodes) * max(1, row.tasks)
 		gpus += max(1, row.nodes) * row.gpus
 	}
-	asked, gpus = cmp.Or(j.Request.Slurm.Tasks, asked), cmp.Or(j.Request.Slurm.GPUs.Count, gpus)
+	asked = cmp.Or(j.Request.Slurm.Tasks, asked)
+	gpus = cmp.Or(j.Request.Slurm.GPUs.Count, gpus)
 	own, launcher := j.work.Own, j.work.StartedBy(j.Launch.Launcher)
 	var started int
 	var who string

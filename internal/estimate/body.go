@@ -26,7 +26,7 @@ func (e *Estimate) Add(findings ...job.Finding) {
 func (e *Estimate) CheckCommands(script string) {
 	c := Check{Estimate: *e, Source: job.Source{Script: script}}
 	c.Findings = nil
-	c.checkBody(directive.Reading{})
+	c.checkBody()
 	for _, f := range c.Findings {
 		f.Line, f.Fixes = 0, nil
 		if !slices.ContainsFunc(e.Findings, func(known Finding) bool { return known.Message == f.Message }) {
@@ -37,12 +37,12 @@ func (e *Estimate) CheckCommands(script string) {
 }
 
 // checkBody looks through a script's commands for the traps that sites are known to have.
-func (c *Check) checkBody(reading directive.Reading) {
+func (c *Check) checkBody() {
 	var first directive.Line
 	for first = range directive.Lines(c.Source.Script) {
 		break
 	}
-	shell, isShell := shellOf(first.Text, reading.Shell)
+	shell, isShell := shellOf(first.Text, c.Reading.Shell)
 	c.Shell, c.NotShell = shell, !isShell
 	if c.NotShell {
 		return

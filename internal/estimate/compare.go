@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"slices"
 
 	"gpuportal/internal/job"
@@ -52,31 +53,26 @@ func (e *Estimate) In(destination site.Destination) *Estimate {
 // DestinationObstacle returns the error that keeps the job from its destination, or nil. The destination's own limits come first, and a
 // mistake in the job's name, project or mail address counts against no destination.
 func (e *Estimate) DestinationObstacle() *Finding {
-	var first *Finding
-	for i := range e.Findings {
-		f := &e.Findings[i]
-		switch {
-		case f.Severity != job.Error, slices.Contains([]job.Field{job.FieldName, job.FieldProject, job.FieldMail}, f.Field):
-		case e.BrokenLimit(f.Code) != "", f.Field == job.FieldQueue, f.Field == job.FieldQoS:
-			return f
-		case first == nil:
-			first = f
-		}
+	counts := func(f Finding) bool {
+		return f.Field != job.FieldName && f.Field != job.FieldProject && f.Field != job.FieldMail
 	}
-	return first
+	own := e.firstError(func(f Finding) bool {
+		return counts(f) && (e.BrokenLimit(f.Code) != "" || f.Field == job.FieldQueue || f.Field == job.FieldQoS)
+	})
+	return cmp.Or(own, e.firstError(counts))
 }
 
 // Obstacle returns the error that stands in the way of the job, preferring one that other does not share, or nil.
 func (e *Estimate) Obstacle(other *Estimate) *Finding {
-	var first *Finding
-	for i := range e.Findings {
-		switch f := &e.Findings[i]; {
-		case f.Severity != job.Error:
-		case f.Brief != "" || other.count(f.Finding) == 0:
-			return f
-		case first == nil:
-			first = f
-		}
+	own := e.firstError(func(f Finding) bool { return f.Brief != "" || other.count(f.Finding) == 0 })
+	return cmp.Or(own, e.firstError(func(Finding) bool { return true }))
+}
+
+// firstError returns the first error that passes a test, or nil.
+func (e *Estimate) firstError(passes func(Finding) bool) *Finding {
+	at := slices.IndexFunc(e.Findings, func(f Finding) bool { return f.Severity == job.Error && passes(f) })
+	if at < 0 {
+		return nil
 	}
-	return first
+	return &e.Findings[at]
 }

@@ -106,34 +106,26 @@ func (e *Estimate) priceRange(alternatives []job.Alternative) {
 
 // priceOpenRules gives the other figure for each unconfirmed setting that the price hangs on.
 func (e *Estimate) priceOpenRules() {
-	for _, rule := range [...]struct {
-		key     string
-		setting func(*site.Charging) *bool
-		on, off string
-	}{
-		{
-			"shared_pays_for_vnodes", func(c *site.Charging) *bool { return &c.SharedPaysForVnodes },
-			"charges a shared job for the GPUs of every vnode that it touches", "charges a shared job only for the GPUs that it asks for",
-		},
-		{
-			"excl_holds_node", func(c *site.Charging) *bool { return &c.ExclHoldsNode },
-			"charges excl for whole nodes", "charges excl only for the vnodes that it touches",
-		},
-	} {
-		if e.Site.Statuses.Of("charging", rule.key) != site.Assumed {
-			continue
+	// Each flip starts again from the site's own settings, and turns over the one that it points to.
+	var settings site.Charging
+	flip := func(key string, setting *bool, on, off string) {
+		if e.Site.Statuses.Of("charging", key) != site.Assumed {
+			return
 		}
-		flipped := e.Site.Charging
-		setting, other := rule.setting(&flipped), rule.off
+		settings = e.Site.Charging
 		*setting = !*setting
+		other := off
 		if *setting {
-			other = rule.on
+			other = on
 		}
-		if total, priced := e.totalUnder(flipped, *e.Placement); priced && !total.Equal(e.Cost.Total) {
+		if total, priced := e.totalUnder(settings, *e.Placement); priced && !total.Equal(e.Cost.Total) {
 			e.report(job.Notef(CodeOpenChargingRule, job.FieldSharing,
 				"It would cost %s if this site %s. Its admin has not confirmed which rule applies.", total.DisplayIn(e.Cost.Unit), other))
 		}
 	}
+	flip("shared_pays_for_vnodes", &settings.SharedPaysForVnodes,
+		"charges a shared job for the GPUs of every vnode that it touches", "charges a shared job only for the GPUs that it asks for")
+	flip("excl_holds_node", &settings.ExclHoldsNode, "charges excl for whole nodes", "charges excl only for the vnodes that it touches")
 }
 
 func (e *Estimate) noteUnconfirmedFigures() {

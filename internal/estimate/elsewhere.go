@@ -5,14 +5,13 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
-	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
 
 // checkScheduler reports a source that was written for the other scheduler. If that stops it from running, its
 // other faults only follow from this one, and fixing them would make a job that nobody asked for.
-func (c *Check) checkScheduler(reading directive.Reading) {
-	meant, line := scheduler.WrittenFor(c.Source.Script, reading.Command)
+func (c *Check) checkScheduler() {
+	meant, line := scheduler.WrittenFor(c.Source.Script, c.Reading.Command)
 	if meant == "" || meant == c.Site.Scheduler {
 		return
 	}

@@ -1,10 +1,6 @@
 package estimate
 
-import (
-	"slices"
-
-	"gpuportal/internal/job"
-)
+import "gpuportal/internal/job"
 
 // Finding is a finding with the best fix, if any, that was tried and found to remove it.
 type Finding struct {
@@ -126,11 +122,7 @@ func (e *Estimate) count(f job.Finding) int {
 
 // newError returns the first error of a kind that before does not have, or nil.
 func (e *Estimate) newError(before *Estimate) *Finding {
-	at := slices.IndexFunc(e.Findings, func(f Finding) bool { return f.Severity == job.Error && before.count(f.Finding) == 0 })
-	if at < 0 {
-		return nil
-	}
-	return &e.Findings[at]
+	return e.firstError(func(f Finding) bool { return before.count(f.Finding) == 0 })
 }
 
 // saving returns how much less after costs than e, or zero.

@@ -20,7 +20,7 @@ func (c *Check) trials(most int) *trials {
 func (c *Check) try(fix job.Fix) (*Estimate, job.Source) {
 	batch := scheduler.For(c.Site)
 	source := c.inLines()
-	reading := c.reading
+	reading := c.Reading
 	if len(fix.Edits) > 0 {
 		source = source.Apply(fix.Edits)
 		reading = batch.Read(source)

@@ -23,8 +23,8 @@ type Check struct {
 	Shell job.Shell
 	// NotShell says that its first line names another language, such as Python.
 	NotShell bool
-
-	reading directive.Reading
+	// Reading is the source as its scheduler takes it.
+	Reading directive.Reading
 }
 
 // Source reads and estimates a source, and tries out the fix for each finding. Nothing in it is ever run.
@@ -34,12 +34,9 @@ func Source(s *site.Site, source job.Source, at time.Time) Check {
 	return c
 }
 
-// Reading returns the source as its scheduler takes it.
-func (c *Check) Reading() directive.Reading { return c.reading }
-
 // Rewritten returns the source changed to ask for another request, such as a suggestion's.
 func (c *Check) Rewritten(want job.Request) job.Source {
-	rewritten, _ := scheduler.For(c.Site).Rewrite(c.inLines(), c.reading, want)
+	rewritten, _ := scheduler.For(c.Site).Rewrite(c.inLines(), c.Reading, want)
 	return rewritten
 }
 
@@ -60,7 +57,7 @@ func check(s *site.Site, source job.Source, at time.Time, d depth) Check {
 
 // judge checks the source, given as its scheduler reads it and with the way to estimate its request.
 func (c *Check) judge(reading directive.Reading, estimate func(job.Request) *Estimate) {
-	c.reading = reading
+	c.Reading = reading
 	c.Request, c.Readable, c.Pasted = reading.Request, !reading.Incomplete, reading.Command != ""
 	var fromRequest []Finding
 	if c.Readable {
@@ -82,20 +79,20 @@ func (c *Check) judge(reading directive.Reading, estimate func(job.Request) *Est
 		c.Findings = append(c.Findings, f)
 	}
 	if !c.Pasted {
-		c.checkBody(reading)
+		c.checkBody()
 		c.offerValues()
 	}
-	c.checkScheduler(reading)
+	c.checkScheduler()
 	c.sortFindings()
 }
 
 // destinationFindings returns what can be said of the queue and its time limit when some other part of a request cannot be read.
 func (c *Check) destinationFindings(reading directive.Reading) []Finding {
-	clouds := func(f job.Finding) bool {
+	obscures := func(f job.Finding) bool {
 		return f.Severity == job.Error && (slices.Contains([]job.Field{job.FieldQueue, job.FieldQoS, job.FieldWalltime}, f.Field) ||
 			slices.Contains([]job.Code{job.CodeUnmatchedQuote, job.CodeShellSyntax, job.CodeTooLarge, job.CodeUnknownOption, job.CodeMissingOption}, f.Code))
 	}
-	if !job.HasError(reading.Findings) || slices.ContainsFunc(reading.Findings, clouds) {
+	if !job.HasError(reading.Findings) || slices.ContainsFunc(reading.Findings, obscures) {
 		return nil
 	}
 	return slices.DeleteFunc(evaluate(c.Site, reading.Request, c.At, inFull).Findings, func(f Finding) bool {
@@ -114,7 +111,7 @@ func sizeOf(source job.Source) job.Size {
 func refuse(source job.Source) (job.Finding, bool) {
 	switch {
 	case sizeOf(source) > job.MaxScriptSize:
-		return TooLarge(), true
+		return job.Errorf(job.CodeTooLarge, "", "The script and its options are over the portal's limit of %s.", job.MaxScriptSize), true
 	case len(source.Args) > job.MaxArgs:
 		return job.Errorf(job.CodeTooLarge, "", "There are %s, over the portal's limit of %s.",
 			job.Count(len(source.Args), "argument"), job.Number(job.MaxArgs)), true
@@ -125,9 +122,4 @@ func refuse(source job.Source) (job.Finding, bool) {
 		return job.Errorf(job.CodeMissingOption, "", "There is nothing to check: the script is empty, and no options are given."), true
 	}
 	return job.Finding{}, false
-}
-
-// TooLarge is the finding for a source over the size limit.
-func TooLarge() job.Finding {
-	return job.Errorf(job.CodeTooLarge, "", "The script and its options are over the portal's limit of %s.", job.MaxScriptSize)
 }

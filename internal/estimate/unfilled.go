@@ -9,9 +9,7 @@ import (
 	"gpuportal/internal/scheduler/directive"
 )
 
-var (
-	otherOption = regexp.MustCompile(`\s-.*\s-|,`)
-)
+var otherOption = regexp.MustCompile(`\s-.*\s-|,`)
 
 // offerValues adds fixes for what a script left unfilled: the value that it gives a variable, or no project at all.
 func (c *Check) offerValues() {

@@ -2,7 +2,6 @@ package reservation
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -78,15 +77,9 @@ func (b Booking) Lots() []Lot {
 // Mixed reports whether the blocks differ in offer or length.
 func (b Booking) Mixed() bool { return b[0] != b[len(b)-1] }
 
-// Offers lists the offers of the blocks, each once.
+// Offers lists the offer of each block.
 func (b Booking) Offers() []*site.Offer {
-	var offers []*site.Offer
-	for _, block := range b {
-		if !slices.Contains(offers, block.Offer) {
-			offers = append(offers, block.Offer)
-		}
-	}
-	return offers
+	return job.Each(b, func(block Block) *site.Offer { return block.Offer })
 }
 
 // String lists the lots.

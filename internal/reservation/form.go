@@ -10,7 +10,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gpuportal/internal/builder"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -157,12 +156,7 @@ func (r Row) read(note func(Field, error)) Job {
 	return j
 }
 
-// RowOf returns the nodes and the time limit that the engine gives a job of the builder.
-func RowOf(s *site.Site, name string, form builder.Form, now time.Time) (Row, error) {
-	return RowFor(name, builder.Build(s, form, now).Estimate)
-}
-
-// RowFor is RowOf for a job that has been estimated. The estimate is nil if its form has a fault.
+// RowFor returns the nodes and the time limit that the engine gives a job of the builder. The estimate is nil if its form has a fault.
 func RowFor(name string, e *estimate.Estimate) (Row, error) {
 	switch {
 	case e == nil || e.Placement == nil:

@@ -111,13 +111,7 @@ func (m *mixer) spareNodes(b Booking) int {
 
 func (m *mixer) domain(b Block) domain { return domain{b.Offer.Nodes, m.inTime(b.Days)} }
 
-func (m *mixer) puzzle(b Booking) puzzle {
-	p := puzzle{load: m.load}
-	for _, block := range b {
-		p.domains = append(p.domains, m.domain(block))
-	}
-	return p
-}
+func (m *mixer) puzzle(b Booking) puzzle { return puzzle{m.load, job.Each(b, m.domain)} }
 
 // packQuickly returns nil if no greedy packing fits a booking.
 func (m *mixer) packQuickly(b Booking) *schedule {

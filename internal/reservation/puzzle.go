@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 // seconds count from the start of the blocks.
@@ -42,13 +44,7 @@ func (w Work) load(gpusPerNode int) *load {
 	return l
 }
 
-func (l *load) counts() []int {
-	counts := make([]int, len(l.tasks))
-	for i, t := range l.tasks {
-		counts[i] = t.count
-	}
-	return counts
-}
+func (l *load) counts() []int { return job.Each(l.tasks, func(t task) int { return t.count }) }
 
 // spreads reports whether some job can be in two domains at once.
 func (l *load) spreads() bool {
@@ -121,8 +117,8 @@ type packing []placed
 
 func (p packing) length() seconds {
 	var last seconds
-	for _, job := range p {
-		last = max(last, job.end)
+	for _, j := range p {
+		last = max(last, j.end)
 	}
 	return last
 }
@@ -130,13 +126,7 @@ func (p packing) length() seconds {
 // vacancies are the free nodes of each domain.
 type vacancies []int
 
-func (p puzzle) empty() vacancies {
-	free := make(vacancies, len(p.domains))
-	for i, d := range p.domains {
-		free[i] = d.size
-	}
-	return free
-}
+func (p puzzle) empty() vacancies { return job.Each(p.domains, func(d domain) int { return d.size }) }
 
 func (v vacancies) take(shares []share) {
 	for _, s := range shares {

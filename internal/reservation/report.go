@@ -84,9 +84,7 @@ func (p *Plan) Report() PlanReport {
 	if p.Floor.Set {
 		r.AtLeast = &p.Floor.Value
 	}
-	for _, o := range p.Options {
-		r.Options = append(r.Options, o.report())
-	}
+	r.Options = append(r.Options, job.Each(p.Options, (*Option).report)...)
 	if s := p.Saving; s != nil {
 		r.Saving = &SavingReport{s.report(), s.CutPercent, s.Amount}
 	}

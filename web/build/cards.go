@@ -35,8 +35,7 @@ func (c card) sent(f ui.Field) string {
 }
 
 func (v *view) hardwareCards() []card {
-	var cards []card
-	for _, h := range v.Choices {
+	cards := job.Each(v.Choices, func(h site.Hardware) card {
 		c := card{value: h.Name, title: h.Title, chosen: h.Name == v.Form.Hardware}
 		if m := h.Models[0]; m.Name == h.Name || strings.HasPrefix(h.Name, m.Name+"/") {
 			v.describeModel(&c, h, m)
@@ -44,8 +43,8 @@ func (v *view) hardwareCards() []card {
 			names := job.Each(h.Models, func(m *site.Model) string { return m.Name })
 			c.facts.Text = job.List(names, "or")
 		}
-		cards = append(cards, c)
-	}
+		return c
+	})
 	return toldApart(cards)
 }
 
@@ -88,8 +87,7 @@ func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 }
 
 func (v *view) queueCards() []card {
-	var cards []card
-	for _, q := range v.Queues() {
+	return job.Each(v.Queues(), func(q *site.Queue) card {
 		facts := limitsText(q.Limits)
 		for _, window := range q.Windows {
 			facts = append(facts, "runs every "+window.Opens.String()+" to "+window.Closes.String())
@@ -102,15 +100,14 @@ func (v *view) queueCards() []card {
 		}
 		c := card{value: q.Name, title: q.Name, chosen: q == v.Destination.Queue}
 		c.facts = ui.Fact{Text: strings.Join(facts, " · "), Status: v.Site.Statuses.Of("queues", q.Key(), "models")}
-		cards = append(cards, v.judged(c, v.DestinationIn(q), v.queueOutlook))
-	}
-	return cards
+		return v.judged(c, v.DestinationIn(q), v.queueOutlook)
+	})
 }
 
 func (v *view) qosCards() []card {
 	var cards []card
-	for _, destination := range v.Site.Destinations() {
-		if qos := destination.QoS; destination.Queue == v.Destination.Queue && qos != nil {
+	for _, destination := range v.Site.DestinationsOf(v.Destination.Queue) {
+		if qos := destination.QoS; qos != nil {
 			c := card{value: qos.Name, title: qos.Name, chosen: qos == v.Destination.QoS}
 			c.facts = ui.Fact{Text: cmp.Or(strings.Join(limitsText(qos.Limits), " · "), qos.Description), Status: v.Site.Statuses.Of("qos", qos.Name)}
 			cards = append(cards, v.judged(c, destination, nil))

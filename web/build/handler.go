@@ -65,7 +65,10 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 func isLive(r *http.Request) bool { return r.Header.Get("HX-Target") == formID }
 
 func respond(w http.ResponseWriter, r *http.Request, v *view, wholePage templ.Component) {
-	v.address = v.holding(v.Form)
+	v.address = link.Job(v.Site.ID, v.Form)
+	if v.draft != nil {
+		v.address = link.DraftJob(v.Site.ID, v.Form)
+	}
 	v.update = isLive(r)
 	w.Header().Add("Vary", "HX-Target")
 	// The address bar follows what is typed, and must not reach those logs as the next update's Referer.

@@ -44,14 +44,6 @@ func (v *view) action() string {
 	return link.Builder(v.Site.ID)
 }
 
-// holding is the address of this same builder with another form.
-func (v *view) holding(form builder.Form) string {
-	if v.draft != nil {
-		return link.DraftJob(v.Site.ID, form)
-	}
-	return link.Job(v.Site.ID, form)
-}
-
 // mostInMenu is how many saved jobs the builder offers at once.
 const mostInMenu = 8
 

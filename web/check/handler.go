@@ -64,7 +64,7 @@ func (p Page) Submit(w http.ResponseWriter, r *http.Request) {
 		ui.Redirect(w, r, link.Job(visit.Site.ID, builder.Carry(v.shown()).Form))
 		return
 	case r.PostForm.Has(keyDownload):
-		send(w, v.shown())
+		ui.SendScript(w, scheduler.For(visit.Site).Howto(v.shown().Request).File, v.shown().Source.Script)
 		return
 	case r.PostForm.Has(keyUse):
 		v.check, v.remedy = v.shown(), nil
@@ -107,8 +107,4 @@ func refusal(script string, err error) (status int, fault string) {
 		return http.StatusUnprocessableEntity, "There is nothing to check. Paste a script or a command, or choose a file that is not empty."
 	}
 	return http.StatusOK, ""
-}
-
-func send(w http.ResponseWriter, c *estimate.Check) {
-	ui.SendScript(w, scheduler.For(c.Site).Howto(c.Request).File, c.Source.Script)
 }

@@ -38,18 +38,15 @@ func listing(c *estimate.Check) (lines []line, general []finding) {
 		onLine[f.Line] = append(onLine[f.Line], f)
 	}
 	general, last := onLine[0], 0
-	delete(onLine, 0)
-	placed := map[int]bool{}
 	for l := range directive.Lines(c.Source.Script) {
 		n := l.Span.Line
 		if n <= mostLines || onLine[n-1] != nil || onLine[n] != nil || onLine[n+1] != nil {
 			lines = append(lines, line{number: n, text: shorten(l.Text), findings: onLine[n], skipped: n - last - 1})
 			last = n
-			placed[n] = true
 		}
 	}
 	for _, f := range all {
-		if f.Line != 0 && !placed[f.Line] {
+		if f.Line > last {
 			general = append(general, f)
 		}
 	}

@@ -12,14 +12,9 @@ import (
 func tally(c *estimate.Check) string {
 	var parts []string
 	for _, severity := range [...]job.Severity{job.Error, job.Warning, job.Note} {
-		n := 0
-		for _, f := range c.Findings {
-			if f.Severity == severity {
-				n++
-			}
-		}
-		if n > 0 {
-			parts = append(parts, job.Count(n, string(severity)))
+		found := job.Where(c.Findings, func(f *estimate.Finding) bool { return f.Severity == severity })
+		if len(found) > 0 {
+			parts = append(parts, job.Count(len(found), string(severity)))
 		}
 	}
 	if parts == nil {

@@ -30,8 +30,6 @@ const (
 	keyAddSaved  = "saved"
 )
 
-func newRow() reservation.Row { return reservation.Row{Size: "1", Hours: "8", Count: "1"} }
-
 func parseForm(s *site.Site, query url.Values) reservation.Form {
 	form := reservation.Form{
 		Start: query.Get(string(reservation.FieldStart)), Deadline: query.Get(string(reservation.FieldDeadline)),

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
 	"gpuportal/internal/reservation"
 	"gpuportal/web/link"
@@ -38,8 +39,7 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	v := &view{site: visit.Site, form: parseForm(visit.Site, query)}
 	if visit.Person != nil {
 		v.saved, err = p.Projects.SavedJobs(r.Context(), visit.Person, visit.Site)
-		if err != nil {
-			ui.Fail(w, r, err)
+		if ui.Failed(w, r, err) {
 			return
 		}
 	}
@@ -66,7 +66,7 @@ func (v *view) change(visit *ui.Visit, query url.Values) bool {
 		v.form.Rows = slices.Delete(v.form.Rows, at, at+1)
 		return true
 	}
-	row := newRow()
+	row := reservation.Row{Size: "1", Hours: "8", Count: "1"}
 	switch {
 	case !query.Has(keyAddRow) && !query.Has(keyAddSaved):
 		return false
@@ -77,7 +77,7 @@ func (v *view) change(visit *ui.Visit, query url.Values) bool {
 		if at < 0 {
 			v.refusal = errors.New("you have no such saved job")
 		} else {
-			row, v.refusal = reservation.RowOf(v.site, v.saved[at].Name, v.saved[at].Form, visit.Now)
+			row, v.refusal = reservation.RowFor(v.saved[at].Name, builder.Build(v.site, v.saved[at].Form, visit.Now).Estimate)
 		}
 	}
 	if v.refusal == nil {

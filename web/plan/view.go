@@ -88,10 +88,8 @@ func (v *view) terms() []ui.Fact {
 	add(true, "changeover_utc", "A plan has it start and end at %s UTC.", r.Changeover.String())
 	add(r.UnusableEnd > 0, "unusable_end", "Its last %s is paid for and runs no job.", job.FormatDuration(r.UnusableEnd))
 	add(r.MaxNodes > 0, "max_nodes", "All blocks together may hold %s at once. A plan does not count those that you hold already.", job.Count(r.MaxNodes, "node"))
-	for _, notice := range v.site.Notices {
-		if notice.SiteWide() {
-			facts = append(facts, ui.Fact{Text: notice.Text, Status: v.site.Statuses.Of("notices", notice.Name)})
-		}
+	for _, notice := range v.site.SiteWideNotices() {
+		facts = append(facts, ui.Fact{Text: notice.Text, Status: v.site.Statuses.Of("notices", notice.Name)})
 	}
 	return facts
 }
@@ -101,20 +99,4 @@ func toRecord(o *reservation.Option) string {
 		return "each offer and length, with its own price and end,"
 	}
 	return "the booking"
-}
-
-// piece is a stretch of a command, which is a placeholder or holds none.
-type piece struct {
-	text        string
-	placeholder bool
-}
-
-func piecesOf(command string) []piece {
-	var pieces []piece
-	from := 0
-	for _, at := range reservation.Placeholder.FindAllStringIndex(command, -1) {
-		pieces = append(pieces, piece{command[from:at[0]], false}, piece{command[at[0]:at[1]], true})
-		from = at[1]
-	}
-	return append(pieces, piece{command[from:], false})
 }
