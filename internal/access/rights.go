@@ -30,7 +30,7 @@ func (r Role) String() string {
 
 // Rights are what one person may see and do at a site, or in one of its projects. The zero value allows nothing.
 type Rights struct {
-	// Role is only to be shown. It is empty for an admin who is not in the project.
+	// Role is empty for an admin who is not in the project. It decides nothing that they may see or do.
 	Role Role
 	// User is their name in the site's scheduler. It is empty if they have none, and then no run is theirs.
 	User string
@@ -65,6 +65,9 @@ func rightsOf(admin bool, role Role, user string) Rights {
 // SeeRunsOf reports whether they see the jobs of one scheduler user.
 func (r Rights) SeeRunsOf(user string) bool { return r.SeeAll || r.User != "" && r.User == user }
 
+// Assign reports whether they, who must also Lead, may add, change or remove a member with a role. Only an admin chooses a PI.
+func (r Rights) Assign(role Role) bool { return r.Administer || role != PI }
+
 // MustSeeProject refuses as if there were no such project, since its code is not for outsiders.
 func (r Rights) MustSeeProject() error {
 	if !r.SeeProject {
@@ -89,10 +92,13 @@ func (r Rights) MustLead() error {
 	return r.MustSeeProject()
 }
 
+// ErrNotOfSite refuses what is about a whole site.
+var ErrNotOfSite = errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
+
 // MustSeeSite refuses anyone without SeeSite.
 func (r Rights) MustSeeSite() error {
 	if !r.SeeSite {
-		return errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
+		return ErrNotOfSite
 	}
 	return nil
 }

@@ -120,7 +120,7 @@ func (s *Store) checkMember(by *account.Person, p Project, m Member) error {
 	switch today := s.Today(p); {
 	case m.Role.Rank() < 0:
 		return errcode.Refuse(FieldRole, "%s is not member, manager or PI", job.Quote(string(m.Role)))
-	case m.Role == access.PI && !p.Rights(access.Viewer{Person: by}).Administer:
+	case !p.Rights(access.Viewer{Person: by}).Assign(m.Role):
 		return errcode.Forbid("only an admin can add, change or remove a PI")
 	case max(m.Joined, m.Left) > today:
 		return errcode.Refuse(FieldJoined, "%s is still to come, and members join and leave today or earlier", Date(max(m.Joined, m.Left)))

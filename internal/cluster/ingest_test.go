@@ -30,7 +30,7 @@ func TestAPBSSnapshotPutsEachGPUUnderOneHead(t *testing.T) {
 func TestASlurmSnapshotCountsEachArrayTask(t *testing.T) {
 	f := open(t)
 	f.ingest(f.lab, slurmCapture(f.now))
-	load, _ := f.View(f.lab).Feed("lab").Load("", "")
+	load, _ := f.ViewFor(access.Operator(), f.lab).Feed("lab").Load("", "")
 	same(t, []int{16, 36, 19, 8, 15}, []int{load.Nodes, load.GPUs.Total(), load.GPUs.InUse + load.GPUs.HeldIdle, load.Running, load.Waiting})
 	// Job 7 asked for one of the four GPUs of its exclusive node.
 	same(t, 3, load.GPUs.HeldIdle)
@@ -66,7 +66,7 @@ func TestAFailureKeepsTheLastWholeSnapshotUntilItIsStale(t *testing.T) {
 	for minute, fresh := range []bool{true, true, true, false} {
 		f.now = captured.Add(time.Duration(minute+1) * time.Minute)
 		f.ingest(f.lab, job.Snapshot{Server: "lab", Taken: f.now, Interval: time.Minute, Failure: "squeue failed"})
-		feed := f.View(f.lab).Feed("lab")
+		feed := f.ViewFor(access.Operator(), f.lab).Feed("lab")
 		if feed.Failure != "squeue failed" || len(feed.Nodes) != 16 || !feed.Taken.Equal(captured) || feed.Fresh != fresh {
 			t.Errorf("after %d min: failure %q, %d nodes of %s, fresh %t", minute+1, feed.Failure, len(feed.Nodes), feed.Taken, feed.Fresh)
 		}
@@ -76,7 +76,7 @@ func TestAFailureKeepsTheLastWholeSnapshotUntilItIsStale(t *testing.T) {
 	}
 	f.now = f.now.Add(time.Minute)
 	f.ingest(f.lab, slurmCapture(f.now))
-	same(t, "", f.View(f.lab).Feed("lab").Failure)
+	same(t, "", f.ViewFor(access.Operator(), f.lab).Feed("lab").Failure)
 }
 
 func TestTheNewestSnapshotWinsInWhateverOrderTheyCome(t *testing.T) {
@@ -90,7 +90,7 @@ func TestTheNewestSnapshotWinsInWhateverOrderTheyCome(t *testing.T) {
 	senders.Wait()
 	same(t, false, must(f.Ingest(t.Context(), f.lab.ID, slurmCapture(f.now))))
 	same(t, 1, f.rowsIn("live_jobs"))
-	same(t, f.now, f.View(f.lab).Feed("lab").Taken)
+	same(t, f.now, f.ViewFor(access.Operator(), f.lab).Feed("lab").Taken)
 }
 
 func TestOtherServersHearOfASnapshot(t *testing.T) {

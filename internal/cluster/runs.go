@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
@@ -55,6 +56,9 @@ func (st *Store) NoteAccountingFailure(ctx context.Context, siteID, server, fail
 const failureLife = 2 * job.Day
 
 // AccountingFailure returns why the latest try did not read a server's accounting, or nothing.
-func (st *Store) AccountingFailure(ctx context.Context, siteID, server string) (string, error) {
+func (st *Store) AccountingFailure(ctx context.Context, v access.Viewer, siteID, server string) (string, error) {
+	if err := v.At(siteID).MustSeeSite(); err != nil {
+		return "", err
+	}
 	return db.New(st.database.Pool).GetAccountingFailure(ctx, db.GetAccountingFailureParams{SiteID: siteID, Server: server, Since: st.now().Add(-failureLife)})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -81,6 +82,7 @@ func (st *Store) feed(key feedKey) Feed {
 }
 
 func (st *Store) remember(key feedKey, feed Feed) {
+	feed.publicNodes = job.Each(feed.Nodes, withoutNotes)
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	if feed.Reported.After(st.feeds[key].Reported) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/site"
 )
 
@@ -19,9 +20,12 @@ type Feed struct {
 	// Reported is the time of the latest report, and is zero if no collector has ever sent one.
 	Reported time.Time
 	Interval time.Duration
-	// Failure is set if that report was one. The Overview is then of the last whole snapshot.
+	// Failed says that the report was of a failure, and Failure which. The Overview is then of the last whole snapshot.
+	Failed  bool
 	Failure string
 	Overview
+	// publicNodes are the Overview's without their notes.
+	publicNodes []Node
 	// Age is that of the Overview. Fresh says that there is one, and that it is recent enough to act on.
 	Age   time.Duration
 	Fresh bool
@@ -51,12 +55,20 @@ const (
 	leastLife      = 2 * time.Minute
 )
 
-// View answers from memory.
-func (st *Store) View(s *site.Site) View {
+// View answers from memory, with what anyone may see.
+func (st *Store) View(s *site.Site) View { return st.ViewFor(access.Viewer{}, s) }
+
+// ViewFor adds, for a viewer who sees the whole site, what its scheduler says in free text. Notes and failures can name people.
+func (st *Store) ViewFor(viewer access.Viewer, s *site.Site) View {
 	var v View
 	for _, server := range s.Servers {
 		f := st.feed(feedKey{s.ID, server.Name})
 		f.Server = server.Name
+		f.Failed = f.Failure != ""
+		if !viewer.At(s.ID).SeeSite {
+			f.Failure, f.Nodes = "", f.publicNodes
+		}
+		f.publicNodes = nil
 		if !f.Taken.IsZero() {
 			f.Age = max(0, st.now().Sub(f.Taken))
 			f.Fresh = f.Age <= max(freshIntervals*f.Interval, leastLife)
@@ -64,6 +76,14 @@ func (st *Store) View(s *site.Site) View {
 		v.Feeds = append(v.Feeds, f)
 	}
 	return v
+}
+
+func withoutNotes(n Node) Node {
+	n.Vnodes = slices.Clone(n.Vnodes)
+	for i := range n.Vnodes {
+		n.Vnodes[i].Note = ""
+	}
+	return n
 }
 
 // Collected reports whether a collector has ever reported on any server.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/web/link"
 )
 
@@ -33,8 +34,8 @@ func TestAFailureIsClearedByARoundThatFindsNoNewRun(t *testing.T) {
 	r.collect()
 	r.config.Accounting[""] = r.logs + "/missing"
 	r.wantFailure("missing")
-	same(t, true, must(r.Cluster.AccountingFailure(t.Context(), "cabeus", "pbspl4")) != "")
+	same(t, true, must(r.Cluster.AccountingFailure(t.Context(), access.Operator(), "cabeus", "pbspl4")) != "")
 	r.config.Accounting[""] = r.logs
 	r.collect()
-	same(t, "", must(r.Cluster.AccountingFailure(t.Context(), "cabeus", "pbspl4")))
+	same(t, "", must(r.Cluster.AccountingFailure(t.Context(), access.Operator(), "cabeus", "pbspl4")))
 }

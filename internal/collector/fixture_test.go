@@ -136,7 +136,7 @@ func (r *rig) wantFailure(phrase string) {
 
 func (r *rig) feed(server string) cluster.Feed {
 	s, _ := r.Catalog.Site(r.config.Portal.Site, r.Now())
-	return r.Cluster.View(s).Feed(server)
+	return r.Cluster.ViewFor(access.Operator(), s).Feed(server)
 }
 
 // counts are the nodes, GPUs, running jobs and waiting jobs that the portal shows.

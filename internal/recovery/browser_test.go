@@ -25,7 +25,7 @@ type reply struct {
 
 func newBrowser() browser {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return browser{&http.Client{Jar: must(cookiejar.New(nil)), CheckRedirect: stay, Timeout: patience}}
+	return browser{&http.Client{Jar: must(cookiejar.New(nil)), CheckRedirect: stay, Timeout: timeout}}
 }
 
 func signIn(s *server, login string) browser {

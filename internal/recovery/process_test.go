@@ -41,12 +41,12 @@ func TestMain(m *testing.M) {
 
 func must[T any](value T, err error) T { return spendtest.Must(value, err) }
 
-// patience only bounds a test that has failed. None that passes waits for it.
-const patience = 2 * time.Minute
+// timeout only bounds a test that has failed. None that passes waits for it.
+const timeout = 2 * time.Minute
 
 func waitUntil(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.After(patience)
+	deadline := time.After(timeout)
 	for polls := time.Tick(20 * time.Millisecond); !holds(); {
 		select {
 		case <-polls:

@@ -101,7 +101,7 @@ func TestAJobIsCommittedThenCancelledThenInTheLedgerOnce(t *testing.T) {
 	c.collect()
 	// The array has 100 and 34 tasks.
 	c.wantCommitted(135, "25920")
-	if load, _ := c.Cluster.View(lab).Feed("").Load("", ""); load.GPUs != (cluster.GPUUse{InUse: 2, Free: 34}) {
+	if load, _ := c.Cluster.ViewFor(access.Operator(), lab).Feed("").Load("", ""); load.GPUs != (cluster.GPUUse{InUse: 2, Free: 34}) {
 		t.Errorf("the GPUs are %+v, want 2 in use and 34 free", load.GPUs)
 	}
 
@@ -152,7 +152,7 @@ func TestSlurmOutOfReachIsAFailureAndNoEmptyCluster(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if feed := c.Cluster.View(lab).Feed(""); feed.Failure == "" || len(feed.Nodes) != 16 {
+	if feed := c.Cluster.ViewFor(access.Operator(), lab).Feed(""); feed.Failure == "" || len(feed.Nodes) != 16 {
 		t.Errorf("the portal has %d nodes and the failure %q", len(feed.Nodes), feed.Failure)
 	}
 }

@@ -70,7 +70,7 @@ func pageOf(runs []Run, size int, more bool) Page {
 }
 
 // RunsByID returns the runs that have those ids, in the same order.
-func (l *Ledger) RunsByID(ctx context.Context, ids []int64) ([]Run, error) {
+func (l *Ledger) RunsByID(ctx context.Context, v access.Viewer, ids []int64) ([]Run, error) {
 	rows, err := l.queries().ListRunsByID(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read runs: %w", err)

@@ -107,5 +107,5 @@ func (a stored) balancesOf(ctx context.Context, standings ...allocation.Standing
 }
 
 func balanceOf(b allocation.Balance) Balance {
-	return Balance{b.Unit, b.Awarded, b.Spent, known(b.Committed), b.Available()}
+	return Balance{b.Unit, b.Awarded, b.Spent, b.Committed.Pointer(), b.Available()}
 }

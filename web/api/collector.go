@@ -54,7 +54,7 @@ func (a stored) brief(ctx context.Context, _ *AtSite, s *site.Site) (wire.Briefi
 		if err != nil {
 			return briefing, err
 		}
-		failure, err := a.Cluster.AccountingFailure(ctx, s.ID, server.Name)
+		failure, err := a.Cluster.AccountingFailure(ctx, viewer(ctx), s.ID, server.Name)
 		if err != nil {
 			return briefing, err
 		}

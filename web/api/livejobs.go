@@ -116,7 +116,7 @@ func listedJob(j cluster.Job) ListedJob {
 		WalltimeSeconds: knownSeconds(j.Walltime), Nodes: j.Nodes, GPUs: j.GPUs, Caveat: j.Caveat,
 	}
 	if j.Unit != "" {
-		listed.Cost = &LiveCost{j.Unit, j.PerHour, j.SoFar, known(j.AtMost)}
+		listed.Cost = &LiveCost{j.Unit, j.PerHour, j.SoFar, j.AtMost.Pointer()}
 	}
 	return listed
 }

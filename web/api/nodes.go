@@ -60,7 +60,7 @@ func (a stored) listNodes(ctx context.Context, in *nodesInput, s *site.Site) (no
 		node        *cluster.Node
 	}
 	var all []placed
-	feeds := a.Cluster.View(s).Feeds
+	feeds := a.Cluster.ViewFor(viewer(ctx), s).Feeds
 	for _, f := range feeds {
 		q := s.Queue(in.Queue, f.Server)
 		for i := range f.Nodes {
@@ -71,16 +71,12 @@ func (a stored) listNodes(ctx context.Context, in *nodesInput, s *site.Site) (no
 		}
 	}
 	nodes, page, err := pageOf(all, in.Paging, func(p placed) string { return p.key })
-	seeSite := viewer(ctx).At(s.ID).SeeSite
-	return nodeList{each(feeds, serverAge), each(nodes, func(p placed) liveNode { return nodeOf(p.server, p.node, seeSite) }), page}, err
+	return nodeList{each(feeds, serverAge), each(nodes, func(p placed) liveNode { return nodeOf(p.server, p.node) }), page}, err
 }
 
-func nodeOf(server string, n *cluster.Node, seeSite bool) liveNode {
+func nodeOf(server string, n *cluster.Node) liveNode {
 	resources := func(r job.Resources) vnodeResources { return vnodeResources{r.CPUs, mebibytes(r.Mem)} }
 	return liveNode{server, n.Name, n.Model, n.Idle(), GPUsByUse(n.GPUs()), each(n.Vnodes, func(v cluster.Vnode) liveVnode {
-		if !seeSite {
-			v.Note = ""
-		}
 		return liveVnode{v.Name, v.State, v.Note, v.Down, GPUsByUse(v.GPUs), resources(v.Has), resources(v.Assigned)}
 	})}
 }

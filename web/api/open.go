@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -57,7 +58,7 @@ func (a API) inForce(_ context.Context, id string) (*site.Site, error) { return 
 func (a API) administered(ctx context.Context, id string) (*site.Site, error) {
 	s, err := a.site(id)
 	if err == nil && !viewer(ctx).At(id).Administer {
-		return nil, errNotAdmin
+		return nil, access.ErrNotOfSite
 	}
 	return s, err
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
 	"gpuportal/web/ui"
@@ -83,19 +82,10 @@ func about(err error, field, input allocation.Field) error {
 	return err
 }
 
-var errNotAdmin = errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
-
 // explain turns a handler's error into a Problem. Inputs is where the route's are.
 func explain(ctx context.Context, inputs string, err error) error {
 	if problem, worded := errors.AsType[*Problem](err); worded {
 		return problem
-	}
-	// A page answers 404 to this. The API answers 403, so that a program's author learns that the token is at fault.
-	if errors.Is(err, account.ErrNotAdmin) {
-		err = errNotAdmin
-	}
-	if errors.Is(err, errcode.ErrNotFound) {
-		return huma.Error404NotFound("There is nothing at this address that the token may see.")
 	}
 	failure := ui.FailureOf(ctx, err)
 	problem := problemOf(failure.Status, failure.Message)

@@ -71,7 +71,7 @@ func (a stored) getQueues(_ context.Context, _ *AtSite, s *site.Site) (SiteLoad,
 }
 
 func serverAge(f cluster.Feed) ServerAge {
-	return ServerAge{f.Server, f.Taken.UTC(), f.Fresh, f.Failure != ""}
+	return ServerAge{f.Server, f.Taken.UTC(), f.Fresh, f.Failed}
 }
 
 func serverLoad(s *site.Site, f cluster.Feed, now time.Time) ServerLoad {

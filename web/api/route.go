@@ -71,16 +71,8 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-// known gives nil, which JSON leaves out, for what is not set.
-func known[T comparable](value job.Optional[T]) *T {
-	if !value.Set {
-		return nil
-	}
-	return &value.Value
-}
-
 func seconds(d time.Duration) int64 { return int64(d / time.Second) }
 
 func knownSeconds(d job.Optional[time.Duration]) *int64 {
-	return known(job.Optional[int64]{Value: seconds(d.Value), Set: d.Set})
+	return job.Optional[int64]{Value: seconds(d.Value), Set: d.Set}.Pointer()
 }

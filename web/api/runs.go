@@ -184,7 +184,7 @@ func runOf(r usage.Run) Run {
 	run := Run{
 		ID: r.ID, Site: r.Site, Server: f.Server, Job: f.ID, Name: f.Name, User: f.User, Project: r.Project, Queue: f.Queue, QoS: f.QoS, Model: r.Model,
 		Submitted: f.Submitted.UTC(), End: f.End.UTC(), Day: r.Day, ElapsedSeconds: seconds(f.Duration()), WalltimeSeconds: knownSeconds(f.Walltime),
-		EndState: f.EndState, ExitStatus: known(f.ExitStatus), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.Assigned), HeldGPUs: known(r.HeldGPUs),
+		EndState: f.EndState, ExitStatus: f.ExitStatus.Pointer(), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.Assigned), HeldGPUs: r.HeldGPUs.Pointer(),
 	}
 	if !f.NeverStarted {
 		run.Start = f.Start.UTC()

@@ -49,9 +49,9 @@ func (sc scene) warning(f cluster.Feed) string {
 		subject = f.Server
 	}
 	var failure string
-	if f.Failure != "" {
+	if f.Failed {
 		failure = " The collector could not read the scheduler at " + sc.clock(f.Reported) + "."
-		if sc.seeSite {
+		if f.Failure != "" {
 			failure += " It reports: " + f.Failure
 		}
 	}
@@ -62,7 +62,7 @@ func (sc scene) warning(f cluster.Feed) string {
 		return "Nothing is known yet of the nodes and jobs of " + subject + "." + failure
 	case !f.Fresh:
 		return "Out of date: " + subject + " was last listed " + roughly(f.Age) + " ago, and may have changed since." + failure
-	case f.Failure != "":
+	case f.Failed:
 		return subject + " is shown as it was " + roughly(f.Age) + " ago." + failure
 	}
 	return ""

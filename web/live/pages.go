@@ -35,7 +35,7 @@ type scene struct {
 	site   *site.Site
 	now    time.Time
 	viewer access.Viewer
-	// seeSite lets them read what the scheduler says in free text, which can name people.
+	// seeSite says that they see everyone's jobs, and may be told how to set up a collector.
 	seeSite bool
 	// address is the page's own, which it asks for again to refresh itself.
 	address string
@@ -44,7 +44,7 @@ type scene struct {
 func (p *Pages) sceneOf(r *http.Request) scene {
 	visit := ui.VisitOf(r.Context())
 	return scene{
-		View: p.cluster.View(visit.Site), site: visit.Site, now: visit.Now, address: r.URL.RequestURI(),
+		View: p.cluster.ViewFor(visit.Viewer, visit.Site), site: visit.Site, now: visit.Now, address: r.URL.RequestURI(),
 		viewer: visit.Viewer, seeSite: visit.At(visit.Site.ID).SeeSite,
 	}
 }

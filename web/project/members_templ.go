@@ -22,7 +22,7 @@ func roleOptions(rights access.Rights) []ui.Option {
 		{Value: string(access.Member), Label: "Member: sees the balance and own jobs"},
 		{Value: string(access.Manager), Label: "Manager: sees everything"},
 	}
-	if rights.Administer {
+	if rights.Assign(access.PI) {
 		options = append(options, ui.Option{Value: string(access.PI), Label: "PI: also changes members and asks for awards"})
 	}
 	return options
@@ -595,7 +595,7 @@ func memberPage(m allocation.Member, v spending, role, limit, remove *form.Form)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if m.Role != access.PI || p.Rights.Administer {
+				if p.Rights.Assign(m.Role) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<section class=\"card stack\"><h2>Role of ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

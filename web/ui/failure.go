@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
+	"gpuportal/internal/access"
+	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 )
@@ -19,8 +22,15 @@ type Failure struct {
 
 // FailureOf is the one place where an error becomes HTTP. It logs an error that is not the caller's doing, and tells them no more than that.
 func FailureOf(ctx context.Context, err error) Failure {
+	// A page answers 404 to another site's admin. The API answers 403, so that a program's author learns that the token is at fault.
+	if errors.Is(err, account.ErrNotAdmin) && inAPI(ctx) {
+		err = access.ErrNotOfSite
+	}
 	if refusal, refused := errors.AsType[*errcode.Error](err); refused {
 		return Failure{Status: statuses[refusal.Code], Title: "Nothing was changed", Message: Sentence(refusal)}
+	}
+	if errors.Is(err, errcode.ErrNotFound) && inAPI(ctx) {
+		return Failure{Status: http.StatusNotFound, Message: "There is nothing at this address that the token may see."}
 	}
 	if errors.Is(err, errcode.ErrNotFound) {
 		return Failure{Status: http.StatusNotFound, Title: "No such page", Message: "There is nothing at this address."}
@@ -37,6 +47,8 @@ func FailureOf(ctx context.Context, err error) Failure {
 	}
 	return Failure{Status: http.StatusInternalServerError, Title: "Something went wrong", Message: "The portal could not do that, and has logged why. Try again in a moment."}
 }
+
+func inAPI(ctx context.Context) bool { return strings.HasPrefix(VisitOf(ctx).Path, "/api/") }
 
 var statuses = map[errcode.Code]int{
 	errcode.Invalid:   http.StatusUnprocessableEntity,

@@ -3,7 +3,6 @@ package ui
 import (
 	"encoding/json"
 	"net/http"
-	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -32,7 +31,7 @@ func Render(w http.ResponseWriter, r *http.Request, status int, c templ.Componen
 
 // Refuse says why a request cannot be answered: on a page or, under /api, as every error of the API does.
 func Refuse(w http.ResponseWriter, r *http.Request, status int, title, message string) {
-	if strings.HasPrefix(r.URL.Path, "/api/") {
+	if inAPI(r.Context()) {
 		w.Header().Set("Content-Type", "application/problem+json")
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(huma.NewError(status, message))

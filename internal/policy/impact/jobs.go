@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -94,7 +95,7 @@ func (st *Store) Jobs(ctx context.Context, who *account.Person, d policy.Draft, 
 	if len(rows) > pageSize {
 		rows, page.Next = rows[:pageSize], rows[pageSize-1].Position
 	}
-	runs, err := st.ledger.RunsByID(ctx, job.Each(rows, func(row db.ListReplayedRunsRow) int64 { return row.RunID }))
+	runs, err := st.ledger.RunsByID(ctx, access.Viewer{Person: who}, job.Each(rows, func(row db.ListReplayedRunsRow) int64 { return row.RunID }))
 	e := st.newEvaluator(d, replay.AskedAt)
 	for i := range runs {
 		today := e.inTodaysNames(runs[i])

@@ -7,12 +7,13 @@ import (
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
+	"gpuportal/web/ui"
 )
 
 // collector is done only while the latest try at each server's listings and accounting has worked.
 func (p Page) collector(ctx context.Context, s *site.Site) (task, error) {
 	t := task{title: "Collector"}
-	view := p.Cluster.View(s)
+	view := p.Cluster.ViewFor(ui.Viewer(ctx), s)
 	if !view.Collected() {
 		t.state = "None has reported, so there are no live queues and nothing counts as committed. Run “portal collect” beside the scheduler, with a service token."
 		t.action, t.address = "Make its token", link.ServiceTokens
@@ -20,7 +21,7 @@ func (p Page) collector(ctx context.Context, s *site.Site) (task, error) {
 	}
 	var faults []string
 	for _, feed := range view.Feeds {
-		accounting, err := p.Cluster.AccountingFailure(ctx, s.ID, feed.Server)
+		accounting, err := p.Cluster.AccountingFailure(ctx, ui.Viewer(ctx), s.ID, feed.Server)
 		if err != nil {
 			return t, err
 		}
