@@ -32,7 +32,7 @@ test-quick: PKG = $(shell go list ./examples/... ./internal/... ./web | grep -vE
 # Inlining doubles the time that the pages take to compile, and a higher GOGC speeds up the compiler and the tests alike.
 test-quick: ## Run the tests of the engine, the stores and the routes' roles, without a browser or the race detector
 	@scripts/ensure-installed postgresql tcsh
-	GOGC=400 go test -short -vet=off -gcflags='./web/...=-l' $(TESTFLAGS) $(PKG)
+	@GOGC=400 go test -short -vet=off -gcflags='./web/...=-l' $(TESTFLAGS) $(PKG)
 
 lint: bin/tools/golangci-lint ## Run go vet and golangci-lint on all code, whatever its build tags
 	go vet -tags '$(BUILD_TAGS)' $(PKG)

@@ -12,12 +12,13 @@ import (
 )
 
 // amountParts are a sign or bracket, a unit, the number, a unit again, and the closing bracket.
-var amountParts = regexp.MustCompile(`^([-−+(]?)(\p{Sc}|\pL+[\s\p{Zs}])?([^\pL\p{Sc}]*\d[^\pL\p{Sc}]*)(\p{Sc}|\pL[\pL -]*|\s\pL.*?)?(\)?)$`)
+// It has no ^, which would make it costlier to compile at every start.
+var amountParts = regexp.MustCompile(`([-−+(]?)(\p{Sc}|\pL+[\s\p{Zs}])?([^\pL\p{Sc}]*\d[^\pL\p{Sc}]*)(\p{Sc}|\pL[\pL -]*|\s\pL.*?)?(\)?)$`)
 
 // CutUnits takes apart an amount such as 500 SBU or $1,200.50 USD. Forms and spreadsheets both read amounts through it.
 func CutUnits(text string) (number string, units []string) {
 	parts := amountParts.FindStringSubmatch(text)
-	if parts == nil {
+	if parts == nil || parts[0] != text {
 		return text, nil
 	}
 	units = []string{strings.TrimSpace(parts[2]), strings.TrimSpace(parts[4])}

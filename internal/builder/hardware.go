@@ -5,37 +5,28 @@ import (
 	"slices"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
 )
 
 // naming is the words in which a request asks for hardware.
 type naming struct {
-	labels              []job.Label
-	gpuType, constraint string
-	wantsGPUs           bool
-}
-
-func namingOf(s *site.Site, r job.Request) naming {
-	if len(r.PBS.Chunks) > 0 {
-		chunk := r.PBS.Chunks[0]
-		return naming{labels: chunk.Labels, wantsGPUs: chunk.Resources(s.Rules.ChunkDefault).GPUs > 0}
-	}
-	gpus := cmp.Or(r.Slurm.Gres, r.Slurm.GPUs, r.Slurm.GPUsPerNode, r.Slurm.GPUsPerTask)
-	return naming{gpuType: gpus.Type, constraint: r.Slurm.Constraint, wantsGPUs: gpus.Count > 0}
+	site.Hardware
+	wantsGPUs bool
 }
 
 // rulesOut reports a model that the words do not allow.
 func (n naming) rulesOut(m *site.Model) bool {
 	contradicts := func(label job.Label) bool { return !m.Has(label) && job.HasLabel(m.Labels, label.Name) }
-	hasType := func(g job.GPUCount) bool { return n.gpuType == "" || g.Type == n.gpuType }
-	return slices.ContainsFunc(n.labels, contradicts) || n.wantsGPUs && !slices.ContainsFunc(m.GPUs, hasType)
+	hasType := func(g job.GPUCount) bool { return n.GPUType == "" || g.Type == n.GPUType }
+	return slices.ContainsFunc(n.Labels, contradicts) || n.wantsGPUs && !slices.ContainsFunc(m.GPUs, hasType)
 }
 
 // says reports whether the words include all those that ask for the hardware, so that choosing it narrows nothing.
 func (n naming) says(h site.Hardware) bool {
-	return !slices.ContainsFunc(h.Labels, func(label job.Label) bool { return !slices.Contains(n.labels, label) }) &&
-		(h.GPUType == "" || h.GPUType == n.gpuType || !n.wantsGPUs) && (h.Constraint == "" || h.Constraint == n.constraint)
+	return !slices.ContainsFunc(h.Labels, func(label job.Label) bool { return !slices.Contains(n.Labels, label) }) &&
+		(h.GPUType == "" || h.GPUType == n.GPUType || !n.wantsGPUs) && (h.Constraint == "" || h.Constraint == n.Constraint)
 }
 
 // match is higher for hardware that accounts for more of the words.
@@ -55,7 +46,8 @@ func (n naming) match(h site.Hardware) int {
 // hardwareOf returns the choice that a request asks for. One that names less than any choice is left to the scheduler,
 // unless the site demands a label, and then gets the widest choice that suits it.
 func hardwareOf(s *site.Site, r job.Request, choices []site.Hardware) site.Hardware {
-	n := namingOf(s, r)
+	var n naming
+	n.Hardware, n.wantsGPUs = scheduler.For(s).HardwareOf(r)
 	suited := slices.DeleteFunc(slices.Clone(choices), func(h site.Hardware) bool {
 		inQueue := slices.ContainsFunc(queuesFor(s, h), func(q *site.Queue) bool { return r.Queue == "" || q.Name == r.Queue })
 		return !inQueue || slices.ContainsFunc(h.Models, n.rulesOut)

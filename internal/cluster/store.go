@@ -27,16 +27,22 @@ type Store struct {
 	now      func() time.Time
 
 	mu    sync.RWMutex
-	feeds map[feedKey]Feed
+	feeds map[feedKey]keptFeed
 
 	waits atomic.Pointer[map[likeness]Waits]
+}
+
+type keptFeed struct {
+	Feed
+	// publicNodes are the feed's without their notes.
+	publicNodes []Node
 }
 
 type feedKey struct{ site, server string }
 
 // New returns the store in a database. Its views hold only what it takes in itself, until Refresh or Watch is called.
 func New(database *postgres.DB, sites *catalog.Catalog, ledger *usage.Ledger, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, ledger: ledger, now: now, feeds: map[feedKey]Feed{}}
+	return &Store{database: database, sites: sites, ledger: ledger, now: now, feeds: map[feedKey]keptFeed{}}
 }
 
 // Watch takes in the snapshots that are stored and those that other processes store, until ctx ends.
@@ -75,17 +81,17 @@ func (st *Store) Refresh(ctx context.Context) error {
 	return nil
 }
 
-func (st *Store) feed(key feedKey) Feed {
+func (st *Store) feed(key feedKey) keptFeed {
 	st.mu.RLock()
 	defer st.mu.RUnlock()
 	return st.feeds[key]
 }
 
 func (st *Store) remember(key feedKey, feed Feed) {
-	feed.publicNodes = job.Each(feed.Nodes, withoutNotes)
+	kept := keptFeed{Feed: feed, publicNodes: job.Each(feed.Nodes, withoutNotes)}
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	if feed.Reported.After(st.feeds[key].Reported) {
-		st.feeds[key] = feed
+		st.feeds[key] = kept
 	}
 }

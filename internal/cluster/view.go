@@ -24,8 +24,6 @@ type Feed struct {
 	Failed  bool
 	Failure string
 	Overview
-	// publicNodes are the Overview's without their notes.
-	publicNodes []Node
 	// Age is that of the Overview. Fresh says that there is one, and that it is recent enough to act on.
 	Age   time.Duration
 	Fresh bool
@@ -62,13 +60,13 @@ func (st *Store) View(s *site.Site) View { return st.ViewFor(access.Viewer{}, s)
 func (st *Store) ViewFor(viewer access.Viewer, s *site.Site) View {
 	var v View
 	for _, server := range s.Servers {
-		f := st.feed(feedKey{s.ID, server.Name})
+		kept := st.feed(feedKey{s.ID, server.Name})
+		f := kept.Feed
 		f.Server = server.Name
 		f.Failed = f.Failure != ""
 		if !viewer.At(s.ID).SeeSite {
-			f.Failure, f.Nodes = "", f.publicNodes
+			f.Failure, f.Nodes = "", kept.publicNodes
 		}
-		f.publicNodes = nil
 		if !f.Taken.IsZero() {
 			f.Age = max(0, st.now().Sub(f.Taken))
 			f.Fresh = f.Age <= max(freshIntervals*f.Interval, leastLife)

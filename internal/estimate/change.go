@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -39,19 +40,10 @@ func (e *Estimate) moveTo(destination site.Destination) change {
 
 // onNodes scales the job to that many nodes, each used as before.
 func (e *Estimate) onNodes(nodes int) change {
-	chunks, before := e.Request.PBS.Chunks, e.Placement.Totals().Nodes
-	if nodes < 1 || len(chunks) > 1 {
+	if nodes < 1 || e.Request.HasSeveralParts() {
 		return change{}
 	}
-	return change{"Use " + job.Count(nodes, "node"), func(r *job.Request) {
-		if len(chunks) == 1 {
-			r.PBS.Chunks[0].Count = nodes * e.chunksPerNode()
-			return
-		}
-		r.Slurm.MinNodes, r.Slurm.MaxNodes = nodes, nodes
-		r.Slurm.Tasks = r.Slurm.Tasks * nodes / before
-		r.Slurm.GPUs.Count = r.Slurm.GPUs.Count * nodes / before
-	}}
+	return change{"Use " + job.Count(nodes, "node"), func(r *job.Request) { scheduler.For(e.Site).Scale(r, e.Placement, nodes) }}
 }
 
 // packedOnto keeps all that the job asks for on no more than that many nodes, by giving each the work of several.
@@ -63,71 +55,25 @@ func (e *Estimate) packedOnto(most int) change {
 		fewer--
 	}
 	factor := nodes / fewer
-	if len(e.Request.PBS.Chunks) > 1 || each.GPUs == 0 || !each.Times(factor).Within(e.model().Node()) {
+	if e.Request.HasSeveralParts() || each.GPUs == 0 || !each.Times(factor).Within(e.model().Node()) {
 		return change{}
 	}
 	return change{"Use " + job.Count(fewer, "node") + " with " + job.Count(each.GPUs*factor, "GPU") + " each", func(r *job.Request) {
-		if len(r.PBS.Chunks) == 0 {
-			s := &r.Slurm
-			s.MinNodes, s.MaxNodes = fewer, fewer
-			s.Gres.Count *= factor
-			s.GPUsPerNode.Count *= factor
-			s.TasksPerNode = max(1, s.TasksPerNode) * factor
-			s.Mem.Value *= job.Size(factor)
-			return
-		}
-		chunk := &r.PBS.Chunks[0]
-		merged := chunk.Resources(e.Site.Rules.ChunkDefault).Times(factor)
-		chunk.Count = (chunk.Count + factor - 1) / factor
-		chunk.CPUs = job.Some(merged.CPUs)
-		chunk.GPUs = job.Some(merged.GPUs)
-		chunk.Mem = job.Some(merged.Mem)
-		chunk.MPIProcs = job.Some(chunk.MPIProcs.Or(1) * factor)
+		scheduler.For(e.Site).Pack(r, e.Placement, fewer)
 	}}
-}
-
-// chunksPerNode returns how many chunks of the first term fill the job's first node.
-func (e *Estimate) chunksPerNode() int {
-	chunk := e.Request.PBS.Chunks[0].Resources(e.Site.Rules.ChunkDefault)
-	node := e.Placement.Groups[0].Node().Assigned
-	return max(1, node.CPUs/max(1, chunk.CPUs))
 }
 
 func (e *Estimate) withinGPUs(most int) change {
 	if perNode := e.Placement.Groups[0].Node().Assigned.GPUs; perNode > 0 && perNode <= most {
 		return e.onNodes(most / perNode)
 	}
-	return change{"Use " + job.Count(most, "GPU"), func(r *job.Request) { e.setGPUsPerNode(r, most) }}
-}
-
-func (e *Estimate) setGPUsPerNode(r *job.Request, gpus int) {
-	switch slurm := &r.Slurm; {
-	case len(r.PBS.Chunks) > 0:
-		r.PBS.Chunks[0].GPUs = job.Some(gpus / e.chunksPerNode())
-	case slurm.GPUs.Count > 0:
-		slurm.GPUs.Count = gpus * e.Placement.Totals().Nodes
-	case slurm.GPUsPerNode.Count > 0:
-		slurm.GPUsPerNode.Count = gpus
-	default:
-		slurm.Gres.Count = gpus
-	}
+	return change{"Use " + job.Count(most, "GPU"), func(r *job.Request) { scheduler.For(e.Site).SetGPUsPerNode(r, e.Placement, most) }}
 }
 
 func (e *Estimate) withinMemory(perNode job.Size) change {
-	each := perNode
-	if len(e.Request.PBS.Chunks) > 0 {
-		each = perNode / job.Size(e.chunksPerNode()) / job.MiB * job.MiB
-	}
-	return change{"Use " + each.String(), func(r *job.Request) {
-		for i, chunk := range r.PBS.Chunks {
-			if chunk.Mem.Value > each {
-				r.PBS.Chunks[i].Mem = job.Some(each)
-			}
-		}
-		if len(r.PBS.Chunks) == 0 {
-			r.Slurm.Mem, r.Slurm.MemPerCPU, r.Slurm.MemPerGPU = job.Some(each), job.Optional[job.Size]{}, job.Optional[job.Size]{}
-		}
-	}}
+	var each job.Size
+	limited := e.Request.With(func(r *job.Request) { each = scheduler.For(e.Site).LimitMemory(r, e.Placement, perNode) })
+	return change{"Use " + each.String(), func(r *job.Request) { *r = limited }}
 }
 
 func (e *Estimate) share() change {
@@ -139,11 +85,11 @@ func (e *Estimate) share() change {
 
 func (e *Estimate) useHeldGPUs() change {
 	totals := e.Placement.Totals()
-	if totals.Held.GPUs <= totals.Asked.GPUs || len(e.Request.PBS.Chunks) > 1 {
+	if totals.Held.GPUs <= totals.Asked.GPUs || e.Request.HasSeveralParts() {
 		return change{}
 	}
 	return change{"Use all " + job.Count(totals.Held.GPUs, "GPU"), func(r *job.Request) {
-		e.setGPUsPerNode(r, e.Placement.Groups[0].Node().Held.GPUs)
+		scheduler.For(e.Site).SetGPUsPerNode(r, e.Placement, e.Placement.Groups[0].Node().Held.GPUs)
 	}}
 }
 

@@ -1,26 +1,15 @@
 package estimate
 
-import "gpuportal/internal/job"
+import (
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
+)
 
 // trim cuts cores and memory down to the part of the node that goes with the job's GPUs, and says what that takes away.
 func (e *Estimate) trim() (c change, givesUp string) {
 	// The words describe the first part of the job that is cut.
 	var asked, kept job.Resources
-	part := "on each node"
-	trimmed := e.Request.With(func(r *job.Request) {
-		if len(r.PBS.Chunks) == 0 {
-			asked = e.Placement.Groups[0].Node().Asked
-			kept = trimSlurm(&r.Slurm, asked, e.shareOf(asked))
-			return
-		}
-		part = "in each chunk"
-		for i := range r.PBS.Chunks {
-			before := r.PBS.Chunks[i].Resources(e.Site.Rules.ChunkDefault)
-			if after := trimChunk(&r.PBS.Chunks[i], before, e.shareOf(before)); asked == kept {
-				asked, kept = before, after
-			}
-		}
-	})
+	trimmed := e.Request.With(func(r *job.Request) { asked, kept = scheduler.For(e.Site).Trim(r, e.Placement, e.shareOf) })
 	if asked == kept {
 		return change{}, ""
 	}
@@ -33,6 +22,7 @@ func (e *Estimate) trim() (c change, givesUp string) {
 		keeps = append(keeps, kept.Mem.String())
 		loses = append(loses, (asked.Mem-kept.Mem).String()+" of memory")
 	}
+	part := scheduler.TraitsOf(e.Site.Scheduler).EachPart
 	return change{"Use " + job.List(keeps, "and"), func(r *job.Request) { *r = trimmed }}, job.List(loses, "and") + " " + part + "."
 }
 
@@ -42,31 +32,4 @@ func (e *Estimate) shareOf(asked job.Resources) job.Resources {
 		return asked
 	}
 	return asked.Min(e.model().Share(asked.GPUs))
-}
-
-// trimChunk brings a chunk as near to its share as leaves a core for each rank, and returns what it then asks for.
-func trimChunk(chunk *job.Chunk, asked, share job.Resources) job.Resources {
-	ranks := max(1, chunk.MPIProcs.Value)
-	if cpus := max(share.CPUs, ranks); cpus < asked.CPUs {
-		asked.CPUs, chunk.CPUs = cpus, job.Some(cpus)
-		chunk.OMPThreads.Value = min(chunk.OMPThreads.Value, cpus/ranks)
-	}
-	if share.Mem < asked.Mem {
-		asked.Mem, chunk.Mem = share.Mem, job.Some(share.Mem)
-	}
-	return asked
-}
-
-// trimSlurm is trimChunk for one node of a Slurm job. It changes only options that were written, and no task count.
-func trimSlurm(r *job.SlurmRequest, asked, share job.Resources) job.Resources {
-	for _, each := range [...]*int{&r.CPUsPerTask, &r.CPUsPerGPU} {
-		if *each > 0 && share.CPUs < asked.CPUs {
-			fewer := max(1, *each*share.CPUs/asked.CPUs)
-			asked.CPUs, *each = asked.CPUs*fewer / *each, fewer
-		}
-	}
-	if r.Mem.Set && share.Mem < asked.Mem {
-		asked.Mem, r.Mem = share.Mem, job.Some(share.Mem)
-	}
-	return asked
 }

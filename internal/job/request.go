@@ -39,6 +39,9 @@ func (r Request) With(change func(*Request)) Request {
 // Same reports whether two requests are written alike.
 func (r Request) Same(other *Request) bool { return reflect.DeepEqual(r, *other) }
 
+// HasSeveralParts reports whether the request describes its nodes in several terms, which no one change could scale alike.
+func (r Request) HasSeveralParts() bool { return len(r.PBS.Chunks) > 1 }
+
 // Jobs returns how many jobs the request starts.
 func (r Request) Jobs() int { return max(1, r.Array.Tasks) }
 

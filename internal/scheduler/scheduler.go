@@ -42,6 +42,20 @@ type Scheduler interface {
 	// OfferRanks adds to a finding the fix that makes room in r for so many ranks, if there is one.
 	OfferRanks(f job.Finding, r job.Request, ranks int) job.Finding
 
+	// HardwareOf returns the hardware that a request names, and whether it asks for GPUs.
+	HardwareOf(r job.Request) (named site.Hardware, wantsGPUs bool)
+
+	// Scale changes r, which has the placement p, to use so many nodes, each as before.
+	Scale(r *job.Request, p *job.Placement, nodes int)
+	// Pack keeps all that r asks for on fewer nodes, whose number divides the present one.
+	Pack(r *job.Request, p *job.Placement, nodes int)
+	// SetGPUsPerNode changes r to ask for so many GPUs on each node.
+	SetGPUsPerNode(r *job.Request, p *job.Placement, gpus int)
+	// LimitMemory keeps r within so much on each node, and returns the size that it writes.
+	LimitMemory(r *job.Request, p *job.Placement, perNode job.Size) job.Size
+	// Trim cuts cores and memory down to their share. It returns the first part of r that it cuts, as it was and as it is.
+	Trim(r *job.Request, p *job.Placement, shareOf func(job.Resources) job.Resources) (asked, kept job.Resources)
+
 	// Footprint reads where a run was. Its error is record.ErrNoFootprint if the record leaves that out.
 	Footprint(run *job.Run) (record.Footprint, error)
 	// RequestOf returns the resources that a run asked for, and whether the record says enough. The model may be nil.

@@ -10,6 +10,8 @@ import (
 type Traits struct {
 	// QueueNoun is "Queue" or "Partition", and OptionPrefix stands before an option's name in a sentence.
 	QueueNoun, OptionPrefix string
+	// EachPart says where the cores and memory that a job asks for are counted.
+	EachPart string
 	// Submit is the command that submits a script, and SampleOption an option of it that changes no price.
 	Submit, SampleOption string
 	// Sources names the kinds of text that Read takes.
@@ -43,7 +45,7 @@ type Sharing struct {
 }
 
 var pbsTraits = Traits{
-	QueueNoun: "Queue", OptionPrefix: "its ", Submit: "qsub", SampleOption: "-o log.txt",
+	QueueNoun: "Queue", OptionPrefix: "its ", Submit: "qsub", SampleOption: "-o log.txt", EachPart: "in each chunk",
 	Sources: "a PBS script or a whole qsub command",
 	Sharings: []Sharing{
 		{job.Shared, "Shared", "place=shared"},
@@ -55,7 +57,7 @@ var pbsTraits = Traits{
 }
 
 var slurmTraits = Traits{
-	QueueNoun: "Partition", OptionPrefix: "--", Submit: "sbatch", SampleOption: "--output=log.txt",
+	QueueNoun: "Partition", OptionPrefix: "--", Submit: "sbatch", SampleOption: "--output=log.txt", EachPart: "on each node",
 	Sources: "a Slurm script or a whole sbatch, salloc or srun command",
 	Sharings: []Sharing{
 		{job.Shared, "Shared", "no --exclusive"},

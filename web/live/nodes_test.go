@@ -11,7 +11,7 @@ import (
 func TestTheMapOfNodes(t *testing.T) {
 	p := start(t).fill()
 	visitor := p.As(nil)
-	wantTexts(t, visitor.Get(nodeMap), map[string]string{"#kinds .badge": "8 6 4 1 1 1"})
+	wantTexts(t, visitor.Get(nodeMap), map[string]string{"#kinds .badge": "8 6 4 1 1 1", "#kinds a:first-child": "All 8"})
 	for query, want := range map[string]string{
 		"?show=stranded":              "cab001",
 		"?show=held":                  "cab002",
