@@ -76,6 +76,6 @@ Exit status: 0 done, 1 the input has a fault, 2 the call is wrong or the work co
 // garbage every few dozen requests, and one estimate needs no collection at all.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(400)
 	}
 }

@@ -159,10 +159,8 @@ func onlyModel(s *site.Site, q *site.Queue) string {
 }
 
 func firstMessage(findings []job.Finding, codes ...job.Code) string {
-	if at := slices.IndexFunc(findings, func(f job.Finding) bool { return slices.Contains(codes, f.Code) }); at >= 0 {
-		return findings[at].Message
-	}
-	return ""
+	finding, _ := job.First(findings, func(f job.Finding) bool { return slices.Contains(codes, f.Code) })
+	return finding.Message
 }
 
 // longestText bounds a name or a reason, which is only shown.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -96,16 +97,11 @@ func (v View) Fresh() bool {
 
 // Feed returns the named server's feed, or an empty one. An empty name means the first, as it does in a site.
 func (v View) Feed(server string) Feed {
-	if at := slices.IndexFunc(v.Feeds, func(f Feed) bool { return f.Server == server || server == "" }); at >= 0 {
-		return v.Feeds[at]
-	}
-	return Feed{}
+	feed, _ := job.First(v.Feeds, func(f Feed) bool { return f.Server == server || server == "" })
+	return feed
 }
 
 // Load returns the totals of a queue and a model, either of which may be empty for all.
 func (o Overview) Load(queue, model string) (Load, bool) {
-	if at := slices.IndexFunc(o.Loads, func(l Load) bool { return l.Queue == queue && l.Model == model }); at >= 0 {
-		return o.Loads[at], true
-	}
-	return Load{}, false
+	return job.First(o.Loads, func(l Load) bool { return l.Queue == queue && l.Model == model })
 }

@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"cmp"
-	"slices"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
@@ -70,9 +69,5 @@ func (e *Estimate) Obstacle(other *Estimate) *Finding {
 
 // firstError returns the first error that passes a test, or nil.
 func (e *Estimate) firstError(passes func(Finding) bool) *Finding {
-	at := slices.IndexFunc(e.Findings, func(f Finding) bool { return f.Severity == job.Error && passes(f) })
-	if at < 0 {
-		return nil
-	}
-	return &e.Findings[at]
+	return job.Find(e.Findings, func(f *Finding) bool { return f.Severity == job.Error && passes(*f) })
 }

@@ -43,11 +43,7 @@ func (b Booking) Price() job.Amount {
 
 // Nodes counts the nodes of all the blocks.
 func (b Booking) Nodes() int {
-	total := 0
-	for _, block := range b {
-		total += block.Offer.Nodes
-	}
-	return total
+	return job.Sum(b, func(block Block) int { return block.Offer.Nodes })
 }
 
 // Lot is the blocks of a booking that are alike.

@@ -50,7 +50,7 @@ func (s *Site) Hardware() []Hardware {
 
 // HasHardwareModules reports whether any hardware is chosen by loading a module.
 func (s *Site) HasHardwareModules() bool {
-	return find(s.Models, func(m *Model) bool { return m.Module != "" }) != nil || find(s.Flavours, func(f *Flavour) bool { return f.Module != "" }) != nil
+	return job.Find(s.Models, func(m *Model) bool { return m.Module != "" }) != nil || job.Find(s.Flavours, func(f *Flavour) bool { return f.Module != "" }) != nil
 }
 
 // HardwareOfModule returns the hardware that a module stands for.

@@ -122,7 +122,7 @@ func Describe(path Path) Description {
 
 // Field returns the one of Fields that has a key, or nil.
 func (d *Description) Field(key string) *Description {
-	return find(d.Fields, func(field *Description) bool { return field.Key == key })
+	return job.Find(d.Fields, func(field *Description) bool { return field.Key == key })
 }
 
 // Leaves returns Fields with each group replaced by what it holds. Their keys are paths, such as "limits.max_nodes".

@@ -48,7 +48,7 @@ func visit(f Field, yield func(Field) bool) bool {
 	switch v := f.Value; {
 	case IsGroup(v.Type()):
 		for i := range v.NumField() {
-			member := find(f.Fields, func(d *Description) bool { return d.index[0] == i })
+			member := job.Find(f.Fields, func(d *Description) bool { return d.index[0] == i })
 			if !visit(Field{f.Path.Child(member.Key), v.Field(i), member}, yield) {
 				return false
 			}

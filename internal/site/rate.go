@@ -123,7 +123,7 @@ var chargingFields = []Description{
 // Rate returns the most specific rate for a model in a queue, or nil. Naming the queue is more specific than naming the model.
 func (s *Site) Rate(queue, model string) *Rate {
 	for _, want := range [...][2]string{{queue, model}, {queue, ""}, {"", model}, {"", ""}} {
-		if rate := find(s.Rates, func(r *Rate) bool { return r.Queue == want[0] && r.Model == want[1] }); rate != nil {
+		if rate := job.Find(s.Rates, func(r *Rate) bool { return r.Queue == want[0] && r.Model == want[1] }); rate != nil {
 			return rate
 		}
 	}

@@ -3,12 +3,14 @@ package site
 import (
 	"path"
 	"strings"
+
+	"gpuportal/internal/job"
 )
 
 // ModelOfHost returns the first model that lists a host, by its whole name or without its domain, or nil.
 func (s *Site) ModelOfHost(host string) *Model {
 	short, _, _ := strings.Cut(host, ".")
-	return find(s.Models, func(m *Model) bool {
+	return job.Find(s.Models, func(m *Model) bool {
 		for _, pattern := range m.Hosts {
 			// A published site has no bad pattern.
 			if matched, _ := path.Match(pattern, host); matched && host != "" {

@@ -63,7 +63,7 @@ func (s *Site) SellsBlocks() bool { return len(s.Reservations.Offers) > 0 }
 
 // Offer returns the named offer, or nil.
 func (s *Site) Offer(name string) *Offer {
-	return find(s.Reservations.Offers, func(o *Offer) bool { return o.Name == name })
+	return job.Find(s.Reservations.Offers, func(o *Offer) bool { return o.Name == name })
 }
 
 // Days returns every length that a block may have, shortest first.

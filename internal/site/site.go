@@ -95,32 +95,32 @@ var serverFields = []Description{
 
 // Server returns the named server, or nil. An empty name means the first, here and wherever a site names a server.
 func (s *Site) Server(name string) *Server {
-	return find(s.Servers, func(v *Server) bool { return v.Name == name || name == "" })
+	return job.Find(s.Servers, func(v *Server) bool { return v.Name == name || name == "" })
 }
 
 // GPUType returns the named GPU type, or nil.
 func (s *Site) GPUType(name string) *GPUType {
-	return find(s.GPUTypes, func(g *GPUType) bool { return g.Name == name })
+	return job.Find(s.GPUTypes, func(g *GPUType) bool { return g.Name == name })
 }
 
 // Model returns the named node model, or nil.
 func (s *Site) Model(name string) *Model {
-	return find(s.Models, func(m *Model) bool { return m.Name == name })
+	return job.Find(s.Models, func(m *Model) bool { return m.Name == name })
 }
 
 // Queue returns the queue of that name on that server, or nil.
 func (s *Site) Queue(name, server string) *Queue {
-	return find(s.Queues, func(q *Queue) bool { return q.Name == name && s.SameServer(q.Server, server) })
+	return job.Find(s.Queues, func(q *Queue) bool { return q.Name == name && s.SameServer(q.Server, server) })
 }
 
 // QoSNamed returns the named QoS, or nil.
 func (s *Site) QoSNamed(name string) *QoS {
-	return find(s.QoS, func(q *QoS) bool { return q.Name == name })
+	return job.Find(s.QoS, func(q *QoS) bool { return q.Name == name })
 }
 
 // Preset returns the named software preset, or nil.
 func (s *Site) Preset(name string) *Preset {
-	return find(s.Presets, func(p *Preset) bool { return p.Name == name })
+	return job.Find(s.Presets, func(p *Preset) bool { return p.Name == name })
 }
 
 // SameServer reports whether two names, either of which may be empty, mean one server.
@@ -146,15 +146,6 @@ func (s *Site) Local(t time.Time) time.Time { return t.In(s.Zone.Location()) }
 
 // Moment words a time on the site's clocks.
 func (s *Site) Moment(t time.Time) string { return s.Local(t).Format("2 Jan 2006 15:04 MST") }
-
-func find[T any](items []T, matches func(*T) bool) *T {
-	for i := range items {
-		if matches(&items[i]) {
-			return &items[i]
-		}
-	}
-	return nil
-}
 
 // allows reads a list of names in which none means all.
 func allows(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -69,12 +70,13 @@ func pageOf(runs []Run, size int, more bool) Page {
 	return Page{runs[:size], Cursor(fmt.Sprintf(cursorForm, int(last.Day), last.Facts.End.Unix(), last.ID))}
 }
 
-// RunsByID returns the runs that have those ids, in the same order.
+// RunsByID returns those of the runs with some ids that the viewer may see, in the same order.
 func (l *Ledger) RunsByID(ctx context.Context, v access.Viewer, ids []int64) ([]Run, error) {
 	rows, err := l.queries().ListRunsByID(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read runs: %w", err)
 	}
+	rows = slices.DeleteFunc(rows, func(row db.Run) bool { return !v.Under(row.SiteID, row.ProjectCode).SeeRunsOf(row.UserName) })
 	return job.Each(rows, runOf), nil
 }
 

@@ -56,6 +56,12 @@ func (l *Ledger) Unpriced(ctx context.Context, v access.Viewer, f Filter) ([]Unp
 	}), nil
 }
 
+// CountUnpriced adds up the groups of Unpriced.
+func (l *Ledger) CountUnpriced(ctx context.Context, v access.Viewer, f Filter) (int, error) {
+	groups, err := l.Unpriced(ctx, v, f)
+	return job.Sum(groups, func(group Unpriced) int { return int(group.Runs) }), err
+}
+
 // Flagged counts the runs of a site that RunFilter.Flagged lists.
 func (l *Ledger) Flagged(ctx context.Context, v access.Viewer, siteID string) (int64, error) {
 	if err := v.At(siteID).MustSeeSite(); err != nil {

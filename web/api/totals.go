@@ -64,13 +64,11 @@ func (a stored) listTotals(ctx context.Context, in *totalsInput) (out usageTotal
 	out = usageTotals{Visibility: visibility, Page: page, Totals: each(totals, func(t usage.Total) usageTotal {
 		return usageTotal{t.Key, t.Unit, t.Runs, t.GPUHours(), t.Amount, avoidableSpend{t.IdleGPUs, t.Failed, t.TimedOut}}
 	})}
-	groups, err := a.Ledger.Unpriced(ctx, viewer(ctx), visible)
+	unpriced, err := a.Ledger.CountUnpriced(ctx, viewer(ctx), visible)
 	if err != nil {
 		return out, err
 	}
-	for _, group := range groups {
-		out.UnpricedRuns += group.Runs
-	}
+	out.UnpricedRuns = int64(unpriced)
 	fresh, err := a.Ledger.Freshness(ctx, in.Site)
 	out.UsageUpTo = fresh.LatestEnd.UTC()
 	return out, err

@@ -105,7 +105,7 @@ func (l *List) addUp(ctx context.Context, ledger *usage.Ledger, filters []usage.
 			if len(filters) > 1 {
 				t.Unit += " at " + ui.VisitOf(ctx).SiteByID(f.Site).Name
 			}
-			l.runs = l.runs + int(t.Runs)
+			l.runs += int(t.Runs)
 			l.charged = append(l.charged, usage.UnitAmount{Unit: t.Unit, Amount: amount})
 		}
 	}

@@ -122,7 +122,7 @@ func rounded(mean float64) string { return job.Number(int(math.Round(mean))) }
 func (hours *hourly) meanAndMost(value measure) (mean, most float64) {
 	recorded := slices.DeleteFunc(slices.Clone(hours[:]), func(h *cluster.Hour) bool { return h == nil })
 	for _, h := range recorded {
-		mean = mean + value(h)/float64(len(recorded))
+		mean += value(h) / float64(len(recorded))
 		most = max(most, value(h))
 	}
 	return mean, most

@@ -115,10 +115,7 @@ func (m *nodeMap) gather(f cluster.Feed) {
 
 // share chooses the nodes to draw. One model goes on over pages, and several each get a part of this one.
 func (m *nodeMap) share() {
-	total := 0
-	for _, g := range m.groups {
-		total += len(g.nodes)
-	}
+	total := job.Sum(m.groups, func(g *nodeGroup) int { return len(g.nodes) })
 	each := mostTiles
 	if total > mostTiles {
 		each = max(leastTiles, mostTiles/len(m.groups))

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
 	"gpuportal/web/ui"
 )
 
@@ -15,10 +16,7 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	projects := make([]allocation.Project, len(memberships))
-	for i, m := range memberships {
-		projects[i] = m.Project
-	}
+	projects := job.Each(memberships, func(m allocation.Membership) allocation.Project { return m.Project })
 	standings, err := p.Projects.Standings(ctx, ui.Viewer(ctx), projects)
 	if ui.Failed(w, r, err) {
 		return

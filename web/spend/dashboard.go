@@ -181,13 +181,11 @@ func (p Pages) readRuns(ctx context.Context, d *dashboard) error {
 	if !d.hasRuns {
 		return nil
 	}
-	unpriced, err := p.Ledger.Unpriced(ctx, ui.Viewer(ctx), d.visible)
+	unpriced, err := p.Ledger.CountUnpriced(ctx, ui.Viewer(ctx), d.visible)
 	if err != nil {
 		return err
 	}
-	for _, group := range unpriced {
-		d.unpriced += int(group.Runs)
-	}
+	d.unpriced = unpriced
 	return cmp.Or(p.readBreakdown(ctx, d), p.readWastes(ctx, d), p.readBuys(ctx, d), p.readOwnCaps(ctx, d))
 }
 

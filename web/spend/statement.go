@@ -73,13 +73,11 @@ func (p Pages) detail(ctx context.Context, v *statementView) error {
 		}
 		v.byUser = append(v.byUser, totals)
 	}
-	unpriced, err := p.Ledger.Unpriced(ctx, ui.Viewer(ctx), v.Runs(v.Span))
+	unpriced, err := p.Ledger.CountUnpriced(ctx, ui.Viewer(ctx), v.Runs(v.Span))
 	if err != nil {
 		return err
 	}
-	for _, group := range unpriced {
-		v.unpriced += int(group.Runs)
-	}
+	v.unpriced = unpriced
 	v.fresh, err = p.Ledger.Freshness(ctx, v.Project.Site)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/job"
 	"gpuportal/web/form"
 )
 
@@ -60,11 +61,7 @@ func (k keptForm) text(c control) string {
 	case c.Type == "checkbox" && c.Group == "":
 		return "ticked"
 	}
-	lines := make([]string, len(values))
-	for i, value := range values {
-		lines[i] = c.words(value)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(job.Each(values, c.words), "\n")
 }
 
 func (c control) words(value string) string { return cmp.Or(c.Choices[value], value) }

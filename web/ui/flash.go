@@ -24,7 +24,7 @@ func Done(w http.ResponseWriter, r *http.Request, address, message string) {
 
 // Redirect sends the browser on to a page.
 func Redirect(w http.ResponseWriter, r *http.Request, address string) {
-	http.Redirect(w, r, link.To(r.Context(), address), http.StatusSeeOther) //nolint:gosec // Callers give the portal's own addresses.
+	http.Redirect(w, r, link.To(r.Context(), address), http.StatusSeeOther)
 }
 
 // takeFlash leaves the message for a whole page, so that a fragment does not use it up.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
 
@@ -25,10 +26,8 @@ type Kind struct {
 
 // KindOf returns the kind with a slug, or nil.
 func KindOf(slug string) *Kind {
-	if at := slices.IndexFunc(Kinds, func(k *Kind) bool { return k.Slug == slug }); at >= 0 {
-		return Kinds[at]
-	}
-	return nil
+	kind, _ := job.First(Kinds, func(k *Kind) bool { return k.Slug == slug })
+	return kind
 }
 
 // Many reports whether a site has a list of the kind.
