@@ -109,7 +109,7 @@ func TestEachOfferedChangeDoesWhatItSays(t *testing.T) {
 			}
 		}
 		for _, s := range j.Estimate.Advise() {
-			if after := take(s.Label, s.Request, s.Saves); !after.OK() || reflect.DeepEqual(after.Request, j.Request) {
+			if after := take(s.Label, *s.Request, s.Saves); !after.OK() || reflect.DeepEqual(after.Request, j.Request) {
 				t.Errorf("%s on %s gives %+v", s.Label, j.Form.Query(), after.Findings)
 			}
 		}

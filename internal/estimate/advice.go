@@ -19,7 +19,7 @@ type Suggestion struct {
 	// Saves may be zero. Gain says the same in words, or else what the job gets for its price.
 	Saves         job.Amount
 	Gain, GivesUp string
-	Request       job.Request
+	Request       *job.Request
 }
 
 // SuggestionKind names a kind of advice.
@@ -82,7 +82,7 @@ func (e *Estimate) tryIdea(idea idea) (Suggestion, bool) {
 		idea.kind == FreeThread && after.Placement.Totals().Assigned != e.Placement.Totals().Assigned {
 		return Suggestion{}, false
 	}
-	s := Suggestion{Kind: idea.kind, Label: idea.label, Saves: e.saving(after), Gain: idea.gain, GivesUp: idea.givesUp, Request: after.Request}
+	s := Suggestion{Kind: idea.kind, Label: idea.label, Saves: e.saving(after), Gain: idea.gain, GivesUp: idea.givesUp, Request: &after.Request}
 	if !s.Saves.IsZero() {
 		s.Gain = "Saves " + s.Saves.DisplayIn(e.Cost.Unit) + "."
 	}

@@ -50,7 +50,7 @@ func TestTheAdvisorSaysWhatEachChangeSaves(t *testing.T) {
 			var got []advice
 			for _, s := range e.Advise() {
 				got = append(got, advice{s.Kind, s.Label, s.Saves.String()})
-				after := estimate.Source(e.Site, e.Rewritten(s.Request), monday)
+				after := estimate.Source(e.Site, e.Rewritten(*s.Request), monday)
 				wantTotal(t, after.Estimate, e.Cost.Total.Sub(s.Saves).String())
 				if !after.OK() || s.Gain == "" || s.GivesUp == "" {
 					t.Errorf("%+v leads to:\n%s", s, describe(after.Estimate))

@@ -106,7 +106,7 @@ func TestAdviceSavesWhatItSaysOnTheSameHardware(t *testing.T) {
 			t.Errorf("%d suggestions", len(advice))
 		}
 		for _, s := range advice {
-			after := estimate.Source(c.Site, c.Rewritten(s.Request), monday)
+			after := estimate.Source(c.Site, c.Rewritten(*s.Request), monday)
 			wantTotal(t, after.Estimate, c.Cost.Total.Sub(s.Saves).String())
 			if !after.OK() || fmt.Sprint(after.Models()) != fmt.Sprint(c.Models()) {
 				t.Errorf("%s moves the job from %v to %v:\n%s", s.Label, c.Models(), after.Models(), describe(after.Estimate))

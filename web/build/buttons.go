@@ -112,7 +112,7 @@ func offer(e *estimate.Estimate, id string) (job.Request, bool) {
 	}
 	for _, suggestion := range e.Advise() {
 		if fixID(0, suggestion.Label) == id {
-			return suggestion.Request, true
+			return *suggestion.Request, true
 		}
 	}
 	return job.Request{}, false

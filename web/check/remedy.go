@@ -77,7 +77,7 @@ func findRemedy(c *estimate.Check, id remedyID) *remedy {
 	}
 	for _, s := range c.Advise() {
 		if adviceOf(s) == id {
-			return &remedy{id, []string{s.Label}, estimate.Source(c.Site, c.Rewritten(s.Request), c.At)}
+			return &remedy{id, []string{s.Label}, estimate.Source(c.Site, c.Rewritten(*s.Request), c.At)}
 		}
 	}
 	return nil

@@ -47,7 +47,7 @@ func FindCheaper(s *site.Site, run *usage.Run, now time.Time) *Cheaper {
 		return &Cheaper{label, form, amount, trial}
 	}
 	for _, advice := range e.Advise() {
-		if found := try(advice.Label, advice.Request, false); found != nil {
+		if found := try(advice.Label, *advice.Request, false); found != nil {
 			return found
 		}
 	}
