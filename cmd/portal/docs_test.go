@@ -18,7 +18,7 @@ import (
 const checkout = "../.."
 
 // dataLanguages mark the fenced blocks that hold no command. A block marked output holds lines that the one before it prints.
-var dataLanguages = []string{"csv", "ini", "json", "nginx", "text", "yaml"}
+var dataLanguages = []string{"csv", "go", "ini", "json", "nginx", "text", "yaml"}
 
 // readDocs returns the README and each page of the manual as HTML, by path.
 func readDocs(t *testing.T) map[string]*goquery.Document {
