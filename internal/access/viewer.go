@@ -4,9 +4,9 @@ import "gpuportal/internal/account"
 
 // Membership is a person's role in one project.
 type Membership struct {
-	Project    int64
-	Site, Code string
-	Role       Role
+	Project           int64
+	Site, Code, Title string
+	Role              Role
 }
 
 // Viewer is whoever asks. The zero value is a visitor, who has no rights.

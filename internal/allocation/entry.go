@@ -45,7 +45,8 @@ type Entry struct {
 
 // Entries returns a project's entries, the newest first. A carry-over appears in both of its periods.
 func (s *Store) Entries(ctx context.Context, v access.Viewer, p Project) ([]Entry, error) {
-	if err := p.Rights(v).MustSeeAll(); err != nil {
+	rights := p.Rights(v)
+	if err := rights.MustSeeAll(); err != nil {
 		return nil, err
 	}
 	rows, err := s.q.ListAwardEntries(ctx, p.ID)
@@ -55,7 +56,7 @@ func (s *Store) Entries(ctx context.Context, v access.Viewer, p Project) ([]Entr
 			Period: periodFrom(row.AwardPeriod), Kind: EntryKind(row.Kind), Unit: row.Unit, Amount: row.Amount,
 			At: row.MadeAt, By: row.MadeBy, Reason: row.Reason,
 		}
-		if p.Rights(v).SeeSite {
+		if rights.SeeSite {
 			entries[i].Other = row.OtherCode
 		}
 	}

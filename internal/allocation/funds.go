@@ -29,24 +29,13 @@ type Funds struct {
 
 // ProjectsOf returns the projects that a person is in at one site.
 func (s *Store) ProjectsOf(ctx context.Context, who *account.Person, siteID string) ([]Project, error) {
-	memberships, err := s.Memberships(ctx, who)
-	var projects []Project
-	for _, m := range memberships {
-		if m.Project.Site == siteID {
-			projects = append(projects, m.Project)
-		}
-	}
-	return projects, err
+	v, err := s.Viewer(ctx, who)
+	return slices.DeleteFunc(OwnProjects(v), func(p Project) bool { return p.Site != siteID }), err
 }
 
 // FundsIn picks the funds of the project with a code, or nil, from those that FundsOf gave.
 func FundsIn(all []Funds, code string) *Funds {
-	for i := range all {
-		if all[i].Project.Code == code {
-			return &all[i]
-		}
-	}
-	return nil
+	return job.Find(all, func(f *Funds) bool { return f.Project.Code == code })
 }
 
 // FundsOf returns the funds in each of a person's projects at a site.

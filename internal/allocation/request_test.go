@@ -66,7 +66,8 @@ func TestAnApprovedNewProjectHasItsRequesterAsPI(t *testing.T) {
 	r := f.request(id)
 	same(t, &allocation.Decision{Outcome: allocation.Approved, Terms: a.Terms, By: admin.Login, Reason: "fine", At: f.now}, r.Decision)
 	same(t, "s9 · Plumes", r.Project.String())
-	same(t, []allocation.Membership{{Project: r.Project, Role: access.PI}}, must(f.Memberships(ctx, asker)))
+	same(t, []allocation.Project{r.Project}, allocation.OwnProjects(f.viewer(asker)))
+	same(t, access.PI, r.Project.Rights(f.viewer(asker)).Role)
 	same(t, amount("500"), f.balance(r.Project, today).Awarded)
 }
 

@@ -77,7 +77,11 @@ func (st *Store) ViewFor(viewer access.Viewer, s *site.Site) View {
 	return v
 }
 
+// withoutNotes shares the vnodes of a node that has none, as most do.
 func withoutNotes(n Node) Node {
+	if !slices.ContainsFunc(n.Vnodes, func(v Vnode) bool { return v.Note != "" }) {
+		return n
+	}
 	n.Vnodes = slices.Clone(n.Vnodes)
 	for i := range n.Vnodes {
 		n.Vnodes[i].Note = ""

@@ -56,7 +56,7 @@ func (e *Estimate) DestinationObstacle() *Finding {
 		return f.Field != job.FieldName && f.Field != job.FieldProject && f.Field != job.FieldMail
 	}
 	own := e.firstError(func(f Finding) bool {
-		return counts(f) && (e.BrokenLimit(f.Code) != "" || f.Field == job.FieldQueue || f.Field == job.FieldQoS)
+		return counts(f) && (f.Field == job.FieldQueue || f.Field == job.FieldQoS || e.BrokenLimit(f.Code) != "")
 	})
 	return cmp.Or(own, e.firstError(counts))
 }

@@ -18,6 +18,10 @@ type PrintedID struct {
 // ParsePrintedID finds the id in what qsub, qstat, sbatch or squeue printed, such as 6[].pbspl4, 10_[4-8] or
 // "Submitted batch job 12". It may be a whole line of a listing.
 func ParsePrintedID(text string) (id PrintedID, found bool) {
+	// Most lists have no search, and most searches are for a name. Neither need pay for the patterns below.
+	if !strings.ContainsAny(text, "0123456789") {
+		return PrintedID{}, false
+	}
 	// The words round an id in the messages of sbatch, salloc, srun and qsub -I, and in the names of output files.
 	beforeID := regexp.MustCompile(`(?i)^((sbatch|salloc|srun|qsub): )?((submitted batch|waiting for) job |(granted|pending) job allocation |job ?(id)?[:= ] ?|slurm-|\S+\.[oe])`)
 	// After its number come one task or several, and then a server, a step or a cluster. qstat cuts a long id short with a star.

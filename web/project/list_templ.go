@@ -17,7 +17,7 @@ import (
 	"gpuportal/web/ui"
 )
 
-func listPage(memberships []allocation.Membership, standings []allocation.Standing, requests []allocation.Request) templ.Component {
+func listPage(standings []allocation.Standing, requests []allocation.Request) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -107,8 +107,8 @@ func listPage(memberships []allocation.Membership, standings []allocation.Standi
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for i, standing := range standings {
-					templ_7745c5c3_Err = projectCard(standing, memberships[i].Role).Render(ctx, templ_7745c5c3_Buffer)
+				for _, standing := range standings {
+					templ_7745c5c3_Err = projectCard(standing, standing.Project.Rights(visit.Viewer).Role).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
