@@ -103,6 +103,7 @@ func (e *Estimate) checkDestination() {
 		e.checkLimits()
 		e.checkWindow()
 	}
+	e.checkUnmodelled()
 	e.sortFindings()
 }
 

@@ -32,6 +32,7 @@ type Site struct {
 	Rules        Rules        `yaml:"rules,omitempty"`
 	Presets      []Preset     `yaml:"presets,omitempty"`
 	Notices      []Notice     `yaml:"notices,omitempty"`
+	Unmodelled   []Unmodelled `yaml:"unmodelled,omitempty"`
 	Statuses     Statuses     `yaml:"status,omitempty"`
 }
 
@@ -59,6 +60,7 @@ var siteFields = []Description{
 	{Key: "rules", Fields: ruleFields},
 	{Key: "presets", Fields: presetFields},
 	{Key: "notices", Fields: noticeFields},
+	{Key: "unmodelled", Fields: unmodelledFields, namesakes: true},
 	{Key: "status"},
 }
 

@@ -84,6 +84,8 @@ presets:
   - {name: mpi, title: MPI, models: [big], recommended: true, modules: [mpi/1.0], environment: [{name: DEBUG, value: "no"}], launcher: mpi}
 notices:
   - {name: wide, text: Wide, warning: true, when: {model: big, min_nodes: 2, min_gpus: 3, memory_per_node_above: 4 GB}}
+unmodelled:
+  - {setting: resources_max.scratch=1tb, effect: It can refuse a job., jobs: with_gpus, models: [big], dismissed: true}
 status:
   models.big: assumed
   models.big.cores: documented

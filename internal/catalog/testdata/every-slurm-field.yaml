@@ -30,6 +30,8 @@ qos:
     limits: {max_walltime: 1 h, max_gpus: 16}
     billing: {factor: 0.25, min_time: 2 h, whole_nodes: true}
 rules: {require_exclusive: true, whole_nodes_above_one: true, exclusive_takes_memory: true, other_features: [old]}
+unmodelled:
+  - {setting: LLN=YES, effect: It spreads jobs out., queues: [gpu], qos: [low]}
 reservations:
   offers: [{name: pair, model: mig, nodes: 2, price_per_hour: 10.000001, ec2_instance_type: g1.large}]
   lengths: [{name: weeks, step_days: 7, max_days: 28}]

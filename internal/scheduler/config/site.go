@@ -59,6 +59,7 @@ func Site(files []File) (*setting.Import, error) {
 		return nil, Fault("no queue could be carried over. " + strings.Join(im.Dropped, " "))
 	}
 	dropUnservedModels(im)
+	im.SettleFlags()
 	if problems := site.Validate(im.Site); len(problems) > 0 {
 		return nil, Fault("no site can hold this configuration: " + problems[0].String())
 	}

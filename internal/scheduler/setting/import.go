@@ -33,7 +33,7 @@ func NewImport(scheduler site.Scheduler) *Import {
 	return im
 }
 
-// Drop notes something that could not be carried over.
+// Drop notes something that could not be carried over, and that touches no estimate. Anything else needs Flag.
 func (im *Import) Drop(format string, args ...any) { im.Dropped = noted(im.Dropped, format, args) }
 
 // DropSome is Drop for a list of names, which fills the format's last verb. It notes nothing if the list is empty.
@@ -46,12 +46,13 @@ func (im *Import) DropSome(names []string, format string, args ...any) {
 // Need notes something that the files do not say.
 func (im *Import) Need(format string, args ...any) { im.Needed = noted(im.Needed, format, args) }
 
+const mostNotes = 200
+
 func noted(notes []string, format string, args []any) []string {
-	const most = 200
 	switch note := fmt.Sprintf(format, args...); {
-	case len(notes) > most || slices.Contains(notes, note):
+	case len(notes) > mostNotes || slices.Contains(notes, note):
 		return notes
-	case len(notes) == most:
+	case len(notes) == mostNotes:
 		return append(notes, "There is more than these.")
 	default:
 		return append(notes, note)

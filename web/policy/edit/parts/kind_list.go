@@ -33,6 +33,10 @@ var Kinds = []*Kind{
 		Help: "What the site tells its users, about itself or about some jobs.",
 	},
 	{
+		path: "unmodelled", Slug: "unmodelled", Title: "Not modelled", Noun: "unmodelled setting", Broad: true,
+		Help: "What the scheduler does and the portal does not predict. Each estimate that one could touch is uncertain, until you dismiss it.",
+	},
+	{
 		path: "reservations.offers", Slug: "offers", Title: "Reservation offers", Noun: "offer", Ordered: true,
 		Help: "Blocks of nodes that are sold up front. A site with an offer gets the planner.",
 	},
