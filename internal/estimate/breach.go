@@ -15,6 +15,8 @@ type breach struct {
 	rule, fact, brief string
 	// resize brings the job within the limit where it is, and reshape does so with all that it asks for. Either may be empty.
 	resize, reshape change
+	// minimum says that the job is too small for the limit.
+	minimum bool
 }
 
 func (e *Estimate) accessBreaches(q *site.Queue) []breach {
@@ -33,7 +35,14 @@ func (e *Estimate) accessBreaches(q *site.Queue) []breach {
 // breaches holds the rule for each limit that does not depend on where the job is placed.
 func (e *Estimate) breaches(limits site.Limits) []breach {
 	var found []breach
-	if longest := limits.MaxWalltime; longest > 0 && e.Request.Walltime.Or(e.Destination.Queue.Defaults.Walltime) > longest {
+	asked := e.Request.Walltime.Or(e.Destination.Queue.Defaults.Walltime)
+	if shortest := limits.MinWalltime; asked > 0 && asked < shortest {
+		needed := job.FormatDuration(shortest)
+		b := under("min_walltime", CodeTooShort, job.FieldWalltime, needed, "asks for "+job.FormatDuration(asked))
+		b.resize = change{"Ask for " + needed, func(r *job.Request) { r.Walltime = job.Some(shortest) }}
+		found = append(found, b)
+	}
+	if longest := limits.MaxWalltime; longest > 0 && asked > longest {
 		allowed := job.FormatDuration(longest)
 		b := over("max_walltime", CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(e.Walltime.Value))
 		b.resize = change{"Ask for " + allowed, func(r *job.Request) { r.Walltime = job.Some(longest) }}
@@ -44,21 +53,41 @@ func (e *Estimate) breaches(limits site.Limits) []breach {
 		found = append(found, b)
 	}
 	if e.Placement != nil {
-		found = append(found, e.sizeBreaches(limits)...)
+		totals := e.Placement.Totals()
+		found = append(found, e.shortfalls(limits, totals)...)
+		found = append(found, e.sizeBreaches(limits, totals)...)
 	}
 	return found
 }
 
-// sizeBreaches holds the rule for each limit on what a placed job takes.
-func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
+// shortfalls holds the rule for each minimum of what a placed job takes.
+func (e *Estimate) shortfalls(limits site.Limits, totals job.Totals) []breach {
 	var found []breach
-	totals := e.Placement.Totals()
-	takes := func(n int, noun string) string { return "takes " + job.Count(n, noun) }
 	if least := limits.MinNodes; totals.Nodes < least {
-		needed := job.Count(least, "node")
+		b := under("min_nodes", CodeTooFewNodes, job.FieldNodes, job.Count(least, "node"), takes(totals.Nodes, "node"))
+		b.resize = e.onNodes(least)
+		found = append(found, b)
+	}
+	if least := limits.MinGPUs; totals.Assigned.GPUs < least {
+		b := under("min_gpus", CodeTooFewGPUs, job.FieldGPUs, job.Count(least, "GPU"), takes(totals.Assigned.GPUs, "GPU"))
+		b.resize = e.withGPUs(least)
+		found = append(found, b)
+	}
+	if least := limits.MinCPUs; totals.Assigned.CPUs < least {
+		found = append(found, under("min_cpus", CodeTooFewCPUs, job.FieldCPUs, job.Count(least, "CPU"), takes(totals.Assigned.CPUs, "CPU")))
+	}
+	if least := limits.MinMem; totals.Assigned.Mem < least {
+		found = append(found, under("min_memory", CodeTooLittleMemory, job.FieldMemory, least.String(), "takes "+totals.Assigned.Mem.String()))
+	}
+	return found
+}
+
+// sizeBreaches holds the rule for each maximum of what a placed job takes.
+func (e *Estimate) sizeBreaches(limits site.Limits, totals job.Totals) []breach {
+	var found []breach
+	if limits.NoGPUs && totals.Assigned.GPUs > 0 {
 		found = append(found, breach{
-			limit: "min_nodes", code: CodeTooFewNodes, field: job.FieldNodes,
-			rule: "needs at least " + needed, fact: takes(totals.Nodes, "node"), brief: needed + " at least", resize: e.onNodes(least),
+			limit: "no_gpus", code: CodeGPULimit, field: job.FieldGPUs, rule: "allows no GPUs", fact: takes(totals.Assigned.GPUs, "GPU"), brief: "no GPUs",
 		})
 	}
 	if most := limits.MaxNodes; most > 0 && totals.Nodes > most {
@@ -82,6 +111,11 @@ func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 		b.resize = e.onNodes(totals.Nodes * most / totals.Assigned.CPUs)
 		found = append(found, b)
 	}
+	if most := limits.MaxMem; most > 0 && totals.Assigned.Mem > most {
+		b := over("max_memory", CodeMemoryLimit, job.FieldMemory, most.String()+" in all", "takes "+totals.Assigned.Mem.String())
+		b.resize = e.withinMemory((most / job.Size(totals.Nodes)) / job.MiB * job.MiB)
+		found = append(found, b)
+	}
 	var mem job.Size
 	for _, g := range e.Placement.Groups {
 		mem = max(mem, g.Node().Assigned.Mem)
@@ -97,6 +131,12 @@ func (e *Estimate) sizeBreaches(limits site.Limits) []breach {
 func over(limit string, code job.Code, field job.Field, allowed, fact string) breach {
 	return breach{limit: limit, code: code, field: field, rule: "allows " + allowed, fact: fact, brief: allowed + " at most"}
 }
+
+func under(limit string, code job.Code, field job.Field, needed, fact string) breach {
+	return breach{limit: limit, code: code, field: field, rule: "needs at least " + needed, fact: fact, brief: needed + " at least", minimum: true}
+}
+
+func takes(n int, noun string) string { return "takes " + job.Count(n, noun) }
 
 func tighter(perJob, perUser int) (most int, per string) {
 	if perUser > 0 && (perJob == 0 || perUser < perJob) {

@@ -70,7 +70,20 @@ func (e *Estimate) withinGPUs(most int) change {
 	return change{"Use " + job.Count(most, "GPU"), func(r *job.Request) { scheduler.For(e.Site).SetGPUsPerNode(r, e.Placement, most) }}
 }
 
+// withGPUs gives the job's nodes at least that many GPUs between them.
+func (e *Estimate) withGPUs(least int) change {
+	if e.Request.HasSeveralParts() {
+		return change{}
+	}
+	nodes := e.Placement.Totals().Nodes
+	each := (least + nodes - 1) / nodes
+	return change{"Use " + job.Count(each*nodes, "GPU"), func(r *job.Request) { scheduler.For(e.Site).SetGPUsPerNode(r, e.Placement, each) }}
+}
+
 func (e *Estimate) withinMemory(perNode job.Size) change {
+	if perNode < job.MiB {
+		return change{}
+	}
 	var each job.Size
 	limited := e.Request.With(func(r *job.Request) { each = scheduler.For(e.Site).LimitMemory(r, e.Placement, perNode) })
 	return change{"Use " + each.String(), func(r *job.Request) { *r = limited }}

@@ -67,7 +67,7 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, destinations []site.Dest
 	switch {
 	case b.resize.apply == nil:
 		return f
-	case b.code == CodeTooFewNodes: // A job is never made dearer unasked.
+	case b.minimum: // A job is never made dearer unasked.
 		return f.WithChoice(b.resize.label, e.Request, b.resize.apply)
 	}
 	return f.WithChange(b.resize.label, e.Request, b.resize.apply)

@@ -55,12 +55,18 @@ func TestAJobFitsAtEachLimitAndNotOnePastIt(t *testing.T) {
 	}
 }
 
-func TestAQueueMayBeClosedReservedOrLimitedInCPUs(t *testing.T) {
-	args := a100("gpu_devel", "1:00:00", "2:ncpus=64", "free") + " -W group_list=a1"
+func TestAQueueMayBeClosedReservedOrLimited(t *testing.T) {
+	args := a100("gpu_devel", "1:00:00", "2:ncpus=64", "free") + " -W group_list=a1 -J 1-2"
 	for code, restrict := range map[job.Code]func(*site.Queue){
-		estimate.CodeQueueClosed:   func(q *site.Queue) { q.Closed = true },
-		estimate.CodeQueueReserved: func(q *site.Queue) { q.Projects = []string{"b2"} },
-		estimate.CodeCPULimit:      func(q *site.Queue) { q.Limits.MaxCPUs = 127 },
+		estimate.CodeQueueClosed:     func(q *site.Queue) { q.Closed = true },
+		estimate.CodeQueueReserved:   func(q *site.Queue) { q.Projects = []string{"b2"} },
+		estimate.CodeCPULimit:        func(q *site.Queue) { q.Limits.MaxCPUs = 127 },
+		estimate.CodeMemoryLimit:     func(q *site.Queue) { q.Limits.MaxMem = job.GiB },
+		estimate.CodeGPULimit:        func(q *site.Queue) { q.Limits.NoGPUs = true },
+		estimate.CodeTooFewCPUs:      func(q *site.Queue) { q.Limits.MinCPUs = 129 },
+		estimate.CodeTooFewGPUs:      func(q *site.Queue) { q.Limits.MinGPUs = 9 },
+		estimate.CodeTooLittleMemory: func(q *site.Queue) { q.Limits.MinMem = 2 * job.TiB },
+		estimate.CodeTooShort:        func(q *site.Queue) { q.Limits.MinWalltime = 61 * time.Minute },
 	} {
 		s := load(t, "cabeus")
 		restrict(s.Queue("gpu_devel", "pbspl4"))

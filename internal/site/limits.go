@@ -10,17 +10,26 @@ import (
 // A new one needs a field here, its description below, and its rule in estimate/breach.go.
 type Limits struct {
 	MaxWalltime       time.Duration `yaml:"max_walltime,omitempty"`
+	MinWalltime       time.Duration `yaml:"min_walltime,omitempty"`
 	MinNodes          int           `yaml:"min_nodes,omitempty"`
 	MaxNodes          int           `yaml:"max_nodes,omitempty"`
+	MinGPUs           int           `yaml:"min_gpus,omitempty"`
 	MaxGPUs           int           `yaml:"max_gpus,omitempty"`
+	NoGPUs            bool          `yaml:"no_gpus,omitempty"`
+	MinCPUs           int           `yaml:"min_cpus,omitempty"`
 	MaxCPUs           int           `yaml:"max_cpus,omitempty"`
+	MinMem            job.Size      `yaml:"min_memory,omitempty"`
+	MaxMem            job.Size      `yaml:"max_memory,omitempty"`
 	MaxMemPerNode     job.Size      `yaml:"max_memory_per_node,omitempty"`
 	MaxJobsPerUser    int           `yaml:"max_jobs_per_user,omitempty"`
 	MaxRunningPerUser int           `yaml:"max_running_per_user,omitempty"`
 	MaxGPUsPerUser    int           `yaml:"max_gpus_per_user,omitempty"`
 }
 
-const noLimit = "no limit"
+const (
+	noLimit = "no limit"
+	inAll   = "On all of a job's nodes together."
+)
 
 var limitFields = []Description{
 	{
@@ -29,6 +38,11 @@ var limitFields = []Description{
 		Says:    "{value}",
 		API:     &APIField{Example: "86400"},
 		Setting: Setting{PBS: "resources_max.walltime", Partition: "MaxTime", QoS: QoSColumn{"MaxWall", "", "MaxWall"}},
+	},
+	{
+		Key: "min_walltime", Label: "shortest wall time", Blank: noLimit,
+		Says:    "at least {value}",
+		Setting: Setting{PBS: "resources_min.walltime"},
 	},
 	// The queue page words the next two together, as a range.
 	{
@@ -40,14 +54,36 @@ var limitFields = []Description{
 		Setting: Setting{PBS: "resources_max.nodect", Partition: "MaxNodes", QoS: QoSColumn{"MaxTRES", "node", "MaxTRESPerJob"}},
 	},
 	{
-		Key: "max_gpus", Label: "most GPUs", Blank: noLimit, Listed: true, Help: "On all of a job's nodes together.",
+		Key: "min_gpus", Label: "fewest GPUs", Blank: noLimit, Help: inAll,
+		Says: "at least {value}", Noun: "GPU",
+		Setting: Setting{PBS: "resources_min.ngpus", QoS: QoSColumn{"MinTRES", "gres/gpu", "MinTRESPerJob"}},
+	},
+	{
+		Key: "max_gpus", Label: "most GPUs", Blank: noLimit, Listed: true, Help: inAll,
 		Says: "up to {value}", Noun: "GPU",
 		Setting: Setting{PBS: "resources_max.ngpus", QoS: QoSColumn{"MaxTRES", "gres/gpu", "MaxTRESPerJob"}},
 	},
+	// A scheduler says this with a 0 in the setting of max_gpus.
+	{Key: "no_gpus", Label: "takes no GPU jobs", Says: "no GPUs", Help: "It refuses every job that would hold a GPU."},
 	{
-		Key: "max_cpus", Label: "most CPUs", Blank: noLimit, Large: true, Help: "On all of a job's nodes together.",
+		Key: "min_cpus", Label: "fewest CPUs", Blank: noLimit, Large: true, Help: inAll,
+		Says: "at least {value}", Noun: "CPU",
+		Setting: Setting{PBS: "resources_min.ncpus", QoS: QoSColumn{"MinTRES", "cpu", "MinTRESPerJob"}},
+	},
+	{
+		Key: "max_cpus", Label: "most CPUs", Blank: noLimit, Large: true, Help: inAll,
 		Says: "up to {value}", Noun: "CPU",
 		Setting: Setting{PBS: "resources_max.ncpus", QoS: QoSColumn{"MaxTRES", "cpu", "MaxTRESPerJob"}},
+	},
+	{
+		Key: "min_memory", Label: "least memory", Blank: noLimit, Help: inAll,
+		Says:    "at least {value} in all",
+		Setting: Setting{PBS: "resources_min.mem", QoS: QoSColumn{"MinTRES", "mem", "MinTRESPerJob"}},
+	},
+	{
+		Key: "max_memory", Label: "most memory", Blank: noLimit, Help: inAll,
+		Says:    "up to {value} in all",
+		Setting: Setting{PBS: "resources_max.mem", QoS: QoSColumn{"MaxTRES", "mem", "MaxTRESPerJob"}},
 	},
 	{
 		Key: "max_memory_per_node", Label: "most memory per node", Blank: noLimit,

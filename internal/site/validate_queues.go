@@ -77,6 +77,7 @@ func (v *validator) reach(q *Queue) {
 		v.report(&q.Limits.MinNodes, "no job could run, because the queue has only %s", job.Count(nodes, "node"))
 	case sure && !q.Closed:
 		v.roomForSmallestJob(q)
+		v.roomForMinimums(q)
 		v.someQoSFits(q, nodes)
 	}
 }
@@ -84,6 +85,21 @@ func (v *validator) reach(q *Queue) {
 func (v *validator) limits(l *Limits) {
 	if l.MaxNodes > 0 && l.MinNodes > l.MaxNodes {
 		v.report(&l.MinNodes, "%d is above the most nodes, %d", l.MinNodes, l.MaxNodes)
+	}
+	if l.MaxWalltime > 0 && l.MinWalltime > l.MaxWalltime {
+		v.report(&l.MinWalltime, "%s is above the longest wall time, %s", job.FormatDuration(l.MinWalltime), job.FormatDuration(l.MaxWalltime))
+	}
+	if l.MaxGPUs > 0 && l.MinGPUs > l.MaxGPUs {
+		v.report(&l.MinGPUs, "%d is above the most GPUs, %d", l.MinGPUs, l.MaxGPUs)
+	}
+	if l.NoGPUs && l.MinGPUs+l.MaxGPUs > 0 {
+		v.report(&l.NoGPUs, "cannot stand beside a number of GPUs for a job")
+	}
+	if l.MaxCPUs > 0 && l.MinCPUs > l.MaxCPUs {
+		v.report(&l.MinCPUs, "%d is above the most CPUs, %d", l.MinCPUs, l.MaxCPUs)
+	}
+	if l.MaxMem > 0 && l.MinMem > l.MaxMem {
+		v.report(&l.MinMem, "%s is above the most memory, %s", l.MinMem, l.MaxMem)
 	}
 }
 

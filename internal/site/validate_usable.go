@@ -25,6 +25,27 @@ func (v *validator) roomForSmallestJob(q *Queue) {
 	}
 }
 
+// roomForMinimums reports a minimum above what all of a queue's nodes hold together.
+func (v *validator) roomForMinimums(q *Queue) {
+	l := &q.Limits
+	if l.MinGPUs == 0 && l.MinCPUs == 0 && l.MinMem == 0 {
+		return
+	}
+	var all job.Resources
+	for _, m := range v.site.ModelsOf(q) {
+		all = all.Add(m.Node().Times(m.Nodes))
+	}
+	if l.MinGPUs > all.GPUs {
+		v.report(&l.MinGPUs, "no job could run, because the queue has only %s", job.Count(all.GPUs, "GPU"))
+	}
+	if l.MinCPUs > all.CPUs {
+		v.report(&l.MinCPUs, "no job could run, because the queue has only %s", job.Count(all.CPUs, "CPU"))
+	}
+	if all.Mem > 0 && l.MinMem > all.Mem {
+		v.report(&l.MinMem, "no job could run, because the queue has only %s", all.Mem)
+	}
+}
+
 // someQoSFits reports a queue, with that many nodes, whose range of nodes meets that of no QoS that it allows.
 func (v *validator) someQoSFits(q *Queue, nodes int) {
 	if q.Limits.MaxNodes > 0 {

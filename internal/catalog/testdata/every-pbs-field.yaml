@@ -47,6 +47,11 @@ queues:
       max_nodes: 9
       max_gpus: 10
       max_cpus: 11
+      min_walltime: 1 min
+      min_gpus: 5
+      min_cpus: 6
+      min_memory: 7 GB
+      max_memory: 800 GB
       max_memory_per_node: 12 GB
       max_jobs_per_user: 14
       max_running_per_user: 13
@@ -55,7 +60,7 @@ queues:
     defaults: {walltime: 61 s}
     billing: {factor: 0, min_time: 2 h, whole_nodes: true}
   - {name: work, routed: true, closed: true}
-  - {name: old, closed: true}
+  - {name: old, closed: true, limits: {no_gpus: true}}
 rates:
   - queue: work
     model: big

@@ -48,11 +48,13 @@ func isolated(s *site.Site, h site.Hardware, q *site.Queue, nodes int) *site.Sit
 	return &alone
 }
 
-// obstacle returns the first error, but for an option that a user has only to add, such as a job's name.
+var tooSmall = []job.Code{estimate.CodeTooShort, estimate.CodeTooFewGPUs, estimate.CodeTooFewCPUs, estimate.CodeTooLittleMemory}
+
+// obstacle returns the first error, but for an option that a user has only to add, such as a job's name, and a minimum that a larger job meets.
 func obstacle(e estimate.Estimate) string {
 	for _, f := range e.Findings {
 		easilyAdded := f.Code == job.CodeMissingOption && f.Field != job.FieldHardware && f.Field != job.FieldQueue
-		if f.Severity == job.Error && !easilyAdded {
+		if f.Severity == job.Error && !easilyAdded && !slices.Contains(tooSmall, f.Code) {
 			return strings.TrimSuffix(f.Message, ".")
 		}
 	}

@@ -79,12 +79,12 @@ func TestQmgrIsReadAsPBSMeansIt(t *testing.T) {
 	same(t, []site.Queue{
 		{Name: "short", Models: []string{"L40S", "c", "odd"}, Routed: true, Limits: site.Limits{MaxWalltime: 30 * time.Minute, MaxRunningPerUser: 2}},
 		{Name: "long", Models: []string{"L40S"}, Routed: true,
-			Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxNodes: 4, MaxJobsPerUser: 20, MaxRunningPerUser: 10, MaxGPUsPerUser: 8}},
+			Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxNodes: 4, MaxMem: 900 * job.GiB, MaxJobsPerUser: 20, MaxRunningPerUser: 10, MaxGPUsPerUser: 8}},
 		{Name: "owned", Models: []string{"own"}, Closed: true, Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxRunningPerUser: 10}},
 	}, s.Queues)
 	same(t, []string{"rack"}, s.Rules.OtherResources)
 	same(t, site.Assumed, s.Statuses.At("queues.long.limits.max_nodes"))
-	mentions(t, im.Dropped, "Queue long: default_chunk.Qlist, max_queued and resources_max.mem.", "Queue owned: acl_user_enable and started.",
+	mentions(t, im.Dropped, "Queue long: default_chunk.Qlist and max_queued.", "Queue owned: acl_user_enable and started.",
 		"Routing queue entry", "The server's node_group_key.", "no memory: dead1", "The vnodes of odd", "The values of rack")
 	mentions(t, im.Needed, "Rates", "The server's name", "PBS counts chunks")
 }

@@ -16,9 +16,12 @@ type Key string
 
 // These are the keys that some code treats specially. The others are known only from their descriptions.
 const (
-	MaxWalltime       Key = "limits.max_walltime"
-	MinNodes          Key = "limits.min_nodes"
-	MaxNodes          Key = "limits.max_nodes"
+	MaxWalltime Key = "limits.max_walltime"
+	MinNodes    Key = "limits.min_nodes"
+	MaxNodes    Key = "limits.max_nodes"
+	MaxGPUs     Key = "limits.max_gpus"
+	// NoGPUs is a ceiling of 0 in the setting of MaxGPUs, where a site's 0 would mean no limit.
+	NoGPUs            Key = "limits.no_gpus"
 	DefaultMemPerCPU  Key = "defaults.memory_per_cpu"
 	DefaultMemPerNode Key = "defaults.memory_per_node"
 	Priority          Key = "priority"
@@ -28,7 +31,7 @@ const (
 
 var queueFields = site.Describe("queues").Leaves()
 
-// Keys lists every key, in the order in which they are shown: each field whose description names a setting, and two flags.
+// Keys lists every key, in the order in which they are shown: each field whose description names a setting, and the flags.
 var Keys = func() []Key {
 	var keys []Key
 	for _, d := range queueFields {
@@ -36,7 +39,7 @@ var Keys = func() []Key {
 			keys = append(keys, Key(d.Key))
 		}
 	}
-	return append(keys, Priority, Closed, Default)
+	return append(keys, NoGPUs, Priority, Closed, Default)
 }()
 
 // Description returns what the site says of the figure. It is empty for a key that this portal does not know.

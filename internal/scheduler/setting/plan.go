@@ -71,6 +71,14 @@ func (r Revised) Changed(key Key) (int64, bool) {
 	return key.Of(r.Next), key.Of(r.Next) != key.Of(r.Old)
 }
 
+// Ceiling is Changed for a scheduler's setting, in which 0 is a limit like any other. It is not Set where there is no limit.
+func (r Revised) Ceiling(key Key) (job.Optional[int64], bool) {
+	of := func(q *site.Queue) job.Optional[int64] {
+		return job.Optional[int64]{Value: key.Of(q), Set: key.Of(q) != 0 || key == MaxGPUs && q.Limits.NoGPUs}
+	}
+	return of(r.Next), of(r.Next) != of(r.Old)
+}
+
 // Queues pairs the queues that next has on a server with old's, and returns those that it has no more.
 func Queues(old, next *site.Site, server string) (kept []Revised, retired []*site.Queue) {
 	for i := range next.Queues {

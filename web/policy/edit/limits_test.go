@@ -44,8 +44,9 @@ func figures(t *testing.T) []figure {
 			all = append(all, figure{d, number + " h", n * int64(time.Hour), n * 3600})
 		case reflect.TypeFor[job.Size]():
 			all = append(all, figure{d, number + " GB", n << 30, n * 1024})
+		case reflect.TypeFor[bool](): // It would forbid what the figures allow.
 		default:
-			t.Fatalf("%s is a %s, and a limit must be a count, a time or a size", d.Key, d.Type)
+			t.Fatalf("%s is a %s, and a limit must be a count, a time, a size or a yes or no", d.Key, d.Type)
 		}
 	}
 	return all
