@@ -30,8 +30,9 @@ type Live struct {
 	Options []string
 	// Asked and Assigned are for one task.
 	Asked, Assigned Allotment
-	// Select, Place and ExecVnode are PBS's, as in a Run. NodeList and Exclusive are Slurm's.
+	// Select, Place, ExecVnode and JobWide are PBS's, as in a Run. NodeList and Exclusive are Slurm's.
 	Select, Place, ExecVnode string
+	JobWide                  JobWide
 	NodeList                 string
 	Exclusive                bool
 }
@@ -80,6 +81,6 @@ func (l *Live) RunFor(server string, elapsed time.Duration) Run {
 		Server: server, ID: l.ID, Name: l.Name, User: l.User, Account: l.Account, Group: l.Group, Project: l.Project,
 		Queue: l.Queue, QoS: l.QoS, Submitted: l.Submitted, Start: l.Start, End: l.Start.Add(elapsed), Elapsed: Some(elapsed),
 		Walltime: l.Walltime, Asked: l.Asked, Assigned: l.Assigned,
-		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, NodeList: l.NodeList,
+		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: l.JobWide, NodeList: l.NodeList,
 	}
 }

@@ -27,7 +27,7 @@ func (r *Run) row() db.CopyRunsParams {
 		AskedGPUTypes: gpuTypesText(f.Asked.GPUTypes),
 		Nodes:         f.Assigned.Nodes, Cpus: f.Assigned.CPUs, Gpus: f.Assigned.GPUs, Memory: int64(f.Assigned.Mem),
 		GPUTypes:  gpuTypesText(f.Assigned.GPUTypes),
-		PbsSelect: f.Select, PbsPlace: f.Place, ExecVnode: f.ExecVnode,
+		PbsSelect: f.Select, PbsPlace: f.Place, ExecVnode: f.ExecVnode, PbsJobWide: string(f.JobWide),
 		SlurmConstraint: f.Constraint, NodeList: f.NodeList, Billing: nullable[int64](f.Billing),
 
 		Revision: r.Revision, Model: r.Model, HeldGpus: nullable[int](r.HeldGPUs), Unit: r.Unit,
@@ -52,7 +52,7 @@ func runOf(row db.Run) Run {
 			Nodes: row.Nodes, GPUTypes: gpuTypesOf(row.GPUTypes),
 			Resources: job.Resources{CPUs: row.Cpus, GPUs: row.Gpus, Mem: job.Size(row.Memory)},
 		},
-		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode,
+		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode, JobWide: job.JobWide(row.PbsJobWide),
 		Constraint: row.SlurmConstraint, NodeList: row.NodeList, Billing: optional(row.Billing),
 	}
 	if row.SecondsRecorded {

@@ -58,7 +58,7 @@ func (b *Batch) Facts() []job.Run {
 			Submitted: r.Submitted, Start: r.Start, End: r.End, NeverStarted: r.NeverStarted, Elapsed: durationOf(r.ElapsedSeconds),
 			EndState: r.EndState, ExitStatus: optional(r.ExitStatus), Walltime: durationOf(r.WalltimeSeconds),
 			Asked: r.Asked.facts(), Assigned: r.Assigned.facts(), Select: r.Select, Place: r.Place, ExecVnode: r.ExecVnode,
-			Constraint: r.Constraint, NodeList: r.NodeList, Billing: optional(r.Billing),
+			JobWide: job.JobWide(r.JobWide), Constraint: r.Constraint, NodeList: r.NodeList, Billing: optional(r.Billing),
 		}
 	})
 }
@@ -68,7 +68,7 @@ func factsOf(r *job.Run) JobFacts {
 		ID: r.ID, Name: record.WithoutPaths(r.Name), User: r.User, Account: r.Account, Group: r.Group, Project: r.Project,
 		Queue: r.Queue, QoS: r.QoS, Submitted: r.Submitted, Start: r.Start, WalltimeSeconds: secondsOf(r.Walltime),
 		Asked: allotmentOf(r.Asked), Assigned: allotmentOf(r.Assigned),
-		Select: withoutPathValues(r.Select), Place: r.Place, ExecVnode: r.ExecVnode, NodeList: r.NodeList,
+		Select: withoutPathValues(r.Select), Place: r.Place, ExecVnode: r.ExecVnode, JobWide: string(r.JobWide), NodeList: r.NodeList,
 	}
 }
 

@@ -43,6 +43,7 @@ type cachedRequest struct {
 type requestKey struct {
 	server, queue, qos, project, model string
 	selected, place, constraint        string
+	jobWide                            job.JobWide
 	neverStarted                       bool
 	asked, assigned                    allotmentKey
 }
@@ -100,7 +101,7 @@ func (e *evaluator) evaluateRequest(run *usage.Run) Verdict {
 	f := &run.Facts
 	key := requestKey{
 		server: f.Server, queue: f.Queue, qos: f.QoS, model: run.Model, selected: f.Select, place: f.Place, constraint: f.Constraint,
-		neverStarted: f.NeverStarted, asked: keyOf(f.Asked), assigned: keyOf(f.Assigned),
+		jobWide: f.JobWide, neverStarted: f.NeverStarted, asked: keyOf(f.Asked), assigned: keyOf(f.Assigned),
 	}
 	if e.byProject {
 		key.project = run.Project

@@ -399,6 +399,7 @@ type Run struct {
 	Reason          string
 	ExpectedBilling *int64
 	Prepaid         bool
+	PbsJobWide      string
 }
 
 type RunCorrection struct {

@@ -61,6 +61,18 @@ func TestPBSValuesAreReadAsTheServerMeantThem(t *testing.T) {
 			r.Assigned = job.Allotment{Nodes: 2, Resources: job.Resources{CPUs: 3, GPUs: 2, Mem: 30 + 8*job.KiB}}
 			r.ExecVnode, r.Asked = chunks, r.Assigned
 		}},
+		"the site's own resources, without paths": {
+			[]string{"Resource_List.job_priority=premium", "Resource_List.gpu_type=a100", "Resource_List.storage=gdata/a1", "Resource_List.nodect=1"},
+			func(r *job.Run) { r.JobWide = "gpu_type=a100,job_priority=premium" },
+		},
+		"a name that looks like a resource": {[]string{"jobname=x Resource_List.job_priority=economy"}, func(r *job.Run) { r.Name = "x" }},
+		"a queue's most GPUs, shown for a job that asked for none": {
+			[]string{"exec_vnode=(n1:ncpus=4)", "Resource_List.select=1:ncpus=4", "Resource_List.ngpus=4"},
+			func(r *job.Run) {
+				r.Assigned = job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 4}}
+				r.Select, r.ExecVnode, r.Asked = "1:ncpus=4", "(n1:ncpus=4)", r.Assigned
+			},
+		},
 		"a job deleted while it waited": {[]string{"start=0", "exec_vnode", "resources_used.walltime"}, func(r *job.Run) {
 			r.NeverStarted, r.Start, r.EndState, r.Elapsed = true, r.End, job.Cancelled, job.Optional[time.Duration]{}
 			r.ExecVnode, r.Asked, r.Assigned = "", job.Allotment{}, job.Allotment{}

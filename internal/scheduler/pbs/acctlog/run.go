@@ -62,6 +62,7 @@ func (p *parser) ended(rerun, unterminated bool) error {
 	r.Queue = v.queue
 	r.Reservation = v.reservation
 	r.Select, r.Place, r.ExecVnode = v.selectStatement, v.place, v.execVnode
+	r.JobWide = job.JobWideOf(v.siteResources)
 	r.Project = Project(v.project)
 	if err := p.readTimes(); err != nil {
 		return err
@@ -116,7 +117,7 @@ func (p *parser) readResources() (err error) {
 	AddVnodes(&r.Assigned, p.vnodes)
 	// PBS assigns what was asked for, though exec_vnode shows GPUs only if the server counts them by vnode.
 	r.Asked = r.Assigned
-	if r.Asked.GPUs == 0 && p.values.gpus != "" {
+	if r.Asked.GPUs == 0 && p.values.gpus != "" && CountsGPUs(r.Select) {
 		if gpus, ok := parseCount(p.values.gpus); ok {
 			r.Asked.GPUs = gpus
 		}

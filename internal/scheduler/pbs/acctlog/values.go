@@ -7,7 +7,9 @@ type values struct {
 	user, group, account, project, name, queue, reservation string
 	created, start, end, elapsed, exitStatus, runCount      string
 	execVnode, selectStatement, place, walltime, gpus       string
-	torqueKeys                                              bool
+	// siteResources are written name=value.
+	siteResources []string
+	torqueKeys    bool
 }
 
 // read takes in key=value pairs. A value may be quoted, and an unquoted one runs to the next word that has an "=".
@@ -77,7 +79,7 @@ func (v *values) set(key, value string) {
 	case "jobname":
 		setOnce(&v.name, value)
 	case "queue":
-		v.queue = value
+		v.queue, v.siteResources = value, nil // Any so far were part of the name.
 	case "resvID":
 		v.reservation = value
 	case "ctime":
@@ -104,6 +106,11 @@ func (v *values) set(key, value string) {
 		v.elapsed = value
 	case "owner", "total_execution_slots":
 		v.torqueKeys = true
+	default:
+		name, listed := strings.CutPrefix(key, "Resource_List.")
+		if listed && IsSiteResource(name, value) {
+			v.siteResources = append(v.siteResources, name+"="+value)
+		}
 	}
 }
 

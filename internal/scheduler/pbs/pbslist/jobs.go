@@ -35,6 +35,7 @@ func (r *jobReader) add(fullID string, a attributes) {
 		l.Account = cmp.Or(l.Account, r.parent.Account)
 		l.Group = cmp.Or(l.Group, r.parent.Group)
 		l.Project = cmp.Or(l.Project, r.parent.Project)
+		l.JobWide = cmp.Or(l.JobWide, r.parent.JobWide)
 		if l.State == job.Queued && r.parent.State.Waiting() {
 			l.State, l.Reason = r.parent.State, cmp.Or(l.Reason, r.parent.Reason)
 		}
@@ -76,7 +77,7 @@ func (a attributes) live(fullID string) job.Live {
 	l := job.Live{
 		State: states[a["job_state"]], Name: a["Job_Name"], User: cmp.Or(a["euser"], owner), Queue: a["queue"],
 		Account: a["Account_Name"], Group: cmp.Or(a["egroup"], group), Project: acctlog.Project(a["project"]),
-		Submitted: a.moment("ctime"), Select: a["Resource_List.select"], Place: a["Resource_List.place"],
+		Submitted: a.moment("ctime"), Select: a["Resource_List.select"], Place: a["Resource_List.place"], JobWide: a.jobWide(),
 	}
 	l.ID, _, _ = strings.Cut(fullID, ".")
 	if number, _, inArray := strings.Cut(l.ID, "["); inArray {
@@ -99,6 +100,17 @@ func (a attributes) live(fullID string) job.Live {
 		l.EstimatedStart = a.moment("Execution_Time")
 	}
 	return l
+}
+
+func (a attributes) jobWide() job.JobWide {
+	var entries []string
+	for key, value := range a {
+		name, listed := strings.CutPrefix(key, "Resource_List.")
+		if listed && acctlog.IsSiteResource(name, value) {
+			entries = append(entries, name+"="+value)
+		}
+	}
+	return job.JobWideOf(entries)
 }
 
 // reason uses Slurm's words for a hold or a start time, on which PBS makes no comment of its own.
@@ -134,5 +146,8 @@ func readAssigned(l *job.Live) error {
 	}
 	vnodes, err := acctlog.AppendVnodes(nil, l.ExecVnode)
 	acctlog.AddVnodes(&l.Assigned, vnodes)
+	if !acctlog.CountsGPUs(l.Select) {
+		l.Asked.GPUs = l.Assigned.GPUs
+	}
 	return err
 }
