@@ -55,7 +55,7 @@ long|5|cpu=1K||7-00:00:00|0|gres/gpu=64|
 		same(t, fmt.Sprint(guess, site.Assumed), fmt.Sprint(guess, s.Statuses.At(guess)))
 	}
 	same(t, site.Documented, s.Statuses.At("queues.gpu.limits"))
-	mentions(t, im.Dropped, "JobSubmitPlugins=lua", "generic resource tmp", "no partition: login1", "AllowGroups=staff", "License/x=1",
+	mentions(t, im.Dropped, "JobSubmitPlugins=lua", "generic resource tmp", "no partition: login1", "License/x=1",
 		"Queue empty", "MaxTRESPU=cpu=1K", "GrpTRES=gres/gpu=64 and MaxJobsPU=0")
 	mentions(t, im.Needed, "/etc/slurm/power.conf, which slurm.conf includes", "A rate for cpu", "AccountingStorageEnforce")
 }

@@ -156,6 +156,7 @@ func (c *conf) take(l line, text string) error {
 		c.nodeSets = append(c.nodeSets, l)
 	default:
 		maps.Copy(c.cluster.values, l.values)
+		maps.Copy(c.cluster.spelt, l.spelt)
 	}
 	if max(len(c.nodeDefaults), len(c.partitionDefaults)) > mostKeys {
 		return l.fault("the DEFAULT lines have more keys than the portal's limit of %d", mostKeys)

@@ -56,6 +56,7 @@ func Site(confs, qosLists []setting.File) (*setting.Import, error) {
 			return nil, err
 		}
 	}
+	c.flagKeys(im)
 	tracksGPUs := strings.Contains(strings.ToLower(c.cluster.get("AccountingStorageTRES")), "gres/gpu")
 	im.Site.Charging.GPUsNotRecorded = len(im.Site.GPUTypes) > 0 && !tracksGPUs
 	if im.Site.Charging.GPUsNotRecorded {
@@ -80,11 +81,6 @@ func (c *conf) addCluster(im *setting.Import) {
 	}
 	if size, err := strconv.ParseUint(c.cluster.get("MaxArraySize"), 10, 31); err == nil {
 		im.Site.Rules.MaxArraySize = int(size)
-	}
-	for _, key := range [...]string{"JobSubmitPlugins", "CliFilterPlugins"} {
-		if plugins := c.cluster.get(key); plugins != "" {
-			im.Drop("What %s does to jobs. Say it under the site's rules.", setting.Word(key+"="+plugins))
-		}
 	}
 	if selects := cmp.Or(c.cluster.get("SelectType"), "select/cons_tres"); !strings.HasSuffix(selects, "cons_tres") ||
 		c.cluster.get("SelectTypeParameters") != "" && !c.cluster.has("SelectTypeParameters", "CR_Core_Memory") {
@@ -130,12 +126,6 @@ var forms = map[setting.Kind]string{
 	setting.Count: "a whole number", setting.Seconds: "minutes, HH:MM:SS or D-HH:MM:SS of up to ten years", setting.Bytes: "a number of megabytes",
 }
 
-// bearsOnJobs are the parameters of a partition that can refuse, hold or change a job, and have no place in a site.
-var bearsOnJobs = []string{
-	"AllowGroups", "DenyAccounts", "ExclusiveUser", "ExclusiveTopo", "MaxCPUsPerNode", "MaxCPUsPerSocket", "MaxMemPerCPU", "OverSubscribe",
-	"OverTimeLimit", "PriorityTier", "ReqResv", "RootOnly", "SelectTypeParameters", "Shared",
-}
-
 func (c *conf) addPartition(im *setting.Import, partition line, groups []setting.Group, all []qos) error {
 	for _, p := range parameters {
 		text := partition.get(p.Partition)
@@ -176,11 +166,6 @@ func (c *conf) addPartition(im *setting.Import, partition line, groups []setting
 	if perCPU := cmp.Or(partition.get("MaxMemPerCPU"), c.cluster.get("MaxMemPerCPU")); !isUnset(perCPU) {
 		partition.set("MaxMemPerCPU", perCPU)
 		im.Need("Prices under MaxMemPerCPU. Slurm adds CPUs to a job that asks for more memory, and estimates do not.")
-	}
-	for _, name := range bearsOnJobs {
-		if value := partition.get(name); !isUnset(value) && !partition.has(name, "NO") && !partition.has(name, "ALL") {
-			unread = append(unread, name+"="+value)
-		}
 	}
 	im.DropSome(unread, "Partition %s: %s.", q.Name)
 	err := c.addRate(im, partition)

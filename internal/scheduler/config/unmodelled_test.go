@@ -1,0 +1,96 @@
+package config_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+	"gpuportal/internal/site/sitefile"
+)
+
+const twoPartitions = `ClusterName=lab
+SlurmctldHost=head
+SchedulerParameters=bf_continue,default_queue_depth=500
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=1000
+NodeName=c[1-4] CPUs=8 RealMemory=64000
+NodeName=g[1-4] CPUs=8 RealMemory=64000 Gres=gpu:4 NODE
+PartitionName=cpu Nodes=c[1-4] Default=YES MaxTime=60
+PartitionName=gpu Nodes=g[1-4] MaxTime=60 PARTITION
+CLUSTER
+`
+
+func withSettings(t *testing.T, cluster, node, partition string) *site.Site {
+	t.Helper()
+	conf := strings.NewReplacer("CLUSTER", cluster, "NODE", node, "PARTITION", partition).Replace(twoPartitions)
+	return made(t, file{"slurm.conf", conf}).Site
+}
+
+// doubtOf returns what an estimate says that it is uncertain about.
+func doubtOf(s *site.Site, args string) string {
+	checked := estimate.Source(s, job.Source{Args: strings.Fields(args)}, time.Time{})
+	doubt, _ := job.First(checked.Findings, func(f estimate.Finding) bool { return f.Code == job.CodeUncertain })
+	return doubt.Message
+}
+
+func TestAnUnmodelledSettingMakesUncertainJustTheEstimatesThatItCouldTouch(t *testing.T) {
+	const onCPUs, onGPUs, wide, array = "-t 10", "-t 10 -p gpu --gres=gpu:1", "-t 10 -N 2", "-t 10 -a 1-5"
+	all := []string{onCPUs, onGPUs, wide, array}
+	for _, c := range []struct {
+		cluster, node, partition, named string
+		touched                         []string
+	}{
+		{},
+		{cluster: "JobSubmitPlugins=throttle"},
+		{cluster: "TopologyPlugin=topology/none", partition: "LLN=no"},
+		{cluster: "DownNodes=c1 State=DOWN Reason=fans"},
+		{cluster: "OverTimeLimit=5"},
+		{cluster: "jobsubmitplugins=logging,lua", named: "JobSubmitPlugins=lua", touched: all},
+		{cluster: "InventedLater=yes", named: "InventedLater", touched: all},
+		{cluster: "Include more.conf", named: "more.conf", touched: all},
+		{cluster: "SchedulerParameters=bf_window=10,invented", named: "SchedulerParameters=invented", touched: all},
+		{cluster: "SchedulerParameters=max_array_tasks=3", named: "max_array_tasks=3", touched: []string{array}},
+		{cluster: "TopologyPlugin=topology/tree", named: "topology/tree", touched: []string{wide}},
+		{node: "RestrictedCoresPerGPU=1", named: "RestrictedCoresPerGPU=1", touched: []string{onGPUs}},
+		{node: "InventedLater=1", named: "InventedLater", touched: []string{onGPUs}},
+		{partition: "LLN=YES", named: "LLN=YES", touched: []string{onGPUs}},
+		{partition: "InventedLater=1", named: "InventedLater", touched: []string{onGPUs}},
+	} {
+		t.Run(c.cluster+c.node+c.partition, func(t *testing.T) {
+			s := withSettings(t, c.cluster, c.node, c.partition)
+			var touched []string
+			for _, args := range all {
+				doubt := doubtOf(s, args)
+				if doubt != "" {
+					touched = append(touched, args)
+					mentions(t, []string{doubt}, c.named)
+				}
+			}
+			same(t, c.touched, touched)
+		})
+	}
+}
+
+func TestADismissedSettingStaysListedAndTouchesNoEstimate(t *testing.T) {
+	s := withSettings(t, "JobSubmitPlugins=lua", "", "")
+	s.Unmodelled[0].Dismissed = true
+	s = must(sitefile.Copy(s))
+	same(t, "JobSubmitPlugins=lua", s.Unmodelled[0].Setting)
+	same(t, "", doubtOf(s, "-t 10"))
+}
+
+func TestOneSettingOfSeveralPartitionsIsListedOnce(t *testing.T) {
+	conf := strings.NewReplacer("PartitionName=cpu", "PartitionName=DEFAULT LLN=YES\nPartitionName=cpu", "CLUSTER", "", "NODE", "", "PARTITION", "")
+	doubts := made(t, file{"slurm.conf", conf.Replace(twoPartitions)}).Site.Doubts()
+	same(t, []string{"LLN=YES in cpu and gpu"}, job.Each(doubts, (*site.Unmodelled).Name))
+}
+
+func TestTheValueOfAnUnknownKeyStaysOutOfTheSite(t *testing.T) {
+	s := withSettings(t, "InventedPass=hunter2\nAccountingStoragePass=hunter2", "", "")
+	if text := string(must(sitefile.Marshal(s))); strings.Contains(text, "hunter2") || !strings.Contains(text, "InventedPass") {
+		t.Errorf("want the key without its value:\n%s", text)
+	}
+}
