@@ -96,9 +96,3 @@ func nounOf(term site.Term) string {
 		return strings.TrimSpace(term.GPUType + " GPU")
 	}
 }
-
-// NodePrice prices one whole node of a model in a destination.
-func NodePrice(s *site.Site, destination site.Destination, m *site.Model) (Price, error) {
-	node := m.Node()
-	return PriceOf(s, destination, []Holding{{Model: m.Name, Nodes: 1, CPUs: node.CPUs, Mem: node.Mem, GPUs: m.GPUs}})
-}

@@ -14,7 +14,7 @@ type Price struct {
 	Unit string
 	// Parts has one entry for each rate that applies, which is one unless the job spans models.
 	Parts []Part
-	// Factor and MinTime come from the queue and the QoS.
+	// Factor and MinTime come from the queue and the QoS, and Factor also from what the job has chosen.
 	Factor  job.Amount
 	MinTime time.Duration
 
@@ -38,15 +38,20 @@ type Item struct {
 	Held, Billed int64
 }
 
-// PriceOf prices holdings in a destination. It fails when a model has no rate, or when their rates count in different units.
-func PriceOf(s *site.Site, destination site.Destination, holdings []Holding) (Price, error) {
-	price := Price{Factor: one, hourly: whole(job.Amount{})}
+// PriceOf prices holdings in a destination. It fails when a model has no rate or a choice no factor, or when the rates count in different units.
+func PriceOf(s *site.Site, destination site.Destination, asked Asked, holdings []Holding) (Price, error) {
+	price := Price{hourly: whole(job.Amount{})}
 	queue := ""
 	if destination.Queue != nil {
 		queue = destination.Queue.Name
 	}
+	var err error
+	price.Factor, err = asked.factor(s, queue)
+	if err != nil {
+		return Price{}, err
+	}
 	for _, holding := range holdings {
-		rate := s.Rate(queue, holding.Model)
+		rate := s.RateFor(queue, holding.Model, asked.GPUs)
 		if rate == nil {
 			return Price{}, fmt.Errorf("%s has no rate for %s nodes in this queue", s.Name, holding.Model)
 		}

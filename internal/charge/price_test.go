@@ -99,7 +99,7 @@ func TestARateGivesItsChargeAndShowsTheArithmetic(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := &site.Site{Unit: "SU", Rates: []site.Rate{c.rate}}
 			destination := site.Destination{Queue: &site.Queue{Billing: c.queue}, QoS: &site.QoS{Billing: c.qos}}
-			price, err := charge.PriceOf(s, destination, []charge.Holding{c.held})
+			price, err := charge.PriceOf(s, destination, charge.Asked{}, []charge.Holding{c.held})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -123,7 +123,7 @@ func TestTheMostSpecificRatePricesEachModel(t *testing.T) {
 	}}
 	both := []charge.Holding{{Model: "a", Nodes: 2}, {Model: "b", Nodes: 3}}
 	for queue, want := range map[string]string{"slow": "23", "fast": "3200"} {
-		price, err := charge.PriceOf(s, site.Destination{Queue: &site.Queue{Name: queue}}, both)
+		price, err := charge.PriceOf(s, site.Destination{Queue: &site.Queue{Name: queue}}, charge.Asked{}, both)
 		if err != nil || price.PerHour().String() != want {
 			t.Errorf("%s: %v, %v; want %s an hour", queue, price, err, want)
 		}
@@ -134,7 +134,7 @@ func TestThereIsNoPriceWithoutOneUnitForEveryNode(t *testing.T) {
 	terms := []site.Term{per(site.Node, "1", 0)}
 	s := &site.Site{Name: "Lab", Unit: "SU", Rates: []site.Rate{{Model: "a", Terms: terms}, {Model: "b", Unit: "USD", Terms: terms}}}
 	for other, cause := range map[string]string{"b": "in SU and others in USD", "c": "no rate for c nodes"} {
-		_, err := charge.PriceOf(s, site.Destination{}, []charge.Holding{{Model: "a", Nodes: 1}, {Model: other, Nodes: 1}})
+		_, err := charge.PriceOf(s, site.Destination{}, charge.Asked{}, []charge.Holding{{Model: "a", Nodes: 1}, {Model: other, Nodes: 1}})
 		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got the error %v, want one that says %q", err, cause)
 		}

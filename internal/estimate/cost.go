@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"gpuportal/internal/charge"
@@ -50,8 +51,13 @@ func (e *Estimate) total(price charge.Price, elapsed time.Duration) job.Amount {
 	return price.For(elapsed).Mul(job.Whole(int64(e.Request.Jobs())))
 }
 
+func (e *Estimate) asked() charge.Asked {
+	hasGPUs := func(g job.NodeGroup) bool { return g.Node().Asked.GPUs > 0 }
+	return charge.Asked{GPUs: slices.ContainsFunc(e.Placement.Groups, hasGPUs), JobWide: e.Request.PBS.Choices}
+}
+
 func (e *Estimate) price(alternatives []job.Alternative) {
-	price, err := charge.PriceOf(e.Site, e.Destination, charge.Holdings(e.Site, *e.Placement))
+	price, err := charge.PriceOf(e.Site, e.Destination, e.asked(), charge.Holdings(e.Site, *e.Placement))
 	if err != nil {
 		e.report(job.Warnf(CodeNoRate, job.FieldQueue, "%v, so the job has no price.", err))
 		return
@@ -78,7 +84,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 
 // totalUnder prices another placement, or other settings, of the same job.
 func (e *Estimate) totalUnder(settings site.Charging, p job.Placement) (job.Amount, bool) {
-	price, err := charge.PriceOf(e.Site, e.Destination, charge.Holdings(e.Site, charge.Hold(e.Site, settings, e.Destination, p)))
+	price, err := charge.PriceOf(e.Site, e.Destination, e.asked(), charge.Holdings(e.Site, charge.Hold(e.Site, settings, e.Destination, p)))
 	if err != nil || price.Unit != e.Cost.Unit {
 		return job.Amount{}, false
 	}
@@ -87,21 +93,37 @@ func (e *Estimate) totalUnder(settings site.Charging, p job.Placement) (job.Amou
 
 func (e *Estimate) priceRange(alternatives []job.Alternative) {
 	var dearer, cheaper string
+	var unpriced []string
 	for _, alternative := range alternatives {
 		total, priced := e.totalUnder(e.Site.Charging, alternative.Placement)
 		switch {
 		case !priced:
-			e.report(job.Warnf(CodeNoRate, job.FieldHardware, "On a busy cluster %s, where it has no price in %s.", alternative.Reason, e.Cost.Unit))
+			unpriced = e.appendUnpriced(unpriced, alternative.Placement)
 		case total.Cmp(e.Cost.Max) > 0:
 			e.Cost.Max, dearer = total, alternative.Reason
 		case total.Cmp(e.Cost.Min) < 0:
 			e.Cost.Min, cheaper = total, alternative.Reason
 		}
 	}
+	if unpriced != nil {
+		e.report(job.Warnf(CodeNoRate, job.FieldHardware, "On a busy cluster it may run on %s nodes, where it has no price in %s.",
+			job.List(unpriced, "or"), e.Cost.Unit))
+	}
 	if e.Cost.Varies() {
 		e.report(job.Notef(CodePriceRange, "", "On a busy cluster %s, so it could cost from %s to %s %s.",
 			cmp.Or(dearer, cheaper), e.Cost.Min.Figure(e.Cost.Unit), e.Cost.Max.Figure(e.Cost.Unit), e.Cost.Unit))
 	}
+}
+
+// appendUnpriced adds those models of a placement that have no rate in the job's unit, so that one finding names them all.
+func (e *Estimate) appendUnpriced(models []string, p job.Placement) []string {
+	for _, holding := range charge.Holdings(e.Site, p) {
+		price, err := charge.PriceOf(e.Site, e.Destination, e.asked(), []charge.Holding{holding})
+		if err != nil || price.Unit != e.Cost.Unit {
+			models = job.AppendNew(models, holding.Model)
+		}
+	}
+	return models
 }
 
 // priceOpenRules gives the other figure for each unconfirmed setting that the price hangs on.

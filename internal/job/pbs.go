@@ -8,6 +8,11 @@ type PBSRequest struct {
 	Arrangement Arrangement
 	// Group is the resource that place=group=… names.
 	Group string
+	// Choices are the job-wide resources that choose a price factor.
+	Choices JobWide
+	// InSelect says that the job writes a select statement for what its site also takes job-wide: its totals, or a label
+	// of every chunk. Otherwise Chunks are what the site's hook makes of those.
+	InSelect bool
 }
 
 // Chunk is one term of a select statement: Count equal sets of resources, each on one host.

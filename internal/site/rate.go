@@ -2,7 +2,6 @@ package site
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"gpuportal/internal/job"
@@ -12,6 +11,7 @@ import (
 type Rate struct {
 	Queue         string  `yaml:"queue,omitempty"`
 	Model         string  `yaml:"model,omitempty"`
+	Jobs          Jobs    `yaml:"jobs,omitempty"`
 	Unit          string  `yaml:"unit,omitempty"`
 	Terms         []Term  `yaml:"terms"`
 	Combine       Combine `yaml:"combine,omitempty"`
@@ -22,6 +22,11 @@ type Rate struct {
 var rateFields = []Description{
 	{Key: "queue", Refers: ToQueue, Blank: "any", API: &APIField{Doc: "Left out for any."}, Help: "It applies only in queues of this name."},
 	{Key: "model", Label: "node model", Refers: ToModel, Blank: "any", API: &APIField{Doc: "Left out for any."}, Help: "It applies only on these nodes."},
+	{
+		Key: "jobs", Only: PBS, API: &APIField{Doc: "with_gpus or without_gpus, where it is for such jobs alone."},
+		Help:    "It applies only to jobs that ask for GPUs, or only to those that do not, whichever nodes they run on.",
+		Choices: []Choice{{string(AllJobs), "all"}, {string(GPUJobs), "with GPUs"}, {string(CPUJobs), "without GPUs"}},
+	},
 	{Key: "unit", Refers: ToUnit, Blank: "{unit}", Help: "Only where it is not the site's own."},
 	{
 		Section: "Price",
@@ -120,35 +125,17 @@ var chargingFields = []Description{
 	{Key: "gpus_not_recorded", Label: "accounting leaves GPUs out", Help: "A run whose record shows no GPU may have held some."},
 }
 
-// Rate returns the most specific rate for a model in a queue, or nil. Naming the queue is more specific than naming the model.
-func (s *Site) Rate(queue, model string) *Rate {
-	for _, want := range [...][2]string{{queue, model}, {queue, ""}, {"", model}, {"", ""}} {
-		if rate := job.Find(s.Rates, func(r *Rate) bool { return r.Queue == want[0] && r.Model == want[1] }); rate != nil {
-			return rate
-		}
-	}
-	return nil
-}
-
-// RatesOf returns each rate that prices a model in some queue that serves it, in the order of the queues.
-func (s *Site) RatesOf(m *Model) []*Rate {
-	var rates []*Rate
-	for _, q := range s.Queues {
-		rate := s.Rate(q.Name, m.Name)
-		if rate != nil && s.Serves(&q, m) && !slices.Contains(rates, rate) {
-			rates = append(rates, rate)
-		}
-	}
-	return rates
-}
-
 // UnitOf returns what a rate counts in.
 func (s *Site) UnitOf(r *Rate) string { return cmp.Or(r.Unit, s.Unit) }
 
-// Key names the rate in a status path: "queue/model", either alone, or "default".
+// Key names the rate in a status path: "queue/model", either alone, or "default", and then any kind of job: "default/with_gpus".
 func (r *Rate) Key() string {
+	key := cmp.Or(r.Queue, r.Model, "default")
 	if r.Queue != "" && r.Model != "" {
-		return r.Queue + "/" + r.Model
+		key += "/" + r.Model
 	}
-	return cmp.Or(r.Queue, r.Model, "default")
+	if r.Only() != "" {
+		key += "/" + string(r.Jobs)
+	}
+	return key
 }

@@ -22,6 +22,11 @@ type Rules struct {
 	ChunkDefault      job.Resources `yaml:"chunk_default,omitempty"`
 	ChunkMinimum      job.Resources `yaml:"chunk_minimum,omitempty"`
 
+	JobWideResources  []string `yaml:"job_wide_resources,omitempty"`
+	JobWideRetired    bool     `yaml:"job_wide_retired,omitempty"`
+	TotalsBecomeNodes bool     `yaml:"totals_become_nodes,omitempty"`
+	CoresFollowGPUs   bool     `yaml:"cores_follow_gpus,omitempty"`
+
 	RequireExclusive     bool     `yaml:"require_exclusive,omitempty"`
 	WholeNodesAboveOne   bool     `yaml:"whole_nodes_above_one,omitempty"`
 	ExclusiveTakesMemory bool     `yaml:"exclusive_takes_memory,omitempty"`
@@ -42,6 +47,23 @@ var ruleFields = []Description{
 	{Key: "other_features", Only: Slurm, spelling: nameSpelling, Help: "Features of nodes that no model here describes."},
 	{Key: "chunk_default", Only: PBS, Says: "A chunk defaults to {value}.", Fields: chunkFields("default", "For a chunk that does not say.")},
 	{Key: "chunk_minimum", Only: PBS, Says: "A chunk needs at least {value}.", Fields: chunkFields("minimum", "A chunk that asks for less is refused.")},
+	{
+		Section: "What hooks do",
+		Key:     "job_wide_resources", Label: "job-wide resources", Only: PBS, spelling: nameSpelling,
+		Help: "Labels of nodes that a job may give once, as in -l gpu_type=a100, for all its chunks.",
+	},
+	{
+		Key: "job_wide_retired", Label: "they now belong inside select", Only: PBS,
+		Help: "A job that gives one for all its chunks still gets its price, with a warning and a fix.",
+	},
+	{
+		Key: "totals_become_nodes", Label: "jobs give totals", Only: PBS, Help: "As in -l ncpus=96,ngpus=8, which a hook divides into whole nodes.",
+		Says: "A job gives its totals, as in -l ncpus=…,mem=…. One that is larger than a node must ask for all the cores of its nodes.",
+	},
+	{
+		Key: "cores_follow_gpus", Label: "cores follow GPUs", Only: PBS, Help: "A job must ask for exactly its GPUs' share of a node's cores.",
+		Says: "A job with GPUs must ask for exactly their share of a node's cores.",
+	},
 	{
 		Section: "Whole nodes",
 		Key:     "require_exclusive", Label: "every job is exclusive", Only: Slurm, Help: "A job without --exclusive is refused.",

@@ -21,19 +21,20 @@ type Site struct {
 	Servers  []Server  `yaml:"servers"`
 	GPUTypes []GPUType `yaml:"gpu_types,omitempty"`
 	// Models are in the order in which the scheduler tries them.
-	Models       []Model      `yaml:"models"`
-	Flavours     []Flavour    `yaml:"flavours,omitempty"`
-	Queues       []Queue      `yaml:"queues"`
-	QoS          []QoS        `yaml:"qos,omitempty"`
-	Rates        []Rate       `yaml:"rates,omitempty"`
-	Charging     Charging     `yaml:"charging,omitempty"`
-	Awards       Awards       `yaml:"awards,omitempty"`
-	Reservations Reservations `yaml:"reservations,omitempty"`
-	Rules        Rules        `yaml:"rules,omitempty"`
-	Presets      []Preset     `yaml:"presets,omitempty"`
-	Notices      []Notice     `yaml:"notices,omitempty"`
-	Unmodelled   []Unmodelled `yaml:"unmodelled,omitempty"`
-	Statuses     Statuses     `yaml:"status,omitempty"`
+	Models       []Model       `yaml:"models"`
+	Flavours     []Flavour     `yaml:"flavours,omitempty"`
+	Queues       []Queue       `yaml:"queues"`
+	QoS          []QoS         `yaml:"qos,omitempty"`
+	Rates        []Rate        `yaml:"rates,omitempty"`
+	PriceFactors []PriceFactor `yaml:"price_factors,omitempty"`
+	Charging     Charging      `yaml:"charging,omitempty"`
+	Awards       Awards        `yaml:"awards,omitempty"`
+	Reservations Reservations  `yaml:"reservations,omitempty"`
+	Rules        Rules         `yaml:"rules,omitempty"`
+	Presets      []Preset      `yaml:"presets,omitempty"`
+	Notices      []Notice      `yaml:"notices,omitempty"`
+	Unmodelled   []Unmodelled  `yaml:"unmodelled,omitempty"`
+	Statuses     Statuses      `yaml:"status,omitempty"`
 }
 
 var siteFields = []Description{
@@ -54,6 +55,7 @@ var siteFields = []Description{
 	{Key: "queues", Fields: queueFields, namesakes: true},
 	{Key: "qos", Only: Slurm, Fields: qosFields},
 	{Key: "rates", Fields: rateFields, namesakes: true},
+	{Key: "price_factors", Only: PBS, Fields: priceFactorFields},
 	{Key: "charging", Fields: chargingFields},
 	{Key: "awards", Fields: awardFields},
 	{Key: "reservations", Fields: reservationFields},

@@ -44,6 +44,7 @@ func Validate(s *Site) FieldErrors {
 	v.awards()
 	v.reservations()
 	v.rules()
+	v.hookRules()
 	v.references()
 
 	var problems FieldErrors

@@ -107,7 +107,9 @@ func (v *validator) rates() {
 	s := v.site
 	for i := range s.Rates {
 		r := &s.Rates[i]
-		if slices.ContainsFunc(s.Rates[:i], func(earlier Rate) bool { return earlier.Queue == r.Queue && earlier.Model == r.Model }) {
+		if slices.ContainsFunc(s.Rates[:i], func(earlier Rate) bool {
+			return earlier.Queue == r.Queue && earlier.Model == r.Model && earlier.Only() == r.Only()
+		}) {
 			v.report(r, "an earlier rate has the same queue and model")
 		}
 		distinct(v, r.Terms, func(t Term) string { return strings.TrimSpace(string(t.Resource) + " " + t.GPUType) })

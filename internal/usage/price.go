@@ -88,6 +88,7 @@ func destinationOf(s *site.Site, r *job.Run) (site.Destination, Charge) {
 		matters    bool
 	}{
 		{"queue", r.Queue, destination.Queue == nil && (slices.ContainsFunc(s.Rates, func(rate site.Rate) bool { return rate.Queue != "" }) ||
+			slices.ContainsFunc(s.PriceFactors, func(f site.PriceFactor) bool { return len(f.Queues) > 0 }) ||
 			slices.ContainsFunc(s.Queues, func(q site.Queue) bool { return q.Billing != site.Billing{} }))},
 		{"QoS", r.QoS, destination.QoS == nil && slices.ContainsFunc(s.QoS, func(q site.QoS) bool { return q.Billing != site.Billing{} })},
 	} {
@@ -131,7 +132,8 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 	model := strings.Join(slices.Compact(models), "+")
 	unrecorded := r.Assigned.GPUs == 0 && fitted > 0 && (s.Charging.GPUsNotRecorded || r.Asked.GPUs > 0)
 
-	price, err := charge.PriceOf(s, destination, l.Holdings)
+	chosen := charge.Asked{GPUs: r.Asked.GPUs > 0 || r.Assigned.GPUs > 0, JobWide: r.JobWide}
+	price, err := charge.PriceOf(s, destination, chosen, l.Holdings)
 	var c Charge
 	switch {
 	case err != nil:
@@ -160,7 +162,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 		asked = r.Assigned.GPUs
 	}
 	if held > asked && !unrecorded {
-		if lean, err := charge.PriceOf(s, destination, withGPUs(l.Holdings, asked)); err == nil {
+		if lean, err := charge.PriceOf(s, destination, chosen, withGPUs(l.Holdings, asked)); err == nil {
 			c.Idle = c.Amount.Sub(lean.For(r.Duration()))
 		}
 	}

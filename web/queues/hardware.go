@@ -56,13 +56,13 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 func rateSpecs(s *site.Site, m *site.Model) []spec {
 	var specs []spec
 	for _, rate := range s.RatesOf(m) {
-		where, status := "", s.Statuses.Within("rates", rate.Key())
+		where, status := rate.JobsText(), s.Statuses.Within("rates", rate.Key())
 		if rate.Queue != "" {
-			where = " in " + rate.Queue
+			where += " in " + rate.Queue
 		}
 		specs = append(specs, spec{"Rate" + where, ui.Fact{Text: parts.RateWords(s, rate), Status: status}})
 		// The queue's factor is shown beside the queue.
-		if price, err := charge.NodePrice(s, site.Destination{Queue: &site.Queue{Name: rate.Queue}}, m); err == nil {
+		if price, err := charge.NodePriceAt(s, rate, m); err == nil {
 			status = site.Weakest(status, ui.CoresOf(s, m).Status, ui.GPUsOf(s, m).Status)
 			specs = append(specs, spec{"Whole node" + where, ui.Fact{Text: price.PerHour().RateIn(price.Unit) + " an hour", Status: status}})
 		}

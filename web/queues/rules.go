@@ -33,6 +33,7 @@ func rulesOf(s *site.Site) []ui.Fact {
 	for _, rule := range statements(s, "charging", c) {
 		add(true, rule.text, "charging", rule.key)
 	}
+	facts = append(facts, hookRules(s)...)
 	for _, notice := range s.Notices {
 		add(notice.SiteWide(), notice.Text, "notices", notice.Name)
 	}

@@ -9,15 +9,18 @@ import (
 	"gpuportal/internal/job"
 )
 
-// changed returns key=value pairs with some replaced. A bare key leaves its pair out.
+// changed returns key=value pairs with some replaced or added. A bare key leaves its pair out.
 func changed(pairs []string, changes []string) []string {
 	pairs = slices.Clone(pairs)
 	for _, change := range changes {
 		key, _, hasValue := strings.Cut(change, "=")
 		at := slices.IndexFunc(pairs, func(pair string) bool { return strings.HasPrefix(pair, key+"=") })
-		if hasValue {
+		switch {
+		case at < 0:
+			pairs = append(pairs, change)
+		case hasValue:
 			pairs[at] = change
-		} else {
+		default:
 			pairs = slices.Delete(pairs, at, at+1)
 		}
 	}

@@ -57,7 +57,7 @@ func KeepStatuses(s *site.Site, change func()) {
 // A queue that takes the name of one on another server with the same prices shares that one's rates.
 func KeepRates(s *site.Site, from, to string) {
 	for _, rate := range s.Rates {
-		if rate.Queue != from || slices.ContainsFunc(s.Rates, func(r site.Rate) bool { return r.Queue == to && r.Model == rate.Model }) {
+		if rate.Queue != from || slices.ContainsFunc(s.Rates, func(r site.Rate) bool { return r.Queue == to && r.Model == rate.Model && r.Only() == rate.Only() }) {
 			continue
 		}
 		status := s.Statuses.Within("rates", rate.Key())

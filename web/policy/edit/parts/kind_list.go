@@ -10,6 +10,10 @@ var Kinds = []*Kind{
 		Help: "Qualities of service, whose limits and billing add to a queue's.",
 	},
 	&rates,
+	{
+		path: "price_factors", Slug: "price-factors", Title: "Price factors", Noun: "price factor", Ordered: true, Broad: true,
+		Help: "What a job pays for choosing a value of a resource, such as job_priority=premium.",
+	},
 	&models,
 	{
 		path: "gpu_types", Slug: "gpu-types", Title: "GPU types", Noun: "GPU type", reference: site.ToGPUType, Ordered: true,

@@ -70,9 +70,9 @@ func pricedThing(r *site.Rate, t site.Term) string {
 
 func rateName(r *site.Rate) string {
 	if r.Queue != "" && r.Model != "" {
-		return r.Model + " in " + r.Queue
+		return r.Model + " in " + r.Queue + r.JobsText()
 	}
-	return cmp.Or(r.Queue, r.Model, "any job")
+	return cmp.Or(r.Queue, r.Model, "any job") + r.JobsText()
 }
 
 // HasPrices reports whether the kind's parts have NodePrices.
@@ -92,10 +92,11 @@ func (p Part) NodePrices(problems site.FieldErrors) []string {
 	for i, key := range models.keys(p.site) {
 		m := &p.site.Models[i]
 		served := rate.Queue == "" || slices.ContainsFunc(p.site.Queues, func(q site.Queue) bool { return q.Name == rate.Queue && p.site.Serves(&q, m) })
-		if !served || p.site.Rate(rate.Queue, m.Name) != rate || faulty(models.path.Child(key)) {
+		prices := p.site.Rate(rate.Queue, m.Name) == rate || p.site.RateFor(rate.Queue, m.Name, false) == rate
+		if !served || !prices || faulty(models.path.Child(key)) {
 			continue
 		}
-		if price, err := charge.NodePrice(p.site, site.Destination{Queue: &site.Queue{Name: rate.Queue}}, m); err == nil {
+		if price, err := charge.NodePriceAt(p.site, rate, m); err == nil {
 			lines = append(lines, m.Name+": "+price.PerHour().RateIn(price.Unit))
 		}
 	}

@@ -106,7 +106,7 @@ func jobFacts(s *site.Site, m *site.Model) []Fact {
 	joined := job.Each(serving, func(q *site.Queue) string { return q.Name })
 	facts := []Fact{{Label: "in queues", Words: cmp.Or(job.List(joined, "and"), "none"), Status: site.Documented}}
 	for _, rate := range s.RatesOf(m) {
-		fact := Fact{Label: "rate", Words: RateWords(s, rate), Status: s.Statuses.Within("rates", rate.Key())}
+		fact := Fact{Label: "rate" + rate.JobsText(), Words: RateWords(s, rate), Status: s.Statuses.Within("rates", rate.Key())}
 		if rate.Queue != "" {
 			fact.Label += " in " + rate.Queue
 		}
