@@ -33,7 +33,8 @@ type Run struct {
 	// Select, Place and ExecVnode are PBS's own words for what the job asked for and where it ran.
 	Select, Place, ExecVnode string
 	JobWide                  JobWide
-	// Constraint and NodeList are Slurm's, and Billing is the hourly figure that Slurm worked out.
+	// Options, Constraint and NodeList are Slurm's, and Billing is the hourly figure that Slurm worked out.
+	Options              Options
 	Constraint, NodeList string
 	Billing              Optional[int]
 }

@@ -50,6 +50,10 @@ func merge(kept, again job.Run) (job.Run, merger) {
 	fill(&m, &kept.Walltime, again.Walltime)
 	fill(&m, &kept.Select, again.Select)
 	fill(&m, &kept.Constraint, again.Constraint)
+	if again.Options.Whole && !kept.Options.Whole {
+		kept.Options = job.Options{}
+	}
+	fill(&m, &kept.Options, again.Options)
 	if kept.Asked.IsZero() && !again.Asked.IsZero() {
 		kept.Asked, m.filled = again.Asked, true
 	}

@@ -38,7 +38,7 @@ func (p policy) admit(run *Run) error {
 	s, f := p.current().Site, &run.Facts
 	for _, text := range [...]*string{
 		&f.Server, &f.ID, &f.Name, &f.User, &f.Account, &f.Group, &f.Project, &f.Queue, &f.QoS, &f.Reservation,
-		&f.Select, &f.Place, &f.ExecVnode, (*string)(&f.JobWide), &f.Constraint, &f.NodeList,
+		&f.Select, &f.Place, &f.ExecVnode, (*string)(&f.JobWide), &f.Options.Text, &f.Constraint, &f.NodeList,
 	} {
 		*text = postgres.Storable(*text)
 	}

@@ -28,6 +28,7 @@ func (r *Run) row() db.CopyRunsParams {
 		Nodes:         f.Assigned.Nodes, Cpus: f.Assigned.CPUs, Gpus: f.Assigned.GPUs, Memory: int64(f.Assigned.Mem),
 		GPUTypes:  gpuTypesText(f.Assigned.GPUTypes),
 		PbsSelect: f.Select, PbsPlace: f.Place, ExecVnode: f.ExecVnode, PbsJobWide: string(f.JobWide),
+		Options: f.Options.Text, OptionsWhole: f.Options.Whole,
 		SlurmConstraint: f.Constraint, NodeList: f.NodeList, Billing: nullable[int64](f.Billing),
 
 		Revision: r.Revision, Model: r.Model, HeldGpus: nullable[int](r.HeldGPUs), Unit: r.Unit,
@@ -53,6 +54,7 @@ func runOf(row db.Run) Run {
 			Resources: job.Resources{CPUs: row.Cpus, GPUs: row.Gpus, Mem: job.Size(row.Memory)},
 		},
 		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode, JobWide: job.JobWide(row.PbsJobWide),
+		Options:    job.Options{Text: row.Options, Whole: row.OptionsWhole},
 		Constraint: row.SlurmConstraint, NodeList: row.NodeList, Billing: optional(row.Billing),
 	}
 	if row.SecondsRecorded {

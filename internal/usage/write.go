@@ -54,6 +54,9 @@ func (c *changes) write(ctx context.Context, q *db.Queries, siteID string) error
 			return failed
 		}
 	}
+	if err := q.RaiseLedgerVersion(ctx, siteID); err != nil {
+		return err
+	}
 	if err := c.writeNames(ctx, q, siteID); err != nil {
 		return err
 	}

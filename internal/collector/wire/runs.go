@@ -34,6 +34,8 @@ type FinishedRun struct {
 	ElapsedSeconds *int32       `json:"elapsed_seconds,omitempty"`
 	EndState       job.EndState `json:"ending,omitempty" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
 	ExitStatus     *int         `json:"exit_status,omitempty"`
+	Options        string       `json:"options,omitempty" doc:"The resource options of a Slurm job's submit line, with spaces between them."`
+	OptionsWhole   bool         `json:"options_whole,omitempty" doc:"No script can have added to them."`
 	Constraint     string       `json:"constraint,omitempty"`
 	Billing        *int         `json:"billing,omitempty"`
 }
@@ -44,7 +46,7 @@ func BatchOf(runs []job.Run, cursor string) Batch {
 		return FinishedRun{
 			JobFacts: factsOf(&r), Server: r.Server, Reservation: r.Reservation, End: r.End, NeverStarted: r.NeverStarted,
 			ElapsedSeconds: secondsOf(r.Elapsed), EndState: r.EndState, ExitStatus: r.ExitStatus.Pointer(),
-			Constraint: r.Constraint, Billing: r.Billing.Pointer(),
+			Options: r.Options.Text, OptionsWhole: r.Options.Whole, Constraint: r.Constraint, Billing: r.Billing.Pointer(),
 		}
 	})}
 }
@@ -59,6 +61,7 @@ func (b *Batch) Facts() []job.Run {
 			EndState: r.EndState, ExitStatus: optional(r.ExitStatus), Walltime: durationOf(r.WalltimeSeconds),
 			Asked: r.Asked.facts(), Assigned: r.Assigned.facts(), Select: r.Select, Place: r.Place, ExecVnode: r.ExecVnode,
 			JobWide: job.JobWide(r.JobWide), Constraint: r.Constraint, NodeList: r.NodeList, Billing: optional(r.Billing),
+			Options: job.Options{Text: r.Options, Whole: r.OptionsWhole},
 		}
 	})
 }

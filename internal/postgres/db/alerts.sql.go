@@ -48,9 +48,9 @@ func (q *Queries) DeleteMail(ctx context.Context, alertID int64) error {
 }
 
 const insertAlerts = `-- name: InsertAlerts :many
-INSERT INTO alerts (person_id, kind, project_id, request_id, subject, body, raised_at)
-SELECT p.id, $1, nullif($2::bigint, 0), nullif($3::bigint, 0), $4, $5, $6
-FROM people p WHERE p.id = ANY($7::bigint[]) AND NOT p.disabled
+INSERT INTO alerts (person_id, kind, project_id, request_id, site_id, subject, body, raised_at)
+SELECT p.id, $1, nullif($2::bigint, 0), nullif($3::bigint, 0), nullif($4::text, ''), $5, $6, $7
+FROM people p WHERE p.id = ANY($8::bigint[]) AND NOT p.disabled
 RETURNING id
 `
 
@@ -58,6 +58,7 @@ type InsertAlertsParams struct {
 	Kind      string
 	ProjectID int64
 	RequestID int64
+	SiteID    string
 	Subject   string
 	Body      string
 	RaisedAt  time.Time
@@ -69,6 +70,7 @@ func (q *Queries) InsertAlerts(ctx context.Context, arg InsertAlertsParams) ([]i
 		arg.Kind,
 		arg.ProjectID,
 		arg.RequestID,
+		arg.SiteID,
 		arg.Subject,
 		arg.Body,
 		arg.RaisedAt,
@@ -122,7 +124,7 @@ func (q *Queries) ListAlertSettings(ctx context.Context, projectIds []int64) ([]
 }
 
 const listAlerts = `-- name: ListAlerts :many
-SELECT id, person_id, kind, project_id, request_id, subject, body, raised_at, read_at FROM alerts WHERE person_id = $1 AND ($2::bigint = 0 OR id < $2) ORDER BY id DESC LIMIT $3::integer
+SELECT id, person_id, kind, project_id, request_id, subject, body, raised_at, read_at, site_id FROM alerts WHERE person_id = $1 AND ($2::bigint = 0 OR id < $2) ORDER BY id DESC LIMIT $3::integer
 `
 
 type ListAlertsParams struct {
@@ -150,6 +152,7 @@ func (q *Queries) ListAlerts(ctx context.Context, arg ListAlertsParams) ([]Alert
 			&i.Body,
 			&i.RaisedAt,
 			&i.ReadAt,
+			&i.SiteID,
 		); err != nil {
 			return nil, err
 		}
@@ -294,7 +297,7 @@ func (q *Queries) SetAlertSettings(ctx context.Context, arg SetAlertSettingsPara
 }
 
 const takeDueMail = `-- name: TakeDueMail :one
-SELECT a.id, a.person_id, a.kind, a.project_id, a.request_id, a.subject, a.body, a.raised_at, a.read_at, o.failures, p.name, p.email, p.disabled
+SELECT a.id, a.person_id, a.kind, a.project_id, a.request_id, a.subject, a.body, a.raised_at, a.read_at, a.site_id, o.failures, p.name, p.email, p.disabled
 FROM alert_outbox o JOIN alerts a ON a.id = o.alert_id JOIN people p ON p.id = a.person_id
 WHERE o.due <= $1 ORDER BY o.due, o.alert_id
 LIMIT 1 FOR UPDATE OF o SKIP LOCKED
@@ -321,6 +324,7 @@ func (q *Queries) TakeDueMail(ctx context.Context, now time.Time) (TakeDueMailRo
 		&i.Alert.Body,
 		&i.Alert.RaisedAt,
 		&i.Alert.ReadAt,
+		&i.Alert.SiteID,
 		&i.Failures,
 		&i.Name,
 		&i.Email,

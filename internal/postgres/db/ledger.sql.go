@@ -141,6 +141,8 @@ type CopyRunsParams struct {
 	Reason          string
 	ExpectedBilling *int64
 	PbsJobWide      string
+	Options         string
+	OptionsWhole    bool
 }
 
 const countFlaggedRuns = `-- name: CountFlaggedRuns :one
@@ -250,10 +252,10 @@ func (q *Queries) DeleteEmptyDailyTotals(ctx context.Context, arg DeleteEmptyDai
 }
 
 const findRuns = `-- name: FindRuns :many
-SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide
+SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide, found.options, found.options_whole
 FROM (SELECT unnest($1::text[]) AS job_id, unnest($2::timestamptz[]) AS started_at, unnest($3::text[]) AS server) k
 CROSS JOIN LATERAL (
-    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide FROM runs r
+    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs r
     WHERE r.job_id = k.job_id AND r.started_at = k.started_at AND r.server = k.server AND (r.site_id = $4) IS TRUE
     LIMIT 1
 ) found
@@ -334,6 +336,8 @@ func (q *Queries) FindRuns(ctx context.Context, arg FindRunsParams) ([]Run, erro
 			&i.ExpectedBilling,
 			&i.Prepaid,
 			&i.PbsJobWide,
+			&i.Options,
+			&i.OptionsWhole,
 		); err != nil {
 			return nil, err
 		}
@@ -364,8 +368,19 @@ func (q *Queries) GetLedgerFreshness(ctx context.Context, siteID string) (GetLed
 	return i, err
 }
 
+const getLedgerVersion = `-- name: GetLedgerVersion :one
+SELECT coalesce((SELECT version FROM ledgers WHERE site_id = $1), 0)::bigint
+`
+
+func (q *Queries) GetLedgerVersion(ctx context.Context, siteID string) (int64, error) {
+	row := q.db.QueryRow(ctx, getLedgerVersion, siteID)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const getRun = `-- name: GetRun :one
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide FROM runs WHERE id = $1
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
@@ -423,6 +438,8 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.ExpectedBilling,
 		&i.Prepaid,
 		&i.PbsJobWide,
+		&i.Options,
+		&i.OptionsWhole,
 	)
 	return i, err
 }
@@ -479,7 +496,7 @@ func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNamePara
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -615,6 +632,8 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.ExpectedBilling,
 			&i.Prepaid,
 			&i.PbsJobWide,
+			&i.Options,
+			&i.OptionsWhole,
 		); err != nil {
 			return nil, err
 		}
@@ -627,7 +646,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const listRunsToPrice = `-- name: ListRunsToPrice :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
 `
 
 type ListRunsToPriceParams struct {
@@ -697,6 +716,8 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.ExpectedBilling,
 			&i.Prepaid,
 			&i.PbsJobWide,
+			&i.Options,
+			&i.OptionsWhole,
 		); err != nil {
 			return nil, err
 		}
@@ -799,6 +820,15 @@ ON CONFLICT (site_id) DO UPDATE SET imported_at = greatest(ledgers.imported_at, 
 
 func (q *Queries) LockLedgerForImport(ctx context.Context, siteID string) error {
 	_, err := q.db.Exec(ctx, lockLedgerForImport, siteID)
+	return err
+}
+
+const raiseLedgerVersion = `-- name: RaiseLedgerVersion :exec
+UPDATE ledgers SET version = version + 1 WHERE site_id = $1
+`
+
+func (q *Queries) RaiseLedgerVersion(ctx context.Context, siteID string) error {
+	_, err := q.db.Exec(ctx, raiseLedgerVersion, siteID)
 	return err
 }
 
@@ -940,7 +970,7 @@ func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProj
 }
 
 const walkRuns = `-- name: WalkRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -1039,6 +1069,8 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.ExpectedBilling,
 			&i.Prepaid,
 			&i.PbsJobWide,
+			&i.Options,
+			&i.OptionsWhole,
 		); err != nil {
 			return nil, err
 		}

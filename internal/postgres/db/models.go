@@ -11,6 +11,12 @@ import (
 	"gpuportal/internal/job"
 )
 
+type AccuracyLevel struct {
+	SiteID  string
+	Percent int
+	ToldAt  pgtype.Timestamptz
+}
+
 type Alert struct {
 	ID        int64
 	PersonID  int64
@@ -21,6 +27,7 @@ type Alert struct {
 	Body      string
 	RaisedAt  time.Time
 	ReadAt    pgtype.Timestamptz
+	SiteID    *string
 }
 
 type AlertOutbox struct {
@@ -206,6 +213,16 @@ type KeptForm struct {
 type Ledger struct {
 	SiteID     string
 	ImportedAt time.Time
+	Version    int64
+}
+
+type ListedOption struct {
+	SiteID      string
+	Server      string
+	JobID       string
+	UserName    string
+	SubmittedAt time.Time
+	Options     string
 }
 
 type LiveJob struct {
@@ -400,6 +417,8 @@ type Run struct {
 	ExpectedBilling *int64
 	Prepaid         bool
 	PbsJobWide      string
+	Options         string
+	OptionsWhole    bool
 }
 
 type RunCorrection struct {

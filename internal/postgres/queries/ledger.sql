@@ -100,6 +100,12 @@ WHERE l.site_id = $1 AND EXISTS (SELECT FROM daily_totals t WHERE t.site_id = l.
 INSERT INTO ledgers (site_id, imported_at) VALUES ($1, now())
 ON CONFLICT (site_id) DO UPDATE SET imported_at = greatest(ledgers.imported_at, excluded.imported_at);
 
+-- name: RaiseLedgerVersion :exec
+UPDATE ledgers SET version = version + 1 WHERE site_id = $1;
+
+-- name: GetLedgerVersion :one
+SELECT coalesce((SELECT version FROM ledgers WHERE site_id = $1), 0)::bigint;
+
 -- name: LockLedger :exec
 SELECT site_id FROM ledgers WHERE site_id = $1 FOR UPDATE;
 
@@ -123,11 +129,11 @@ INSERT INTO runs (
     account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending,
     exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus,
     gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision,
-    model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide
+    model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide, options, options_whole
 ) VALUES (
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
     $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46,
-    $47, $48, $49
+    $47, $48, $49, $50, $51
 );
 
 -- name: UpdateRuns :batchexec
@@ -140,7 +146,7 @@ UPDATE runs SET
     asked_gpu_types = $28, nodes = $29, cpus = $30, gpus = $31, memory = $32, gpu_types = $33, pbs_select = $34,
     pbs_place = $35, exec_vnode = $36, slurm_constraint = $37, node_list = $38, billing = $39, revision = $40,
     model = $41, held_gpus = $42, unit = $43, amount = $44, idle_amount = $45, cause = $46, reason = $47,
-    expected_billing = $48, pbs_job_wide = $49
+    expected_billing = $48, pbs_job_wide = $49, options = $50, options_whole = $51
 WHERE (site_id = $1) IS TRUE AND server = $2 AND job_id = $3 AND started_at = $4;
 
 -- name: AddToDailyTotals :exec
