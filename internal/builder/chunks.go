@@ -10,7 +10,9 @@ import (
 // chunkFields have a row for each term of a select statement.
 type chunkFields struct{}
 
-func (chunkFields) has(_ *Job, key Key) bool { return key != KeyWholeCores && key != KeySegment }
+func (chunkFields) has(j *Job, key Key) bool {
+	return key != KeyWholeCores && key != KeySegment && (key != KeyLayout || !j.WritesTotals())
+}
 
 func given(n int) job.Optional[int] { return job.Optional[int]{Value: n, Set: n > 0} }
 
@@ -22,7 +24,7 @@ func (chunkFields) read(j *Job, others job.Request) {
 	for i, row := range j.Form.Rows {
 		count, gpus := max(1, j.rows[i].nodes), j.rows[i].gpus
 		ranks := j.tasksOf(i)
-		share := j.Share(gpus)
+		share := j.shareOfChunk(count, gpus)
 		cpus := j.count(Slot{KeyCPUs, i}, row.CPUs, 1, share.CPUs)
 		threads := j.count(Slot{KeyThreads, i}, row.Threads, 1, max(1, cpus/max(1, ranks)))
 		chunk := job.Chunk{
@@ -35,11 +37,12 @@ func (chunkFields) read(j *Job, others job.Request) {
 		j.Request.PBS.Chunks = append(j.Request.PBS.Chunks, chunk)
 		j.echoRow(i, count, "chunk", gpus, job.Count(cpus, j.Site.CPUNoun(j.Model())), chunk.Mem)
 	}
+	j.readFactors(others)
 	j.checkOptions(others)
 }
 
 func (chunkFields) write(_ *Job, f *Form, r job.Request) job.Request {
-	f.Layout = string(r.PBS.Arrangement)
+	f.Layout, f.Factors = string(r.PBS.Arrangement), string(r.PBS.Choices)
 	f.Rows = make([]Row, max(1, len(r.PBS.Chunks)))
 	for i, chunk := range r.PBS.Chunks {
 		f.Rows[i] = Row{

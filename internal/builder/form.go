@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -18,6 +19,8 @@ type Form struct {
 	Layout, Share       string
 	Time, Queue, QoS    string
 	WholeCores, Segment string
+	// Factors are the choices of price factor, with commas between: "job_priority=premium".
+	Factors string
 	// Options are the scheduler's, as on a command line, for what has no field.
 	Options, Blanks string
 	// Spelling lists the Slurm options that fields stand for in place of their usual ones, with blanks between.
@@ -53,6 +56,7 @@ const (
 	KeyQoS        Key = "qos"
 	KeyWholeCores Key = "nosmt"
 	KeySegment    Key = "segment"
+	KeyFactors    Key = "factor"
 	KeyOptions    Key = "options"
 	KeyBlanks     Key = "blanks"
 	KeySpelling   Key = "as"
@@ -87,10 +91,10 @@ type field struct {
 	text *string
 }
 
-func (f *Form) fields() [23]field {
+func (f *Form) fields() [24]field {
 	return [...]field{
 		{KeyHardware, &f.Hardware}, {KeyLayout, &f.Layout}, {KeyShare, &f.Share},
-		{KeyTime, &f.Time}, {KeyQueue, &f.Queue}, {KeyQoS, &f.QoS},
+		{KeyTime, &f.Time}, {KeyQueue, &f.Queue}, {KeyQoS, &f.QoS}, {KeyFactors, &f.Factors},
 		{KeyWholeCores, &f.WholeCores}, {KeySegment, &f.Segment}, {KeyOptions, &f.Options}, {KeyBlanks, &f.Blanks}, {KeySpelling, &f.Spelling},
 		{KeyName, &f.Name}, {KeyProject, &f.Project}, {KeyArray, &f.Array}, {KeyMail, &f.Mail},
 		{KeyShell, &f.Shell}, {KeyPreset, &f.Preset}, {KeyLauncher, &f.Launcher},
@@ -118,6 +122,8 @@ func Parse(s *site.Site, query url.Values) (Form, error) {
 			*f.text = query.Get(string(f.key))
 		}
 	}
+	// The page has a control of this name for each resource.
+	form.Factors = strings.Trim(strings.Join(query[string(KeyFactors)], ","), ",")
 	for column, f := range new(Row).fields() {
 		texts := query[string(f.key)]
 		if len(texts) > job.MaxTerms {

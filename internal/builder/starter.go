@@ -72,6 +72,9 @@ func (st Starter) Begin(s *site.Site, current Form, at time.Time) Form {
 		form.MailOn = current.MailOn
 		form.Setup = current.Setup
 		st.shape(&form, h)
+		if s.Rules.TotalsBecomeNodes {
+			form.Share = ""
+		}
 		if !blank(current.Command) && !strings.HasPrefix(current.Command, sampleCommand) {
 			form.Command = current.Command
 		}

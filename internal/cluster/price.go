@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/scheduler/pbs/acctlog"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -33,7 +34,7 @@ func (p *pricer) entry(l *job.Live) entry {
 	e := entry{array: storable(l.Array), Job: Job{
 		Server: p.snap.Server, ID: storable(l.ID), Name: storable(l.Name), User: storable(l.User),
 		Project: storable(p.site.ProjectCode(l.Account, l.Group, l.Project)), Queue: storable(l.Queue), QoS: l.QoS,
-		State: l.State, Submitted: l.Submitted, Walltime: l.Walltime, Options: l.Options,
+		State: l.State, Submitted: l.Submitted, Walltime: l.Walltime, Options: scheduler.For(p.site).OptionsOf(l),
 		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs,
 	}}
 	if !l.State.Waiting() {
@@ -48,7 +49,7 @@ func (p *pricer) entry(l *job.Live) entry {
 	} else if strings.HasSuffix(e.ID, "[]") {
 		e.taskPrefix = strings.TrimSuffix(e.ID, "]")
 	}
-	key := requestKey{options: strings.Join(l.Options, "\x00"), queue: l.Queue, qos: l.QoS, walltime: l.Walltime}
+	key := requestKey{options: strings.Join(e.Options, "\x00"), queue: l.Queue, qos: l.QoS, walltime: l.Walltime}
 	task := p.predicted[key]
 	if task == nil {
 		task = predict(p.site, &e.Job, p.snap.Taken)

@@ -31,6 +31,8 @@ func (c *Check) ranksAsked(bySrun bool) int {
 		ranks += chunk.Count * chunk.MPIProcs.Or(1)
 	}
 	switch {
+	case c.Site.Rules.TotalsBecomeNodes && !c.Request.PBS.InSelect:
+		return totals.Assigned.CPUs
 	case ranks > 0:
 		return ranks
 	case bySrun && c.Request.Sharing.Exclusive():

@@ -25,3 +25,8 @@ func (w JobWide) Labels() []Label {
 	}
 	return labels
 }
+
+// With adds a resource that is not there yet.
+func (w JobWide) With(label Label) JobWide {
+	return JobWideOf(Each(append(w.Labels(), label), func(l Label) string { return l.Name + "=" + l.Value }))
+}

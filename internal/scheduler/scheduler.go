@@ -60,6 +60,8 @@ type Scheduler interface {
 	Footprint(run *job.Run) (record.Footprint, error)
 	// RequestOf returns the resources that a run asked for, and whether the record says enough. The model may be nil.
 	RequestOf(run *job.Run, model *site.Model) (job.Request, bool)
+	// OptionsOf returns the options that ask the site for what a live job has asked for.
+	OptionsOf(l *job.Live) []string
 	// Repeatable rewords a recorded request as a user would write it. The placement is nil if the job has none.
 	Repeatable(r job.Request, p *job.Placement) job.Request
 }

@@ -57,9 +57,16 @@ func layoutsOf(s *site.Site, destination site.Destination, r *job.Run, where rec
 }
 
 func candidates(s *site.Site, destination site.Destination, r *job.Run) []*site.Model {
+	statement := r.Select
+	for _, name := range s.Rules.JobWideResources {
+		label, given := job.First(r.JobWide.Labels(), func(l job.Label) bool { return l.Name == name })
+		if given && !strings.Contains(statement, name+"=") {
+			statement += ":" + name + "=" + label.Value
+		}
+	}
 	return job.Where(s.Models, func(m *site.Model) bool {
 		served := destination.Queue == nil || s.Serves(destination.Queue, m)
-		return served && (s.Server(r.Server) == nil || s.SameServer(m.Server, r.Server)) && suitsSelect(s, m, r.Select)
+		return served && (s.Server(r.Server) == nil || s.SameServer(m.Server, r.Server)) && suitsSelect(s, m, statement)
 	})
 }
 

@@ -51,13 +51,15 @@ func (r *reader) readOldStyle() {
 	r.needsSelect = refused != nil
 }
 
-// readBesideSelect reports job-wide resources beside a select statement. Only a lone chunk that lacks one can plainly take it.
+// readBesideSelect reports job-wide resources beside a select statement. Only a lone term that lacks one can plainly take it,
+// and only a lone chunk can take an amount.
 func (r *reader) readBesideSelect() {
 	chunks := r.Request.PBS.Chunks
 	moved := make([]bool, len(r.oldStyle))
 	for i, s := range r.oldStyle {
 		name, ofChunk := r.chunkResource(s.name)
-		moved[i] = ofChunk && chunkCount(chunks) == 1 && !asksFor(chunks[0], name)
+		lacking := !slices.ContainsFunc(chunks, func(c job.Chunk) bool { return asksFor(c, name) })
+		moved[i] = ofChunk && lacking && (chunkCount(chunks) == 1 || len(chunks) == 1 && slices.Contains(r.labelNames(), name))
 		if moved[i] {
 			r.readChunkResource(&chunks[0], name, wholeValue(s))
 		}

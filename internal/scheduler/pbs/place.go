@@ -60,6 +60,8 @@ type placer struct {
 
 // Place chooses the queue and the nodes, and reports what PBS or the site's rules would not run.
 func (s Scheduler) Place(r job.Request) job.Outcome {
+	written := r
+	r = s.divideTotals(r)
 	p := &placer{Scheduler: s, request: r, terms: s.terms(r)}
 	p.Walltime = r.Walltime
 	if !p.checkRange() {
@@ -71,7 +73,7 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 	p.checkChunks()
 	p.checkArray()
 	p.checkNames()
-	if !labelsKnown || !p.checkChunksFit(models) {
+	if !labelsKnown || !p.checkHookRules(written, models) || !p.checkChunksFit(models) {
 		return p.Outcome
 	}
 	layout := p.layout(models)

@@ -30,6 +30,8 @@ type reader struct {
 	operands []directive.Word
 	// oldStyle are the settings that ask for nodes without a select statement.
 	oldStyle []setting
+	// jobWide are those that the site applies to every chunk.
+	jobWide []setting
 	// needsSelect says that PBS takes the request only once those are written as one.
 	needsSelect bool
 	// words and size measure the options so far.
@@ -72,7 +74,7 @@ func (r *reader) interpret(settings []setting) {
 			r.Incomplete = true
 			return
 		}
-		held, found := len(r.Given)+len(r.oldStyle), len(r.Findings)
+		held, found := r.held(), len(r.Findings)
 		switch s.letter {
 		case 'l':
 			r.readResource(s)
@@ -81,13 +83,16 @@ func (r *reader) interpret(settings []setting) {
 		default:
 			r.readOption(s)
 		}
-		if len(r.Given)+len(r.oldStyle) == held && !job.HasError(r.Findings[found:]) {
+		if r.held() == held && !job.HasError(r.Findings[found:]) {
 			r.Others = append(r.Others, s.words())
 		}
 	}
-	r.readOldStyle()
+	r.readChunks()
 	r.checkCombinations(settings)
 }
+
+// held counts the settings that are part of the request so far.
+func (r *reader) held() int { return len(r.Given) + len(r.oldStyle) + len(r.jobWide) }
 
 // checkOperands allows the one word that names a script, whose own directives are then unknown.
 func (r *reader) checkOperands() {

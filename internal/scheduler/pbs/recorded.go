@@ -93,7 +93,7 @@ func (s Scheduler) RequestOf(run *job.Run, _ *site.Model) (job.Request, bool) {
 	if len(s.site.Servers) > 1 && s.site.Server(run.Server) != nil {
 		reading.Request.Server = run.Server
 	}
-	return reading.Request, run.Select != "" && !reading.Incomplete
+	return s.asSubmitted(reading.Request, run.Queue, run.JobWide), run.Select != "" && !reading.Incomplete
 }
 
 // Repeatable changes nothing, since a recorded request is the one that its user wrote.

@@ -37,6 +37,10 @@ func (r *reader) readResource(s setting) {
 		r.given(keyWalltime, s, job.FieldWalltime)
 	case name == "min_walltime" || name == "max_walltime" || name == "soft_walltime":
 		r.uncertain(s, "lets PBS choose the time limit")
+	case r.pricedResource(name) != "":
+		r.readChoice(s)
+	case containsFold(r.site.Rules.JobWideResources, name):
+		r.jobWide = append(r.jobWide, s)
 	case slices.Contains(harmlessResources, name) || containsFold(r.site.Rules.OtherResources, name):
 	case name == "nodes" || r.isChunkResource(name):
 		r.oldStyle = append(r.oldStyle, s)

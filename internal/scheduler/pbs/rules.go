@@ -25,7 +25,7 @@ func (p *placer) ruledOptions() [9]ruledOption {
 	has := &p.request
 	return [...]ruledOption{
 		{keyQueue, "-q", job.FieldQueue, has.Queue+has.Server != "", func(r *job.Request) { r.Queue, r.Server = "", "" }},
-		{keySelect, "-l select", job.FieldNodes, len(has.PBS.Chunks) > 0, func(r *job.Request) { r.PBS, r.Sharing = job.PBSRequest{}, "" }},
+		{keySelect, "-l select", job.FieldNodes, len(has.PBS.Chunks) > 0 && !p.site.Rules.TotalsBecomeNodes, func(r *job.Request) { r.PBS, r.Sharing = job.PBSRequest{}, "" }},
 		{keyPlace, "-l place", job.FieldArrangement, formatPlace(*has) != "", func(r *job.Request) { r.PBS.Arrangement, r.PBS.Group, r.Sharing = "", "", "" }},
 		{keyWalltime, "-l walltime", job.FieldWalltime, has.Walltime.Set, func(r *job.Request) { r.Walltime = job.Optional[time.Duration]{} }},
 		{keyArray, "-J", job.FieldArray, has.Array.String() != "", func(r *job.Request) { r.Array = job.Array{} }},
@@ -153,8 +153,11 @@ func (p *placer) checkNames() {
 	}
 }
 
-// Sharings returns every sharing, since a site has no rule against one.
-func (Scheduler) Sharings() []job.Sharing {
+// Sharings returns every sharing, unless jobs give totals, which have no place statement.
+func (s Scheduler) Sharings() []job.Sharing {
+	if s.site.Rules.TotalsBecomeNodes {
+		return []job.Sharing{job.Shared}
+	}
 	return []job.Sharing{job.Shared, job.ExclusiveVnodes, job.ExclusiveNodes}
 }
 
@@ -170,7 +173,10 @@ func (s Scheduler) Smallest(r *job.Request, h site.Hardware, nodes, gpus int) {
 			chunk.Labels = append(chunk.Labels, job.Label{Name: name, Value: "any"})
 		}
 	}
-	if !rules.Forbids(keySelect) {
+	if rules.CoresFollowGPUs && gpus > 0 || rules.TotalsBecomeNodes && nodes > 1 {
+		chunk.CPUs = job.Some(h.Models[0].Share(gpus).CPUs)
+	}
+	if !rules.Forbids(keySelect) || rules.TotalsBecomeNodes {
 		r.PBS.Chunks = []job.Chunk{chunk}
 	}
 	if nodes > 1 {

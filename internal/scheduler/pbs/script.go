@@ -11,6 +11,7 @@ import (
 
 // Script writes a batch script that reads back as r. The placement is nil if the job has none.
 func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) string {
+	r = s.divideTotals(r)
 	w := directive.NewWriter(s.site, launch, prefix, s.Options(r))
 	if launch.Launcher == job.Verbatim {
 		return w.Verbatim()
@@ -42,7 +43,13 @@ func (s Scheduler) Script(r job.Request, launch job.Launch, p *job.Placement) st
 	if startsMPI && s.site.Preset(launch.Preset) == nil && strings.TrimSpace(launch.Setup) == "" && !strings.Contains(work.Code, "module ") {
 		w.Line("# mpiexec comes with an MPI. Load its module here.")
 	}
-	return w.Finish(work, launcher, "mpiexec -np "+strconv.Itoa(ranks(terms)), func() { s.writeTorchrun(w, r, p, work) })
+	mpiexec := "mpiexec -np " + strconv.Itoa(ranks(terms))
+	if each := terms[0].MPIProcs.Or(1); s.inTotals(r) && work.Own == nil && launcher == job.MPI && each < terms[0].needs.CPUs {
+		// The node file has a line for each core, so the ranks would otherwise crowd onto the first cores of the first node.
+		w.Line("# --map-by is Open MPI's way to spread the ranks. Intel MPI's is -ppn.")
+		mpiexec += " --map-by ppr:" + strconv.Itoa(each) + ":node:PE=" + strconv.Itoa(terms[0].needs.CPUs/max(1, each))
+	}
+	return w.Finish(work, launcher, mpiexec, func() { s.writeTorchrun(w, r, p, work) })
 }
 
 // threadsPerProcess reports false where terms differ. PBS then sets each chunk's own number.
@@ -70,6 +77,9 @@ func ranks(terms []term) int {
 // OfferRanks offers to raise mpiprocs, where there is one kind of chunk and it has a core for each rank.
 func (s Scheduler) OfferRanks(f job.Finding, r job.Request, ranks int) job.Finding {
 	chunks := r.PBS.Chunks
+	if s.inTotals(r) {
+		return f
+	}
 	if len(chunks) > 0 && !chunks[0].MPIProcs.Set {
 		f.Message += " A chunk has one rank unless mpiprocs gives it more."
 	}

@@ -52,6 +52,8 @@ func (s setting) title() string { return strings.TrimSpace("-" + string(s.letter
 func (s setting) words() []string {
 	flag := "-" + string(s.letter)
 	switch {
+	case s.letter == 'l' && s.at == s.start+len(s.name):
+		return []string{flag, s.name}
 	case s.name != "":
 		return []string{flag, s.name + "=" + s.value}
 	case !takesValue(s.letter):

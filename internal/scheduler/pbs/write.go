@@ -28,8 +28,18 @@ func (s Scheduler) Options(r job.Request) []directive.Option {
 		r.Queue += "@" + r.Server
 	}
 	add(keyQueue, "-q", "", r.Queue)
-	add(keySelect, "-l", "select=", formatSelect(r.PBS.Chunks))
-	add(keyPlace, "-l", "place=", formatPlace(r))
+	var jobWide []job.Label
+	if s.inTotals(r) {
+		jobWide = s.totalsAsWritten(r.PBS.Chunks)
+	} else {
+		var chunks []job.Chunk
+		chunks, jobWide = s.liftLabels(r.PBS)
+		add(keySelect, "-l", "select=", formatSelect(chunks))
+		add(keyPlace, "-l", "place=", formatPlace(r))
+	}
+	for _, resource := range append(jobWide, r.PBS.Choices.Labels()...) {
+		add(resourceKey(resource.Name), "-l", resource.Name+"=", resource.Value)
+	}
 	if r.Walltime.Set {
 		add(keyWalltime, "-l", "walltime=", job.FormatClock(r.Walltime.Value))
 	}

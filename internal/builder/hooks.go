@@ -1,0 +1,45 @@
+package builder
+
+import (
+	"cmp"
+	"strings"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
+
+// readFactors reads the choices of price factor. Where the form makes none, those among the other options stand.
+func (j *Job) readFactors(others job.Request) {
+	var chosen job.JobWide
+	for text := range strings.FieldsFuncSeq(j.Form.Factors, func(c rune) bool { return c == ',' }) {
+		name, value, _ := strings.Cut(text, "=")
+		switch label := (job.Label{Name: name, Value: value}); {
+		case j.Site.PriceFactor(label) == nil:
+			j.fault(Slot{Key: KeyFactors}, job.Quote(text)+" is not one of the choices here")
+		case !job.HasLabel(chosen.Labels(), name):
+			chosen = chosen.With(label)
+		}
+	}
+	j.Form.Factors = string(chosen)
+	j.Request.PBS.Choices = cmp.Or(chosen, others.PBS.Choices)
+}
+
+// Chose reports whether the form itself names a price factor.
+func (j *Job) Chose(f *site.PriceFactor) bool {
+	return strings.Contains(","+j.Form.Factors+",", ","+f.Key()+",")
+}
+
+// WritesTotals reports whether the script asks for job-wide totals, which the site lays out itself.
+func (j *Job) WritesTotals() bool { return j.Site.Rules.TotalsBecomeNodes }
+
+// shareOfChunk is Share, or a whole node where that is the only way to get several.
+func (j *Job) shareOfChunk(count, gpus int) job.Resources {
+	share, node := j.Share(gpus), j.Model().Node()
+	switch {
+	case j.WritesTotals() && count > 1 && gpus == 0:
+		share.CPUs, share.Mem = node.CPUs, share.Mem*job.Size(j.Model().Cores)
+	case j.Site.Rules.CoresFollowGPUs && gpus > 0:
+		share.CPUs = j.Model().Share(gpus).CPUs
+	}
+	return share
+}
