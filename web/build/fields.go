@@ -24,7 +24,7 @@ func (v *view) rowFields(index int) (shown, hidden []ui.Field) {
 		}
 	}
 	nodes := "Nodes"
-	if v.traits().HasChunks && v.Form.Layout != string(job.Scatter) {
+	if v.traits().HasChunks && v.Form.Layout != string(job.Scatter) && !v.WritesTotals() {
 		nodes = "Chunks"
 	}
 	add(builder.KeyNodes, nodes, row.Nodes, true)
@@ -40,7 +40,11 @@ func (v *view) rowFields(index int) (shown, hidden []ui.Field) {
 }
 
 func (v *view) ranksField(index int) ui.Field {
-	return v.rowField(builder.Slot{Key: builder.KeyTasks, Row: index}, "MPI ranks a chunk"+ofKind(index), v.Form.Rows[index].Tasks, "")
+	label := "MPI ranks a chunk" + ofKind(index)
+	if v.WritesTotals() {
+		label = "MPI ranks a node"
+	}
+	return v.rowField(builder.Slot{Key: builder.KeyTasks, Row: index}, label, v.Form.Rows[index].Tasks, "")
 }
 
 func (v *view) threadsField(index int) ui.Field {
@@ -79,6 +83,9 @@ func (v *view) resourcesHint() string {
 			hint = "The size of these nodes is assumed, so blank fields ask for a modest " + drawing.Resources(v.Site, model, share) + " for each GPU."
 		}
 		hints = append(hints, hint)
+	}
+	if v.WritesTotals() {
+		hints = append(hints, "The script asks for the totals, and a job on several nodes takes all their cores.")
 	}
 	if v.TasksGoToSrun() {
 		hints = append(hints, "This site's sbatch takes no task counts, so they go on the srun line.")
