@@ -22,3 +22,4 @@ sql:
           - {db_type: pg_catalog.timestamptz, go_type: time.Time}
           # internal/postgres/amount.go teaches pgx this type.
           - {db_type: pg_catalog.numeric, go_type: gpuportal/internal/job.Amount}
+          - {db_type: pg_catalog.numeric, nullable: true, go_type: {import: gpuportal/internal/job, type: Amount, pointer: true}}

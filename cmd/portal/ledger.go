@@ -48,7 +48,7 @@ func printVerification(out io.Writer, v usage.Verification) error {
 		return err
 	}
 	describe := func(s usage.Sums) string {
-		return fmt.Sprintf("%s, %d GPU-seconds, amount %s (idle %s, failed %s, timed out %s)",
+		return fmt.Sprintf("%s, %s GPU-seconds, amount %s (idle %s, failed %s, timed out %s)",
 			job.Count(int(s.Runs), "run"), s.GPUSeconds, s.Amount, s.IdleGPUs, s.Failed, s.TimedOut)
 	}
 	for _, w := range v.Wrong {

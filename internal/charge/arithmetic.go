@@ -92,6 +92,8 @@ func nounOf(term site.Term) string {
 		return "CPU"
 	case site.Memory:
 		return "GB"
+	case site.Shard, site.MPS:
+		return strings.TrimSpace(term.GPUType + " " + job.ShareKind(term.Resource).Noun())
 	default:
 		return strings.TrimSpace(term.GPUType + " GPU")
 	}

@@ -51,11 +51,12 @@ func billings(destination site.Destination) []site.Billing {
 
 // Holding is all that a job holds on nodes of one model.
 type Holding struct {
-	Model string
-	Nodes int
-	CPUs  int
-	Mem   job.Size
-	GPUs  []job.GPUCount
+	Model  string
+	Nodes  int
+	CPUs   int
+	Mem    job.Size
+	GPUs   []job.GPUCount
+	Shares []job.GPUShares
 }
 
 // Holdings adds up a placement that Hold has filled in.
@@ -64,8 +65,16 @@ func Holdings(s *site.Site, p job.Placement) []Holding {
 	for i, group := range p.Groups {
 		held := group.Node().Held
 		holdings[i] = Holding{Model: group.Model, Nodes: group.Count, CPUs: held.CPUs * group.Count, Mem: held.Mem * job.Size(group.Count)}
+		// Where whole nodes are billed, the job holds the GPUs that its shares are parts of.
+		if group.Shares.Count > 0 && held.GPUs == 0 {
+			holdings[i].Shares = []job.GPUShares{group.Shares.Times(group.Count)}
+		}
+		order := group.GPUOrder
+		if order == nil {
+			order = s.Model(group.Model).GPUs
+		}
 		for _, askedFor := range [...]bool{true, false} {
-			for _, fitted := range s.Model(group.Model).GPUs {
+			for _, fitted := range order {
 				if taken := min(held.GPUs, fitted.Count); taken > 0 && askedFor == (fitted.Type == group.GPUType) {
 					holdings[i].GPUs = append(holdings[i].GPUs, job.GPUCount{Type: fitted.Type, Count: taken * group.Count})
 					held.GPUs -= taken
@@ -85,6 +94,8 @@ func (h Holding) amountOf(term site.Term) int64 {
 		return int64(h.CPUs)
 	case site.Memory:
 		return int64(h.Mem)
+	case site.Shard, site.MPS:
+		return h.sharesOf(term)
 	default:
 		var gpus int64
 		for _, g := range h.GPUs {

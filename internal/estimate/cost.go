@@ -36,10 +36,10 @@ func (e *Estimate) JobsFor(budget job.Amount) (job.Amount, bool) {
 	return budget.Div(each).Floor(), true
 }
 
-// GPUHours returns the GPU time that the request holds in all. The request must have a cost.
+// GPUHours returns the GPU time that the request holds in all, in whole cards. The request must have a cost.
 func (e *Estimate) GPUHours() job.Amount {
-	gpus := job.Whole(int64(e.Placement.Totals().Held.GPUs) * int64(e.Request.Jobs()))
-	return gpus.Mul(job.Whole(int64(e.Walltime.Value))).Div(job.Whole(int64(time.Hour))).Round(job.ChargePlaces)
+	cards := charge.Cards(e.Site, charge.Holdings(e.Site, *e.Placement)).Mul(job.Whole(int64(e.Request.Jobs())))
+	return job.GPUHours(cards.Mul(job.Whole(int64(e.Walltime.Value / time.Second))))
 }
 
 // Arithmetic writes out the total, one step a line. The request must have a cost.

@@ -59,7 +59,9 @@ func (e *Estimate) whyMoreIsHeld() (cause, why string) {
 func (e *Estimate) Driver() string {
 	part := e.Cost.Parts[0]
 	resource := part.Items[part.Largest].Term.Resource
-	subject := map[site.Resource]string{site.Node: "nodes", site.GPU: "GPUs", site.CPU: "CPUs", site.Memory: "memory"}[resource]
+	subject := map[site.Resource]string{
+		site.Node: "nodes", site.GPU: "GPUs", site.CPU: "CPUs", site.Memory: "memory", site.Shard: "shards", site.MPS: "MPS shares",
+	}[resource]
 	totals := e.Placement.Totals()
 	switch {
 	case resource == site.GPU && totals.Held.GPUs > totals.Asked.GPUs:

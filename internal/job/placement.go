@@ -35,6 +35,10 @@ type NodeGroup struct {
 	Count int
 	// GPUType is the type that the job's GPUs are taken from first. Left empty, the model's order decides.
 	GPUType string
+	// GPUOrder, if set, is the node's GPUs in another order than the model's.
+	GPUOrder []GPUCount
+	// Shares are the job's shards or MPS shares on one such node, with the type of the GPU that gives them.
+	Shares GPUShares
 	// Vnodes lists every vnode of one such node, touched or not. A Slurm node is one vnode.
 	Vnodes []Vnode
 }
@@ -82,4 +86,12 @@ func (p Placement) Totals() Totals {
 		}
 	}
 	return t
+}
+
+// Shares adds up the shards or MPS shares of every node.
+func (p Placement) Shares() GPUShares {
+	if len(p.Groups) == 0 || p.Groups[0].Shares.Count == 0 {
+		return GPUShares{}
+	}
+	return TotalShares(Each(p.Groups, func(g NodeGroup) GPUShares { return g.Shares.Times(g.Count) }))
 }

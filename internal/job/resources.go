@@ -63,4 +63,6 @@ type Extent struct {
 	// Nodes counts chunks on PBS.
 	Nodes int
 	Resources
+	// Shares counts shards or MPS shares.
+	Shares int
 }

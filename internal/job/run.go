@@ -45,6 +45,8 @@ type Allotment struct {
 	Resources
 	// GPUTypes divides the GPUs by type where the record does, in order of name.
 	GPUTypes []GPUCount
+	// Shares are its shards or MPS shares, in order of name. They are not among its GPUs.
+	Shares []GPUShares
 }
 
 // IsZero reports whether the record says nothing of it.
@@ -115,6 +117,11 @@ func checkNames(names ...string) error {
 }
 
 func (a Allotment) inRange() bool {
+	for _, s := range a.Shares {
+		if !s.Kind.Valid() || s.Count < 1 || s.Count > maxRunCount {
+			return false
+		}
+	}
 	typed := 0
 	for _, g := range a.GPUTypes {
 		if g.Count < 0 || g.Count > a.GPUs {

@@ -15,6 +15,8 @@ type SlurmRequest struct {
 
 	// Gres is the GPU part of --gres, and GPUs is --gpus, which counts for the whole job.
 	Gres, GPUs, GPUsPerNode, GPUsPerTask GPUCount
+	// Shares is the shards or MPS shares in --gres, which counts for each node.
+	Shares GPUShares
 
 	Mem, MemPerCPU, MemPerGPU Optional[Size]
 

@@ -38,6 +38,7 @@ type VnodeState struct {
 	// Down says that it takes no new job, and Exclusive that a job or a reservation keeps others from it.
 	Down, Exclusive bool
 	Has, Assigned   Resources
+	Shares          ShareState `json:",omitzero"`
 }
 
 // Sum adds up the node's vnodes.
@@ -93,6 +94,9 @@ func (n *Node) Check() error {
 			if !(Resources{}).Within(r) || !r.Within(Resources{MaxCount, MaxCount, MaxSize}) {
 				return fmt.Errorf("its resources are below zero, or over %s CPUs or GPUs or %s", Number(MaxCount), MaxSize)
 			}
+		}
+		if !v.Shares.inRange() {
+			return fmt.Errorf("its shares of GPUs are not shard or mps, or are below zero or over %s", Number(maxRunCount))
 		}
 		sum = sum.Add(v.Has)
 	}

@@ -12,6 +12,9 @@ type GPUType struct {
 	Title  string   `yaml:"title,omitempty"`
 	Memory job.Size `yaml:"memory,omitempty"`
 	Specs  []Spec   `yaml:"specs,omitempty"`
+	// Slices and SlicesPerCard are read through Fraction.
+	Slices        int `yaml:"slices,omitempty"`
+	SlicesPerCard int `yaml:"slices_per_card,omitempty"`
 }
 
 const titleHelp = "What pages call it."
@@ -21,6 +24,11 @@ var gpuTypeFields = []Description{
 	{Key: "title", Listed: true, Help: titleHelp},
 	{Key: "memory", Listed: true, Help: "Of one GPU."},
 	specsField,
+	{
+		Section: "If it is a MIG slice",
+		Key:     "slices", Blank: "as its name says", Help: "The 3 in 3g.40gb. In GPU-hours it counts as that many parts of a card.",
+	},
+	{Key: "slices_per_card", Label: "slices in a whole card", Blank: "as its name says", Help: "7 on an A100 or H100, and 4 on an A30."},
 }
 
 // Spec is a fact that is only shown, such as a compute capability.
@@ -48,6 +56,10 @@ type Model struct {
 	Memory         job.Size       `yaml:"memory"`
 	GPUs           []job.GPUCount `yaml:"gpus,omitempty"`
 	Specs          []Spec         `yaml:"specs,omitempty"`
+
+	Shards         []job.GPUCount `yaml:"shards,omitempty"`
+	MPS            []job.GPUCount `yaml:"mps,omitempty"`
+	SharesSpanGPUs bool           `yaml:"shares_span_gpus,omitempty"`
 
 	Vnodes int         `yaml:"vnodes,omitempty"`
 	Labels []job.Label `yaml:"labels,omitempty"`
@@ -97,7 +109,19 @@ var modelFields = []Description{
 	},
 	{Key: "max_gpus_per_job", Label: "most GPUs for a job", Blank: noLimit, Help: "A ceiling on jobs that may land on this model."},
 	{Key: "nvlink_domain_nodes", Label: "nodes in an NVLink domain", Help: "Only where NVLink joins several nodes."},
+	{
+		Section: "Shared GPUs",
+		Key:     "shards", Only: Slurm, Fields: shareFields, Row: "{count} on {type}",
+		Help: "Only where jobs may ask for --gres=shard:N. A row counts those of all of a node's GPUs of one type.",
+	},
+	{Key: "mps", Label: "MPS shares", Only: Slurm, Fields: shareFields, Row: "{count} on {type}", Help: "The same for --gres=mps:N, usually 100 for each GPU."},
+	{
+		Key: "shares_span_gpus", Label: "a job's shares may span GPUs", Only: Slurm,
+		Help: "Slurm's MULTIPLE_SHARING_GRES_PJ. Otherwise they must fit on one GPU of each node.",
+	},
 }
+
+var shareFields = []Description{{Key: "type", Refers: ToGPUType}, {Key: "count"}}
 
 // Threads returns how many CPUs the scheduler counts in one core.
 func (m *Model) Threads() int { return max(1, m.ThreadsPerCore) }

@@ -53,7 +53,7 @@ const (
 // Term is the price of an hour of some quantity of one resource, such as 37.86 for 4 GPUs.
 type Term struct {
 	Resource Resource `yaml:"resource"`
-	// GPUType narrows a GPU term to one type.
+	// GPUType narrows a term for GPUs, or for shares of them, to one type.
 	GPUType string     `yaml:"gpu_type,omitempty"`
 	Price   job.Amount `yaml:"price"`
 	// Per is the quantity for nodes, GPUs and CPUs, where zero means 1. PerMemory is the quantity for memory.
@@ -86,7 +86,12 @@ const (
 	GPU    Resource = "gpu"
 	CPU    Resource = "cpu"
 	Memory Resource = "memory"
+	Shard  Resource = Resource(job.Shard)
+	MPS    Resource = Resource(job.MPS)
 )
+
+// OfGPUs reports whether the resource is GPUs or shares of them, and so may have a type.
+func (r Resource) OfGPUs() bool { return r == GPU || r == Shard || r == MPS }
 
 // Billing is what a queue or QoS adds to a rate.
 type Billing struct {

@@ -18,6 +18,7 @@ const (
 var hostRange = regexp.MustCompile(`\[(\d{2,}-\d+\]|\d+-\d{2,}\]|[^\]]*,)`)
 
 func (v *validator) hardware() {
+	v.sharedGPUs()
 	s := v.site
 	nodes, owners := 0, make(map[string]*Model)
 	for i := range s.Models {

@@ -120,12 +120,12 @@ func (v *validator) rates() {
 }
 
 func (v *validator) term(t *Term) {
-	oneOf(v, &t.Resource, Node, GPU, CPU, Memory)
+	oneOf(v, &t.Resource, Node, GPU, CPU, Memory, Shard, MPS)
 	if _, unknown := v.found[&t.Resource]; unknown {
 		return
 	}
-	if t.GPUType != "" && t.Resource != GPU {
-		v.report(&t.GPUType, "is only for a gpu term")
+	if t.GPUType != "" && !t.Resource.OfGPUs() {
+		v.report(&t.GPUType, "is only for a gpu, shard or mps term")
 	}
 	switch {
 	case t.Resource != Memory && t.PerMemory != 0:

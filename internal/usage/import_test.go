@@ -233,9 +233,9 @@ func TestVerifyFindsEveryKindOfWrongTotal(t *testing.T) {
 	of := func(user string) usage.DailyKey {
 		return usage.DailyKey{"cabeus", "s1001", user, "gpu_normal", "mil_a100", "SBU", must(usage.ParseDay("2025-03-03"))}
 	}
-	right := usage.Sums{Runs: 1, GPUSeconds: 3600, Amount: amount("9.465")}
+	right := usage.Sums{Runs: 1, GPUSeconds: amount("3600"), Amount: amount("9.465")}
 	same(t, usage.Verification{Runs: 3, Totals: 3, Wrong: []usage.WrongTotal{
-		{Of: of("a"), Kept: usage.Sums{Runs: 1, GPUSeconds: 3600, Amount: amount("9")}, FromRuns: right},
+		{Of: of("a"), Kept: usage.Sums{Runs: 1, GPUSeconds: amount("3600"), Amount: amount("9")}, FromRuns: right},
 		{Of: of("b"), FromRuns: right},
 		{Of: of("c"), Kept: right},
 	}}, must(f.Verify(t.Context())))

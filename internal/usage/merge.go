@@ -36,6 +36,9 @@ func merge(kept, again job.Run) (job.Run, merger) {
 	types := gpuTypesText(kept.Assigned.GPUTypes)
 	agree(&m, "type of GPU", &types, gpuTypesText(again.Assigned.GPUTypes), job.Quote)
 	kept.Assigned.GPUTypes = gpuTypesOf(types)
+	shares := sharesText(kept.Assigned.Shares)
+	agree(&m, "share of a GPU", &shares, sharesText(again.Assigned.Shares), job.Quote)
+	kept.Assigned.Shares = sharesOf(shares)
 	agree(&m, "place", &kept.Place, again.Place, job.Quote)
 	agree(&m, "exec_vnode", &kept.ExecVnode, again.ExecVnode, job.Quote)
 	agree(&m, "list of resources", &kept.JobWide, again.JobWide, func(w job.JobWide) string { return job.Quote(string(w)) })
@@ -56,6 +59,9 @@ func merge(kept, again job.Run) (job.Run, merger) {
 	fill(&m, &kept.Options, again.Options)
 	if kept.Asked.IsZero() && !again.Asked.IsZero() {
 		kept.Asked, m.filled = again.Asked, true
+	}
+	if kept.Asked.Shares == nil && again.Asked.Shares != nil {
+		kept.Asked.Shares, m.filled = again.Asked.Shares, true
 	}
 	return kept, m
 }

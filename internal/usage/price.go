@@ -69,8 +69,12 @@ func Price(s *site.Site, r *job.Run) (Charge, Working) {
 		if d.Model != c.Model {
 			c.Model = ""
 		}
+		// A record that does not say which slices the job had counts as the larger.
+		if d.HeldCards().Cmp(c.HeldCards()) > 0 {
+			c.Cards = d.Cards
+		}
 		if d.HeldGPUs != c.HeldGPUs {
-			c.HeldGPUs = job.Optional[int]{}
+			c.HeldGPUs, c.Cards = job.Optional[int]{}, job.Optional[job.Amount]{}
 		}
 	}
 	return c, working
@@ -130,7 +134,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 	}
 	slices.Sort(models)
 	model := strings.Join(slices.Compact(models), "+")
-	unrecorded := r.Assigned.GPUs == 0 && fitted > 0 && (s.Charging.GPUsNotRecorded || r.Asked.GPUs > 0)
+	unrecorded := r.Assigned.GPUs == 0 && r.Assigned.Shares == nil && fitted > 0 && (s.Charging.GPUsNotRecorded || r.Asked.GPUs > 0)
 
 	chosen := charge.Asked{GPUs: r.Asked.GPUs > 0 || r.Assigned.GPUs > 0, JobWide: r.JobWide}
 	price, err := charge.PriceOf(s, destination, chosen, l.Holdings)
@@ -151,6 +155,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 	c.Unit, c.ExpectedBilling = price.Unit, expectedBilling(price, r)
 	if !unrecorded || held > 0 {
 		c.HeldGPUs = job.Some(max(held, r.Assigned.GPUs))
+		c.setCards(charge.Cards(s, l.Holdings).Add(job.Whole(int64(c.HeldGPUs.Value - held))))
 	}
 	working := Working{Price: &price, Holdings: l.Holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
 	if working.Waived {
@@ -162,7 +167,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 		asked = r.Assigned.GPUs
 	}
 	if held > asked && !unrecorded {
-		if lean, err := charge.PriceOf(s, destination, chosen, withGPUs(l.Holdings, asked)); err == nil {
+		if lean, err := charge.PriceOf(s, destination, chosen, withGPUs(l.Holdings, asked, r.Asked.GPUTypes)); err == nil {
 			c.Idle = c.Amount.Sub(lean.For(r.Duration()))
 		}
 	}
@@ -175,13 +180,18 @@ func countsGPUs(price charge.Price) bool {
 	})
 }
 
-// withGPUs returns the holdings with no more than so many GPUs in all.
-func withGPUs(holdings []charge.Holding, gpus int) []charge.Holding {
+// withGPUs returns the holdings with no more than so many GPUs in all, of the types that the job named if it named all.
+func withGPUs(holdings []charge.Holding, gpus int, named []job.GPUCount) []charge.Holding {
+	typed := job.CountGPUs(named) == gpus
 	lean := slices.Clone(holdings)
 	for i := range lean {
 		lean[i].GPUs = slices.Clone(lean[i].GPUs)
 		for j := range lean[i].GPUs {
 			kept := min(gpus, lean[i].GPUs[j].Count)
+			isNamed := func(g job.GPUCount) bool { return strings.EqualFold(g.Type, lean[i].GPUs[j].Type) }
+			if typed && len(lean[i].GPUs) > 1 && !slices.ContainsFunc(named, isNamed) {
+				kept = 0
+			}
 			lean[i].GPUs[j].Count, gpus = kept, gpus-kept
 		}
 	}

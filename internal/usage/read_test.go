@@ -33,7 +33,7 @@ func TestTotalsAreGroupedAndFiltered(t *testing.T) {
 	f := sample(t)
 	project := usage.Filter{Site: "cabeus", Project: job.Some("s1001")}
 	same(t, []usage.Total{{Unit: "SBU", First: day("2025-03-03"), Last: day("2025-04-01"), Sums: usage.Sums{
-		Runs: 4, GPUSeconds: 10 * 3600, Amount: amount("94.65"), IdleGPUs: amount("28.395"), Failed: amount("37.86"), TimedOut: amount("9.465"),
+		Runs: 4, GPUSeconds: amount("36000"), Amount: amount("94.65"), IdleGPUs: amount("28.395"), Failed: amount("37.86"), TimedOut: amount("9.465"),
 	}}}, must(f.Totals(t.Context(), access.Operator(), project, usage.Overall)))
 
 	for _, c := range []struct {

@@ -26,7 +26,8 @@ func (r *Run) row() db.CopyRunsParams {
 		AskedNodes: f.Asked.Nodes, AskedCpus: f.Asked.CPUs, AskedGpus: f.Asked.GPUs, AskedMemory: int64(f.Asked.Mem),
 		AskedGPUTypes: gpuTypesText(f.Asked.GPUTypes),
 		Nodes:         f.Assigned.Nodes, Cpus: f.Assigned.CPUs, Gpus: f.Assigned.GPUs, Memory: int64(f.Assigned.Mem),
-		GPUTypes:  gpuTypesText(f.Assigned.GPUTypes),
+		GPUTypes:    gpuTypesText(f.Assigned.GPUTypes),
+		AskedShares: sharesText(f.Asked.Shares), Shares: sharesText(f.Assigned.Shares), HeldCards: r.Cards.Pointer(),
 		PbsSelect: f.Select, PbsPlace: f.Place, ExecVnode: f.ExecVnode, PbsJobWide: string(f.JobWide),
 		Options: f.Options.Text, OptionsWhole: f.Options.Whole,
 		SlurmConstraint: f.Constraint, NodeList: f.NodeList, Billing: nullable[int64](f.Billing),
@@ -46,11 +47,11 @@ func runOf(row db.Run) Run {
 		HourInDoubt: row.HourInDoubt, NeverStarted: row.NeverStarted,
 		EndState: job.EndState(row.EndState), ExitStatus: optional(row.ExitStatus),
 		Asked: job.Allotment{
-			Nodes: row.AskedNodes, GPUTypes: gpuTypesOf(row.AskedGPUTypes),
+			Nodes: row.AskedNodes, GPUTypes: gpuTypesOf(row.AskedGPUTypes), Shares: sharesOf(row.AskedShares),
 			Resources: job.Resources{CPUs: row.AskedCpus, GPUs: row.AskedGpus, Mem: job.Size(row.AskedMemory)},
 		},
 		Assigned: job.Allotment{
-			Nodes: row.Nodes, GPUTypes: gpuTypesOf(row.GPUTypes),
+			Nodes: row.Nodes, GPUTypes: gpuTypesOf(row.GPUTypes), Shares: sharesOf(row.Shares),
 			Resources: job.Resources{CPUs: row.Cpus, GPUs: row.Gpus, Mem: job.Size(row.Memory)},
 		},
 		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode, JobWide: job.JobWide(row.PbsJobWide),
@@ -67,7 +68,7 @@ func runOf(row db.Run) Run {
 		ID: row.ID, Site: row.SiteID, Project: row.ProjectCode, Day: DayOfSQL(row.Day), Facts: facts, Revision: row.Revision,
 		Prepaid: row.Prepaid,
 		Charge: Charge{
-			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Unit: row.Unit,
+			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Cards: cardsOf(row.HeldCards), Unit: row.Unit,
 			Amount: row.Amount, Idle: row.IdleAmount,
 			ExpectedBilling: optional(row.ExpectedBilling), Cause: Cause(row.Cause), Reason: row.Reason,
 		},

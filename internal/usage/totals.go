@@ -12,8 +12,8 @@ import (
 // Sums adds up runs that are priced in one unit.
 type Sums struct {
 	Runs int64
-	// GPUSeconds is the GPU time that was held, asked for or not.
-	GPUSeconds int64
+	// GPUSeconds is the GPU time that was held, asked for or not, in whole cards.
+	GPUSeconds job.Amount
 	Amount     job.Amount
 	// Failed and TimedOut are the whole charge of such runs, and IdleGPUs what other runs paid for GPUs that they held
 	// but did not ask for. They are parts of Amount, and never overlap.
@@ -23,23 +23,21 @@ type Sums struct {
 // Add returns s + other.
 func (s Sums) Add(other Sums) Sums {
 	return Sums{
-		Runs: s.Runs + other.Runs, GPUSeconds: s.GPUSeconds + other.GPUSeconds, Amount: s.Amount.Add(other.Amount),
+		Runs: s.Runs + other.Runs, GPUSeconds: s.GPUSeconds.Add(other.GPUSeconds), Amount: s.Amount.Add(other.Amount),
 		IdleGPUs: s.IdleGPUs.Add(other.IdleGPUs), Failed: s.Failed.Add(other.Failed), TimedOut: s.TimedOut.Add(other.TimedOut),
 	}
 }
 
 func (s Sums) negated() Sums {
 	var zero job.Amount
-	return Sums{-s.Runs, -s.GPUSeconds, zero.Sub(s.Amount), zero.Sub(s.IdleGPUs), zero.Sub(s.Failed), zero.Sub(s.TimedOut)}
+	return Sums{-s.Runs, zero.Sub(s.GPUSeconds), zero.Sub(s.Amount), zero.Sub(s.IdleGPUs), zero.Sub(s.Failed), zero.Sub(s.TimedOut)}
 }
 
 // Avoidable returns the three avoidable parts together.
 func (s Sums) Avoidable() job.Amount { return s.IdleGPUs.Add(s.Failed).Add(s.TimedOut) }
 
 // GPUHours returns the GPU time that was held.
-func (s Sums) GPUHours() job.Amount {
-	return job.Whole(s.GPUSeconds).Div(job.Whole(3600)).Round(job.ChargePlaces)
-}
+func (s Sums) GPUHours() job.Amount { return job.GPUHours(s.GPUSeconds) }
 
 // Grouping says what Totals makes a row for.
 type Grouping string

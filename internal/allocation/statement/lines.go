@@ -126,7 +126,7 @@ func (st *Statement) cells(l line) []cell {
 		f := &l.run.Facts
 		var gpus *job.Amount
 		if l.run.HeldGPUs.Set {
-			gpus = new(job.Whole(int64(l.run.HeldGPUs.Value)))
+			gpus = new(l.run.HeldCards().Round(job.ChargePlaces))
 		}
 		cells = append(cells, cell{text: f.ID}, cell{text: f.Name}, cell{text: f.User}, cell{text: f.Queue}, cell{text: l.run.Model},
 			cell{text: st.Site.Local(f.Start).Format(time.RFC3339)}, cell{text: st.Site.Local(f.End).Format(time.RFC3339)},

@@ -31,13 +31,24 @@ type ListedNode struct {
 
 // ListedVnode is a job.VnodeState.
 type ListedVnode struct {
-	Name      string    `json:"name"`
-	State     string    `json:"state,omitempty"`
-	Note      string    `json:"note,omitempty"`
-	Down      bool      `json:"down,omitempty" doc:"It takes no new job."`
-	Exclusive bool      `json:"exclusive,omitempty" doc:"A job or a reservation keeps others from it."`
-	Has       Allotment `json:"has"`
-	Assigned  Allotment `json:"assigned,omitzero"`
+	Name      string       `json:"name"`
+	State     string       `json:"state,omitempty"`
+	Note      string       `json:"note,omitempty"`
+	Down      bool         `json:"down,omitempty" doc:"It takes no new job."`
+	Exclusive bool         `json:"exclusive,omitempty" doc:"A job or a reservation keeps others from it."`
+	Has       Allotment    `json:"has"`
+	Assigned  Allotment    `json:"assigned,omitzero"`
+	Shares    ListedShares `json:"shares,omitzero" doc:"Where Slurm shares out its GPUs."`
+}
+
+// ListedShares is a job.ShareState.
+type ListedShares struct {
+	Kind     job.ShareKind `json:"kind" enum:"shard,mps"`
+	Has      int           `json:"has"`
+	Assigned int           `json:"assigned"`
+	Free     int           `json:"free" doc:"Leaves out those of GPUs that a job has whole."`
+	MostFree int           `json:"most_free" doc:"On one GPU."`
+	GPUs     int           `json:"gpus" doc:"How many have a share in use. They count among the assigned GPUs."`
 }
 
 // LiveJob is a job.Live.
@@ -73,6 +84,7 @@ func nodeOf(n job.Node) ListedNode {
 		return ListedVnode{
 			Name: v.Name, State: v.State, Note: record.WithoutPaths(v.Note), Down: v.Down, Exclusive: v.Exclusive,
 			Has: allotmentOf(job.Allotment{Resources: v.Has}), Assigned: allotmentOf(job.Allotment{Resources: v.Assigned}),
+			Shares: ListedShares(v.Shares),
 		}
 	})}
 }
@@ -81,7 +93,7 @@ func (n ListedNode) facts() job.Node {
 	return job.Node{Name: n.Name, Model: n.Model, Queues: n.Queues, Vnodes: job.Each(n.Vnodes, func(v ListedVnode) job.VnodeState {
 		return job.VnodeState{
 			Name: v.Name, State: v.State, Note: v.Note, Down: v.Down, Exclusive: v.Exclusive,
-			Has: v.Has.facts().Resources, Assigned: v.Assigned.facts().Resources,
+			Has: v.Has.facts().Resources, Assigned: v.Assigned.facts().Resources, Shares: job.ShareState(v.Shares),
 		}
 	})}
 }

@@ -35,6 +35,14 @@ type Allotment struct {
 	GPUs     int         `json:"gpus,omitempty"`
 	MemBytes int64       `json:"mem_bytes,omitempty"`
 	GPUTypes []TypedGPUs `json:"gpu_types,omitempty" doc:"In order of name."`
+	Shares   []GPUShares `json:"gpu_shares,omitempty" doc:"Shards or MPS shares, in order of name. They are not among the GPUs."`
+}
+
+// GPUShares is the shares of one kind and type.
+type GPUShares struct {
+	Kind  job.ShareKind `json:"kind" enum:"shard,mps"`
+	Type  string        `json:"type,omitempty"`
+	Count int           `json:"count"`
 }
 
 // TypedGPUs is the GPUs of one type.
@@ -45,12 +53,20 @@ type TypedGPUs struct {
 
 func allotmentOf(a job.Allotment) Allotment {
 	types := job.Each(a.GPUTypes, func(g job.GPUCount) TypedGPUs { return TypedGPUs(g) })
-	return Allotment{Nodes: a.Nodes, CPUs: a.CPUs, GPUs: a.GPUs, MemBytes: int64(a.Mem), GPUTypes: types}
+	sent := Allotment{Nodes: a.Nodes, CPUs: a.CPUs, GPUs: a.GPUs, MemBytes: int64(a.Mem), GPUTypes: types}
+	for _, s := range a.Shares {
+		sent.Shares = append(sent.Shares, GPUShares(s))
+	}
+	return sent
 }
 
 func (a *Allotment) facts() job.Allotment {
 	types := job.Each(a.GPUTypes, func(g TypedGPUs) job.GPUCount { return job.GPUCount(g) })
-	return job.Allotment{Nodes: a.Nodes, Resources: job.Resources{CPUs: a.CPUs, GPUs: a.GPUs, Mem: job.Size(a.MemBytes)}, GPUTypes: types}
+	facts := job.Allotment{Nodes: a.Nodes, Resources: job.Resources{CPUs: a.CPUs, GPUs: a.GPUs, Mem: job.Size(a.MemBytes)}, GPUTypes: types}
+	for _, s := range a.Shares {
+		facts.Shares = append(facts.Shares, job.GPUShares(s))
+	}
+	return facts
 }
 
 // JobFacts is what a live job and a finished run both have.

@@ -28,7 +28,8 @@ UPDATE runs SET
     asked_gpu_types = $28, nodes = $29, cpus = $30, gpus = $31, memory = $32, gpu_types = $33, pbs_select = $34,
     pbs_place = $35, exec_vnode = $36, slurm_constraint = $37, node_list = $38, billing = $39, revision = $40,
     model = $41, held_gpus = $42, unit = $43, amount = $44, idle_amount = $45, cause = $46, reason = $47,
-    expected_billing = $48, pbs_job_wide = $49, options = $50, options_whole = $51
+    expected_billing = $48, pbs_job_wide = $49, options = $50, options_whole = $51,
+    asked_shares = $52, shares = $53, held_cards = $54
 WHERE (site_id = $1) IS TRUE AND server = $2 AND job_id = $3 AND started_at = $4
 `
 
@@ -90,6 +91,9 @@ type UpdateRunsParams struct {
 	PbsJobWide      string
 	Options         string
 	OptionsWhole    bool
+	AskedShares     string
+	Shares          string
+	HeldCards       *job.Amount
 }
 
 // IS TRUE keeps the planner from the indexes by site, as in FindRuns.
@@ -148,6 +152,9 @@ func (q *Queries) UpdateRuns(ctx context.Context, arg []UpdateRunsParams) *Updat
 			a.PbsJobWide,
 			a.Options,
 			a.OptionsWhole,
+			a.AskedShares,
+			a.Shares,
+			a.HeldCards,
 		}
 		batch.Queue(updateRuns, vals...)
 	}

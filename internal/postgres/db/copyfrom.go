@@ -211,6 +211,9 @@ func (r iteratorForCopyRuns) Values() ([]interface{}, error) {
 		r.rows[0].PbsJobWide,
 		r.rows[0].Options,
 		r.rows[0].OptionsWhole,
+		r.rows[0].AskedShares,
+		r.rows[0].Shares,
+		r.rows[0].HeldCards,
 	}, nil
 }
 
@@ -219,5 +222,5 @@ func (r iteratorForCopyRuns) Err() error {
 }
 
 func (q *Queries) CopyRuns(ctx context.Context, arg []CopyRunsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole"}, &iteratorForCopyRuns{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards"}, &iteratorForCopyRuns{rows: arg})
 }

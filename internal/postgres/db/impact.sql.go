@@ -323,7 +323,7 @@ func (q *Queries) ListRepricings(ctx context.Context, siteID string) ([]Repricin
 }
 
 const listRunsByID = `-- name: ListRunsByID :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs WHERE id = ANY ($1::bigint[]) ORDER BY array_position($1::bigint[], id)
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs WHERE id = ANY ($1::bigint[]) ORDER BY array_position($1::bigint[], id)
 `
 
 func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) {
@@ -389,6 +389,9 @@ func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) 
 			&i.PbsJobWide,
 			&i.Options,
 			&i.OptionsWhole,
+			&i.AskedShares,
+			&i.Shares,
+			&i.HeldCards,
 		); err != nil {
 			return nil, err
 		}

@@ -47,7 +47,7 @@ const addToDailyTotals = `-- name: AddToDailyTotals :exec
 INSERT INTO daily_totals AS t (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
     idle_amount, failed_amount, timed_out_amount)
 SELECT $1, unnest($2::text[]), unnest($3::date[]), unnest($4::text[]), unnest($5::text[]),
-    unnest($6::text[]), unnest($7::text[]), unnest($8::bigint[]), unnest($9::bigint[]),
+    unnest($6::text[]), unnest($7::text[]), unnest($8::bigint[]), unnest($9::text[])::numeric,
     unnest($10::text[])::numeric, unnest($11::text[])::numeric, unnest($12::text[])::numeric,
     unnest($13::text[])::numeric
 ON CONFLICT (site_id, project_code, day, user_name, queue, model, unit) DO UPDATE SET
@@ -65,7 +65,7 @@ type AddToDailyTotalsParams struct {
 	Models          []string
 	Units           []string
 	Runs            []int64
-	GPUSeconds      []int64
+	GPUSeconds      []string
 	Amounts         []string
 	IdleAmounts     []string
 	FailedAmounts   []string
@@ -143,6 +143,9 @@ type CopyRunsParams struct {
 	PbsJobWide      string
 	Options         string
 	OptionsWhole    bool
+	AskedShares     string
+	Shares          string
+	HeldCards       *job.Amount
 }
 
 const countFlaggedRuns = `-- name: CountFlaggedRuns :one
@@ -252,10 +255,10 @@ func (q *Queries) DeleteEmptyDailyTotals(ctx context.Context, arg DeleteEmptyDai
 }
 
 const findRuns = `-- name: FindRuns :many
-SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide, found.options, found.options_whole
+SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide, found.options, found.options_whole, found.asked_shares, found.shares, found.held_cards
 FROM (SELECT unnest($1::text[]) AS job_id, unnest($2::timestamptz[]) AS started_at, unnest($3::text[]) AS server) k
 CROSS JOIN LATERAL (
-    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs r
+    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs r
     WHERE r.job_id = k.job_id AND r.started_at = k.started_at AND r.server = k.server AND (r.site_id = $4) IS TRUE
     LIMIT 1
 ) found
@@ -338,6 +341,9 @@ func (q *Queries) FindRuns(ctx context.Context, arg FindRunsParams) ([]Run, erro
 			&i.PbsJobWide,
 			&i.Options,
 			&i.OptionsWhole,
+			&i.AskedShares,
+			&i.Shares,
+			&i.HeldCards,
 		); err != nil {
 			return nil, err
 		}
@@ -380,7 +386,7 @@ func (q *Queries) GetLedgerVersion(ctx context.Context, siteID string) (int64, e
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs WHERE id = $1
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
@@ -440,6 +446,9 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.PbsJobWide,
 		&i.Options,
 		&i.OptionsWhole,
+		&i.AskedShares,
+		&i.Shares,
+		&i.HeldCards,
 	)
 	return i, err
 }
@@ -496,7 +505,7 @@ func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNamePara
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -634,6 +643,9 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.PbsJobWide,
 			&i.Options,
 			&i.OptionsWhole,
+			&i.AskedShares,
+			&i.Shares,
+			&i.HeldCards,
 		); err != nil {
 			return nil, err
 		}
@@ -646,7 +658,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const listRunsToPrice = `-- name: ListRunsToPrice :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
 `
 
 type ListRunsToPriceParams struct {
@@ -718,6 +730,9 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.PbsJobWide,
 			&i.Options,
 			&i.OptionsWhole,
+			&i.AskedShares,
+			&i.Shares,
+			&i.HeldCards,
 		); err != nil {
 			return nil, err
 		}
@@ -736,7 +751,7 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(held_gpus::bigint * seconds), 0)::bigint, coalesce(sum(amount) FILTER (WHERE NOT prepaid), 0),
+        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), coalesce(sum(amount) FILTER (WHERE NOT prepaid), 0),
         coalesce(sum(idle_amount) FILTER (WHERE NOT prepaid AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
         coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending IN ('failed', 'out_of_memory')), 0),
         coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending = 'timed_out'), 0)
@@ -761,7 +776,7 @@ type ListWrongDailyTotalsRow struct {
 	Model          string
 	Unit           string
 	Runs           int64
-	GPUSeconds     int64
+	GPUSeconds     job.Amount
 	Amount         job.Amount
 	IdleAmount     job.Amount
 	FailedAmount   job.Amount
@@ -844,7 +859,7 @@ SELECT
         ELSE ''
     END)::text AS key,
     unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(gpu_seconds)::bigint AS gpu_seconds, sum(amount)::numeric AS amount,
+    sum(runs)::bigint AS runs, sum(gpu_seconds)::numeric AS gpu_seconds, sum(amount)::numeric AS amount,
     sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
     sum(timed_out_amount)::numeric AS timed_out_amount
 FROM daily_totals
@@ -875,7 +890,7 @@ type SumDailyTotalsRow struct {
 	FirstDay       pgtype.Date
 	LastDay        pgtype.Date
 	Runs           int64
-	GPUSeconds     int64
+	GPUSeconds     job.Amount
 	Amount         job.Amount
 	IdleAmount     job.Amount
 	FailedAmount   job.Amount
@@ -970,7 +985,7 @@ func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProj
 }
 
 const walkRuns = `-- name: WalkRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -1071,6 +1086,9 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.PbsJobWide,
 			&i.Options,
 			&i.OptionsWhole,
+			&i.AskedShares,
+			&i.Shares,
+			&i.HeldCards,
 		); err != nil {
 			return nil, err
 		}

@@ -163,7 +163,7 @@ type DailyTotal struct {
 	Model          string
 	Unit           string
 	Runs           int64
-	GPUSeconds     int64
+	GPUSeconds     job.Amount
 	Amount         job.Amount
 	IdleAmount     job.Amount
 	FailedAmount   job.Amount
@@ -419,6 +419,9 @@ type Run struct {
 	PbsJobWide      string
 	Options         string
 	OptionsWhole    bool
+	AskedShares     string
+	Shares          string
+	HeldCards       *job.Amount
 }
 
 type RunCorrection struct {

@@ -10,7 +10,7 @@ SELECT
         ELSE ''
     END)::text AS key,
     unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(gpu_seconds)::bigint AS gpu_seconds, sum(amount)::numeric AS amount,
+    sum(runs)::bigint AS runs, sum(gpu_seconds)::numeric AS gpu_seconds, sum(amount)::numeric AS amount,
     sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
     sum(timed_out_amount)::numeric AS timed_out_amount
 FROM daily_totals
@@ -129,11 +129,12 @@ INSERT INTO runs (
     account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending,
     exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus,
     gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision,
-    model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide, options, options_whole
+    model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide, options, options_whole,
+    asked_shares, shares, held_cards
 ) VALUES (
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
     $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46,
-    $47, $48, $49, $50, $51
+    $47, $48, $49, $50, $51, $52, $53, $54
 );
 
 -- name: UpdateRuns :batchexec
@@ -146,14 +147,15 @@ UPDATE runs SET
     asked_gpu_types = $28, nodes = $29, cpus = $30, gpus = $31, memory = $32, gpu_types = $33, pbs_select = $34,
     pbs_place = $35, exec_vnode = $36, slurm_constraint = $37, node_list = $38, billing = $39, revision = $40,
     model = $41, held_gpus = $42, unit = $43, amount = $44, idle_amount = $45, cause = $46, reason = $47,
-    expected_billing = $48, pbs_job_wide = $49, options = $50, options_whole = $51
+    expected_billing = $48, pbs_job_wide = $49, options = $50, options_whole = $51,
+    asked_shares = $52, shares = $53, held_cards = $54
 WHERE (site_id = $1) IS TRUE AND server = $2 AND job_id = $3 AND started_at = $4;
 
 -- name: AddToDailyTotals :exec
 INSERT INTO daily_totals AS t (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
     idle_amount, failed_amount, timed_out_amount)
 SELECT @site_id, unnest(@project_codes::text[]), unnest(@days::date[]), unnest(@user_names::text[]), unnest(@queues::text[]),
-    unnest(@models::text[]), unnest(@units::text[]), unnest(@runs::bigint[]), unnest(@gpu_seconds::bigint[]),
+    unnest(@models::text[]), unnest(@units::text[]), unnest(@runs::bigint[]), unnest(@gpu_seconds::text[])::numeric,
     unnest(@amounts::text[])::numeric, unnest(@idle_amounts::text[])::numeric, unnest(@failed_amounts::text[])::numeric,
     unnest(@timed_out_amounts::text[])::numeric
 ON CONFLICT (site_id, project_code, day, user_name, queue, model, unit) DO UPDATE SET
@@ -175,7 +177,7 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(held_gpus::bigint * seconds), 0)::bigint, coalesce(sum(amount) FILTER (WHERE NOT prepaid), 0),
+        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), coalesce(sum(amount) FILTER (WHERE NOT prepaid), 0),
         coalesce(sum(idle_amount) FILTER (WHERE NOT prepaid AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
         coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending IN ('failed', 'out_of_memory')), 0),
         coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending = 'timed_out'), 0)

@@ -31,6 +31,8 @@ func (t *tres) add(name string, count int) {
 	default:
 		if gpuType, typed := strings.CutPrefix(name, "gres/gpu:"); typed && count > 0 {
 			t.GPUTypes = append(t.GPUTypes, job.GPUCount{Type: gpuType, Count: count})
+		} else if shares, is := sharesNamed(name, count); is && len(t.Shares) < mostShareTypes {
+			t.Shares = append(t.Shares, shares)
 		}
 	}
 }
@@ -39,6 +41,7 @@ func (t *tres) add(name string, count int) {
 func (t *tres) settle() {
 	slices.SortFunc(t.GPUTypes, func(a, b job.GPUCount) int { return strings.Compare(a.Type, b.Type) })
 	t.GPUs = max(t.GPUs, job.CountGPUs(t.GPUTypes))
+	t.Shares = countedOnce(t.Shares)
 }
 
 // maxCount keeps sums and sizes in range. Run.Check has the tighter limits.
@@ -71,7 +74,7 @@ func parseTRES(column, text string) (tres, error) {
 			size := strings.TrimRight(value, "cn")
 			memoryIsFor = value[len(size):]
 			count, ok = parseScaled(size, inMiB)
-		case name == "cpu", name == "node", name == "billing", name == "gres/gpu", strings.HasPrefix(name, "gres/gpu:"):
+		case name == "cpu", name == "node", name == "billing", name == "gres/gpu", strings.HasPrefix(name, "gres/gpu:"), isShare(name):
 			count, ok = parseScaled(value, 0)
 		}
 		if !ok {

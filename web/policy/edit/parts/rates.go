@@ -12,7 +12,10 @@ import (
 	"gpuportal/web/ui"
 )
 
-var resources = []ui.Option{option(site.GPU, "GPUs"), option(site.Node, "nodes"), option(site.CPU, "CPUs"), option(site.Memory, "memory")}
+var resources = []ui.Option{
+	option(site.GPU, "GPUs"), option(site.Node, "nodes"), option(site.CPU, "CPUs"), option(site.Memory, "memory"),
+	option(site.Shard, "shards"), option(site.MPS, "MPS shares"),
+}
 
 // unit is what the part's prices are counted in.
 func (p Part) unit() string {
