@@ -15,6 +15,7 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/slurm"
 )
 
 type estimateFlags struct {
@@ -31,7 +32,8 @@ func newEstimateCommand() *cobra.Command {
 		Long: `Check a job as its scheduler would read it, and say what it gets and what it costs.
 
 SCRIPT holds a job script, or a whole qsub, sbatch, salloc or srun command; - is standard input. Nothing in it is run.
-Arguments after -- override the script, as they do for qsub and sbatch.
+Arguments after -- override the script, as they do for qsub and sbatch. On Slurm, variables such as SBATCH_PARTITION
+count too, and a note names each that was used.
 
 ` + whosePrices + `
 
@@ -63,6 +65,7 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, f.query.Args = args[:dash], args[dash:]
 	}
+	f.query.Env = slurm.Environment(os.Environ())
 	at, err := f.site.choose()
 	if err != nil {
 		return err

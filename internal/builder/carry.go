@@ -37,10 +37,10 @@ func Carry(c *estimate.Check) Carried {
 
 // partsOf returns a script's #! line, if it has one, and its commands from the first on. Of a pasted command it returns what that runs.
 func partsOf(c *estimate.Check) (first, commands string) {
-	if c.Pasted || c.Source.Script == "" {
+	if c.Pasted || c.Job.Script == "" {
 		return "", c.Reading.Program
 	}
-	script := directive.WithLineFeeds(c.Source.Script)
+	script := c.Job.Script
 	for line := range directive.Lines(script) {
 		switch text := strings.TrimSpace(line.Text); {
 		case line.Span.Line == 1 && strings.HasPrefix(text, "#!"):

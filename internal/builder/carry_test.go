@@ -85,7 +85,7 @@ srun ./a.out
 setenv A 1
 `},
 		"another language stays":        {"sciencecluster", "#!/usr/bin/env python3\n#SBATCH --output=%j.log\n\nimport os\n"},
-		"a script that it writes stays": {"sciencecluster", "#!/bin/bash -le\n\nsbatch <<END\n#!/bin/sh\n#SBATCH -t 5\ndate\nEND\n"},
+		"a script that it writes stays": {"sciencecluster", "#!/bin/bash -le\n#SBATCH --output=log\n\nsbatch <<END\n#!/bin/sh\n#SBATCH -t 5\ndate\nEND\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, _ := parse(t, c.site, "")

@@ -79,7 +79,10 @@ func changedLines(c *estimate.Check) []string {
 		}
 		changes = append(changes, subject+" has a fault. What it plainly means is kept, and anything else in it is left out.")
 	}
-	options := strings.Replace(c.Source.Script, strings.TrimPrefix(c.Reading.Program, "srun "), "", 1)
+	if c.Has(estimate.CodeSubmittedJob) {
+		changes = append(changes, "Only the submitted job is kept. The code round it is left out, and nothing fills in or unescapes its variables.")
+	}
+	options := strings.Replace(c.Job.Script, strings.TrimPrefix(c.Reading.Program, "srun "), "", 1)
 	if c.Pasted && variable.MatchString(options) {
 		changes = append(changes, "Your shell would fill in this command's variables. Among the builder's options they stay unfilled, or are left out.")
 	}
@@ -92,7 +95,7 @@ func changedCommands(before, after *estimate.Check) []string {
 	oldFirst, old := partsOf(before)
 	first, commands := partsOf(after)
 	var changes []string
-	if oldFirst == "" && first != "" && before.Source.Script != "" && !before.Pasted {
+	if oldFirst == "" && first != "" && before.Job.Script != "" && !before.Pasted {
 		changes = append(changes, "The script gains the first line "+first+".")
 	}
 	switch {

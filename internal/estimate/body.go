@@ -24,7 +24,7 @@ func (e *Estimate) Add(findings ...job.Finding) {
 
 // CheckCommands adds the traps in the commands of a script that was written for the estimate's request. They come with no fix.
 func (e *Estimate) CheckCommands(script string) {
-	c := Check{Estimate: *e, Source: job.Source{Script: script}}
+	c := Check{Estimate: *e, Job: job.Source{Script: script}}
 	c.Findings = nil
 	c.checkBody()
 	for _, f := range c.Findings {
@@ -39,7 +39,7 @@ func (e *Estimate) CheckCommands(script string) {
 // checkBody looks through a script's commands for the traps that sites are known to have.
 func (c *Check) checkBody() {
 	var first directive.Line
-	for first = range directive.Lines(c.Source.Script) {
+	for first = range directive.Lines(c.Job.Script) {
 		break
 	}
 	shell, isShell := shellOf(first.Text, c.Reading.Shell)
@@ -49,7 +49,7 @@ func (c *Check) checkBody() {
 	}
 	var sruns []statement
 	defer func() { c.offerSrun(sruns) }()
-	for s := range statements(c.Source.Script, c.trapWords()) {
+	for s := range statements(c.Job.Script, c.trapWords()) {
 		if s.name() == "srun" {
 			sruns = append(sruns, s)
 		}

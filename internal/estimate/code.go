@@ -37,6 +37,7 @@ const (
 
 // A script as a whole, and its body.
 const (
+	CodeSubmittedJob       job.Code = "submitted_job"
 	CodeOtherScheduler     job.Code = "other_scheduler"
 	CodeLateHardwareModule job.Code = "late_hardware_module"
 	CodeVisibleDevices     job.Code = "visible_devices"

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"gpuportal/internal/site"
 )
 
 func TestTheManualListsEveryFindingCode(t *testing.T) {
@@ -24,6 +26,11 @@ func TestTheManualListsEveryFindingCode(t *testing.T) {
 			if declared++; !strings.Contains(string(manual), "`"+string(m[1])+"`") {
 				t.Errorf("%s declares %s, which the manual lacks", file, m[1])
 			}
+		}
+	}
+	for _, code := range site.SwitchableFindings() {
+		if !strings.Contains(string(manual), "`"+code+"`") {
+			t.Errorf("a site may switch off %s, which is no finding", code)
 		}
 	}
 	if declared == 0 {

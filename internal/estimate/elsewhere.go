@@ -11,14 +11,14 @@ import (
 // checkScheduler reports a source that was written for the other scheduler. If that stops it from running, its
 // other faults only follow from this one, and fixing them would make a job that nobody asked for.
 func (c *Check) checkScheduler() {
-	meant, line := scheduler.WrittenFor(c.Source.Script, c.Reading.Command)
+	meant, line := scheduler.WrittenFor(c.Job.Script, c.Reading.Command)
 	if meant == "" || meant == c.Site.Scheduler {
 		return
 	}
 	runs := c.Site.Scheduler.Title()
 	f := job.Warnf(CodeOtherScheduler, "", "This is written for %s, and %s runs %s. Ask for the job in %s's own options, or choose a %s site.",
 		meant.Title(), c.Site.Name, runs, runs, meant.Title()).OnLine(line)
-	if !c.Readable || !c.OK() && len(c.Source.Args) == 0 {
+	if !c.Readable || !c.OK() && len(c.Job.Args) == 0 {
 		f.Severity = job.Error
 		c.Estimate, c.Readable = Estimate{Site: c.Site, At: c.At}, false
 	}

@@ -114,7 +114,11 @@ func (e *Estimate) report(findings ...job.Finding) {
 	}
 }
 
+// sortFindings also drops those that the site has switched off, but for an error that explains why there is no placement.
 func (e *Estimate) sortFindings() {
+	e.Findings = slices.DeleteFunc(e.Findings, func(f Finding) bool {
+		return slices.Contains(e.Site.Rules.FindingsOff, string(f.Code)) && (e.Placement != nil || f.Severity != job.Error)
+	})
 	order := []job.Severity{job.Error, job.Warning, job.Note}
 	slices.SortStableFunc(e.Findings, func(a, b Finding) int {
 		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))

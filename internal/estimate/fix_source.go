@@ -19,7 +19,7 @@ func (c *Check) trials(most int) *trials {
 // try applies a fix to the source, and estimates what that gives.
 func (c *Check) try(fix job.Fix) (*Estimate, job.Source) {
 	batch := scheduler.For(c.Site)
-	source := c.inLines()
+	source := c.Job
 	reading := c.Reading
 	if len(fix.Edits) > 0 {
 		source = source.Apply(fix.Edits)
@@ -28,13 +28,17 @@ func (c *Check) try(fix job.Fix) (*Estimate, job.Source) {
 	if fix.Request != nil {
 		source, reading = batch.Rewrite(source, reading, *fix.Request)
 	}
-	fixed := Check{Estimate: Estimate{Site: c.Site, At: c.At}, Source: source}
-	if refusal, refused := refuse(source); refused {
+	whole, held := c.around(source)
+	if !held {
+		return &c.Estimate, c.Source
+	}
+	fixed := Check{Estimate: Estimate{Site: c.Site, At: c.At}, Source: whole, Job: source, wrapper: c.wrapper}
+	if refusal, refused := refuse(whole); refused {
 		fixed.report(refusal)
 	} else {
 		fixed.judge(reading, c.with)
 	}
-	return &fixed.Estimate, source
+	return &fixed.Estimate, whole
 }
 
 // Fixed applies fixes one after another until none is left but the user's own choices.

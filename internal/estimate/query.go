@@ -9,8 +9,9 @@ import (
 
 // Query is what the command and the API are asked, in its JSON form. Programs rely on its names.
 type Query struct {
-	Script string   `json:"script,omitempty" doc:"A job script, or a whole qsub, sbatch, salloc or srun command. It is never run."`
+	Script string   `json:"script,omitempty" doc:"A job script, a whole qsub, sbatch, salloc or srun command, or shell code that submits a job. It is never run."`
 	Args   []string `json:"args,omitempty" doc:"Arguments of qsub or sbatch, one word each. They override the script."`
+	Env    []string `json:"env,omitempty" doc:"Variables of the submitting shell, each as NAME=value. sbatch reads those such as SBATCH_PARTITION, which override the script and give way to args."`
 	At     string   `json:"at,omitempty" doc:"When the job is submitted, which chooses the rates and limits, and matters to a weekly window. Without an offset it is on the site's clocks. The default is now." example:"2027-03-04 09:00"`
 	Fix    bool     `json:"fix,omitempty" doc:"Also give the script after every fix that needs no choice."`
 	Advise bool     `json:"advise,omitempty" doc:"Also try a fix for each finding, price each sharing, and give advice. That is about twice the work."`
@@ -23,7 +24,7 @@ func (q Query) Answer(s *site.Site, now time.Time, sites func() []*site.Site) (R
 		return Report{}, err
 	}
 	var c Check
-	if source := (job.Source{Script: q.Script, Args: q.Args}); q.Fix || q.Advise {
+	if source := (job.Source{Script: q.Script, Args: q.Args, Env: q.Env}); q.Fix || q.Advise {
 		c = Source(s, source, at)
 	} else {
 		c = check(s, source, at, withoutFixes)

@@ -14,17 +14,20 @@ import (
 // Check is the estimate of a script, a pasted command or arguments. Its findings carry their lines.
 type Check struct {
 	Estimate
-	Source job.Source
+	// Source is as it was given. Job is the same in whole lines, or else the job that it submits.
+	Source, Job job.Source
 	// Readable is false when Request is too incomplete to estimate.
 	Readable bool
-	// Pasted says that Source.Script is a submit command.
+	// Pasted says that Job.Script is a submit command.
 	Pasted bool
 	// Shell is the language of the script, if it is known to be bash's or csh's.
 	Shell job.Shell
 	// NotShell says that its first line names another language, such as Python.
 	NotShell bool
-	// Reading is the source as its scheduler takes it.
+	// Reading is Job as its scheduler takes it.
 	Reading directive.Reading
+
+	wrapper *directive.Wrapper
 }
 
 // Source reads and estimates a source, and tries out the fix for each finding. Nothing in it is ever run.
@@ -36,13 +39,16 @@ func Source(s *site.Site, source job.Source, at time.Time) Check {
 
 // Rewritten returns the source changed to ask for another request, such as a suggestion's.
 func (c *Check) Rewritten(want job.Request) job.Source {
-	rewritten, _ := scheduler.For(c.Site).Rewrite(c.inLines(), c.Reading, want)
-	return rewritten
+	rewritten, _ := scheduler.For(c.Site).Rewrite(c.Job, c.Reading, want)
+	if whole, held := c.around(rewritten); held {
+		return whole
+	}
+	return c.Source
 }
 
 // inLines returns the source as it is read, and as every fix leaves it: with no line that ends in a carriage return alone.
 func (c *Check) inLines() job.Source {
-	return job.Source{Script: directive.WithLineFeeds(c.Source.Script), Args: c.Source.Args}
+	return job.Source{Script: directive.WithLineFeeds(c.Source.Script), Args: c.Source.Args, Env: c.Source.Env}
 }
 
 func check(s *site.Site, source job.Source, at time.Time, d depth) Check {
@@ -51,7 +57,9 @@ func check(s *site.Site, source job.Source, at time.Time, d depth) Check {
 		c.report(refusal)
 		return c
 	}
-	c.judge(scheduler.For(s).Read(c.inLines()), func(r job.Request) *Estimate { return evaluate(s, r, at, d) })
+	if c.unwrap() {
+		c.judge(scheduler.For(s).Read(c.Job), func(r job.Request) *Estimate { return evaluate(s, r, at, d) })
+	}
 	return c
 }
 
@@ -83,6 +91,7 @@ func (c *Check) judge(reading directive.Reading, estimate func(job.Request) *Est
 		c.offerValues()
 	}
 	c.checkScheduler()
+	c.placeInWrapper()
 	c.sortFindings()
 }
 
@@ -102,10 +111,8 @@ func (c *Check) destinationFindings(reading directive.Reading) []Finding {
 
 func sizeOf(source job.Source) job.Size {
 	size := len(source.Script)
-	for _, arg := range source.Args {
-		size += len(arg)
-	}
-	return job.Size(size)
+	length := func(text string) int { return len(text) }
+	return job.Size(size + job.Sum(source.Args, length) + job.Sum(source.Env, length))
 }
 
 func refuse(source job.Source) (job.Finding, bool) {

@@ -30,7 +30,7 @@ func (c *Check) offerSrun(sruns []statement) {
 				fix.Edits = append(fix.Edits, job.Edit{Span: job.Span{Start: end, End: end}, Text: " " + option.Words[0]})
 			}
 		}
-		fix.Optional = slices.ContainsFunc(readCounts, func(word string) bool { return strings.Contains(c.Source.Script, word) })
+		fix.Optional = slices.ContainsFunc(readCounts, func(word string) bool { return strings.Contains(c.Job.Script, word) })
 		f.Fixes = []job.Fix{fix}
 	}
 }

@@ -16,8 +16,8 @@ func (c *Check) offerValues() {
 	if !c.Has(job.CodeUnexpandedVariable) && !c.Has(job.CodePlaceholder) {
 		return
 	}
-	lines := slices.Collect(directive.Lines(c.Source.Script))
-	values := assignedValues(c.Source.Script)
+	lines := slices.Collect(directive.Lines(c.Job.Script))
+	values := assignedValues(c.Job.Script)
 	for i := range c.Findings {
 		f := &c.Findings[i].Finding
 		if f.Line == 0 || f.Line > len(lines) {

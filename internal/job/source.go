@@ -11,6 +11,8 @@ type Source struct {
 	Script string
 	// Args are options from the command line. They override the script.
 	Args []string
+	// Env and Modules are the submitting shell's variables, each as NAME=value, and what it has loaded. No edit changes them.
+	Env, Modules []string
 }
 
 // Equal reports whether two sources have the same text and arguments.
@@ -64,5 +66,6 @@ func (s Source) Apply(edits []Edit) Source {
 			scriptDone = e.Span.End
 		}
 	}
-	return Source{Script: string(script) + s.Script[scriptDone:], Args: append(args, s.Args[argsDone:]...)}
+	s.Script, s.Args = string(script)+s.Script[scriptDone:], append(args, s.Args[argsDone:]...)
+	return s
 }

@@ -10,7 +10,7 @@ import (
 // Reference is a kind of name that a field may hold. Its value is what messages call the thing that is named.
 type Reference string
 
-// The references. A unit may be one that the site does not have yet, and an option is the scheduler's.
+// The references. A unit may be one that the site does not have yet, an option is the scheduler's, and a finding the engine's.
 const (
 	ToServer  Reference = "server"
 	ToGPUType Reference = "GPU type"
@@ -19,6 +19,7 @@ const (
 	ToQoS     Reference = "QoS"
 	ToUnit    Reference = "unit"
 	ToOption  Reference = "option"
+	ToFinding Reference = "finding"
 )
 
 // Names returns the site's names of one kind.
@@ -38,6 +39,8 @@ func (s *Site) Names(kind Reference) []string {
 		return s.Units()
 	case ToOption:
 		return OptionNames(s.Scheduler)
+	case ToFinding:
+		return SwitchableFindings()
 	}
 	return nil
 }

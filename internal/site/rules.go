@@ -12,10 +12,12 @@ type Rules struct {
 	RequiredOptions       []string      `yaml:"required_options,omitempty"`
 	RecommendedOptions    []string      `yaml:"recommended_options,omitempty"`
 	ForbiddenOptions      []string      `yaml:"forbidden_options,omitempty"`
+	PluginOptions         []string      `yaml:"plugin_options,omitempty"`
 	ProjectOption         ProjectOption `yaml:"project_option,omitempty"`
 	MaxArraySize          int           `yaml:"max_array_size,omitempty"`
 	SetsVisibleDevices    bool          `yaml:"sets_visible_devices,omitempty"`
 	ModulesNeedLoginShell bool          `yaml:"modules_need_login_shell,omitempty"`
+	FindingsOff           []string      `yaml:"findings_off,omitempty"`
 
 	RequiredResources []string      `yaml:"required_resources,omitempty"`
 	OtherResources    []string      `yaml:"other_resources,omitempty"`
@@ -37,6 +39,10 @@ var ruleFields = []Description{
 	{Section: "Options", Key: "required_options", Refers: ToOption, Says: "Every job must give {and}.", Help: "A job that lacks any of these is refused."},
 	{Key: "recommended_options", Refers: ToOption, Help: "A job that lacks any of these gets a warning."},
 	{Key: "forbidden_options", Refers: ToOption, Says: "No job may give {or}.", Help: "A job with any of these is refused."},
+	{
+		Key: "plugin_options", Label: "options of plugins", Only: Slurm, spelling: pluginSpelling,
+		Help: "Options that SPANK plugins add, and that change no price. Write = after one that takes a value, as in gpu-mps, tmp-size=.",
+	},
 	{
 		Key: "project_option", Label: "project is named by", Only: PBS, Help: "The option that says whom a job is charged to.",
 		Choices: []Choice{{string(Account), "account (-A)"}, {string(GroupList), "group_list (-W)"}, {string(Project), "project (-P)"}},
@@ -83,6 +89,7 @@ var ruleFields = []Description{
 		Key: "modules_need_login_shell", Label: "modules need a login shell", Help: "The module command exists only under bash -l.",
 		Says: "A script that uses module must start with #!/bin/bash -l.",
 	},
+	{Key: "findings_off", Label: "findings that are switched off", Refers: ToFinding, Help: "For those that are false at this site. Users never see them."},
 }
 
 func chunkFields(which, help string) []Description {

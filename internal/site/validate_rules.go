@@ -24,6 +24,11 @@ func (v *validator) rules() {
 			v.report(&r.ForbiddenOptions[i], "%s is also required or recommended", job.Quote(option))
 		}
 	}
+	for i, code := range r.FindingsOff {
+		if !slices.Contains(SwitchableFindings(), code) {
+			v.report(&r.FindingsOff[i], "%s is not a finding that can be switched off%s", job.Quote(code), hint(code, SwitchableFindings()))
+		}
+	}
 	notBelowMinimum(v, &r.ChunkDefault.CPUs, r.ChunkMinimum.CPUs)
 	notBelowMinimum(v, &r.ChunkDefault.GPUs, r.ChunkMinimum.GPUs)
 	notBelowMinimum(v, &r.ChunkDefault.Mem, r.ChunkMinimum.Mem)

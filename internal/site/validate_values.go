@@ -32,6 +32,7 @@ var (
 	gpuSpelling      = spelling{regexp.MustCompile(`^\w[\w.+-]*$`), "letters, digits and _ . + -"}
 	moduleSpelling   = spelling{regexp.MustCompile(`^\w[\w./+@-]*$`), "letters, digits and _ . / + @ -"}
 	optionSpelling   = spelling{regexp.MustCompile(`^[a-z][a-z-]*$`), "sbatch's long name in lower case, without the leading --"}
+	pluginSpelling   = spelling{regexp.MustCompile(`^\w[\w-]*=?$`), "its long name without the leading --, and with = at the end if it takes a value"}
 	variableSpelling = spelling{regexp.MustCompile(`^[A-Za-z_]\w*$`), "letters, digits and _, with no digit first"}
 	featuresSpelling = spelling{regexp.MustCompile(`^\w[\w.-]*([&|]\w[\w.-]*)*$`), "feature names joined by & or |"}
 )

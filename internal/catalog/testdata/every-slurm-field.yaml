@@ -29,7 +29,7 @@ qos:
     priority: 7
     limits: {max_walltime: 1 h, max_gpus: 16}
     billing: {factor: 0.25, min_time: 2 h, whole_nodes: true}
-rules: {require_exclusive: true, whole_nodes_above_one: true, exclusive_takes_memory: true, other_features: [old]}
+rules: {plugin_options: [gpu-mps, tmp-size=], findings_off: [odd_cpus], require_exclusive: true, whole_nodes_above_one: true, exclusive_takes_memory: true, other_features: [old]}
 unmodelled:
   - {setting: LLN=YES, effect: It spreads jobs out., queues: [gpu], qos: [low]}
 reservations:

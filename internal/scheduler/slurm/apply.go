@@ -26,7 +26,7 @@ func (r *reader) apply(uses []use) {
 			r.inForce = append(r.inForce, u)
 			continue
 		}
-		if earlier := r.inForce[i]; u.field != "" && u.name != "mail-type" && earlier.span.In == u.span.In && earlier.value != u.value {
+		if earlier := r.inForce[i]; u.field != "" && u.name != "mail-type" && earlier.span.In == u.span.In && earlier.variable == "" && earlier.value != u.value {
 			r.report(job.Warnf(job.CodeRepeatedOption, u.field, "--%s is given again, and the last one wins: %s replaces %s.",
 				u.name, job.Quote(u.value), job.Quote(earlier.value)).OnLine(earlier.span.Line).
 				WithEdits("Remove the earlier one", directive.Remove(r.source.Script, earlier.span)))

@@ -17,6 +17,9 @@ type use struct {
 	span job.Span
 	// loose are the words on its line that follow it and are no option.
 	loose []directive.Word
+	// others are options that share its span, and variable is the one that set it, if any.
+	others   []string
+	variable string
 }
 
 // with returns the edit that gives the option another value and keeps its spelling.

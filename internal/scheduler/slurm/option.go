@@ -36,6 +36,8 @@ type option struct {
 
 	// doubt completes "This option …" for one that is not modelled and can change the price.
 	doubt string
+	// ofPlugin marks one that a SPANK plugin adds to every command.
+	ofPlugin bool
 }
 
 // priced reports whether the price depends on the option's value.
@@ -68,19 +70,20 @@ func declare(doubt, list string) []option {
 
 const harmless = ""
 
-// sbatchOptions holds every option from Slurm 22.05 to 25.05.
+// sbatchOptions holds every option from Slurm 22.05 to 26.05.
 var sbatchOptions = sync.OnceValue(func() []option {
-	return slices.Concat(modelled,
-		declare(harmless, `acctg-freq= begin,b= chdir,D= comment= container= container-id= context= cpu-freq= deadline= delay-boot=
+	return slices.Concat(modelled, []option{tresOption},
+		declare(harmless, `acctg-freq= begin,b= chdir,D= comment= container= container-id= container-type= context= cpu-freq= deadline= delay-boot=
 			dependency,d= distribution,m= error,e= export= export-file= extra= get-user-env[=] gid= gpu-bind= gpu-freq= help,h hold,H
 			ignore-pbs input,i= kill-on-invalid-dep= mcs-label= mem-bind= network= nice[=] no-kill,k[=] no-requeue oom-kill-step[=]
-			open-mode= output,o= oversubscribe,s parsable power= priority= profile= propagate[=] quiet,Q reboot requeue resv-ports[=]
+			open-mode= output,o= oversubscribe,s parsable power= priority= profile= propagate[=] quiet,Q reboot requeue[=] resv-ports[=]
 			signal= stepmgr test-only tres-bind= uid= usage verbose,v version,V wait,W wait-all-nodes= wckey= wrap=`),
 		declare("changes which nodes the job gets", `batch= contiguous exclude,x= nodefile,F= nodelist,w= reservation= spread-job
 			switches= tmp= use-min-nodes consolidate-segments spread-segments`),
 		declare("changes which CPUs the job gets", `core-spec,S= cores-per-socket= extra-node-info,B= gres-flags= mincpus=
 			ntasks-per-socket= ntasks-per-tres= overcommit,O sockets-per-node= thread-spec=`),
-		declare("asks for resources of its own", "bb= bbf= gpus-per-socket= licenses,L= tres-per-task="),
+		declare("asks for resources of its own", "bb= bbf= gpus-per-socket= licenses,L= resources="),
+		declare("lets Slurm lower the job's memory as it runs", "mem-update="),
 		declare("may send the job to another cluster", "cluster-constraint= clusters,M="),
 		declare("lets Slurm shorten the time limit", "time-min="),
 	)

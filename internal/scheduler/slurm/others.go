@@ -15,7 +15,7 @@ func (r *reader) sortOut(u use) {
 	case u.name == "wrap":
 		r.Program = u.value
 	case u.name == "pty", u.write != nil && u.heldWhole():
-	case u.write != nil, !u.sharedWithSbatch(), r.site.Rules.Forbids(u.name):
+	case u.write != nil, u.name == tresPerTask, !u.sharedWithSbatch(), r.site.Rules.Forbids(u.name):
 		r.Partial = append(r.Partial, words)
 	default:
 		r.Others = append(r.Others, words)
@@ -40,5 +40,5 @@ var heldMailTypes = []string{"NONE", "BEGIN", "END", "FAIL"}
 
 // sharedWithSbatch reports whether an option of a pasted command means the same in a script. srun's --wait does not.
 func (u use) sharedWithSbatch() bool {
-	return slices.ContainsFunc(sbatchOptions(), func(o option) bool { return o.name == u.name && o.takes == u.takes })
+	return u.ofPlugin || slices.ContainsFunc(sbatchOptions(), func(o option) bool { return o.name == u.name && o.takes == u.takes })
 }

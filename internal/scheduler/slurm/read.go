@@ -29,26 +29,33 @@ func (s Scheduler) read(source job.Source) *reader {
 	r := &reader{site: s.site, source: source, options: sbatchOptions()}
 	r.End = job.Span{In: job.InArgs}
 	command, pasted := directive.ParseCommand(source.Script)
-	var uses []use
+	var directives, commandLine []use
 	switch {
 	case len(source.Args) > job.MaxArgs:
 		r.refuse(job.Errorf(job.CodeTooLarge, "", "There are more arguments than the portal's limit of %s.", job.Number(job.MaxArgs)))
 		return r
 	case pasted:
-		uses = r.readCommand(command)
+		commandLine = r.readCommand(command)
 	case strings.TrimSpace(source.Script) != "":
-		uses = r.getopt(r.directives())
+		directives = r.getopt(r.directives())
 	}
 	args := r.getopt(r.tidy(directive.Args(source.Args)))
 	if r.End.In == job.InArgs && len(args) > 0 {
 		r.End.Start, r.End.End = args[len(args)-1].span.End, args[len(args)-1].span.End
 	}
-	r.apply(uses)
-	if !pasted && !slices.ContainsFunc(slices.Concat(uses, args), func(u use) bool { return u.name == "ignore-pbs" }) {
+	commandLine = append(commandLine, args...)
+	written := slices.Concat(directives, commandLine)
+	environment := withoutOverruled(r.fromEnvironment(), written)
+	r.apply(directives)
+	ignoresPBS := func(u use) bool { return u.name == "ignore-pbs" }
+	if !pasted && !slices.ContainsFunc(written, ignoresPBS) && !slices.ContainsFunc(environment, ignoresPBS) {
 		r.readForeign()
 	}
-	r.apply(args)
-	for _, module := range command.Modules {
+	r.apply(environment)
+	r.apply(commandLine)
+	r.noteVariables(environment, commandLine)
+	r.spellOutTres()
+	for _, module := range slices.Concat(source.Modules, command.Modules) {
 		if hardware, found := s.site.HardwareOfModule(module); found {
 			hardware.AskSlurm(&r.Request.Slurm)
 		}
@@ -77,7 +84,7 @@ func (r *reader) readCommand(c directive.Command) []use {
 // finish judges the options that are left in force.
 func (r *reader) finish() {
 	for _, u := range r.inForce {
-		given := directive.Given{Key: u.name, Span: u.span}
+		given := directive.Given{Key: u.name, Span: u.span, Others: u.others}
 		if u.field != "" {
 			given.Fields = []job.Field{u.field}
 		}

@@ -11,15 +11,17 @@ const prefix = "#SBATCH"
 
 // The codes that only Slurm raises.
 const (
-	codeIgnoredOption job.Code = "ignored_option"
-	codeNodesLowered  job.Code = "nodes_lowered"
-	codeSeveralNodes  job.Code = "several_nodes"
-	codeOddCPUs       job.Code = "odd_cpus"
-	codeWholeMemory   job.Code = "whole_memory"
-	codeUnlimitedTime job.Code = "unlimited_time"
-	codeWholeNodes    job.Code = "whole_nodes"
-	codeGPUCeiling    job.Code = "gpu_ceiling"
-	codeNVLinkDomain  job.Code = "nvlink_domain"
+	codeIgnoredOption   job.Code = "ignored_option"
+	codeFromEnvironment job.Code = "from_environment"
+	codePluginOption    job.Code = "plugin_option"
+	codeNodesLowered    job.Code = "nodes_lowered"
+	codeSeveralNodes    job.Code = "several_nodes"
+	codeOddCPUs         job.Code = "odd_cpus"
+	codeWholeMemory     job.Code = "whole_memory"
+	codeUnlimitedTime   job.Code = "unlimited_time"
+	codeWholeNodes      job.Code = "whole_nodes"
+	codeGPUCeiling      job.Code = "gpu_ceiling"
+	codeNVLinkDomain    job.Code = "nvlink_domain"
 )
 
 // Scheduler is one site's Slurm.

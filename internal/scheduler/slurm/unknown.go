@@ -28,6 +28,9 @@ func (r *reader) longOption(word directive.Word, spelt string) *option {
 	if len(found) == 1 && spelt == "--"+name {
 		return found[0]
 	}
+	if o := r.pluginOption(word, strings.TrimPrefix(spelt, "--")); o != nil {
+		return o
+	}
 	names := job.Each(r.options, func(o option) string { return o.name })
 	meant := cmp.Or(misnomers[strings.ToLower(name)], nearest(strings.ReplaceAll(name, "_", "-"), names))
 	if !slices.Contains(names, meant) {

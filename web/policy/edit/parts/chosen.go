@@ -59,7 +59,7 @@ func (p Part) nameList(kind site.Reference, at *[]string) Field {
 	switch {
 	case kind == "":
 		return names(at)
-	case kind == site.ToUnit, kind == site.ToOption && len(known) > mostOptionsToTick:
+	case kind == site.ToUnit, kind == site.ToFinding, kind == site.ToOption && len(known) > mostOptionsToTick:
 		cells := func(item reflect.Value) []Field {
 			cell := p.oneName(kind, item)
 			cell.Label = string(kind)

@@ -1,0 +1,144 @@
+package directive
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gpuportal/internal/job"
+)
+
+// submission is a call of qsub or sbatch in some shell code.
+type submission struct {
+	statement *syntax.Stmt
+	call      *syntax.CallExpr
+	// words start with the submit command, which may follow another, such as ssh or xargs.
+	words []*syntax.Word
+	// piped is the command whose output it reads, if any.
+	piped    *syntax.Stmt
+	repeated bool
+	// modules were loaded above it.
+	modules []string
+}
+
+// shellCode is what some code does that bears on the jobs which it submits.
+type shellCode struct {
+	text        string
+	submissions []submission
+	// written are the commands that write a here-document to a file.
+	written []*syntax.Stmt
+	modules []string
+}
+
+// namers take a command's name without running it.
+var namers = strings.Fields("echo printf which type man hash alias grep test [")
+
+func readShellCode(file *syntax.File, text string) *shellCode {
+	code := &shellCode{text: text}
+	var above []syntax.Node
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			above = above[:len(above)-1]
+			return true
+		}
+		if statement, is := node.(*syntax.Stmt); is {
+			code.take(statement, above)
+		}
+		above = append(above, node)
+		return true
+	})
+	return code
+}
+
+// take looks at a statement, given the nodes that lead to it.
+func (code *shellCode) take(statement *syntax.Stmt, above []syntax.Node) {
+	call, is := statement.Cmd.(*syntax.CallExpr)
+	if !is || len(call.Args) == 0 {
+		return
+	}
+	if load := moduleLoad.FindStringSubmatch(strings.Join(job.Each(call.Args, code.literal), " ")); load != nil {
+		code.modules = append(code.modules, strings.Fields(load[1])...)
+	}
+	at := slices.IndexFunc(call.Args, func(w *syntax.Word) bool { return slices.Contains([]string{"qsub", "sbatch"}, code.name(w)) })
+	if at < 0 || slices.Contains(namers, code.name(call.Args[0])) || at > 0 && code.literal(call.Args[at-1]) == "-v" {
+		if redirection(statement, syntax.Hdoc, syntax.DashHdoc) != nil && redirection(statement, syntax.RdrOut) != nil {
+			code.written = append(code.written, statement)
+		}
+		return
+	}
+	s := submission{statement: statement, call: call, words: call.Args[at:], modules: code.modules, repeated: slices.ContainsFunc(above, repeats)}
+	s.repeated = s.repeated || slices.Contains([]string{"xargs", "parallel", "find"}, code.name(call.Args[0]))
+	if pipe, is := above[len(above)-1].(*syntax.BinaryCmd); is && pipe.Op == syntax.Pipe && pipe.Y == statement {
+		s.piped = pipe.X
+	}
+	code.submissions = append(code.submissions, s)
+}
+
+func repeats(node syntax.Node) bool {
+	switch node.(type) {
+	case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+		return true
+	}
+	return false
+}
+
+func (code *shellCode) literal(w *syntax.Word) string { return literal(w.Parts, code.text, false) }
+
+func (code *shellCode) name(w *syntax.Word) string { return path.Base(code.literal(w)) }
+
+func redirection(statement *syntax.Stmt, operators ...syntax.RedirOperator) *syntax.Redirect {
+	at := slices.IndexFunc(statement.Redirs, func(r *syntax.Redirect) bool { return slices.Contains(operators, r.Op) })
+	if at < 0 {
+		return nil
+	}
+	return statement.Redirs[at]
+}
+
+// document returns the here-document that a submission takes for its script, and the words that are left as its options.
+func (code *shellCode) document(s submission) (*syntax.Redirect, []*syntax.Word) {
+	options := s.words[1:]
+	if own := redirection(s.statement, syntax.Hdoc, syntax.DashHdoc); own != nil {
+		return own, options
+	}
+	if s.piped != nil && code.runs(s.piped, "cat") {
+		return redirection(s.piped, syntax.Hdoc, syntax.DashHdoc), options
+	}
+	for _, writer := range slices.Backward(code.written) {
+		name := path.Clean(code.literal(redirection(writer, syntax.RdrOut).Word))
+		at := slices.IndexFunc(options, func(w *syntax.Word) bool { return path.Clean(code.literal(w)) == name })
+		if at >= 0 && code.runs(writer, "cat") && s.statement.Pos().After(writer.Pos()) {
+			return redirection(writer, syntax.Hdoc, syntax.DashHdoc), options[:at]
+		}
+	}
+	return nil, options
+}
+
+func (code *shellCode) runs(statement *syntax.Stmt, program string) bool {
+	call, is := statement.Cmd.(*syntax.CallExpr)
+	return is && len(call.Args) > 0 && code.name(call.Args[0]) == program
+}
+
+var printedEscapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t")
+
+// input returns the text that a submission is fed other than by a here-document. It is not seen if a file, a variable or
+// a program gives it.
+func (code *shellCode) input(s submission) (text string, fed, seen bool) {
+	var words []string
+	switch hereString := redirection(s.statement, syntax.WordHdoc); {
+	case hereString != nil:
+		words = []string{code.literal(hereString.Word)}
+	case s.piped != nil && (code.runs(s.piped, "echo") || code.runs(s.piped, "printf")):
+		for _, w := range s.piped.Cmd.(*syntax.CallExpr).Args[1:] {
+			words = append(words, code.literal(w))
+		}
+	default:
+		return "", s.piped != nil && s.call.Args[0] == s.words[0] || redirection(s.statement, syntax.RdrIn) != nil, false
+	}
+	text = strings.Join(words, " ")
+	if s.piped != nil && code.runs(s.piped, "printf") || strings.HasPrefix(text, "-e ") {
+		text = printedEscapes.Replace(strings.TrimPrefix(text, "-e "))
+	}
+	return text, true, text != "" && !strings.ContainsAny(text[:1], "$`%")
+}
