@@ -30,19 +30,26 @@ type SiteSummary struct {
 
 type siteDetail struct {
 	SiteSummary
-	Servers []server                `json:"servers"`
-	Models  []withFields[nodeModel] `json:"models" doc:"In the order in which the scheduler tries them."`
-	Queues  []withFields[queue]     `json:"queues"`
-	QoS     []withFields[qos]       `json:"qos"`
-	Rates   []withFields[rate]      `json:"rates" doc:"The most specific applies. Naming the queue is more specific than naming the model."`
-	Offers  []offer                 `json:"offers,omitempty" doc:"The blocks that can be bought, at a site that sells them."`
-	Notices []string                `json:"notices"`
-	Coming  *comingChange           `json:"coming,omitempty" doc:"Present while a scheduled revision will change something for users."`
+	Servers    []server                `json:"servers"`
+	Models     []withFields[nodeModel] `json:"models" doc:"In the order in which the scheduler tries them."`
+	Queues     []withFields[queue]     `json:"queues"`
+	QoS        []withFields[qos]       `json:"qos"`
+	Rates      []withFields[rate]      `json:"rates" doc:"The most specific applies. Naming the queue is more specific than naming the model."`
+	Offers     []offer                 `json:"offers,omitempty" doc:"The blocks that can be bought, at a site that sells them."`
+	Notices    []string                `json:"notices"`
+	Unmodelled []unmodelled            `json:"unmodelled,omitempty" doc:"What the scheduler does and the portal does not predict."`
+	Coming     *comingChange           `json:"coming,omitempty" doc:"Present while a scheduled revision will change something for users."`
 }
 
 type server struct {
 	Name       string   `json:"name" doc:"A PBS server or a Slurm cluster."`
 	SubmitFrom []string `json:"submit_from,omitempty"`
+}
+
+type unmodelled struct {
+	Setting   string `json:"setting,omitempty" doc:"With where it is set." example:"LLN=YES in gpu"`
+	Effect    string `json:"effect"`
+	Uncertain bool   `json:"uncertain" doc:"Whether it makes the estimates that it could touch uncertain."`
 }
 
 type offer struct {
@@ -96,6 +103,7 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 		Rates:       each(s.Rates, func(r site.Rate) withFields[rate] { return rateOf(s, &r) }),
 		Offers:      each(s.Reservations.Offers, func(o site.Offer) offer { return offer{o.Name, o.Model, o.Nodes, o.Hourly} }),
 		Notices:     each(s.SiteWideNotices(), func(n *site.Notice) string { return n.Text }),
+		Unmodelled:  each(s.Unmodelled, func(u site.Unmodelled) unmodelled { return unmodelled{u.Name(), u.Effect, u.InDoubt()} }),
 	}
 	if scheduled, found := a.Catalog.History(s.ID).Scheduled(a.now()); found {
 		if public := changes.ForUsers(s, scheduled.Site); len(public) > 0 {

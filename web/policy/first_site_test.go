@@ -87,3 +87,19 @@ func TestAnErrorPageLeadsBackToItsOwnPart(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnmodelledSettingIsShownUntilAnAdminDismissesItAndAfter(t *testing.T) {
+	const setting = "JobSubmitPlugins=lua"
+	d, home := start(t), link.ForSite(link.Admin, "ours")
+	d.upload(link.NewSite, url.Values{"source": {"scheduler"}}, map[string]string{"slurm.conf": overlapping + setting}).Follow()
+	d.publishOurs()
+	d.browser.Get(link.Builder("ours")).Want(http.StatusOK, "perhaps", "The portal does not model "+setting)
+	d.browser.Get(link.Queues("ours")).Want(http.StatusOK, setting, "is marked uncertain")
+	d.browser.Get(home).Want(http.StatusOK, "uncertain because of 1 setting")
+
+	d.browser.Get(link.EditPart("ours", "unmodelled", setting)).Form("[name=dismissed]", "dismissed", "on").Send().Follow()
+	d.publishOurs()
+	d.wantNone(link.Builder("ours"), "main", setting)
+	d.wantNone(home, "main", "uncertain because")
+	d.browser.Get(link.Queues("ours")).Want(http.StatusOK, setting, "An admin has dismissed it.")
+}

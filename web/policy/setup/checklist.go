@@ -59,7 +59,7 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	}
 	c.canAddSites = listing.CanAddSites
 	c.first = append(upgrades(listing), ownSite(visit, listing, projects.done)...)
-	c.ofSite = append(missingRates(c.site), collector, limits, projects, runs)
+	c.ofSite = slices.Concat(missingRates(c.site), unmodelled(c.site), []task{collector, limits, projects, runs})
 	ui.Render(w, r, http.StatusOK, page(c))
 }
 
@@ -75,6 +75,18 @@ func missingRates(s *site.Site) []task {
 		return nil
 	}
 	return []task{{title: "Rates", state: "Jobs in " + job.List(queues, "and") + " may have no price.", action: "Add a rate", address: link.EditPart(s.ID, "rates", "")}}
+}
+
+// unmodelled is a task while some setting of the scheduler makes estimates uncertain.
+func unmodelled(s *site.Site) []task {
+	doubts := s.Doubts()
+	if doubts == nil {
+		return nil
+	}
+	return []task{{
+		title: "Not modelled", state: "Estimates are uncertain because of " + job.Count(len(doubts), "setting") + " of the scheduler.",
+		action: "Review and dismiss them", address: link.Policy(s.ID) + "#unmodelled",
+	}}
 }
 
 // upgrades tells of each of the admin's sites for which a release offers changes.

@@ -11,13 +11,17 @@ import (
 	"gpuportal/internal/scheduler/record"
 )
 
-const errCutShort = record.FileError("the listing is cut short")
+const (
+	errCutShort = record.FileError("the listing is cut short")
+	errSummary  = record.FileError("this is the summary that pbsnodes -S prints, which leaves out vnodes and models. Run pbsnodes -av -F json")
+)
 
 // Read reads a listing of nodes or of jobs. Its times are taken as UTC, since PBS prints them in the zone that TZ names.
 func Read(text []byte) (record.Listing, error) {
 	// A server with no jobs lists nothing at all.
 	l := record.Listing{Of: record.Jobs}
 	jobs, nodes := jobReader{listing: &l}, nodeReader{index: map[string]int{}}
+	summary := false
 	err := scan(text, func(key, value string) {
 		switch key {
 		case "pbs_server":
@@ -32,11 +36,16 @@ func Read(text []byte) (record.Listing, error) {
 		case "Jobs":
 			jobs.add(name, a)
 		case "nodes":
+			// Only the summary writes this key with a capital.
+			summary = summary || a["State"] != ""
 			nodes.add(name, a)
 		}
 	})
 	if err != nil {
 		return record.Listing{}, err
+	}
+	if summary {
+		return record.Listing{}, errSummary
 	}
 	jobs.closeArray()
 	for _, h := range nodes.hosts {
@@ -48,7 +57,11 @@ func Read(text []byte) (record.Listing, error) {
 // attributes are those of one job or vnode, named as qstat's text names them: Resource_List.select.
 type attributes map[string]string
 
-var indented = regexp.MustCompile(`^\{\r?\n([ \t]+)"`)
+var (
+	indented = regexp.MustCompile(`^\{\r?\n([ \t]+)"`)
+	// A command's complaints follow its listing when both are sent to one file.
+	message = regexp.MustCompile(`^(?:qstat|pbsnodes): `)
+)
 
 // scan goes by lines and their indentation, because what PBS prints is often not JSON: it leaves quotes, backslashes
 // and line ends in users' values as they are. A line that does not fit where it stands is part of such a value.
@@ -75,7 +88,7 @@ func scan(text []byte, top func(key, value string), entry func(section, name str
 		content := bytes.TrimLeft(line, " \t")
 		indent := len(line) - len(content)
 		content = bytes.TrimSpace(content)
-		if len(content) == 0 {
+		if len(content) == 0 || whole && message.Match(line) {
 			continue
 		}
 		whole, before = indent == 0 && before == step && string(content) == "}", indent
