@@ -20,7 +20,7 @@ const sampleCommand = "./my_program"
 func opening(s *site.Site, hardware string) Form {
 	form := Form{Hardware: hardware, Rows: []Row{{Nodes: "1", GPUs: "1"}}, Command: sampleCommand}
 	j := read(s, Choices(s), form)
-	form.Time = openingTime(j.Destination)
+	form.Time = openingTime(s, j.Destination)
 	if gpus := j.Model().Node().GPUs; s.Rules.RequireExclusive && gpus > 0 {
 		form.Rows[0].GPUs = strconv.Itoa(gpus)
 	}
@@ -117,13 +117,13 @@ func In(s *site.Site, destination site.Destination) Form {
 	if least > 1 {
 		form.Rows[0].Nodes = strconv.Itoa(least)
 	}
-	form.Time = openingTime(read(s, Choices(s), form).Destination)
+	form.Time = openingTime(s, read(s, Choices(s), form).Destination)
 	return form
 }
 
 // openingTime is an hour, or as much of one as the destination allows.
-func openingTime(destination site.Destination) string {
-	return job.FormatDuration(min(time.Hour, cmp.Or(destination.MaxWalltime(), time.Hour)))
+func openingTime(s *site.Site, destination site.Destination) string {
+	return job.FormatDuration(min(time.Hour, cmp.Or(s.MaxWalltime(destination), time.Hour)))
 }
 
 // Example returns a script for the checker to find something in: one GPU on a node of its own, with a word processor's dash.

@@ -33,8 +33,15 @@ func (p Price) Arithmetic(elapsed time.Duration, jobs int) []string {
 		}
 	}
 	how := "Together"
-	if part := p.Parts[0]; len(p.Parts) == 1 && part.Rate.Combine == site.Max {
+	switch combine := p.Parts[0].Rate.Combine; {
+	case len(p.Parts) > 1:
+	case combine == site.Max:
 		how = "The largest"
+	case combine == site.MaxPlusGPUs:
+		how = "The GPUs and the largest of the rest"
+	}
+	if p.Parts[0].fellShort {
+		how += ", which Slurm makes a little less"
 	}
 	if p.Parts[0].hourlyIsCut() {
 		how += ", cut to a whole number"

@@ -29,6 +29,8 @@ type Part struct {
 	Largest int
 
 	hourly fraction
+	// fellShort says that Slurm's arithmetic took one off a whole figure.
+	fellShort bool
 }
 
 // Item is one term of a rate applied to a job.
@@ -105,7 +107,7 @@ func (p *Part) add(holding Holding) {
 }
 
 func (p *Part) settle() {
-	sum, largest := whole(job.Amount{}), whole(job.Amount{})
+	added, largest, dearest := whole(job.Amount{}), whole(job.Amount{}), whole(job.Amount{})
 	for i := range p.Items {
 		item := &p.Items[i]
 		item.Billed = item.Held
@@ -113,17 +115,23 @@ func (p *Part) settle() {
 			item.Billed = (item.Held + quantity - 1) / quantity * quantity
 		}
 		hourly := item.hourly()
-		sum = sum.add(hourly)
-		if hourly.above(largest) {
-			largest, p.Largest = hourly, i
+		if hourly.above(dearest) {
+			dearest, p.Largest = hourly, i
+		}
+		if p.Rate.Adds(item.Term) {
+			added = added.add(hourly)
+		} else if hourly.above(largest) {
+			largest = hourly
 		}
 	}
-	p.hourly = sum
-	if p.Rate.Combine == site.Max {
-		p.hourly = largest
+	exact := largest.add(added)
+	p.hourly = exact
+	if !p.Rate.FloorHourly {
+		return
 	}
-	if p.Rate.FloorHourly {
-		p.hourly = p.hourly.floor()
+	p.hourly = exact.floor()
+	if p.Rate.FloatingPoint && !exact.above(p.hourly) && p.fallsShort() {
+		p.hourly, p.fellShort = whole(p.hourly.numerator.Sub(one)), true
 	}
 }
 

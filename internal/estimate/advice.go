@@ -123,20 +123,17 @@ func (e *Estimate) destinationIdeas() []idea {
 		case destination.Priority() > e.Destination.Priority():
 			ideas = append(ideas, idea{
 				kind: HigherPriority, change: e.moveTo(destination),
-				gain: "Saves nothing, but has a higher priority, so it may start sooner.", givesUp: destinationDrawbacks(destination),
+				gain: "Saves nothing, but has a higher priority, so it may start sooner.", givesUp: e.destinationDrawbacks(destination),
 			})
 		}
 	}
 	return ideas
 }
 
-func destinationDrawbacks(destination site.Destination) string {
+func (e *Estimate) destinationDrawbacks(destination site.Destination) string {
 	var drawbacks []string
-	limits := destination.Queue.Limits
-	if destination.QoS != nil {
-		limits.MaxJobsPerUser = cmp.Or(destination.QoS.Limits.MaxJobsPerUser, limits.MaxJobsPerUser)
-	}
-	if longest := destination.MaxWalltime(); longest > 0 {
+	limits := e.Site.LimitsIn(destination)
+	if longest := e.Site.MaxWalltime(destination); longest > 0 {
 		drawbacks = append(drawbacks, "ends jobs after "+job.FormatDuration(longest))
 	}
 	if most := limits.MaxJobsPerUser; most > 0 {

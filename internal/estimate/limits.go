@@ -78,8 +78,8 @@ func (e *Estimate) longestDestination() change {
 	best := e.Destination
 	for _, destination := range e.Site.Destinations() {
 		cut := *e
-		cut.Request.Walltime = job.Some(destination.MaxWalltime())
-		if destination.MaxWalltime() > best.MaxWalltime() && destination.MaxWalltime() < e.Walltime.Value && cut.withinLimitsOf(destination) {
+		cut.Request.Walltime = job.Some(e.Site.MaxWalltime(destination))
+		if e.Site.MaxWalltime(destination) > e.Site.MaxWalltime(best) && e.Site.MaxWalltime(destination) < e.Walltime.Value && cut.withinLimitsOf(destination) {
 			best = destination
 		}
 	}
@@ -87,9 +87,9 @@ func (e *Estimate) longestDestination() change {
 		return change{}
 	}
 	move := e.moveTo(best)
-	return change{move.label + " and ask for " + job.FormatDuration(best.MaxWalltime()), func(r *job.Request) {
+	return change{move.label + " and ask for " + job.FormatDuration(e.Site.MaxWalltime(best)), func(r *job.Request) {
 		move.apply(r)
-		r.Walltime = job.Some(best.MaxWalltime())
+		r.Walltime = job.Some(e.Site.MaxWalltime(best))
 	}}
 }
 
@@ -108,8 +108,8 @@ func (e *Estimate) destinationsOnOtherNodes() []site.Destination {
 // wayOut is the sentence that follows a breach, given the destinations that would take the job.
 func (e *Estimate) wayOut(b breach, destinations []site.Destination) string {
 	switch {
-	case len(destinations) > 0 && b.code == CodeWalltimeLimit && destinations[0].MaxWalltime() > 0:
-		return fmt.Sprintf(" %s allows %s.", e.destinationName(destinations[0]), job.FormatDuration(destinations[0].MaxWalltime()))
+	case len(destinations) > 0 && b.code == CodeWalltimeLimit && e.Site.MaxWalltime(destinations[0]) > 0:
+		return fmt.Sprintf(" %s allows %s.", e.destinationName(destinations[0]), job.FormatDuration(e.Site.MaxWalltime(destinations[0])))
 	case len(destinations) > 0:
 		return fmt.Sprintf(" It is within the limits of %s.", e.destinationName(destinations[0]))
 	case b.code == CodeJobLimit:

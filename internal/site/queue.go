@@ -18,6 +18,16 @@ type Queue struct {
 	Projects    []string `yaml:"projects,omitempty"`
 	QoS         []string `yaml:"qos,omitempty"`
 
+	Stopped          bool     `yaml:"stopped,omitempty"`
+	Hidden           bool     `yaml:"hidden,omitempty"`
+	AdminsOnly       bool     `yaml:"admins_only,omitempty"`
+	NeedsReservation bool     `yaml:"needs_reservation,omitempty"`
+	Groups           []string `yaml:"groups,omitempty"`
+	DeniedProjects   []string `yaml:"denied_projects,omitempty"`
+	Alternate        string   `yaml:"alternate,omitempty"`
+	PartitionQoS     string   `yaml:"partition_qos,omitempty"`
+	PriorityTier     int      `yaml:"priority_tier,omitempty"`
+
 	Priority    int           `yaml:"priority,omitempty"`
 	Preemptible bool          `yaml:"preemptible,omitempty"`
 	SuggestUpTo time.Duration `yaml:"suggest_up_to,omitempty"`
@@ -37,14 +47,25 @@ var queueFields = []Description{
 		Section: "Who and what it takes",
 		Key:     "models", Label: "node models", Refers: ToModel, Blank: "all", Help: "With none ticked, it serves all of its server's.",
 	},
+	{
+		Key: "partition_qos", Label: "partition QoS", Only: Slurm, Refers: ToQoS, Blank: "none", API: &APIField{Doc: "The QoS whose limits bind all its jobs too."},
+		Help: "Its limits bind every job here, in place of the same limits of the job's QoS.",
+	},
 	{Key: "qos", Label: "QoS", Only: Slurm, Refers: ToQoS, Blank: "all", Help: "With none ticked, it allows all."},
 	{
 		Key: "projects", spelling: nameSpelling, Blank: "all", Says: "some projects only",
 		Help: "The codes of the only projects that may use it, with commas between them.",
 	},
+	{Key: "denied_projects", spelling: nameSpelling, Blank: "none", Says: "not for every project", Help: "The codes of projects that may not use it."},
+	{Key: "groups", spelling: nameSpelling, Blank: "all", Says: "some groups only", Help: "The only Unix groups whose members may use it."},
 	{Key: "default", Label: "default queue", Help: "It takes the jobs that name no queue."},
 	{Key: "routed", Help: "Users never name it: the scheduler sends jobs here."},
 	{Key: "closed", Says: "closed", Help: "It takes no jobs, and its past jobs keep their rates."},
+	{Key: "alternate", Only: Slurm, Refers: ToQueue, Blank: "none", Help: "Where its jobs go while it is closed."},
+	{Key: "stopped", Says: "starts no jobs", API: &APIField{}, Help: "It takes jobs, and starts none."},
+	{Key: "hidden", Says: "hidden", API: &APIField{}, Help: "Jobs may name it, but the portal never suggests it."},
+	{Key: "admins_only", Says: "admins only", API: &APIField{}, Help: "It refuses ordinary users."},
+	{Key: "needs_reservation", Only: Slurm, Says: "reservations only", API: &APIField{}, Help: "It takes only jobs that name a reservation."},
 	{
 		Section: "When jobs run",
 		Key:     "windows", Label: "weekly windows", Blank: "always", Listed: true, Says: "weekly window",
@@ -55,6 +76,7 @@ var queueFields = []Description{
 		Key: "priority", Signed: true, Blank: "0", Help: "Jobs with a higher one start sooner.",
 		Setting: Setting{PBS: "Priority", Partition: "PriorityJobFactor", QoS: QoSColumn{"Priority", "", "Priority"}},
 	},
+	{Key: "priority_tier", Only: Slurm, Blank: "0", Help: "Of the partitions in a job's list, Slurm tries the highest tier first."},
 	{Key: "preemptible", Says: "can be pre-empted", Help: "Its jobs start sooner, and may be stopped."},
 	{Key: "suggest_up_to", Label: "suggest for jobs up to", Blank: "never", Help: "GPU jobs this short are advised to use it."},
 	{Key: "defaults", Fields: defaultFields},
@@ -69,12 +91,6 @@ func (q *Queue) Key() string {
 	return q.Name + "@" + q.Server
 }
 
-// AllowsQoS reports whether jobs of that QoS may use the queue.
-func (q *Queue) AllowsQoS(name string) bool { return allows(q.QoS, name) }
-
-// AllowsProject reports whether jobs of that project may use the queue.
-func (q *Queue) AllowsProject(code string) bool { return allows(q.Projects, code) }
-
 // QoS is a Slurm quality of service.
 type QoS struct {
 	Name        string  `yaml:"name"`
@@ -83,6 +99,12 @@ type QoS struct {
 	Priority    int     `yaml:"priority,omitempty"`
 	Limits      Limits  `yaml:"limits,omitempty"`
 	Billing     Billing `yaml:"billing,omitempty"`
+
+	Hidden           bool        `yaml:"hidden,omitempty"`
+	NeedsReservation bool        `yaml:"needs_reservation,omitempty"`
+	DenyOnLimit      bool        `yaml:"deny_on_limit,omitempty"`
+	Overrides        Overrides   `yaml:"overrides,omitempty"`
+	TRESLimits       []TRESLimit `yaml:"tres_limits,omitempty"`
 }
 
 var qosFields = []Description{
@@ -90,7 +112,16 @@ var qosFields = []Description{
 	{Key: "description", Paragraph: true, API: &APIField{}, Help: "What it is for, shown where users choose one."},
 	{Key: "default", Label: "default QoS", Says: "default", Help: "It applies to the jobs that name none."},
 	{Key: "priority", Signed: true, Blank: "0", Help: "Added to the queue's. Jobs with a higher one start sooner."},
+	{Key: "hidden", Says: "hidden", API: &APIField{}, Help: "The portal never suggests it. This suits one that only holds a partition's limits."},
+	{Key: "needs_reservation", Says: "reservations only", API: &APIField{}, Help: "It takes only jobs that name a reservation."},
 	{Key: "limits", Fields: limitFields},
+	{
+		Section: "Other limits",
+		Key:     "tres_limits", Label: "other limits", Fields: tresLimitFields, Blank: "none", Row: "{limit} {resource} {gpu_type} {amount}",
+		Help: "Each row is one figure under a heading of sacctmgr show qos, such as MaxTRESPU with 4 GPUs of one type.",
+	},
+	{Key: "deny_on_limit", Label: "refuses a job that breaks a limit", Help: "Slurm's flag DenyOnLimit. Otherwise such a job waits for ever."},
+	{Key: "overrides", Fields: overrideFields},
 	{Key: "billing", Fields: billingFields},
 }
 
@@ -147,28 +178,4 @@ func (s *Site) appendDestinations(destinations []Destination, q *Queue) []Destin
 		}
 	}
 	return destinations
-}
-
-// MaxWalltime returns the longest that a job may run in the destination, or 0 if nothing bounds it.
-func (d Destination) MaxWalltime() time.Duration {
-	longest := d.Queue.Limits.MaxWalltime
-	if d.QoS != nil {
-		if own := d.QoS.Limits.MaxWalltime; own > 0 && (longest == 0 || own < longest) {
-			return own
-		}
-	}
-	return longest
-}
-
-// Walltime returns the time limit of a job in the destination that asked for the given one, or for none.
-func (d Destination) Walltime(asked job.Optional[time.Duration]) job.Optional[time.Duration] {
-	switch {
-	case asked.Set:
-		return asked
-	case d.Queue.Defaults.Walltime > 0:
-		return job.Some(d.Queue.Defaults.Walltime)
-	case d.MaxWalltime() > 0:
-		return job.Some(d.MaxWalltime())
-	}
-	return asked
 }

@@ -17,6 +17,7 @@ type Rate struct {
 	Combine       Combine `yaml:"combine,omitempty"`
 	RoundUpShares bool    `yaml:"round_up_shares,omitempty"`
 	FloorHourly   bool    `yaml:"floor_hourly,omitempty"`
+	FloatingPoint bool    `yaml:"floating_point,omitempty"`
 }
 
 var rateFields = []Description{
@@ -34,11 +35,12 @@ var rateFields = []Description{
 		Help: "Each row prices an hour of one resource, such as 37.86 per 4 GPUs, or 0.25 per 1 GB of memory.",
 	},
 	{
-		Key: "combine", Label: "prices combine as", Listed: true, Help: "Slurm's MAX_TRES takes the largest.",
-		Choices: []Choice{{string(Sum), "their sum"}, {string(Max), "the largest"}},
+		Key: "combine", Label: "prices combine as", Listed: true, Help: "Slurm's MAX_TRES takes the largest, and MAX_TRES_GRES adds the GPUs to the largest of the rest.",
+		Choices: []Choice{{string(Sum), "their sum"}, {string(Max), "the largest"}, {string(MaxPlusGPUs), "the largest, plus GPUs"}},
 	},
 	{Key: "round_up_shares", Label: "round shares up", Help: "Each row counts whole multiples of its quantity."},
 	{Key: "floor_hourly", Label: "cut to a whole number", Help: "The hourly figure loses its fraction, as Slurm's billing does."},
+	{Key: "floating_point", Label: "cut as Slurm's arithmetic does", Only: Slurm, Help: "Slurm makes 50 × 0.58 a little under 29, and so bills 28."},
 }
 
 // Combine says how the terms of a rate make one figure.
@@ -46,9 +48,15 @@ type Combine string
 
 // The ways to combine terms.
 const (
-	Sum Combine = "sum"
-	Max Combine = "max"
+	Sum         Combine = "sum"
+	Max         Combine = "max"
+	MaxPlusGPUs Combine = "max_plus_gpus"
 )
+
+// Adds reports whether a term always counts. Of the others, only the dearest does.
+func (r *Rate) Adds(t Term) bool {
+	return r.Combine != Max && (r.Combine != MaxPlusGPUs || t.Resource.OfGPUs())
+}
 
 // Term is the price of an hour of some quantity of one resource, such as 37.86 for 4 GPUs.
 type Term struct {

@@ -33,6 +33,10 @@ type Rules struct {
 	WholeNodesAboveOne   bool     `yaml:"whole_nodes_above_one,omitempty"`
 	ExclusiveTakesMemory bool     `yaml:"exclusive_takes_memory,omitempty"`
 	OtherFeatures        []string `yaml:"other_features,omitempty"`
+
+	LimitsShapeJobs   bool        `yaml:"limits_shape_jobs,omitempty"`
+	EnforcePartLimits Enforcement `yaml:"enforce_part_limits,omitempty"`
+	IgnoresUnknownQoS bool        `yaml:"ignores_unknown_qos,omitempty"`
 }
 
 var ruleFields = []Description{
@@ -80,6 +84,16 @@ var ruleFields = []Description{
 		Says: "A job on several nodes must be exclusive and ask for all their GPUs.",
 	},
 	{Key: "exclusive_takes_memory", Label: "exclusive jobs get all the memory", Only: Slurm, Help: "Unless they ask for less."},
+	{
+		Section: "Limits",
+		Key:     "limits_shape_jobs", Label: "limits shape jobs, as in Slurm", Only: Slurm,
+		Help: "Tick it if each queue's limits and tier are its partition's own. Limits then fill in a job's time and nodes, and choose from a list of partitions.",
+	},
+	{
+		Key: "enforce_part_limits", Label: "a list of partitions needs", Only: Slurm, Help: "Slurm's EnforcePartLimits.",
+		Choices: []Choice{{string(AllPartitions), "all to allow the job (ALL)"}, {string(AnyPartition), "one to allow it (ANY)"}, {string(NoPartition), "none to, until it starts (NO)"}},
+	},
+	{Key: "ignores_unknown_qos", Label: "an unknown QoS is ignored", Only: Slurm, Help: "Slurm does so unless AccountingStorageEnforce has qos."},
 	{
 		Section: "Scripts",
 		Key:     "sets_visible_devices", Label: "the scheduler sets CUDA_VISIBLE_DEVICES", Help: "The checker then objects to a script that sets it.",

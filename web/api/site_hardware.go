@@ -52,7 +52,7 @@ func modelOf(s *site.Site, m *site.Model) withFields[nodeModel] {
 type rate struct {
 	Unit          string       `json:"unit" example:"GPU-hours"`
 	Terms         []rateTerm   `json:"terms"`
-	Combine       site.Combine `json:"combine" enum:"sum,max"`
+	Combine       site.Combine `json:"combine" enum:"sum,max,max_plus_gpus"`
 	RoundUpShares bool         `json:"round_up_shares" doc:"Each term counts whole multiples of its quantity."`
 	FloorHourly   bool         `json:"floor_hourly" doc:"The hourly figure is cut to a whole number."`
 	Status        site.Status  `json:"status" enum:"documented,reported,assumed" doc:"Reported is by the centre's users, and assumed has no source."`

@@ -90,7 +90,7 @@ func request(s *site.Site, h site.Hardware, destination site.Destination, size s
 		r.QoS = destination.QoS.Name
 	}
 	if allows("walltime", "time") {
-		r.Walltime = job.Some(min(time.Minute, cmp.Or(destination.MaxWalltime(), time.Minute)))
+		r.Walltime = job.Some(min(time.Minute, cmp.Or(s.MaxWalltime(destination), time.Minute)))
 	}
 	if size.exclusive {
 		r.Sharing = job.ExclusiveNodes

@@ -157,7 +157,7 @@ func newRefusals(now, draft *estimate.Estimate) []Violation {
 		}
 		rule := Rule{Destination: destinationName(draft, now), Code: f.Code, Brief: cmp.Or(f.Brief, strings.ReplaceAll(string(f.Code), "_", " "))}
 		if f.Code == estimate.CodeWalltimeLimit && draft.Destination.Queue != nil {
-			rule.Longest = draft.Destination.MaxWalltime()
+			rule.Longest = draft.Site.MaxWalltime(draft.Destination)
 		}
 		if !slices.ContainsFunc(found, func(r Violation) bool { return r.Rule == rule }) {
 			found = append(found, Violation{rule, f.Message})

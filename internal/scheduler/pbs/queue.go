@@ -38,7 +38,7 @@ func (p *placer) chooseQueue() []*site.Model {
 
 func (p *placer) enter(q *site.Queue) []*site.Model {
 	p.Queue, p.Server = q.Name, p.site.Server(q.Server).Name
-	p.Walltime = site.Destination{Queue: q}.Walltime(p.request.Walltime)
+	p.Walltime = p.site.Walltime(site.Destination{Queue: q}, p.request.Walltime)
 	return p.site.ModelsOf(q)
 }
 

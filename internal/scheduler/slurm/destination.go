@@ -102,8 +102,8 @@ func (s Scheduler) qos(q *site.Queue, r job.Request) (*site.QoS, []job.Finding) 
 }
 
 // timeAllowed reports what the destination's own limit does not show: a job that asks for no limit, or too much for another partition in its list.
-func timeAllowed(destination site.Destination, listed []*site.Queue, r job.Request) []job.Finding {
-	if longest := destination.MaxWalltime(); longest > 0 && unlimited(r) {
+func (s Scheduler) timeAllowed(destination site.Destination, listed []*site.Queue, r job.Request) []job.Finding {
+	if longest := s.site.MaxWalltime(destination); longest > 0 && unlimited(r) {
 		allowed := job.FormatDuration(longest)
 		f := job.Errorf(codeUnlimitedTime, job.FieldWalltime, "A time of 0 or UNLIMITED asks for no limit, and %s allows %s.", destination.Queue.Name, allowed)
 		f.Brief = allowed + " at most"

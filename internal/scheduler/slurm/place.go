@@ -44,8 +44,8 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 	if qos != nil {
 		out.QoS = qos.Name
 	}
-	out.Walltime = walltime(destination, r)
-	out.Findings = slices.Concat(out.Findings, findings, timeAllowed(destination, queues, r))
+	out.Walltime = s.walltime(destination, r)
+	out.Findings = slices.Concat(out.Findings, findings, s.timeAllowed(destination, queues, r))
 	// A partition that allows too little time gets the whole list refused, so it is no rival.
 	if slices.ContainsFunc(queues, func(q *site.Queue) bool { return q.Limits.MaxWalltime > 0 && r.Walltime.Value > q.Limits.MaxWalltime }) {
 		others = nil
@@ -97,11 +97,11 @@ func (a *attempt) works(change func(*job.Request)) bool {
 	return New(a.site).try(a.queue, a.request.With(change)).shares != nil
 }
 
-func walltime(destination site.Destination, r job.Request) job.Optional[time.Duration] {
+func (s Scheduler) walltime(destination site.Destination, r job.Request) job.Optional[time.Duration] {
 	if unlimited(r) {
 		return job.Optional[time.Duration]{}
 	}
-	limit := destination.Walltime(r.Walltime)
+	limit := s.site.Walltime(destination, r.Walltime)
 	limit.Value = wholeMinutes(limit.Value)
 	return limit
 }

@@ -33,8 +33,8 @@ var mistakes = map[string]mistake{
 
 	"a misspelt key":        {"cores: 64", "coers: 64", 16, "models.big: unknown key “coers”; did you mean “cores”?"},
 	"a key in upper case":   {"unit: SU", "Unit: SU", 6, "did you mean “unit”?"},
-	"a key short of a word": {"max_walltime", "walltime", 26, "did you mean “max_walltime”?"},
-	"a key like no other":   {"min_nodes: 2", "colour: red", 27, "the keys here are max_walltime, min_nodes,"},
+	"a key short of a word": {"min_nodes", "running_per_user", 27, "did you mean “max_running_per_user”?"},
+	"a key like no other":   {"min_nodes: 2", "colour: red", 27, "the keys here are max_walltime, min_walltime,"},
 	"a repeated key":        {"nodes: 10", "nodes: 10\n    nodes: 12", 16, "“nodes” is given twice: first on line 15"},
 	"a decimal comma":       {"37.86", "37,86", 34, "“86” stands alone"},
 

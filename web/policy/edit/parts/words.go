@@ -122,6 +122,9 @@ func RateWords(s *site.Site, rate *site.Rate) string {
 	if rate.Combine == site.Max && len(terms) > 1 {
 		text = "the largest of " + job.List(terms, "and")
 	}
+	if rate.Combine == site.MaxPlusGPUs && len(terms) > 1 {
+		text = job.List(terms, "and") + "; GPUs are added to the largest of the rest"
+	}
 	if rate.RoundUpShares {
 		text += "; part shares count as whole"
 	}
