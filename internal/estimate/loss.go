@@ -22,7 +22,7 @@ func (e *Estimate) lossTo(after job.Request) loss {
 	batch, before := scheduler.For(e.Site), e.Request
 	had, has := batch.Extent(before), batch.Extent(after)
 	shorter := before.Walltime.Value > after.Walltime.Value || before.Slurm.Unlimited && !after.Slurm.Unlimited
-	lessWork := shorter || has.GPUs < had.GPUs || after.Jobs() < before.Jobs()
+	lessWork := shorter || has.GPUs < had.GPUs || has.Shares < had.Shares || after.Jobs() < before.Jobs()
 	lessRoom := has.CPUs < had.CPUs || has.Mem < had.Mem-had.Mem/roundingPart
 	return loss{shrinks: lessWork || lessRoom, needsConsent: lessWork || has.Nodes < had.Nodes, addsGPUs: had.GPUs > 0 && has.GPUs > had.GPUs}
 }

@@ -39,6 +39,8 @@ type PlacementReport struct {
 type ResourcesReport struct {
 	Vnodes *int  `json:"vnodes,omitempty" doc:"PBS only."`
 	GPUs   int   `json:"gpus"`
+	Shards int   `json:"shards,omitempty" doc:"Shares of GPUs, which gpus leaves out."`
+	MPS    int   `json:"mps,omitempty" doc:"The same, through MPS."`
 	CPUs   int   `json:"cpus"`
 	MemMiB int64 `json:"mem_mib"`
 }
@@ -50,7 +52,7 @@ type CostReport struct {
 	Total      job.Amount  `json:"total" doc:"For every job, each run to its time limit."`
 	TotalMin   *job.Amount `json:"total_min,omitempty" doc:"Present when a busy cluster could change the total."`
 	TotalMax   *job.Amount `json:"total_max,omitempty"`
-	GPUHours   job.Amount  `json:"gpu_hours" doc:"GPU time held in all."`
+	GPUHours   job.Amount  `json:"gpu_hours" doc:"GPU time held in all. A MIG slice, a shard or an MPS share counts as its part of a card."`
 	Arithmetic []string    `json:"arithmetic" nullable:"false" doc:"The total written out for people."`
 }
 
@@ -134,8 +136,12 @@ func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 
 func (e *Estimate) placementReport() *PlacementReport {
 	totals := e.Placement.Totals()
+	shares := e.Placement.Shares()
 	resources := func(r job.Resources, vnodes int) ResourcesReport {
 		report := ResourcesReport{GPUs: r.GPUs, CPUs: r.CPUs, MemMiB: r.Mem.In(job.MiB)}
+		if r.GPUs == 0 {
+			report.Shards, report.MPS = shares.Of(job.Shard), shares.Of(job.MPS)
+		}
 		if scheduler.TraitsOf(e.Site.Scheduler).HasVnodes {
 			report.Vnodes = &vnodes
 		}

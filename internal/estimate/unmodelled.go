@@ -64,7 +64,7 @@ func (e *Estimate) isOnModels(names []string) bool {
 func (e *Estimate) isOfKind(jobs site.Jobs) bool {
 	switch jobs {
 	case site.GPUJobs:
-		return e.extent().GPUs > 0
+		return e.extent().GPUs > 0 || e.Request.Slurm.AnyShares().Count > 0
 	case site.SeveralNodeJobs:
 		return e.extent().Nodes > 1
 	case site.ExclusiveJobs:

@@ -43,6 +43,14 @@ func (s GPUShares) Gres() string { return s.Name() + ":" + strconv.Itoa(s.Count)
 // String reads "2 shards".
 func (s GPUShares) String() string { return Count(s.Count, s.Kind.Noun()) }
 
+// Of returns how many there are of a kind.
+func (s GPUShares) Of(kind ShareKind) int {
+	if s.Kind != kind {
+		return 0
+	}
+	return s.Count
+}
+
 // Times returns n times as many.
 func (s GPUShares) Times(n int) GPUShares { return GPUShares{s.Kind, s.Type, s.Count * n} }
 

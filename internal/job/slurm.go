@@ -15,8 +15,8 @@ type SlurmRequest struct {
 
 	// Gres is the GPU part of --gres, and GPUs is --gpus, which counts for the whole job.
 	Gres, GPUs, GPUsPerNode, GPUsPerTask GPUCount
-	// Shares is the shards or MPS shares in --gres, which counts for each node.
-	Shares GPUShares
+	// Shares is the shards or MPS shares in --gres, which counts for each node, and SharesPerTask those in --tres-per-task.
+	Shares, SharesPerTask GPUShares
 
 	Mem, MemPerCPU, MemPerGPU Optional[Size]
 
@@ -33,9 +33,26 @@ func (r *SlurmRequest) GPUOptions() [4]*GPUCount {
 	return [...]*GPUCount{&r.Gres, &r.GPUsPerNode, &r.GPUs, &r.GPUsPerTask}
 }
 
-// GPUType returns the first type that one of GPUOptions names.
+// AnyShares returns the shares that the job asks for in either way.
+func (r *SlurmRequest) AnyShares() GPUShares { return cmp.Or(r.Shares, r.SharesPerTask) }
+
+// SetGPUType names a type, or none, in every option that asks for GPUs or shares of them.
+func (r *SlurmRequest) SetGPUType(name string) {
+	for _, gpus := range r.GPUOptions() {
+		if gpus.Count > 0 {
+			gpus.Type = name
+		}
+	}
+	for _, shares := range [...]*GPUShares{&r.Shares, &r.SharesPerTask} {
+		if shares.Count > 0 {
+			shares.Type = name
+		}
+	}
+}
+
+// GPUType returns the first type that an option for GPUs or shares names.
 func (r *SlurmRequest) GPUType() string {
-	return cmp.Or(r.Gres.Type, r.GPUsPerNode.Type, r.GPUs.Type, r.GPUsPerTask.Type)
+	return cmp.Or(r.Gres.Type, r.GPUsPerNode.Type, r.GPUs.Type, r.GPUsPerTask.Type, r.Shares.Type, r.SharesPerTask.Type)
 }
 
 // CountsGPUs reports whether one of GPUOptions is given.

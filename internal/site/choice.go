@@ -20,6 +20,8 @@ type Hardware struct {
 	Labels []job.Label
 	// GPUType and Constraint are Slurm's. Each is empty unless it tells this hardware from other.
 	GPUType, Constraint string
+	// Shares is set for a choice of shards or MPS shares, in place of whole GPUs.
+	Shares job.ShareKind
 }
 
 // Hardware lists the site's models and then its flavours.
@@ -104,10 +106,8 @@ func (s *Site) Offers(q *Queue, h Hardware) bool {
 
 // AskSlurm narrows a request to the hardware.
 func (h Hardware) AskSlurm(r *job.SlurmRequest) {
-	for _, gpus := range r.GPUOptions() {
-		if gpus.Count > 0 && h.GPUType != "" {
-			gpus.Type = h.GPUType
-		}
+	if h.GPUType != "" {
+		r.SetGPUType(h.GPUType)
 	}
 	switch {
 	case r.Constraint == "":

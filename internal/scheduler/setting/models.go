@@ -79,7 +79,7 @@ func kindsOf(hosts []Host) ([]*kind, error) {
 	alike := map[string][]*kind{}
 	for _, h := range hosts {
 		m := &h.Like
-		key := fmt.Sprint(m.Name, m.Sockets, m.Cores, m.ThreadsPerCore, m.GPUs, m.Vnodes, m.Labels, m.Features, m.Weight, h.Queues)
+		key := fmt.Sprint(m.Name, m.Sockets, m.Cores, m.ThreadsPerCore, m.GPUs, m.Shards, m.MPS, m.Vnodes, m.Labels, m.Features, m.Weight, h.Queues)
 		at := slices.IndexFunc(alike[key], func(k *kind) bool {
 			least, most := min(k.Like.Memory, m.Memory), max(k.mostMemory, m.Memory)
 			return most-least <= most/100

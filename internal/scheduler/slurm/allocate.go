@@ -113,6 +113,7 @@ func (d *demand) placement(shares []share) *job.Placement {
 			continue
 		}
 		p.Groups = append(p.Groups, job.NodeGroup{Model: s.model.Name, Count: 1, GPUType: d.gpuType, Vnodes: []job.Vnode{d.vnode(s)}})
+		d.addGPUShares(&p.Groups[len(p.Groups)-1], s)
 	}
 	return &p
 }

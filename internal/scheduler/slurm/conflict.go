@@ -10,7 +10,7 @@ import (
 
 // conflicts reports options that sbatch refuses together, whatever the cluster.
 func conflicts(r job.Request) []job.Finding {
-	return slices.Concat(memoryConflicts(r), taskConflicts(r), gpuConflicts(r))
+	return slices.Concat(memoryConflicts(r), taskConflicts(r), gpuConflicts(r), shareConflicts(r))
 }
 
 // clash returns a finding whose fixes each remove one of the options.
@@ -46,7 +46,7 @@ func memoryConflicts(r job.Request) []job.Finding {
 			}
 		})}
 	case s.MemPerGPU.Value > 0 && !namesGPUs(s):
-		f := clash(r, job.FieldMemory, nil, "--mem-per-gpu needs GPUs, and this job asks for none.")
+		f := clash(r, job.FieldMemory, nil, "--mem-per-gpu needs GPUs, and this job asks for %s.", noGPUs(s))
 		return []job.Finding{f.WithChange("Make it --mem", r, func(r *job.Request) { r.Slurm.Mem, r.Slurm.MemPerGPU = s.MemPerGPU, s.Mem })}
 	}
 	return nil

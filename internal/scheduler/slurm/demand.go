@@ -21,6 +21,7 @@ type demand struct {
 
 	gpuType                              string
 	gpusPerNode, gpusPerJob, gpusPerTask int
+	gpuShares                            sharesWanted
 
 	// At most one memory figure is set. With none, the job takes all of a node's.
 	memPerNode, memPerCPU, memPerGPU job.Size
@@ -38,6 +39,7 @@ func newDemand(s *site.Site, q *site.Queue, request job.Request) demand {
 		tasks: r.Tasks, tasksPerNode: r.TasksPerNode, tasksPerGPU: r.TasksPerGPU, tasksPerCore: r.TasksPerCore,
 		cpusPerTask: max(1, r.CPUsPerTask), cpusPerGPU: r.CPUsPerGPU, threadsPerCore: r.ThreadsPerCore,
 		gpuType: r.GPUType(), gpusPerNode: perNode.Count, gpusPerJob: r.GPUs.Count, gpusPerTask: r.GPUsPerTask.Count,
+		gpuShares: sharesWantedBy(s, r),
 		exclusive: request.Sharing.Exclusive(), wantsWholeNodes: s.Rules.RequireExclusive,
 	}
 	if r.ThreadsPerCore == 0 && r.TasksPerCore == 0 && r.Hint != "" && r.Hint != "multithread" {
@@ -59,7 +61,7 @@ func (s Scheduler) Extent(r job.Request) job.Extent {
 	// The one CPU that every node gives was not asked for.
 	cpus := max(r.Slurm.Tasks, d.minNodes*d.tasksPerNode, tasks*r.Slurm.CPUsPerTask, gpus*d.cpusPerGPU)
 	mem := max(times(d.memPerNode, d.minNodes), times(d.memPerCPU, max(tasks, cpus)), times(d.memPerGPU, gpus))
-	return job.Extent{Nodes: d.minNodes, Resources: job.Resources{CPUs: cpus, GPUs: gpus, Mem: mem}}
+	return job.Extent{Nodes: d.minNodes, Resources: job.Resources{CPUs: cpus, GPUs: gpus, Mem: mem}, Shares: max(d.minNodes*r.Slurm.Shares.Count, tasks*r.Slurm.SharesPerTask.Count)}
 }
 
 // countTasksAndNodes derives the counts that follow from others.
@@ -168,6 +170,9 @@ func (d *demand) vnode(s share) job.Vnode {
 }
 
 func (d *demand) fits(s share) bool {
+	if !d.hasGPUShares(s.model, s.tasks) {
+		return false
+	}
 	return s.gpus <= gpusOf(s.model, d.gpuType) && d.threadsPerCore <= s.model.Threads() && d.vnode(s).Assigned.Within(s.model.Node())
 }
 

@@ -13,7 +13,10 @@ import (
 // whyNoFit says why no nodes of the partition can run the job.
 func (a *attempt) whyNoFit() []job.Finding {
 	found := a.nodeTooSmall()
-	if len(a.eligible) == 0 {
+	short := a.sharesDoNotFit()
+	if short != nil {
+		found = short
+	} else if len(a.eligible) == 0 {
 		found = []job.Finding{a.noSuchNodes()}
 	} else if found == nil {
 		found = []job.Finding{a.tooFewNodes()}

@@ -49,7 +49,7 @@ func (a *attempt) offerHardware(f job.Finding) job.Finding {
 func (a *attempt) otherHardware() []site.Hardware {
 	gpus := New(a.site).Extent(a.request).GPUs
 	unsuited := func(m *site.Model) bool {
-		return m.MaxGPUsPerJob > 0 && gpus > m.MaxGPUsPerJob || a.wantsGPUs() != (len(m.GPUs) > 0)
+		return m.MaxGPUsPerJob > 0 && gpus > m.MaxGPUsPerJob || (a.wantsGPUs() || a.gpuShares.Count > 0) != (len(m.GPUs) > 0)
 	}
 	return slices.DeleteFunc(a.site.Hardware(), func(h site.Hardware) bool {
 		return !a.site.Offers(a.queue, h) || slices.ContainsFunc(h.Models, unsuited)
@@ -82,13 +82,7 @@ func offered(names []string) string {
 
 // retype changes the type in every GPU option of a request.
 func retype(name string) func(*job.Request) {
-	return func(r *job.Request) {
-		for _, g := range r.Slurm.GPUOptions() {
-			if g.Count > 0 {
-				g.Type = name
-			}
-		}
-	}
+	return func(r *job.Request) { r.Slurm.SetGPUType(name) }
 }
 
 func (s Scheduler) unknownFeature(r job.Request, o *option) []job.Finding {

@@ -21,6 +21,9 @@ func (r *reader) judge(u use) {
 		r.judgeMemory(u)
 	case u.name == "gres":
 		doubt = r.judgeGres(u)
+	case u.name == "gpu-freq" && r.Request.Slurm.AnyShares().Count > 0:
+		r.report(job.Errorf(job.CodeConflictingOptions, job.FieldGPUs, "sbatch refuses --gpu-freq for a job that shares its GPU.").
+			OnLine(u.span.Line).WithEdits("Remove --gpu-freq", directive.Remove(r.source.Script, u.span)))
 	case u.name == "exclusive" && strings.EqualFold(u.value, "topo"):
 		doubt = "keeps a whole block of nodes from other jobs"
 	case u.name == "distribution" && (strings.Contains(u.value, "arbitrary") || strings.Contains(u.value, "plane") || r.Request.Slurm.Tasks > 1):
@@ -62,7 +65,8 @@ func (r *reader) judgeMemory(u use) {
 
 // judgeGres returns the doubt about a list that holds more than one kind of GPU, or something else.
 func (r *reader) judgeGres(u use) string {
-	all, others, _ := parseGres(u.value)
+	list, _ := parseGres(u.value)
+	all, others := list.gpus, list.others
 	var types []string
 	for _, g := range all {
 		if g.Type != "" && !slices.Contains(types, g.Type) {
@@ -81,7 +85,7 @@ func (r *reader) judgeGres(u use) string {
 	case len(others) > 0:
 		return "asks for " + job.Quote(others[0])
 	}
-	return ""
+	return r.judgeShares(u, list.shares)
 }
 
 // judgeSiteOptions reports missing options that a Request cannot hold. Place reports the others.

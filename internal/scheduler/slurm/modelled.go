@@ -57,6 +57,9 @@ func (Scheduler) Options(r job.Request) []directive.Option {
 			written = append(written, directive.Option{Key: o.name, Words: []string{"--" + o.name + "=" + value}})
 		}
 	}
+	if r.Slurm.SharesPerTask.Count > 0 {
+		written = append(written, directive.Option{Key: sharesPerTask.name, Words: []string{"--" + tresPerTask + "=" + sharesPerTask.write(&r)}})
+	}
 	return written
 }
 
@@ -166,22 +169,29 @@ func readHint(r *job.Request, value string) error {
 }
 
 func readGres(r *job.Request, value string) error {
-	all, _, err := parseGres(value)
+	list, err := parseGres(value)
 	if err != nil {
 		return err
 	}
-	r.Slurm.Gres = job.GPUCount{}
-	if len(all) > 0 {
-		r.Slurm.Gres = all[len(all)-1]
+	r.Slurm.Gres, r.Slurm.Shares = job.GPUCount{}, job.GPUShares{}
+	if len(list.gpus) > 0 {
+		r.Slurm.Gres = list.gpus[len(list.gpus)-1]
+	}
+	if len(list.shares) > 0 {
+		r.Slurm.Shares = list.shares[len(list.shares)-1]
 	}
 	return nil
 }
 
 func writeGres(r *job.Request) string {
-	if r.Slurm.Gres.Count == 0 {
-		return ""
+	gpus := ""
+	if r.Slurm.Gres.Count > 0 {
+		gpus = "gpu:" + formatGPUs(r.Slurm.Gres)
 	}
-	return "gpu:" + formatGPUs(r.Slurm.Gres)
+	if r.Slurm.Shares.Count == 0 {
+		return gpus
+	}
+	return strings.TrimPrefix(gpus+","+r.Slurm.Shares.Gres(), ",")
 }
 
 func readExclusive(r *job.Request, value string) error {

@@ -26,8 +26,8 @@ func (r *reader) sortOut(u use) {
 func (u use) heldWhole() bool {
 	switch value := strings.ToUpper(u.value); u.name {
 	case "gres":
-		gpus, others, _ := parseGres(u.value)
-		return len(gpus) <= 1 && len(others) == 0
+		list, _ := parseGres(u.value)
+		return len(list.gpus) <= 1 && len(list.shares) <= 1 && len(list.others) == 0
 	case "exclusive":
 		return value == "" || value == "EXCLUSIVE"
 	case "mail-type":

@@ -53,11 +53,11 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 	switch {
 	case len(faults) > 0:
 	case a.shares == nil:
-		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(nil))
+		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(nil), a.shareDoubts())
 	default:
 		out.Placement = a.placement(a.shares)
-		out.Alternatives = a.alternatives(a.eligible, a.shares)
-		out.Findings = slices.Concat(out.Findings, a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(others))
+		out.Alternatives = a.withOtherGPUTypes(*out.Placement, a.alternatives(a.eligible, a.shares))
+		out.Findings = slices.Concat(out.Findings, a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(others), a.shareDoubts())
 	}
 	return out
 }
@@ -86,7 +86,7 @@ func (s Scheduler) try(q *site.Queue, r job.Request) *attempt {
 
 func (a *attempt) having(c constraint) []*site.Model {
 	models := slices.DeleteFunc(a.site.ModelsOf(a.queue), func(m *site.Model) bool {
-		return !c.holds(m.Features) || a.wantsGPUs() && gpusOf(m, a.gpuType) == 0
+		return !c.holds(m.Features) || a.wantsGPUs() && gpusOf(m, a.gpuType) == 0 || !a.gpuShares.suits(m)
 	})
 	slices.SortStableFunc(models, func(x, y *site.Model) int { return cmp.Compare(x.Weight, y.Weight) })
 	return models

@@ -30,6 +30,7 @@ func (s Scheduler) RequestOf(run *job.Run, model *site.Model) (job.Request, bool
 	} else if asked.GPUs > 0 {
 		request.Slurm.Gres = job.GPUCount{Type: gpus.Type, Count: asked.GPUs / nodes}
 	}
+	request.Slurm.Shares = s.sharesAskedBy(run, nodes)
 	whole := model != nil && given.CPUs == model.Node().CPUs*nodes && given.GPUs == model.Node().GPUs*nodes
 	if whole && (asked.CPUs < given.CPUs || asked.GPUs < given.GPUs) || s.site.Rules.RequireExclusive || s.site.Rules.WholeNodesAboveOne && nodes > 1 {
 		request.Sharing = job.ExclusiveNodes
@@ -104,6 +105,10 @@ func (s Scheduler) Repeatable(request job.Request, p *job.Placement) job.Request
 	}
 	if gpus > 0 {
 		even.Gres = job.GPUCount{Type: r.GPUType(), Count: gpus}
+	}
+	even.Shares = r.AnyShares()
+	if r.Shares.Count == 0 {
+		even.Shares.Count *= max(1, tasks)
 	}
 	// A record has figures for what the site does not let a job ask for.
 	if s.site.Rules.Forbids("cpus-per-task") {

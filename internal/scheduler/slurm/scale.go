@@ -27,6 +27,7 @@ func (Scheduler) Pack(r *job.Request, p *job.Placement, nodes int) {
 
 // SetGPUsPerNode changes the first GPU option that the request has, or else adds --gres.
 func (Scheduler) SetGPUsPerNode(r *job.Request, p *job.Placement, gpus int) {
+	dropShares(r)
 	switch {
 	case r.Slurm.GPUs.Count > 0:
 		r.Slurm.GPUs.Count = gpus * p.Totals().Nodes
@@ -66,5 +67,9 @@ func (Scheduler) Trim(r *job.Request, p *job.Placement, shareOf func(job.Resourc
 // HardwareOf reads the GPU type and the constraint.
 func (Scheduler) HardwareOf(r job.Request) (named site.Hardware, wantsGPUs bool) {
 	gpus := cmp.Or(r.Slurm.Gres, r.Slurm.GPUs, r.Slurm.GPUsPerNode, r.Slurm.GPUsPerTask)
+	shares := r.Slurm.AnyShares()
+	if gpus.Count == 0 && shares.Count > 0 {
+		return site.Hardware{GPUType: shares.Type, Constraint: r.Slurm.Constraint, Shares: shares.Kind}, true
+	}
 	return site.Hardware{GPUType: gpus.Type, Constraint: r.Slurm.Constraint}, gpus.Count > 0
 }

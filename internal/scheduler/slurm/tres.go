@@ -13,7 +13,7 @@ import (
 
 const tresPerTask = "tres-per-task"
 
-// tresOption is --tres-per-task, which a request holds as --cpus-per-task and --gpus-per-task.
+// tresOption is --tres-per-task, which a request holds as --cpus-per-task, --gpus-per-task and shares for each task.
 var tresOption = option{
 	name: tresPerTask, field: job.FieldTasks, doubt: "asks for resources other than CPUs and one kind of GPU",
 	read: func(_ *job.Request, value string) error {
@@ -38,6 +38,8 @@ func parseTres(value string) ([]tres, error) {
 		switch m := tresForm.FindStringSubmatch(text); {
 		case m == nil:
 			return nil, errors.New("a list such as cpu=4,gres/gpu=1")
+		case sharesInTres.MatchString(text):
+			entry.option, entry.value = &sharesPerTask, text
 		case m[1] != "":
 			entry.option, entry.value = modelledOption("cpus-per-task"), m[2]
 		case m[3]+m[4] != "" || strings.EqualFold(text[len("gres/"):], "gpu"):

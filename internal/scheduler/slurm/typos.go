@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -45,7 +46,7 @@ func meantGPUs(value string) string {
 	return countFirst.ReplaceAllString(gpuWord.ReplaceAllString(strings.TrimRight(value, ",;"), ""), "$2:$1")
 }
 
-func meantGres(value string) string { return "gpu:" + meantGPUs(value) }
+func meantGres(value string) string { return cmp.Or(meantShares(value), "gpu:"+meantGPUs(value)) }
 
 func meantHint(value string) string { return nearest(value, hints) }
 

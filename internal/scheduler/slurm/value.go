@@ -147,31 +147,55 @@ func formatGPUs(g job.GPUCount) string {
 }
 
 var (
-	gresForm = regexp.MustCompile(`^(?:gres[:/])?([A-Za-z_][\w-]*)(?::([\w.+:-]+))?$`)
-	errGres  = errors.New("gpu:COUNT or gpu:TYPE:COUNT")
+	gresForm  = regexp.MustCompile(`^(?:gres[:/])?([A-Za-z_][\w-]*)(?::([\w.+:-]+))?$`)
+	errGres   = errors.New("gpu:COUNT or gpu:TYPE:COUNT")
+	errShares = errors.New("shard:COUNT or mps:COUNT, with any type before the count")
 )
 
-// parseGres returns the GPUs of a --gres list, and the names of its other resources.
-func parseGres(text string) (gpus []job.GPUCount, others []string, err error) {
+// gresList is what --gres asks for. Of resources other than GPUs and their shares it has only the names.
+type gresList struct {
+	gpus   []job.GPUCount
+	shares []job.GPUShares
+	others []string
+}
+
+func parseGres(text string) (gresList, error) {
+	var list gresList
 	if strings.EqualFold(text, "none") {
-		return nil, nil, nil
+		return list, nil
 	}
 	for item := range strings.SplitSeq(text, ",") {
-		m := gresForm.FindStringSubmatch(item)
+		err := list.add(item)
 		switch {
-		case m == nil, m[1] != "gpu" && (strings.EqualFold(m[1], "gpu") || strings.EqualFold(m[1], "gpus")):
-			return nil, nil, errGres
-		case m[1] != "gpu":
-			others = append(others, m[1])
-			continue
+		case errors.As(err, new(limitError)):
+			return gresList{}, err
+		case err != nil && shareWord.MatchString(item):
+			return gresList{}, errShares
+		case err != nil:
+			return gresList{}, errGres
 		}
-		g, err := parseGPUs(cmp.Or(m[2], "1"))
-		if errors.As(err, new(limitError)) {
-			return nil, nil, err
-		} else if err != nil {
-			return nil, nil, errGres
-		}
-		gpus = append(gpus, g)
 	}
-	return gpus, others, nil
+	return list, nil
+}
+
+func (l *gresList) add(item string) error {
+	m := gresForm.FindStringSubmatch(item)
+	switch {
+	case m == nil:
+		return errGres
+	case m[1] == "gpu":
+		g, err := parseGPUs(cmp.Or(m[2], "1"))
+		l.gpus = append(l.gpus, g)
+		return err
+	case job.ShareKind(m[1]).Valid():
+		shares, err := parseShares(job.ShareKind(m[1]), m[2])
+		if shares.Count > 0 {
+			l.shares = append(l.shares, shares)
+		}
+		return err
+	case strings.EqualFold(m[1], "gpu"), strings.EqualFold(m[1], "gpus"), shareWord.MatchString(m[1]):
+		return errGres
+	}
+	l.others = append(l.others, m[1])
+	return nil
 }

@@ -91,6 +91,8 @@ func (rs Renames) Request(s *site.Site, request job.Request) job.Request {
 		for _, gpus := range r.Slurm.GPUOptions() {
 			gpus.Type = rs.Name(s, GPUTypes, gpus.Type)
 		}
+		r.Slurm.Shares.Type = rs.Name(s, GPUTypes, r.Slurm.Shares.Type)
+		r.Slurm.SharesPerTask.Type = rs.Name(s, GPUTypes, r.Slurm.SharesPerTask.Type)
 		for _, chunk := range r.PBS.Chunks {
 			for i, l := range chunk.Labels {
 				chunk.Labels[i] = rs.label(s, l)

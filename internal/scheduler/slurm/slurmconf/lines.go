@@ -54,7 +54,7 @@ func unlessZero(n int) string {
 func clusterKeys(s *site.Site) []keyValue {
 	keys := []keyValue{{"MaxArraySize", unlessZero(s.Rules.MaxArraySize)}, {key: "GresTypes"}, {key: "AccountingStorageTRES"}}
 	if len(s.GPUTypes) > 0 {
-		keys[1].value = "gpu"
+		keys[1].value = strings.Join(append([]string{"gpu"}, sharedKinds(s)...), ",")
 	}
 	if len(s.GPUTypes) > 0 && !s.Charging.GPUsNotRecorded {
 		keys[2].value = "gres/gpu"
@@ -64,6 +64,7 @@ func clusterKeys(s *site.Site) []keyValue {
 				keys[2].value += ",gres/gpu:" + name
 			}
 		}
+		keys[2].value = strings.Join(append([]string{keys[2].value}, sharesTRES(s)...), ",")
 	}
 	return keys
 }
@@ -99,11 +100,12 @@ func hostList(m *site.Model) (list string, exact bool) {
 	return list, true
 }
 
-func nodeKeys(m *site.Model) []keyValue {
+func nodeKeys(s *site.Site, m *site.Model) []keyValue {
 	var gres []string
 	for _, g := range m.GPUs {
 		gres = append(gres, strings.Replace("gpu:"+g.Type+":", ":"+setting.UnnamedGPU+":", ":", 1)+strconv.Itoa(g.Count))
 	}
+	gres = append(gres, sharesGres(s, m)...)
 	sockets := max(1, m.Sockets)
 	return []keyValue{
 		{"Sockets", strconv.Itoa(sockets)}, {"CoresPerSocket", strconv.Itoa(m.Cores / sockets)}, {"ThreadsPerCore", strconv.Itoa(m.Threads())},
@@ -120,16 +122,16 @@ func (w *writer) nodes(e *confEdits, server string) {
 		}
 		var was []keyValue
 		if old := w.old.Model(m.Name); old != nil {
-			was = nodeKeys(old)
+			was = nodeKeys(w.old, old)
 		}
-		if !slices.Equal(was, nodeKeys(m)) {
+		if !slices.Equal(was, nodeKeys(w.next, m)) {
 			list, exact := hostList(m)
-			e.revise("NodeName="+list, was, nodeKeys(m))
+			e.revise("NodeName="+list, was, nodeKeys(w.next, m))
 			w.remarkOnHosts(exact)
 			w.Remark("After a change to nodes, check gres.conf and restart slurmctld and slurmd.")
 		}
 		path := site.Path("models").Child(m.Name)
-		for _, key := range [...]string{"sockets", "cores", "threads_per_core", "memory", "gpus", "features", "weight"} {
+		for _, key := range [...]string{"sockets", "cores", "threads_per_core", "memory", "gpus", "shards", "mps", "features", "weight"} {
 			w.Make(path.Child(key))
 		}
 		if was == nil {

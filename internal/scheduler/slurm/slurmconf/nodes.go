@@ -156,6 +156,7 @@ func hardware(im *setting.Import, l line) (m site.Model, err error) {
 	m.Memory = job.Size(number("RealMemory", 1)-number("MemSpecLimit", 0)) * job.MiB
 	m.Weight = number("Weight", 1)
 	m.GPUs = gpusOf(im, l)
+	readShares(im, l, &m)
 	m.Features = featuresOf(im, l)
 	if l.get("CpuSpecList") != "" {
 		im.Drop("Nodes %s: CpuSpecList. Take those CPUs off their cores.", setting.Word(l.get("NodeName")))
@@ -174,7 +175,7 @@ func gpusOf(im *setting.Import, l line) []job.GPUCount {
 		}
 	}
 	for _, item := range l.list("Gres") {
-		if name, _, _ := strings.Cut(item, ":"); name != "gpu" && site.IsName(name) {
+		if name, _, _ := strings.Cut(item, ":"); name != "gpu" && !job.ShareKind(name).Valid() && site.IsName(name) {
 			im.Drop("The generic resource %s.", name)
 		}
 	}

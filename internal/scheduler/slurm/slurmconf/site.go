@@ -57,6 +57,7 @@ func Site(confs, qosLists []setting.File) (*setting.Import, error) {
 		}
 	}
 	c.flagKeys(im)
+	c.addSharedGPUs(im)
 	tracksGPUs := strings.Contains(strings.ToLower(c.cluster.get("AccountingStorageTRES")), "gres/gpu")
 	im.Site.Charging.GPUsNotRecorded = len(im.Site.GPUTypes) > 0 && !tracksGPUs
 	if im.Site.Charging.GPUsNotRecorded {

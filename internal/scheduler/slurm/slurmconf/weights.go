@@ -74,6 +74,10 @@ func termOf(weight string) (term site.Term, known, ok bool) {
 		term.Resource = site.Node
 	case "gres/gpu":
 		term.Resource = site.GPU
+	case "gres/shard":
+		term.Resource = site.Shard
+	case "gres/mps":
+		term.Resource = site.MPS
 	}
 	return term, term.Resource != "" && suffix == "", true
 }
@@ -97,7 +101,9 @@ func rateWeights(rate *site.Rate) (string, bool) {
 	}
 	var weights []string
 	for _, term := range rate.Terms {
-		resource := map[site.Resource]string{site.CPU: "CPU", site.Node: "Node", site.GPU: "GRES/gpu", site.Memory: "Mem"}[term.Resource]
+		resource := map[site.Resource]string{
+			site.CPU: "CPU", site.Node: "Node", site.GPU: "GRES/gpu", site.Memory: "Mem", site.Shard: "GRES/shard", site.MPS: "GRES/mps",
+		}[term.Resource]
 		price, quantity, suffix := term.Price, job.Whole(max(1, term.Quantity())), ""
 		if term.Resource == site.Memory {
 			price, suffix = price.Mul(job.Whole(int64(job.GiB))), "G"

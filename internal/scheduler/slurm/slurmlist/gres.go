@@ -13,11 +13,17 @@ import (
 var bracketed = regexp.MustCompile(`\([^)]*\)`)
 
 // GPUs finds the GPUs in gpu:a100:4(S:0-1,3),tmp:300G, which may also be spelt gres:gpu:2, gres/gpu:2 or gres/gpu=2.
-func GPUs(list string) []job.GPUCount {
+func GPUs(list string) []job.GPUCount { return Gres("gpu", list) }
+
+// Gres is GPUs for a resource of any name, such as shard.
+func Gres(name, list string) []job.GPUCount {
+	if !strings.Contains(list, name) {
+		return nil
+	}
 	var gpus []job.GPUCount
 	for item := range strings.SplitSeq(bracketed.ReplaceAllString(list, ""), ",") {
 		parts := strings.Split(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(item, "gres:"), "gres/"), "=", ":"), ":")
-		if parts[0] != "gpu" {
+		if parts[0] != name {
 			continue
 		}
 		g, last := job.GPUCount{Count: 1}, len(parts)-1
