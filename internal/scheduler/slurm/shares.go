@@ -56,7 +56,7 @@ func (d *demand) poolsHolding(m *site.Model, tasks int) []site.SharePool {
 
 // hasGPUShares reports whether a node can give a job its shares.
 func (d *demand) hasGPUShares(m *site.Model, tasks int) bool {
-	return d.gpuShares.Count == 0 || d.poolsHolding(m, tasks) != nil && (!d.exclusive || givesAllShares(m))
+	return d.gpuShares.Count == 0 || len(d.poolsHolding(m, tasks)) > 0 && (!d.exclusive || givesAllShares(m))
 }
 
 // givesAllShares reports whether an exclusive job can have every share of a node, as it must. Elsewhere it waits for ever.

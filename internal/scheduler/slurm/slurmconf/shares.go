@@ -6,6 +6,7 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/setting"
+	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/scheduler/slurm/slurmlist"
 	"gpuportal/internal/site"
 )
@@ -85,14 +86,27 @@ func addSlices(im *setting.Import, t *site.GPUType) {
 // flagTypedWeights covers a weight for shares of one type, where slurm.conf lists shares without a type.
 // Slurm learns it only from a running node, so whether the weight counts is not in the files.
 func (c *conf) flagTypedWeights(im *setting.Import, kind job.ShareKind) {
-	untyped := slices.ContainsFunc(c.nodes, func(l line) bool {
-		return slices.ContainsFunc(slurmlist.Gres(string(kind), l.get("Gres")), func(g job.GPUCount) bool { return g.Type == "" })
-	})
-	for _, rate := range im.Site.Rates {
+	s := im.Site
+	var untyped []string
+	for _, l := range c.nodes {
+		if slices.ContainsFunc(slurmlist.Gres(string(kind), l.get("Gres")), func(g job.GPUCount) bool { return g.Type == "" }) {
+			hosts, _ := sacct.Hosts(l.get("NodeName")) // They have been read once.
+			for _, host := range hosts {
+				if m := s.ModelOfHost(host); m != nil {
+					untyped = job.AppendNew(untyped, m.Name)
+				}
+			}
+		}
+	}
+	for _, rate := range s.Rates {
 		for _, term := range rate.Terms {
-			if untyped && term.Resource == site.Resource(kind) && term.GPUType != "" {
+			if term.Resource != site.Resource(kind) || term.GPUType == "" {
+				continue
+			}
+			models := slices.DeleteFunc(s.ModelNamesOf(s.Queue(rate.Queue, "")), func(name string) bool { return !slices.Contains(untyped, name) })
+			if len(models) > 0 {
 				im.Flag(site.Unmodelled{
-					Setting: "GRES/" + string(kind) + ":" + term.GPUType, Queues: []string{rate.Queue}, Jobs: site.GPUJobs,
+					Setting: "GRES/" + string(kind) + ":" + term.GPUType, Queues: []string{rate.Queue}, Models: models, Jobs: site.GPUJobs,
 					Effect: "Slurm may leave this weight out, since the nodes' Gres gives no type for " + string(kind) + ".",
 				})
 			}
