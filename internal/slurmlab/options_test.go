@@ -91,7 +91,7 @@ func TestOtherSchedulersDirectivesAreTakenAsSbatchTakesThem(t *testing.T) {
 
 // agree fails unless the estimate says that it cannot vouch for the script, or Slurm does with the script what it says.
 func agree(t *testing.T, script string) {
-	check := estimate.Source(lab, job.Source{Script: script}, monday)
+	check := estimate.Source(lab, job.Source{Script: script, Env: os.Environ()}, monday)
 	if check.Has(job.CodeUncertain) || check.Has(oddCPUs) {
 		t.SkipNow()
 	}

@@ -37,8 +37,8 @@ func (r *reader) fromEnvironment() []use {
 	for _, v := range variables {
 		variable, name, _ := strings.Cut(v, "=")
 		value, set := lookUp(r.source.Env, variable)
-		// An empty one that no option could take is how people clear a variable.
-		if o := named(r.options, name)[0]; set && (value != "" || o.accepts(value)) {
+		if set {
+			o := named(r.options, name)[0]
 			uses = append(uses, use{option: o, value: value, variable: variable, lead: []string{"--" + name + "="}, span: job.Span{In: job.InArgs}})
 		}
 	}
@@ -55,6 +55,7 @@ func lookUp(entries []string, variable string) (value string, set bool) {
 }
 
 // rivals are options of which sbatch takes one. One that a variable set gives way to any that was written.
+// Slurm 22.05 refuses the last pair all the same.
 var rivals = [][]string{{"mem", "mem-per-cpu", "mem-per-gpu"}, {"hint", "threads-per-core"}, {"hint", "ntasks-per-core"}, {"cpus-per-gpu", "cpus-per-task"}}
 
 // withoutOverruled drops the options from variables that give way to another, in the script or on the command line.
