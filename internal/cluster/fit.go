@@ -50,6 +50,9 @@ func (f Feed) Fit(e *estimate.Estimate) Fit {
 			return Fits
 		}
 	}
+	if e.HasRivals() { // Another partition of its list may have room.
+		return FitUnknown
+	}
 	return fit
 }
 

@@ -1,6 +1,10 @@
 package estimate
 
 import (
+	"slices"
+	"strings"
+	"time"
+
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -19,23 +23,58 @@ type breach struct {
 	minimum bool
 }
 
+// breachesIn returns all that would keep the job, as it is placed, from a destination.
+func (e *Estimate) breachesIn(d site.Destination) []breach {
+	first, second := e.Site.QoSOrder(d)
+	return slices.Concat(e.queueBreaches(d), e.qosBreaches(d, first), e.qosBreaches(d, second))
+}
+
+func (e *Estimate) queueBreaches(d site.Destination) []breach {
+	limits := d.QueueLimits()
+	if e.Request.Slurm.MinNodes == 0 { // A QoS lifts this one only for a job that names its nodes.
+		limits.MaxNodes = d.Queue.Limits.MaxNodes
+	}
+	return append(e.accessBreaches(d.Queue), e.breaches(d, limits)...)
+}
+
 func (e *Estimate) accessBreaches(q *site.Queue) []breach {
 	switch project := e.Request.Project; {
 	case q.Closed:
 		return []breach{{code: CodeQueueClosed, field: job.FieldQueue, rule: "is closed", fact: "would be refused", brief: "closed"}}
+	case q.AdminsOnly:
+		return []breach{{code: CodeQueueReserved, field: job.FieldQueue, rule: "is for administrators only", fact: "would be refused", brief: "admins only"}}
+	case q.NeedsReservation && e.Request.Slurm.Reservation == "":
+		return []breach{needsReservation(job.FieldQueue)}
 	case project != "" && !q.AllowsProject(project):
 		return []breach{{
 			code: CodeQueueReserved, field: job.FieldQueue,
 			rule: "is open to some projects only", fact: "is charged to " + job.Quote(project), brief: "other projects only",
 		}}
+	case q.Stopped:
+		return []breach{{code: CodeQueueClosed, field: job.FieldQueue, rule: "starts no jobs", fact: "would wait until it does", brief: "starts no jobs"}}
 	}
 	return nil
 }
 
-// breaches holds the rule for each limit that does not depend on where the job is placed.
-func (e *Estimate) breaches(limits site.Limits) []breach {
+func needsReservation(field job.Field) breach {
+	return breach{code: CodeQueueReserved, field: field, rule: "takes only jobs that name a reservation", fact: "names none", brief: "reservations only"}
+}
+
+// walltimeIn returns the time limit that the job would have in a destination, or 0 for none.
+func (e *Estimate) walltimeIn(d site.Destination) time.Duration {
+	switch {
+	case e.Request.Walltime.Set || e.Request.Slurm.Unlimited:
+		return e.Request.Walltime.Value
+	case d == e.Destination && strings.Contains(e.Request.Queue, ","): // Another partition of the list may have set it.
+		return e.Walltime.Value
+	}
+	return e.Site.Walltime(d, e.Request.Walltime).Value
+}
+
+// breaches holds the rule for each limit that does not depend on where the job is placed. The limits are some of the destination's.
+func (e *Estimate) breaches(d site.Destination, limits site.Limits) []breach {
 	var found []breach
-	asked := e.Request.Walltime.Or(e.Destination.Queue.Defaults.Walltime)
+	asked := e.walltimeIn(d)
 	if shortest := limits.MinWalltime; asked > 0 && asked < shortest {
 		needed := job.FormatDuration(shortest)
 		b := under("min_walltime", CodeTooShort, job.FieldWalltime, needed, "asks for "+job.FormatDuration(asked))
@@ -44,7 +83,10 @@ func (e *Estimate) breaches(limits site.Limits) []breach {
 	}
 	if longest := limits.MaxWalltime; longest > 0 && asked > longest {
 		allowed := job.FormatDuration(longest)
-		b := over("max_walltime", CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(e.Walltime.Value))
+		b := over("max_walltime", CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(max(asked, e.Walltime.Value)))
+		if !e.Request.Walltime.Set {
+			b.fact = "names no time, so it gets " + job.FormatDuration(asked)
+		}
 		b.resize = change{"Ask for " + allowed, func(r *job.Request) { r.Walltime = job.Some(longest) }}
 		found = append(found, b)
 	}
@@ -150,11 +192,7 @@ func (e *Estimate) BrokenLimit(code job.Code) string {
 	if e.Destination.Queue == nil {
 		return ""
 	}
-	all := e.breaches(e.Destination.Queue.Limits)
-	if e.Destination.QoS != nil {
-		all = append(all, e.breaches(e.Destination.QoS.Limits)...)
-	}
-	for _, b := range all {
+	for _, b := range e.breachesIn(e.Destination) {
 		if b.code == code {
 			return b.limit
 		}

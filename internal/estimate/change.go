@@ -67,7 +67,11 @@ func (e *Estimate) withinGPUs(most int) change {
 	if perNode := e.Placement.Groups[0].Node().Assigned.GPUs; perNode > 0 && perNode <= most {
 		return e.onNodes(most / perNode)
 	}
-	return change{"Use " + job.Count(most, "GPU"), func(r *job.Request) { scheduler.For(e.Site).SetGPUsPerNode(r, e.Placement, most) }}
+	return e.withGPUsPerNode(most)
+}
+
+func (e *Estimate) withGPUsPerNode(gpus int) change {
+	return change{"Use " + job.Count(gpus, "GPU"), func(r *job.Request) { scheduler.For(e.Site).SetGPUsPerNode(r, e.Placement, gpus) }}
 }
 
 // withGPUs gives the job's nodes at least that many GPUs between them.

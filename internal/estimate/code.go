@@ -14,6 +14,8 @@ const (
 	CodeGPULimit        job.Code = "gpu_limit"
 	CodeCPULimit        job.Code = "cpu_limit"
 	CodeMemoryLimit     job.Code = "memory_limit"
+	CodeBillingLimit    job.Code = "billing_limit"
+	CodeMinutesLimit    job.Code = "minutes_limit"
 	CodeJobLimit        job.Code = "job_limit"
 	CodeQueueClosed     job.Code = "queue_closed"
 	CodeQueueReserved   job.Code = "queue_reserved"

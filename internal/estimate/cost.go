@@ -109,6 +109,7 @@ func (e *Estimate) priceRange(alternatives []job.Alternative) {
 		e.report(job.Warnf(CodeNoRate, job.FieldHardware, "On a busy cluster it may run on %s nodes, where it has no price in %s.",
 			job.List(unpriced, "or"), e.Cost.Unit))
 	}
+	dearer = cmp.Or(e.widenByRivals(), dearer)
 	if e.Cost.Varies() {
 		e.report(job.Notef(CodePriceRange, "", "On a busy cluster %s, so it could cost from %s to %s %s.",
 			cmp.Or(dearer, cheaper), e.Cost.Min.Figure(e.Cost.Unit), e.Cost.Max.Figure(e.Cost.Unit), e.Cost.Unit))

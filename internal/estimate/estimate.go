@@ -28,7 +28,8 @@ type Estimate struct {
 	// Findings are errors first, then warnings, then notes.
 	Findings []Finding
 
-	depth depth
+	depth  depth
+	rivals []rival
 }
 
 // depth is how much of an estimate is worked out.
@@ -86,6 +87,13 @@ func (e *Estimate) with(r job.Request) *Estimate { return evaluate(e.Site, r, e.
 // place also returns where else a busy cluster might put the job.
 func place(s *site.Site, r job.Request, at time.Time, d depth) (*Estimate, []job.Alternative) {
 	outcome := scheduler.For(s).Place(r)
+	if outcome.Listed != nil {
+		return placeInList(s, r, at, d, outcome.Listed)
+	}
+	return fromOutcome(s, r, at, d, outcome), outcome.Alternatives
+}
+
+func fromOutcome(s *site.Site, r job.Request, at time.Time, d depth, outcome job.Outcome) *Estimate {
 	e := &Estimate{
 		Site: s, Request: r, At: at, Walltime: outcome.Walltime, depth: d,
 		Destination: site.Destination{Queue: s.Queue(outcome.Queue, outcome.Server), QoS: s.QoSNamed(outcome.QoS)},
@@ -94,7 +102,7 @@ func place(s *site.Site, r job.Request, at time.Time, d depth) (*Estimate, []job
 	if outcome.Placement != nil {
 		e.Placement = new(charge.Hold(s, s.Charging, e.Destination, *outcome.Placement))
 	}
-	return e, outcome.Alternatives
+	return e
 }
 
 // checkDestination is the last check, and puts the findings in order.

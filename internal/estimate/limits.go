@@ -12,11 +12,26 @@ import (
 // checkLimits reports each limit of the queue and the QoS that the job breaks, with the destinations that would take it.
 func (e *Estimate) checkLimits() {
 	queue := e.Destination.Queue
-	e.reportBreaches(queue.Name, [2]string{"queues", queue.Key()}, append(e.accessBreaches(queue), e.breaches(queue.Limits)...))
-	if qos := e.Destination.QoS; qos != nil {
-		e.reportBreaches("QoS "+qos.Name, [2]string{"qos", qos.Name}, e.breaches(qos.Limits))
+	e.reportBreaches(queue.Name, [2]string{"queues", queue.Key()}, e.queueBreaches(e.Destination))
+	first, second := e.Site.QoSOrder(e.Destination)
+	for _, qos := range [...]*site.QoS{first, second} {
+		switch breaches := e.qosBreaches(e.Destination, qos); {
+		case breaches == nil:
+		case qos == e.Destination.QoS:
+			e.reportBreaches("QoS "+qos.Name, [2]string{"qos", qos.Name}, breaches)
+		default: // To a user, a partition's QoS is the partition.
+			e.reportBreaches(queue.Name, [2]string{"qos", qos.Name}, breaches)
+		}
 	}
-	if len(queue.Projects) > 0 && e.Request.Project == "" {
+	if e.timeFollowsSize(e.Destination) {
+		e.report(job.Warnf(job.CodeUncertain, job.FieldWalltime, "The job names no time, so Slurm may give it as much as a limit on minutes leaves for its size."))
+	}
+	if len(queue.Groups) > 0 {
+		f := job.Warnf(CodeQueueReserved, job.FieldQueue, "%s is open only to members of %s.", queue.Name, job.List(queue.Groups, "or"))
+		f.Brief = "some groups only"
+		e.report(f)
+	}
+	if len(queue.Projects)+len(queue.DeniedProjects) > 0 && e.Request.Project == "" {
 		e.report(job.Warnf(CodeQueueReserved, job.FieldProject, "%s is open to some projects only, and this job names none.", queue.Name))
 	}
 	if queue.Limits.MaxNodes == 0 && e.Site.Statuses.Of("queues", queue.Key(), "limits", "max_nodes") == site.Assumed {
@@ -112,9 +127,9 @@ func (e *Estimate) wayOut(b breach, destinations []site.Destination) string {
 		return fmt.Sprintf(" %s allows %s.", e.destinationName(destinations[0]), job.FormatDuration(e.Site.MaxWalltime(destinations[0])))
 	case len(destinations) > 0:
 		return fmt.Sprintf(" It is within the limits of %s.", e.destinationName(destinations[0]))
-	case b.code == CodeJobLimit:
+	case b.code == CodeJobLimit && b.field == job.FieldArray:
 		return " Submit it in parts."
-	case b.code == CodeWalltimeLimit:
+	case b.code == CodeWalltimeLimit && e.Request.Walltime.Set:
 		return " Split the work into shorter jobs."
 	}
 	return ""
@@ -144,8 +159,10 @@ func (e *Estimate) withinLimitsOf(destination site.Destination) bool {
 	return !slices.ContainsFunc(e.Models(), lacks) && e.keepsLimitsOf(destination)
 }
 
+// keepsLimitsOf is false for a queue or QoS that is not the job's own and that the portal does not suggest.
 func (e *Estimate) keepsLimitsOf(destination site.Destination) bool {
-	return e.Site.SameServer(destination.Queue.Server, e.Destination.Queue.Server) &&
-		len(e.accessBreaches(destination.Queue)) == 0 && len(e.breaches(destination.Queue.Limits)) == 0 &&
-		(destination.QoS == nil || len(e.breaches(destination.QoS.Limits)) == 0)
+	queue, qos := destination.Queue, destination.QoS
+	return e.Site.SameServer(queue.Server, e.Destination.Queue.Server) &&
+		(queue == e.Destination.Queue || queue.OpenTo(e.Request.Project)) && (qos == e.Destination.QoS || qos == nil || qos.Offered()) &&
+		len(e.breachesIn(destination)) == 0
 }

@@ -13,6 +13,8 @@ type Outcome struct {
 	// Alternatives are other placements that a busy cluster could give.
 	Alternatives []Alternative
 	Findings     []Finding
+	// Listed is the outcome in each partition of a list, in the order in which Slurm tries them.
+	Listed []Outcome
 }
 
 // Alternative is a placement that a busy cluster could give.

@@ -24,6 +24,9 @@ type SlurmRequest struct {
 	Constraint, Prefer string
 	Segment            int
 
+	// Reservation is only noted. The portal does not know which nodes it has.
+	Reservation string
+
 	// Unlimited asks for no time limit. A Walltime that is set comes first.
 	Unlimited bool
 }

@@ -1,7 +1,9 @@
 package site
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -110,14 +112,15 @@ func (l Limits) And(other Limits) Limits {
 
 // MaxWalltime returns the longest that a job may run in the destination, or 0 if nothing bounds it.
 func (s *Site) MaxWalltime(d Destination) time.Duration {
-	longest, ofQoS := d.QueueLimits().MaxWalltime, s.qosWalltime(d)
+	longest, ofQoS := d.QueueLimits().MaxWalltime, s.QoSWalltime(d)
 	if ofQoS > 0 && (longest == 0 || ofQoS < longest) {
 		return ofQoS
 	}
 	return longest
 }
 
-func (s *Site) qosWalltime(d Destination) time.Duration {
+// QoSWalltime returns the longest wall time that the first QoS to have one allows, or 0.
+func (s *Site) QoSWalltime(d Destination) time.Duration {
 	first, second := s.QoSOrder(d)
 	switch {
 	case first != nil && first.Limits.MaxWalltime > 0:
@@ -128,6 +131,26 @@ func (s *Site) qosWalltime(d Destination) time.Duration {
 	return 0
 }
 
+// QoSNodes returns the most nodes that the destination's QoS allow one job, or 0 for any number.
+func (s *Site) QoSNodes(d Destination) int {
+	first, second := s.QoSOrder(d)
+	if first == nil {
+		return 0
+	}
+	most := first.Limits.MaxNodes
+	limits := first.TRESLimits
+	if second != nil {
+		most = cmp.Or(most, second.Limits.MaxNodes)
+		limits = slices.Concat(limits, slices.DeleteFunc(slices.Clone(second.TRESLimits), func(l TRESLimit) bool { return l.SetBy(first) }))
+	}
+	for _, l := range limits {
+		if l.Resource == Node && l.Limit.Meaning().Counts == Holdings && l.Limit != MinTRES && l.Limit != MaxTRESPerNode {
+			most = min(l.Amount, cmp.Or(most, l.Amount))
+		}
+	}
+	return most
+}
+
 // Walltime returns the time limit of a job in the destination that asked for the given one, or for none.
 func (s *Site) Walltime(d Destination, asked job.Optional[time.Duration]) job.Optional[time.Duration] {
 	switch {
@@ -135,8 +158,8 @@ func (s *Site) Walltime(d Destination, asked job.Optional[time.Duration]) job.Op
 		return asked
 	case d.Queue.Defaults.Walltime > 0:
 		return job.Some(d.Queue.Defaults.Walltime)
-	case s.Rules.LimitsShapeJobs && s.qosWalltime(d) > 0: // Even where the partition allows less, and so never runs the job.
-		return job.Some(s.qosWalltime(d))
+	case s.Rules.LimitsShapeJobs && s.QoSWalltime(d) > 0: // Even where the partition allows less, and so never runs the job.
+		return job.Some(s.QoSWalltime(d))
 	case s.MaxWalltime(d) > 0:
 		return job.Some(s.MaxWalltime(d))
 	case d.Queue.Limits.MaxWalltime > 0: // A QoS that lifts the limit leaves it as the default.

@@ -8,12 +8,7 @@ import (
 )
 
 // doubts reports a request on which real Slurm was seen to depart from the rules here, or its versions from each other.
-// others are the further listed partitions that could run the job.
-func (a *attempt) doubts(others []*attempt) []job.Finding {
-	if len(others) > 0 {
-		f := job.Warnf(job.CodeUncertain, job.FieldQueue, "The job runs in %s or in %s, whichever can start it first. The price is for %[1]s.", a.queue.Name, others[0].queue.Name)
-		return []job.Finding{f.WithChoice("Use "+a.queue.Name+" alone", a.request, func(r *job.Request) { r.Queue = a.queue.Name })}
-	}
+func (a *attempt) doubts() []job.Finding {
 	if c, _ := parseConstraint(a.request.Slurm.Constraint); c.counts() {
 		return []job.Finding{job.Warnf(job.CodeUncertain, job.FieldHardware, "A count in --constraint asks for several kinds of node, which the portal does not predict.")}
 	}

@@ -11,6 +11,9 @@ func (r *reader) sortOut(u use) {
 	if u.value == "" && u.takes != requiredValue {
 		words = []string{"--" + u.name}
 	}
+	if u.name == "reservation" {
+		r.Request.Slurm.Reservation = u.value
+	}
 	switch {
 	case u.name == "wrap":
 		r.Program = u.value

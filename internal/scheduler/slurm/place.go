@@ -26,44 +26,51 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 	queues, findings := s.partitions(r)
 	faults := slices.Concat(conflicts(r), s.unknownHardware(r))
 	out := job.Outcome{Findings: slices.Concat(findings, faults, s.optionRules(r), s.arrayFits(r)), Walltime: r.Walltime}
-	if len(queues) == 0 {
+	switch len(queues) {
+	case 0:
 		return out
+	case 1:
+		return s.placeIn(queues[0], r, out, len(faults) > 0)
 	}
-	a := s.try(queues[0], r)
-	var others []*attempt
-	for _, q := range queues[1:] {
-		if other := s.try(q, r); a.shares == nil && other.shares != nil {
-			a = other
-		} else if other.shares != nil {
-			others = append(others, other)
-		}
-	}
-	qos, findings := s.qos(a.queue, r)
-	destination := site.Destination{Queue: a.queue, QoS: qos}
-	out.Queue, out.Server = a.queue.Name, a.queue.Server
+	return s.placeInList(queues, r, out, len(faults) > 0)
+}
+
+// placeIn adds to out, which holds what is so in any partition, what becomes of the job in one. A faulty job is not placed.
+func (s Scheduler) placeIn(q *site.Queue, r job.Request, out job.Outcome, faulty bool) job.Outcome {
+	a := s.try(q, r)
+	qos, findings := s.qos(q, r)
+	destination := site.Destination{Queue: q, QoS: qos}
+	out.Queue, out.Server = q.Name, q.Server
 	if qos != nil {
 		out.QoS = qos.Name
 	}
-	out.Walltime = s.walltime(destination, r)
-	out.Findings = slices.Concat(out.Findings, findings, s.timeAllowed(destination, queues, r))
-	// A partition that allows too little time gets the whole list refused, so it is no rival.
-	if slices.ContainsFunc(queues, func(q *site.Queue) bool { return q.Limits.MaxWalltime > 0 && r.Walltime.Value > q.Limits.MaxWalltime }) {
-		others = nil
-	}
+	out.Walltime = s.walltime(destination, r, out.Walltime)
+	out.Findings = slices.Concat(out.Findings, findings, s.timeAllowed(destination, r))
 	switch {
-	case len(faults) > 0:
+	case faulty:
 	case a.shares == nil:
-		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(nil), a.shareDoubts())
+		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts())
 	default:
 		out.Placement = a.placement(a.shares)
-		out.Alternatives = a.withOtherGPUTypes(*out.Placement, a.alternatives(a.eligible, a.shares))
-		out.Findings = slices.Concat(out.Findings, a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(others), a.shareDoubts())
+		out.Alternatives = a.alternatives(a.eligible, a.shares)
+		out.Findings = slices.Concat(out.Findings, a.nodeRangeAllowed(destination), a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts())
 	}
 	return out
 }
 
+// try places a job beyond the limits on nodes only if it does not fit within them, so that it still has a price.
 func (s Scheduler) try(q *site.Queue, r job.Request) *attempt {
+	fewest, most := s.fewestNodes(q, r), s.mostNodes(q, r)
+	a := s.tryBetween(q, r, fewest, most)
+	if a.shares == nil && most > 0 {
+		return s.tryBetween(q, r, fewest, 0)
+	}
+	return a
+}
+
+func (s Scheduler) tryBetween(q *site.Queue, r job.Request, fewestNodes, mostNodes int) *attempt {
 	a := &attempt{demand: newDemand(s.site, q, r), site: s.site, request: r, queue: q}
+	a.narrow(fewestNodes, mostNodes)
 	required, _ := parseConstraint(r.Slurm.Constraint)
 	a.eligible = a.having(required)
 	tried := required.choices()
@@ -97,11 +104,11 @@ func (a *attempt) works(change func(*job.Request)) bool {
 	return New(a.site).try(a.queue, a.request.With(change)).shares != nil
 }
 
-func (s Scheduler) walltime(destination site.Destination, r job.Request) job.Optional[time.Duration] {
+func (s Scheduler) walltime(destination site.Destination, r job.Request, asked job.Optional[time.Duration]) job.Optional[time.Duration] {
 	if unlimited(r) {
 		return job.Optional[time.Duration]{}
 	}
-	limit := s.site.Walltime(destination, r.Walltime)
+	limit := s.site.Walltime(destination, asked)
 	limit.Value = wholeMinutes(limit.Value)
 	return limit
 }

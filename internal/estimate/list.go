@@ -1,0 +1,102 @@
+package estimate
+
+import (
+	"slices"
+	"time"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
+
+// placeInList chooses among the outcomes of a job that lists several partitions: the first that runs it, or else that comes closest.
+func placeInList(s *site.Site, r job.Request, at time.Time, d depth, outcomes []job.Outcome) (*Estimate, []job.Alternative) {
+	all := job.Each(outcomes, func(outcome job.Outcome) *Estimate { return fromOutcome(s, r, at, d, outcome) })
+	obstacles := job.Each(all, (*Estimate).obstacles)
+	fewest := slices.Min(obstacles)
+	chosen := slices.Index(obstacles, fewest)
+	e := all[chosen]
+	if e.Placement == nil {
+		return e, nil
+	}
+	for i, other := range all {
+		if i == chosen {
+			continue
+		}
+		e.checkSubmissionTo(other.Destination)
+		if obstacles[i] == fewest && other.Placement != nil {
+			e.rivals = append(e.rivals, rival{other, outcomes[i].Alternatives})
+		}
+	}
+	if !e.OK() || len(e.breachesIn(e.Destination)) > 0 {
+		e.rivals = nil
+	}
+	e.checkOrderOfList()
+	return e, outcomes[chosen].Alternatives
+}
+
+// rival is the job in another partition of its list, which would run it too.
+type rival struct {
+	*Estimate
+	alternatives []job.Alternative
+}
+
+// HasRivals reports whether another partition of the job's list would run it too.
+func (e *Estimate) HasRivals() bool { return len(e.rivals) > 0 }
+
+// obstacles counts what keeps the job from its destination. Having no room there is worse than any limit.
+func (e *Estimate) obstacles() int {
+	n := len(e.breachesIn(e.Destination))
+	for _, f := range e.Findings {
+		if f.Severity == job.Error {
+			n++
+		}
+	}
+	if e.Placement == nil {
+		n += job.MaxCount
+	}
+	return n
+}
+
+// checkSubmissionTo reports a QoS of another partition of the list that refuses the job when it is submitted.
+func (e *Estimate) checkSubmissionTo(other site.Destination) {
+	first, second := e.Site.QoSOrder(other)
+	asked := e.asSubmitted()
+	for _, qos := range [...]*site.QoS{first, second} {
+		for _, b := range asked.qosBreaches(other, qos) {
+			if (e.deniesOnLimit(other) || b.code == CodeJobLimit) && len(e.breachesIn(e.Destination)) == 0 {
+				f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "In %s, QoS %s %s and this job %s. That gets the whole list refused.", other.Queue.Name, qos.Name, b.rule, b.fact)
+				alone := e.Destination.Queue.Name
+				e.report(f.WithChange("Use "+alone+" alone", e.Request, func(r *job.Request) { r.Queue = alone }))
+				return
+			}
+		}
+	}
+}
+
+// checkOrderOfList warns where the site does not say which of two partitions an empty cluster would give the job.
+func (e *Estimate) checkOrderOfList() {
+	own := e.Destination.Queue
+	for _, other := range e.rivals {
+		// Within a tier, a partition's priority counts only where PriorityWeightPartition is set.
+		queue := other.Destination.Queue
+		mayLead := queue.PriorityTier == own.PriorityTier && max(1, queue.Priority) > max(1, own.Priority)
+		if !e.Site.Rules.LimitsShapeJobs || mayLead {
+			f := job.Warnf(job.CodeUncertain, job.FieldQueue, "The job runs in %s or in %s, whichever can start it first. The price is for %[1]s.", own.Name, queue.Name)
+			e.report(f.WithChoice("Use "+own.Name+" alone", e.Request, func(r *job.Request) { r.Queue = own.Name }))
+			return
+		}
+	}
+}
+
+// widenByRivals adds to the range of the price what the job would cost in its other partitions. It returns why, if that widens it.
+func (e *Estimate) widenByRivals() (reason string) {
+	for _, other := range e.rivals {
+		other.price(other.alternatives)
+		if e.sameUnit(other.Estimate) && (other.Cost.Min.Cmp(e.Cost.Min) < 0 || other.Cost.Max.Cmp(e.Cost.Max) > 0) {
+			e.Cost.Min = slices.MinFunc([]job.Amount{e.Cost.Min, other.Cost.Min}, job.Amount.Cmp)
+			e.Cost.Max = slices.MaxFunc([]job.Amount{e.Cost.Max, other.Cost.Max}, job.Amount.Cmp)
+			reason = "it may run in " + other.Destination.Queue.Name
+		}
+	}
+	return reason
+}

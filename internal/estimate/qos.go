@@ -1,0 +1,175 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gpuportal/internal/charge"
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
+
+// qosBreaches returns the limits that the job breaks of one QoS of the destination's order, which may be nil.
+func (e *Estimate) qosBreaches(d site.Destination, qos *site.QoS) []breach {
+	if qos == nil {
+		return nil
+	}
+	ahead, _ := e.Site.QoSOrder(d)
+	if ahead == qos {
+		ahead = nil
+	}
+	limits := qos.Behind(ahead)
+	found := e.breaches(d, limits)
+	if qos == d.QoS && qos.NeedsReservation && e.Request.Slurm.Reservation == "" {
+		found = append(found, needsReservation(job.FieldQoS))
+	}
+	for _, limit := range qos.TRESLimits {
+		if !limit.SetBy(ahead) {
+			found = append(found, e.tresBreach(d, limit)...)
+		}
+	}
+	// A job that is checked at submission gets no credit for what rounding or exclusivity will add.
+	if found == nil && e.Placement != nil && limits.MinGPUs+limits.MinCPUs > 0 && e.deniesOnLimit(d) {
+		found = e.shortfalls(limits, e.asSubmitted().Placement.Totals())
+		for i := range found {
+			found[i].fact = strings.Replace(found[i].fact, "takes", "asks for", 1)
+		}
+	}
+	return found
+}
+
+func (e *Estimate) deniesOnLimit(d site.Destination) bool {
+	first, second := e.Site.QoSOrder(d)
+	return first != nil && first.DenyOnLimit || second != nil && second.DenyOnLimit
+}
+
+// asSubmitted returns a placed job with only what it asks for.
+func (e *Estimate) asSubmitted() *Estimate {
+	submitted := *e
+	submitted.Placement = &job.Placement{Groups: slices.Clone(e.Placement.Groups)}
+	for i, g := range submitted.Placement.Groups {
+		asked := g.Node().Asked
+		submitted.Placement.Groups[i].Vnodes = []job.Vnode{{Asked: asked, Assigned: asked, Held: asked}}
+	}
+	return &submitted
+}
+
+var tresFindings = map[site.Resource]struct {
+	over, under job.Code
+	field       job.Field
+}{
+	site.GPU:          {CodeGPULimit, CodeTooFewGPUs, job.FieldGPUs},
+	site.CPU:          {CodeCPULimit, CodeTooFewCPUs, job.FieldCPUs},
+	site.Memory:       {CodeMemoryLimit, CodeTooLittleMemory, job.FieldMemory},
+	site.Node:         {CodeNodeLimit, CodeTooFewNodes, job.FieldNodes},
+	site.BillingUnits: {CodeBillingLimit, CodeBillingLimit, job.FieldQoS},
+	site.Job:          {CodeJobLimit, CodeJobLimit, job.FieldArray},
+}
+
+// tresBreach holds the job to a limit as if no other ran. A limit that only makes it wait for others is no breach.
+func (e *Estimate) tresBreach(d site.Destination, limit site.TRESLimit) []breach {
+	const key = "tres_limits"
+	as := tresFindings[limit.Resource]
+	counts := limit.Limit.Meaning().Counts
+	switch {
+	case limit.Resource == site.Job && limit.Amount == 0:
+		return []breach{{limit: key, code: as.over, field: job.FieldQoS, rule: "allows no jobs", fact: "would never start", brief: "no jobs"}}
+	case counts == site.QueuedJobs && e.Request.Jobs() > limit.Amount:
+		return []breach{over(key, as.over, as.field, limit.Allowed(), "is an array of "+job.Number(e.Request.Jobs()))}
+	case limit.Resource == site.Job || e.Placement == nil:
+		return nil
+	}
+	n := e.counted(d, limit)
+	switch {
+	case counts == site.Minutes:
+		return e.minutesBreach(d, limit, n)
+	case limit.Limit == site.MinTRES && n < limit.Amount:
+		return []breach{under(key, as.under, as.field, limit.Allowed(), "takes "+limit.Quantity(n))}
+	case limit.Limit == site.MinTRES || n <= limit.Amount:
+		return nil
+	}
+	b := over(key, as.over, as.field, limit.Allowed(), "takes "+limit.Quantity(n))
+	if limit.Limit != site.MaxTRESPerNode {
+		b.resize = e.onNodes(e.Placement.Totals().Nodes * limit.Amount / n)
+	}
+	if limit.Resource == site.GPU && limit.Amount > 0 && b.resize.apply == nil {
+		b.resize = e.withGPUsPerNode(limit.Amount)
+	}
+	return []breach{b}
+}
+
+// minutesBreach holds n of a resource, for all of the job's time, to a limit.
+func (e *Estimate) minutesBreach(d site.Destination, limit site.TRESLimit, n int) []breach {
+	walltime := e.walltimeIn(d)
+	minutes := int(math.Ceil(walltime.Minutes()))
+	if n == 0 || walltime > 0 && n*minutes <= limit.Amount || e.timeFollowsSize(d) {
+		return nil
+	}
+	b := over("tres_limits", CodeMinutesLimit, job.FieldWalltime, limit.Allowed(), "takes "+limit.Quantity(n*minutes))
+	if walltime == 0 {
+		b.fact = "has no time limit"
+	}
+	if longest := time.Duration(limit.Amount/n) * time.Minute; longest > 0 {
+		b.resize = change{"Ask for " + job.FormatDuration(longest), func(r *job.Request) { r.Walltime, r.Slurm.Unlimited = job.Some(longest), false }}
+	}
+	return []breach{b}
+}
+
+// timeFollowsSize reports a job with no time of its own, to which Slurm gives what a limit on minutes leaves it.
+func (e *Estimate) timeFollowsSize(d site.Destination) bool {
+	if e.Request.Walltime.Set || e.Request.Slurm.Unlimited || d.Queue.Defaults.Walltime > 0 || !e.deniesOnLimit(d) {
+		return false
+	}
+	first, second := e.Site.QoSOrder(d)
+	onMinutes := func(l site.TRESLimit) bool { return l.Limit.Meaning().Counts == site.Minutes }
+	return slices.ContainsFunc(first.TRESLimits, onMinutes) || second != nil && slices.ContainsFunc(second.TRESLimits, onMinutes)
+}
+
+// counted returns how much of a limit's resource Slurm counts against it. For a limit on each node, that is the mean.
+func (e *Estimate) counted(d site.Destination, limit site.TRESLimit) int {
+	totals := e.Placement.Totals()
+	n := totals.Nodes
+	switch limit.Resource {
+	case site.GPU:
+		n = e.countedGPUs(limit.GPUType)
+	case site.CPU:
+		n = totals.Assigned.CPUs
+	case site.Memory:
+		n = int(totals.Assigned.Mem.In(job.MiB))
+	case site.BillingUnits:
+		// Slurm's billing figure has none of the factors of the queue and the QoS.
+		price, err := charge.PriceOf(e.Site, site.Destination{Queue: &site.Queue{Name: d.Queue.Name}}, e.asked(), charge.Holdings(e.Site, *e.Placement))
+		if err != nil {
+			return 0
+		}
+		n, _ = strconv.Atoi(price.PerHour().Floor().String())
+	case site.Node, site.Job, site.Shard, site.MPS:
+	}
+	if limit.Limit == site.MaxTRESPerNode {
+		return n / totals.Nodes
+	}
+	return n
+}
+
+// countedGPUs follows Slurm in holding a job to a limit on one type only if it names a type, or takes whole nodes.
+func (e *Estimate) countedGPUs(gpuType string) int {
+	totals := e.Placement.Totals()
+	if gpuType == "" {
+		return totals.Assigned.GPUs
+	}
+	if e.Request.Slurm.GPUType() == "" && !e.Request.Sharing.Exclusive() && totals.Assigned.GPUs == totals.Asked.GPUs {
+		return 0
+	}
+	n := 0
+	for _, holding := range charge.Holdings(e.Site, *e.Placement) {
+		for _, g := range holding.GPUs {
+			if g.Type == gpuType {
+				n += g.Count
+			}
+		}
+	}
+	return n
+}
