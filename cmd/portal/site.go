@@ -10,5 +10,6 @@ func newSiteCommand() *cobra.Command {
   portal site export SITE > site.yaml
   portal site check site.yaml
   portal site import site.yaml`,
-	}, newSiteCheckCommand(), newSiteFromSchedulerCommand(), newSiteImportCommand(), newSiteExportCommand(), newSiteListCommand())
+	}, newSiteCheckCommand(), newSiteFromSchedulerCommand(), newSiteBacktestCommand(),
+		newSiteImportCommand(), newSiteExportCommand(), newSiteListCommand())
 }

@@ -79,26 +79,31 @@ type chosenSite struct {
 // choose reads a site file itself. It leaves an id to the portal if one is named, and only otherwise takes it for a built-in site.
 func (f *siteFlags) choose() (chosenSite, error) {
 	id := strings.ToLower(f.name)
-	isBuiltIn := slices.Contains(builtin.IDs(), id)
-	switch {
-	case f.server.isSet() && (isBuiltIn || !isPath(f.name)):
+	if f.server.isSet() && (slices.Contains(builtin.IDs(), id) || !isPath(f.name)) {
 		portal, err := f.server.remote()
 		if err != nil {
 			return chosenSite{}, err
 		}
 		return chosenSite{source: portal.source(), portal: portal, id: id}, nil
-	case isBuiltIn:
+	}
+	return localSite(f.name)
+}
+
+// localSite reads a built-in site or a site file.
+func localSite(name string) (chosenSite, error) {
+	id := strings.ToLower(name)
+	if slices.Contains(builtin.IDs(), id) {
 		s, err := builtin.Load(id)
 		return chosenSite{source: source{Kind: fromProgram}, local: s}, err
 	}
-	s, err := sitefile.Load(f.name)
+	s, err := sitefile.Load(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return chosenSite{}, fmt.Errorf("there is no site %s: %s", job.Quote(f.name), siteChoices())
+		return chosenSite{}, fmt.Errorf("there is no site %s: %s", job.Quote(name), siteChoices())
 	case err != nil:
-		return chosenSite{}, fmt.Errorf("the site file %s cannot be used:\n%w", job.Quote(f.name), err)
+		return chosenSite{}, fmt.Errorf("the site file %s cannot be used:\n%w", job.Quote(name), err)
 	}
-	return chosenSite{source: source{fromFile, f.name}, local: s}, nil
+	return chosenSite{source: source{fromFile, name}, local: s}, nil
 }
 
 // isPath reports whether a name is that of a file, or has what no site's id has.

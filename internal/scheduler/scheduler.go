@@ -58,8 +58,11 @@ type Scheduler interface {
 
 	// Footprint reads where a run was. Its error is record.ErrNoFootprint if the record leaves that out.
 	Footprint(run *job.Run) (record.Footprint, error)
-	// RequestOf returns the resources that a run asked for, and whether the record says enough. The model may be nil.
-	RequestOf(run *job.Run, model *site.Model) (job.Request, bool)
+	// RequestOf returns the resources that a run asked for, and whether the record says enough.
+	RequestOf(run *job.Run) (job.Request, bool)
+	// Unrecorded names what a run may have asked for without its record showing it, if that would account for what it
+	// was given. model is that of its first node, nodes is all that its nodes have, and accounts tries one request.
+	Unrecorded(run *job.Run, model *site.Model, nodes job.Resources, accounts func(job.Request) bool) string
 	// OptionsOf returns the options that ask the site for what a live job has asked for.
 	OptionsOf(l *job.Live) []string
 	// Repeatable rewords a recorded request as a user would write it. The placement is nil if the job has none.

@@ -32,8 +32,6 @@ type Traits struct {
 
 	// AccountingCommand prints the accounting. It is empty where that is kept in log files.
 	AccountingCommand string
-	// RecordsOnlyTotals says that the accounting does not keep a job's request as it was written.
-	RecordsOnlyTotals bool
 	// RecordsLocalTime says that the accounting may give times with no zone, so that an hour repeats each autumn.
 	RecordsLocalTime bool
 }
@@ -63,7 +61,7 @@ var slurmTraits = Traits{
 		{job.Shared, "Shared", "no --exclusive"},
 		{job.ExclusiveNodes, "Exclusive nodes", "--exclusive"},
 	},
-	AccountingCommand: sacct.Command, RecordsOnlyTotals: true, RecordsLocalTime: true,
+	AccountingCommand: sacct.Command, RecordsLocalTime: true,
 }
 
 // TraitsOf returns the traits of a kind of scheduler.

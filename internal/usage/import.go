@@ -44,12 +44,9 @@ func (l *Ledger) ImportFile(ctx context.Context, in Import, r io.Reader) (Report
 		return Report{}, err
 	}
 	source := &countingReader{Reader: r}
-	file, err := accounting.Open(source)
+	file, err := accounting.OpenFor(p.current().Site, source)
 	if err != nil {
 		return Report{}, err
-	}
-	if s := p.current().Site; file.Scheduler != "" && file.Scheduler != s.Scheduler {
-		return Report{}, record.FileError(fmt.Sprintf("this file is from %s, and %s runs %s", file.Scheduler.Title(), s.Name, s.Scheduler.Title()))
 	}
 
 	// One batch is written while the next is read and priced.

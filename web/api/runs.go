@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -76,9 +77,10 @@ type billingFlag struct {
 
 type runDetail struct {
 	Run
-	Working     *working     `json:"working,omitempty" doc:"Left out for a run that has no price or never started."`
-	Estimated   *runEstimate `json:"estimated,omitempty" doc:"Left out where the record does not hold a request that can be priced."`
-	Corrections []correction `json:"corrections" doc:"Re-pricings, the earliest first. The run keeps its charge, and the award makes up the difference."`
+	Working      *working     `json:"working,omitempty" doc:"Left out for a run that has no price or never started."`
+	Estimated    *runEstimate `json:"estimated,omitempty" doc:"Left out where the record does not hold a request that can be priced."`
+	NotEstimated string       `json:"not_estimated,omitempty" doc:"Why it is left out, in sentences."`
+	Corrections  []correction `json:"corrections" doc:"Re-pricings, the earliest first. The run keeps its charge, and the award makes up the difference."`
 }
 
 type working struct {
@@ -173,8 +175,11 @@ func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 	if d.Priced() && d.Price != nil {
 		detail.Working = &working{d.Price.PerHour(), d.Price.Arithmetic(d.Facts.Duration(), 1), d.Waived, d.RateAssumed()}
 	}
-	if c := review.Compare(&d); c.Estimated != nil {
+	c := review.Compare(&d)
+	if c.Estimated != nil {
 		detail.Estimated = &runEstimate{c.Estimated.Price.Unit, c.Estimated.Amount, c.Verdict == review.Agrees, c.Reasons}
+	} else {
+		detail.NotEstimated = strings.Join(c.Reasons, " ")
 	}
 	return detail, nil
 }

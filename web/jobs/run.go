@@ -132,7 +132,9 @@ func (v *runView) verdict() (ui.Tone, string) {
 		}
 		return ui.Warn, "The charge is " + gap.ExactIn(v.Unit) + than + " than the estimate."
 	case review.NoRequest:
-		return ui.Info, "The record does not hold the job's request, so there is no estimate to compare."
+		return ui.Info, "The job's request is not known, so there is no estimate to compare."
+	case review.Refused:
+		return ui.Warn, "The job ran, but the estimate says that it could not."
 	case review.NoEstimate:
 		return ui.Info, "The portal cannot price this request, so there is no estimate to compare."
 	default:

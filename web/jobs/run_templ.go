@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
-	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
+	"gpuportal/internal/usage/backtest"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
@@ -610,11 +610,11 @@ func comparison(v *runView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if scheduler.TraitsOf(v.Policy.Scheduler).RecordsOnlyTotals {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "Slurm records only totals, so the request is rebuilt from them and may be worded differently from the script.")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
+		}
+		if v.again != "" && !v.ShowsWholeRequest() {
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "Slurm recorded the totals that the job asked for, and not its script. The portal takes the plainest request with those totals, here and to run it again.")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
 			}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 56, "</p>")
@@ -719,7 +719,7 @@ func recordCard(v *runView) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if !f.NeverStarted {
-			templ_7745c5c3_Err = fact("Given", allotted(f.Assigned)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = fact("Given", Name(backtest.Describe(f.Assigned))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

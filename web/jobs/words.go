@@ -7,7 +7,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
-	"gpuportal/web/drawing"
+	"gpuportal/internal/usage/backtest"
 	"gpuportal/web/ui"
 )
 
@@ -65,29 +65,8 @@ func Amounts(charged usage.Charged) string {
 	return job.List(job.Each(charged, func(c usage.UnitAmount) string { return c.Amount.DisplayIn(c.Unit) }), "and")
 }
 
-// Asked words a run's request: as PBS recorded it, or else its totals.
-func Asked(f *job.Run) string {
-	if f.Select != "" {
-		return strings.TrimSpace(f.Select + " " + f.Place)
-	}
-	return allotted(f.Asked)
-}
-
-func allotted(a job.Allotment) string {
-	var parts []string
-	for _, part := range [...]struct {
-		count int
-		noun  string
-	}{{a.Nodes, "node"}, {a.GPUs, "GPU"}, {a.CPUs, "CPU"}} {
-		if part.count > 0 {
-			parts = append(parts, job.Count(part.count, part.noun))
-		}
-	}
-	if a.Mem > 0 {
-		parts = append(parts, drawing.Memory(a.Mem))
-	}
-	return Name(strings.Join(parts, ", "))
-}
+// Asked words a run's request, as far as its record shows it.
+func Asked(f *job.Run) string { return Name(backtest.Asked(f)) }
 
 func heldGPUs(run *usage.Run) string {
 	if !run.HeldGPUs.Set {

@@ -2,7 +2,6 @@ package impact
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,7 @@ import (
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
-	"gpuportal/internal/usage/review"
+	"gpuportal/internal/usage/backtest"
 )
 
 // mostCached bounds an evaluator's memory on a cluster where few requests are alike.
@@ -41,25 +40,8 @@ type cachedRequest struct {
 
 // requestKey holds all that a cachedRequest is made from.
 type requestKey struct {
-	server, queue, qos, project, model string
-	selected, place, constraint        string
-	jobWide                            job.JobWide
-	neverStarted                       bool
-	asked, assigned                    allotmentKey
-}
-
-type allotmentKey struct {
-	nodes int
-	job.Resources
-	gpuTypes string
-}
-
-func keyOf(a job.Allotment) allotmentKey {
-	key := allotmentKey{nodes: a.Nodes, Resources: a.Resources}
-	if a.GPUTypes != nil {
-		key.gpuTypes = fmt.Sprint(a.GPUTypes)
-	}
-	return key
+	usage.RequestKey
+	project string
 }
 
 func (st *Store) newEvaluator(d policy.Draft, at time.Time) *evaluator {
@@ -98,11 +80,7 @@ func (e *evaluator) evaluate(run *usage.Run, now usage.Charge) Verdict {
 }
 
 func (e *evaluator) evaluateRequest(run *usage.Run) Verdict {
-	f := &run.Facts
-	key := requestKey{
-		server: f.Server, queue: f.Queue, qos: f.QoS, model: run.Model, selected: f.Select, place: f.Place, constraint: f.Constraint,
-		jobWide: f.JobWide, neverStarted: f.NeverStarted, asked: keyOf(f.Asked), assigned: keyOf(f.Assigned),
-	}
+	key := requestKey{RequestKey: run.RequestKey()}
 	if e.byProject {
 		key.project = run.Project
 	}
@@ -121,7 +99,7 @@ func (e *evaluator) evaluateRequest(run *usage.Run) Verdict {
 	if !s.held {
 		return Verdict{Unread: true}
 	}
-	walltime := review.Walltime(f)
+	walltime := run.Walltime()
 	refusals, known := s.refusals[walltime]
 	if !known {
 		s.request.Walltime = job.Some(walltime)
@@ -135,10 +113,7 @@ func (e *evaluator) evaluateRequest(run *usage.Run) Verdict {
 // refusals evaluates a request that was read back from a scheduler.
 func (e *evaluator) refusals(r job.Request) []Violation {
 	draft := estimate.Unpriced(e.draft, e.renames.Request(e.draft, r), e.at)
-	// A scheduler keeps what a job asked for and not the options that it used, apart from those that name hardware.
-	draft.Findings = slices.DeleteFunc(draft.Findings, func(f estimate.Finding) bool {
-		return (f.Code == job.CodeMissingOption || f.Code == job.CodeForbiddenOption) && f.Field != job.FieldHardware
-	})
+	draft.Findings = slices.DeleteFunc(draft.Findings, backtest.AboutWording)
 	if draft.OK() {
 		return nil
 	}

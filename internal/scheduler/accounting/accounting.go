@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 	"unicode/utf8"
@@ -14,6 +15,7 @@ import (
 
 	"gpuportal/internal/scheduler/pbs/acctlog"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/scheduler/slurm"
 	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/site"
 )
@@ -83,6 +85,15 @@ func Open(r io.Reader) (*File, error) {
 	return f, nil
 }
 
+// OpenFor is Open for a file that must be from a site's kind of scheduler.
+func OpenFor(s *site.Site, r io.Reader) (*File, error) {
+	f, err := Open(r)
+	if err == nil && f.Scheduler != "" && f.Scheduler != s.Scheduler {
+		return nil, record.FileError(fmt.Sprintf("this file is from %s, and %s runs %s", f.Scheduler.Title(), s.Name, s.Scheduler.Title()))
+	}
+	return f, err
+}
+
 func opensObject(text []byte) bool {
 	rest, opens := bytes.CutPrefix(bytes.TrimLeft(text, " \t"), []byte("{"))
 	return opens && bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r\n"), []byte(`"`))
@@ -94,9 +105,9 @@ func (f *File) Read(zone *time.Location, emit record.Emit) error {
 	case f.Scheduler == "":
 		return emit(&record.Entry{Kind: record.Notice, Line: 1, Message: "the file is empty"})
 	case f.json:
-		return sacct.ReadJSON(f.source, f.first, emit)
+		return sacct.ReadJSON(f.source, f.first, slurm.WithOptions(emit))
 	case f.Scheduler == site.Slurm:
-		return sacct.ReadText(f.source, f.first, zone, emit)
+		return sacct.ReadText(f.source, f.first, zone, slurm.WithOptions(emit))
 	}
 	// A log has no banner, so these may be records that lost their start.
 	for _, line := range f.above {

@@ -87,13 +87,18 @@ func onVnodesOf(model *site.Model, shares []job.Resources) []job.Vnode {
 }
 
 // RequestOf reads the select and place statements, which PBS records as they were written.
-func (s Scheduler) RequestOf(run *job.Run, _ *site.Model) (job.Request, bool) {
+func (s Scheduler) RequestOf(run *job.Run) (job.Request, bool) {
 	args := []string{"-l", "select=" + run.Select, "-l", "place=" + cmp.Or(run.Place, string(job.Free))}
 	reading := s.Read(job.Source{Args: args})
 	if len(s.site.Servers) > 1 && s.site.Server(run.Server) != nil {
 		reading.Request.Server = run.Server
 	}
 	return s.asSubmitted(reading.Request, run.Queue, run.JobWide), run.Select != "" && !reading.Incomplete
+}
+
+// Unrecorded finds nothing, since PBS records the whole request.
+func (Scheduler) Unrecorded(*job.Run, *site.Model, job.Resources, func(job.Request) bool) string {
+	return ""
 }
 
 // Repeatable changes nothing, since a recorded request is the one that its user wrote.

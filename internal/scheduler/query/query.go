@@ -15,6 +15,7 @@ import (
 	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/setting"
+	"gpuportal/internal/scheduler/slurm"
 	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/scheduler/slurm/slurmconf"
 	"gpuportal/internal/site"
@@ -35,7 +36,7 @@ func For(kind site.Scheduler, name string, run Run) Server {
 	if kind == site.PBS {
 		return pbs{run, name}
 	}
-	return slurm{run, name}
+	return slurmCluster{run, name}
 }
 
 // Accountant is a Server that answers queries about finished runs. Any other keeps its accounting in log files.
@@ -94,24 +95,24 @@ func (p pbs) Limits(ctx context.Context) (setting.Limits, error) {
 	return qmgr.Limits(string(text))
 }
 
-type slurm struct {
+type slurmCluster struct {
 	run     Run
 	cluster string
 }
 
-func (s slurm) on(args ...string) []string {
+func (s slurmCluster) on(args ...string) []string {
 	if s.cluster == "" {
 		return args
 	}
 	return append([]string{"--clusters=" + s.cluster}, args...)
 }
 
-func (s slurm) Jobs(ctx context.Context) (record.Listing, error) {
+func (s slurmCluster) Jobs(ctx context.Context) (record.Listing, error) {
 	return s.run.listing(ctx, record.Jobs, "squeue", s.on("--all", "--json")...)
 }
 
 // Nodes uses sinfo only in 22.05, whose scontrol has no JSON. Later, sinfo lumps nodes together.
-func (s slurm) Nodes(ctx context.Context) (record.Listing, error) {
+func (s slurmCluster) Nodes(ctx context.Context) (record.Listing, error) {
 	version, err := s.run(ctx, "sinfo", "--version")
 	if err != nil {
 		return record.Listing{}, err
@@ -126,7 +127,7 @@ func (s slurm) Nodes(ctx context.Context) (record.Listing, error) {
 	return s.run.listing(ctx, record.Nodes, "scontrol", s.on("--all", "--json", "show", "nodes")...)
 }
 
-func (s slurm) Limits(ctx context.Context) (setting.Limits, error) {
+func (s slurmCluster) Limits(ctx context.Context) (setting.Limits, error) {
 	config, err := s.run(ctx, "scontrol", s.on("show", "config")...)
 	if err != nil {
 		return setting.Limits{}, err
@@ -145,21 +146,21 @@ func (s slurm) Limits(ctx context.Context) (setting.Limits, error) {
 	return slurmconf.Limits(string(config), string(partitions), string(qos))
 }
 
-// Runs asks for JSON, whose times are epochs and in which no job's name can pass for a record.
-func (s slurm) Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error {
+// Runs asks for JSON, whose times are epochs and in which no job's name or submit line can pass for a record.
+func (s slurmCluster) Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error {
 	const layout = "2006-01-02T15:04:05"
 	text, err := s.run(ctx, "sacct", s.on("--allusers", "--allocations", "--duplicates", "--json",
 		"--starttime="+from.UTC().Format(layout), "--endtime="+until.UTC().Format(layout))...)
 	if err != nil {
 		return err
 	}
-	err = sacct.ReadJSON(bytes.NewReader(text), 1, func(e *record.Entry) error {
+	err = sacct.ReadJSON(bytes.NewReader(text), 1, slurm.WithOptions(func(e *record.Entry) error {
 		if e.Kind == record.Rejected && strings.HasPrefix(e.Message, sacct.ReportedFailure) {
 			return errors.New(e.Message)
 		}
 		emit(e)
 		return nil
-	})
+	}))
 	if _, unreadable := errors.AsType[record.FileError](err); unreadable {
 		return fmt.Errorf("sacct: %w", err)
 	}

@@ -12,6 +12,8 @@ type Entry struct {
 	Length int
 	// Run is whole for Finished. For Unfinished it has Server, ID, and Start or else Submitted.
 	Run job.Run
+	// SubmitLine is the command that submitted a Slurm job. Only its resource options are passed on, in Run.
+	SubmitLine string
 	// Message is set for Rejected and Notice.
 	Message string
 }

@@ -46,13 +46,10 @@ func poolsInOrder(m *site.Model, order []job.GPUCount, recorded job.GPUShares) [
 	return pools
 }
 
-// sharesAskedBy returns the shares on each node of a run, with the type that it named as the site spells it.
-func (s Scheduler) sharesAskedBy(run *job.Run, nodes int) job.GPUShares {
-	shares, over := job.TotalShares(run.Asked.Shares), max(1, run.Asked.Nodes)
-	if shares.Count == 0 {
-		shares, over = job.TotalShares(run.Assigned.Shares), nodes
-	}
-	shares.Count = ceilDiv(shares.Count, over)
+// sharesOnEachNode returns the shares that a job asked for, with the type that it named as the site spells it.
+func (s Scheduler) sharesOnEachNode(asked job.Allotment) job.GPUShares {
+	shares := job.TotalShares(asked.Shares)
+	shares.Count = ceilDiv(shares.Count, asked.Nodes)
 	known, _ := job.First(s.site.GPUTypes, func(t site.GPUType) bool { return strings.EqualFold(t.Name, shares.Type) })
 	shares.Type = known.Name
 	return shares

@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +21,7 @@ func onSlurm(t *testing.T, queue, hosts string, nodes, cpus int) *usage.Detail {
 		t.Fatal(err)
 	}
 	given := job.Allotment{Nodes: nodes, Resources: job.Resources{CPUs: cpus, GPUs: nodes, Mem: job.Size(cpus) * job.GiB}}
+	given.GPUTypes = []job.GPUCount{{Type: "H100", Count: nodes}}
 	d := &usage.Detail{Policy: s, Run: usage.Run{Facts: job.Run{
 		ID: "1", Queue: queue, QoS: "normal", Start: start, End: start.Add(time.Hour), EndState: job.Failed,
 		Walltime: job.Some(2 * time.Hour), Asked: given, Assigned: given, NodeList: hosts,
@@ -36,16 +38,12 @@ func TestARunsFactsAreEnoughToRunItAgain(t *testing.T) {
 		"a name that the portal would refuse": {
 			priced(t, func(_ *site.Site, r *job.Run) { r.Name, r.EndState = "run(2)", job.Failed }), "9.465", "24 GB",
 		},
-		"a reservation's queue":                                        {priced(t, func(_ *site.Site, r *job.Run) { r.Queue, r.EndState = "R123", job.Failed }), "9.465", "24 GB"},
-		"a partition that has gone":                                    {onSlurm(t, "retired", "h100-1", 1, 6), "6", "6 GB"},
-		"nodes that gave equal shares":                                 {onSlurm(t, "standard", "h100-[1-2]", 2, 8), "8", "4 GB"},
-		"unequal shares are rounded up in the builder, and only there": {onSlurm(t, "standard", "h100-[1-2]", 2, 10), "12", "5 GB"},
+		"a reservation's queue":        {priced(t, func(_ *site.Site, r *job.Run) { r.Queue, r.EndState = "R123", job.Failed }), "9.465", "24 GB"},
+		"a partition that has gone":    {onSlurm(t, "retired", "h100-1", 1, 6), "6", "6 GB"},
+		"nodes that gave equal shares": {onSlurm(t, "standard", "h100-[1-2]", 2, 8), "8", "4 GB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := c.run.Policy
-			if got := review.Compare(c.run); got.Verdict != review.Agrees {
-				t.Errorf("the verdict is %d: %q", got.Verdict, got.Reasons)
-			}
 			form, held := review.Again(s, &c.run.Run, start)
 			e := builder.Build(s, form, start).Estimate
 			if !held || e == nil || !e.OK() {
@@ -58,5 +56,31 @@ func TestARunsFactsAreEnoughToRunItAgain(t *testing.T) {
 				t.Error("no trial is offered after the failure")
 			}
 		})
+	}
+}
+
+func TestASlurmJobIsComparedWithWhatItAskedFor(t *testing.T) {
+	for name, c := range map[string]struct {
+		options job.Options
+		wholly  bool
+		verdict review.Verdict
+		reason  string
+	}{
+		"whole nodes and only totals":   {job.Options{}, true, review.NoRequest, "does not show whether that came from --exclusive"},
+		"whole nodes and only a script": {job.Options{Text: "--gpus=H100:1"}, true, review.NoRequest, "1 CPU"},
+		"whole nodes, unasked":          {job.WholeOptions([]string{"--gpus=H100:1"}), true, review.Differs, "OverSubscribe=EXCLUSIVE would explain"},
+		"whole nodes, as asked":         {job.WholeOptions([]string{"--gpus=H100:1", "--mem=1G", "--exclusive"}), true, review.Agrees, ""},
+		"a core, as its totals say":     {job.Options{}, false, review.Agrees, ""},
+	} {
+		d := onSlurm(t, "standard", "h100-1", 1, 1)
+		d.Facts.Options, d.Facts.Assigned.CPUs, d.Facts.Assigned.Mem = c.options, 2, 2*job.GiB
+		if c.wholly {
+			node := d.Policy.Model(d.Model).Node()
+			d.Facts.Assigned = job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: node.CPUs, GPUs: node.GPUs, Mem: job.GiB}}
+		}
+		d.Charge, d.Working = usage.Price(d.Policy, &d.Facts)
+		if got := review.Compare(d); got.Verdict != c.verdict || !strings.Contains(strings.Join(got.Reasons, " "), c.reason) {
+			t.Errorf("%s has the verdict %d: %q", name, got.Verdict, got.Reasons)
+		}
 	}
 }

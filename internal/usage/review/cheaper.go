@@ -25,7 +25,7 @@ type Cheaper struct {
 // FindCheaper returns a request that would run at the site today, and that costs less than both the run did and its
 // request would now. For a run that failed or timed out, that may be a short trial. It returns nil if there is none.
 func FindCheaper(s *site.Site, run *usage.Run, now time.Time) *Cheaper {
-	e := Estimate(s, run, now)
+	e := estimateAgain(s, run, now)
 	if e == nil || e.Cost == nil || e.Cost.Unit != run.Unit {
 		return nil
 	}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"gpuportal/internal/charge"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
+	"gpuportal/internal/usage/backtest"
 )
 
 // Verdict is how a charge stands to the estimate.
@@ -21,10 +21,12 @@ type Verdict int
 const (
 	// NoCharge is for a run that has no price yet, or never started.
 	NoCharge Verdict = iota
-	// NoRequest is for a record that does not hold the request.
+	// NoRequest is for a record that does not show the request.
 	NoRequest
 	// NoEstimate is for a request that the engine cannot price.
 	NoEstimate
+	// Refused is for a request that has a price, and that the engine says could not have run.
+	Refused
 	Agrees
 	Differs
 )
@@ -41,7 +43,7 @@ type Side struct {
 // Comparison is a run's charge beside the estimate for its request over the same time.
 type Comparison struct {
 	Verdict Verdict
-	// Charged is nil under NoCharge, and Estimated unless the verdict is Agrees or Differs.
+	// Charged is nil under NoCharge, and Estimated under the two verdicts after it as well.
 	Charged, Estimated *Side
 	// Reasons are whole sentences that account for the verdict.
 	Reasons []string
@@ -56,10 +58,14 @@ func Compare(d *usage.Detail) Comparison {
 		return Comparison{Reasons: []string{"The job ended before it started, so it held nothing and cost nothing."}}
 	}
 	c := Comparison{Charged: sideOf(d.Holdings, *d.Price, d.Amount)}
-	e := Estimate(d.Policy, &d.Run, d.Facts.Start)
+	j := backtest.Judge(d.Policy, &d.Run, d.Working)
+	e := j.Estimate
 	switch {
+	case j.Unrecorded != "":
+		c.Verdict, c.Reasons = NoRequest, []string{unrecorded(&d.Facts, j.Unrecorded)}
+		return c
 	case e == nil:
-		c.Verdict = NoRequest
+		c.Verdict, c.Reasons = NoRequest, []string{j.Suspects[0].Summary}
 		return c
 	case e.Cost == nil:
 		c.Verdict = NoEstimate
@@ -71,49 +77,50 @@ func Compare(d *usage.Detail) Comparison {
 		return c
 	}
 	c.Estimated = sideOf(charge.Holdings(e.Site, *e.Placement), e.Cost.Price, e.Cost.For(d.Facts.Duration()))
-	c.Verdict = Agrees
-	if c.Estimated.Price.Unit != d.Unit || !c.Estimated.Amount.Equal(d.Amount) {
-		c.Verdict, c.Reasons = Differs, c.differences(d, e)
+	switch {
+	case j.Refusal != nil:
+		c.Verdict, c.Reasons = Refused, []string{j.Refusal.Message}
+	case c.Estimated.Price.Unit == d.Unit && c.Estimated.Amount.Equal(d.Amount):
+		c.Verdict = Agrees
+	case d.Waived:
+		c.Verdict, c.Reasons = Differs, []string{"A node failed, and " + d.Policy.Name + " does not charge for such a run."}
+	default:
+		c.Verdict, c.Reasons = Differs, append(c.differences(d, e), why(j)...)
 	}
 	return c
 }
 
-// Estimate estimates a run's request at a site, or returns nil if the record does not hold it.
-func Estimate(s *site.Site, run *usage.Run, at time.Time) *estimate.Estimate {
-	request, held := run.Request(s)
-	if !held {
-		return nil
-	}
-	request.Walltime = job.Some(Walltime(&run.Facts))
-	return estimateRecorded(s, request, at)
+func unrecorded(f *job.Run, options string) string {
+	return fmt.Sprintf("It asked for %s, and was given %s. The record does not show whether that came from %s, or from a setting of the cluster.",
+		backtest.Asked(f), backtest.Describe(f.Assigned), options)
 }
 
-// Walltime returns a run's time limit or, if that was not recorded, the time that it ran in whole minutes.
-func Walltime(f *job.Run) time.Duration {
-	if f.Walltime.Value != 0 {
-		return f.Walltime.Value
+// why says how the estimate came to miss.
+func why(j backtest.Judgement) []string {
+	switch j.Verdict {
+	case backtest.InRange:
+		return []string{"The estimate is for an empty cluster. The charge lies within the range that it gives for a busy one."}
+	case backtest.Declared:
+		return []string{"The estimate warns that it cannot vouch for this request's placement."}
+	case backtest.Wrong:
+		if setting := j.Suspects[0].Setting; setting != "" {
+			return []string{"The portal's description of the cluster may be out of date: " + setting + " would explain this."}
+		}
+	default:
 	}
-	return max(time.Minute, (f.Duration() + time.Minute - 1).Truncate(time.Minute))
+	return nil
 }
 
 func sideOf(holdings []charge.Holding, price charge.Price, amount job.Amount) *Side {
-	side := &Side{Price: price, Amount: amount}
-	for _, h := range holdings {
-		side.Models, side.Nodes = append(side.Models, h.Model), side.Nodes+h.Nodes
-		side.Held = side.Held.Add(job.Resources{CPUs: h.CPUs, Mem: h.Mem})
-		for _, g := range h.GPUs {
-			side.Held.GPUs += g.Count
-		}
-	}
+	held := backtest.Held(holdings)
+	side := &Side{Nodes: held.Nodes, Held: held.Resources, Price: price, Amount: amount}
+	side.Models = job.Each(holdings, func(h charge.Holding) string { return h.Model })
 	slices.Sort(side.Models)
 	side.Models = slices.Compact(side.Models)
 	return side
 }
 
 func (c Comparison) differences(d *usage.Detail, e *estimate.Estimate) []string {
-	if d.Waived {
-		return []string{"A node failed, and " + d.Policy.Name + " does not charge for such a run."}
-	}
 	var reasons []string
 	differ := func(format, ran, expected string) {
 		if ran != expected {
@@ -126,13 +133,13 @@ func (c Comparison) differences(d *usage.Detail, e *estimate.Estimate) []string 
 	}
 	differ("It ran on %s nodes, and the estimate places it on %s.", strings.Join(got.Models, " and "), strings.Join(want.Models, " and "))
 	differ("It ran on %s, and the estimate has %s.", job.Count(got.Nodes, "node"), job.Count(want.Nodes, "node"))
-	if got.paysFor(site.GPU) {
+	if backtest.Counts(&got.Price, site.GPU) {
 		differ("It held %s, and the estimate has %s.", job.Count(got.Held.GPUs, "GPU"), job.Count(want.Held.GPUs, "GPU"))
 	}
-	if got.paysFor(site.CPU) {
+	if backtest.Counts(&got.Price, site.CPU) {
 		differ("It held %s, and the estimate has %s.", job.Count(got.Held.CPUs, "CPU"), job.Count(want.Held.CPUs, "CPU"))
 	}
-	if got.paysFor(site.Memory) {
+	if backtest.Counts(&got.Price, site.Memory) {
 		differ("It held %s of memory, and the estimate has %s.", got.Held.Mem.String(), want.Held.Mem.String())
 	}
 	differ("It was charged at a factor of %s, and the estimate has %s.", got.Price.Factor.String(), want.Price.Factor.String())
@@ -140,19 +147,7 @@ func (c Comparison) differences(d *usage.Detail, e *estimate.Estimate) []string 
 	if reasons == nil {
 		differ("What it held costs %s an hour, and what the estimate holds costs %s.", got.hourly(), want.hourly())
 	}
-	if atLimit := got.Price.For(e.Walltime.Value); e.Cost.Varies() && atLimit.Cmp(e.Cost.Min) >= 0 && atLimit.Cmp(e.Cost.Max) <= 0 {
-		reasons = append(reasons, "The estimate is for an empty cluster. The charge lies within the range that it gives for a busy one.")
-	}
-	if e.Has(job.CodeUncertain) {
-		reasons = append(reasons, "The estimate warns that it cannot vouch for this request's placement.")
-	}
 	return reasons
 }
 
 func (s *Side) hourly() string { return s.Price.PerHour().ExactIn(s.Price.Unit) }
-
-func (s *Side) paysFor(resource site.Resource) bool {
-	return slices.ContainsFunc(s.Price.Parts, func(part charge.Part) bool {
-		return slices.ContainsFunc(part.Items, func(item charge.Item) bool { return item.Term.Resource == resource })
-	})
-}

@@ -3,6 +3,7 @@ package sacct
 import (
 	"encoding/csv"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,15 @@ import (
 // Command is how to get all that the portal uses from sacct. With -p, the "|" after the name shows where it ends.
 const Command = "SLURM_TIME_FORMAT=%s sacct -a -X -D -p -S FROM -E TO -o JobID,Cluster,User,Account,Partition,QOS,State," +
 	"ExitCode,Submit,Start,End,ElapsedRaw,Timelimit,Reservation,NodeList,AllocTRES,ReqTRES,JobName"
+
+// RequestsCommand also gets what jobs asked for. A submit line is a user's own text, and sacct escapes nothing, so the
+// delimiter is one that no user can have known.
+const RequestsCommand = `SLURM_TIME_FORMAT=%s sacct -a -X -D -p --delimiter="|$(mktemp -u XXXXXXXXXXXX)|" -S FROM -E TO ` +
+	"-o JobID,Cluster,User,Account,Partition,QOS,State,Submit,Start,End,ElapsedRaw,Timelimit,Reservation,NodeList," +
+	"AllocTRES,ReqTRES,Constraints,JobName,SubmitLine"
+
+// secretDelimiter matches the header of RequestsCommand, whose rows also end in the delimiter.
+var secretDelimiter = regexp.MustCompile(`^JobID(\|[[:alnum:]]{12}\|)Cluster\|.*\|\s*$`)
 
 // column is one that the portal uses.
 type column int
@@ -40,12 +50,14 @@ const (
 	colReqTRES
 	colConstraints
 	colJobName
+	colSubmitLine
 	columns
 )
 
 var columnNames = [columns]string{
 	"JobID", "Cluster", "User", "Account", "Partition", "QOS", "State", "ExitCode", "Submit", "Start", "End", "ElapsedRaw",
 	"Elapsed", "Suspended", "TimelimitRaw", "Timelimit", "Reservation", "NodeList", "AllocTRES", "ReqTRES", "Constraints", "JobName",
+	"SubmitLine",
 }
 
 // freeText are the columns that hold what a user typed, the likeliest to hold a "|" first.
@@ -66,7 +78,11 @@ type header struct {
 func IsHeader(line []byte) bool { return parseHeader(string(line)) != nil }
 
 func parseHeader(line string) *header {
-	for _, separator := range [...]string{"|", "\t", ";", ","} {
+	separators := []string{"|", "\t", ";", ","}
+	if secret := secretDelimiter.FindStringSubmatch(line); secret != nil {
+		separators = secret[1:]
+	}
+	for _, separator := range separators {
 		names := splitRow(line, separator)
 		place := func(want string) int {
 			return slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), want) })
@@ -93,7 +109,7 @@ func parseHeader(line string) *header {
 
 // splitRow also reads the quotes that a spreadsheet adds. sacct itself quotes nothing.
 func splitRow(line, separator string) []string {
-	if strings.HasPrefix(line, `"`) || strings.Contains(line, separator+`"`) {
+	if len(separator) == 1 && (strings.HasPrefix(line, `"`) || strings.Contains(line, separator+`"`)) {
 		reader := csv.NewReader(strings.NewReader(line))
 		reader.Comma = rune(separator[0])
 		if rows, err := reader.ReadAll(); err == nil && len(rows) == 1 {

@@ -124,7 +124,7 @@ func (j *jsonReader) jobs() error {
 		} else if err != nil {
 			e = record.Reject(line, err)
 		}
-		e.Line, e.Length = line, len(e.Run.Name)+len(e.Run.NodeList)+len(e.Run.Constraint)
+		e.Line, e.Length = line, len(e.Run.Name)+len(e.Run.NodeList)+len(e.Run.Constraint)+len(e.SubmitLine)
 		if err := j.emit(e); err != nil {
 			return err
 		}

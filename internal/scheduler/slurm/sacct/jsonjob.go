@@ -17,6 +17,7 @@ import (
 type jsonJob struct {
 	JobID                                                            Number `json:"job_id"`
 	Cluster, Name, User, Account, Partition, QoS, Nodes, Constraints string
+	SubmitLine                                                       string `json:"submit_line"`
 	Association                                                      struct{ User, Account string }
 	Array                                                            struct {
 		JobID  Number `json:"job_id"`
@@ -124,7 +125,7 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 		return nil, err
 	}
 	assigned := tresOfJSON(j.TRES.Allocated)
-	e := &record.Entry{Run: job.Run{
+	e := &record.Entry{SubmitLine: j.SubmitLine, Run: job.Run{
 		ID: j.id(), Server: j.Cluster, Name: j.Name, User: cmp.Or(j.User, j.Association.User), Account: cmp.Or(j.Account, j.Association.Account),
 		Queue: j.Partition, QoS: j.QoS, Reservation: strings.Join(j.Reservation.Name, ","), EndState: endState,
 		Submitted: j.Time.Submission.Time(), Start: j.Time.Start.Time(), End: j.Time.End.Time(),

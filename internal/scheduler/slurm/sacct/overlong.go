@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -39,6 +40,8 @@ func (h *header) readOverlong(fields []string, zone *time.Location) (*record.Ent
 				chosen, found = e, true
 			case !sameRun(chosen, e):
 				unclear = true
+			case e != nil && likelihood(e.SubmitLine) > likelihood(chosen.SubmitLine):
+				chosen = e
 			}
 			unclear = unclear || tried > maxReadings
 			return
@@ -59,6 +62,18 @@ func (h *header) readOverlong(fields []string, zone *time.Location) (*record.Ent
 		return nil, errors.New(tooMany)
 	}
 	return chosen, nil
+}
+
+// likelihood ranks the readings of a submit line. The longest that starts as one does leaves none of it in the job's name.
+func likelihood(line string) int {
+	command, _, _ := strings.Cut(line, " ")
+	switch {
+	case line == "":
+		return 1
+	case !strings.Contains(command, "|") && slices.Contains([]string{"sbatch", "salloc", "srun"}, path.Base(command)):
+		return 1 + len(line)
+	}
+	return 0
 }
 
 // distinctFree leaves out each free column that has no column in use between itself and an earlier one.
@@ -89,6 +104,7 @@ func sameRun(a, b *record.Entry) bool {
 		return a == b
 	}
 	other := *b
+	other.SubmitLine = a.SubmitLine
 	other.Run.Name, other.Run.Constraint = a.Run.Name, a.Run.Constraint
 	return reflect.DeepEqual(*a, other)
 }

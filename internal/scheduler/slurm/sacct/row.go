@@ -44,7 +44,7 @@ func (w row) entry(zone *time.Location) (*record.Entry, error) {
 	if err != nil || step != "" {
 		return nil, err
 	}
-	e := &record.Entry{Run: job.Run{
+	e := &record.Entry{SubmitLine: w.get(colSubmitLine), Run: job.Run{
 		ID: id, Server: w.get(colCluster), Name: w.get(colJobName), User: w.get(colUser), Account: w.get(colAccount),
 		Queue: w.get(colPartition), QoS: w.get(colQoS), Reservation: w.get(colReservation), EndState: endState,
 		NodeList: w.get(colNodeList), Constraint: w.get(colConstraints),

@@ -43,6 +43,9 @@ func (t *textReader) line(line record.Line) error {
 	if t.header == nil {
 		return t.start(line.Number, parseHeader(text))
 	}
+	if len(t.header.separator) > 1 {
+		return t.delimitedLine(line.Number, text)
+	}
 	fields := splitRow(text, t.header.separator)
 	e, err := t.read(fields, line.Unterminated)
 	if err == nil {
@@ -76,6 +79,35 @@ func (t *textReader) line(line record.Line) error {
 		return nil
 	}
 	return t.emit(record.Reject(line.Number, err))
+}
+
+// delimitedLine reads a line of RequestsCommand. Until a row has all its delimiters, whatever follows is part of it.
+func (t *textReader) delimitedLine(number int, text string) error {
+	delimiter := t.header.separator
+	if t.pieces == nil {
+		if secretDelimiter.MatchString(text) || !strings.Contains(text, delimiter) && parseHeader(text) != nil {
+			return t.start(number, parseHeader(text))
+		}
+		t.pieces, t.joined = []piece{{number, 1}}, ""
+	}
+	row := &t.pieces[0]
+	row.fields += strings.Count(text, delimiter)
+	// The middle of a very long text is of no use.
+	if len(t.joined) < int(64*job.KiB) || strings.Contains(text, delimiter) {
+		t.joined += "\n" + text
+	}
+	if row.fields == 1 {
+		return t.rejectPieces()
+	} else if row.fields < t.header.width {
+		return nil
+	}
+	first := row.line
+	t.pieces = nil
+	e, err := t.read(strings.Split(t.joined, delimiter), false)
+	if err != nil {
+		return t.emit(record.Reject(first, err))
+	}
+	return t.accept(first, len(t.joined), e)
 }
 
 // breaksInText reports whether the pieces could be one row: the first reaches a free text column, and the last starts in one.

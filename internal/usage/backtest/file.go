@@ -1,0 +1,45 @@
+package backtest
+
+import (
+	"hash/maphash"
+	"io"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/accounting"
+	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/usage"
+)
+
+// AddFile counts the runs of an accounting file, each once however many files hold it.
+// problem hears of each row that is rejected, and of each notice.
+func (t *Tally) AddFile(r io.Reader, problem func(*record.Entry)) error {
+	file, err := accounting.OpenFor(t.site, r)
+	if err != nil {
+		return err
+	}
+	return file.Read(t.site.Zone.Location(), func(e *record.Entry) error {
+		if e.Message != "" {
+			problem(e)
+		}
+		if e.Kind != record.Finished {
+			return nil
+		}
+		run, err := usage.RunAt(t.site, e.Run)
+		if err != nil {
+			problem(record.Reject(e.Line, err))
+		} else if t.isNew(&run.Facts) {
+			t.Add(run)
+		}
+		return nil
+	})
+}
+
+func (t *Tally) isNew(f *job.Run) bool {
+	type start struct {
+		server, job string
+		at          int64
+	}
+	before := len(t.seen)
+	t.seen[maphash.Comparable(t.seed, start{f.Server, f.ID, f.Start.Unix()})] = struct{}{}
+	return len(t.seen) > before
+}
