@@ -59,7 +59,11 @@ func jobText(r estimate.Report) string {
 }
 
 func resourcesText(r estimate.ResourcesReport) string {
-	text := job.List([]string{job.Count(r.GPUs, "GPU"), job.Count(r.CPUs, "CPU"), (job.Size(r.MemMiB) * job.MiB).String()}, "and")
+	shares := job.GPUShares{Kind: job.Shard, Count: r.Shards}
+	if r.MPS > 0 {
+		shares = job.GPUShares{Kind: job.MPS, Count: r.MPS}
+	}
+	text := job.List([]string{shares.OrGPUs(r.GPUs), job.Count(r.CPUs, "CPU"), (job.Size(r.MemMiB) * job.MiB).String()}, "and")
 	if r.Vnodes != nil {
 		text += " in " + job.Count(*r.Vnodes, "vnode")
 	}

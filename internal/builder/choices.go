@@ -11,7 +11,7 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Choices returns the hardware that some queue serves, GPUs first.
+// Choices returns the hardware that some queue serves, GPUs first and then shares of them.
 func Choices(s *site.Site) []site.Hardware {
 	var withGPUs, without []site.Hardware
 	for _, h := range s.Hardware() {
@@ -23,7 +23,7 @@ func Choices(s *site.Site) []site.Hardware {
 			without = append(without, h)
 		}
 	}
-	return append(withGPUs, without...)
+	return slices.Concat(withGPUs, shareChoices(s, withGPUs), without)
 }
 
 func queuesFor(s *site.Site, h site.Hardware) []*site.Queue {

@@ -50,7 +50,7 @@ func hardwareOf(s *site.Site, r job.Request, choices []site.Hardware) site.Hardw
 	n.Hardware, n.wantsGPUs = scheduler.For(s).HardwareOf(r)
 	suited := slices.DeleteFunc(slices.Clone(choices), func(h site.Hardware) bool {
 		inQueue := slices.ContainsFunc(queuesFor(s, h), func(q *site.Queue) bool { return r.Queue == "" || q.Name == r.Queue })
-		return !inQueue || slices.ContainsFunc(h.Models, n.rulesOut)
+		return !inQueue || h.Shares != n.Shares || slices.ContainsFunc(h.Models, n.rulesOut)
 	})
 	if said := slices.DeleteFunc(slices.Clone(suited), func(h site.Hardware) bool { return !n.says(h) }); len(said) > 0 {
 		return slices.MaxFunc(said, func(a, b site.Hardware) int { return cmp.Compare(n.match(a), n.match(b)) })

@@ -40,7 +40,11 @@ func (nodeFields) read(j *Job, others job.Request) {
 	if nodes > 0 {
 		r.MinNodes, r.MaxNodes = nodes, nodes
 	}
-	r.Gres.Count = cmp.Or(gpus, r.Gres.Count)
+	if j.rows[0].shares.Count > 0 {
+		r.Shares = j.rows[0].shares
+	} else {
+		r.Gres.Count = cmp.Or(gpus, r.Gres.Count)
+	}
 	if j.TasksGoToSrun() {
 		j.Launch.RanksPerNode = cmp.Or(tasks, j.processesOn(j.rows[0]))
 	} else {
@@ -97,7 +101,10 @@ func (nodeFields) write(j *Job, f *Form, request job.Request) job.Request {
 	if r.Constraint == j.Hardware.Constraint {
 		r.Constraint = ""
 	}
-	if j.Asks(KeyGPUs) && r.Gres.Type == "" {
+	switch {
+	case j.Hardware.Shares != "" && r.Gres.Count == 0 && r.Shares.Kind == j.Hardware.Shares && (r.Shares.Type == "" || j.Hardware.GPUType != ""):
+		row.GPUs = take(&r.Shares.Count)
+	case j.Hardware.Shares == "" && j.Asks(KeyGPUs) && r.Gres.Type == "":
 		row.GPUs = take(&r.Gres.Count)
 	}
 	if !j.TasksGoToSrun() {

@@ -61,6 +61,7 @@ func (j *Job) Share(gpus int) job.Resources {
 	if gpus > 0 && j.SizeIsAssumed() {
 		share = share.Min(job.Resources{CPUs: modestCPUs * gpus, GPUs: gpus, Mem: modestMemory * job.Size(gpus)})
 	}
+	share = j.cutToShares(share)
 	share.Mem = j.Site.UnwarnedMemory(model, share.Mem)
 	if limit := j.Destination.Queue.Limits.MaxMemPerNode; limit > 0 {
 		share.Mem = min(share.Mem, limit)
@@ -74,7 +75,10 @@ func (j *Job) Share(gpus int) job.Resources {
 }
 
 // counts are what a row has on both schedulers. Each is zero for a blank that is omitted.
-type counts struct{ nodes, gpus, tasks int }
+type counts struct {
+	nodes, gpus, tasks int
+	shares             job.GPUShares
+}
 
 // readCounts reads tasks only where they were typed, since a blank follows the launcher, which follows the rest.
 func (j *Job) readCounts() {
@@ -86,6 +90,7 @@ func (j *Job) readCounts() {
 		j.rows[i].nodes = j.count(Slot{KeyNodes, i}, row.Nodes, 1, 1)
 		if j.HasGPUs() {
 			j.rows[i].gpus = j.onEachNode(KeyGPUs, j.count(Slot{KeyGPUs, i}, row.GPUs, 0, 1), j.rows[i].nodes)
+			j.readShares(&j.rows[i])
 		}
 		j.rows[i].tasks = j.onEachNode(KeyTasks, j.count(Slot{KeyTasks, i}, row.Tasks, 1, 0), j.rows[i].nodes)
 	}
@@ -102,7 +107,9 @@ func (j *Job) echoRow(index, count int, noun string, gpus int, work string, mem 
 		return // Only the placement can say what the job gets.
 	}
 	var parts []string
-	if j.HasGPUs() {
+	if j.rows[index].shares.Count > 0 {
+		parts = append(parts, j.rows[index].shares.String())
+	} else if j.HasGPUs() {
 		parts = append(parts, job.Count(gpus, "GPU"))
 	}
 	parts = append(parts, work)

@@ -44,11 +44,17 @@ func (j *Job) spellingOf(key Key) *spelling {
 }
 
 func (j *Job) allows(s *spelling) bool {
+	if s.key == KeyGPUs && j.Hardware.Shares != "" {
+		return false
+	}
 	return !j.Asks(KeyLayout) && j.Asks(s.key) && !j.Site.Rules.Forbids(s.option) && (s.key != KeyTasks || !j.TasksGoToSrun())
 }
 
 // Label returns what a field of the first row is called if it stands for another option than its usual one, and otherwise nothing.
 func (j *Job) Label(key Key) string {
+	if key == KeyGPUs && j.Hardware.Shares != "" {
+		return j.Hardware.Shares.Title() + " each"
+	}
 	if s := j.spellingOf(key); s != nil {
 		return s.label
 	}

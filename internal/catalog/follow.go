@@ -36,7 +36,8 @@ func FollowRenames(s *site.Site, form builder.Form, renames revise.Renames) buil
 	if len(renames) == 0 {
 		return form
 	}
-	hardware, gpuType, typed := strings.Cut(form.Hardware, "/")
+	hardware, shares, shared := strings.Cut(form.Hardware, ":")
+	hardware, gpuType, typed := strings.Cut(hardware, "/")
 	form.Hardware = renames.Name(s, revise.Flavours, renames.Name(s, revise.Models, hardware))
 	if typed {
 		form.Hardware += "/" + renames.Name(s, revise.GPUTypes, gpuType)
@@ -45,6 +46,9 @@ func FollowRenames(s *site.Site, form builder.Form, renames revise.Renames) buil
 	form.Queue = renames.Queue(s, queue, serverOf(s, form.Hardware))
 	if namesServer {
 		form.Queue += "@" + renames.Name(s, revise.Servers, server)
+	}
+	if shared {
+		form.Hardware += ":" + shares
 	}
 	form.QoS = renames.Name(s, revise.QoS, form.QoS)
 	form.Preset = renames.Name(s, revise.Presets, form.Preset)

@@ -36,6 +36,8 @@ type Job struct {
 
 	// Nodes and GPUs are what one task holds, or would hold. AskedGPUs is fewer where exclusivity holds more.
 	Nodes, GPUs, AskedGPUs int `json:",omitempty"`
+	// Shares are its shards or MPS shares, which GPUs leaves out.
+	Shares job.GPUShares `json:",omitzero"`
 	// Hosts names the first few of its nodes.
 	Hosts string `json:",omitempty"`
 	// Options are those of job.Live.

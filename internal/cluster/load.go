@@ -95,7 +95,8 @@ func (j *Job) countIn(l *Load) {
 	if j.CannotRun != nil {
 		l.CannotRun += j.Waiting
 	} else if j.State == job.Queued {
-		l.WaitingGPUs += j.Waiting * j.GPUs
+		// Shares take a GPU from those who want it whole.
+		l.WaitingGPUs += j.Waiting * max(j.GPUs, min(j.Shares.Count, j.Nodes))
 	}
 }
 

@@ -35,7 +35,7 @@ func (p *pricer) entry(l *job.Live) entry {
 		Server: p.snap.Server, ID: storable(l.ID), Name: storable(l.Name), User: storable(l.User),
 		Project: storable(p.site.ProjectCode(l.Account, l.Group, l.Project)), Queue: storable(l.Queue), QoS: l.QoS,
 		State: l.State, Submitted: l.Submitted, Walltime: l.Walltime, Options: scheduler.For(p.site).OptionsOf(l),
-		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs,
+		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs, Shares: job.TotalShares(l.Asked.Shares),
 	}}
 	if !l.State.Waiting() {
 		p.priceStarted(&e.Job, l)
@@ -62,6 +62,7 @@ func (p *pricer) entry(l *job.Live) entry {
 	e.AtMost.Value = e.AtMost.Value.Mul(job.Whole(int64(e.Waiting)))
 	if task.Nodes > 0 {
 		e.Nodes, e.GPUs, e.AskedGPUs = task.Nodes, task.GPUs, task.AskedGPUs
+		e.Shares = cmp.Or(task.Shares, e.Shares)
 	}
 	return e
 }
@@ -71,6 +72,7 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) {
 	j.Running = 1
 	j.Start = l.Start
 	j.Nodes = l.Assigned.Nodes
+	j.Shares = job.TotalShares(l.Assigned.Shares)
 	j.Hosts = hostsOf(l)
 	run := l.RunFor(j.Server, l.Walltime.Value)
 	_, charged, working := usage.PriceByRevision(p.history.Since(cmp.Or(l.Start, p.snap.Taken)), p.site, &run)
@@ -136,6 +138,7 @@ func predict(s *site.Site, j *Job, at time.Time) *Job {
 		task.Nodes = totals.Nodes
 		task.GPUs = totals.Held.GPUs
 		task.AskedGPUs = totals.Asked.GPUs
+		task.Shares = e.Placement.Shares()
 	} else if e.Destination.Queue != nil {
 		task.Model = onlyModel(s, e.Destination.Queue)
 	}

@@ -27,6 +27,9 @@ func (k ShareKind) Noun() string {
 	return "shard"
 }
 
+// Title is the plural with a capital.
+func (k ShareKind) Title() string { return strings.ToUpper(k.Noun()[:1]) + k.Noun()[1:] + "s" }
+
 // GPUShares is a number of shards or MPS shares. An empty Type means those of any GPU.
 type GPUShares struct {
 	Kind  ShareKind
@@ -42,6 +45,14 @@ func (s GPUShares) Gres() string { return s.Name() + ":" + strconv.Itoa(s.Count)
 
 // String reads "2 shards".
 func (s GPUShares) String() string { return Count(s.Count, s.Kind.Noun()) }
+
+// OrGPUs words the shares if there are any, and otherwise so many GPUs.
+func (s GPUShares) OrGPUs(gpus int) string {
+	if s.Count == 0 {
+		return Count(gpus, "GPU")
+	}
+	return s.String()
+}
 
 // Of returns how many there are of a kind.
 func (s GPUShares) Of(kind ShareKind) int {
@@ -82,6 +93,10 @@ type ShareState struct {
 	// GPUs is how many have a share in use. They count among the node's assigned GPUs.
 	GPUs int
 }
+
+// Uncounted reports that some shares are in use and the listing does not say how many, as before Slurm 23.11.
+// Free then counts only those of GPUs that no job has.
+func (s ShareState) Uncounted() bool { return s.GPUs > 0 && s.Assigned == 0 }
 
 func (s ShareState) inRange() bool {
 	counts := []int{s.Has, s.Assigned, s.Free, s.MostFree, s.GPUs}

@@ -45,9 +45,11 @@ type ListedJob struct {
 	EstimatedStart  time.Time `json:"estimated_start,omitzero" doc:"The scheduler's own."`
 	WalltimeSeconds *int64    `json:"walltime_seconds,omitempty"`
 
-	Nodes int       `json:"nodes" doc:"For one task."`
-	GPUs  int       `json:"gpus" doc:"What one task holds, or would hold."`
-	Cost  *LiveCost `json:"cost,omitempty" doc:"Left out for a job with no price."`
+	Nodes  int       `json:"nodes" doc:"For one task."`
+	GPUs   int       `json:"gpus" doc:"What one task holds, or would hold."`
+	Shards int       `json:"shards,omitempty" doc:"Shares of GPUs, which gpus leaves out."`
+	MPS    int       `json:"mps,omitempty" doc:"The same, through MPS."`
+	Cost   *LiveCost `json:"cost,omitempty" doc:"Left out for a job with no price."`
 	// Caveat stands outside Cost, since it also says why there is none.
 	Caveat string `json:"caveat,omitempty" doc:"Why the price is uncertain or missing."`
 }
@@ -114,6 +116,7 @@ func listedJob(j cluster.Job) ListedJob {
 		Queue: j.Queue, QoS: j.QoS, Model: j.Model, State: j.State, Running: j.Running, Waiting: j.Waiting, Reason: j.Reason, Why: j.Why,
 		CannotRun: (*CannotRun)(j.CannotRun), Submitted: j.Submitted.UTC(), Start: j.Start.UTC(), EstimatedStart: j.EstimatedStart.UTC(),
 		WalltimeSeconds: knownSeconds(j.Walltime), Nodes: j.Nodes, GPUs: j.GPUs, Caveat: j.Caveat,
+		Shards: j.Shares.Of(job.Shard), MPS: j.Shares.Of(job.MPS),
 	}
 	if j.Unit != "" {
 		listed.Cost = &LiveCost{j.Unit, j.PerHour, j.SoFar, j.AtMost.Pointer()}

@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/collector/wire"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -26,13 +27,14 @@ type liveNode struct {
 }
 
 type liveVnode struct {
-	Name     string         `json:"name,omitempty"`
-	State    string         `json:"state,omitempty" doc:"In the scheduler's words."`
-	Note     string         `json:"note,omitempty" doc:"Only admins get it, since it can name people."`
-	Down     bool           `json:"down" doc:"It takes no new job."`
-	GPUs     GPUsByUse      `json:"gpus"`
-	Has      vnodeResources `json:"has"`
-	Assigned vnodeResources `json:"assigned"`
+	Name     string            `json:"name,omitempty"`
+	State    string            `json:"state,omitempty" doc:"In the scheduler's words."`
+	Note     string            `json:"note,omitempty" doc:"Only admins get it, since it can name people."`
+	Down     bool              `json:"down" doc:"It takes no new job."`
+	GPUs     GPUsByUse         `json:"gpus"`
+	Has      vnodeResources    `json:"has"`
+	Assigned vnodeResources    `json:"assigned"`
+	Shares   wire.ListedShares `json:"shares,omitzero" doc:"Where Slurm shares out its GPUs."`
 }
 
 type vnodeResources struct {
@@ -77,6 +79,6 @@ func (a stored) listNodes(ctx context.Context, in *nodesInput, s *site.Site) (no
 func nodeOf(server string, n *cluster.Node) liveNode {
 	resources := func(r job.Resources) vnodeResources { return vnodeResources{r.CPUs, mebibytes(r.Mem)} }
 	return liveNode{server, n.Name, n.Model, n.Idle(), GPUsByUse(n.GPUs()), each(n.Vnodes, func(v cluster.Vnode) liveVnode {
-		return liveVnode{v.Name, v.State, v.Note, v.Down, GPUsByUse(v.GPUs), resources(v.Has), resources(v.Assigned)}
+		return liveVnode{v.Name, v.State, v.Note, v.Down, GPUsByUse(v.GPUs), resources(v.Has), resources(v.Assigned), wire.ListedShares(v.Shares)}
 	})}
 }

@@ -44,6 +44,7 @@ type Run struct {
 
 	Asked    runResources `json:"asked" doc:"Over all its nodes. A figure that is zero or not recorded is left out."`
 	Assigned runResources `json:"assigned"`
+	GPUHours job.Amount   `json:"gpu_hours" doc:"A MIG slice, a shard or an MPS share counts as its part of a card."`
 	HeldGPUs *int         `json:"held_gpus,omitempty" doc:"Those that it is charged on. Left out if that is not known."`
 	Charge   *runCharge   `json:"charge,omitempty" doc:"A run has this or unpriced."`
 	Unpriced *unpriced    `json:"unpriced,omitempty"`
@@ -53,6 +54,8 @@ type Run struct {
 type runResources struct {
 	Nodes  int   `json:"nodes,omitempty"`
 	GPUs   int   `json:"gpus,omitempty"`
+	Shards int   `json:"shards,omitempty" doc:"Shares of GPUs, which gpus leaves out."`
+	MPS    int   `json:"mps,omitempty" doc:"The same, through MPS."`
 	CPUs   int   `json:"cpus,omitempty"`
 	MemMiB int64 `json:"mem_mib,omitempty"`
 }
@@ -190,6 +193,7 @@ func runOf(r usage.Run) Run {
 		ID: r.ID, Site: r.Site, Server: f.Server, Job: f.ID, Name: f.Name, User: f.User, Project: r.Project, Queue: f.Queue, QoS: f.QoS, Model: r.Model,
 		Submitted: f.Submitted.UTC(), End: f.End.UTC(), Day: r.Day, ElapsedSeconds: seconds(f.Duration()), WalltimeSeconds: knownSeconds(f.Walltime),
 		EndState: f.EndState, ExitStatus: f.ExitStatus.Pointer(), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.Assigned), HeldGPUs: r.HeldGPUs.Pointer(),
+		GPUHours: r.Sums().GPUHours(),
 	}
 	if !f.NeverStarted {
 		run.Start = f.Start.UTC()
@@ -206,5 +210,6 @@ func runOf(r usage.Run) Run {
 }
 
 func resourcesOf(a job.Allotment) runResources {
-	return runResources{a.Nodes, a.GPUs, a.CPUs, mebibytes(a.Mem)}
+	shares := job.TotalShares(a.Shares)
+	return runResources{a.Nodes, a.GPUs, shares.Of(job.Shard), shares.Of(job.MPS), a.CPUs, mebibytes(a.Mem)}
 }

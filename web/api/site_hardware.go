@@ -20,11 +20,14 @@ type nodeModel struct {
 }
 
 type fittedGPUs struct {
-	Type     string   `json:"type" doc:"As the scheduler spells it." example:"a100"`
-	Title    string   `json:"title,omitempty"`
-	Count    int      `json:"count" example:"4"`
-	MemMiB   int64    `json:"mem_mib,omitempty" doc:"Of one GPU." example:"81920"`
-	Statuses statuses `json:"statuses,omitempty"`
+	Type     string     `json:"type" doc:"As the scheduler spells it." example:"a100"`
+	Title    string     `json:"title,omitempty"`
+	Count    int        `json:"count" example:"4"`
+	MemMiB   int64      `json:"mem_mib,omitempty" doc:"Of one GPU." example:"81920"`
+	Cards    job.Amount `json:"cards" doc:"How much of a card one is: less than 1 for a MIG slice." example:"1"`
+	Shards   int        `json:"shards,omitempty" doc:"Of all these GPUs together."`
+	MPS      int        `json:"mps,omitempty" doc:"The same, through MPS."`
+	Statuses statuses   `json:"statuses,omitempty"`
 }
 
 func (nodeModel) described() []site.Description { return shownIn("models") }
@@ -40,8 +43,10 @@ func modelOf(s *site.Site, m *site.Model) withFields[nodeModel] {
 		MemMiB: mebibytes(m.Memory), Statuses: modelKeys.statuses(s, "models", m.Name),
 		GPUs: each(m.GPUs, func(fitted job.GPUCount) fittedGPUs {
 			gpu := s.GPUType(fitted.Type)
+			shares, _ := job.First(m.SharePools(), func(p site.SharePool) bool { return p.Type == fitted.Type })
 			return fittedGPUs{
 				Type: gpu.Name, Title: gpu.Title, Count: fitted.Count, MemMiB: mebibytes(gpu.Memory),
+				Cards: s.Cards(gpu.Name, 1, 1).Round(job.ChargePlaces), Shards: shares.Of(job.Shard), MPS: shares.Of(job.MPS),
 				Statuses: gpuKeys.statuses(s, "gpu_types", gpu.Name),
 			}
 		}),
@@ -59,10 +64,10 @@ type rate struct {
 }
 
 type rateTerm struct {
-	Resource site.Resource `json:"resource" enum:"node,gpu,cpu,memory"`
+	Resource site.Resource `json:"resource" enum:"node,gpu,cpu,memory,shard,mps"`
 	GPUType  string        `json:"gpu_type,omitempty"`
 	Price    job.Amount    `json:"price" doc:"For an hour of the quantity."`
-	Per      int64         `json:"per,omitempty" doc:"The quantity of nodes, GPUs or CPUs." example:"4"`
+	Per      int64         `json:"per,omitempty" doc:"The quantity of nodes, GPUs, shares or CPUs." example:"4"`
 	PerMiB   int64         `json:"per_mib,omitempty" doc:"The quantity of memory."`
 }
 

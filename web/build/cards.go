@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/builder"
 	"gpuportal/internal/charge"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
@@ -37,7 +38,7 @@ func (c card) sent(f ui.Field) string {
 func (v *view) hardwareCards() []card {
 	cards := job.Each(v.Choices, func(h site.Hardware) card {
 		c := card{value: h.Name, title: h.Title, chosen: h.Name == v.Form.Hardware}
-		if m := h.Models[0]; m.Name == h.Name || strings.HasPrefix(h.Name, m.Name+"/") {
+		if m := h.Models[0]; m.Name == h.Name || h.Shares != "" || strings.HasPrefix(h.Name, m.Name+"/") {
 			v.describeModel(&c, h, m)
 		} else {
 			names := job.Each(h.Models, func(m *site.Model) string { return m.Name })
@@ -70,6 +71,10 @@ func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 	if len(m.GPUs) > 1 && h.GPUType != "" {
 		c.title = ui.GPUTitle(s, h.GPUType)
 	}
+	if h.Shares != "" {
+		describeShares(c, s, h)
+		return
+	}
 	c.facts = ui.Fact{
 		Text:   m.Name + " · " + cores.Text + " · " + drawing.Memory(m.Memory),
 		Status: site.Weakest(gpus.Status, cores.Status, s.Statuses.Of("models", m.Name, "memory")),
@@ -84,6 +89,12 @@ func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 		c.corner = price.PerHour().RateIn(price.Unit) + "/node-h"
 		c.facts.Status = site.Weakest(c.facts.Status, s.Statuses.Within("rates", price.Parts[0].Rate.Key()))
 	}
+}
+
+func describeShares(c *card, s *site.Site, h site.Hardware) {
+	pool := builder.SharePool(h)
+	c.title = "Part of one " + ui.GPUTitle(s, pool.Type)
+	c.facts.Text = h.Models[0].Name + " · " + job.Count(pool.PerGPU(), pool.Kind.Noun()) + " to a GPU"
 }
 
 func (v *view) queueCards() []card {

@@ -71,6 +71,10 @@ func (v *view) resourcesHint() string {
 	case v.OmitsBlanks():
 		hints = append(hints, "Blank fields are left out of the script, so "+v.Site.Scheduler.Title()+" or the other options decide them.")
 	case !v.HasGPUs():
+	case v.Hardware.Shares != "":
+		pool := builder.SharePool(v.Hardware)
+		hints = append(hints, job.Count(pool.PerGPU(), pool.Kind.Noun())+" make one GPU, and other jobs may use the rest of it. "+
+			"Blank fields take the same part of the node.")
 	case !v.Asks(builder.KeyCPUs) && defaults.CPUsPerGPU > 0:
 		hints = append(hints, "Each GPU brings "+drawing.Resources(v.Site, model, job.Resources{CPUs: defaults.CPUsPerGPU, Mem: defaults.MemPerGPU})+".")
 	case v.Site.Rules.RequireExclusive:

@@ -14,6 +14,7 @@ const (
 	width      = 244.0
 	margin     = 6.0
 	gap        = 5.0
+	between    = 3.0
 	gpuHeight  = 24.0
 	memHeight  = 8.0
 	leastPitch = 6.4
@@ -69,7 +70,11 @@ func layOut(m *site.Model, group job.NodeGroup) *picture {
 	for i, v := range vnodes {
 		x, y := margin+float64(i)*(column+gap), margin
 		if capacity.GPUs > 0 {
-			p.drawGPUs(stretches(int64(v.Asked.GPUs), int64(v.Held.GPUs), int64(capacity.GPUs)), i*capacity.GPUs, x, y, column)
+			if group.Shares.Count > 0 {
+				p.drawShares(m, group, x, y, column)
+			} else {
+				p.drawGPUs(stretches(int64(v.Asked.GPUs), int64(v.Held.GPUs), int64(capacity.GPUs)), i*capacity.GPUs, x, y, column)
+			}
 			y += gpuHeight + gap
 		}
 		y = gap + p.drawCPUs(stretches(int64(v.Asked.CPUs), int64(v.Held.CPUs), int64(capacity.CPUs)), m.Threads(), x, y, column)
@@ -94,7 +99,7 @@ func (p *picture) drawGPUs(parts [3]stretch, firstNumber int, x, y, length float
 		p.drawBar(parts, x, y, length, gpuHeight)
 		return
 	}
-	const between, roomForWord = 3.0, 40.0
+	const roomForWord = 40.0
 	step := (length + between) / float64(count)
 	for i, part := range parts {
 		for gpu := part.first; gpu < part.end; gpu++ {

@@ -11,12 +11,25 @@ import (
 func describe(s *site.Site, m *site.Model, group job.NodeGroup) string {
 	sentences := append(make([]string, 0, 4), "A "+m.Name+" node.")
 	node := group.Node()
+	open, rest := m.Node().Sub(node.Held), group.Shares
+	if rest.Count > 0 && open.GPUs > 0 {
+		perGPU := sharesPerGPU(m, group)
+		touched := (rest.Count + perGPU - 1) / perGPU
+		open.GPUs, rest.Count = open.GPUs-touched, touched*perGPU-rest.Count
+	} else {
+		rest.Count = 0
+	}
 	for _, part := range [...]struct {
 		name      string
 		resources job.Resources
-	}{{"Yours", node.Asked}, {"Held but idle", node.Held.Sub(node.Asked)}, {"Open to others", m.Node().Sub(node.Held)}} {
+		shares    job.GPUShares
+	}{
+		{name: "Yours", resources: node.Asked, shares: group.Shares},
+		{name: "Held but idle", resources: node.Held.Sub(node.Asked)},
+		{name: "Open to others", resources: open, shares: rest},
+	} {
 		if !part.resources.IsZero() {
-			sentences = append(sentences, part.name+": "+Resources(s, m, part.resources)+".")
+			sentences = append(sentences, part.name+": "+WithShares(s, m, part.resources, part.shares)+".")
 		}
 	}
 	return strings.Join(sentences, " ")
@@ -24,9 +37,17 @@ func describe(s *site.Site, m *site.Model, group job.NodeGroup) string {
 
 // Resources words an amount of a model's resources, leaving out those of which there are none.
 func Resources(s *site.Site, m *site.Model, r job.Resources) string {
+	return WithShares(s, m, r, job.GPUShares{})
+}
+
+// WithShares is Resources together with any shards or MPS shares.
+func WithShares(s *site.Site, m *site.Model, r job.Resources, shares job.GPUShares) string {
 	parts := make([]string, 0, 3)
 	if r.GPUs > 0 {
 		parts = append(parts, job.Count(r.GPUs, "GPU"))
+	}
+	if shares.Count > 0 {
+		parts = append(parts, shares.String())
 	}
 	if r.CPUs > 0 {
 		parts = append(parts, job.Count(r.CPUs, s.CPUNoun(m)))

@@ -72,7 +72,7 @@ func heldGPUs(run *usage.Run) string {
 	if !run.HeldGPUs.Set {
 		return "unknown"
 	}
-	return job.Number(run.HeldGPUs.Value)
+	return run.HeldCards().Display()
 }
 
 // flag is something to know about a run, in a few words and in full.

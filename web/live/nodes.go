@@ -182,6 +182,8 @@ func (g *nodeGroup) patterns() []pattern {
 // brief says of a node what its tile shows.
 func brief(n *cluster.Node) string {
 	switch {
+	case n.GPUs().Total() > 0 && n.Vnodes[0].Shares.GPUs > 0:
+		return useWords(n.GPUs()) + ". " + shareWords(n.Vnodes[0].Shares)
 	case n.GPUs().Total() > 0:
 		return useWords(n.GPUs())
 	case isDown(n):

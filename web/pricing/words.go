@@ -54,7 +54,7 @@ func assigned(e *estimate.Estimate) string {
 	if e.Request.Jobs() > 1 {
 		subject = "Each job gets "
 	}
-	return subject + drawing.Resources(e.Site, model, totals.Assigned) + " on " + where + "."
+	return subject + drawing.WithShares(e.Site, model, totals.Assigned, e.Placement.Shares()) + " on " + where + "."
 }
 
 // vnodeMeaning explains the word under the price, since every page of a PBS job uses it from there on.

@@ -27,6 +27,7 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 	specs := []spec{
 		{"Nodes", ui.Fact{Text: job.Number(m.Nodes), Status: status("nodes")}},
 		{"GPUs", ui.GPUsOf(s, m)},
+		{"Shared GPUs", sharesOf(s, m)},
 		{"Cores", ui.CoresOf(s, m)},
 		{"Memory", ui.Fact{Text: drawing.Memory(m.Memory), Status: status("memory")}},
 	}
@@ -50,6 +51,23 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 	server := s.Server(m.Server)
 	specs = append(specs, spec{"Submit from", ui.Fact{Text: job.List(server.SubmitFrom, "or"), Status: s.Statuses.Of("servers", server.Name)}})
 	return slices.DeleteFunc(specs, func(s spec) bool { return s.Text == "" })
+}
+
+// sharesOf says how much of a card a job gets with each of a model's MIG slices and shares.
+func sharesOf(s *site.Site, m *site.Model) ui.Fact {
+	var parts []string
+	status := site.Weakest(s.Statuses.Within("models", m.Name, "shards"), s.Statuses.Within("models", m.Name, "mps"))
+	for _, fitted := range m.GPUs {
+		part, perCard := s.GPUType(fitted.Type).Fraction()
+		if part < perCard {
+			parts = append(parts, fitted.Type+" is "+job.Number(part)+"/"+job.Number(perCard)+" of a card")
+			status = site.Weakest(status, s.Statuses.Of("gpu_types", fitted.Type, "slices_per_card"))
+		}
+	}
+	for _, pool := range m.SharePools() {
+		parts = append(parts, job.Count(pool.PerGPU(), pool.Kind.Noun())+" to each "+ui.GPUTitle(s, pool.Type)+" (--gres="+string(pool.Kind)+":N)")
+	}
+	return ui.Fact{Text: strings.Join(parts, ", "), Status: status}
 }
 
 // rateSpecs gives each rate that prices the model, and what a whole node comes to under it.

@@ -410,9 +410,9 @@ func summary(j *builder.Job) templ.Component {
 			if j.OmitsBlanks() && e.Placement != nil {
 				totals := e.Placement.Totals()
 				var templ_7745c5c3_Var18 string
-				templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(job.Count(totals.Nodes, "node") + " with " + job.Count(totals.Assigned.GPUs, "GPU") + " in all · ")
+				templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(job.Count(totals.Nodes, "node") + " with " + e.Placement.Shares().OrGPUs(totals.Assigned.GPUs) + " in all · ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/saved/page.templ`, Line: 87, Col: 105}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/saved/page.templ`, Line: 87, Col: 116}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 				if templ_7745c5c3_Err != nil {

@@ -117,6 +117,15 @@ func (rs Renames) NamedBy(s *site.Site, r job.Request) Renames {
 
 var selectedLabel = regexp.MustCompile(`[^:+=]+=[^:+]*`)
 
+// recordedType follows the renames of a GPU type, whose name Slurm records in lower case.
+func (rs Renames) recordedType(s *site.Site, name string) string {
+	at := slices.IndexFunc(rs, func(rename Rename) bool { return rename.List == GPUTypes && strings.EqualFold(rename.From, name) })
+	if at < 0 {
+		return name
+	}
+	return rs.Name(s, GPUTypes, rs[at].From)
+}
+
 // Run is Request for the record of a run.
 func (rs Renames) Run(s *site.Site, r job.Run) job.Run {
 	if len(rs) == 0 {
@@ -127,11 +136,11 @@ func (rs Renames) Run(s *site.Site, r job.Run) job.Run {
 	r.Queue = rs.Queue(s, r.Queue, r.Server)
 	r.Assigned.GPUTypes = slices.Clone(r.Assigned.GPUTypes)
 	for i, gpus := range r.Assigned.GPUTypes {
-		// Slurm records the names of GPU types in lower case.
-		at := slices.IndexFunc(rs, func(rename Rename) bool { return rename.List == GPUTypes && strings.EqualFold(rename.From, gpus.Type) })
-		if at >= 0 {
-			r.Assigned.GPUTypes[i].Type = rs.Name(s, GPUTypes, rs[at].From)
-		}
+		r.Assigned.GPUTypes[i].Type = rs.recordedType(s, gpus.Type)
+	}
+	r.Assigned.Shares = slices.Clone(r.Assigned.Shares)
+	for i, shares := range r.Assigned.Shares {
+		r.Assigned.Shares[i].Type = rs.recordedType(s, shares.Type)
 	}
 	r.Select = selectedLabel.ReplaceAllStringFunc(r.Select, func(resource string) string {
 		name, value, _ := strings.Cut(resource, "=")

@@ -92,6 +92,9 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 	if l.Asked.GPUs == 0 {
 		l.Asked.GPUs = j.gpus()
 	}
+	if l.Asked.Shares == nil {
+		l.Asked.Shares = j.shares()
+	}
 	l.Options = j.options(l.Asked)
 	if state.Waiting() {
 		l.EstimatedStart = j.Start.moment()
@@ -107,6 +110,9 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 		detail := strings.Join(j.GresDetail, ",")
 		l.Assigned.GPUs = countIn(detail)
 		l.Assigned.GPUTypes = typesIn(detail)
+	}
+	if l.Assigned.Shares == nil && l.Asked.Shares != nil {
+		l.Assigned.Shares = sharesIn(strings.Join(j.GresDetail, ","))
 	}
 	return l, cmp.Or(idErr, askedErr, assignedErr)
 }

@@ -30,9 +30,10 @@ func addNodes(l *record.Listing, entries []json.RawMessage) {
 		if n.EffectiveCPUs.Value > 0 {
 			n.CPUs = n.EffectiveCPUs
 		}
-		l.AddNode(nodeOf(n.Name, n.Partitions, append(n.State, n.StateFlags...), n.Reason,
+		node := nodeOf(n.Name, n.Partitions, append(n.State, n.StateFlags...), n.Reason,
 			job.Resources{CPUs: n.CPUs.Value, GPUs: countIn(n.Gres), Mem: n.RealMemory.mebibytes() - n.SystemMemory.mebibytes()},
-			job.Resources{CPUs: n.AllocCPUs.Value, GPUs: countIn(n.GresUsed), Mem: n.AllocMemory.mebibytes()}), err)
+			job.Resources{CPUs: n.AllocCPUs.Value, GPUs: countIn(n.GresUsed), Mem: n.AllocMemory.mebibytes()})
+		l.AddNode(withShares(node, n.Gres, n.GresUsed), err)
 	}
 }
 
@@ -65,7 +66,8 @@ func addGroups(l *record.Listing, entries []json.RawMessage) {
 			}
 			assigned := job.Resources{CPUs: (g.CPUs.Allocated.Value + i) / len(g.Nodes.Nodes), GPUs: gpus, Mem: g.Memory.Allocated.mebibytes()}
 			before := len(l.Nodes)
-			l.AddNode(nodeOf(name, []string{g.Partition.Name}, g.Node.State, g.Reason.Description, has, assigned), nil)
+			node := nodeOf(name, []string{g.Partition.Name}, g.Node.State, g.Reason.Description, has, assigned)
+			l.AddNode(withShares(node, g.Gres.Total, g.Gres.Used), nil)
 			if len(l.Nodes) > before {
 				index[name] = before
 			}

@@ -72,7 +72,7 @@ func (r *request) options(asked job.Allotment) []string {
 		o.count("nodes", nodes)
 	}
 	perNode := r.TasksPerNode.Value
-	if r.Flags.has("EXACT_TASK_COUNT_REQUESTED", "JOB_NTASKS_SET") || tasks > nodes || countIn(r.PerTask) > 0 && perNode == 0 {
+	if r.Flags.has("EXACT_TASK_COUNT_REQUESTED", "JOB_NTASKS_SET") || tasks > nodes || (countIn(r.PerTask) > 0 || sharesIn(r.PerTask) != nil) && perNode == 0 {
 		o.count("ntasks", tasks)
 	}
 	o.count("ntasks-per-node", perNode)
@@ -97,6 +97,7 @@ func (r *request) options(asked job.Allotment) []string {
 		o.add("mem-per-gpu", strconv.Itoa(perGPU)+"M")
 	}
 	o.gpus("gres", "gpu:", r.PerNode)
+	o.shares(r)
 	o.gpus("gpus", "", r.PerJob)
 	o.gpus("gpus-per-task", "", r.PerTask)
 	o.gpus("gpus-per-socket", "", r.PerSocket)
