@@ -56,7 +56,7 @@ linters:
         linters: [gosec]
         text: ^G70[23]
       # Only the pure packages are kept from the clock.
-      - path-except: ^internal/(job|site|scheduler|charge|estimate|builder|reservation)/
+      - path-except: ^internal/(job|site|scheduler|charge|estimate|builder|reservation|usage/backtest)/
         linters: [forbidigo]
 
   settings:
@@ -150,6 +150,10 @@ linters:
           files: ["**/internal/usage/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
             *catalog, *account, *access, &usage gpuportal/internal/usage]
+        accuracy:
+          <<: *in-order
+          files: ["**/internal/accuracy/**", "!$test"]
+          allow: [*errcode, *catalog, *access, *usage, &accuracy gpuportal/internal/accuracy]
         cluster:
           <<: *in-order
           files: ["**/internal/cluster/**", "!$test"]
@@ -164,7 +168,7 @@ linters:
           <<: *in-order
           files: ["**/internal/alert/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, *allocation, &alert gpuportal/internal/alert]
+            *catalog, *account, *access, *usage, *cluster, *allocation, *accuracy, &alert gpuportal/internal/alert]
         policy:
           <<: *in-order
           files: ["**/internal/policy/**", "!$test"]
@@ -174,7 +178,8 @@ linters:
           <<: *in-order
           files: ["**/internal/stores/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, *allocation, *alert, *policy, &stores gpuportal/internal/stores]
+            *catalog, *account, *access, *usage, *cluster, *allocation, *accuracy, *alert, *policy,
+            &stores gpuportal/internal/stores]
         collector:
           <<: *in-order
           files: ["**/internal/collector/**", "!$test"]
@@ -187,7 +192,7 @@ linters:
             *catalog, *account, *access, *usage, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
 
         pure:
-          files: ["**/internal/{job,site,scheduler,charge,estimate,builder,reservation}/**", "!$test"]
+          files: ["**/internal/{job,site,scheduler,charge,estimate,builder,reservation}/**", "**/internal/usage/backtest/**", "!$test"]
           deny:
             - { pkg: net/http, desc: pure code knows no HTTP }
             - { pkg: database/sql, desc: pure code knows no database }

@@ -133,6 +133,7 @@ var admitted = map[string][]role{
 	"GET /api/v1/sites/{site}/repricings":                     siteAdmins,
 	"GET /api/v1/sites/{site}/repricings/preview":             siteAdmins,
 	"POST /api/v1/sites/{site}/repricings":                    siteAdmins,
+	"GET /api/v1/sites/{site}/accuracy":                       siteAdmins,
 	"GET /api/v1/sites/{site}/drift":                          siteAdmins,
 	"GET /api/v1/sites/{site}/drift/commands":                 siteAdmins,
 	"POST /api/v1/sites/{site}/drift/take":                    siteAdmins,
@@ -246,6 +247,7 @@ var admitted = map[string][]role{
 	"POST /admin/sites/{site}/revisions/{revision}/reopen":   siteAdmins,
 	"POST /admin/sites/{site}/revisions/{revision}/withdraw": siteAdmins,
 
+	"GET /admin/sites/{site}/accuracy":    siteAdmins,
 	"GET /admin/sites/{site}/drift":       siteAdmins,
 	"POST /admin/sites/{site}/drift":      siteAdmins,
 	"GET /admin/sites/{site}/impact":      siteAdmins,

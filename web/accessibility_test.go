@@ -25,7 +25,7 @@ var inspectedElsewhere = strings.Fields(`
 	/admin/projects /admin/projects/load /admin/projects/from-runs /admin/projects/{id}/
 	/admin/usage /admin/usage/import /admin/usage/unmatched
 	/admin/sites /admin/new-site /admin/sites/{site}/ /admin/sites/{site}/edit/{kind} /admin/sites/{site}/build /admin/sites/{site}/review
-	/admin/sites/{site}/revisions /admin/sites/{site}/revisions/{revision} /admin/sites/{site}/drift
+	/admin/sites/{site}/revisions /admin/sites/{site}/revisions/{revision} /admin/sites/{site}/drift /admin/sites/{site}/accuracy
 	/admin/sites/{site}/impact/jobs /admin/sites/{site}/reprice`)
 
 // pageQueries are what a page needs beyond the ids in its path.

@@ -8,6 +8,7 @@ import (
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	policypages "gpuportal/web/policy"
+	"gpuportal/web/policy/accuracy"
 	driftpages "gpuportal/web/policy/drift"
 	"gpuportal/web/policy/edit"
 	"gpuportal/web/policy/frame"
@@ -35,6 +36,7 @@ func (c Config) mountPolicy(r chi.Router) {
 		mountPublishing(r, pages)
 		c.mountImpact(r)
 		c.mountDrift(r)
+		r.Get("/accuracy", accuracy.Page{Accuracy: c.Accuracy}.Show)
 	})
 }
 

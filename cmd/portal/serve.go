@@ -121,6 +121,7 @@ func startLoops(ctx context.Context, c web.Config, background *sync.WaitGroup) {
 	background.Go(func() { c.Cluster.WatchWaits(ctx, c.Log) })
 	background.Go(func() { c.Alerts.Watch(ctx, c.Log) })
 	background.Go(func() { c.Ledger.Watch(ctx, c.Log) })
+	background.Go(func() { c.Accuracy.Watch(ctx, c.Log) })
 	background.Go(func() { c.Replays.Watch(ctx, c.Log) })
 }
 

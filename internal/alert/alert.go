@@ -1,4 +1,4 @@
-// Package alert tells people, once, of what their projects and requests have come to: in an inbox, and by mail.
+// Package alert tells people, once, of what their projects, requests and sites have come to: in an inbox, and by mail.
 package alert
 
 import (
@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/accuracy"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/postgres"
@@ -18,21 +19,23 @@ import (
 // Kind says what an alert is about.
 type Kind string
 
-// The first three are about a project's period, and the others about a request.
+// The first three are about a project's period, the next two about a request, and the last about a site.
 const (
 	Threshold  Kind = "threshold"
 	Shortfall  Kind = "shortfall"
 	Expiry     Kind = "expiry"
 	NewRequest Kind = "request"
 	Decision   Kind = "decision"
+	Accuracy   Kind = "accuracy"
 )
 
 // Alert is one piece of news, as it was worded when it was raised.
 type Alert struct {
 	ID   int64
 	Kind Kind
-	// One of Project and Request is set.
+	// One of Project, Request and Site is set.
 	Project, Request int64
+	Site             string
 	// Subject holds nothing that people typed but a project's code, whose spelling cannot be mistaken for a mail header's encoding.
 	Subject, Body string
 	At            time.Time
@@ -41,9 +44,12 @@ type Alert struct {
 
 func alertFrom(row db.Alert) Alert {
 	a := Alert{ID: row.ID, Kind: Kind(row.Kind), Subject: row.Subject, Body: row.Body, At: row.RaisedAt, Read: row.ReadAt.Valid}
-	if row.RequestID != nil {
+	switch {
+	case row.RequestID != nil:
 		a.Request = *row.RequestID
-	} else {
+	case row.SiteID != nil:
+		a.Site = *row.SiteID
+	default:
 		a.Project = *row.ProjectID
 	}
 	return a
@@ -59,18 +65,21 @@ type Store struct {
 	people   *account.Store
 	projects *allocation.Store
 	ledger   *usage.Ledger
+	accuracy *accuracy.Store
 }
 
 // New returns a store.
-func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, projects *allocation.Store, ledger *usage.Ledger, mail Mail, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, people: people, projects: projects, ledger: ledger, mail: mail, now: now}
+func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, projects *allocation.Store, ledger *usage.Ledger,
+	readings *accuracy.Store, mail Mail, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, people: people, projects: projects, ledger: ledger, accuracy: readings, mail: mail, now: now}
 }
 
 // tell gives an alert to those of the people who are not disabled, and reports whether there were any.
 func (s *Store) tell(ctx context.Context, tx pgx.Tx, people []int64, a Alert) (bool, error) {
 	q := db.New(tx)
 	ids, err := q.InsertAlerts(ctx, db.InsertAlertsParams{
-		PersonIds: people, Kind: string(a.Kind), ProjectID: a.Project, RequestID: a.Request, Subject: a.Subject, Body: a.Body, RaisedAt: s.now(),
+		PersonIds: people, Kind: string(a.Kind), ProjectID: a.Project, RequestID: a.Request, SiteID: a.Site,
+		Subject: a.Subject, Body: a.Body, RaisedAt: s.now(),
 	})
 	if err == nil && s.mail.Sender != nil {
 		err = q.QueueMail(ctx, ids)

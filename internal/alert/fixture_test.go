@@ -12,6 +12,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/accuracy"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
@@ -60,7 +61,7 @@ func start(t *testing.T, sender *mail.Sender) *centre {
 	now := func() time.Time { return c.clock }
 	people, ledger := account.New(database, now), usage.New(database, sites)
 	projects := allocation.New(database, sites, people, ledger, cluster.New(database, sites, ledger, now), now)
-	c.Store = New(database, sites, people, projects, ledger, mailBy(sender), now)
+	c.Store = New(database, sites, people, projects, ledger, accuracy.New(sites, ledger, now), mailBy(sender), now)
 	c.project = must(c.projects.Create(t.Context(), operator, allocation.Project{Site: siteID, Code: "tc1", Title: "Proteins"}, "test"))
 	c.period = c.addPeriod("2027-01-01", "2027-12-31", 1_000)
 	c.pi, c.manager, c.member = c.join("pi", access.PI), c.join("manager", access.Manager), c.join("member", access.Member)
@@ -74,7 +75,7 @@ func mailBy(sender *mail.Sender) Mail {
 
 // server is another process on the same database.
 func (c *centre) server(sender *mail.Sender) *Store {
-	return New(c.database, c.sites, c.people, c.projects, c.ledger, mailBy(sender), c.now)
+	return New(c.database, c.sites, c.people, c.projects, c.ledger, c.accuracy, mailBy(sender), c.now)
 }
 
 func (c *centre) ok(err error) {

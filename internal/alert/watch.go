@@ -19,7 +19,7 @@ const (
 func (s *Store) Raise(ctx context.Context) error {
 	err := s.announce(ctx)
 	for _, at := range s.sites.Sites(s.now()) {
-		err = errors.Join(err, s.checkSite(ctx, at))
+		err = errors.Join(err, s.checkSite(ctx, at), s.checkAccuracy(ctx, at))
 	}
 	return err
 }
@@ -71,7 +71,7 @@ func (w watcher) step(ctx context.Context) error {
 		}
 		importing := !fresh.ImportedAt.Equal(watch.importedAt)
 		if overdue := now.Sub(watch.due); overdue >= longestHold || overdue >= 0 && !importing {
-			failures = errors.Join(failures, w.store.checkSite(ctx, at))
+			failures = errors.Join(failures, w.store.checkSite(ctx, at), w.store.checkAccuracy(ctx, at))
 			watch.due = now.Add(checkInterval)
 		}
 		w.sites[at.ID] = siteWatch{fresh.ImportedAt, watch.due}

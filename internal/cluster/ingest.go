@@ -43,7 +43,10 @@ func (st *Store) Ingest(ctx context.Context, siteID string, snap job.Snapshot) (
 	key, stored := feedKey{s.ID, snap.Server}, false
 	err = st.database.InTx(ctx, func(tx pgx.Tx) (err error) {
 		stored, err = write(ctx, db.New(tx), key, &feed, rows)
-		return err
+		if err != nil || !stored {
+			return err
+		}
+		return keepOptions(ctx, db.New(tx), s.ID, &snap, st.feed(key).Taken)
 	})
 	switch {
 	case err != nil:

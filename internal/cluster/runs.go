@@ -36,6 +36,9 @@ func (st *Store) AddRuns(ctx context.Context, in usage.Import, server string, ru
 	for i := range runs {
 		runs[i].Server = cmp.Or(runs[i].Server, server)
 	}
+	if err := st.addOptions(ctx, s.ID, server, runs); err != nil {
+		return usage.Report{}, err
+	}
 	return st.ledger.ImportRuns(ctx, in, runs, func(tx pgx.Tx) error {
 		return db.New(tx).SetCollectorCursor(ctx, db.SetCollectorCursorParams{SiteID: s.ID, Server: server, Position: cursor})
 	})

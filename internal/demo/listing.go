@@ -21,8 +21,14 @@ func (j sampleJob) run() job.Run {
 	live := j.listed(j.start)
 	run := live.RunFor(j.server(), j.elapsed())
 	run.EndState, run.ExitStatus = j.endState, job.Some(sample.For(j.estimate.Site).ExitStatus[j.endState])
+	if j.id%unlistedEvery != 0 {
+		run.Options = live.RunOptions()
+	}
 	return run
 }
+
+// One Slurm job in unlistedEvery is a script that no snapshot caught, so its record has only totals.
+const unlistedEvery = 7
 
 // listedApart matches the options that a listing gives fields of their own.
 var listedApart = regexp.MustCompile(`-q \S+|-l walltime=\S+|--(partition|qos|time)=\S+`)

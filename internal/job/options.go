@@ -1,6 +1,9 @@
 package job
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Options are the resource options of a Slurm job, from its submit line or from the collector's view of it.
 // They leave out the partition, QoS and time limit, which a record has apart.
@@ -14,7 +17,14 @@ type Options struct {
 // Words returns the options as arguments.
 func (o Options) Words() []string { return strings.Fields(o.Text) }
 
-// WholeOptions returns the options of a job that had no others.
-func WholeOptions(words []string) Options {
+// RunOptions returns the options that a live Slurm job's runs will have had. A listing shows a script's options too.
+func (l *Live) RunOptions() Options {
+	if l.Select != "" || len(l.Options) == 0 {
+		return Options{}
+	}
+	words := l.Options
+	if l.Exclusive {
+		words = AppendNew(slices.Clip(words), "--exclusive")
+	}
 	return Options{Text: strings.Join(words, " "), Whole: true}
 }

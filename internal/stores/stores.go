@@ -6,6 +6,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/account/submission"
+	"gpuportal/internal/accuracy"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
@@ -27,6 +28,7 @@ type Stores struct {
 	Accounts    *account.Store
 	Submissions *submission.Store
 	Ledger      *usage.Ledger
+	Accuracy    *accuracy.Store
 	Cluster     *cluster.Store
 	Projects    *allocation.Store
 	Alerts      *alert.Store
@@ -42,9 +44,10 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Accounts = account.New(database, now)
 	s.Submissions = submission.New(database, now)
 	s.Ledger = usage.New(database, sites)
+	s.Accuracy = accuracy.New(sites, s.Ledger, now)
 	s.Cluster = cluster.New(database, sites, s.Ledger, now)
 	s.Projects = allocation.New(database, sites, s.Accounts, s.Ledger, s.Cluster, now)
-	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, mail, now)
+	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, s.Accuracy, mail, now)
 	s.Policy = policy.New(database, sites, now)
 	s.Drift = drift.New(database, s.Cluster, now)
 	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)

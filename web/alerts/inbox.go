@@ -28,6 +28,8 @@ func Address(a alert.Alert) string {
 		return link.AdminRequest(a.Request)
 	case alert.Decision:
 		return link.Request(a.Request)
+	case alert.Accuracy:
+		return link.Accuracy(a.Site)
 	default:
 		return link.Project(a.Project)
 	}

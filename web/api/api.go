@@ -95,6 +95,7 @@ func (a API) Add(all stores.Stores) {
 	s.addImpactRows(readPolicy)
 	s.addRepricing(readPolicy, writePolicy)
 	s.addDrift(readPolicy, writePolicy)
+	s.addAccuracy(readPolicy)
 	s.addAudit()
 	s.addCollector()
 	s.addLimits()

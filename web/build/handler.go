@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"gpuportal/internal/accuracy"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/catalog"
@@ -22,11 +23,12 @@ type Page struct {
 	userCache userCache
 	sites     *catalog.Catalog
 	cluster   *cluster.Store
+	accuracy  *accuracy.Store
 }
 
 // New returns the builder, which reads the balances and saved jobs of those signed in from projects.
-func New(projects *allocation.Store, sites *catalog.Catalog, live *cluster.Store) *Page {
-	return &Page{userCache{projects: projects, kept: map[owner]userData{}}, sites, live}
+func New(projects *allocation.Store, sites *catalog.Catalog, live *cluster.Store, readings *accuracy.Store) *Page {
+	return &Page{userCache{projects: projects, kept: map[owner]userData{}}, sites, live, readings}
 }
 
 // Show draws the builder: all of the page, or only its form for a live update. It changes nothing, though a live update
@@ -59,6 +61,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 	if coming, scheduled := p.sites.History(s.ID).Scheduled(visit.Now); scheduled {
 		v.coming = coming
 	}
+	v.accuracy = accuracyLine(p.accuracy, s.ID)
 	respond(w, r, v, page(v))
 }
 

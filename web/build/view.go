@@ -27,6 +27,8 @@ type view struct {
 	update bool
 	// coming is the site's scheduled revision, if it has one.
 	coming catalog.Revision
+	// accuracy says how right the site's estimates have been, if that is known.
+	accuracy string
 
 	// cluster is nil on a draft. user is the person's name in the scheduler, if they have one.
 	cluster *cluster.Store

@@ -68,8 +68,8 @@ func TestASlurmJobIsComparedWithWhatItAskedFor(t *testing.T) {
 	}{
 		"whole nodes and only totals":   {job.Options{}, true, review.NoRequest, "does not show whether that came from --exclusive"},
 		"whole nodes and only a script": {job.Options{Text: "--gpus=H100:1"}, true, review.NoRequest, "1 CPU"},
-		"whole nodes, unasked":          {job.WholeOptions([]string{"--gpus=H100:1"}), true, review.Differs, "OverSubscribe=EXCLUSIVE would explain"},
-		"whole nodes, as asked":         {job.WholeOptions([]string{"--gpus=H100:1", "--mem=1G", "--exclusive"}), true, review.Agrees, ""},
+		"whole nodes, unasked":          {job.Options{Text: "--gpus=H100:1", Whole: true}, true, review.Differs, "OverSubscribe=EXCLUSIVE would explain"},
+		"whole nodes, as asked":         {job.Options{Text: "--gpus=H100:1 --mem=1G --exclusive", Whole: true}, true, review.Agrees, ""},
 		"a core, as its totals say":     {job.Options{}, false, review.Agrees, ""},
 	} {
 		d := onSlurm(t, "standard", "h100-1", 1, 1)
