@@ -20,7 +20,7 @@ import (
 
 // forRandomJobs builds the same jobs on every run, at every site: sound ones, and ones that break a limit.
 func forRandomJobs(t *testing.T, check func(*testing.T, *builder.Job)) {
-	for _, s := range allSites() {
+	for _, s := range append(slices.Clip(allSites()), loadSite(t, sharedGPUs)) {
 		t.Run(s.ID, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
 			for range 400 {

@@ -49,6 +49,6 @@ func (j *Job) cutToShares(ofGPU job.Resources) job.Resources {
 	}
 	return job.Resources{
 		CPUs: max(1, ofGPU.CPUs/threads*shares/perGPU) * threads,
-		Mem:  max(job.MiB, ofGPU.Mem/job.Size(perGPU)*job.Size(shares)),
+		Mem:  max(job.MiB, ofGPU.Mem/job.MiB*job.Size(shares)/job.Size(perGPU)*job.MiB),
 	}
 }

@@ -60,6 +60,8 @@ func Starters() []Starter {
 
 // Begin returns the starter's job on the current form's hardware if it can run there. What was typed of the work itself stays.
 func (st Starter) Begin(s *site.Site, current Form, at time.Time) Form {
+	// The examples are of whole GPUs.
+	current.Hardware, _, _ = strings.Cut(current.Hardware, ":")
 	choices := Choices(s)
 	if chosen := slices.IndexFunc(choices, func(h site.Hardware) bool { return h.Name == current.Hardware }); chosen > 0 {
 		choices = append([]site.Hardware{choices[chosen]}, choices...)

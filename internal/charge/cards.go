@@ -13,7 +13,8 @@ func Cards(s *site.Site, holdings []Holding) job.Amount {
 			cards = cards.Add(s.Cards(g.Type, int64(g.Count), 1))
 		}
 		for _, shares := range h.Shares {
-			if pools := s.Model(h.Model).PoolsFor(shares); len(pools) > 0 {
+			pools := s.Model(h.Model).PoolsFor(shares)
+			if len(pools) > 0 {
 				cards = cards.Add(s.Cards(pools[0].Type, int64(shares.Count)*int64(pools[0].GPUs), pools[0].Count))
 			}
 		}

@@ -42,6 +42,9 @@ func (f Feed) Fit(e *estimate.Estimate) Fit {
 		switch {
 		case slices.ContainsFunc(p.Groups, func(g job.NodeGroup) bool { return nodes[g.Model] == nil }):
 		case !hasRoom(e.Site, nodes, p, divisible):
+			if mayHaveShares(nodes, p) {
+				return FitUnknown
+			}
 			fit = NoRoom
 		// A snapshot does not say which of a node's types of GPU are free.
 		case slices.ContainsFunc(p.Groups, func(g job.NodeGroup) bool { return g.GPUType != "" && len(e.Site.Model(g.Model).GPUs) > 1 }):
@@ -71,7 +74,7 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 		for _, n := range nodes[g.Model] {
 			free, used := taken[n]
 			need := needOn(n, model, part)
-			if left == 0 || used && !divisible || !need.Within(n.Room()) {
+			if left == 0 || used && !divisible || !need.Within(n.Room()) || !n.hasShares(model, g.Shares) {
 				continue
 			}
 			if !used {

@@ -43,6 +43,9 @@ func (s GPUShares) Name() string { return strings.TrimSuffix(string(s.Kind)+":"+
 // Gres writes them as --gres does: shard:a100:2.
 func (s GPUShares) Gres() string { return s.Name() + ":" + strconv.Itoa(s.Count) }
 
+// TRES writes them as --tres-per-task does: gres/shard:a100=2.
+func (s GPUShares) TRES() string { return "gres/" + s.Name() + "=" + strconv.Itoa(s.Count) }
+
 // String reads "2 shards".
 func (s GPUShares) String() string { return Count(s.Count, s.Kind.Noun()) }
 

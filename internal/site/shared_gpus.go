@@ -23,7 +23,8 @@ var (
 // MIGSlices reads a name such as a100_3g.40gb as 3 slices of 7, or returns zeros if it is not that of a MIG slice.
 // It is sure if the name, or that of a GPU beside it, says which card it is, or if only one class of card has the profile.
 func MIGSlices(name string, beside ...string) (slices, perCard int, sure bool) {
-	if !strings.ContainsAny(name, "gG") {
+	// An import asks for every run, and few names need the pattern.
+	if !hasSliceCount(name) {
 		return 0, 0, false
 	}
 	name = strings.ToLower(name)
@@ -50,13 +51,23 @@ func MIGSlices(name string, beside ...string) (slices, perCard int, sure bool) {
 	return slices, sevenths, false
 }
 
+func hasSliceCount(name string) bool {
+	for i := 1; i < len(name); i++ {
+		if name[i]|0x20 == 'g' && name[i-1] >= '1' && name[i-1] <= '7' {
+			return true
+		}
+	}
+	return false
+}
+
 // Fraction returns how much of a card one GPU of the type is: 3 of 7 for some MIG slices, and 1 of 1 for a whole card.
 func (t *GPUType) Fraction() (slices, perCard int) {
 	if t.Slices > 0 && t.SlicesPerCard > 0 {
 		return t.Slices, t.SlicesPerCard
 	}
 	slices, perCard, _ = MIGSlices(t.Name)
-	if slices = cmp.Or(t.Slices, slices); slices == 0 {
+	slices = cmp.Or(t.Slices, slices)
+	if slices == 0 {
 		return 1, 1
 	}
 	return slices, cmp.Or(t.SlicesPerCard, perCard, sevenths)
@@ -65,7 +76,8 @@ func (t *GPUType) Fraction() (slices, perCard int) {
 // Cards returns how many cards some GPUs of a type come to, once they are divided into so many parts.
 func (s *Site) Cards(gpuType string, gpus int64, parts int) job.Amount {
 	slices, perCard := 1, 1
-	if t := s.GPUType(gpuType); t != nil {
+	t := s.GPUType(gpuType)
+	if t != nil {
 		slices, perCard = t.Fraction()
 	}
 	if slices == perCard && parts == 1 {
@@ -91,7 +103,8 @@ func (m *Model) SharePools() []SharePool {
 	}
 	var pools []SharePool
 	for _, c := range counts {
-		if fitted := job.Find(m.GPUs, func(g *job.GPUCount) bool { return g.Type == c.Type }); fitted != nil && fitted.Count > 0 {
+		fitted := job.Find(m.GPUs, func(g *job.GPUCount) bool { return g.Type == c.Type })
+		if fitted != nil && fitted.Count > 0 && c.Count > 0 {
 			pools = append(pools, SharePool{job.GPUShares{Kind: kind, Type: c.Type, Count: c.Count}, fitted.Count})
 		}
 	}

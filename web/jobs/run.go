@@ -103,8 +103,11 @@ func (v *runView) comparedLines() []comparedLine {
 		if s == v.Charged {
 			return heldGPUs(&v.Run)
 		}
-		return job.Number(s.Held.GPUs)
+		return s.Cards.Display()
 	})
+	if v.Charged.Shares.Count > 0 {
+		add(v.Charged.Shares.Kind.Title()+" held", func(s *review.Side) string { return job.Number(s.Shares.Count) })
+	}
 	add("CPUs held", func(s *review.Side) string { return job.Number(s.Held.CPUs) })
 	add("Memory held", func(s *review.Side) string {
 		if s == v.Charged && s.Held.Mem == 0 {

@@ -11,7 +11,7 @@ models:
   - {name: mps, nodes: 2, cores: 32, memory: 256 GB, gpus: [{type: v100, count: 2}], mps: [{type: v100, count: 200}]}
   - {name: sliced, nodes: 2, cores: 32, memory: 256 GB, gpus: [{type: small, count: 4}]}
 queues:
-  - {name: gpu, default: true}
+  - {name: gpu, default: true, limits: {max_walltime: 24 h}}
 rates:
   - terms:
       - {resource: gpu, price: 8}

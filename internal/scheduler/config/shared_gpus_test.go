@@ -143,7 +143,8 @@ func TestAMIGSliceKnowsItsPartOfACard(t *testing.T) {
 	} {
 		s := made(t, file{"slurm.conf", "NodeName=n1 CPUs=8 RealMemory=8000 Gres=" + gres + "\nPartitionName=p Nodes=n1\n"}).Site
 		got := part{Status: s.Statuses.Of("gpu_types", s.GPUTypes[0].Name, "slices_per_card")}
-		if got.Slices, got.PerCard = s.GPUTypes[0].Fraction(); got != want {
+		got.Slices, got.PerCard = s.GPUTypes[0].Fraction()
+		if got != want {
 			t.Errorf("%s: %v, want %v", gres, got, want)
 		}
 	}

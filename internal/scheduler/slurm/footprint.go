@@ -50,7 +50,7 @@ func (f footprint) Layouts(s *site.Site, destination site.Destination, models []
 	whole := func() []charge.Holding {
 		return charge.Holdings(s, charge.Hold(s, s.Charging, destination, job.Placement{Groups: groups, Sharing: job.ExclusiveNodes}))
 	}
-	first := f.fill(f.withShares(s, whole()))
+	first := f.layout(s, whole())
 	if charge.BillsWholeNodes(destination) {
 		return []record.Layout{{Holdings: whole(), ExcessGPUs: first.ExcessGPUs}}
 	}
@@ -62,7 +62,7 @@ func (f footprint) Layouts(s *site.Site, destination site.Destination, models []
 	for _, h := range backwards {
 		slices.Reverse(h.GPUs)
 	}
-	return []record.Layout{first, f.fill(f.withShares(s, backwards))}
+	return []record.Layout{first, f.layout(s, backwards)}
 }
 
 // fill cuts the holdings of whole nodes down to what the job was assigned, and is most generous to the first.

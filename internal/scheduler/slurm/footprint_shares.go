@@ -6,12 +6,23 @@ import (
 
 	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/site"
 )
 
-// withShares deals a run's shards or MPS shares out over holdings that still have all their nodes' GPUs, in the order of those.
-// A node's part is on one GPU if it can be. Any that the site does not describe are priced, but are no part of a card.
-func (f footprint) withShares(s *site.Site, holdings []charge.Holding) []charge.Holding {
+// layout is fill for a run that may have shares. A site that describes none prices them as they were recorded.
+func (f footprint) layout(s *site.Site, holdings []charge.Holding) record.Layout {
+	excess := f.dealShares(s, holdings)
+	l := f.fill(holdings)
+	if excess != "" && describesShares(s) {
+		l.ExcessGPUs = "more " + excess.Noun() + "s"
+	}
+	return l
+}
+
+// dealShares deals a run's shards or MPS shares out over holdings that still have all their nodes' GPUs, in the order of those.
+// A node's part is on one GPU if it can be. It returns the kind of any that the nodes do not have.
+func (f footprint) dealShares(s *site.Site, holdings []charge.Holding) (excess job.ShareKind) {
 	for _, left := range f.assigned.Shares {
 		perNode := ceilDiv(left.Count, len(f.names))
 		for i := range holdings {
@@ -22,17 +33,20 @@ func (f footprint) withShares(s *site.Site, holdings []charge.Holding) []charge.
 			}
 			pool := pools[max(0, slices.IndexFunc(pools, func(p site.SharePool) bool { return perNode <= p.PerGPU() }))]
 			taken := job.GPUShares{Kind: left.Kind, Type: pool.Type, Count: left.Count}
-			if later := holdings[i+1:]; slices.ContainsFunc(later, func(h charge.Holding) bool { return poolsInOrder(s.Model(h.Model), h.GPUs, left) != nil }) {
+			hasSome := func(later charge.Holding) bool { return poolsInOrder(s.Model(later.Model), later.GPUs, left) != nil }
+			if slices.ContainsFunc(holdings[i+1:], hasSome) {
 				taken.Count = min(left.Count, perNode*h.Nodes)
 			}
 			h.Shares = append(h.Shares, taken)
 			left.Count -= taken.Count
 		}
-		if last := &holdings[len(holdings)-1]; left.Count > 0 {
+		if left.Count > 0 {
+			last := &holdings[len(holdings)-1]
 			last.Shares = append(last.Shares, left)
+			excess = left.Kind
 		}
 	}
-	return holdings
+	return excess
 }
 
 // poolsInOrder returns the pools that recorded shares could be from. A record has its types in lower case.

@@ -133,10 +133,11 @@ func (a *attempt) sharesDoNotFit() []job.Finding {
 	var where string
 	for _, m := range a.eligible {
 		for _, p := range m.PoolsFor(w.GPUShares) {
-			if most := w.room(m, p); most >= room {
-				room, perGPU, where = most, p.PerGPU(), "They must fit on one GPU, which has"
+			if w.room(m, p) < room {
+				continue
 			}
-			if m.SharesSpanGPUs && w.room(m, p) == room {
+			room, perGPU, where = w.room(m, p), p.PerGPU(), "They must fit on one GPU, which has"
+			if m.SharesSpanGPUs {
 				where = m.Name + " nodes have room for"
 			}
 		}
@@ -184,8 +185,8 @@ func (a *attempt) shareDoubts() []job.Finding {
 
 // noGPUs says what a job without whole GPUs asks for.
 func noGPUs(r job.SlurmRequest) string {
-	if shares := r.AnyShares(); shares.Count > 0 {
-		return "only " + shares.Kind.Noun() + "s"
+	if r.AnyShares().Count > 0 {
+		return "only " + r.AnyShares().Kind.Noun() + "s"
 	}
 	return "none"
 }

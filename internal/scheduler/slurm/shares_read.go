@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -41,10 +40,10 @@ var sharesPerTask = option{
 		return err
 	},
 	write: func(r *job.Request) string {
-		if s := r.Slurm.SharesPerTask; s.Count > 0 {
-			return "gres/" + s.Name() + "=" + strconv.Itoa(s.Count)
+		if r.Slurm.SharesPerTask.Count == 0 {
+			return ""
 		}
-		return ""
+		return r.Slurm.SharesPerTask.TRES()
 	},
 }
 

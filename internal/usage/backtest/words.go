@@ -24,10 +24,11 @@ func Asked(f *job.Run) string {
 // Describe words an allotment: "1 node, 2 GPUs, 8 CPUs, 64 GB".
 func Describe(a job.Allotment) string {
 	var parts []string
+	shares := job.TotalShares(a.Shares)
 	for _, part := range [...]struct {
 		count int
 		noun  string
-	}{{a.Nodes, "node"}, {a.GPUs, "GPU"}, {a.CPUs, "CPU"}} {
+	}{{a.Nodes, "node"}, {a.GPUs, "GPU"}, {shares.Count, shares.Kind.Noun()}, {a.CPUs, "CPU"}} {
 		if part.count > 0 {
 			parts = append(parts, job.Count(part.count, part.noun))
 		}

@@ -36,6 +36,9 @@ type Side struct {
 	Models []string
 	Nodes  int
 	Held   job.Resources
+	// Cards is its GPUs, MIG slices and Shares in whole cards.
+	Shares job.GPUShares
+	Cards  job.Amount
 	Price  charge.Price
 	Amount job.Amount
 }
@@ -57,7 +60,7 @@ func Compare(d *usage.Detail) Comparison {
 	case d.Price == nil:
 		return Comparison{Reasons: []string{"The job ended before it started, so it held nothing and cost nothing."}}
 	}
-	c := Comparison{Charged: sideOf(d.Holdings, *d.Price, d.Amount)}
+	c := Comparison{Charged: sideOf(d.Policy, d.Holdings, *d.Price, d.Amount)}
 	j := backtest.Judge(d.Policy, &d.Run, d.Working)
 	e := j.Estimate
 	switch {
@@ -76,7 +79,7 @@ func Compare(d *usage.Detail) Comparison {
 		}
 		return c
 	}
-	c.Estimated = sideOf(charge.Holdings(e.Site, *e.Placement), e.Cost.Price, e.Cost.For(d.Facts.Duration()))
+	c.Estimated = sideOf(e.Site, charge.Holdings(e.Site, *e.Placement), e.Cost.Price, e.Cost.For(d.Facts.Duration()))
 	switch {
 	case j.Refusal != nil:
 		c.Verdict, c.Reasons = Refused, []string{j.Refusal.Message}
@@ -111,9 +114,9 @@ func why(j backtest.Judgement) []string {
 	return nil
 }
 
-func sideOf(holdings []charge.Holding, price charge.Price, amount job.Amount) *Side {
+func sideOf(s *site.Site, holdings []charge.Holding, price charge.Price, amount job.Amount) *Side {
 	held := backtest.Held(holdings)
-	side := &Side{Nodes: held.Nodes, Held: held.Resources, Price: price, Amount: amount}
+	side := &Side{Nodes: held.Nodes, Held: held.Resources, Shares: charge.Shares(holdings), Cards: charge.Cards(s, holdings), Price: price, Amount: amount}
 	side.Models = job.Each(holdings, func(h charge.Holding) string { return h.Model })
 	slices.Sort(side.Models)
 	side.Models = slices.Compact(side.Models)
@@ -135,6 +138,12 @@ func (c Comparison) differences(d *usage.Detail, e *estimate.Estimate) []string 
 	differ("It ran on %s, and the estimate has %s.", job.Count(got.Nodes, "node"), job.Count(want.Nodes, "node"))
 	if backtest.Counts(&got.Price, site.GPU) {
 		differ("It held %s, and the estimate has %s.", job.Count(got.Held.GPUs, "GPU"), job.Count(want.Held.GPUs, "GPU"))
+		if got.Held.GPUs == want.Held.GPUs && got.Shares.Count+want.Shares.Count == 0 {
+			differ("In whole cards its GPUs came to %s, and those of the estimate come to %s.", got.Cards.Display(), want.Cards.Display())
+		}
+	}
+	if got.Shares.Count > 0 && backtest.Counts(&got.Price, site.Resource(got.Shares.Kind)) {
+		differ("It held %s, and the estimate has %s.", got.Shares.String(), want.Shares.String())
 	}
 	if backtest.Counts(&got.Price, site.CPU) {
 		differ("It held %s, and the estimate has %s.", job.Count(got.Held.CPUs, "CPU"), job.Count(want.Held.CPUs, "CPU"))

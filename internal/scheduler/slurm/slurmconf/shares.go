@@ -34,7 +34,8 @@ func dealt(listed, gpus []job.GPUCount) []job.GPUCount {
 		// What does not divide evenly goes to the last GPUs, one each.
 		even := untyped/gpusLeft*fitted.Count + max(0, untyped%gpusLeft-(gpusLeft-fitted.Count))
 		untyped, gpusLeft = untyped-even, gpusLeft-fitted.Count
-		if count := even + ofType(fitted.Type); count > 0 {
+		count := even + ofType(fitted.Type)
+		if count > 0 {
 			shares = append(shares, job.GPUCount{Type: fitted.Type, Count: count})
 		}
 	}
@@ -49,6 +50,7 @@ func (c *conf) addSharedGPUs(im *setting.Import) {
 	}
 	for i := range s.Models {
 		m := &s.Models[i]
+		c.needSlicesTracked(im, m)
 		pools := m.SharePools()
 		m.SharesSpanGPUs = pools != nil && c.cluster.has("SelectTypeParameters", "MULTIPLE_SHARING_GRES_PJ")
 		if pools != nil && len(m.GPUs) > 1 {
@@ -61,6 +63,15 @@ func (c *conf) addSharedGPUs(im *setting.Import) {
 			im.Need("AccountingStorageTRES=gres/%s in slurm.conf. Without it, Slurm's accounting does not say which jobs held %ss.", kind, kind.Noun())
 		}
 		c.flagTypedWeights(im, kind)
+	}
+}
+
+// needSlicesTracked asks that the accounting tell a node's MIG slices from its other GPUs.
+func (c *conf) needSlicesTracked(im *setting.Import, m *site.Model) {
+	for _, g := range m.GPUs {
+		if len(m.GPUs) > 1 && im.Site.GPUType(g.Type).Slices > 0 && !c.cluster.has("AccountingStorageTRES", "gres/gpu:"+g.Type) {
+			im.Need("AccountingStorageTRES=gres/gpu:%s in slurm.conf. Without it, such a slice may count as a larger GPU in GPU-hours.", g.Type)
+		}
 	}
 }
 
@@ -92,7 +103,8 @@ func (c *conf) flagTypedWeights(im *setting.Import, kind job.ShareKind) {
 		if slices.ContainsFunc(slurmlist.Gres(string(kind), l.get("Gres")), func(g job.GPUCount) bool { return g.Type == "" }) {
 			hosts, _ := sacct.Hosts(l.get("NodeName")) // They have been read once.
 			for _, host := range hosts {
-				if m := s.ModelOfHost(host); m != nil {
+				m := s.ModelOfHost(host)
+				if m != nil {
 					untyped = job.AppendNew(untyped, m.Name)
 				}
 			}

@@ -15,7 +15,8 @@ func sharesIn(list string) []job.GPUShares {
 	var all []job.GPUShares
 	for _, kind := range shareKinds {
 		for _, g := range Gres(string(kind), list) {
-			if same := job.Find(all, func(s *job.GPUShares) bool { return s.Kind == kind && s.Type == g.Type }); same != nil {
+			same := job.Find(all, func(s *job.GPUShares) bool { return s.Kind == kind && s.Type == g.Type })
+			if same != nil {
 				same.Count += g.Count
 			} else {
 				all = append(all, job.GPUShares{Kind: kind, Type: g.Type, Count: g.Count})
@@ -65,7 +66,8 @@ func shareState(gres, used string) job.ShareState {
 			}
 		}
 	}
-	if untouched := gpus - countIn(used) - s.GPUs; untouched > 0 {
+	untouched := gpus - countIn(used) - s.GPUs
+	if untouched > 0 {
 		s.Free, s.MostFree = min(s.Free+untouched*perGPU, s.Has-s.Assigned), max(s.MostFree, perGPU)
 	}
 	return s
@@ -96,6 +98,6 @@ func (r *request) shares() []job.GPUShares {
 func (o *optionList) shares(r *request) {
 	o.add("gres", strings.Join(job.Each(sharesIn(r.PerNode), job.GPUShares.Gres), ","))
 	for _, s := range sharesIn(r.PerTask) {
-		o.add("tres-per-task", "gres/"+s.Name()+"="+strconv.Itoa(s.Count))
+		o.add("tres-per-task", s.TRES())
 	}
 }
