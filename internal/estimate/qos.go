@@ -62,6 +62,8 @@ var tresFindings = map[site.Resource]struct {
 	field       job.Field
 }{
 	site.GPU:          {CodeGPULimit, CodeTooFewGPUs, job.FieldGPUs},
+	site.Shard:        {CodeGPULimit, CodeTooFewGPUs, job.FieldGPUs},
+	site.MPS:          {CodeGPULimit, CodeTooFewGPUs, job.FieldGPUs},
 	site.CPU:          {CodeCPULimit, CodeTooFewCPUs, job.FieldCPUs},
 	site.Memory:       {CodeMemoryLimit, CodeTooLittleMemory, job.FieldMemory},
 	site.Node:         {CodeNodeLimit, CodeTooFewNodes, job.FieldNodes},
@@ -146,7 +148,13 @@ func (e *Estimate) counted(d site.Destination, limit site.TRESLimit) int {
 			return 0
 		}
 		n, _ = strconv.Atoi(price.PerHour().Floor().String())
-	case site.Node, site.Job, site.Shard, site.MPS:
+	case site.Shard, site.MPS:
+		n = 0
+		shares := e.Placement.Shares()
+		if site.Resource(shares.Kind) == limit.Resource && (limit.GPUType == "" || limit.GPUType == e.Request.Slurm.Shares.Type) {
+			n = shares.Count
+		}
+	case site.Node, site.Job:
 	}
 	if limit.Limit == site.MaxTRESPerNode {
 		return n / totals.Nodes

@@ -76,7 +76,8 @@ var LimitMeanings = []LimitMeaning{
 var tresLimitFields = []Description{
 	{Key: "limit", Choices: job.Each(LimitMeanings, func(m LimitMeaning) Choice { return Choice{string(m.Kind), string(m.Kind)} })},
 	{Key: "resource", Choices: []Choice{
-		{string(GPU), "GPUs"}, {string(CPU), "CPUs"}, {string(Memory), "MB of memory"}, {string(Node), "nodes"}, {string(BillingUnits), "billing"}, {string(Job), "jobs"},
+		{string(GPU), "GPUs"}, {string(CPU), "CPUs"}, {string(Memory), "MB of memory"}, {string(Node), "nodes"}, {string(BillingUnits), "billing"},
+		{string(Job), "jobs"}, {string(Shard), "shards"}, {string(MPS), "MPS shares"},
 	}},
 	{Key: "gpu_type", Label: "GPU type", Refers: ToGPUType, Blank: "any"},
 	{Key: "amount", Large: true, Blank: "0"},
@@ -112,7 +113,9 @@ func (l TRESLimit) Quantity(n int) string {
 		noun = "MB"
 	case BillingUnits:
 		noun = "billing unit"
-	case Node, Job, Shard, MPS:
+	case Shard, MPS:
+		noun = strings.TrimSpace(l.GPUType + " " + job.ShareKind(l.Resource).Noun())
+	case Node, Job:
 	}
 	switch {
 	case l.Limit.Meaning().Counts == Minutes:
@@ -131,7 +134,7 @@ func (v *validator) tresLimits(q *QoS) {
 		switch l := &q.TRESLimits[i]; {
 		case slices.ContainsFunc(q.TRESLimits[:i], l.SameAs):
 			v.report(l, "an earlier row has the same limit and resource")
-		case l.GPUType != "" && l.Resource != GPU:
+		case l.GPUType != "" && !l.Resource.OfGPUs():
 			v.report(&l.GPUType, "is only for a limit on GPUs")
 		case l.Limit.Meaning().CountsJobs() && l.Resource != Job:
 			v.report(&l.Resource, "must be job, since %s counts jobs", l.Limit)

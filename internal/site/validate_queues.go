@@ -27,7 +27,10 @@ func (v *validator) queues() {
 	}
 	for i := range s.QoS {
 		q := &s.QoS[i]
-		v.limits(&q.Limits)
+		// Slurm takes a QoS whose limits contradict each other, since another QoS may hide either.
+		if !s.Rules.LimitsShapeJobs {
+			v.limits(&q.Limits)
+		}
 		v.tresLimits(q)
 		if first := job.Find(s.QoS, func(q *QoS) bool { return q.Default }); q.Default && first != q {
 			v.report(&q.Default, "%s is already the default QoS", job.Quote(first.Name))

@@ -55,7 +55,7 @@ func (v *validator) someQoSFits(q *Queue, nodes int) {
 	fits := func(qos QoS) bool {
 		return qos.Limits.MinNodes <= nodes && (qos.Limits.MaxNodes == 0 || qos.Limits.MaxNodes >= q.Limits.MinNodes)
 	}
-	if len(allowed) > 0 && !slices.ContainsFunc(allowed, fits) {
+	if len(allowed) > 0 && !v.site.Rules.LimitsShapeJobs && !slices.ContainsFunc(allowed, fits) {
 		v.report(q, "no job could run, because no number of nodes suits both it and a QoS that it allows")
 	}
 }

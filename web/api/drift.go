@@ -28,10 +28,11 @@ type limitsReading struct {
 
 type difference struct {
 	ID      string          `json:"id" doc:"It changes with either value."`
-	Kind    string          `json:"kind" enum:"figure,only_in_portal,only_in_scheduler" doc:"A queue or QoS that only the scheduler has may be meant."`
+	Kind    string          `json:"kind" enum:"figure,wording,only_in_portal,only_in_scheduler" doc:"A queue or QoS that only the scheduler has may be meant."`
 	Server  string          `json:"server"`
 	Path    site.Path       `json:"path" example:"queues.gpu.limits.max_nodes"`
 	Figures *driftedFigures `json:"figures,omitempty" doc:"Present for a figure."`
+	Words   *driftedWords   `json:"words,omitempty" doc:"Present for a wording, which is a setting of Slurm's that is no figure."`
 	InDraft bool            `json:"in_draft" doc:"True when the draft already says what the scheduler does."`
 }
 
@@ -40,7 +41,14 @@ type driftedFigures struct {
 	Scheduler int64 `json:"scheduler"`
 }
 
-var differenceKinds = map[drift.Kind]string{drift.Figure: "figure", drift.OnlyInPortal: "only_in_portal", drift.OnlyInScheduler: "only_in_scheduler"}
+type driftedWords struct {
+	Portal    string `json:"portal" example:"OverPartQOS"`
+	Scheduler string `json:"scheduler"`
+}
+
+var differenceKinds = map[drift.Kind]string{
+	drift.Figure: "figure", drift.Wording: "wording", drift.OnlyInPortal: "only_in_portal", drift.OnlyInScheduler: "only_in_scheduler",
+}
 
 type driftChoice struct {
 	Take string `json:"take" doc:"The id of one difference, or the mark of all."`
@@ -85,6 +93,9 @@ func (a stored) listDrift(ctx context.Context, in *siteListInput, d policy.Draft
 		out := difference{ID: f.ID(), Kind: differenceKinds[f.Kind], Server: f.Server, Path: f.Path, InDraft: f.TakenIn(d.Site)}
 		if f.Kind == drift.Figure {
 			out.Figures = &driftedFigures{f.Portal, f.Scheduler}
+		}
+		if f.Kind == drift.Wording {
+			out.Words = &driftedWords{f.PortalWords, f.SchedulerWords}
 		}
 		return out
 	}), page}, err

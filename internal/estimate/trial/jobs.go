@@ -16,10 +16,7 @@ import (
 func refusal(s *site.Site, h site.Hardware, q *site.Queue) string {
 	var first string
 	for _, destination := range s.DestinationsOf(q) {
-		nodes := max(1, q.Limits.MinNodes)
-		if destination.QoS != nil {
-			nodes = max(nodes, destination.QoS.Limits.MinNodes)
-		}
+		nodes := max(1, s.LimitsIn(destination).MinNodes)
 		alone := isolated(s, h, q, nodes)
 		for _, size := range sizes(s, h, nodes) {
 			why := obstacle(estimate.Unpriced(alone, request(s, h, destination, size), time.Time{}))

@@ -88,7 +88,7 @@ func (v *surveyor) checkHardware(h site.Hardware) {
 		path = site.Path("flavours").Child(h.Name)
 	}
 	serving := job.Where(v.site.Queues, func(q *site.Queue) bool { return v.site.Offers(q, h) })
-	open := slices.DeleteFunc(slices.Clone(serving), func(q *site.Queue) bool { return q.Closed })
+	open := slices.DeleteFunc(slices.Clone(serving), func(q *site.Queue) bool { return !q.Runs() })
 	switch {
 	case len(serving) == 0:
 		v.report(path, "no job could run on it, because no queue serves it")
@@ -136,7 +136,7 @@ func (v *surveyor) checkRates(path site.Path, h site.Hardware, open []*site.Queu
 }
 
 func (v *surveyor) checkQueue(q *site.Queue) {
-	if q.Closed || v.full() {
+	if !q.Runs() || v.full() {
 		return
 	}
 	offered := slices.DeleteFunc(slices.Clone(v.hardware), func(h site.Hardware) bool { return !v.site.Offers(q, h) })

@@ -22,6 +22,8 @@ type Difference struct {
 	// Key, Portal and Scheduler are set for a Figure.
 	Key               setting.Key
 	Portal, Scheduler int64
+	// Key and these are set for a Wording.
+	PortalWords, SchedulerWords string
 
 	entry setting.Entry
 	// models are those that a snapshot shows in a queue that only the scheduler has, if it does.
@@ -31,16 +33,17 @@ type Difference struct {
 // Kind sorts differences.
 type Kind int
 
-// A Figure differs, or only one of the two has a queue or QoS.
+// A Figure or the Wording of another setting differs, or only one of the two has a queue or QoS.
 const (
 	Figure Kind = iota
 	OnlyInPortal
 	OnlyInScheduler
+	Wording
 )
 
 // ID names the difference with both its values, so that an admin takes only what they have seen.
 func (d Difference) ID() string {
-	sum := sha256.Sum256(fmt.Append(nil, d.Kind, d.Server, " ", d.Path, " ", d.Portal, " ", d.Scheduler, d.entry.Values))
+	sum := sha256.Sum256(fmt.Append(nil, d.Kind, d.Server, " ", d.Path, " ", d.Portal, " ", d.Scheduler, d.entry.Values, d.entry.Words, d.PortalWords, " ", d.SchedulerWords))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -64,7 +67,7 @@ func (c Comparison) Named(id string) []Difference {
 func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits, nodes []cluster.Node) {
 	for i := range s.Queues {
 		if q := &s.Queues[i]; s.SameServer(q.Server, server) {
-			c.compareOne(Difference{Name: q.Name, Server: server, Path: site.Path("queues").Child(q.Key())}, q, limits.Queues)
+			c.compareOne(s, Difference{Name: q.Name, Server: server, Path: site.Path("queues").Child(q.Key())}, q, limits.Queues)
 		}
 	}
 	for _, e := range limits.Queues {
@@ -78,7 +81,7 @@ func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits,
 		return
 	}
 	for _, q := range s.QoS {
-		c.compareOne(Difference{Name: q.Name, Server: server, OfQoS: true, Path: site.Path("qos").Child(q.Name)}, setting.AsQueue(q), limits.QoS)
+		c.compareOne(s, Difference{Name: q.Name, Server: server, OfQoS: true, Path: site.Path("qos").Child(q.Name)}, setting.AsQueue(q), limits.QoS)
 	}
 	for _, e := range limits.QoS {
 		if !slices.ContainsFunc(s.QoS, func(q site.QoS) bool { return strings.EqualFold(q.Name, e.Name) }) {
@@ -102,7 +105,7 @@ func modelsIn(s *site.Site, queue string, nodes []cluster.Node) []string {
 	return models
 }
 
-func (c *Comparison) compareOne(whole Difference, q *site.Queue, entries []setting.Entry) {
+func (c *Comparison) compareOne(s *site.Site, whole Difference, q *site.Queue, entries []setting.Entry) {
 	at := slices.IndexFunc(entries, func(e setting.Entry) bool {
 		return e.Name == q.Name || whole.OfQoS && strings.EqualFold(e.Name, q.Name) // Slurm keeps the names of QoS in lower case.
 	})
@@ -113,9 +116,14 @@ func (c *Comparison) compareOne(whole Difference, q *site.Queue, entries []setti
 		}
 		return
 	}
+	entry := entries[at]
+	c.compareWords(s, whole, entry)
+	if keepsQoSApart(s, q, entry) {
+		entry = entry.Apart()
+	}
 	for _, key := range setting.Keys {
 		// A site's priorities only rank its queues for users, on no scale of the scheduler's.
-		value, known := entries[at].Values[key]
+		value, known := entry.Values[key]
 		if known && key != setting.Priority && !agree(key, key.Of(q), value) {
 			d := whole
 			d.Path = d.Path.Child(string(key))

@@ -64,6 +64,9 @@ func (st *Store) StartingPoint(ctx context.Context, who *account.Person, old, ne
 
 // withSchedulersFigures leaves the rest of a queue as the admin has described it.
 func (d Difference) withSchedulersFigures(q site.Queue) site.Queue {
+	if q.PartitionQoS != "" {
+		d.entry = d.entry.Apart()
+	}
 	for key, value := range d.entry.Values {
 		key.Set(&q, value)
 	}

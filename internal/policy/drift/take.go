@@ -47,6 +47,9 @@ func (d Difference) TakenIn(draft *site.Site) bool {
 		return q != nil
 	case OnlyInPortal:
 		return q == nil || q.Closed
+	case Wording:
+		words, has := d.wordsIn(draft)
+		return !has || words == d.SchedulerWords
 	default:
 		return q == nil || agree(d.Key, d.Key.Of(q), d.Scheduler)
 	}
@@ -58,6 +61,8 @@ func (d Difference) Take(draft *site.Site) {
 	case d.TakenIn(draft):
 	case d.Kind == OnlyInScheduler:
 		d.add(draft)
+	case d.Kind == Wording:
+		d.takeWords(draft)
 	case d.OfQoS && d.Kind == OnlyInPortal:
 		retireQoS(draft, d.Name)
 	case d.OfQoS:
@@ -77,10 +82,14 @@ func (d Difference) Take(draft *site.Site) {
 
 func (d Difference) add(draft *site.Site) {
 	if d.OfQoS {
-		draft.QoS = append(draft.QoS, d.entry.QoS())
+		draft.QoS = append(draft.QoS, d.entry.QoS(draft))
 		return
 	}
 	q := d.entry.Queue()
+	if keepsQoSApart(draft, &q, d.entry) {
+		q = d.entry.Apart().Queue()
+		q.PartitionQoS = qosCalled(draft, d.entry.Words[setting.PartitionQoS]).Name
+	}
 	if len(draft.Servers) > 1 {
 		q.Server = d.Server
 	}
@@ -115,6 +124,9 @@ func retireQoS(draft *site.Site, name string) {
 	draft.QoS = slices.DeleteFunc(draft.QoS, func(q site.QoS) bool { return q.Name == name })
 	for i := range draft.Queues {
 		q := &draft.Queues[i]
+		if q.PartitionQoS == name {
+			q.PartitionQoS = ""
+		}
 		q.Closed = q.Closed || slices.Equal(q.QoS, []string{name})
 		q.QoS = slices.DeleteFunc(q.QoS, func(allowed string) bool { return allowed == name })
 	}

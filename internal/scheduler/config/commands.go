@@ -93,7 +93,7 @@ type reason struct {
 // allReasons returns them in the order in which they are tried.
 func allReasons() []reason {
 	return []reason{
-		{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^(presets|notices|flavours|unmodelled)`), portalsOwn, ""},
+		{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^qos\..*\.hidden$|^rules\.limits_shape_jobs|^(presets|notices|flavours|unmodelled)`), portalsOwn, ""},
 		{regexp.MustCompile(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
 		{regexp.MustCompile(`^queues\..*\.(limits|defaults|projects)|\.max_gpus_per_job$|^rules\.(require|forbidden|chunk_minimum|whole_nodes|exclusive)`),
 			"PBS needs a hook to enforce these.", "Slurm needs a job_submit plugin to enforce these."},

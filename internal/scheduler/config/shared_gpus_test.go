@@ -167,7 +167,7 @@ func TestARunIsChargedForItsSharesAndCanBeAskedForAgain(t *testing.T) {
 		run := job.Run{ID: "1", Queue: c.queue, NodeList: c.hosts, Elapsed: job.Some(time.Hour), Asked: given, Assigned: given}
 		charged, _ := usage.Price(s, &run)
 		same(t, [2]string{c.amount, c.cards}, [2]string{charged.Amount.String(), charged.HeldCards().String()})
-		request, _ := scheduler.For(s).RequestOf(&run, s.Model(charged.Model))
+		request, _ := scheduler.For(s).RequestOf(&run)
 		same(t, c.again, request.Slurm.Shares)
 	}
 }

@@ -45,7 +45,10 @@ const whatIsRead = `For PBS, give the output of qmgr -c "` + qmgr.PrintServer + 
 	"For Slurm, give slurm.conf and the output of " + slurmconf.ShowQoS
 
 // Site recognises each file by its content, and makes of them a site that is valid. A fault in them is a Fault.
-func Site(files []File) (*setting.Import, error) {
+func Site(files []File) (*setting.Import, error) { return SiteWith(files, "") }
+
+// SiteWith is Site for an admin who has said whether bills follow Slurm's UsageFactor.
+func SiteWith(files []File, factors setting.FactorChoice) (*setting.Import, error) {
 	sorted, err := sortFiles(files)
 	if err != nil {
 		return nil, err
@@ -59,6 +62,7 @@ func Site(files []File) (*setting.Import, error) {
 		return nil, Fault("no queue could be carried over. " + strings.Join(im.Dropped, " "))
 	}
 	dropUnservedModels(im)
+	im.SettleUsageFactors(factors)
 	im.SettleFlags()
 	if problems := site.Validate(im.Site); len(problems) > 0 {
 		return nil, Fault("no site can hold this configuration: " + problems[0].String())

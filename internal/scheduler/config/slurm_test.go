@@ -19,6 +19,7 @@ NodeName=login1
 ClusterName = Big_Iron
 DefMemPerCPU=2000
 AccountingStorageTRES=gres/gpu
+AccountingStorageEnforce=safe
 JobSubmitPlugins=lua
 NodeName=c[1-3] CPUs=48 Sockets=2 CoresPerSocket=24 ThreadsPerCore=2 RealMemory=200000 MemSpecLimit=8000 Weight=5
 NodeName=DEFAULT Sockets=2 CoresPerSocket=32 \
@@ -46,18 +47,25 @@ long|5|cpu=1K||7-00:00:00|0|gres/gpu=64|
 	same(t, []site.Queue{
 		{Name: "cpu", Models: []string{"c"}, Default: true, QoS: []string{"normal"},
 			Limits: site.Limits{MaxWalltime: 90 * time.Minute}, Defaults: site.QueueDefaults{MemPerNode: 4000 * job.MiB}},
-		{Name: "gpu", Models: []string{"h100"}, Closed: true, Projects: []string{"astro", "bio"}, QoS: []string{"long"},
-			Limits: site.Limits{MaxWalltime: 60 * time.Hour, MaxNodes: 2, MaxGPUs: 8, MaxGPUsPerUser: 16}, Defaults: site.QueueDefaults{MemPerCPU: 2000 * job.MiB}},
+		{Name: "gpu", Models: []string{"h100"}, Closed: true, Projects: []string{"astro", "bio"}, QoS: []string{"cap", "long"},
+			Groups: []string{"staff"}, PartitionQoS: "cap",
+			Limits: site.Limits{MaxWalltime: 60 * time.Hour, MaxNodes: 4}, Defaults: site.QueueDefaults{MemPerCPU: 2000 * job.MiB}},
 	}, s.Queues)
-	same(t, []site.QoS{{Name: "normal", Default: true}, {Name: "long", Priority: 5, Limits: site.Limits{MaxWalltime: 7 * job.Day, MaxCPUs: 1024}}}, s.QoS)
+	same(t, []site.QoS{
+		{Name: "normal", Default: true},
+		{Name: "cap", Hidden: true, Limits: site.Limits{MaxNodes: 2, MaxGPUs: 8, MaxGPUsPerUser: 16},
+			TRESLimits: []site.TRESLimit{{Limit: "MaxTRESPU", Resource: site.CPU, Amount: 1024}}},
+		{Name: "long", Priority: 5, Limits: site.Limits{MaxWalltime: 7 * job.Day, MaxCPUs: 1024},
+			TRESLimits: []site.TRESLimit{{Limit: "GrpTRES", Resource: site.GPU, Amount: 64}, {Limit: "MaxJobsPU", Resource: site.Job}}},
+	}, s.QoS)
 	same(t, []site.Term{{Resource: site.Memory, Price: must(job.ParseAmount("0.5")), PerMemory: job.MiB}, {Resource: site.GPU, Price: job.Whole(8)}}, s.Rate("gpu", "").Terms)
 	for _, guess := range []site.Path{"time_zone", "models.h100.memory", "rates.cpu", "rates.gpu", "queues.gpu.projects", "qos.normal.default"} {
 		same(t, fmt.Sprint(guess, site.Assumed), fmt.Sprint(guess, s.Statuses.At(guess)))
 	}
 	same(t, site.Documented, s.Statuses.At("queues.gpu.limits"))
 	mentions(t, im.Dropped, "JobSubmitPlugins=lua", "generic resource tmp", "no partition: login1", "License/x=1",
-		"Queue empty", "MaxTRESPU=cpu=1K", "GrpTRES=gres/gpu=64 and MaxJobsPU=0")
-	mentions(t, im.Needed, "/etc/slurm/power.conf, which slurm.conf includes", "A rate for cpu", "AccountingStorageEnforce")
+		"Queue empty")
+	mentions(t, im.Needed, "/etc/slurm/power.conf, which slurm.conf includes", "A rate for cpu", "License/x in AccountingStorageTRES")
 }
 
 func TestWhatChangesSlurmsBillIsCarriedOrSaid(t *testing.T) {
@@ -66,7 +74,7 @@ func TestWhatChangesSlurmsBillIsCarriedOrSaid(t *testing.T) {
 	same(t, site.Documented, with("").Statuses.At("rates.p"))
 	same(t, true, with("").Charging.GPUsNotRecorded)
 	same(t, site.Max, with("PriorityFlags=MAX_TRES,NO_FAIR_TREE").Rates[0].Combine)
-	same(t, nil, with("PriorityFlags=MAX_TRES_GRES").Rates)
+	same(t, site.MaxPlusGPUs, with("PriorityFlags=MAX_TRES_GRES").Rates[0].Combine)
 	for _, line := range []string{"SelectType=select/linear", "SelectTypeParameters=CR_CPU_Memory", "MaxMemPerCPU=500"} {
 		same(t, site.Assumed, with(line).Statuses.At("rates.p"))
 	}

@@ -38,6 +38,17 @@ func (v Values) Tighten(k Key, limit int64) {
 type Entry struct {
 	Name   string `json:"name"`
 	Values Values `json:"values" doc:"Figures by their path in a site file, in seconds, bytes or counts. 0 is no limit, and a figure that is left out is not known."`
+
+	Own   Values `json:"own,omitempty" doc:"The figures of a Slurm partition that has a QoS, without that QoS's."`
+	Words Words  `json:"words,omitempty" doc:"The settings that are no figures, by their path in a site file and in Slurm's words."`
+}
+
+// Apart returns a partition without the figures of its QoS.
+func (e Entry) Apart() Entry {
+	if e.Own != nil {
+		e.Values = e.Own
+	}
+	return e
 }
 
 // Queue returns a queue with the entry's name and figures.
@@ -49,8 +60,12 @@ func (e Entry) Queue() site.Queue {
 	return q
 }
 
-// QoS returns a QoS with the entry's name and figures.
-func (e Entry) QoS() site.QoS {
+// QoS returns a QoS for a site, with the entry's name, figures and words.
+func (e Entry) QoS(s *site.Site) site.QoS {
 	q := e.Queue()
-	return site.QoS{Name: q.Name, Priority: q.Priority, Limits: q.Limits}
+	qos := site.QoS{Name: q.Name, Priority: q.Priority, Limits: q.Limits}
+	for _, key := range QoSWordKeys {
+		key.SetWords(s, &qos, e.Words[key])
+	}
+	return qos
 }

@@ -23,6 +23,7 @@ type Import struct {
 	Site *site.Site
 	// Dropped is what the scheduler does and the site does not say. Needed is what an admin has yet to supply or confirm.
 	Dropped, Needed []string
+	UsageFactors    []UsageFactor
 }
 
 // NewImport starts a site. No scheduler's configuration holds a time zone.

@@ -26,6 +26,8 @@ const (
 	DefaultMemPerNode Key = "defaults.memory_per_node"
 	Priority          Key = "priority"
 	Closed            Key = "closed"
+	Stopped           Key = "stopped"
+	AdminsOnly        Key = "admins_only"
 	Default           Key = "default"
 )
 
@@ -39,7 +41,7 @@ var Keys = func() []Key {
 			keys = append(keys, Key(d.Key))
 		}
 	}
-	return append(keys, NoGPUs, Priority, Closed, Default)
+	return append(keys, NoGPUs, Priority, Closed, Stopped, AdminsOnly, NeedsReservation, Default)
 }()
 
 // Description returns what the site says of the figure. It is empty for a key that this portal does not know.

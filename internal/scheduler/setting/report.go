@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -38,8 +40,10 @@ func (r *LimitsReport) Check() error {
 	}
 	for _, e := range slices.Concat(r.Queues, r.QoS) {
 		for _, key := range Keys {
-			if !key.Holds(e.Values[key]) {
-				return fmt.Errorf("%s of %s cannot be %d", key, job.Quote(e.Name), e.Values[key])
+			for _, value := range [...]int64{e.Values[key], e.Own[key]} {
+				if !key.Holds(value) {
+					return fmt.Errorf("%s of %s cannot be %d", key, job.Quote(e.Name), value)
+				}
 			}
 		}
 	}
@@ -51,12 +55,28 @@ func (l Limits) Usable() Limits {
 	usable := func(entries []Entry) (kept []Entry) {
 		for _, e := range entries {
 			if site.IsName(e.Name) && !slices.ContainsFunc(kept, func(earlier Entry) bool { return earlier.Name == e.Name }) {
-				e.Values = maps.Clone(e.Values)
-				maps.DeleteFunc(e.Values, func(key Key, _ int64) bool { return !slices.Contains(Keys, key) })
+				e.Values, e.Own, e.Words = e.Values.usable(), e.Own.usable(), e.Words.usable()
 				kept = append(kept, e)
 			}
 		}
 		return kept
 	}
 	return Limits{usable(l.Queues), usable(l.QoS)}
+}
+
+func (v Values) usable() Values {
+	v = maps.Clone(v)
+	maps.DeleteFunc(v, func(key Key, _ int64) bool { return !slices.Contains(Keys, key) })
+	return v
+}
+
+func (w Words) usable() Words {
+	w = maps.Clone(w)
+	maps.DeleteFunc(w, func(key Key, text string) bool {
+		if key == PartitionQoS {
+			return text != "" && !site.IsName(text)
+		}
+		return !slices.Contains(QoSWordKeys, key) || len(text) > site.LongestText || strings.ContainsFunc(text, unicode.IsControl)
+	})
+	return w
 }

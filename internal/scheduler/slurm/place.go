@@ -49,11 +49,11 @@ func (s Scheduler) placeIn(q *site.Queue, r job.Request, out job.Outcome, faulty
 	switch {
 	case faulty:
 	case a.shares == nil:
-		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts())
+		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(), a.shareDoubts())
 	default:
 		out.Placement = a.placement(a.shares)
-		out.Alternatives = a.alternatives(a.eligible, a.shares)
-		out.Findings = slices.Concat(out.Findings, a.nodeRangeAllowed(destination), a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts())
+		out.Alternatives = a.withOtherGPUTypes(*out.Placement, a.alternatives(a.eligible, a.shares))
+		out.Findings = slices.Concat(out.Findings, a.nodeRangeAllowed(destination), a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(), a.shareDoubts())
 	}
 	return out
 }

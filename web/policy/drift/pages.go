@@ -89,7 +89,7 @@ func (v view) allTaken() bool {
 }
 
 func (v view) what(d drift.Difference) string {
-	if d.Kind == drift.Figure {
+	if d.Kind == drift.Figure || d.Kind == drift.Wording {
 		return parts.Label(v.site, d.Path)
 	}
 	noun := "Queue "
@@ -109,6 +109,8 @@ func (v view) sides(d drift.Difference) (portal, scheduler, action string) {
 		return "offered", "does not exist", "Retire it"
 	case d.Kind == drift.OnlyInPortal:
 		return "open", "does not exist", "Close it"
+	case d.Kind == drift.Wording:
+		return cmp.Or(d.PortalWords, "none"), cmp.Or(d.SchedulerWords, "none"), "Take the scheduler's value"
 	case d.Portal == 0 && v.site.Statuses.At(d.Path) == site.Assumed:
 		portal = "not known"
 	}

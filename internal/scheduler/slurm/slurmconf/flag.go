@@ -102,9 +102,6 @@ func (c *conf) flagKeys(im *setting.Import) {
 	for _, l := range c.partitions {
 		for _, u := range partitionTable.unmodelled(l) {
 			u.Queues = []string{l.get("PartitionName")}
-			if strings.HasPrefix(u.Setting, "Alternate=") && (l.has("State", "DRAIN") || l.has("State", "INACTIVE")) {
-				u.Jobs = site.AllJobs
-			}
 			im.Flag(u)
 		}
 	}

@@ -3,6 +3,7 @@ package slurmconf
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,12 +43,17 @@ func readValue(key setting.Key, text string) (int64, bool) {
 	}
 }
 
-// entry reads a partition, with the limits of its own QoS. It also returns the parameters whose values a site cannot hold.
-func entry(partition, cluster line, all []qos) (e setting.Entry, unread []string) {
+// entry reads a partition. It also returns the parameters whose values a site cannot hold.
+func entry(partition, cluster line) (e setting.Entry, unread []string) {
 	e = setting.Entry{Name: partition.get("PartitionName"), Values: setting.Values{
-		setting.Closed:  setting.Flag(partition.has("State", "INACTIVE") || partition.has("State", "DRAIN")),
-		setting.Default: setting.Flag(partition.has("Default", "YES")),
+		setting.Closed:           setting.Flag(partition.has("State", "INACTIVE") || partition.has("State", "DRAIN")),
+		setting.Default:          setting.Flag(isYes(partition.get("Default"))),
+		setting.AdminsOnly:       setting.Flag(isYes(partition.get("RootOnly"))),
+		setting.NeedsReservation: setting.Flag(isYes(partition.get("ReqResv"))),
 	}}
+	if e.Values[setting.Closed] == 0 {
+		e.Values[setting.Stopped] = setting.Flag(partition.has("State", "DOWN"))
+	}
 	ownMemory := !isUnset(partition.get("DefMemPerCPU")) || !isUnset(partition.get("DefMemPerNode"))
 	for _, p := range parameters {
 		text := partition.get(p.Partition)
@@ -60,31 +66,45 @@ func entry(partition, cluster line, all []qos) (e setting.Entry, unread []string
 			unread = append(unread, p.Partition+"="+text)
 		}
 	}
-	own := ownQoS(partition, all)
-	for _, c := range columns {
-		limit, known := own.Values[c.Key]
-		switch {
-		case c.Key == setting.Priority:
-		case c.Partition == "" && (known || isUnset(partition.get("QOS"))):
-			e.Values[c.Key] = limit
-		case known:
-			e.Values.Tighten(c.Key, limit)
-		}
-	}
 	return e, unread
 }
 
-// ownQoS returns the QoS whose limits bind every job of a partition, or a zero one.
-func ownQoS(partition line, all []qos) qos {
-	own, _ := job.First(all, func(q qos) bool { return strings.EqualFold(q.Name, partition.get("QOS")) })
-	return own
+// withQoS adds to a partition's figures those of its QoS, for a site whose queue stands for both.
+func withQoS(e setting.Entry, name string, all []qos) setting.Entry {
+	keys := []setting.Key{setting.NoGPUs}
+	for _, c := range columns {
+		if c.Key != setting.Priority {
+			keys = append(keys, c.Key)
+		}
+	}
+	for _, key := range keys {
+		if key.Description().Setting.Partition == "" {
+			e.Values[key] = 0
+		}
+	}
+	e.Words = setting.Words{setting.PartitionQoS: ""}
+	if isUnset(name) {
+		return e
+	}
+	e.Words[setting.PartitionQoS], e.Own = name, maps.Clone(e.Values)
+	own, _ := job.First(all, func(q qos) bool { return strings.EqualFold(q.Name, name) })
+	for _, key := range keys {
+		limit, known := own.Values[key]
+		if known {
+			e.Values.Tighten(key, limit)
+		} else if key.Description().Setting.Partition == "" {
+			delete(e.Values, key)
+		}
+	}
+	return e
 }
 
 var (
 	// JobDefaults holds pairs of its own, so this finds a pair wherever it stands.
-	shownPair    = regexp.MustCompile(`(\w+)=([^\s=,]*)(?:[\s,]|$)`)
-	shownDefault = regexp.MustCompile(`(?m)^(?:(?:Def|Max)MemPer\w+|DefCpuPerGPU|JobDefaults) *= .*$`)
-	keepsQoS     = regexp.MustCompile(`(?m)^AccountingStorageType *= .*slurmdbd`)
+	shownPair        = regexp.MustCompile(`(\w+)=([^\s=,]*)(?:[\s,]|$)`)
+	shownDefault     = regexp.MustCompile(`(?m)^(?:(?:Def|Max)MemPer\w+|DefCpuPerGPU|JobDefaults) *= .*$`)
+	shownEnforcement = regexp.MustCompile(`(?m)^AccountingStorageEnforce *= *(\S*)`)
+	keepsQoS         = regexp.MustCompile(`(?m)^AccountingStorageType *= .*slurmdbd`)
 )
 
 // KeepsQoS reports whether the cluster that scontrol show config describes has a database of QoS.
@@ -94,7 +114,7 @@ func KeepsQoS(config string) bool { return keepsQoS.MatchString(config) }
 func Limits(config, partitions, qosList string) (limits setting.Limits, err error) {
 	var all []qos
 	if qosList != "" {
-		if all, err = parseQoS(setting.File{Name: "sacctmgr", Text: qosList}); err != nil {
+		if all, err = parseQoS(setting.File{Name: "sacctmgr", Text: qosList}, enforcementIn(config)); err != nil {
 			return limits, err
 		}
 	}
@@ -104,14 +124,26 @@ func Limits(config, partitions, qosList string) (limits setting.Limits, err erro
 	cluster := shown(strings.ReplaceAll(strings.Join(shownDefault.FindAllString(config, -1), "\n"), " ", ""))
 	for text := range strings.Lines(partitions) {
 		if strings.HasPrefix(text, "PartitionName=") {
-			e, _ := entry(shown(text), cluster, all)
-			limits.Queues = append(limits.Queues, e)
+			partition := shown(text)
+			e, _ := entry(partition, cluster)
+			limits.Queues = append(limits.Queues, withQoS(e, partition.get("QOS"), all))
 		}
 	}
 	if limits.Queues == nil {
 		return limits, errors.New("scontrol showed no partition")
 	}
 	return limits, nil
+}
+
+// enforcementIn takes limits to be enforced where scontrol does not say.
+func enforcementIn(config string) enforcement {
+	m := shownEnforcement.FindStringSubmatch(config)
+	if m == nil {
+		return enforcement{limits: true}
+	}
+	cluster := newLine(setting.File{}, 0)
+	cluster.set("AccountingStorageEnforce", m[1])
+	return enforcementOf(cluster)
 }
 
 func shown(text string) line {

@@ -72,9 +72,9 @@ func clusterKeys(s *site.Site) []keyValue {
 func (w *writer) cluster(e *confEdits, server string) {
 	first := len(w.old.Servers) == 0
 	if first {
-		e.added = []string{"ClusterName=" + server, "SelectType=select/cons_tres", "SelectTypeParameters=CR_Core_Memory",
-			"EnforcePartLimits=ALL", "AccountingStorageEnforce=associations,limits,qos"}
+		e.added = []string{"ClusterName=" + server, "SelectType=select/cons_tres", "SelectTypeParameters=CR_Core_Memory"}
 	}
+	w.enforcement(e, first)
 	was := clusterKeys(w.old)
 	for i, kv := range clusterKeys(w.next) {
 		if was[i].value == "" {
@@ -160,7 +160,7 @@ func partitionKeys(s *site.Site, q *site.Queue, weights string) []keyValue {
 	keys := []keyValue{
 		{"Nodes", strings.Join(nodes, ",")},
 		{"Default", [...]string{"", "YES"}[setting.Default.Of(q)]},
-		{"State", [...]string{"UP", "DRAIN"}[setting.Closed.Of(q)]},
+		{"State", stateOf(q)},
 	}
 	for _, p := range parameters {
 		kv := keyValue{key: p.Partition}
@@ -169,8 +169,8 @@ func partitionKeys(s *site.Site, q *site.Queue, weights string) []keyValue {
 		}
 		keys = append(keys, kv)
 	}
-	return append(keys, keyValue{"AllowAccounts", strings.Join(q.Projects, ",")}, keyValue{"AllowQos", strings.Join(q.QoS, ",")},
-		keyValue{"TRESBillingWeights", weights})
+	keys = append(keys, accessKeys(s, q)...)
+	return append(keys, keyValue{"TRESBillingWeights", weights})
 }
 
 func (w *writer) partitions(e *confEdits, server string) {
@@ -193,6 +193,8 @@ func (w *writer) partition(e *confEdits, q setting.Revised) {
 		w.Remark("No TRESBillingWeights can follow the rates of %s, so Slurm's billing figure will differ from the portal's charge.", q.Next.Name)
 	} else if ratesDiffer && slices.ContainsFunc(w.next.Rates, func(r site.Rate) bool { return r.Combine == site.Max }) {
 		w.Remark("A rate that takes its largest term needs PriorityFlags=MAX_TRES, which holds for every partition.")
+	} else if ratesDiffer && slices.ContainsFunc(w.next.Rates, func(r site.Rate) bool { return r.Combine == site.MaxPlusGPUs }) {
+		w.Remark("A rate that adds GPUs to its largest other term needs PriorityFlags=MAX_TRES_GRES, which holds for every partition.")
 	}
 	if !follow {
 		weights = oldWeights
@@ -200,7 +202,7 @@ func (w *writer) partition(e *confEdits, q setting.Revised) {
 	is := append(partitionKeys(w.next, q.Next, weights), keyValue{"QOS", w.partitionQoS(q)})
 	var was []keyValue
 	if !q.New {
-		was = append(partitionKeys(w.old, q.Old, oldWeights), keyValue{key: "QOS"})
+		was = append(partitionKeys(w.old, q.Old, oldWeights), keyValue{"QOS", q.Old.PartitionQoS})
 	}
 	e.revise("PartitionName="+q.Next.Name, was, is)
 	if q.New || was[0] != is[0] {
@@ -211,7 +213,10 @@ func (w *writer) partition(e *confEdits, q setting.Revised) {
 			w.Make(q.Path.Child(string(p.Key)))
 		}
 	}
-	for _, key := range [...]string{"models", "default", "closed", "projects", "qos"} {
+	for _, key := range accessFields {
+		w.Make(q.Path.Child(key))
+	}
+	for _, key := range [...]string{"models", "default"} {
 		w.Make(q.Path.Child(key))
 	}
 }

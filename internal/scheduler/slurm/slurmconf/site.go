@@ -27,7 +27,7 @@ func Site(confs, qosLists []setting.File) (*setting.Import, error) {
 	}
 	var all []qos
 	if len(qosLists) == 1 {
-		if all, err = parseQoS(qosLists[0]); err != nil {
+		if all, err = parseQoS(qosLists[0], enforcementOf(c.cluster)); err != nil {
 			return nil, err
 		}
 	}
@@ -50,12 +50,14 @@ func Site(confs, qosLists []setting.File) (*setting.Import, error) {
 			im.Need("The cores and memory of %s. Its line has no RealMemory, which Slurm takes as 1 MB.", m.Name)
 		}
 	}
+	c.addLimitRules(im)
 	c.addQoS(im, all)
 	for _, partition := range c.partitions {
-		if err := c.addPartition(im, partition, groups, all); err != nil {
+		if err := c.addPartition(im, partition, groups); err != nil {
 			return nil, err
 		}
 	}
+	c.addOrder(im)
 	c.flagKeys(im)
 	c.addSharedGPUs(im)
 	tracksGPUs := strings.Contains(strings.ToLower(c.cluster.get("AccountingStorageTRES")), "gres/gpu")
@@ -91,50 +93,18 @@ func (c *conf) addCluster(im *setting.Import) {
 	}
 }
 
-func (c *conf) addQoS(im *setting.Import, all []qos) {
-	if all == nil {
-		im.Need("The QoS, if the cluster has any: add the output of %s.", ShowQoS)
-		return
-	}
-	s := im.Site
-	for _, q := range all {
-		im.DropSome(q.uncarried, "QoS %s: %s.", setting.Word(q.Name))
-		if slices.ContainsFunc(q.uncarried, func(item string) bool { return strings.HasPrefix(item, "UsageFactor=") }) {
-			im.Need("Whether bills follow the UsageFactor of QoS %s. If they do, make it that QoS's price factor.", setting.Word(q.Name))
-		}
-		owned := slices.ContainsFunc(c.partitions, func(p line) bool { return strings.EqualFold(p.get("QOS"), q.Name) })
-		allowed := slices.ContainsFunc(c.partitions, func(p line) bool { return p.has("AllowQos", q.Name) })
-		switch {
-		case !site.IsName(q.Name):
-			im.Drop("QoS %s, whose name is not safe in an address or a script.", job.Quote(q.Name))
-		case owned && !allowed && q.Name != "normal":
-			im.Drop("QoS %s as one that jobs ask for. Its limits are those of its partition.", q.Name)
-		default:
-			s.QoS = append(s.QoS, q.QoS())
-		}
-	}
-	if normal := s.QoSNamed("normal"); normal != nil {
-		normal.Default = true
-		im.Assume("qos", "normal", "default")
-	}
-	im.Need("The default QoS, taken to be normal, and which QoS users may ask for. Associations say that, and have limits of their own.")
-	if !slices.ContainsFunc([]string{"limits", "safe", "all"}, func(word string) bool { return c.cluster.has("AccountingStorageEnforce", word) }) {
-		im.Need("Whether the QoS limits are meant. Slurm ignores them unless AccountingStorageEnforce has limits.")
-	}
-}
-
 var forms = map[setting.Kind]string{
 	setting.Count: "a whole number", setting.Seconds: "minutes, HH:MM:SS or D-HH:MM:SS of up to ten years", setting.Bytes: "a number of megabytes",
 }
 
-func (c *conf) addPartition(im *setting.Import, partition line, groups []setting.Group, all []qos) error {
+func (c *conf) addPartition(im *setting.Import, partition line, groups []setting.Group) error {
 	for _, p := range parameters {
 		text := partition.get(p.Partition)
 		if _, ok := readValue(p.Key, text); !ok {
 			return partition.fault("%s is %s, which is not %s", p.Partition, job.Quote(text), forms[p.Key.Kind()])
 		}
 	}
-	e, unread := entry(partition, c.cluster, all)
+	e, unread := entry(partition, c.cluster)
 	if im.Site.Queue(e.Name, "") != nil {
 		return partition.fault("partition %s is defined twice", job.Quote(e.Name))
 	}
@@ -151,18 +121,11 @@ func (c *conf) addPartition(im *setting.Import, partition line, groups []setting
 	for i := range len(im.Site.Queues) - 1 { // Of several defaults, Slurm takes the last.
 		im.Site.Queues[i].Default = im.Site.Queues[i].Default && !q.Default
 	}
-	addAccess(im, q, partition)
+	c.addAccess(im, q, partition)
 	q.Preemptible = partition.get("PreemptMode") != "" && !partition.has("PreemptMode", "OFF")
 	if partition.has("OverSubscribe", "EXCLUSIVE") || partition.has("Shared", "EXCLUSIVE") {
 		q.Billing.WholeNodes = true
 		im.Assume("queues", q.Name, "billing", "whole_nodes")
-	}
-	if !isUnset(partition.get("QOS")) && ownQoS(partition, all).Name == "" {
-		im.Assume("queues", q.Name, "limits")
-		unread = append(unread, "QOS="+partition.get("QOS"))
-	}
-	if partition.has("State", "DOWN") {
-		unread = append(unread, "State=DOWN")
 	}
 	if perCPU := cmp.Or(partition.get("MaxMemPerCPU"), c.cluster.get("MaxMemPerCPU")); !isUnset(perCPU) {
 		partition.set("MaxMemPerCPU", perCPU)
@@ -174,28 +137,4 @@ func (c *conf) addPartition(im *setting.Import, partition line, groups []setting
 		im.Assume("rates", q.Name)
 	}
 	return err
-}
-
-// addAccess says who may use a partition, and with which QoS.
-func addAccess(im *setting.Import, q *site.Queue, partition line) {
-	if !partition.has("AllowAccounts", "ALL") {
-		q.Projects = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(partition.list("AllowAccounts")))),
-			func(account string) bool { return !site.IsName(account) })
-	}
-	if len(q.Projects) > 0 {
-		im.Assume("queues", q.Name, "projects")
-		im.Need("The accounts beneath those in AllowAccounts, which Slurm admits too.")
-	}
-	listed := partition.get("AllowQos") != "" && !partition.has("AllowQos", "ALL")
-	for _, qos := range im.Site.QoS {
-		if listed && partition.has("AllowQos", qos.Name) || !listed && !partition.has("DenyQos", qos.Name) {
-			q.QoS = append(q.QoS, qos.Name)
-		}
-	}
-	if len(q.QoS) == 0 && (listed || partition.get("DenyQos") != "") {
-		im.Drop("Partition %s: which QoS it allows, since the files list none of them.", q.Name)
-	}
-	if len(q.QoS) == len(im.Site.QoS) {
-		q.QoS = nil
-	}
 }

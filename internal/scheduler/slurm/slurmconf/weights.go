@@ -1,7 +1,11 @@
 package slurmconf
 
 import (
+	"cmp"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -12,74 +16,125 @@ import (
 // addRate makes a partition's price the billing figure that Slurm gives its jobs.
 func (c *conf) addRate(im *setting.Import, partition line) error {
 	name := partition.get("PartitionName")
-	rate, sure := site.Rate{Queue: name, FloorHourly: true}, true
+	rate := site.Rate{Queue: name, FloorHourly: true}
 	for _, weight := range partition.list("TRESBillingWeights") {
-		term, known, ok := termOf(weight)
-		switch {
-		case !ok:
+		term, ok := termOf(weight)
+		if !ok {
 			return partition.fault("%s in TRESBillingWeights is not a weight such as CPU=1.0 or Mem=0.25G", job.Quote(weight))
-		case !known:
-			sure = false
-			im.Drop("Partition %s: the weight %s.", name, setting.Word(weight))
-		case term.GPUType == "" || im.Site.GPUType(term.GPUType) != nil:
+		}
+		c.checkTracked(im, weight)
+		if term.Resource == "" || term.Price.Sign() < 0 {
+			noteUnpriced(im, partition, weight, term)
+			continue
+		}
+		for _, gpuType := range setting.TypesLike(im.Site, term.GPUType) {
+			term.GPUType = gpuType
+			// Of two weights for one resource, Slurm keeps the last.
+			rate.Terms = slices.DeleteFunc(rate.Terms, func(t site.Term) bool { return t.Resource == term.Resource && t.GPUType == gpuType })
 			rate.Terms = append(rate.Terms, term)
 		}
 	}
 	switch {
-	case c.cluster.has("PriorityFlags", "MAX_TRES_GRES"):
-		im.Need("A rate for %s, since no rate can follow how Slurm bills it.", name)
-		return nil
 	case partition.get("TRESBillingWeights") == "":
-		rate.Terms, sure = []site.Term{{Resource: site.CPU, Price: job.Whole(1)}}, false
+		rate.Terms = []site.Term{{Resource: site.CPU, Price: job.Whole(1)}}
+		im.Assume("rates", name)
 		im.Need("A rate for %s. It has no TRESBillingWeights, so it is priced as Slurm then bills it: 1 for each CPU.", name)
 	case rate.Terms == nil:
-		rate.Terms, sure = []site.Term{{Resource: site.CPU}}, false
+		rate.Terms = []site.Term{{Resource: site.CPU}}
+		im.Assume("rates", name)
 		im.Need("A rate for %s. Its weights price no CPU, memory, node or GPU, so its jobs are free.", name)
+	case c.cluster.has("PriorityFlags", "MAX_TRES_GRES"):
+		rate.Combine = site.MaxPlusGPUs
 	case c.cluster.has("PriorityFlags", "MAX_TRES"):
 		rate.Combine = site.Max
 	}
-	if !sure {
-		im.Assume("rates", name)
-	}
+	rate.FloatingPoint = slices.ContainsFunc(rate.Terms, isInexact)
 	im.Site.Rates = append(im.Site.Rates, rate)
 	return nil
 }
 
-// termOf reads one weight. known is false for a resource that a rate cannot price, such as a licence.
-func termOf(weight string) (term site.Term, known, ok bool) {
-	resource, text, _ := strings.Cut(weight, "=")
-	number := strings.TrimRight(text, "KMGTkmgt")
-	suffix := text[len(number):]
-	if strings.HasPrefix(number, ".") {
-		number = "0" + number
+// isInexact reports whether a price has no exact form in binary, as 0.25 has and 0.1 has not.
+func isInexact(term site.Term) bool {
+	scaled := term.Price.Mul(job.Whole(1 << pricePlaces))
+	return !scaled.Floor().Equal(scaled)
+}
+
+// checkTracked asks about a weight that keeps slurmctld from starting, unless the files lack a part of the configuration.
+func (c *conf) checkTracked(im *setting.Import, weight string) {
+	name, _, _ := strings.Cut(weight, "=")
+	if strings.Contains(name, "/") && !strings.EqualFold(name, "fs/disk") && !c.cluster.has("AccountingStorageTRES", name) {
+		im.Need("%s in AccountingStorageTRES. It has a weight, and Slurm does not start with a weight on what it does not track.", setting.Word(name))
 	}
-	price, err := job.ParseAmount(strings.TrimSuffix(number, "."))
-	if err != nil || len(suffix) > 1 {
-		return term, false, false
+}
+
+// noteUnpriced keeps a weight that a rate cannot hold. A job that asks for a licence or another GRES is uncertain anyway.
+func noteUnpriced(im *setting.Import, partition line, weight string, term site.Term) {
+	name := partition.get("PartitionName")
+	u := site.Unmodelled{Setting: weight, Effect: "Slurm's billing figure counts this weight, and the portal's price does not.", Queues: []string{name}}
+	switch {
+	case term.Price.IsZero():
+		return
+	case term.Resource != "":
+	case !strings.HasPrefix(strings.ToLower(weight), "gres/"):
+		u.Jobs = site.NoJobs
+		im.Assume("rates", name) // The ledger charges such a job too little.
+	case !partition.has("OverSubscribe", "EXCLUSIVE") && !partition.has("Exclusive", "NODE"):
+		u.Jobs = site.ExclusiveJobs // They are given all of a node's GRES.
 	}
-	const pricePlaces = 12
-	term.Price = price.Round(pricePlaces)
-	resource, term.GPUType, _ = strings.Cut(resource, ":")
-	switch strings.ToLower(resource) {
-	case "mem":
-		term.Resource = site.Memory
-		term.PerMemory, err = job.ParseSizeIn("1"+suffix, job.MiB)
-		if term.PerMemory == job.KiB {
-			term.Price, term.PerMemory = term.Price.Mul(job.Whole(1024)), job.MiB
-		}
-		return term, true, err == nil
-	case "cpu":
-		term.Resource = site.CPU
-	case "node":
-		term.Resource = site.Node
-	case "gres/gpu":
-		term.Resource = site.GPU
-	case "gres/shard":
-		term.Resource = site.Shard
-	case "gres/mps":
-		term.Resource = site.MPS
+	im.Flag(u)
+}
+
+const pricePlaces = 12
+
+// Slurm reads a weight with C's strtod, and then only the first letter of what is left.
+var weightValue = regexp.MustCompile(`^([+-]?0X(?:[0-9A-F]+\.?[0-9A-F]*|\.[0-9A-F]+)(?:P[+-]?\d+)?|[+-]?(?:\d+\.?\d*|\.\d+)(?:E[+-]?\d+)?)?(?:([KMGTP]).*)?$`)
+
+// termOf reads one weight. Its resource is empty if a rate cannot price it, as with a licence.
+func termOf(weight string) (term site.Term, ok bool) {
+	name, text, _ := strings.Cut(weight, "=")
+	m := weightValue.FindStringSubmatch(strings.ToUpper(text))
+	if m == nil || text == "" {
+		return term, false
 	}
-	return term, term.Resource != "" && suffix == "", true
+	number := cmp.Or(m[1], "0")
+	if strings.Contains(number, "X") && !strings.Contains(number, "P") {
+		number += "P0"
+	}
+	price, err := strconv.ParseFloat(number, 64)
+	if err != nil {
+		return term, false
+	}
+	term.Resource, term.GPUType = setting.ReadTRES(name)
+	switch unit := unitOf(m[2], term.Resource == site.Memory); {
+	case term.Resource == site.BillingUnits: // Slurm passes it over.
+		return site.Term{}, true
+	case term.Resource == site.Memory:
+		per := min(max(1, unit), float64(job.TiB/job.MiB))
+		price *= per / max(1, unit)
+		term.PerMemory = job.Size(per) * job.MiB
+	case unit > job.MaxCount:
+		price /= unit
+	case unit > 1:
+		term.Per = int(unit)
+	}
+	term.Price, err = job.ParseAmount(strconv.FormatFloat(price, 'f', -1, 64))
+	if err != nil { // It has more places than an amount.
+		term.Price, err = job.ParseAmount(strconv.FormatFloat(price, 'f', pricePlaces, 64))
+	}
+	term.Price = term.Price.Round(pricePlaces)
+	return term, err == nil
+}
+
+// unitOf returns what a letter such as G multiplies a count by, or memory in MB.
+func unitOf(letter string, isMemory bool) float64 {
+	if letter == "" {
+		return 1
+	}
+	power := 1 + strings.Index("KMGTP", letter)
+	if isMemory {
+		power -= 2
+	}
+	return math.Pow(1024, float64(power))
 }
 
 // weightsOf writes the TRESBillingWeights that follow a queue's rates, or returns false if none can.

@@ -1,0 +1,32 @@
+package setting
+
+import "gpuportal/internal/job"
+
+// UsageFactor is what Slurm multiplies the recorded usage of a QoS's jobs by. Their billing figure stays as it is.
+type UsageFactor struct {
+	QoS    string
+	Factor job.Amount
+}
+
+// FactorChoice says whether a centre's bills follow UsageFactor. Left empty, they do not, and the admin is asked.
+type FactorChoice string
+
+// The choices.
+const (
+	ApplyFactors  FactorChoice = "apply"
+	IgnoreFactors FactorChoice = "ignore"
+)
+
+// SettleUsageFactors makes each factor its QoS's price factor, or leaves it out.
+func (im *Import) SettleUsageFactors(choice FactorChoice) {
+	for _, u := range im.UsageFactors {
+		if choice == ApplyFactors {
+			im.Site.QoSNamed(u.QoS).Billing.Factor = &u.Factor
+			continue
+		}
+		im.Drop("QoS %s: UsageFactor=%s. Prices are Slurm's billing figure, without it.", u.QoS, u.Factor)
+		if choice != IgnoreFactors {
+			im.Need("Whether bills follow the UsageFactor of QoS %s. If they do, make it that QoS's price factor, or import again and choose to apply it.", u.QoS)
+		}
+	}
+}
