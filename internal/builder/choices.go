@@ -27,10 +27,10 @@ func Choices(s *site.Site) []site.Hardware {
 }
 
 func queuesFor(s *site.Site, h site.Hardware) []*site.Queue {
-	return job.Where(s.Queues, func(q *site.Queue) bool { return s.Offers(q, h) })
+	return job.Where(s.Queues, func(q *site.Queue) bool { return q.TakesSubmissions() && s.LeadsTo(q, h) })
 }
 
-// Queues returns the queues that serve the chosen hardware.
+// Queues returns the queues that a user may submit to, and that serve the chosen hardware or route jobs to it.
 func (j *Job) Queues() []*site.Queue { return queuesFor(j.Site, j.Hardware) }
 
 // Presets returns the software that runs on the chosen hardware.
@@ -77,6 +77,7 @@ func (j *Job) readHardware() {
 // readDestination moves the job to another queue or QoS where its own cannot be had, as after a change of hardware, and says so.
 func (j *Job) readDestination() {
 	queues := j.Queues()
+	j.readEntrance()
 	name, _, namesServer := strings.Cut(j.Form.Queue, "@")
 	at := slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Name == name })
 	if at < 0 {

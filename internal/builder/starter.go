@@ -110,9 +110,9 @@ func fitted(s *site.Site, form Form, at time.Time) (Form, bool) {
 // In returns a small job that the destination takes, on the first of its hardware.
 func In(s *site.Site, destination site.Destination) Form {
 	choices := Choices(s)
-	form := opening(s, choices[max(0, slices.IndexFunc(choices, func(h site.Hardware) bool { return s.Offers(destination.Queue, h) }))].Name)
+	form := opening(s, choices[max(0, slices.IndexFunc(choices, func(h site.Hardware) bool { return s.LeadsTo(destination.Queue, h) }))].Name)
 	form.Queue = destination.Queue.Name
-	least := destination.Queue.Limits.MinNodes
+	least := max(destination.Queue.Limits.MinNodes, destination.Queue.Limits.MinChunks)
 	if destination.QoS != nil {
 		form.QoS, least = destination.QoS.Name, max(least, destination.QoS.Limits.MinNodes)
 	}

@@ -11,18 +11,19 @@ import (
 // Hold returns p with what the job is charged on filled in: what it was assigned, and what it keeps from others.
 // The settings are the site's, unless the caller asks what other ones would give.
 func Hold(s *site.Site, settings site.Charging, destination site.Destination, p job.Placement) job.Placement {
-	wholeNodes := BillsWholeNodes(destination) || p.Sharing == job.ExclusiveNodes ||
-		p.Sharing == job.ExclusiveVnodes && settings.ExclHoldsNode
+	billedWhole := BillsWholeNodes(destination)
 	p.Groups = slices.Clone(p.Groups)
 	for i, group := range p.Groups {
-		capacity := s.Model(group.Model).Vnode()
+		model := s.Model(group.Model)
+		capacity, sharing := model.Vnode(), model.Sharing.Gives(p.Sharing)
+		wholeNodes := billedWhole || sharing == job.ExclusiveNodes || sharing == job.ExclusiveVnodes && settings.ExclHoldsNode
 		vnodes := slices.Clone(group.Vnodes)
 		for j := range vnodes {
 			v := &vnodes[j]
 			touched := !v.Assigned.IsZero()
 			v.Held = v.Assigned
 			switch {
-			case wholeNodes, touched && p.Sharing == job.ExclusiveVnodes:
+			case wholeNodes, touched && sharing == job.ExclusiveVnodes:
 				v.Held = capacity
 			case touched && settings.SharedPaysForVnodes && len(vnodes) > 1:
 				v.Held.GPUs = capacity.GPUs

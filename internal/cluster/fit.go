@@ -70,7 +70,7 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 	for _, g := range groups {
 		left := g.Count
 		model := s.Model(g.Model)
-		part := g.Node().Assigned
+		part, sharing := g.Node().Assigned, model.Sharing.Gives(p.Sharing)
 		for _, n := range nodes[g.Model] {
 			free, used := taken[n]
 			need := needOn(n, model, part)
@@ -78,9 +78,9 @@ func hasRoom(s *site.Site, nodes map[string][]*Node, p job.Placement, divisible 
 				continue
 			}
 			if !used {
-				free = spaceOn(n, p.Sharing)
+				free = spaceOn(n, sharing)
 			}
-			for left > 0 && need.TakeFrom(free, p.Sharing.Exclusive()) {
+			for left > 0 && need.TakeFrom(free, sharing.Exclusive()) {
 				taken[n] = free
 				left--
 				if !divisible {

@@ -76,7 +76,7 @@ func (j *Job) read(s *site.Site) directive.Reading {
 	r := &reading.Request
 	r.Walltime = j.Walltime
 	if queue := s.Queue(j.Queue, j.Server); queue == nil || !queue.Routed {
-		r.Queue = j.Queue
+		r.Queue, r.PBS.Routed = j.Queue, queue != nil && queue.RouteOnly
 	}
 	if scheduler.TraitsOf(s.Scheduler).NamesServer && len(s.Servers) > 1 {
 		r.Server = j.Server

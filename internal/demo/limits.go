@@ -30,7 +30,7 @@ func (c Collector) reportLimits(ctx context.Context, siteID, server string, now 
 }
 
 func entryOf(q *site.Queue) setting.Entry {
-	e := setting.Entry{Name: q.Name, Values: setting.Values{}}
+	e := setting.Entry{Name: q.Name, RoutesTo: q.RoutesTo, Values: setting.Values{}}
 	for _, key := range setting.Keys {
 		e.Values[key] = key.Of(q)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -71,17 +72,20 @@ func (e *Estimate) walltimeIn(d site.Destination) time.Duration {
 	return e.Site.Walltime(d, e.Request.Walltime).Value
 }
 
-// breaches holds the rule for each limit that does not depend on where the job is placed. The limits are some of the destination's.
+// breaches words each limit that the job breaks. The limits are some of the destination's.
 func (e *Estimate) breaches(d site.Destination, limits site.Limits) []breach {
 	var found []breach
 	asked := e.walltimeIn(d)
-	if shortest := limits.MinWalltime; asked > 0 && asked < shortest {
+	demand := scheduler.For(e.Site).Demand(&e.Request, d.Queue, e.Placement)
+	demand.Walltime.Value, demand.Walltime.Set = asked, asked > 0
+	broken := limits.BrokenBy(demand)
+	if shortest := limits.MinWalltime; broken.Has(site.TooShort) {
 		needed := job.FormatDuration(shortest)
 		b := under("min_walltime", CodeTooShort, job.FieldWalltime, needed, "asks for "+job.FormatDuration(asked))
 		b.resize = change{"Ask for " + needed, func(r *job.Request) { r.Walltime = job.Some(shortest) }}
 		found = append(found, b)
 	}
-	if longest := limits.MaxWalltime; longest > 0 && asked > longest {
+	if longest := limits.MaxWalltime; broken.Has(site.TooLong) {
 		allowed := job.FormatDuration(longest)
 		b := over("max_walltime", CodeWalltimeLimit, job.FieldWalltime, allowed, "asks for "+job.FormatDuration(max(asked, e.Walltime.Value)))
 		if !e.Request.Walltime.Set {
@@ -90,44 +94,46 @@ func (e *Estimate) breaches(d site.Destination, limits site.Limits) []breach {
 		b.resize = change{"Ask for " + allowed, func(r *job.Request) { r.Walltime = job.Some(longest) }}
 		found = append(found, b)
 	}
-	if most := limits.MaxJobsPerUser; most > 0 && e.Request.Jobs() > most {
+	if most := limits.MaxJobsPerUser; broken.Has(site.TooManyJobs) {
 		b := over("max_jobs_per_user", CodeJobLimit, job.FieldArray, job.Count(most, "job")+" per user", "is an array of "+job.Number(e.Request.Jobs()))
 		found = append(found, b)
 	}
 	if e.Placement != nil {
 		totals := e.Placement.Totals()
-		found = append(found, e.shortfalls(limits, totals)...)
-		found = append(found, e.sizeBreaches(limits, totals)...)
+		totals.Assigned = job.Resources{CPUs: demand.CPUs.Value, GPUs: demand.GPUs.Value, Mem: demand.Mem.Value}
+		found = append(found, e.chunkBreaches(limits, broken, demand.Chunks.Value)...)
+		found = append(found, e.shortfalls(limits, broken, totals)...)
+		found = append(found, e.sizeBreaches(limits, broken, totals)...)
 	}
 	return found
 }
 
-// shortfalls holds the rule for each minimum of what a placed job takes.
-func (e *Estimate) shortfalls(limits site.Limits, totals job.Totals) []breach {
+// shortfalls words each broken minimum of what a placed job takes.
+func (e *Estimate) shortfalls(limits site.Limits, broken site.Broken, totals job.Totals) []breach {
 	var found []breach
 	if least := limits.MinNodes; totals.Nodes < least {
 		b := under("min_nodes", CodeTooFewNodes, job.FieldNodes, job.Count(least, "node"), takes(totals.Nodes, "node"))
 		b.resize = e.onNodes(least)
 		found = append(found, b)
 	}
-	if least := limits.MinGPUs; totals.Assigned.GPUs < least {
+	if least := limits.MinGPUs; broken.Has(site.TooFewGPUs) {
 		b := under("min_gpus", CodeTooFewGPUs, job.FieldGPUs, job.Count(least, "GPU"), takes(totals.Assigned.GPUs, "GPU"))
 		b.resize = e.withGPUs(least)
 		found = append(found, b)
 	}
-	if least := limits.MinCPUs; totals.Assigned.CPUs < least {
+	if least := limits.MinCPUs; broken.Has(site.TooFewCPUs) {
 		found = append(found, under("min_cpus", CodeTooFewCPUs, job.FieldCPUs, job.Count(least, "CPU"), takes(totals.Assigned.CPUs, "CPU")))
 	}
-	if least := limits.MinMem; totals.Assigned.Mem < least {
+	if least := limits.MinMem; broken.Has(site.TooLittleMemory) {
 		found = append(found, under("min_memory", CodeTooLittleMemory, job.FieldMemory, least.String(), "takes "+totals.Assigned.Mem.String()))
 	}
 	return found
 }
 
-// sizeBreaches holds the rule for each maximum of what a placed job takes.
-func (e *Estimate) sizeBreaches(limits site.Limits, totals job.Totals) []breach {
+// sizeBreaches words each broken maximum of what a placed job takes.
+func (e *Estimate) sizeBreaches(limits site.Limits, broken site.Broken, totals job.Totals) []breach {
 	var found []breach
-	if limits.NoGPUs && totals.Assigned.GPUs > 0 {
+	if broken.Has(site.AnyGPUs) {
 		found = append(found, breach{
 			limit: "no_gpus", code: CodeGPULimit, field: job.FieldGPUs, rule: "allows no GPUs", fact: takes(totals.Assigned.GPUs, "GPU"), brief: "no GPUs",
 		})
@@ -140,7 +146,7 @@ func (e *Estimate) sizeBreaches(limits site.Limits, totals job.Totals) []breach 
 	}
 	// A job above the limit for all of a user's jobs together can never start.
 	mostGPUs, per := tighter(limits.MaxGPUs, limits.MaxGPUsPerUser)
-	if mostGPUs > 0 && totals.Assigned.GPUs > mostGPUs {
+	if broken.Has(site.TooManyGPUs) || per != "" && totals.Assigned.GPUs > mostGPUs {
 		b := over("max_gpus", CodeGPULimit, job.FieldGPUs, job.Count(mostGPUs, "GPU")+per, takes(totals.Assigned.GPUs, "GPU"))
 		if per != "" {
 			b.limit = "max_gpus_per_user"
@@ -148,12 +154,12 @@ func (e *Estimate) sizeBreaches(limits site.Limits, totals job.Totals) []breach 
 		b.resize = e.withinGPUs(mostGPUs)
 		found = append(found, b)
 	}
-	if most := limits.MaxCPUs; most > 0 && totals.Assigned.CPUs > most {
+	if most := limits.MaxCPUs; broken.Has(site.TooManyCPUs) {
 		b := over("max_cpus", CodeCPULimit, job.FieldCPUs, job.Count(most, "CPU"), takes(totals.Assigned.CPUs, "CPU"))
 		b.resize = e.onNodes(totals.Nodes * most / totals.Assigned.CPUs)
 		found = append(found, b)
 	}
-	if most := limits.MaxMem; most > 0 && totals.Assigned.Mem > most {
+	if most := limits.MaxMem; broken.Has(site.TooMuchMemory) {
 		b := over("max_memory", CodeMemoryLimit, job.FieldMemory, most.String()+" in all", "takes "+totals.Assigned.Mem.String())
 		b.resize = e.withinMemory((most / job.Size(totals.Nodes)) / job.MiB * job.MiB)
 		found = append(found, b)
@@ -192,7 +198,11 @@ func (e *Estimate) BrokenLimit(code job.Code) string {
 	if e.Destination.Queue == nil {
 		return ""
 	}
-	for _, b := range e.breachesIn(e.Destination) {
+	all := e.breachesIn(e.Destination)
+	for _, q := range e.routingQueues() {
+		all = append(all, e.queueBreaches(site.Destination{Queue: q})...)
+	}
+	for _, b := range all {
 		if b.code == code {
 			return b.limit
 		}

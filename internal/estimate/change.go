@@ -15,7 +15,9 @@ type change struct {
 
 // destinationName names what differs between a destination and the job's own.
 func (e *Estimate) destinationName(destination site.Destination) string {
-	switch {
+	switch entrance, _ := e.entranceTo(destination.Queue); {
+	case entrance != destination.Queue.Name && entrance != "":
+		return destination.Queue.Name + " (through " + entrance + ")"
 	case destination.QoS == e.Destination.QoS || destination.QoS == nil:
 		return destination.Queue.Name
 	case destination.Queue == e.Destination.Queue:
@@ -25,9 +27,17 @@ func (e *Estimate) destinationName(destination site.Destination) string {
 }
 
 func (e *Estimate) moveTo(destination site.Destination) change {
-	return change{"Use " + e.destinationName(destination), func(r *job.Request) {
+	label := "Use " + e.destinationName(destination)
+	entrance, _ := e.entranceTo(destination.Queue)
+	switch {
+	case entrance == "":
+		label = "Name no queue"
+	case entrance != destination.Queue.Name:
+		label = "Use " + entrance
+	}
+	return change{label, func(r *job.Request) {
 		if destination.Queue != e.Destination.Queue {
-			r.Queue = destination.Queue.Name
+			r.Queue = entrance
 			if r.Server != "" {
 				r.Server = e.Site.Server(destination.Queue.Server).Name
 			}
@@ -94,7 +104,7 @@ func (e *Estimate) withinMemory(perNode job.Size) change {
 }
 
 func (e *Estimate) share() change {
-	if !e.Request.Sharing.Exclusive() {
+	if !e.Sharing().Exclusive() {
 		return change{}
 	}
 	return change{"Share the node", func(r *job.Request) { r.Sharing = job.Shared }}

@@ -30,10 +30,11 @@ func SharingsAt(s *site.Site) []Variant {
 // Variants estimates the job under each of SharingsAt. Only the chosen one has fixes, a range and notes on its price.
 func (e *Estimate) Variants() []Variant {
 	variants := SharingsAt(e.Site)
+	own := cmp.Or(e.Request.Sharing, e.Sharing())
 	for i := range variants {
 		v := &variants[i]
 		v.Estimate = e
-		v.Chosen = v.Sharing == e.Request.Sharing || !v.Sharing.Exclusive() && !e.Request.Sharing.Exclusive()
+		v.Chosen = v.Sharing == own || !v.Sharing.Exclusive() && !own.Exclusive()
 		if !v.Chosen {
 			v.Estimate = e.with(e.Request.With(func(r *job.Request) { r.Sharing = v.Sharing }))
 		}

@@ -79,6 +79,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 	}
 	e.priceRange(alternatives)
 	e.priceOpenRules()
+	e.noteUnknownSharing()
 	e.noteUnconfirmedFigures()
 }
 

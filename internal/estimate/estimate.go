@@ -21,7 +21,9 @@ type Estimate struct {
 
 	// Destination has a nil Queue when the job goes to none.
 	Destination site.Destination
-	Walltime    job.Optional[time.Duration]
+	// Route names the routing queues that the job passes through on its way there.
+	Route    []string
+	Walltime job.Optional[time.Duration]
 	// Placement is nil when the job cannot be placed, and Cost also when no rate or time limit applies.
 	Placement *job.Placement
 	Cost      *Cost
@@ -95,7 +97,7 @@ func place(s *site.Site, r job.Request, at time.Time, d depth) (*Estimate, []job
 
 func fromOutcome(s *site.Site, r job.Request, at time.Time, d depth, outcome job.Outcome) *Estimate {
 	e := &Estimate{
-		Site: s, Request: r, At: at, Walltime: outcome.Walltime, depth: d,
+		Site: s, Request: r, At: at, Route: outcome.Route, Walltime: outcome.Walltime, depth: d,
 		Destination: site.Destination{Queue: s.Queue(outcome.Queue, outcome.Server), QoS: s.QoSNamed(outcome.QoS)},
 	}
 	e.report(outcome.Findings...)
@@ -108,6 +110,7 @@ func fromOutcome(s *site.Site, r job.Request, at time.Time, d depth, outcome job
 // checkDestination is the last check, and puts the findings in order.
 func (e *Estimate) checkDestination() {
 	if e.Destination.Queue != nil {
+		e.checkRoute()
 		e.checkLimits()
 		e.checkWindow()
 	}

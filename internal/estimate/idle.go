@@ -34,14 +34,20 @@ func (e *Estimate) checkIdleGPUs() {
 // whyMoreIsHeld names what makes the job hold more GPUs than it asks for, and explains it.
 func (e *Estimate) whyMoreIsHeld() (cause, why string) {
 	model := e.model()
-	switch sharing := e.Request.Sharing; {
+	cause, why = e.exclusiveUnasked()
+	switch sharing := e.Sharing(); {
 	case charge.BillsWholeNodes(e.Destination):
 		return "the queue", "This queue bills whole nodes."
+	case cause != "":
+		return cause, why
 	case sharing == job.ExclusiveNodes, sharing.Exclusive() && (model.VnodeCount() == 1 || e.Site.Charging.ExclHoldsNode):
 		return "exclusivity", "An exclusive job holds whole nodes."
 	}
 	vnode := model.Vnode()
 	for _, chunk := range e.Request.PBS.Chunks {
+		if e.Destination.Queue != nil {
+			e.Destination.Queue.Defaults.Chunk.Fill(&chunk)
+		}
 		asked := chunk.Resources(e.Site.Rules.ChunkDefault)
 		byGPUs := (asked.GPUs + vnode.GPUs - 1) / max(1, vnode.GPUs)
 		byCores, byMem := (asked.CPUs+vnode.CPUs-1)/vnode.CPUs, int(asked.Mem.In(vnode.Mem))

@@ -101,7 +101,9 @@ func (e *Estimate) longestDestination() change {
 	if best == e.Destination {
 		return change{}
 	}
-	move := e.moveTo(best)
+	cut := *e
+	cut.Request.Walltime = job.Some(e.Site.MaxWalltime(best))
+	move := cut.moveTo(best)
 	return change{move.label + " and ask for " + job.FormatDuration(e.Site.MaxWalltime(best)), func(r *job.Request) {
 		move.apply(r)
 		r.Walltime = job.Some(e.Site.MaxWalltime(best))
@@ -164,5 +166,5 @@ func (e *Estimate) keepsLimitsOf(destination site.Destination) bool {
 	queue, qos := destination.Queue, destination.QoS
 	return e.Site.SameServer(queue.Server, e.Destination.Queue.Server) &&
 		(queue == e.Destination.Queue || queue.OpenTo(e.Request.Project)) && (qos == e.Destination.QoS || qos == nil || qos.Offered()) &&
-		len(e.breachesIn(destination)) == 0
+		len(e.breachesIn(destination)) == 0 && e.canEnter(queue)
 }

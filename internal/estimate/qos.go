@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 )
 
@@ -33,7 +34,8 @@ func (e *Estimate) qosBreaches(d site.Destination, qos *site.QoS) []breach {
 	}
 	// A job that is checked at submission gets no credit for what rounding or exclusivity will add.
 	if found == nil && e.Placement != nil && limits.MinGPUs+limits.MinCPUs > 0 && e.deniesOnLimit(d) {
-		found = e.shortfalls(limits, e.asSubmitted().Placement.Totals())
+		asked := e.asSubmitted().Placement
+		found = e.shortfalls(limits, limits.BrokenBy(scheduler.For(e.Site).Demand(&e.Request, d.Queue, asked)), asked.Totals())
 		for i := range found {
 			found[i].fact = strings.Replace(found[i].fact, "takes", "asks for", 1)
 		}

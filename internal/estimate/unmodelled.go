@@ -13,7 +13,8 @@ import (
 // Unmodelled returns the scheduler's settings that the portal does not predict, and that could touch this job.
 func (e *Estimate) Unmodelled() []*site.Unmodelled {
 	return job.Where(e.Site.Unmodelled, func(u *site.Unmodelled) bool {
-		return u.InDoubt() && e.isInQueues(u.Queues) && e.hasQoS(u.QoS) && e.isOnModels(u.Models) && e.isOfKind(u.Jobs)
+		return u.InDoubt() && e.isInQueues(u.Queues) && e.hasQoS(u.QoS) && e.isOnModels(u.Models) && e.isOfKind(u.Jobs) &&
+			e.asksForAny(u.Resources) && e.isAbove(u.Above)
 	})
 }
 
@@ -38,11 +39,22 @@ func (e *Estimate) isInQueues(names []string) bool {
 		return true
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
+		if len(e.Route) > 0 {
+			return slices.Contains(e.Route, name)
+		}
 		if e.Request.Queue == "" {
 			return job.Find(e.Site.Queues, func(q *site.Queue) bool { return q.Default && q.Name == name }) != nil
 		}
 		return slices.Contains(strings.Split(e.Request.Queue, ","), name)
 	})
+}
+
+func (e *Estimate) asksForAny(resources []string) bool {
+	return len(resources) == 0 || slices.ContainsFunc(e.Request.PBS.Chunks, func(c job.Chunk) bool { return slices.ContainsFunc(resources, c.Names) })
+}
+
+func (e *Estimate) isAbove(t site.Threshold) bool {
+	return t == site.Threshold{} || t.PassedBy(scheduler.For(e.Site).Extent(e.Request))
 }
 
 func (e *Estimate) hasQoS(names []string) bool {
@@ -68,7 +80,7 @@ func (e *Estimate) isOfKind(jobs site.Jobs) bool {
 	case site.SeveralNodeJobs:
 		return e.extent().Nodes > 1
 	case site.ExclusiveJobs:
-		return e.Request.Sharing.Exclusive()
+		return e.Sharing().Exclusive()
 	case site.ArrayJobs:
 		return e.Request.Array.Tasks > 0
 	default:

@@ -13,6 +13,10 @@ type PBSRequest struct {
 	// InSelect says that the job writes a select statement for what its site also takes job-wide: its totals, or a label
 	// of every chunk. Otherwise Chunks are what the site's hook makes of those.
 	InSelect bool
+	// NoSelect says that the one chunk holds job-wide resources, as in -l ncpus=8. It is set only where that changes the defaults.
+	NoSelect bool
+	// Routed says that PBS has already put the job in its queue, which may be one that users cannot name.
+	Routed bool
 }
 
 // Chunk is one term of a select statement: Count equal sets of resources, each on one host.
@@ -28,6 +32,11 @@ type Chunk struct {
 // Resources returns what one chunk asks for once the site's defaults fill its gaps.
 func (c Chunk) Resources(defaults Resources) Resources {
 	return Resources{CPUs: c.CPUs.Or(defaults.CPUs), GPUs: c.GPUs.Or(defaults.GPUs), Mem: c.Mem.Or(defaults.Mem)}
+}
+
+// Names reports whether the chunk gives a resource other than its cores, GPUs and memory.
+func (c Chunk) Names(resource string) bool {
+	return HasLabel(c.Labels, resource) || resource == "mpiprocs" && c.MPIProcs.Set || resource == "ompthreads" && c.OMPThreads.Set
 }
 
 // Label is a resource that is matched and not consumed, such as a model name.

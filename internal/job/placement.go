@@ -6,6 +6,8 @@ import "time"
 type Outcome struct {
 	// Queue, Server and QoS are the ones that the job goes to, defaults included. Queue is empty if it has none.
 	Queue, Server, QoS string
+	// Route is the routing queues that it passes through on its way there.
+	Route []string
 	// Walltime is the time limit that applies, if any does.
 	Walltime Optional[time.Duration]
 	// Placement is nil when the job cannot be placed. Breaking a queue's limit does not stop that.

@@ -21,6 +21,11 @@ type Scheduler interface {
 	Place(r job.Request) job.Outcome
 	// Extent adds up what a request asks for.
 	Extent(r job.Request) job.Extent
+	// Demand returns a job as the limits of a queue see it. The placement is nil if the job has none.
+	Demand(r *job.Request, q *site.Queue, p *job.Placement) job.Demand
+	// Entrance returns the queue to name so that a job runs in q, which is empty where it should name none.
+	// If no queue that a user may submit to would send the job there, it returns q's own name and false.
+	Entrance(r job.Request, q *site.Queue) (name string, found bool)
 	// Rewrite changes a source, and so its reading, to ask for want. It touches only the options that differ.
 	Rewrite(source job.Source, reading directive.Reading, want job.Request) (job.Source, directive.Reading)
 

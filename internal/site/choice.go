@@ -71,7 +71,10 @@ func (s *Site) toldApart(h Hardware) Hardware {
 	for _, label := range h.Models[0].Labels {
 		lacks := func(m *Model) bool { return !m.Has(label) }
 		needed := slices.Contains(s.Rules.RequiredResources, label.Name) || slices.ContainsFunc(rivals, lacks)
-		if needed && !slices.ContainsFunc(h.Models, lacks) {
+		// A chunk names a resource once, and naming one of a node's several queue labels would take the job out of its queue's nodes.
+		another := func(other job.Label) bool { return other.Name == label.Name && other != label }
+		leftToQueue := slices.Contains(s.Rules.QueueLabels, label.Name) && slices.ContainsFunc(h.Models[0].Labels, another)
+		if needed && !slices.ContainsFunc(h.Models, lacks) && !leftToQueue && !job.HasLabel(h.Labels, label.Name) {
 			h.Labels = append(h.Labels, label)
 		}
 	}

@@ -25,6 +25,8 @@ type Description struct {
 
 	// Refers is set for a field that names other parts of the site. Renaming a part then renames it here too.
 	Refers Reference
+	// Ordered marks a list of such names whose order matters.
+	Ordered bool
 	// Choices are the only values allowed. Where the field is optional and has no Blank, leaving it out means the first.
 	Choices  []Choice
 	spelling spelling

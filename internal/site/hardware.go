@@ -61,8 +61,9 @@ type Model struct {
 	MPS            []job.GPUCount `yaml:"mps,omitempty"`
 	SharesSpanGPUs bool           `yaml:"shares_span_gpus,omitempty"`
 
-	Vnodes int         `yaml:"vnodes,omitempty"`
-	Labels []job.Label `yaml:"labels,omitempty"`
+	Vnodes  int         `yaml:"vnodes,omitempty"`
+	Labels  []job.Label `yaml:"labels,omitempty"`
+	Sharing NodeSharing `yaml:"sharing,omitempty"`
 
 	Features      []string `yaml:"features,omitempty"`
 	Weight        int      `yaml:"weight,omitempty"`
@@ -96,8 +97,9 @@ var modelFields = []Description{
 	},
 	{
 		Key: "labels", namesakes: true, Only: PBS, Help: "Resources that a chunk can match, such as model or gpu_type.",
-		Fields: []Description{{Key: "name", spelling: nameSpelling}, {Key: "value", spelling: gpuSpelling}}, Row: "{name}={value}",
+		Fields: labelFields, Row: "{name}={value}",
 	},
+	nodeSharingField,
 	{
 		Key: "features", Only: Slurm, spelling: nameSpelling, Help: "The nodes' Features, with commas between them.",
 		Says: "Features: {value}", API: &APIField{Doc: "Slurm's."},

@@ -7,12 +7,14 @@ import (
 )
 
 // Limits are the bounds of a queue or QoS. Zero means no bound.
-// A new one needs a field here, its description below, and its rule in estimate/breach.go.
+// A new one needs a field here, its description below, its rule in BrokenBy unless it is on nodes, and its words in estimate/breach.go.
 type Limits struct {
 	MaxWalltime       time.Duration `yaml:"max_walltime,omitempty"`
 	MinWalltime       time.Duration `yaml:"min_walltime,omitempty"`
 	MinNodes          int           `yaml:"min_nodes,omitempty"`
 	MaxNodes          int           `yaml:"max_nodes,omitempty"`
+	MinChunks         int           `yaml:"min_chunks,omitempty"`
+	MaxChunks         int           `yaml:"max_chunks,omitempty"`
 	MinGPUs           int           `yaml:"min_gpus,omitempty"`
 	MaxGPUs           int           `yaml:"max_gpus,omitempty"`
 	NoGPUs            bool          `yaml:"no_gpus,omitempty"`
@@ -47,11 +49,21 @@ var limitFields = []Description{
 	// The queue page words the next two together, as a range.
 	{
 		Key: "min_nodes", Label: "fewest nodes", Blank: "1", Listed: true, Help: "Hosts, not chunks.",
-		Setting: Setting{PBS: "resources_min.nodect", Partition: "MinNodes", QoS: QoSColumn{"MinTRES", "node", "MinTRESPerJob"}},
+		Setting: Setting{Partition: "MinNodes", QoS: QoSColumn{"MinTRES", "node", "MinTRESPerJob"}},
 	},
 	{
 		Key: "max_nodes", Label: "most nodes", Blank: noLimit, Listed: true, Help: "Hosts, not chunks.",
-		Setting: Setting{PBS: "resources_max.nodect", Partition: "MaxNodes", QoS: QoSColumn{"MaxTRES", "node", "MaxTRESPerJob"}},
+		Setting: Setting{Partition: "MaxNodes", QoS: QoSColumn{"MaxTRES", "node", "MaxTRESPerJob"}},
+	},
+	{
+		Key: "min_chunks", Label: "fewest chunks", Only: PBS, Blank: "1", Help: "What PBS calls nodect, wherever the chunks land.",
+		Says: "at least {value}", Noun: "chunk",
+		Setting: Setting{PBS: "resources_min.nodect"},
+	},
+	{
+		Key: "max_chunks", Label: "most chunks", Only: PBS, Blank: noLimit, Help: "What PBS calls nodect, wherever the chunks land.",
+		Says: "up to {value}", Noun: "chunk",
+		Setting: Setting{PBS: "resources_max.nodect"},
 	},
 	{
 		Key: "min_gpus", Label: "fewest GPUs", Blank: noLimit, Help: inAll,

@@ -28,6 +28,9 @@ type Queue struct {
 	PartitionQoS     string   `yaml:"partition_qos,omitempty"`
 	PriorityTier     int      `yaml:"priority_tier,omitempty"`
 
+	RoutesTo  []string `yaml:"routes_to,omitempty"`
+	RouteOnly bool     `yaml:"route_only,omitempty"`
+
 	Priority    int           `yaml:"priority,omitempty"`
 	Preemptible bool          `yaml:"preemptible,omitempty"`
 	SuggestUpTo time.Duration `yaml:"suggest_up_to,omitempty"`
@@ -66,6 +69,16 @@ var queueFields = []Description{
 	{Key: "hidden", Says: "hidden", API: &APIField{}, Help: "Jobs may name it, but the portal never suggests it."},
 	{Key: "admins_only", Says: "admins only", API: &APIField{}, Help: "It refuses ordinary users."},
 	{Key: "needs_reservation", Only: Slurm, Says: "reservations only", API: &APIField{}, Help: "It takes only jobs that name a reservation."},
+	{
+		Section: "Routing",
+		Key:     "routes_to", Label: "routes jobs to", Only: PBS, Refers: ToQueue, Ordered: true, Blank: "none",
+		API:  &APIField{Doc: "The destinations of a routing queue, in the order in which it tries them."},
+		Help: "Only for a routing queue. A job goes to the first of these that admits it.",
+	},
+	{
+		Key: "route_only", Label: "takes routed jobs only", Only: PBS, Says: "by routing only", Setting: Setting{PBS: "from_route_only"},
+		API: &APIField{Doc: "It refuses a job that names it."}, Help: "PBS refuses a job that names it.",
+	},
 	{
 		Section: "When jobs run",
 		Key:     "windows", Label: "weekly windows", Blank: "always", Listed: true, Says: "weekly window",
@@ -132,6 +145,11 @@ type QueueDefaults struct {
 	MemPerNode job.Size      `yaml:"memory_per_node,omitempty"`
 	MemPerGPU  job.Size      `yaml:"memory_per_gpu,omitempty"`
 	CPUsPerGPU int           `yaml:"cpus_per_gpu,omitempty"`
+
+	Arrangement job.Arrangement  `yaml:"arrangement,omitempty"`
+	Sharing     job.Sharing      `yaml:"sharing,omitempty"`
+	Chunk       ResourceDefaults `yaml:"chunk,omitempty"`
+	Job         ResourceDefaults `yaml:"job,omitempty"`
 }
 
 var defaultFields = []Description{
@@ -144,6 +162,10 @@ var defaultFields = []Description{
 	slurmDefault("memory_per_node", "default memory per node", "DefMemPerNode"),
 	slurmDefault("memory_per_gpu", "default memory per GPU", "DefMemPerGPU"),
 	slurmDefault("cpus_per_gpu", "default CPUs per GPU", "DefCpuPerGPU"),
+	placeDefault("arrangement", job.Free, job.Pack, job.Scatter, job.VScatter),
+	placeDefault("sharing", job.Shared, job.ExclusiveVnodes, job.ExclusiveNodes),
+	{Key: "chunk", Only: PBS, Fields: resourceDefaultFields("For a chunk that does not say", "a chunk", "default_chunk")},
+	{Key: "job", Only: PBS, Fields: resourceDefaultFields("For a job with no select statement", "a job", "resources_default")},
 }
 
 func slurmDefault(key, label, parameter string) Description {
@@ -156,7 +178,7 @@ type Destination struct {
 	QoS   *QoS
 }
 
-// Destinations returns every queue, once for each QoS that it allows.
+// Destinations returns every queue that runs jobs, once for each QoS that it allows.
 func (s *Site) Destinations() []Destination {
 	var destinations []Destination
 	for i := range s.Queues {
@@ -169,6 +191,9 @@ func (s *Site) Destinations() []Destination {
 func (s *Site) DestinationsOf(q *Queue) []Destination { return s.appendDestinations(nil, q) }
 
 func (s *Site) appendDestinations(destinations []Destination, q *Queue) []Destination {
+	if q.Routes() {
+		return destinations
+	}
 	if len(s.QoS) == 0 {
 		return append(destinations, Destination{Queue: q})
 	}

@@ -24,6 +24,9 @@ type Rules struct {
 	ChunkDefault      job.Resources `yaml:"chunk_default,omitempty"`
 	ChunkMinimum      job.Resources `yaml:"chunk_minimum,omitempty"`
 
+	QueueLabels         []string `yaml:"queue_labels,omitempty"`
+	MaximumsAreDefaults bool     `yaml:"maximums_are_defaults,omitempty"`
+
 	JobWideResources  []string `yaml:"job_wide_resources,omitempty"`
 	JobWideRetired    bool     `yaml:"job_wide_retired,omitempty"`
 	TotalsBecomeNodes bool     `yaml:"totals_become_nodes,omitempty"`
@@ -54,6 +57,15 @@ var ruleFields = []Description{
 	{Key: "max_array_size", Label: "largest array", Large: true, Blank: "the scheduler's default", Help: "PBS's max_array_size, or Slurm's MaxArraySize."},
 	{Key: "required_resources", Only: PBS, spelling: nameSpelling, Says: "Every chunk must set {and}.", Help: "Every chunk must name these, such as model."},
 	{Key: "other_resources", Only: PBS, spelling: nameSpelling, Help: "Custom resources that the server accepts, and that change no placement."},
+	{
+		Key: "queue_labels", Label: "labels that tie nodes to queues", Only: PBS, spelling: nameSpelling,
+		Help: "Such as Qlist. A queue that gives its chunks one serves only the nodes that have it.",
+	},
+	{
+		Key: "maximums_are_defaults", Label: "maximums are defaults, as in PBS", Only: PBS,
+		Help: "Tick it if the queues' limits are PBS's own resources_max, and not a hook's.",
+		Says: "A job with no select statement gets its queue's most GPUs and memory, unless it or a default says otherwise.",
+	},
 	{Key: "other_features", Only: Slurm, spelling: nameSpelling, Help: "Features of nodes that no model here describes."},
 	{Key: "chunk_default", Only: PBS, Says: "A chunk defaults to {value}.", Fields: chunkFields("default", "For a chunk that does not say.")},
 	{Key: "chunk_minimum", Only: PBS, Says: "A chunk needs at least {value}.", Fields: chunkFields("minimum", "A chunk that asks for less is refused.")},

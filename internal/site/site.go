@@ -85,8 +85,9 @@ func (s Scheduler) Title() string {
 
 // Server is a PBS server or a Slurm cluster.
 type Server struct {
-	Name       string   `yaml:"name"`
-	SubmitFrom []string `yaml:"submit_from,omitempty"`
+	Name           string   `yaml:"name"`
+	SubmitFrom     []string `yaml:"submit_from,omitempty"`
+	OldStyleLimits bool     `yaml:"old_style_limits,omitempty"`
 }
 
 var serverFields = []Description{
@@ -95,6 +96,10 @@ var serverFields = []Description{
 		Help: "As the scheduler spells it. Runs are recorded under this name, so renaming a server that has runs lets them be imported twice.",
 	},
 	{Key: "submit_from", spelling: nameSpelling, Listed: true, Help: "The hosts that users log in to, with commas between them."},
+	{
+		Key: "old_style_limits", Label: "has old-style limits", Only: PBS,
+		Help: "It uses limits such as max_user_run, and so refuses max_run. Commands for it then use the old style too.",
+	},
 }
 
 // Server returns the named server, or nil. An empty name means the first, here and wherever a site names a server.
@@ -132,7 +137,7 @@ func (s *Site) SameServer(a, b string) bool { return a == b || s.Server(a) == s.
 
 // Serves reports whether a queue sends jobs to nodes of a model.
 func (s *Site) Serves(q *Queue, m *Model) bool {
-	return s.SameServer(q.Server, m.Server) && allows(q.Models, m.Name)
+	return s.Reaches(q, m) && s.hasQueueLabels(q, m)
 }
 
 // ModelsOf returns the models that a queue serves, in the site's order.

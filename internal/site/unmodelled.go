@@ -5,13 +5,15 @@ import "gpuportal/internal/job"
 // Unmodelled is something that the scheduler does and the portal does not predict.
 // Each estimate that it could touch is uncertain, until an admin dismisses it.
 type Unmodelled struct {
-	Setting   string   `yaml:"setting,omitempty"`
-	Effect    string   `yaml:"effect"`
-	Jobs      Jobs     `yaml:"jobs,omitempty"`
-	Queues    []string `yaml:"queues,omitempty"`
-	QoS       []string `yaml:"qos,omitempty"`
-	Models    []string `yaml:"models,omitempty"`
-	Dismissed bool     `yaml:"dismissed,omitempty"`
+	Setting   string    `yaml:"setting,omitempty"`
+	Effect    string    `yaml:"effect"`
+	Jobs      Jobs      `yaml:"jobs,omitempty"`
+	Queues    []string  `yaml:"queues,omitempty"`
+	QoS       []string  `yaml:"qos,omitempty"`
+	Models    []string  `yaml:"models,omitempty"`
+	Resources []string  `yaml:"resources,omitempty"`
+	Above     Threshold `yaml:"above,omitempty"`
+	Dismissed bool      `yaml:"dismissed,omitempty"`
 }
 
 var unmodelledFields = []Description{
@@ -32,6 +34,8 @@ var unmodelledFields = []Description{
 	{Key: "queues", Refers: ToQueue, Blank: "all", Listed: true, Help: "With none ticked, it holds in all."},
 	{Key: "qos", Label: "QoS", Only: Slurm, Refers: ToQoS, Blank: "all", Help: "With none ticked, it holds for all."},
 	{Key: "models", Label: "node models", Refers: ToModel, Blank: "all", Help: "With none ticked, it holds on all."},
+	{Key: "resources", Only: PBS, spelling: nameSpelling, Blank: "any", Help: "It touches only the jobs that ask for one of these."},
+	{Key: "above", Only: PBS, Fields: thresholdFields},
 }
 
 // Jobs is a kind of job. Left empty, it is AllJobs.

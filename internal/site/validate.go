@@ -40,6 +40,7 @@ func Validate(s *Site) FieldErrors {
 	v.values()
 	v.hardware()
 	v.queues()
+	v.routes()
 	v.rates()
 	v.awards()
 	v.reservations()

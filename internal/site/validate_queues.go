@@ -41,7 +41,8 @@ func (v *validator) queues() {
 func (v *validator) queue(q *Queue) {
 	v.limits(&q.Limits)
 	v.reach(q)
-	if longest := q.Limits.MaxWalltime; longest > 0 && q.Defaults.Walltime > longest {
+	// PBS lets its server's default stand above a queue's limit, and then refuses a job that names no time.
+	if longest := q.Limits.MaxWalltime; longest > 0 && q.Defaults.Walltime > longest && !v.site.Rules.MaximumsAreDefaults {
 		v.report(&q.Defaults.Walltime, "%s is above the longest wall time, %s", job.FormatDuration(q.Defaults.Walltime), job.FormatDuration(longest))
 	}
 	for i, w := range q.Windows {
@@ -54,7 +55,7 @@ func (v *validator) queue(q *Queue) {
 // reach reports a queue that no job could use. It leaves alone one whose names are already reported as unknown.
 func (v *validator) reach(q *Queue) {
 	s := v.site
-	if s.Server(q.Server) == nil || len(s.Models) == 0 {
+	if s.Server(q.Server) == nil || len(s.Models) == 0 || q.Routes() {
 		return
 	}
 	server := s.serverOf(q.Server)
@@ -89,6 +90,9 @@ func (v *validator) reach(q *Queue) {
 func (v *validator) limits(l *Limits) {
 	if l.MaxNodes > 0 && l.MinNodes > l.MaxNodes {
 		v.report(&l.MinNodes, "%d is above the most nodes, %d", l.MinNodes, l.MaxNodes)
+	}
+	if l.MaxChunks > 0 && l.MinChunks > l.MaxChunks {
+		v.report(&l.MinChunks, "%d is above the most chunks, %d", l.MinChunks, l.MaxChunks)
 	}
 	if l.MaxWalltime > 0 && l.MinWalltime > l.MaxWalltime {
 		v.report(&l.MinWalltime, "%s is above the longest wall time, %s", job.FormatDuration(l.MinWalltime), job.FormatDuration(l.MaxWalltime))

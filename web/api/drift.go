@@ -32,12 +32,12 @@ type difference struct {
 	Server  string          `json:"server"`
 	Path    site.Path       `json:"path" example:"queues.gpu.limits.max_nodes"`
 	Figures *driftedFigures `json:"figures,omitempty" doc:"Present for a figure."`
-	Words   *driftedWords   `json:"words,omitempty" doc:"Present for a wording, which is a setting of Slurm's that is no figure."`
+	Words   *driftedWords   `json:"words,omitempty" doc:"Present for a wording, which is a setting that is no figure, such as a queue's destinations."`
 	InDraft bool            `json:"in_draft" doc:"True when the draft already says what the scheduler does."`
 }
 
 type driftedFigures struct {
-	Portal    int64 `json:"portal" doc:"In seconds, bytes or a count. 0 is no limit, or no; 1 is yes."`
+	Portal    int64 `json:"portal" doc:"In seconds, bytes or a count. 0 is no limit, or no; 1 is yes. Of a choice it is the place among those that the site file allows."`
 	Scheduler int64 `json:"scheduler"`
 }
 

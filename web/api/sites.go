@@ -96,7 +96,7 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 	}
 	detail := siteDetail{
 		SiteSummary: SummaryOf(s),
-		Servers:     each(s.Servers, func(v site.Server) server { return server(v) }),
+		Servers:     each(s.Servers, func(v site.Server) server { return server{v.Name, v.SubmitFrom} }),
 		Models:      each(s.Models, func(m site.Model) withFields[nodeModel] { return modelOf(s, &m) }),
 		Queues:      each(s.Queues, func(q site.Queue) withFields[queue] { return queueOf(s, &q) }),
 		QoS:         each(s.QoS, func(q site.QoS) withFields[qos] { return qosOf(s, &q) }),

@@ -106,6 +106,9 @@ func (v *view) queueCards() []card {
 		if len(q.Windows) > 0 {
 			facts = append(facts, ui.Opening(v.Site, q, v.now))
 		}
+		if q.Routes() {
+			facts = append(facts, "routes to "+job.List(q.RoutesTo, "or"))
+		}
 		if len(facts) == 0 {
 			facts = []string{q.Description}
 		}
@@ -139,6 +142,9 @@ func (v *view) judged(c card, destination site.Destination, outlookOf func(*esti
 		if limits := v.userLimits(there); len(limits) > 0 {
 			c.tone, c.corner = ui.Warn, "⚠ "+limits[0].Brief
 		}
+		if destination.Queue.Routes() && there.Destination.Queue != nil {
+			c.corner += " in " + there.Destination.Queue.Name
+		}
 		if outlookOf != nil {
 			c.outlook = outlookOf(there)
 		}
@@ -161,6 +167,9 @@ func limitsText(limits site.Limits) []string {
 	if nodes := ui.NodeRange(limits); nodes != "" {
 		parts = append(parts, nodes)
 	}
+	if limits.MaxChunks > 0 {
+		parts = append(parts, "up to "+job.Count(limits.MaxChunks, "chunk"))
+	}
 	if limits.MaxGPUs > 0 {
 		parts = append(parts, "up to "+job.Count(limits.MaxGPUs, "GPU"))
 	}
@@ -178,7 +187,7 @@ func (v *view) otherQueues() string {
 	var names []string
 	offered := v.Queues()
 	for _, q := range v.Site.Queues {
-		if !slices.ContainsFunc(offered, func(o *site.Queue) bool { return o.Name == q.Name }) && !slices.Contains(names, q.Name) {
+		if q.TakesSubmissions() && !slices.ContainsFunc(offered, func(o *site.Queue) bool { return o.Name == q.Name }) && !slices.Contains(names, q.Name) {
 			names = append(names, q.Name)
 		}
 	}

@@ -61,6 +61,9 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	row := limitsRow(s, "queues", q.Key(), q.Limits, q.Priority)
 	row.name, row.description = q.Name, q.Description
 	row.serves = ui.Fact{Text: job.List(models, "and"), Status: ownStatus(s, q, "models")}
+	if q.Routes() {
+		row.serves = ui.Fact{Text: "routes to " + job.List(q.RoutesTo, "or"), Status: ownStatus(s, q, "routes_to")}
+	}
 	if q.Default && !q.Routed {
 		row.tags = []string{"default"}
 	}
@@ -68,7 +71,7 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	if len(s.QoS) > 0 && q.Limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
-	if !q.Closed && len(models) > 0 {
+	if !q.Closed && q.TakesSubmissions() && (len(models) > 0 || q.Routes()) {
 		row.build = link.Job(s.ID, builder.In(s, site.Destination{Queue: q}))
 	}
 	return row

@@ -24,6 +24,7 @@ func rulesOf(s *site.Site) []ui.Fact {
 		brought := job.Resources{CPUs: q.Defaults.CPUsPerGPU, Mem: q.Defaults.MemPerGPU}
 		add(!brought.IsZero(), "In "+q.Name+", each GPU brings "+drawing.Resources(s, &s.Models[0], brought)+".", "queues", q.Key(), "defaults")
 	}
+	facts = append(facts, pbsDefaults(s)...)
 	hasVnodes := slices.ContainsFunc(s.Models, func(m site.Model) bool { return m.VnodeCount() > 1 })
 	c := s.Charging
 	add(hasVnodes && !c.SharedPaysForVnodes, "A shared job pays only for the GPUs that it asks for.", "charging", "shared_pays_for_vnodes")

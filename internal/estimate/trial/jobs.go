@@ -34,6 +34,7 @@ func refusal(s *site.Site, h site.Hardware, q *site.Queue) string {
 func isolated(s *site.Site, h site.Hardware, q *site.Queue, nodes int) *site.Site {
 	alone, queue := *s, *q
 	queue.Models, queue.Windows, queue.Default = nil, nil, q.Default || q.Routed
+	queue.RouteOnly = false
 	alone.Models = slices.Clone(s.Models)
 	for _, m := range h.Models {
 		if s.Serves(q, m) {

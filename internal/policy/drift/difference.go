@@ -43,7 +43,8 @@ const (
 
 // ID names the difference with both its values, so that an admin takes only what they have seen.
 func (d Difference) ID() string {
-	sum := sha256.Sum256(fmt.Append(nil, d.Kind, d.Server, " ", d.Path, " ", d.Portal, " ", d.Scheduler, d.entry.Values, d.entry.Words, d.PortalWords, " ", d.SchedulerWords))
+	sum := sha256.Sum256(fmt.Append(nil, d.Kind, d.Server, " ", d.Path, " ", d.Portal, " ", d.Scheduler, d.entry.Values, d.entry.Words, d.entry.RoutesTo,
+		d.PortalWords, " ", d.SchedulerWords))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -65,9 +66,13 @@ func (c Comparison) Named(id string) []Difference {
 }
 
 func (c *Comparison) compare(s *site.Site, server string, limits setting.Limits, nodes []cluster.Node) {
+	if limits.OldStyle {
+		c.oldStyle = append(c.oldStyle, server)
+	}
 	for i := range s.Queues {
 		if q := &s.Queues[i]; s.SameServer(q.Server, server) {
 			c.compareOne(s, Difference{Name: q.Name, Server: server, Path: site.Path("queues").Child(q.Key())}, q, limits.Queues)
+			c.compareRoutes(s, server, q, limits.Queues)
 		}
 	}
 	for _, e := range limits.Queues {
@@ -124,6 +129,10 @@ func (c *Comparison) compareOne(s *site.Site, whole Difference, q *site.Queue, e
 	for _, key := range setting.Keys {
 		// A site's priorities only rank its queues for users, on no scale of the scheduler's.
 		value, known := entry.Values[key]
+		_, reported := entry.Values[key.In(q)]
+		if !reported {
+			key = key.In(q)
+		}
 		if known && key != setting.Priority && !agree(key, key.Of(q), value) {
 			d := whole
 			d.Path = d.Path.Child(string(key))
@@ -135,5 +144,5 @@ func (c *Comparison) compareOne(s *site.Site, whole Difference, q *site.Queue, e
 }
 
 func agree(key setting.Key, a, b int64) bool {
-	return a == b || key == setting.MinNodes && max(a, b) == 1
+	return a == b || (key == setting.MinNodes || key == setting.MinChunks) && max(a, b) == 1
 }

@@ -15,6 +15,7 @@ func (c Comparison) AsScheduler(s *site.Site) (*site.Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.markOldStyle(mirrored)
 	for _, difference := range c.Differences {
 		difference.Mirror(mirrored)
 	}
@@ -40,13 +41,14 @@ func (st *Store) StartingPoint(ctx context.Context, who *account.Person, old, ne
 		return old, nil
 	}
 	c, err := st.Compare(ctx, who, old)
-	if err != nil || len(c.Differences)+len(c.Unlisted) == 0 {
+	if err != nil || len(c.Differences)+len(c.Unlisted)+len(c.oldStyle) == 0 {
 		return old, err
 	}
 	start, err := sitefile.Copy(old)
 	if err != nil {
 		return nil, err
 	}
+	c.markOldStyle(start)
 	for _, d := range slices.Concat(c.Differences, c.Unlisted) {
 		wanted := next.Queue(d.Name, d.Server)
 		switch {

@@ -85,6 +85,9 @@ type Comparison struct {
 	Readings []Reading
 	// Differences are where the two disagree. Unlisted are queues and QoS that only the scheduler has, which may be meant.
 	Differences, Unlisted []Difference
+
+	// oldStyle names the PBS servers that have old-style limits.
+	oldStyle []string
 }
 
 // Known reports whether any server's limits have been read. If not, that nothing differs says nothing.

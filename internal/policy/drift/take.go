@@ -42,6 +42,9 @@ func (d Difference) TakenIn(draft *site.Site) bool {
 			q = setting.AsQueue(*draft.QoSNamed(d.Name))
 		}
 	}
+	if d.Key == routesTo {
+		return q == nil || slices.Equal(q.RoutesTo, queuesAmong(draft, d.Server, d.entry.RoutesTo))
+	}
 	switch d.Kind {
 	case OnlyInScheduler:
 		return q != nil
@@ -61,6 +64,8 @@ func (d Difference) Take(draft *site.Site) {
 	case d.TakenIn(draft):
 	case d.Kind == OnlyInScheduler:
 		d.add(draft)
+	case d.Key == routesTo:
+		reroute(draft, draft.Queue(d.Name, d.Server), d.entry.RoutesTo)
 	case d.Kind == Wording:
 		d.takeWords(draft)
 	case d.OfQoS && d.Kind == OnlyInPortal:
@@ -100,10 +105,11 @@ func (d Difference) add(draft *site.Site) {
 		draft.Statuses = site.Statuses{}
 	}
 	q.Models = d.models
+	reroute(draft, &q, q.RoutesTo)
 	draft.Queues = append(draft.Queues, q)
 	// A report of limits does not say which nodes a queue has, nor which QoS it allows.
 	path := site.Path("queues").Child(q.Key())
-	if q.Models == nil {
+	if q.Models == nil && !q.Routes() {
 		draft.Statuses[path.Child("models")] = site.Assumed
 	}
 	if len(draft.QoS) > 0 {

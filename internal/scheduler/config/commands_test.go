@@ -47,7 +47,7 @@ func TestAPBSRevisionIsQmgrCommandsForEachServer(t *testing.T) {
 		normal.Limits, normal.Default = site.Limits{MaxWalltime: 16 * time.Hour, MaxGPUsPerUser: 64, MaxMemPerNode: job.GiB}, true
 		s.Queue("gpu_devel", "pbspl4").Limits.MaxJobsPerUser = 0
 		s.Queue("np_gpu_wide", "pbspl4").Windows = nil
-		s.Queues[len(s.Queues)-1] = site.Queue{Name: "course", Server: "pbs05a", Priority: 5, Projects: []string{"s1", "s2"}}
+		s.Queues[len(s.Queues)-1] = site.Queue{Name: "course", Server: "pbs05a", Priority: 5, Projects: []string{"s1", "s2"}, Groups: []string{"staff", "class"}}
 		s.Rates[0].Terms[0].Price = job.Whole(40)
 	})
 	same(t, []setting.Step{{Action: setting.Run, Lines: []string{
@@ -58,7 +58,7 @@ func TestAPBSRevisionIsQmgrCommandsForEachServer(t *testing.T) {
 		`qmgr -c 'set server default_queue = gpu_normal' pbspl4`,
 		`qmgr -c 'create queue course queue_type = Execution' pbs05a`,
 		`qmgr -c 'set queue course Priority = 5' pbs05a`,
-		`qmgr -c 'set queue course acl_groups = "s1,s2"' pbs05a`,
+		`qmgr -c 'set queue course acl_groups = "staff,class"' pbs05a`,
 		`qmgr -c 'set queue course acl_group_enable = True' pbs05a`,
 		`qmgr -c 'set queue course started = True' pbs05a`,
 		`qmgr -c 'set queue course enabled = True' pbs05a`,
@@ -66,6 +66,7 @@ func TestAPBSRevisionIsQmgrCommandsForEachServer(t *testing.T) {
 	}}}, a.Steps)
 	same(t, map[site.Path]string{
 		"queues.gpu_normal@pbspl4.limits.max_memory_per_node": "PBS needs a hook to enforce these.",
+		"queues.course@pbs05a.projects":                       "PBS needs a hook to enforce this. Its acl_groups checks which groups a user is in, not the group_list that a job names.",
 		"queues.np_gpu_wide@pbspl4.windows":                   "No setting holds a weekly window. Start and stop the queue from cron.",
 		"rates.mil_a100.terms.#1.price":                       "Only the portal uses these, so the scheduler needs no change.",
 	}, unmade(a))
@@ -140,7 +141,10 @@ func TestWholeQmgrCommandsReadBackAsTheirQueues(t *testing.T) {
 				got = e.Queue()
 			}
 		}
-		same(t, site.Queue{Name: q.Name, Priority: q.Priority, Limits: q.Limits}, got)
+		// The site limits hosts, for which PBS has only a limit on chunks.
+		l := q.Limits
+		l.MinChunks, l.MaxChunks, l.MinNodes, l.MaxNodes = l.MinNodes, l.MaxNodes, 0, 0
+		same(t, site.Queue{Name: q.Name, Priority: q.Priority, Limits: l}, got)
 	}
 	mentions(t, []string{directives["pbs05a"]}, "create resource ngpus type=long,flag=nh", "set server default_chunk.mem = 32gb")
 }

@@ -23,6 +23,8 @@ create queue entry
 set queue entry queue_type = Route
 set queue entry route_destinations = short
 set queue entry route_destinations += long
+set queue entry enabled = True
+set queue entry started = True
 create queue long
 set queue long queue_type = Execution
 set queue long max_queued = [o:PBS_ALL=100]
@@ -47,6 +49,8 @@ set queue R77 queue_type = Execution
 set server default_queue = entry
 set server resources_max.walltime = 72:00:00
 set server max_run = [u:PBS_GENERIC=10]
+set server max_array_size = 10000
+set server node_group_enable = True
 set server node_group_key = rack
 `
 
@@ -76,15 +80,20 @@ func TestQmgrIsReadAsPBSMeansIt(t *testing.T) {
 		Labels: []job.Label{{Name: "Qlist", Value: "fast"}, {Name: "Qlist", Value: "slow"}, {Name: "gpu_type", Value: "L40S"}},
 	}, s.Models[0])
 	same(t, &site.Model{Name: "odd", Hosts: []string{"odd"}, Nodes: 1, Cores: 12, Memory: 32 * job.GiB}, s.Model("odd"))
+	untied := []string{"L40S", "c", "odd"}
 	same(t, []site.Queue{
-		{Name: "short", Models: []string{"L40S", "c", "odd"}, Routed: true, Limits: site.Limits{MaxWalltime: 30 * time.Minute, MaxRunningPerUser: 2}},
-		{Name: "long", Models: []string{"L40S"}, Routed: true,
-			Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxNodes: 4, MaxMem: 900 * job.GiB, MaxJobsPerUser: 20, MaxRunningPerUser: 10, MaxGPUsPerUser: 8}},
-		{Name: "owned", Models: []string{"own"}, Closed: true, Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxRunningPerUser: 10}},
+		{Name: "entry", Default: true, RoutesTo: []string{"short", "long"}, Limits: site.Limits{MaxWalltime: 72 * time.Hour}},
+		{
+			Name: "long", Models: untied, Defaults: site.QueueDefaults{Chunk: site.ResourceDefaults{Labels: []job.Label{{Name: "Qlist", Value: "slow"}}}},
+			Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxChunks: 4, MaxMem: 900 * job.GiB, MaxJobsPerUser: 20, MaxRunningPerUser: 10, MaxGPUsPerUser: 8},
+		},
+		{Name: "short", Models: untied, Limits: site.Limits{MaxWalltime: 30 * time.Minute, MaxRunningPerUser: 2}},
+		{Name: "owned", Models: []string{"own"}, Closed: true, Stopped: true, Hidden: true, Limits: site.Limits{MaxWalltime: 72 * time.Hour, MaxRunningPerUser: 10}},
 	}, s.Queues)
+	same(t, []string{"L40S"}, s.ModelNamesOf(s.Queue("long", "")))
 	same(t, []string{"rack"}, s.Rules.OtherResources)
-	same(t, site.Assumed, s.Statuses.At("queues.long.limits.max_nodes"))
-	mentions(t, im.Dropped, "Queue long: default_chunk.Qlist and max_queued.", "Queue owned: acl_user_enable and started.",
-		"Routing queue entry", "The server's node_group_key.", "no memory: dead1", "The vnodes of odd", "The values of rack")
-	mentions(t, im.Needed, "Rates", "The server's name", "PBS counts chunks")
+	same(t, []string{"vnodes on odd nodes", "max_queued in long", "acl_user_enable in owned", "node_group_key", "rack"}, job.Each(s.Doubts(), (*site.Unmodelled).Name))
+	same(t, site.Assumed, s.Statuses.At("models.L40S.sharing"))
+	mentions(t, im.Dropped, "no memory: dead1")
+	mentions(t, im.Needed, "Rates", "The server's name", "The nodes' sharing", "print hook")
 }

@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,7 +42,7 @@ type Fault string //nolint:errname // It is named as the site file's are.
 
 func (f Fault) Error() string { return string(f) }
 
-const whatIsRead = `For PBS, give the output of qmgr -c "` + qmgr.PrintServer + `" and qmgr -c "` + qmgr.PrintNodes + `". ` +
+const whatIsRead = `For PBS, give the output of qmgr -c "` + qmgr.PrintServer + `", qmgr -c "` + qmgr.PrintNodes + `" and ` + qmgr.ListNodes + ". " +
 	"For Slurm, give slurm.conf and the output of " + slurmconf.ShowQoS
 
 // Site recognises each file by its content, and makes of them a site that is valid. A fault in them is a Fault.
@@ -114,13 +115,16 @@ func sortFiles(files []File) (sorted sortedFiles, err error) {
 			return sorted, Fault(file.Name + " is not text")
 		}
 		f := setting.File{Name: file.Name, Text: lineEnds.Replace(string(content))}
+		named := namesPBSServer.FindStringSubmatch(f.Text)
+		if named != nil {
+			sorted.pbsServer = cmp.Or(sorted.pbsServer, named[1])
+		}
 		switch {
 		case bytes.IndexByte(content, 0) >= 0:
 			sorted.others = append(sorted.others, path.Base(f.Name))
 		case qmgr.Recognises(f.Text):
 			sorted.qmgr = append(sorted.qmgr, f)
-		case sorted.pbsServer == "" && namesPBSServer.MatchString(f.Text):
-			sorted.pbsServer = namesPBSServer.FindStringSubmatch(f.Text)[1]
+		case named != nil: // Any other listing gives only that name.
 		default:
 			sorted.addSlurm(f)
 		}

@@ -19,7 +19,8 @@ func (p *placer) addAlternatives(l layout) {
 			p.addLayout(l, "it may run on "+first.Name+" nodes")
 		}
 		// A job that takes whole hosts gets only empty ones, which fill as they do on an empty cluster.
-		wholeHosts := p.request.Sharing == job.ExclusiveNodes || p.request.Sharing.Exclusive() && first.VnodeCount() == 1
+		sharing := first.Sharing.Gives(p.sharing)
+		wholeHosts := sharing == job.ExclusiveNodes || sharing.Exclusive() && first.VnodeCount() == 1
 		if spread := l; !wholeHosts && !l.pack && l.perHost == 0 {
 			nodes := max(1, nodeCount(usable))
 			spread.perHost = (chunkCount(p.request.PBS.Chunks) + nodes - 1) / nodes
@@ -27,7 +28,8 @@ func (p *placer) addAlternatives(l layout) {
 		}
 	}
 	// Only a job that shares vnodes takes scraps of them, and only this setting makes it pay for that.
-	if p.site.Charging.SharedPaysForVnodes && !p.request.Sharing.Exclusive() && !l.vscatter {
+	shares := func(m *site.Model) bool { return !m.Sharing.Gives(p.sharing).Exclusive() }
+	if p.site.Charging.SharedPaysForVnodes && slices.ContainsFunc(usable, shares) && !l.vscatter {
 		widest := *p.Placement
 		for _, a := range p.Alternatives {
 			if a.Placement.Totals().Nodes > widest.Totals().Nodes {
@@ -51,7 +53,7 @@ func (p *placer) addPlacement(groups []job.NodeGroup, reason string) {
 		})
 	}
 	if !same(*p.Placement) && !slices.ContainsFunc(p.Alternatives, func(a job.Alternative) bool { return same(a.Placement) }) {
-		p.Alternatives = append(p.Alternatives, job.Alternative{Placement: job.Placement{Groups: groups, Sharing: p.request.Sharing}, Reason: reason})
+		p.Alternatives = append(p.Alternatives, job.Alternative{Placement: job.Placement{Groups: groups, Sharing: p.sharing}, Reason: reason})
 	}
 }
 

@@ -31,7 +31,7 @@ func (p *placer) checkChunksFit(models []*site.Model) bool {
 
 // room returns the most that one chunk can have.
 func (p *placer) room(m *site.Model) job.Resources {
-	if p.request.PBS.Arrangement == job.VScatter {
+	if p.arrangement == job.VScatter {
 		return m.Vnode()
 	}
 	return m.Node()
@@ -103,7 +103,7 @@ func (p *placer) withSmallerChunks(f job.Finding, index, parts int) job.Finding 
 		c.Mem.Value = job.Size(c.Mem.Value.In(job.MiB*job.Size(parts))) * job.MiB
 	})
 	noun := "chunk"
-	if p.request.PBS.Arrangement == job.Scatter {
+	if p.arrangement == job.Scatter {
 		noun = "node"
 	}
 	label := fmt.Sprintf("Use %s of %s", job.Count(t.Count*parts, noun), job.Count(part(t.needs.GPUs), "GPU"))

@@ -22,13 +22,12 @@ type layout struct {
 }
 
 func (p *placer) layout(models []*site.Model) layout {
-	arrangement := p.request.PBS.Arrangement
-	l := layout{terms: p.terms, models: models, pack: arrangement == job.Pack, vscatter: arrangement == job.VScatter}
-	if arrangement == job.Scatter {
+	l := layout{terms: p.terms, models: models, pack: p.arrangement == job.Pack, vscatter: p.arrangement == job.VScatter}
+	if p.arrangement == job.Scatter {
 		l.perHost = 1
 	}
 	// On a server whose hosts are all single vnodes, PBS hands exclusive jobs whole hosts, term by term.
-	l.hostsByTerm = p.request.Sharing.Exclusive() && !l.pack && !slices.ContainsFunc(p.site.Models, func(m site.Model) bool {
+	l.hostsByTerm = p.sharing.Exclusive() && !l.pack && !slices.ContainsFunc(p.site.Models, func(m site.Model) bool {
 		return m.VnodeCount() > 1 && p.site.SameServer(m.Server, models[0].Server)
 	})
 	return l

@@ -35,7 +35,7 @@ func (r *reader) readOldStyle() {
 		}
 	}
 	if arrangement == job.Pack {
-		pbs.Chunks = []job.Chunk{jobWide}
+		pbs.Chunks, pbs.NoSelect = []job.Chunk{jobWide}, r.site.HasJobDefaults()
 	} else {
 		r.shareOut(jobWide)
 	}

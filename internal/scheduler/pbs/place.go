@@ -16,22 +16,8 @@ type term struct {
 	match []job.Label
 }
 
-// terms returns the terms of a request. Without a select statement there is one, of one chunk.
-func (s Scheduler) terms(r job.Request) []term {
-	chunks := r.PBS.Chunks
-	if len(chunks) == 0 {
-		chunks = []job.Chunk{{Count: 1}}
-	}
-	terms := make([]term, len(chunks))
-	for i, chunk := range chunks {
-		terms[i] = term{Chunk: chunk, needs: chunk.Resources(s.site.Rules.ChunkDefault)}
-		terms[i].match = chunk.Labels
-		if slices.ContainsFunc(chunk.Labels, s.noModelNames) {
-			terms[i].match = slices.DeleteFunc(slices.Clone(chunk.Labels), s.noModelNames)
-		}
-	}
-	return terms
-}
+// terms returns the terms of a request with the defaults of the queue that it goes to.
+func (s Scheduler) terms(r job.Request) []term { return s.termsIn(&r, s.queueOf(&r)) }
 
 func (t term) matches(m *site.Model) bool {
 	return !slices.ContainsFunc(t.match, func(label job.Label) bool { return !m.Has(label) })
@@ -55,14 +41,21 @@ type placer struct {
 	Scheduler
 	job.Outcome
 	request job.Request
-	terms   []term
+	// terms, arrangement and sharing have the queue's defaults once the queue is chosen.
+	terms       []term
+	arrangement job.Arrangement
+	sharing     job.Sharing
+}
+
+func (s Scheduler) newPlacer(r job.Request) *placer {
+	return &placer{Scheduler: s, request: r, terms: s.termsIn(&r, noQueue), arrangement: r.PBS.Arrangement, sharing: r.Sharing}
 }
 
 // Place chooses the queue and the nodes, and reports what PBS or the site's rules would not run.
 func (s Scheduler) Place(r job.Request) job.Outcome {
 	written := r
 	r = s.divideTotals(r)
-	p := &placer{Scheduler: s, request: r, terms: s.terms(r)}
+	p := s.newPlacer(r)
 	p.Walltime = r.Walltime
 	if !p.checkRange() {
 		return p.Outcome
@@ -82,7 +75,7 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 		p.reportUnplaced(layout, left)
 		return p.Outcome
 	}
-	p.Placement = &job.Placement{Groups: groups, Sharing: r.Sharing}
+	p.Placement = &job.Placement{Groups: groups, Sharing: p.sharing}
 	p.addAlternatives(layout)
 	return p.Outcome
 }

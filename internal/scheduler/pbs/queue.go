@@ -18,15 +18,19 @@ func (p *placer) chooseQueue() []*site.Model {
 		return meant && (server == nil || p.site.SameServer(q.Server, server.Name))
 	})
 	serving := slices.DeleteFunc(slices.Clone(named), func(q *site.Queue) bool { return !p.serves(q) })
+	var models []*site.Model
 	switch {
 	case len(serving) > 0:
-		return p.enter(p.route(serving))
+		models = p.submitTo(p.likeliest(serving))
 	case len(named) == 0:
 		p.reportNoQueue()
-	case slices.ContainsFunc(p.terms, func(t term) bool { return !p.anyModel(t.matches) }):
-		return p.enter(named[0]) // The labels are at fault, not the queue.
+	case p.labelsAtFault():
+		models = p.submitTo(named[0])
 	default:
 		p.reportWrongQueue(named[0])
+	}
+	if models != nil {
+		return models
 	}
 	for _, server := range p.site.Servers {
 		if models := job.Where(p.site.Models, func(m *site.Model) bool { return p.site.SameServer(m.Server, server.Name) }); p.allMatch(models) {
@@ -36,14 +40,45 @@ func (p *placer) chooseQueue() []*site.Model {
 	return nil
 }
 
-func (p *placer) enter(q *site.Queue) []*site.Model {
-	p.Queue, p.Server = q.Name, p.site.Server(q.Server).Name
-	p.Walltime = p.site.Walltime(site.Destination{Queue: q}, p.request.Walltime)
-	return p.site.ModelsOf(q)
+// labelsAtFault reports a term whose labels no node has, which is no fault of a queue.
+func (p *placer) labelsAtFault() bool {
+	return slices.ContainsFunc(p.terms, func(t term) bool { return !p.anyModel(t.matches) })
 }
 
-// route picks among the queues that a job could go to: the first routed one that allows its time, or else the default.
-func (p *placer) route(queues []*site.Queue) *site.Queue {
+// submitTo takes the job from the queue that it enters to the one that runs it, and returns that one's models, or nil.
+func (p *placer) submitTo(entered *site.Queue) []*site.Model {
+	routed := p.request.PBS.Routed || entered.Routed && p.request.Queue == ""
+	if entered.RouteOnly && !routed {
+		p.reportRouteOnly(entered)
+	}
+	way := p.follow(&p.request, entered)
+	p.Route = job.Each(way.through, func(q *site.Queue) string { return q.Name })
+	p.reportRoute(way)
+	q := way.end
+	switch {
+	case q == nil:
+		return nil
+	case q != entered && !p.serves(q) && !p.labelsAtFault():
+		p.reportWrongQueue(q)
+		return nil
+	}
+	p.terms = p.termsFor(q)
+	p.Queue, p.Server = q.Name, p.site.Server(q.Server).Name
+	p.Walltime = p.site.Walltime(site.Destination{Queue: q}, p.request.Walltime)
+	p.arrangement, p.sharing = placeIn(&p.request, q)
+	return job.Where(p.site.Models, func(m *site.Model) bool { return p.site.Reaches(q, m) })
+}
+
+// termsFor returns the job's terms as they would be in a queue. It is for a job that has none yet.
+func (p *placer) termsFor(q *site.Queue) []term {
+	if q.Defaults.Chunk.IsZero() && !isJobWide(&p.request) {
+		return p.terms
+	}
+	return p.termsIn(&p.request, q)
+}
+
+// likeliest picks among the queues that a job could enter: the first routed one that allows its time, or else the default.
+func (p *placer) likeliest(queues []*site.Queue) *site.Queue {
 	for _, q := range queues {
 		if q.Routed && !q.Closed && p.allowsTime(q) {
 			return q
@@ -73,9 +108,18 @@ func (p *placer) namedServer() *site.Server {
 	return nil
 }
 
+// serves reports whether a queue, or one that it routes to, has nodes with the labels of every term.
 func (p *placer) serves(q *site.Queue) bool {
-	return !slices.ContainsFunc(p.terms, func(t term) bool {
-		return !p.anyModel(func(m *site.Model) bool { return t.matches(m) && p.site.Serves(q, m) })
+	if q.Routes() {
+		return slices.ContainsFunc(p.site.Ends(q), p.serves)
+	}
+	return p.unserved(q) < 0
+}
+
+// unserved returns the index of the first term for which a queue has no nodes, or -1.
+func (p *placer) unserved(q *site.Queue) int {
+	return slices.IndexFunc(p.termsFor(q), func(t term) bool {
+		return !p.anyModel(func(m *site.Model) bool { return t.matches(m) && p.site.Reaches(q, m) })
 	})
 }
 
@@ -96,9 +140,11 @@ func (p *placer) reportNoQueue() {
 }
 
 func (p *placer) reportWrongQueue(q *site.Queue) {
-	models := p.site.ModelsOf(q)
-	unserved := slices.IndexFunc(p.terms, func(t term) bool { return !slices.ContainsFunc(models, t.matches) })
-	f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "%s has no %s nodes.", q.Key(), modelNames(job.Where(p.site.Models, p.terms[unserved].matches)))
+	wanted := p.terms[p.unserved(p.site.Ends(q)[0])]
+	f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "%s has no %s nodes.", q.Key(), modelNames(job.Where(p.site.Models, wanted.matches)))
+	if len(p.Route) > 0 {
+		f.Message = p.Route[0] + " sends this job to " + q.Name + ", and " + f.Message
+	}
 	if job.Where(p.site.Queues, p.serves) == nil {
 		f.Message += " No queue has nodes for every term of this job."
 	}
@@ -107,7 +153,9 @@ func (p *placer) reportWrongQueue(q *site.Queue) {
 
 // offerQueues adds the queues that have the job's nodes to a finding, the likeliest first.
 func (p *placer) offerQueues(f job.Finding) job.Finding {
-	queues := job.Where(p.site.Queues, func(q *site.Queue) bool { return !q.Closed && p.serves(q) })
+	queues := job.Where(p.site.Queues, func(q *site.Queue) bool {
+		return q.Runs() && q.TakesSubmissions() && !slices.Contains(p.Route, q.Name) && p.serves(q)
+	})
 	unlikely := func(q *site.Queue) int {
 		if strings.EqualFold(q.Name, p.request.Queue) {
 			return 0

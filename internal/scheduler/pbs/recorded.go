@@ -29,9 +29,9 @@ func (Scheduler) Footprint(r *job.Run) (record.Footprint, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked := job.Shared
+	var asked job.Sharing
 	for word := range strings.SplitSeq(r.Place, ":") {
-		if sharing := job.Sharing(word); sharing.Exclusive() {
+		if sharing := job.Sharing(word); sharing.Exclusive() || sharing == job.Shared {
 			asked = sharing
 		}
 	}
@@ -93,6 +93,8 @@ func (s Scheduler) RequestOf(run *job.Run) (job.Request, bool) {
 	if len(s.site.Servers) > 1 && s.site.Server(run.Server) != nil {
 		reading.Request.Server = run.Server
 	}
+	q := s.site.Queue(run.Queue, reading.Request.Server)
+	reading.Request.PBS.Routed = q != nil && q.RouteOnly
 	return s.asSubmitted(reading.Request, run.Queue, run.JobWide), run.Select != "" && !reading.Incomplete
 }
 
@@ -101,5 +103,12 @@ func (Scheduler) Unrecorded(*job.Run, *site.Model, job.Resources, func(job.Reque
 	return ""
 }
 
-// Repeatable changes nothing, since a recorded request is the one that its user wrote.
-func (Scheduler) Repeatable(r job.Request, _ *job.Placement) job.Request { return r }
+// Repeatable names the routing queue by which a job came to a queue that users cannot name. The rest is as its user wrote it.
+func (s Scheduler) Repeatable(r job.Request, _ *job.Placement) job.Request {
+	q := s.site.Queue(r.Queue, r.Server)
+	if q != nil && q.RouteOnly {
+		r.Queue, _ = s.Entrance(r, q)
+	}
+	r.PBS.Routed = false
+	return r
+}

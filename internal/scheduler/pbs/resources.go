@@ -42,6 +42,7 @@ func (r *reader) readResource(s setting) {
 	case containsFold(r.site.Rules.JobWideResources, name):
 		r.jobWide = append(r.jobWide, s)
 	case slices.Contains(harmlessResources, name) || containsFold(r.site.Rules.OtherResources, name):
+		r.checkUnmodelled(s)
 	case name == "nodes" || r.isChunkResource(name):
 		r.oldStyle = append(r.oldStyle, s)
 		r.Irregular = true

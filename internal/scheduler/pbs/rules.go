@@ -56,7 +56,11 @@ func (p *placer) checkOptions() {
 func (p *placer) supply(key string, f job.Finding) job.Finding {
 	switch key {
 	case keyQueue:
-		return f.WithChange("Use "+p.Queue, p.request, func(r *job.Request) { r.Queue = p.Queue })
+		entered := p.Queue
+		if len(p.Route) > 0 {
+			entered = p.Route[0]
+		}
+		return f.WithChange("Use "+entered, p.request, func(r *job.Request) { r.Queue = entered })
 	case keySelect:
 		return p.withChunk(f, "Ask for one chunk", 0, func(*job.Chunk) {})
 	case keyPlace:
@@ -103,7 +107,7 @@ func (p *placer) reportMissingResource(index int, name string) {
 		}
 	}
 	queue := p.site.Queue(p.Queue, p.Server)
-	for _, value := range labelValues(job.Where(p.site.Models, func(m *site.Model) bool { return t.matches(m) && (queue == nil || p.site.Serves(queue, m)) }), name) {
+	for _, value := range labelValues(job.Where(p.site.Models, func(m *site.Model) bool { return t.matches(m) && (queue == nil || p.site.Reaches(queue, m)) }), name) {
 		f = p.withChunk(f, "Add "+name+"="+value, index, setLabel(job.Label{Name: name, Value: value}))
 	}
 	p.report(f, "needs "+name)
@@ -121,7 +125,7 @@ func (p *placer) checkArray() {
 	}
 }
 
-const longestName = 236
+const longestName = 230
 
 var (
 	notInName = regexp.MustCompile(`[^A-Za-z0-9_.+-]+`)

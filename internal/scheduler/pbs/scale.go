@@ -7,7 +7,7 @@ import (
 
 // chunksPerNode returns how many chunks of the first term fill the job's first node.
 func (s Scheduler) chunksPerNode(r *job.Request, p *job.Placement) int {
-	chunk := r.PBS.Chunks[0].Resources(s.site.Rules.ChunkDefault)
+	chunk := s.firstNeeds(r)
 	return max(1, p.Groups[0].Node().Assigned.CPUs/max(1, chunk.CPUs))
 }
 
@@ -25,7 +25,7 @@ func (s Scheduler) Pack(r *job.Request, p *job.Placement, nodes int) {
 	}
 	factor := p.Totals().Nodes / nodes
 	chunk := &r.PBS.Chunks[0]
-	merged := chunk.Resources(s.site.Rules.ChunkDefault).Times(factor)
+	merged := s.firstNeeds(r).Times(factor)
 	chunk.Count = (chunk.Count + factor - 1) / factor
 	chunk.CPUs = job.Some(merged.CPUs)
 	chunk.GPUs = job.Some(merged.GPUs)
@@ -56,9 +56,10 @@ func (s Scheduler) LimitMemory(r *job.Request, p *job.Placement, perNode job.Siz
 
 // Trim brings each chunk as near to its share as leaves a core for each rank.
 func (s Scheduler) Trim(r *job.Request, _ *job.Placement, shareOf func(job.Resources) job.Resources) (asked, kept job.Resources) {
+	q := s.queueOf(r)
 	for i := range r.PBS.Chunks {
 		chunk := &r.PBS.Chunks[i]
-		before := chunk.Resources(s.site.Rules.ChunkDefault)
+		before := s.needsIn(*chunk, r, q)
 		share := shareOf(before)
 		ranks := max(1, chunk.MPIProcs.Value)
 		if cpus := max(share.CPUs, ranks); cpus < before.CPUs {
@@ -69,7 +70,7 @@ func (s Scheduler) Trim(r *job.Request, _ *job.Placement, shareOf func(job.Resou
 			chunk.Mem = job.Some(share.Mem)
 		}
 		if asked == kept {
-			asked, kept = before, chunk.Resources(s.site.Rules.ChunkDefault)
+			asked, kept = before, s.needsIn(*chunk, r, q)
 		}
 	}
 	return asked, kept
@@ -80,6 +81,5 @@ func (s Scheduler) HardwareOf(r job.Request) (named site.Hardware, wantsGPUs boo
 	if len(r.PBS.Chunks) == 0 {
 		return site.Hardware{}, false
 	}
-	chunk := r.PBS.Chunks[0]
-	return site.Hardware{Labels: chunk.Labels}, chunk.Resources(s.site.Rules.ChunkDefault).GPUs > 0
+	return site.Hardware{Labels: r.PBS.Chunks[0].Labels}, s.firstNeeds(&r).GPUs > 0
 }

@@ -87,7 +87,7 @@ func (s Scheduler) OfferRanks(f job.Finding, r job.Request, ranks int) job.Findi
 		return f
 	}
 	each := (ranks-1)/chunks[0].Count + 1
-	if each > chunks[0].Resources(s.site.Rules.ChunkDefault).CPUs {
+	if each > s.firstNeeds(&r).CPUs {
 		return f
 	}
 	return f.WithChange("Ask for mpiprocs="+strconv.Itoa(each), r, func(r *job.Request) { r.PBS.Chunks[0].MPIProcs = job.Some(each) })

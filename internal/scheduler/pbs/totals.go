@@ -86,14 +86,15 @@ func (s Scheduler) divideTotals(r job.Request) job.Request {
 	if r.Sharing == job.Shared {
 		r.Sharing = ""
 	}
-	if len(r.PBS.Chunks) == 0 || !(&placer{Scheduler: s, terms: s.terms(r)}).checkRange() {
+	if len(r.PBS.Chunks) == 0 || !s.newPlacer(r).checkRange() {
 		return r
 	}
 	r.PBS.Chunks = []job.Chunk{s.total(r.PBS.Chunks)}
 	// The size of a node depends on the queue, which the totals alone choose.
-	whole := &placer{Scheduler: s, request: r, terms: s.terms(r)}
+	whole := s.newPlacer(r)
+	models := whole.chooseQueue()
 	t, chunk := whole.terms[0], &r.PBS.Chunks[0]
-	m := modelForTotals(t, whole.chooseQueue())
+	m := modelForTotals(t, models)
 	if m == nil || !fillsNodes(t.needs, m) {
 		return r
 	}

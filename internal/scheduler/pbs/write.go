@@ -112,6 +112,9 @@ func formatMailEvents(m job.Mail) string {
 
 // Rewrite changes a source, and so its reading, to ask for want. It touches only the options that differ.
 func (s Scheduler) Rewrite(source job.Source, reading directive.Reading, want job.Request) (job.Source, directive.Reading) {
+	if isJobWide(&want) && (formatSelect(want.PBS.Chunks) != formatSelect(reading.Request.PBS.Chunks) || formatPlace(want) != formatPlace(reading.Request)) {
+		want = s.withSelect(want)
+	}
 	if len(want.PBS.Chunks) == 0 && formatPlace(want) != "" {
 		want.PBS.Chunks = []job.Chunk{{Count: 1}} // PBS refuses place without select.
 	}

@@ -2,6 +2,7 @@ package setting
 
 import (
 	"cmp"
+	"slices"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -41,6 +42,8 @@ type Entry struct {
 
 	Own   Values `json:"own,omitempty" doc:"The figures of a Slurm partition that has a QoS, without that QoS's."`
 	Words Words  `json:"words,omitempty" doc:"The settings that are no figures, by their path in a site file and in Slurm's words."`
+
+	RoutesTo []string `json:"routes_to,omitempty" doc:"The destinations of a PBS routing queue, in order."`
 }
 
 // Apart returns a partition without the figures of its QoS.
@@ -53,7 +56,7 @@ func (e Entry) Apart() Entry {
 
 // Queue returns a queue with the entry's name and figures.
 func (e Entry) Queue() site.Queue {
-	q := site.Queue{Name: e.Name}
+	q := site.Queue{Name: e.Name, RoutesTo: slices.Clone(e.RoutesTo)}
 	for key, value := range e.Values {
 		key.Set(&q, value)
 	}

@@ -26,7 +26,7 @@ func (im *Import) Flag(u site.Unmodelled) {
 // canJoin reports whether two entries differ in one of their lists at most.
 func canJoin(a, b *site.Unmodelled) bool {
 	differing := Flag(!slices.Equal(a.Queues, b.Queues)) + Flag(!slices.Equal(a.QoS, b.QoS)) + Flag(!slices.Equal(a.Models, b.Models))
-	return a.Setting == b.Setting && a.Effect == b.Effect && a.Jobs == b.Jobs && differing <= 1
+	return a.Setting == b.Setting && a.Effect == b.Effect && a.Jobs == b.Jobs && a.Above == b.Above && differing <= 1
 }
 
 // union joins two lists in which none means all.

@@ -19,6 +19,8 @@ const (
 	MaxWalltime Key = "limits.max_walltime"
 	MinNodes    Key = "limits.min_nodes"
 	MaxNodes    Key = "limits.max_nodes"
+	MinChunks   Key = "limits.min_chunks"
+	MaxChunks   Key = "limits.max_chunks"
 	MaxGPUs     Key = "limits.max_gpus"
 	// NoGPUs is a ceiling of 0 in the setting of MaxGPUs, where a site's 0 would mean no limit.
 	NoGPUs            Key = "limits.no_gpus"
@@ -50,15 +52,29 @@ func (k Key) Description() site.Description {
 	return d
 }
 
+// In returns the key under which a queue has the figure. PBS has no limit on hosts, so where a queue limits hosts and
+// not chunks, PBS's limit on chunks stands in for that.
+func (k Key) In(q *site.Queue) Key {
+	switch l := &q.Limits; {
+	case k == MinChunks && l.MinChunks == 0 && l.MinNodes > 0:
+		return MinNodes
+	case k == MaxChunks && l.MaxChunks == 0 && l.MaxNodes > 0:
+		return MaxNodes
+	}
+	return k
+}
+
 // IsMinimum reports whether the key is a floor and not a ceiling.
 func (k Key) IsMinimum() bool { return strings.HasPrefix(string(k), "limits.min_") }
 
-// Of returns a queue's figure: seconds, bytes, a count, or 1 for true. Zero is not set.
+// Of returns a queue's figure: seconds, bytes, a count, 1 for true, or which choice it is, from 1. Zero is not set.
 func (k Key) Of(q *site.Queue) int64 {
 	figure := k.Description().In(reflect.ValueOf(q).Elem())
 	switch k.Kind() {
 	case YesOrNo:
 		return Flag(figure.Bool())
+	case OneOf:
+		return int64(1 + slices.IndexFunc(k.Description().Choices, func(c site.Choice) bool { return c.Value == figure.String() }))
 	case Seconds:
 		return figure.Int() / int64(time.Second)
 	default:
@@ -73,11 +89,21 @@ func (k Key) Set(q *site.Queue, value int64) {
 	case !slices.Contains(Keys, k):
 	case k.Kind() == YesOrNo:
 		figure.SetBool(value != 0)
+	case k.Kind() == OneOf:
+		figure.SetString(k.Choice(value))
 	case k.Kind() == Seconds:
 		figure.SetInt(value * int64(time.Second))
 	default:
 		figure.SetInt(value)
 	}
+}
+
+// Choice returns the word that a value of a OneOf key stands for, which is empty for 0.
+func (k Key) Choice(value int64) string {
+	if value == 0 {
+		return ""
+	}
+	return k.Description().Choices[value-1].Value
 }
 
 // Kind says what a key's values count.
@@ -89,11 +115,16 @@ const (
 	Seconds
 	Bytes
 	YesOrNo
+	OneOf
 )
 
 // Kind returns what the key's values count.
 func (k Key) Kind() Kind {
-	switch k.Description().Type {
+	d := k.Description()
+	if d.Choices != nil {
+		return OneOf
+	}
+	switch d.Type {
 	case reflect.TypeFor[time.Duration]():
 		return Seconds
 	case reflect.TypeFor[job.Size]():
@@ -112,6 +143,8 @@ func (k Key) Holds(value int64) bool {
 		return value >= int64(least) && value <= int64(most)
 	case value <= 0:
 		return value == 0
+	case kind == OneOf:
+		return value <= int64(len(k.Description().Choices))
 	case kind == Seconds:
 		return value <= int64(job.MaxWalltime/time.Second)
 	case kind == Bytes:
@@ -127,6 +160,8 @@ func (k Key) Describe(value int64) string {
 		return [...]string{"no", "yes"}[Flag(value != 0)]
 	case value == 0:
 		return "none"
+	case kind == OneOf:
+		return k.Choice(value)
 	case kind == Seconds:
 		return job.FormatDuration(time.Duration(value) * time.Second)
 	case kind == Bytes:

@@ -23,6 +23,7 @@ type Host struct {
 // Group is the hosts of one model.
 type Group struct {
 	Model  string
+	Hosts  []string
 	Queues []string
 }
 
@@ -58,7 +59,7 @@ func (im *Import) AddModels(hosts []Host) ([]Group, error) {
 			}
 		}
 		s.Models = append(s.Models, m)
-		groups[i] = Group{m.Name, k.Queues}
+		groups[i] = Group{Model: m.Name, Hosts: k.hosts, Queues: k.Queues}
 	}
 	if len(s.GPUTypes) > 0 {
 		im.Need("The title and memory of each GPU type, which pages show.")
@@ -79,7 +80,7 @@ func kindsOf(hosts []Host) ([]*kind, error) {
 	alike := map[string][]*kind{}
 	for _, h := range hosts {
 		m := &h.Like
-		key := fmt.Sprint(m.Name, m.Sockets, m.Cores, m.ThreadsPerCore, m.GPUs, m.Shards, m.MPS, m.Vnodes, m.Labels, m.Features, m.Weight, h.Queues)
+		key := fmt.Sprint(m.Name, m.Sockets, m.Cores, m.ThreadsPerCore, m.GPUs, m.Shards, m.MPS, m.Vnodes, m.Labels, m.Sharing, m.Features, m.Weight, h.Queues)
 		at := slices.IndexFunc(alike[key], func(k *kind) bool {
 			least, most := min(k.Like.Memory, m.Memory), max(k.mostMemory, m.Memory)
 			return most-least <= most/100

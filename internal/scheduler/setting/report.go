@@ -17,7 +17,8 @@ import (
 type Limits struct {
 	Queues []Entry `json:"queues,omitempty"`
 	// QoS is empty where the scheduler keeps none.
-	QoS []Entry `json:"qos,omitempty"`
+	QoS      []Entry `json:"qos,omitempty"`
+	OldStyle bool    `json:"old_style,omitempty" doc:"PBS has limits such as max_user_run, and so refuses those such as max_run."`
 }
 
 // LimitsReport is a server's limits at a moment, or else why they could not be read.
@@ -39,6 +40,9 @@ func (r *LimitsReport) Check() error {
 		return fmt.Errorf("it has more queues or QoS than the portal's limit of %s", job.Number(site.LongestList))
 	}
 	for _, e := range slices.Concat(r.Queues, r.QoS) {
+		if len(e.RoutesTo) > site.LongestList {
+			return fmt.Errorf("%s has more destinations than the portal's limit of %s", job.Quote(e.Name), job.Number(site.LongestList))
+		}
 		for _, key := range Keys {
 			for _, value := range [...]int64{e.Values[key], e.Own[key]} {
 				if !key.Holds(value) {
@@ -56,12 +60,13 @@ func (l Limits) Usable() Limits {
 		for _, e := range entries {
 			if site.IsName(e.Name) && !slices.ContainsFunc(kept, func(earlier Entry) bool { return earlier.Name == e.Name }) {
 				e.Values, e.Own, e.Words = e.Values.usable(), e.Own.usable(), e.Words.usable()
+				e.RoutesTo = slices.DeleteFunc(slices.Clone(e.RoutesTo), func(name string) bool { return !site.IsName(name) })
 				kept = append(kept, e)
 			}
 		}
 		return kept
 	}
-	return Limits{usable(l.Queues), usable(l.QoS)}
+	return Limits{usable(l.Queues), usable(l.QoS), l.OldStyle}
 }
 
 func (v Values) usable() Values {

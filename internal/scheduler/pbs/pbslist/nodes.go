@@ -69,3 +69,12 @@ func (a attributes) resources(group string) (job.Resources, error) {
 	}
 	return r, nil
 }
+
+// EachVnode visits the vnodes of a listing with all their attributes, which last only for the visit.
+func EachVnode(text []byte, visit func(name string, attributes map[string]string)) error {
+	return scan(text, func(_, _ string) {}, func(section, name string, a attributes) {
+		if section == "nodes" {
+			visit(name, a)
+		}
+	})
+}

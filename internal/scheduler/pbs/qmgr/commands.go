@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/scheduler/pbs"
 	"gpuportal/internal/scheduler/setting"
@@ -19,9 +17,12 @@ func Commands(old, next *site.Site) *setting.Plan {
 	plan := &setting.Plan{}
 	for _, server := range next.Servers {
 		w := writer{Plan: plan, old: old, next: next, server: server.Name, addressed: setting.ServerToName(next, server)}
-		if old.Server(server.Name) == nil && len(old.Servers) < len(next.Servers) {
+		had := old.Server(server.Name)
+		if had == nil && len(old.Servers) < len(next.Servers) {
 			w.old = &site.Site{}
 		}
+		w.oldStyle = server.OldStyleLimits || had != nil && had.OldStyleLimits
+		w.Make(site.Path("servers").Child(server.Name).Child("old_style_limits"))
 		w.resources()
 		w.queues()
 		w.rules()
@@ -35,6 +36,8 @@ type writer struct {
 	old, next         *site.Site
 	server, addressed string
 	lines             []string
+	// oldStyle says that the server has limits such as max_user_run, and so refuses those such as max_run.
+	oldStyle bool
 }
 
 func (w *writer) qmgr(format string, args ...any) {
@@ -73,6 +76,10 @@ func (w *writer) resources() {
 
 func (w *writer) queues() {
 	kept, retired := setting.Queues(w.old, w.next, w.server)
+	// A routing queue comes after the queues that it sends jobs to.
+	slices.SortStableFunc(kept, func(a, b setting.Revised) int {
+		return int(setting.Flag(a.Next.Routes()) - setting.Flag(b.Next.Routes()))
+	})
 	var was, is string
 	for _, q := range kept {
 		w.queue(q)
@@ -96,60 +103,6 @@ func (w *writer) queues() {
 		w.qmgr("set server default_queue = %s", is)
 	} else if is != was {
 		w.qmgr("unset server default_queue")
-	}
-}
-
-func (w *writer) queue(q setting.Revised) {
-	name := q.Next.Name
-	if q.New {
-		w.qmgr("create queue %s queue_type = Execution", name)
-	}
-	for _, a := range attributes {
-		if value, changed := q.Changed(a.Key); changed {
-			w.attribute(name, a, value)
-			w.Make(q.Path.Child(string(a.Key)))
-		}
-	}
-	if projects := q.Next.Projects; w.next.Rules.ProjectOption == site.GroupList && !slices.Equal(q.Old.Projects, projects) {
-		if len(projects) > 0 {
-			w.qmgr(`set queue %s acl_groups = "%s"`, name, strings.Join(projects, ","))
-		}
-		w.qmgr("set queue %s acl_group_enable = %s", name, truth(len(projects) > 0))
-		w.Make(q.Path.Child("projects"))
-	}
-	// A new queue opens last, so that no job gets in before its limits do.
-	if q.New {
-		w.qmgr("set queue %s started = True", name)
-	}
-	if _, changed := q.Changed(setting.Closed); changed || q.New {
-		w.qmgr("set queue %s enabled = %s", name, truth(!q.Next.Closed))
-		w.Make(q.Path.Child(string(setting.Closed)))
-	}
-}
-
-// attribute adds to a limit on users and takes from it, since it may also hold limits on single users and groups.
-func (w *writer) attribute(queue string, a setting.Figure, value int64) {
-	var text string
-	switch a.Key.Kind() {
-	case setting.Seconds:
-		text = job.FormatClock(time.Duration(value) * time.Second)
-	case setting.Bytes:
-		text = pbs.FormatSize(job.Size(value))
-	default:
-		text = strconv.FormatInt(value, 10)
-	}
-	switch {
-	case a.PerUser && value == 0:
-		w.qmgr(`set queue %s %s -= "[u:PBS_GENERIC]"`, queue, a.PBS)
-	case a.PerUser:
-		w.qmgr(`set queue %s %s += "[u:PBS_GENERIC=%s]"`, queue, a.PBS, text)
-	case value == 0:
-		w.qmgr("unset queue %s %s", queue, a.PBS)
-	default:
-		w.qmgr("set queue %s %s = %s", queue, a.PBS, text)
-		if a.Key == setting.MinNodes || a.Key == setting.MaxNodes {
-			w.Remark("nodect counts chunks, where the portal counts hosts. They agree for jobs with one chunk on each host.")
-		}
 	}
 }
 

@@ -9,13 +9,21 @@ import (
 	"strings"
 	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 )
 
 // attributes are the figures that a queue holds. A limit for each user is written [u:PBS_GENERIC=N].
-var attributes = setting.Figures(func(s site.Setting) bool { return s.PBS != "" })
+// Two figures may share an attribute: a number of GPUs and whether it is 0, or the two words of a place statement.
+var attributes = append(setting.Figures(func(s site.Setting) bool { return s.PBS != "" }),
+	setting.Figure{Key: setting.NoGPUs, Setting: setting.MaxGPUs.Description().Setting})
+
+const (
+	defaultCPUs = "resources_default.ncpus"
+	routeOnly   = "from_route_only"
+)
 
 var (
 	eachUser = regexp.MustCompile(`\[\s*u\s*:\s*PBS_GENERIC\s*=\s*([^\]\s]*)\s*\]`)
@@ -23,53 +31,82 @@ var (
 	ofReservation = regexp.MustCompile(`^[RSM]\d+$`)
 )
 
-// Limits reads the execution queues from the output of PrintServer.
+func isFigure(name string) bool {
+	return slices.ContainsFunc(attributes, func(a setting.Figure) bool { return a.PBS == name })
+}
+
+// Limits reads the queues from the output of PrintServer.
 func Limits(text string) (setting.Limits, error) {
 	p, err := parse([]setting.File{{Name: "qmgr", Text: text}})
 	if err != nil {
 		return setting.Limits{}, err
 	}
-	var limits setting.Limits
-	for _, q := range p.executionQueues() {
-		entry, _ := p.entry(q)
-		limits.Queues = append(limits.Queues, entry)
+	if !p.hasExecutionQueue() {
+		return setting.Limits{}, errors.New("qmgr printed no execution queue")
 	}
-	if limits.Queues == nil {
-		return limits, errors.New("qmgr printed no execution queue")
+	limits := setting.Limits{OldStyle: p.hasOldStyleLimits()}
+	for _, q := range p.lastingQueues() {
+		entry, _ := p.entry(q)
+		if q.routes() == (entry.RoutesTo != nil) {
+			limits.Queues = append(limits.Queues, entry)
+		}
 	}
 	return limits, nil
 }
 
 func (o *object) routes() bool { return strings.HasPrefix(strings.ToLower(o.get("queue_type")), "r") }
 
-func (p *printout) executionQueues() []*object {
-	return slices.DeleteFunc(slices.Clone(p.queues.all), func(q *object) bool { return q.routes() || ofReservation.MatchString(q.name) })
+func (p *printout) lastingQueues() []*object {
+	return slices.DeleteFunc(slices.Clone(p.queues.all), func(q *object) bool { return ofReservation.MatchString(q.name) })
 }
 
-// defaultRoute returns the routing queue that takes the jobs that name none, or nil.
-func (p *printout) defaultRoute() *object {
-	if q := p.queues.byName[p.server.get("default_queue")]; q != nil && q.routes() {
-		return q
-	}
-	return nil
+func (p *printout) hasExecutionQueue() bool {
+	return slices.ContainsFunc(p.lastingQueues(), func(q *object) bool { return !q.routes() })
 }
 
 // entry also returns the attributes whose values a site cannot hold.
 func (p *printout) entry(q *object) (e setting.Entry, unread []string) {
-	e = setting.Entry{Name: q.name, Values: setting.Values{setting.Closed: setting.Flag(!q.is("enabled"))}}
-	if p.defaultRoute() == nil {
-		e.Values[setting.Default] = setting.Flag(p.server.get("default_queue") == q.name)
+	e = setting.Entry{Name: q.name, RoutesTo: p.destinations(q), Values: setting.Values{
+		setting.Closed: setting.Flag(!q.is("enabled")), setting.Stopped: setting.Flag(!q.is("started")),
+	}}
+	// A site may stand in for a default routing queue with routed queues, of which one is then its default.
+	usual := p.queues.byName[p.server.get("default_queue")]
+	if usual == nil || !usual.routes() || q.routes() {
+		e.Values[setting.Default] = setting.Flag(usual == q)
 	}
 	for _, a := range attributes {
-		// The server's limit on a job stands in for the queue's, and its limit on a user applies as well.
-		own, servers := q.figure(a), p.server.figure(a)
-		if value, ok := readFigure(a, cmp.Or(own, servers)); !ok || !e.Values.Put(a.Key, value) {
-			unread = append(unread, a.PBS)
-		} else if overall, ok := readFigure(a, servers); ok && a.PerUser && a.Key.Holds(overall) {
+		if q.routes() && isOnlyForRunning(a) {
+			continue
+		}
+		value, ok := readFigure(a, p.inForce(q, a))
+		// A ceiling above the portal's own is none.
+		kept := ok && (e.Values.Put(a.Key, value) || value > 0 && strings.Contains(a.PBS, "max") && a.Key.Kind() != setting.Bytes || value > int64(site.LargestSize))
+		if !kept {
+			unread = job.AppendNew(unread, a.PBS)
+			continue
+		}
+		// The server's limit on a user applies as well as the queue's.
+		overall, ok := readFigure(a, p.server.figure(a))
+		if ok && a.PerUser && a.Key.Holds(overall) {
 			e.Values.Tighten(a.Key, overall)
 		}
 	}
 	return e, unread
+}
+
+// isOnlyForRunning reports a figure that can make no difference in a routing queue.
+func isOnlyForRunning(a setting.Figure) bool {
+	return strings.HasPrefix(a.PBS, "max_run") || a.Key.Kind() == setting.OneOf
+}
+
+// inForce returns a figure of a queue, for which the server's stands in unless the site has that elsewhere.
+func (p *printout) inForce(q *object, a setting.Figure) string {
+	servers := p.server.figure(a)
+	inRules := strings.HasPrefix(a.PBS, "default_chunk.") && servers != "0"
+	if inRules || a.PBS == defaultCPUs && servers == "1" {
+		servers = ""
+	}
+	return cmp.Or(q.figure(a), servers)
 }
 
 func (o *object) figure(a setting.Figure) string {
@@ -82,19 +119,41 @@ func (o *object) figure(a setting.Figure) string {
 	return o.get(a.OldPBS)
 }
 
-// readFigure refuses a ceiling of 0, which to PBS allows nothing and in a site is no limit.
+// readFigure refuses a 0 that to PBS is a figure like any other, and in a site would be none.
 func readFigure(a setting.Figure, text string) (int64, bool) {
-	if text == "" {
+	var value int64
+	var ok bool
+	switch kind := a.Key.Kind(); {
+	case text == "":
 		return 0, true
+	case a.PBS == routeOnly:
+		return setting.Flag(isTrue(text)), true
+	case kind == setting.YesOrNo:
+		return setting.Flag(text == "0"), true
+	case kind == setting.OneOf:
+		return readPlaceWord(a.Key, text)
+	case kind == setting.Seconds:
+		var walltime time.Duration
+		walltime, ok = pbs.Walltime(text)
+		value = int64(walltime / time.Second)
+	case kind == setting.Bytes:
+		var size job.Size
+		size, ok = pbs.Size(text)
+		value = int64(size)
+	default:
+		var err error
+		value, err = strconv.ParseInt(text, 10, 64)
+		ok = err == nil
 	}
-	if a.Key.Kind() == setting.Seconds {
-		walltime, ok := pbs.Walltime(text)
-		return int64(walltime / time.Second), ok && walltime > 0
-	}
-	if a.Key.Kind() == setting.Bytes {
-		size, ok := pbs.Size(text)
-		return int64(size), ok && size > 0
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	return n, err == nil && (n != 0 || a.Key == setting.Priority || a.Key.IsMinimum())
+	hasFlagForZero := strings.HasSuffix(a.PBS, ".ngpus") && !a.PerUser
+	return value, ok && (value != 0 || hasFlagForZero || a.Key == setting.Priority || a.Key.IsMinimum())
+}
+
+var placeWords = regexp.MustCompile(`^((free|pack|scatter|vscatter|shared|excl|exclhost)(:|$)){1,2}$`)
+
+// readPlaceWord returns the arrangement or the sharing of a place statement, as the key counts its choices.
+func readPlaceWord(key setting.Key, text string) (int64, bool) {
+	words := strings.Split(text, ":")
+	at := slices.IndexFunc(key.Description().Choices, func(c site.Choice) bool { return slices.Contains(words, c.Value) })
+	return int64(at + 1), placeWords.MatchString(text)
 }

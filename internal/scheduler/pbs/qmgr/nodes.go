@@ -3,10 +3,8 @@ package qmgr
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs"
@@ -16,54 +14,64 @@ import (
 
 const available = "resources_available."
 
-// hosts gathers the vnodes that have CPUs into their hosts. The parent of several has none.
-func (p *printout) hosts(im *setting.Import) ([]setting.Host, error) {
-	var names []string
-	vnodes := map[string][]*object{}
-	for _, v := range p.vnodes.all {
+// hosts gathers the vnodes into their hosts, in the order in which the scheduler tries them.
+func (m *importer) hosts() (vnodes map[string][]*object, hosts []setting.Host, err error) {
+	var names, empty []string
+	vnodes = map[string][]*object{}
+	byPriority := func(a, b *object) int { return cmp.Compare(b.priority(), a.priority()) }
+	for _, v := range slices.SortedStableFunc(slices.Values(m.vnodes.all), byPriority) {
 		name := v.host()
-		if _, seen := vnodes[name]; !seen {
-			names, vnodes[name] = append(names, name), nil
+		if vnodes[name] == nil {
+			names = append(names, name)
 		}
-		if cmp.Or(v.get(available+"ncpus"), "0") != "0" {
-			vnodes[name] = append(vnodes[name], v)
-		}
+		vnodes[name] = append(vnodes[name], v)
 	}
-	var hosts []setting.Host
-	var empty, uneven, exclusive []string
+	booleans := m.booleansInUse()
 	for _, name := range names {
-		host, even, err := p.hostOf(name, vnodes[name])
+		host, err := m.hostOf(name, withCPUs(vnodes[name]))
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case host.Like.Memory < job.MiB:
 			empty = append(empty, name)
-			continue
-		case !even:
-			uneven = append(uneven, name)
+		default:
+			host.Like.Labels = booleans.WithLabels(host.Like.Labels)
+			hosts = append(hosts, host)
 		}
-		if strings.Contains(vnodes[name][0].get("sharing"), "_excl") && vnodes[name][0].get("sharing") != "ignore_excl" {
-			exclusive = append(exclusive, name)
-		}
-		hosts = append(hosts, host)
 	}
-	im.DropSome(empty, "Nodes that show no CPUs or no memory: %s.")
-	im.DropSome(uneven, "The vnodes of %s, which are not alike. Each of these nodes counts as one.")
-	im.DropSome(exclusive, "The sharing of %s, which makes jobs exclusive unasked. To charge for that, bill their queues for whole nodes.")
-	dropPlaceLabels(im, hosts)
-	return hosts, nil
+	m.DropSome(empty, "Nodes that show no CPUs or no memory: %s.")
+	m.dropPlaceLabels(hosts)
+	return vnodes, hosts, nil
 }
 
-func (p *printout) hostOf(name string, vnodes []*object) (host setting.Host, even bool, err error) {
-	host = setting.Host{Name: name}
+// withCPUs leaves out the parent of a host's vnodes, which has none.
+func withCPUs(vnodes []*object) []*object {
+	return slices.DeleteFunc(slices.Clone(vnodes), func(v *object) bool { return cmp.Or(v.get(available+"ncpus"), "0") == "0" })
+}
+
+// booleansInUse returns False for each boolean that some vnode has, since that is what PBS takes one to be where it is not set.
+func (p *printout) booleansInUse() site.ResourceDefaults {
+	var unset site.ResourceDefaults
+	for _, r := range p.resources.all {
+		isSet := func(v *object) bool { return v.get(available+r.name) != "" }
+		if r.get("type") == "boolean" && site.IsName(r.name) && slices.ContainsFunc(p.vnodes.all, isSet) {
+			unset.Labels = append(unset.Labels, job.Label{Name: r.name, Value: truth(false)})
+		}
+	}
+	return unset
+}
+
+// hostOf gives a host two Queues: the one that it is tied to and its partition, either of which may be empty.
+func (p *printout) hostOf(name string, vnodes []*object) (setting.Host, error) {
+	host := setting.Host{Name: name}
 	if len(vnodes) == 0 {
-		return host, true, nil
+		return host, nil
 	}
 	var sum, least job.Resources
 	for i, v := range vnodes {
 		has, err := v.resources(available)
 		if err != nil {
-			return host, false, fmt.Errorf("node %s: %w", job.Quote(v.name), err)
+			return host, fmt.Errorf("node %s: %w", job.Quote(v.name), err)
 		}
 		sum = sum.Add(has)
 		if i == 0 {
@@ -71,11 +79,11 @@ func (p *printout) hostOf(name string, vnodes []*object) (host setting.Host, eve
 		}
 		least = least.Min(has)
 	}
+	first := vnodes[0]
+	m := site.Model{Cores: sum.CPUs, Memory: sum.Mem / job.MiB * job.MiB, Labels: p.labels(first), Sharing: first.sharing()}
 	// The kernel takes its memory from the first vnode, so they are never quite the same.
 	equal := least.Times(len(vnodes))
-	even = equal.CPUs == sum.CPUs && equal.GPUs == sum.GPUs && sum.Mem-equal.Mem <= sum.Mem/20
-	m := site.Model{Cores: sum.CPUs, Memory: sum.Mem / job.MiB * job.MiB, Labels: p.labels(vnodes[0])}
-	if even && len(vnodes) > 1 {
+	if len(vnodes) > 1 && equal.CPUs == sum.CPUs && equal.GPUs == sum.GPUs && sum.Mem-equal.Mem <= sum.Mem/20 {
 		m.Vnodes = len(vnodes)
 		m.Memory = least.Mem / job.MiB * job.MiB * job.Size(len(vnodes))
 	}
@@ -84,8 +92,54 @@ func (p *printout) hostOf(name string, vnodes []*object) (host setting.Host, eve
 		gpuType := cmp.Or(labelled(m.Labels, "gpu_type"), labelled(m.Labels, "gpu_model"), setting.UnnamedGPU)
 		m.GPUs = []job.GPUCount{{Type: gpuType, Count: sum.GPUs}}
 	}
-	host.Like, host.Queues = m, vnodes[0].list("queue")
-	return host, even, nil
+	host.Like, host.Queues = m, []string{first.get("queue"), first.get("partition")}
+	return host, nil
+}
+
+// sharing is empty for default_shared, and for a value that the portal does not know.
+func (o *object) sharing() site.NodeSharing {
+	sharing := site.NodeSharing(o.get("sharing"))
+	if !slices.Contains([]site.NodeSharing{site.DefaultExcl, site.DefaultExclHost, site.ForceExcl, site.ForceExclHost, site.IgnoreExcl}, sharing) {
+		return ""
+	}
+	return sharing
+}
+
+// flagHost flags what a model does not say of one of its hosts.
+func (m *importer) flagHost(model string, vnodes []*object) {
+	flag := func(name string, jobs site.Jobs, effect string) {
+		m.Flag(site.Unmodelled{Setting: name, Jobs: jobs, Effect: effect, Models: []string{model}})
+	}
+	working := withCPUs(vnodes)
+	first := working[0]
+	if len(working) > m.Site.Model(model).VnodeCount() {
+		flag("vnodes", site.ExclusiveJobs, "The vnodes of a node are not alike, and the portal counts them as one.")
+	}
+	for _, v := range vnodes {
+		m.flagAttributes(v, ofNode, site.Unmodelled{Models: []string{model}})
+		has, _ := v.resources(available)
+		if has.CPUs == 0 {
+			if has.GPUs > 0 || has.Mem >= job.GiB {
+				flag("vnodes", site.AllJobs, "A vnode without CPUs has GPUs or memory, which the portal leaves out.")
+			}
+			continue
+		}
+		if v.get("queue") != first.get("queue") || v.sharing() != first.sharing() || !slices.Equal(m.modelLabels(v), m.modelLabels(first)) {
+			flag("vnodes", site.AllJobs, "The vnodes of a node differ in their queue, sharing or labels, and the portal goes by the first.")
+		}
+		switch sharing := site.NodeSharing(v.get("sharing")); {
+		case sharing == "":
+			m.Assume("models", model, "sharing")
+			m.Need("The nodes' sharing, which is taken to be default_shared. qmgr does not print it, and the output of %s would give it.", ListNodes)
+		case sharing != site.DefaultShared && v.sharing() == "":
+			flag("sharing", site.AllJobs, notKept)
+		}
+	}
+}
+
+// modelLabels returns those of a vnode's labels that the site keeps.
+func (m *importer) modelLabels(v *object) []job.Label {
+	return slices.DeleteFunc(m.labels(v), func(label job.Label) bool { return !m.hasLabel(label.Name) })
 }
 
 // resources reads the CPUs, GPUs and memory of a group of attributes, such as "default_chunk.".
@@ -107,59 +161,8 @@ func (o *object) resources(group string) (job.Resources, error) {
 	return job.Resources{}, fmt.Errorf("%s is %s, which is not an amount that a node could have", wrong, job.Quote(o.get(wrong)))
 }
 
-// labels returns the site's own resources that a chunk matches, as against those that it consumes.
-func (p *printout) labels(v *object) []job.Label {
-	var labels []job.Label
-	for _, attribute := range slices.Sorted(maps.Keys(v.attributes)) {
-		name, isResource := strings.CutPrefix(attribute, available)
-		if !isResource || !site.IsName(name) || pbs.IsSteering(name) && name != "aoe" && name != "vntype" {
-			continue
-		}
-		if defined := p.resources.byName[name]; defined == nil && name != "aoe" && name != "vntype" ||
-			defined != nil && !slices.Contains([]string{"string", "string_array", "boolean"}, defined.get("type")) {
-			continue
-		}
-		for _, value := range slices.Compact(slices.Sorted(slices.Values(v.list(attribute)))) {
-			if site.IsName(value) {
-				labels = append(labels, job.Label{Name: name, Value: value})
-			}
-		}
-	}
-	return labels
-}
-
-func labelled(labels []job.Label, name string) string {
-	label, _ := job.First(labels, func(l job.Label) bool { return l.Name == name })
-	return label.Value
-}
-
-// dropPlaceLabels takes off labels such as a rack or a switch, which would make a model of every few nodes.
-func dropPlaceLabels(im *setting.Import, hosts []setting.Host) {
-	const mostValues = 4
-	type ofHardware struct {
-		label string
-		node  job.Resources
-	}
-	values, places := map[ofHardware]map[string]bool{}, map[string]bool{}
-	for _, h := range hosts {
-		node, all := h.Like.Node(), map[string]string{}
-		node.Mem /= 16 * job.GiB
-		for _, label := range h.Like.Labels {
-			all[label.Name] += label.Value + ","
-		}
-		for name, value := range all {
-			key := ofHardware{name, node}
-			if values[key] == nil {
-				values[key] = map[string]bool{}
-			}
-			values[key][value] = true
-			if len(values[key]) > mostValues && !slices.Contains([]string{"model", "gpu_type", "gpu_model", "Qlist"}, name) {
-				places[name] = true
-			}
-		}
-	}
-	for i := range hosts {
-		hosts[i].Like.Labels = slices.DeleteFunc(hosts[i].Like.Labels, func(l job.Label) bool { return places[l.Name] })
-	}
-	im.DropSome(slices.Sorted(maps.Keys(places)), "The values of %s, which vary widely among like nodes. Jobs may ask for any.")
+// priority reads a vnode's. The stock scheduler tries the highest first.
+func (o *object) priority() int {
+	n, _ := strconv.Atoi(o.get("priority"))
+	return n
 }

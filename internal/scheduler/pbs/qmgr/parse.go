@@ -4,6 +4,7 @@ package qmgr
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,10 +14,11 @@ import (
 	"gpuportal/internal/site"
 )
 
-// The commands whose output is read. Neither needs privilege.
+// The commands whose output is read. Only PrintHooks needs privilege.
 const (
 	PrintServer = "print server"
 	PrintNodes  = "print node @default"
+	PrintHooks  = "print hook"
 )
 
 var (
@@ -25,8 +27,8 @@ var (
 	ofTorque      = []string{"next_job_number", "node_check_rate", "mom_job_sync", "keep_completed", "tcp_timeout", "np"}
 )
 
-// Recognises reports whether text holds qmgr's directives.
-func Recognises(text string) bool { return directiveLine.MatchString(text) }
+// Recognises reports whether text holds qmgr's directives, or a listing of nodes.
+func Recognises(text string) bool { return directiveLine.MatchString(text) || isListing(text) }
 
 // object is the server, or a queue, vnode or resource. An attribute has a value for each time that it was added to.
 type object struct {
@@ -41,8 +43,15 @@ func (o *object) list(attribute string) []string {
 	return strings.FieldsFunc(o.get(attribute), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-func (o *object) is(attribute string) bool {
-	return slices.Contains([]string{"true", "t", "y", "1"}, strings.ToLower(o.get(attribute)))
+func (o *object) is(attribute string) bool { return isTrue(o.get(attribute)) }
+
+func isTrue(value string) bool {
+	return slices.Contains([]string{"true", "t", "y", "1"}, strings.ToLower(value))
+}
+
+// names returns the attributes that have a value, in order.
+func (o *object) names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.attributes)), func(name string) bool { return o.get(name) == "" })
 }
 
 // objects keeps the order in which they were first named.
@@ -63,8 +72,21 @@ func (os *objects) named(name string) *object {
 }
 
 type printout struct {
-	server                           object
-	queues, vnodes, resources, hooks objects
+	// name is the server's, if it is known.
+	name                                         string
+	server                                       object
+	queues, vnodes, resources, hooks, schedulers objects
+	// listed are the vnodes that pbsnodes shows.
+	listed objects
+}
+
+// typeOf returns the type of a resource that the server defines, or "".
+func (p *printout) typeOf(resource string) string {
+	defined := p.resources.byName[resource]
+	if defined == nil {
+		return ""
+	}
+	return defined.get("type")
 }
 
 func parse(files []setting.File) (*printout, error) {
@@ -78,7 +100,11 @@ func parse(files []setting.File) (*printout, error) {
 				}
 			}
 		}
+		if err := p.readListings(f); err != nil {
+			return nil, err
+		}
 	}
+	p.mergeListings()
 	if len(p.queues.all) > site.LongestList || len(p.resources.all) > site.LongestList {
 		return nil, fmt.Errorf("there are more queues or resources than the portal's limit of %s", job.Number(site.LongestList))
 	}
@@ -89,7 +115,10 @@ func (p *printout) take(verb, kind, rest string) error {
 	o := &p.server
 	if kind != "server" {
 		name := strings.Fields(rest + " .")[0]
-		rest = strings.TrimSpace(strings.TrimPrefix(rest, name))
+		// The default scheduler may go unnamed.
+		if kind != "sched" || !assignment.MatchString(rest) {
+			rest = strings.TrimSpace(strings.TrimPrefix(rest, name))
+		}
 		switch kind {
 		case "queue":
 			o = p.queues.named(name)
@@ -97,10 +126,10 @@ func (p *printout) take(verb, kind, rest string) error {
 			o = p.vnodes.named(name)
 		case "resource":
 			o = p.resources.named(name)
-		case "hook":
-			o = p.hooks.named(name)
+		case "sched":
+			o = p.schedulers.named(name)
 		default:
-			return nil
+			o = p.hooks.named(name)
 		}
 	}
 	if verb == "set" {

@@ -52,14 +52,15 @@ func (p Part) oneName(kind site.Reference, value reflect.Value) Field {
 	return f
 }
 
-// nameList is a line to type names on, or boxes to tick, or a row for each name where there are too many or others may be typed.
-func (p Part) nameList(kind site.Reference, at *[]string) Field {
+// nameList is a line to type names on, or boxes to tick, or a row for each name where their order matters, there are too many, or others may be typed.
+func (p Part) nameList(d site.Description, at *[]string) Field {
+	kind := d.Refers
 	const mostOptionsToTick = 12
 	known := p.site.Names(kind)
 	switch {
 	case kind == "":
 		return names(at)
-	case kind == site.ToUnit, kind == site.ToFinding, kind == site.ToOption && len(known) > mostOptionsToTick:
+	case d.Ordered, kind == site.ToUnit, kind == site.ToFinding, kind == site.ToOption && len(known) > mostOptionsToTick:
 		cells := func(item reflect.Value) []Field {
 			cell := p.oneName(kind, item)
 			cell.Label = string(kind)

@@ -54,7 +54,7 @@ func (p Part) control(d site.Description, value reflect.Value) Field {
 	case *site.TimeOfDay:
 		return timeOfDay(at)
 	case *[]string:
-		return p.nameList(d.Refers, at)
+		return p.nameList(d, at)
 	case *[]site.Term:
 		return p.terms(d, value)
 	}
