@@ -67,6 +67,7 @@ func (m *importer) flagResource(o *object, of kind, u site.Unmodelled) {
 	case isDefault && resource == "arch" && o.get(u.Setting) == "linux":
 		return
 	case isDefault:
+		u.Queues = m.withRoutesInto(u.Queues)
 		u.Effect = "Jobs get it unasked, which may change where they run or get them refused."
 	case inert:
 		u.Resources, u.Effect = []string{resource}, "A job that asks for an amount outside it is refused, or is routed to another queue."
@@ -74,6 +75,18 @@ func (m *importer) flagResource(o *object, of kind, u site.Unmodelled) {
 		u.Effect = "A job may be refused by it, or be routed to another queue."
 	}
 	m.Flag(u)
+}
+
+// withRoutesInto adds the routing queues that lead to some queues. A setting that might make one of those admit a job
+// touches the jobs that the portal sends on to another.
+func (m *importer) withRoutesInto(queues []string) []string {
+	all := slices.Clone(queues)
+	for _, name := range queues {
+		for _, route := range m.Site.RoutesInto(m.Site.Queue(name, "")) {
+			all = append(all, route.Name)
+		}
+	}
+	return all
 }
 
 // counted are the resources of a node that a site has figures for.

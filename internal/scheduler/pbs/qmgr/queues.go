@@ -120,16 +120,10 @@ func (m *importer) dropUnusableQueues() {
 func (m *importer) flagQueue(queue *site.Queue) {
 	q := m.queues.byName[queue.Name]
 	own := site.Unmodelled{Queues: []string{q.name}}
-	routed := own
-	for _, route := range m.Site.RoutesInto(queue) {
-		routed.Queues = append(slices.Clip(routed.Queues), route.Name)
-	}
 	m.flagAttributes(q, ofQueue, own)
-	// A value that was not read might admit a job which the portal sends on to another queue.
 	_, unread := m.entry(q)
 	for _, name := range unread {
-		routed.Setting, routed.Effect = name, notKept
-		m.Flag(routed)
+		m.Flag(site.Unmodelled{Setting: name, Effect: notKept, Queues: m.withRoutesInto(own.Queues)})
 	}
 	for _, destination := range q.list("route_destinations") {
 		name, here := m.localName(destination)
