@@ -68,7 +68,7 @@ func (s *Site) HardwareOfModule(module string) (Hardware, bool) {
 // toldApart adds the labels or the feature that keep a job off the other models of h's queues.
 func (s *Site) toldApart(h Hardware) Hardware {
 	rivals := s.rivals(h)
-	for _, label := range h.Models[0].Labels {
+	for _, label := range narrowestFirst(h.Models[0].Labels, rivals) {
 		lacks := func(m *Model) bool { return !m.Has(label) }
 		needed := slices.Contains(s.Rules.RequiredResources, label.Name) || slices.ContainsFunc(rivals, lacks)
 		// A chunk names a resource once, and naming one of a node's several queue labels would take the job out of its queue's nodes.
@@ -93,11 +93,29 @@ func (s *Site) toldApart(h Hardware) Hardware {
 	return h
 }
 
+// narrowestFirst puts first, among a model's values of one label, the one that the fewest rivals have too.
+func narrowestFirst(labels []job.Label, rivals []*Model) []job.Label {
+	place := func(l job.Label) int {
+		return slices.IndexFunc(labels, func(first job.Label) bool { return first.Name == l.Name })
+	}
+	sharedBy := func(l job.Label) int { return len(job.Where(rivals, func(m **Model) bool { return (*m).Has(l) })) }
+	if len(labels) < 2 {
+		return labels
+	}
+	return slices.SortedStableFunc(slices.Values(labels), func(a, b job.Label) int {
+		if a.Name != b.Name {
+			return cmp.Compare(place(a), place(b))
+		}
+		return cmp.Compare(sharedBy(a), sharedBy(b))
+	})
+}
+
 // rivals returns the other models that share a queue with h and have its GPU type.
 func (s *Site) rivals(h Hardware) []*Model {
 	return job.Where(s.Models, func(m *Model) bool {
 		sameType := h.GPUType == "" || slices.ContainsFunc(m.GPUs, func(g job.GPUCount) bool { return g.Type == h.GPUType })
 		shared := slices.ContainsFunc(s.Queues, func(q Queue) bool { return s.Serves(&q, m) && s.Offers(&q, h) })
+		shared = shared || s.Rules.RoutesByLabels && s.SameServer(m.Server, h.Models[0].Server)
 		return sameType && shared && !slices.Contains(h.Models, m)
 	})
 }

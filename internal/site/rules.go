@@ -31,6 +31,7 @@ type Rules struct {
 	JobWideRetired    bool     `yaml:"job_wide_retired,omitempty"`
 	TotalsBecomeNodes bool     `yaml:"totals_become_nodes,omitempty"`
 	CoresFollowGPUs   bool     `yaml:"cores_follow_gpus,omitempty"`
+	RoutesByLabels    bool     `yaml:"routes_by_labels,omitempty"`
 
 	RequireExclusive     bool     `yaml:"require_exclusive,omitempty"`
 	WholeNodesAboveOne   bool     `yaml:"whole_nodes_above_one,omitempty"`
@@ -85,6 +86,10 @@ var ruleFields = []Description{
 	{
 		Key: "cores_follow_gpus", Label: "cores follow GPUs", Only: PBS, Help: "A job must ask for exactly its GPUs' share of a node's cores.",
 		Says: "A job with GPUs must ask for exactly their share of a node's cores.",
+	},
+	{
+		Key: "routes_by_labels", Label: "routing goes by labels too", Only: PBS,
+		Help: "A routing queue passes over a queue that has no nodes with the job's labels, such as its gpu_type. PBS alone does not.",
 	},
 	{
 		Section: "Whole nodes",

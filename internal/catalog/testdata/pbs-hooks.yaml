@@ -23,3 +23,4 @@ rules:
   job_wide_retired: true
   totals_become_nodes: true
   cores_follow_gpus: true
+  routes_by_labels: true

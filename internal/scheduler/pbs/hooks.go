@@ -35,6 +35,17 @@ func (p *placer) checkHookRules(written job.Request, models []*site.Model) bool 
 	return true
 }
 
+// passesOver reports whether the site's hook keeps a job from a queue, because no node there has its labels.
+func (s Scheduler) passesOver(r *job.Request, q *site.Queue) bool {
+	if !s.site.Rules.RoutesByLabels {
+		return false
+	}
+	return !slices.ContainsFunc(s.site.Ends(q), func(end *site.Queue) bool {
+		models := s.site.ModelsOf(end)
+		return !slices.ContainsFunc(s.termsIn(r, end), func(t term) bool { return !slices.ContainsFunc(models, t.matches) })
+	})
+}
+
 // asTotals rewords a select statement. Of its labels only those that choose nodes stay, since the hook adds others of its own.
 func (s Scheduler) asTotals(r job.Request) job.Request {
 	return s.divideTotals(r.With(func(r *job.Request) {

@@ -57,7 +57,7 @@ func (s Scheduler) destinationFrom(r *job.Request, from *site.Queue) (nearest *s
 // refusals counts a queue's reasons to refuse a job. One that no change to the job's size could mend outweighs all others.
 func (s Scheduler) refusals(r *job.Request, q *site.Queue) int {
 	const beyondMending = 100
-	if q.Closed || q.AdminsOnly || r.Project != "" && !q.AllowsProject(r.Project) {
+	if q.Closed || q.AdminsOnly || r.Project != "" && !q.AllowsProject(r.Project) || s.passesOver(r, q) {
 		return beyondMending
 	}
 	broken := q.Limits.BrokenBy(s.Demand(r, q, nil))
