@@ -2,15 +2,19 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/config"
+	schedulersetting "gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site/sitefile"
 )
 
 func newSiteFromSchedulerCommand() *cobra.Command {
-	return &cobra.Command{
+	var factors string
+	cmd := &cobra.Command{
 		Use:   "from-scheduler FILE…",
 		Short: "Print a site file made from qmgr's output or slurm.conf; needs no database",
 		Long: `Print a site file made from a scheduler's own configuration. Files are recognised by their content, in any order.
@@ -23,11 +27,18 @@ carried over, and what is still needed. Give the files that slurm.conf includes 
 
   sacctmgr -P show qos | portal site from-scheduler /etc/slurm/slurm.conf - > site.yaml`,
 		Args: takesFiles,
-		RunE: printSiteFromScheduler,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			return printSiteFromScheduler(cmd, paths, schedulersetting.FactorChoice(factors))
+		},
 	}
+	cmd.Flags().StringVar(&factors, "usage-factor", "", "`apply|ignore` the UsageFactor of each Slurm QoS in prices; left out, it is ignored and you are asked")
+	return cmd
 }
 
-func printSiteFromScheduler(cmd *cobra.Command, paths []string) error {
+func printSiteFromScheduler(cmd *cobra.Command, paths []string, factors schedulersetting.FactorChoice) error {
+	if !factors.Known() {
+		return fmt.Errorf("--usage-factor is %s, which is not apply or ignore", job.Quote(string(factors)))
+	}
 	var files []config.File
 	for _, path := range paths {
 		file, name, err := openInput(cmd, path)
@@ -37,7 +48,7 @@ func printSiteFromScheduler(cmd *cobra.Command, paths []string) error {
 		defer file.Close()
 		files = append(files, config.File{Name: name, Content: file})
 	}
-	made, err := config.Site(files)
+	made, err := config.SiteWith(files, factors)
 	if fault, bad := errors.AsType[config.Fault](err); bad {
 		cmd.PrintErrln(escapeControls(fault.Error()))
 		return errInputFault

@@ -48,7 +48,7 @@ func (j *Job) DestinationIn(queue *site.Queue) site.Destination {
 		case !queue.AllowsQoS(qos.Name):
 		case qos.Name == j.Form.QoS:
 			return site.Destination{Queue: queue, QoS: qos}
-		case destination.QoS == nil || qos.Default:
+		case destination.QoS == nil || qos.Default || !destination.QoS.Offered() && qos.Offered():
 			destination.QoS = qos
 		}
 	}
@@ -81,8 +81,7 @@ func (j *Job) readDestination() {
 	name, _, namesServer := strings.Cut(j.Form.Queue, "@")
 	at := slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Name == name })
 	if at < 0 {
-		at = max(0, slices.IndexFunc(queues, func(q *site.Queue) bool { return !q.Closed }),
-			slices.IndexFunc(queues, func(q *site.Queue) bool { return q.Default }))
+		at = slices.Index(queues, j.firstQueue(queues))
 		if name != "" {
 			j.echo(Slot{Key: KeyQueue}, fmt.Sprintf("This hardware has no queue %s, so the job goes to %s.", job.Quote(name), queues[at].Name))
 		}

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gpuportal/internal/job"
@@ -63,14 +64,20 @@ func (j *Job) Share(gpus int) job.Resources {
 	}
 	share = j.cutToShares(share)
 	share.Mem = j.Site.UnwarnedMemory(model, share.Mem)
-	if limit := j.Destination.Queue.Limits.MaxMemPerNode; limit > 0 {
-		share.Mem = min(share.Mem, limit)
-	}
+	share = withinLimits(share, j.Site.LimitsIn(j.Destination))
 	unit := job.GiB
 	if share.Mem < unit {
 		unit = job.MiB
 	}
 	share.Mem -= share.Mem % unit
+	return share
+}
+
+// withinLimits brings one node's share within the limits that it would break by itself.
+func withinLimits(share job.Resources, limits site.Limits) job.Resources {
+	share.CPUs = min(max(share.CPUs, limits.MinCPUs/max(1, limits.MinNodes)), cmp.Or(limits.MaxCPUs, math.MaxInt))
+	share.Mem = max(share.Mem, limits.MinMem/job.Size(max(1, limits.MinNodes)))
+	share.Mem = min(share.Mem, cmp.Or(limits.MaxMemPerNode, share.Mem), cmp.Or(limits.MaxMem, share.Mem))
 	return share
 }
 

@@ -18,9 +18,25 @@ const sampleCommand = "./my_program"
 // opening returns the job that the builder opens on: an hour of one GPU, or of all on a node that cannot be shared, with
 // the software that the site recommends.
 func opening(s *site.Site, hardware string) Form {
-	form := Form{Hardware: hardware, Rows: []Row{{Nodes: "1", GPUs: "1"}}, Command: sampleCommand}
-	j := read(s, Choices(s), form)
-	form.Time = openingTime(s, j.Destination)
+	return openingFrom(s, Form{Hardware: hardware})
+}
+
+// openingFrom is opening for a form that may name its queue and QoS too. The job is as much larger as they demand.
+func openingFrom(s *site.Site, form Form) Form {
+	choices := Choices(s)
+	first := mostOpen(s, choices, "")[0].Name
+	if form.Hardware == "" && first != choices[0].Name {
+		form.Hardware = first
+	}
+	form.Rows, form.Command = []Row{{Nodes: "1", GPUs: "1"}}, sampleCommand
+	j := read(s, choices, form)
+	limits := s.LimitsIn(j.Destination)
+	nodes := max(1, limits.MinNodes, limits.MinChunks)
+	form.Rows[0] = Row{Nodes: strconv.Itoa(nodes), GPUs: strconv.Itoa(max(1, (limits.MinGPUs+nodes-1)/nodes))}
+	if limits.NoGPUs {
+		form.Rows[0].GPUs = "0"
+	}
+	form.Time = job.FormatDuration(max(limits.MinWalltime, min(time.Hour, cmp.Or(limits.MaxWalltime, time.Hour))))
 	if gpus := j.Model().Node().GPUs; s.Rules.RequireExclusive && gpus > 0 {
 		form.Rows[0].GPUs = strconv.Itoa(gpus)
 	}
@@ -62,9 +78,11 @@ func Starters() []Starter {
 func (st Starter) Begin(s *site.Site, current Form, at time.Time) Form {
 	// The examples are of whole GPUs.
 	current.Hardware, _, _ = strings.Cut(current.Hardware, ":")
-	choices := Choices(s)
-	if chosen := slices.IndexFunc(choices, func(h site.Hardware) bool { return h.Name == current.Hardware }); chosen > 0 {
-		choices = append([]site.Hardware{choices[chosen]}, choices...)
+	all := Choices(s)
+	choices := mostOpen(s, all, current.Project)
+	chosen := slices.IndexFunc(all, func(h site.Hardware) bool { return h.Name == current.Hardware })
+	if chosen >= 0 {
+		choices = slices.Insert(choices, 0, all[chosen])
 	}
 	on := func(h site.Hardware) Form {
 		form := opening(s, h.Name)
@@ -97,7 +115,7 @@ func fitted(s *site.Site, form Form, at time.Time) (Form, bool) {
 		return j.Form, j.Estimate != nil
 	}
 	for _, destination := range s.Destinations() {
-		if !s.Offers(destination.Queue, j.Hardware) {
+		if !s.Offers(destination.Queue, j.Hardware) || !destination.OpenTo(form.Project) {
 			continue
 		}
 		if there := j.Estimate.In(destination); there.OK() {
@@ -110,22 +128,12 @@ func fitted(s *site.Site, form Form, at time.Time) (Form, bool) {
 // In returns a small job that the destination takes, on the first of its hardware.
 func In(s *site.Site, destination site.Destination) Form {
 	choices := Choices(s)
-	form := opening(s, choices[max(0, slices.IndexFunc(choices, func(h site.Hardware) bool { return s.LeadsTo(destination.Queue, h) }))].Name)
-	form.Queue = destination.Queue.Name
-	least := max(destination.Queue.Limits.MinNodes, destination.Queue.Limits.MinChunks)
+	first := max(0, slices.IndexFunc(choices, func(h site.Hardware) bool { return s.LeadsTo(destination.Queue, h) }))
+	form := Form{Hardware: choices[first].Name, Queue: destination.Queue.Name}
 	if destination.QoS != nil {
-		form.QoS, least = destination.QoS.Name, max(least, destination.QoS.Limits.MinNodes)
+		form.QoS = destination.QoS.Name
 	}
-	if least > 1 {
-		form.Rows[0].Nodes = strconv.Itoa(least)
-	}
-	form.Time = openingTime(s, read(s, Choices(s), form).Destination)
-	return form
-}
-
-// openingTime is an hour, or as much of one as the destination allows.
-func openingTime(s *site.Site, destination site.Destination) string {
-	return job.FormatDuration(min(time.Hour, cmp.Or(s.MaxWalltime(destination), time.Hour)))
+	return openingFrom(s, form)
 }
 
 // Example returns a script for the checker to find something in: one GPU on a node of its own, with a word processor's dash.

@@ -26,7 +26,7 @@ func (l Largest) Fits() bool { return l.WholeNodes+l.GPUs > 0 }
 
 // Open reports whether a queue starts jobs at a moment.
 func Open(s *site.Site, q *site.Queue, at time.Time) bool {
-	return !q.Closed && (len(q.Windows) == 0 || !s.Openings(q, at)[0].Opens.After(at))
+	return !q.Closed && !q.Stopped && (len(q.Windows) == 0 || !s.Openings(q, at)[0].Opens.After(at))
 }
 
 // LargestJob tries jobs on the engine, so that every limit and rule counts. The load is that of the queue and the model.

@@ -64,7 +64,7 @@ func queueOf(s *site.Site, q *site.Queue) withFields[queue] {
 		Name: q.Name, Server: s.Server(q.Server).Name,
 		QoS:     each(allowed, func(one *site.QoS) string { return one.Name }),
 		Models:  each(s.ModelsOf(q), func(m *site.Model) string { return m.Name }),
-		Default: q.Default, Routed: q.Routed, Closed: q.Closed, Restricted: len(q.Projects) > 0, Preemptible: q.Preemptible, Priority: q.Priority,
+		Default: q.Default, Routed: q.Routed, Closed: q.Closed, Restricted: len(q.Projects)+len(q.DeniedProjects)+len(q.Groups) > 0, Preemptible: q.Preemptible, Priority: q.Priority,
 		Limits: limitsOf(s, q.Limits, "queues", q.Key()), Billing: billingOf(q.Billing),
 		Windows:  each(q.Windows, func(w site.Window) window { return window{w.Opens.String(), w.Closes.String()} }),
 		Statuses: queueKeys.statuses(s, "queues", q.Key()),

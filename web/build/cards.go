@@ -98,8 +98,12 @@ func describeShares(c *card, s *site.Site, h site.Hardware) {
 }
 
 func (v *view) queueCards() []card {
-	return job.Each(v.Queues(), func(q *site.Queue) card {
-		facts := limitsText(q.Limits)
+	shown := slices.DeleteFunc(v.Queues(), func(q *site.Queue) bool { return q.Hidden && q != v.Destination.Queue })
+	return job.Each(shown, func(q *site.Queue) card {
+		facts := limitsText(v.Site.LimitsIn(site.Destination{Queue: q}))
+		if len(q.Groups) > 0 {
+			facts = append(facts, "some groups only")
+		}
 		for _, window := range q.Windows {
 			facts = append(facts, "runs every "+window.Opens.String()+" to "+window.Closes.String())
 		}
@@ -121,7 +125,7 @@ func (v *view) queueCards() []card {
 func (v *view) qosCards() []card {
 	var cards []card
 	for _, destination := range v.Site.DestinationsOf(v.Destination.Queue) {
-		if qos := destination.QoS; qos != nil {
+		if qos := destination.QoS; qos != nil && (!qos.Hidden || qos == v.Destination.QoS) {
 			c := card{value: qos.Name, title: qos.Name, chosen: qos == v.Destination.QoS}
 			c.facts = ui.Fact{Text: cmp.Or(strings.Join(limitsText(qos.Limits), " · "), qos.Description), Status: v.Site.Statuses.Of("qos", qos.Name)}
 			cards = append(cards, v.judged(c, destination, nil))
@@ -187,7 +191,7 @@ func (v *view) otherQueues() string {
 	var names []string
 	offered := v.Queues()
 	for _, q := range v.Site.Queues {
-		if q.TakesSubmissions() && !slices.ContainsFunc(offered, func(o *site.Queue) bool { return o.Name == q.Name }) && !slices.Contains(names, q.Name) {
+		if q.TakesSubmissions() && !q.Hidden && !slices.ContainsFunc(offered, func(o *site.Queue) bool { return o.Name == q.Name }) && !slices.Contains(names, q.Name) {
 			names = append(names, q.Name)
 		}
 	}

@@ -59,7 +59,7 @@ func (j listedJob) tasks() string {
 
 func (l *jobList) why(j listedJob) string {
 	switch q := l.site.Queue(j.Queue, j.Server); {
-	case j.State == job.Queued && q != nil && !q.Closed && !cluster.Open(l.site, q, l.now):
+	case j.State == job.Queued && q != nil && !q.Closed && !q.Stopped && !cluster.Open(l.site, q, l.now):
 		return "Its queue " + ui.Opening(l.site, q, l.now) + "."
 	case j.Why != "" || j.Waiting == 0 || j.Running > 0 || j.Reason != "":
 		return j.Why

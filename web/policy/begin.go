@@ -33,6 +33,7 @@ const (
 type newSiteForm struct {
 	id, name, copied string
 	source           source
+	factors          setting.FactorChoice
 	fault            form.Faults
 	fileFaults       sitefile.Faults
 }
@@ -59,6 +60,7 @@ func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 	typed := r.PostForm
 	b := newSiteForm{
 		id: strings.TrimSpace(typed.Get("id")), name: strings.TrimSpace(typed.Get("name")), copied: typed.Get("copied"), source: source(typed.Get("source")),
+		factors: setting.FactorChoice(typed.Get("usage_factor")),
 	}
 	var first setting.Import
 	if err == nil {
@@ -87,7 +89,7 @@ func (p Pages) Begin(w http.ResponseWriter, r *http.Request) {
 func (b newSiteForm) start(visit *ui.Visit, files []*multipart.FileHeader) (first setting.Import, err error) {
 	switch {
 	case b.source == fromScheduler:
-		return readConfiguration(files)
+		return readConfiguration(files, b.factors)
 	case b.source == fromFile:
 		first.Site, err = readSiteFile(files)
 	case b.id == "":

@@ -48,7 +48,7 @@ func readSiteFile(files []*multipart.FileHeader) (*site.Site, error) {
 	return sitefile.Read(file)
 }
 
-func readConfiguration(uploads []*multipart.FileHeader) (setting.Import, error) {
+func readConfiguration(uploads []*multipart.FileHeader, factors setting.FactorChoice) (setting.Import, error) {
 	if len(uploads) == 0 {
 		return setting.Import{}, errcode.Refuse(filesField, "choose the scheduler's files")
 	}
@@ -61,7 +61,7 @@ func readConfiguration(uploads []*multipart.FileHeader) (setting.Import, error) 
 		defer content.Close()
 		files[i] = config.File{Name: upload.Filename, Content: content}
 	}
-	made, err := config.Site(files)
+	made, err := config.SiteWith(files, factors)
 	if fault, bad := errors.AsType[config.Fault](err); bad {
 		return setting.Import{}, errcode.Refuse(filesField, "nothing was made: %s", strings.TrimSuffix(fault.Error(), "."))
 	} else if err != nil {

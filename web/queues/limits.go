@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"gpuportal/internal/builder"
@@ -51,14 +52,17 @@ func tables(s *site.Site) []table {
 	}
 	qos := table{title: "Quality of service", kind: "QoS", serves: kind + "s"}
 	for i := range s.QoS {
-		qos.rows = append(qos.rows, qosRow(s, &s.QoS[i]))
+		if !s.QoS[i].Hidden { // A partition's row has the limits of its own QoS.
+			qos.rows = append(qos.rows, qosRow(s, &s.QoS[i]))
+		}
 	}
 	return slices.DeleteFunc(append(all, qos), func(t table) bool { return t.rows == nil })
 }
 
 func queueRow(s *site.Site, q *site.Queue) policy {
 	models := s.ModelNamesOf(q)
-	row := limitsRow(s, "queues", q.Key(), q.Limits, q.Priority)
+	limits := s.LimitsIn(site.Destination{Queue: q})
+	row := limitsRow(s, "queues", q.Key(), limits, otherLimits(s.QoSNamed(q.PartitionQoS)), q.Priority)
 	row.name, row.description = q.Name, q.Description
 	row.serves = ui.Fact{Text: job.List(models, "and"), Status: ownStatus(s, q, "models")}
 	if q.Routes() {
@@ -68,10 +72,10 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 		row.tags = []string{"default"}
 	}
 	row.tags = append(row.tags, tagsOf(statements(s, "queues", *q), statements(s, "queues.billing", q.Billing))...)
-	if len(s.QoS) > 0 && q.Limits.MaxWalltime == 0 {
+	if len(s.QoS) > 0 && limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
-	if !q.Closed && q.TakesSubmissions() && (len(models) > 0 || q.Routes()) {
+	if q.Runs() && q.TakesSubmissions() && (len(models) > 0 || q.Routes()) {
 		row.build = link.Job(s.ID, builder.In(s, site.Destination{Queue: q}))
 	}
 	return row
@@ -83,9 +87,9 @@ func ownStatus(s *site.Site, q *site.Queue, key string) site.Status {
 }
 
 func qosRow(s *site.Site, qos *site.QoS) policy {
-	row := limitsRow(s, "qos", qos.Name, qos.Limits, qos.Priority)
+	row := limitsRow(s, "qos", qos.Name, qos.Limits, otherLimits(qos), qos.Priority)
 	row.name, row.description = qos.Name, qos.Description
-	row.tags = tagsOf(statements(s, "qos", *qos), statements(s, "qos.billing", qos.Billing))
+	row.tags = tagsOf(append(statements(s, "qos", *qos), statements(s, "qos.overrides", qos.Overrides)...), statements(s, "qos.billing", qos.Billing))
 	var queues []string
 	for _, destination := range s.Destinations() {
 		if destination.QoS != qos {
@@ -93,7 +97,7 @@ func qosRow(s *site.Site, qos *site.QoS) policy {
 		}
 		queues = append(queues, destination.Queue.Name)
 		row.serves.Status = site.Weakest(row.serves.Status, ownStatus(s, destination.Queue, "qos"))
-		if row.build == "" && !destination.Queue.Closed {
+		if row.build == "" && destination.Queue.OpenTo("") && qos.Offered() {
 			row.build = link.Job(s.ID, builder.In(s, destination))
 		}
 	}
@@ -122,7 +126,15 @@ func (c *limitCell) facts() []ui.Fact {
 	return []ui.Fact{{Text: "no limit"}}
 }
 
-func limitsRow(s *site.Site, list, key string, l site.Limits, priority int) policy {
+// otherLimits returns the limits that have no field of their own, of a QoS that may be nil.
+func otherLimits(qos *site.QoS) []site.TRESLimit {
+	if qos == nil {
+		return nil
+	}
+	return qos.TRESLimits
+}
+
+func limitsRow(s *site.Site, list, key string, l site.Limits, others []site.TRESLimit, priority int) policy {
 	row := policy{status: s.Statuses.Of(list, key)}
 	var walltime, size, perUser limitCell
 	for _, d := range site.Describe("queues.limits").Fields {
@@ -146,6 +158,16 @@ func limitsRow(s *site.Site, list, key string, l site.Limits, priority int) poli
 			cell.set = append(cell.set, ui.Fact{Text: text})
 		default:
 			cell.set = append(cell.set, ui.Fact{Text: text, Status: status})
+		}
+	}
+	for _, other := range others {
+		switch scope := other.Limit.Meaning().Scope; {
+		case other.Limit == site.MinTRES:
+			size.set = append(size.set, ui.Fact{Text: "at least " + other.Allowed()})
+		case strings.HasSuffix(scope, " per user"):
+			perUser.set = append(perUser.set, ui.Fact{Text: strings.TrimSuffix(other.Allowed(), " per user")})
+		default:
+			size.set = append(size.set, ui.Fact{Text: "up to " + other.Allowed()})
 		}
 	}
 	row.walltime = walltime.facts()

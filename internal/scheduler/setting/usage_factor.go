@@ -17,6 +17,9 @@ const (
 	IgnoreFactors FactorChoice = "ignore"
 )
 
+// Known reports whether it is one of the choices, or empty.
+func (c FactorChoice) Known() bool { return c == "" || c == ApplyFactors || c == IgnoreFactors }
+
 // SettleUsageFactors makes each factor its QoS's price factor, or leaves it out.
 func (im *Import) SettleUsageFactors(choice FactorChoice) {
 	for _, u := range im.UsageFactors {
