@@ -2,6 +2,7 @@ package builder
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"gpuportal/internal/job"
@@ -32,7 +33,7 @@ func (j *Job) Chose(f *site.PriceFactor) bool {
 // WritesTotals reports whether the script asks for job-wide totals, which the site lays out itself.
 func (j *Job) WritesTotals() bool { return j.Site.Rules.TotalsBecomeNodes }
 
-// shareOfChunk is Share, or a whole node where that is the only way to get several.
+// shareOfChunk is Share, or more where the site's rules or the queue would take no less.
 func (j *Job) shareOfChunk(count, gpus int) job.Resources {
 	share, node := j.Share(gpus), j.Model().Node()
 	switch {
@@ -41,5 +42,25 @@ func (j *Job) shareOfChunk(count, gpus int) job.Resources {
 	case j.Site.Rules.CoresFollowGPUs && gpus > 0:
 		share.CPUs = j.Model().Share(gpus).CPUs
 	}
+	if least := j.leastAdmitted().Mem; least > 0 {
+		share.Mem = max(share.Mem, min(node.Mem, job.Size(least.In(job.MiB*job.Size(count)))*job.MiB))
+	}
 	return share
+}
+
+// leastAdmitted returns the fewest GPUs and the least memory with which the chosen queue sends a job to the chosen hardware.
+func (j *Job) leastAdmitted() job.Resources {
+	least := job.Resources{GPUs: j.Destination.Queue.Limits.MinGPUs, Mem: j.Destination.Queue.Limits.MinMem}
+	if !j.Destination.Queue.Routes() {
+		return least
+	}
+	ends := slices.DeleteFunc(j.Site.Ends(j.Destination.Queue), func(q *site.Queue) bool { return !j.Site.Offers(q, j.Hardware) })
+	for i, q := range ends {
+		own := job.Resources{GPUs: q.Limits.MinGPUs, Mem: q.Limits.MinMem}
+		if i == 0 {
+			least = own
+		}
+		least = least.Min(own)
+	}
+	return least
 }

@@ -37,6 +37,7 @@ func openingFrom(s *site.Site, form Form) Form {
 		form.Rows[0].GPUs = "0"
 	}
 	form.Time = job.FormatDuration(max(limits.MinWalltime, min(time.Hour, cmp.Or(limits.MaxWalltime, time.Hour))))
+	form.Rows[0].GPUs = strconv.Itoa(max(1, min(j.leastAdmitted().GPUs, j.Model().Node().GPUs)))
 	if gpus := j.Model().Node().GPUs; s.Rules.RequireExclusive && gpus > 0 {
 		form.Rows[0].GPUs = strconv.Itoa(gpus)
 	}

@@ -89,7 +89,7 @@ var ruleFields = []Description{
 	},
 	{
 		Key: "routes_by_labels", Label: "routing goes by labels too", Only: PBS,
-		Help: "A routing queue passes over a queue that has no nodes with the job's labels, such as its gpu_type. PBS alone does not.",
+		Help: "A routing queue passes over a queue that has no nodes with the job's labels, such as its gpu_type. A job with no label and no GPU passes over GPU nodes.",
 	},
 	{
 		Section: "Whole nodes",

@@ -42,14 +42,20 @@ func (s Scheduler) passesOver(r *job.Request, q *site.Queue) bool {
 	}
 	return !slices.ContainsFunc(s.site.Ends(q), func(end *site.Queue) bool {
 		models := s.site.ModelsOf(end)
-		return !slices.ContainsFunc(s.termsIn(r, end), func(t term) bool { return !slices.ContainsFunc(models, t.matches) })
+		return !slices.ContainsFunc(s.termsIn(r, end), func(t term) bool { return !slices.ContainsFunc(models, t.isMeantFor) })
 	})
+}
+
+// isMeantFor is matches, except that a chunk with neither a GPU nor a label is not meant for GPU nodes.
+func (t term) isMeantFor(m *site.Model) bool {
+	return t.matches(m) && (t.needs.GPUs > 0 || len(t.match) > 0 || len(m.GPUs) == 0)
 }
 
 // asTotals rewords a select statement. Of its labels only those that choose nodes stay, since the hook adds others of its own.
 func (s Scheduler) asTotals(r job.Request) job.Request {
 	return s.divideTotals(r.With(func(r *job.Request) {
-		r.PBS.InSelect, r.PBS.Group, r.Sharing = false, "", ""
+		r.PBS.InSelect = false
+		removePlace(r)
 		for i, c := range r.PBS.Chunks {
 			r.PBS.Chunks[i].Labels = slices.DeleteFunc(c.Labels, s.noModelNames)
 		}

@@ -39,6 +39,7 @@ func (s Scheduler) follow(r *job.Request, q *site.Queue) route {
 
 // destinationFrom returns the first destination that admits a job, or else the one with the fewest reasons not to.
 // Of two that are as near it takes the later, since routes go from small jobs to large ones.
+// Routes that go by labels lead from the usual hardware to the rare, so there it takes the earlier.
 func (s Scheduler) destinationFrom(r *job.Request, from *site.Queue) (nearest *site.Queue, admitted bool) {
 	fewest := 0
 	for _, name := range from.RoutesTo {
@@ -47,7 +48,7 @@ func (s Scheduler) destinationFrom(r *job.Request, from *site.Queue) (nearest *s
 		if reasons == 0 {
 			return q, true
 		}
-		if nearest == nil || reasons <= fewest {
+		if nearest == nil || reasons < fewest || reasons == fewest && !s.site.Rules.RoutesByLabels {
 			nearest, fewest = q, reasons
 		}
 	}
@@ -60,8 +61,9 @@ func (s Scheduler) refusals(r *job.Request, q *site.Queue) int {
 	if q.Closed || q.AdminsOnly || r.Project != "" && !q.AllowsProject(r.Project) || s.passesOver(r, q) {
 		return beyondMending
 	}
-	broken := q.Limits.BrokenBy(s.Demand(r, q, nil))
-	if broken.Has(site.AnyGPUs) {
+	demand := s.Demand(r, q, nil)
+	broken := q.Limits.BrokenBy(demand)
+	if broken.Has(site.AnyGPUs) || broken.Has(site.TooFewGPUs) && demand.GPUs.Value == 0 {
 		return beyondMending - 1
 	}
 	return broken.Count()

@@ -31,12 +31,14 @@ func (r *reader) readTotals() {
 	}
 	r.oldStyle, r.Irregular = nil, false
 	if place, hasPlace := r.Find(keyPlace); hasPlace {
-		r.Request.PBS.Arrangement, r.Request.PBS.Group, r.Request.Sharing = "", "", ""
+		removePlace(&r.Request)
 		given, _ := job.First(r.settings, func(s setting) bool { return s.id() == "lplace" && s.span == place.Span })
 		r.report(job.Errorf(job.CodeConflictingOptions, job.FieldArrangement, placeBesideTotals, r.site.Name).OnLine(place.Span.Line).
 			WithEdits("Remove -l place", r.removal(given)))
 	}
 }
+
+func removePlace(r *job.Request) { r.PBS.Arrangement, r.PBS.Group, r.Sharing = "", "", "" }
 
 const placeBesideTotals = "%s lays a job's totals out itself, and takes no place statement beside them."
 

@@ -121,7 +121,12 @@ func (s Scheduler) Rewrite(source job.Source, reading directive.Reading, want jo
 	if reading.Irregular {
 		source, reading = s.modernise(source, want)
 	}
-	return directive.Editor{Prefix: prefix, Read: s.Read, Options: s.Options}.Rewrite(source, reading, want)
+	editor := directive.Editor{Prefix: prefix, Read: s.Read, Options: s.Options}
+	if s.inTotals(want) && reading.Request.PBS.InSelect {
+		// The place statement must go first, since it is not read once select has gone.
+		source, reading = editor.Rewrite(source, reading, reading.Request.With(removePlace))
+	}
+	return editor.Rewrite(source, reading, want)
 }
 
 // modernise puts one select statement in the place of nodes=… and job-wide resources, unless they already ask for want.
