@@ -101,9 +101,9 @@ func (e *Estimate) priceRange(alternatives []job.Alternative) {
 		case !priced:
 			unpriced = e.appendUnpriced(unpriced, alternative.Placement)
 		case total.Cmp(e.Cost.Max) > 0:
-			e.Cost.Max, dearer = total, alternative.Reason
+			e.Cost.Max, dearer = total, alternative.Cause()
 		case total.Cmp(e.Cost.Min) < 0:
-			e.Cost.Min, cheaper = total, alternative.Reason
+			e.Cost.Min, cheaper = total, alternative.Cause()
 		}
 	}
 	if unpriced != nil {
@@ -112,7 +112,7 @@ func (e *Estimate) priceRange(alternatives []job.Alternative) {
 	}
 	dearer = cmp.Or(e.widenByRivals(), dearer)
 	if e.Cost.Varies() {
-		e.report(job.Notef(CodePriceRange, "", "On a busy cluster %s, so it could cost from %s to %s %s.",
+		e.report(job.Notef(CodePriceRange, "", "%s, so it could cost from %s to %s %s.",
 			cmp.Or(dearer, cheaper), e.Cost.Min.Figure(e.Cost.Unit), e.Cost.Max.Figure(e.Cost.Unit), e.Cost.Unit))
 	}
 }

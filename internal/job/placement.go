@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Outcome is what a scheduler makes of a request on an empty cluster.
 type Outcome struct {
@@ -24,7 +27,12 @@ type Alternative struct {
 	Placement Placement
 	// Reason completes "On a busy cluster …", as in "it may run on other nodes".
 	Reason string
+	// When, if set, takes the place of "On a busy cluster".
+	When string
 }
+
+// Cause says when and why the job could be placed so.
+func (a Alternative) Cause() string { return cmp.Or(a.When, "On a busy cluster") + " " + a.Reason }
 
 // Placement is where one job runs and what it gets there.
 type Placement struct {

@@ -65,11 +65,13 @@ type Model struct {
 	Labels  []job.Label `yaml:"labels,omitempty"`
 	Sharing NodeSharing `yaml:"sharing,omitempty"`
 
-	Features      []string `yaml:"features,omitempty"`
-	Weight        int      `yaml:"weight,omitempty"`
-	Module        string   `yaml:"module,omitempty"`
-	MaxGPUsPerJob int      `yaml:"max_gpus_per_job,omitempty"`
-	DomainNodes   int      `yaml:"nvlink_domain_nodes,omitempty"`
+	Features       []string `yaml:"features,omitempty"`
+	Weight         int      `yaml:"weight,omitempty"`
+	Module         string   `yaml:"module,omitempty"`
+	MaxGPUsPerJob  int      `yaml:"max_gpus_per_job,omitempty"`
+	ReservedCores  int      `yaml:"reserved_cores,omitempty"`
+	ReservedByList bool     `yaml:"reserved_by_list,omitempty"`
+	DomainNodes    int      `yaml:"nvlink_domain_nodes,omitempty"`
 }
 
 var modelFields = []Description{
@@ -82,6 +84,8 @@ var modelFields = []Description{
 		Help: "Patterns for the nodes' names, such as gpu[0-9]*, by which a finished job finds its model. [ ] is one character, not a range.",
 	},
 	{Section: "One node", Key: "cores", Listed: true, Help: "Of all its sockets together."},
+	{Key: "reserved_cores", Only: Slurm, Blank: "0", Help: "Further cores, which are kept for the system."},
+	{Key: "reserved_by_list", Label: "CpuSpecList names the reserved cores", Only: Slurm, Help: "Otherwise CoreSpecCount counts them."},
 	{Key: "sockets", Blank: "1", Help: "They share the cores equally."},
 	{Key: "threads_per_core", Blank: "1", Help: "The scheduler's CPUs are cores × threads."},
 	{Key: "memory", Listed: true, Help: "What the scheduler has to give."},

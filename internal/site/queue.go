@@ -39,6 +39,8 @@ type Queue struct {
 	Windows  []Window      `yaml:"windows,omitempty"`
 	Defaults QueueDefaults `yaml:"defaults,omitempty"`
 	Billing  Billing       `yaml:"billing,omitempty"`
+
+	Allocation Allocation `yaml:"allocation,omitempty"`
 }
 
 var queueFields = []Description{
@@ -93,6 +95,7 @@ var queueFields = []Description{
 	{Key: "preemptible", Says: "can be pre-empted", Help: "Its jobs start sooner, and may be stopped."},
 	{Key: "suggest_up_to", Label: "suggest for jobs up to", Blank: "never", Help: "GPU jobs this short are advised to use it."},
 	{Key: "defaults", Fields: defaultFields},
+	{Key: "allocation", Only: Slurm, Fields: allocationFields},
 	{Key: "billing", Fields: billingFields},
 }
 

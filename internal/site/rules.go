@@ -38,6 +38,11 @@ type Rules struct {
 	ExclusiveTakesMemory bool     `yaml:"exclusive_takes_memory,omitempty"`
 	OtherFeatures        []string `yaml:"other_features,omitempty"`
 
+	Allocates      Allocates `yaml:"allocates,omitempty"`
+	OneTaskPerCore bool      `yaml:"one_task_per_core,omitempty"`
+	PacksSockets   bool      `yaml:"packs_sockets,omitempty"`
+	SlurmVersion   string    `yaml:"slurm_version,omitempty"`
+
 	LimitsShapeJobs   bool        `yaml:"limits_shape_jobs,omitempty"`
 	EnforcePartLimits Enforcement `yaml:"enforce_part_limits,omitempty"`
 	IgnoresUnknownQoS bool        `yaml:"ignores_unknown_qos,omitempty"`

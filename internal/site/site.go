@@ -59,7 +59,7 @@ var siteFields = []Description{
 	{Key: "charging", Fields: chargingFields},
 	{Key: "awards", Fields: awardFields},
 	{Key: "reservations", Fields: reservationFields},
-	{Key: "rules", Fields: ruleFields},
+	{Key: "rules", Fields: slices.Concat(ruleFields, selectionFields)},
 	{Key: "presets", Fields: presetFields},
 	{Key: "notices", Fields: noticeFields},
 	{Key: "unmodelled", Fields: unmodelledFields, namesakes: true},

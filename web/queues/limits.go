@@ -71,7 +71,8 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	if q.Default && !q.Routed {
 		row.tags = []string{"default"}
 	}
-	row.tags = append(row.tags, tagsOf(statements(s, "queues", *q), statements(s, "queues.billing", q.Billing))...)
+	own := slices.Concat(statements(s, "queues", *q), statements(s, "queues.allocation", q.Allocation))
+	row.tags = append(row.tags, tagsOf(own, statements(s, "queues.billing", q.Billing))...)
 	if len(s.QoS) > 0 && limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}

@@ -91,7 +91,8 @@ type sortedFiles struct {
 	qmgr, conf, qos []setting.File
 	others          []string
 	// pbsServer is the name that a listing gives, which qmgr does not print.
-	pbsServer string
+	pbsServer    string
+	slurmVersion string
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
@@ -141,7 +142,9 @@ func (s *sortedFiles) addSlurm(f setting.File) {
 	if isQoS {
 		s.qos = append(s.qos, f)
 	}
-	if !isConf && !isQoS {
+	version := slurmconf.VersionIn(f.Text)
+	s.slurmVersion = cmp.Or(version, s.slurmVersion)
+	if !isConf && !isQoS && version == "" {
 		s.others = append(s.others, path.Base(f.Name))
 	}
 }
@@ -151,7 +154,7 @@ func (s *sortedFiles) site() (*setting.Import, error) {
 	case fromSlurm && len(s.qmgr) > 0:
 		return nil, errors.New(s.qmgr[0].Name + " is PBS's and other files are Slurm's; a site has one scheduler")
 	case fromSlurm:
-		return slurmconf.Site(s.conf, s.qos)
+		return slurmconf.Site(s.conf, s.qos, s.slurmVersion)
 	case len(s.qmgr) > 0:
 		return qmgr.Site(s.qmgr, s.pbsServer)
 	}

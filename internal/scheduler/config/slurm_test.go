@@ -75,9 +75,6 @@ func TestWhatChangesSlurmsBillIsCarriedOrSaid(t *testing.T) {
 	same(t, true, with("").Charging.GPUsNotRecorded)
 	same(t, site.Max, with("PriorityFlags=MAX_TRES,NO_FAIR_TREE").Rates[0].Combine)
 	same(t, site.MaxPlusGPUs, with("PriorityFlags=MAX_TRES_GRES").Rates[0].Combine)
-	for _, line := range []string{"SelectType=select/linear", "SelectTypeParameters=CR_CPU_Memory", "MaxMemPerCPU=500"} {
-		same(t, site.Assumed, with(line).Statuses.At("rates.p"))
-	}
 }
 
 func TestQoSColumnsComeInAnyOrder(t *testing.T) {

@@ -56,7 +56,7 @@ func TestAnUnmodelledSettingMakesUncertainJustTheEstimatesThatItCouldTouch(t *te
 		{cluster: "TopologyPlugin=topology/tree", named: "topology/tree", touched: []string{wide}},
 		{node: "RestrictedCoresPerGPU=1", named: "RestrictedCoresPerGPU=1", touched: []string{onGPUs}},
 		{node: "InventedLater=1", named: "InventedLater", touched: []string{onGPUs}},
-		{partition: "LLN=YES", named: "LLN=YES", touched: []string{onGPUs}},
+		{partition: "MaxCPUsPerSocket=2", named: "MaxCPUsPerSocket=2", touched: []string{onGPUs}},
 		{partition: "InventedLater=1", named: "InventedLater", touched: []string{onGPUs}},
 	} {
 		t.Run(c.cluster+c.node+c.partition, func(t *testing.T) {
@@ -83,9 +83,9 @@ func TestADismissedSettingStaysListedAndTouchesNoEstimate(t *testing.T) {
 }
 
 func TestOneSettingOfSeveralPartitionsIsListedOnce(t *testing.T) {
-	conf := strings.NewReplacer("PartitionName=cpu", "PartitionName=DEFAULT LLN=YES\nPartitionName=cpu", "CLUSTER", "", "NODE", "", "PARTITION", "")
+	conf := strings.NewReplacer("PartitionName=cpu", "PartitionName=DEFAULT MaxCPUsPerSocket=2\nPartitionName=cpu", "CLUSTER", "", "NODE", "", "PARTITION", "")
 	doubts := made(t, file{"slurm.conf", conf.Replace(twoPartitions)}).Site.Doubts()
-	same(t, []string{"LLN=YES in cpu and gpu"}, job.Each(doubts, (*site.Unmodelled).Name))
+	same(t, []string{"MaxCPUsPerSocket=2 in cpu and gpu"}, job.Each(doubts, (*site.Unmodelled).Name))
 }
 
 func TestTheValueOfAnUnknownKeyStaysOutOfTheSite(t *testing.T) {

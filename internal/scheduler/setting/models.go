@@ -80,7 +80,8 @@ func kindsOf(hosts []Host) ([]*kind, error) {
 	alike := map[string][]*kind{}
 	for _, h := range hosts {
 		m := &h.Like
-		key := fmt.Sprint(m.Name, m.Sockets, m.Cores, m.ThreadsPerCore, m.GPUs, m.Shards, m.MPS, m.Vnodes, m.Labels, m.Sharing, m.Features, m.Weight, h.Queues)
+		key := fmt.Sprint(m.Name, m.Sockets, m.Cores, m.ReservedCores, m.ReservedByList, m.ThreadsPerCore,
+			m.GPUs, m.Shards, m.MPS, m.Vnodes, m.Labels, m.Sharing, m.Features, m.Weight, h.Queues)
 		at := slices.IndexFunc(alike[key], func(k *kind) bool {
 			least, most := min(k.Like.Memory, m.Memory), max(k.mostMemory, m.Memory)
 			return most-least <= most/100

@@ -93,6 +93,7 @@ func (d *demand) spread(most []share) []share {
 			add(&shares[i])
 		}
 	}
+	d.addTasks(shares)
 	return shares
 }
 

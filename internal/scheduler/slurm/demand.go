@@ -28,6 +28,16 @@ type demand struct {
 	exclusive                        bool
 	// wantsWholeNodes says that the site has no other way to run a job, so all that it gets counts as asked for.
 	wantsWholeNodes bool
+
+	// unit is what CPUs are rounded up to. Without givesMemory, memory only decides which nodes are large enough.
+	unit                      site.Allocates
+	givesMemory, packsSockets bool
+	// maxCPUs bounds the CPUs on a node, or is 0. leastCPUs is what a node's memory calls for, and addsCPUs says that memory raised them.
+	maxCPUs, leastCPUs int
+	addsCPUs           bool
+	// cappedCPUs says that a node gives no more than leastCPUs, even if that cuts a task short.
+	cappedCPUs bool
+	version
 }
 
 func newDemand(s *site.Site, q *site.Queue, request job.Request) demand {
@@ -40,10 +50,14 @@ func newDemand(s *site.Site, q *site.Queue, request job.Request) demand {
 		cpusPerTask: max(1, r.CPUsPerTask), cpusPerGPU: r.CPUsPerGPU, threadsPerCore: r.ThreadsPerCore,
 		gpuType: r.GPUType(), gpusPerNode: perNode.Count, gpusPerJob: r.GPUs.Count, gpusPerTask: r.GPUsPerTask.Count,
 		gpuShares: sharesWantedBy(s, r),
-		exclusive: request.Sharing.Exclusive(), wantsWholeNodes: s.Rules.RequireExclusive,
+		exclusive: request.Sharing.Exclusive() || s.GivesWholeNodes(q), wantsWholeNodes: s.Rules.RequireExclusive,
+		unit: s.Allocates(q).Unit(), givesMemory: s.Allocates(q).Memory(), packsSockets: s.Rules.PacksSockets, maxCPUs: q.Allocation.MaxCPUsPerNode,
 	}
 	if r.ThreadsPerCore == 0 && r.TasksPerCore == 0 && r.Hint != "" && r.Hint != "multithread" {
 		d.threadsPerCore = 1
+	}
+	if s.Rules.OneTaskPerCore && r.TasksPerCore == 0 && r.Hint != "multithread" {
+		d.tasksPerCore = 1
 	}
 	if r.CPUsPerTask == 0 && r.CPUsPerGPU == 0 && r.TasksPerGPU == 0 {
 		d.cpusPerGPU = q.Defaults.CPUsPerGPU
@@ -131,24 +145,15 @@ func (d *demand) usableThreads(m *site.Model) int {
 	return min(m.Threads(), cmp.Or(d.threadsPerCore, m.Threads()))
 }
 
-// cores returns how many cores a share needs. Rounding happens once for the node, not for each task.
-func (d *demand) cores(s share) int {
-	cores := ceilDiv(max(s.tasks*d.cpusPerTask, s.gpus*d.cpusPerGPU), d.usableThreads(s.model))
-	if d.tasksPerCore > 0 {
-		cores = max(cores, ceilDiv(s.tasks, d.tasksPerCore))
-	}
-	return cores
-}
-
 // times caps the factor, which keeps an absurd request within range, and still too large.
 func times(each job.Size, n int) job.Size {
 	return each * min(job.Size(n), job.MaxSize*1024/max(1, each))
 }
 
-func (d *demand) memory(m *site.Model, cores, gpus int) job.Size {
+func (d *demand) memory(m *site.Model, cpus, gpus int) job.Size {
 	switch {
 	case d.memPerCPU > 0:
-		return times(d.memPerCPU, cores*d.usableThreads(m))
+		return times(d.memPerCPU, cpus)
 	case d.memPerGPU > 0:
 		return times(d.memPerGPU, gpus)
 	}
@@ -157,23 +162,42 @@ func (d *demand) memory(m *site.Model, cores, gpus int) job.Size {
 
 // vnode returns what a share asks for and what Slurm assigns to it, whether or not the node has that much.
 func (d *demand) vnode(s share) job.Vnode {
-	m, cores := s.model, d.cores(s)
-	asked := job.Resources{CPUs: max(s.tasks*d.cpusPerTask, s.gpus*d.cpusPerGPU), GPUs: s.gpus, Mem: d.memory(m, cores, s.gpus)}
-	gpus := s.gpus
+	m, gpus := s.model, s.gpus
 	if d.exclusive {
-		cores, gpus = max(cores, m.Cores), max(gpus, m.Node().GPUs)
+		gpus = max(gpus, m.Node().GPUs)
 	}
+	cpus, withMemory := d.cpus(s)
+	v := job.Vnode{Asked: job.Resources{CPUs: d.askedCPUs(s), GPUs: s.gpus}, Assigned: job.Resources{CPUs: cpus, GPUs: gpus}}
 	if d.wantsWholeNodes && !d.wantsGPUs() {
-		asked.GPUs = gpus
+		v.Asked.GPUs = gpus
 	}
-	return job.Vnode{Asked: asked, Assigned: job.Resources{CPUs: cores * m.Threads(), GPUs: gpus, Mem: d.memory(m, cores, gpus)}}
+	if d.givesMemory {
+		v.Assigned.Mem = d.memory(m, withMemory, gpus)
+		v.Asked.Mem = d.memory(m, min(withMemory, d.cores(s)*d.usableThreads(m)), s.gpus)
+	}
+	return v
+}
+
+// needs returns what a node must have for a share.
+func (d *demand) needs(s share) job.Resources {
+	needs := d.vnode(s).Assigned
+	cores := max(d.cores(s), ceilDiv(d.leastCPUs, d.usableThreads(s.model)))
+	if d.exclusive {
+		cores = max(cores, d.coresOf(s.model))
+	}
+	needs.CPUs = cores * s.model.Threads()
+	if !d.givesMemory {
+		needs.Mem = max(d.memPerNode, d.memPerCPU)
+	}
+	return needs
 }
 
 func (d *demand) fits(s share) bool {
 	if !d.hasGPUShares(s.model, s.tasks) {
 		return false
 	}
-	return s.gpus <= gpusOf(s.model, d.gpuType) && d.threadsPerCore <= s.model.Threads() && d.vnode(s).Assigned.Within(s.model.Node())
+	needs := d.needs(s)
+	return s.gpus <= gpusOf(s.model, d.gpuType) && d.threadsPerCore <= s.model.Threads() && needs.CPUs <= d.room(s.model) && needs.Mem <= s.model.Memory
 }
 
 // least returns the smallest share that the job can take of a node.

@@ -49,10 +49,10 @@ func (a *attempt) noSuchNodes() job.Finding {
 }
 
 // crowded returns the smallest share that the fullest of the job's nodes can have.
-func (a *attempt) crowded(m *site.Model) share {
-	s := a.least(m)
-	s.tasks = max(s.tasks, ceilDiv(a.tasks, a.maxNodes))
-	s.gpus = max(a.gpusFor(s.tasks), ceilDiv(a.gpusPerJob, a.maxNodes))
+func (d *demand) crowded(m *site.Model) share {
+	s := d.least(m)
+	s.tasks = max(s.tasks, ceilDiv(d.tasks, d.maxNodes))
+	s.gpus = max(d.gpusFor(s.tasks), ceilDiv(d.gpusPerJob, d.maxNodes))
 	return s
 }
 
@@ -74,7 +74,7 @@ func (a *attempt) nodeTooSmall() []job.Finding {
 func (a *attempt) shortOn(m *site.Model) []job.Finding {
 	s := a.crowded(m)
 	has := m.Node()
-	needs := a.vnode(s).Assigned
+	needs := a.needs(s)
 	var found []job.Finding
 	short := func(field job.Field, needed, room, why string) job.Finding {
 		f := job.Errorf(job.CodeDoesNotFit, field, "This job needs %s on one node, and %s nodes have %s.%s", needed, m.Name, room, why)
@@ -85,22 +85,44 @@ func (a *attempt) shortOn(m *site.Model) []job.Finding {
 		found = append(found, a.otherGPUs(short(job.FieldGPUs, job.Count(s.gpus, "GPU"), job.Count(room, "GPU"), ""), s, room))
 		// What comes with each GPU is short only because the GPUs are.
 		s.gpus = room
-		needs = a.vnode(s).Assigned
+		needs = a.needs(s)
 	}
 	if a.threadsPerCore > m.Threads() {
 		found = append(found, short(job.FieldCPUs, job.Count(a.threadsPerCore, "thread")+" a core", job.Number(m.Threads()), "").
 			WithChange("Remove --threads-per-core", a.request, remove("threads-per-core")))
-	} else if needs.CPUs > has.CPUs {
-		why := ""
-		if a.usableThreads(m) < m.Threads() {
-			why = " With one thread to a core, each CPU asked for takes a whole core."
-		}
-		found = append(found, a.fewerCPUs(short(job.FieldCPUs, job.Count(needs.CPUs, "CPU"), job.Count(has.CPUs, "CPU"), why), s))
+	} else if needs.CPUs > a.room(m) {
+		found = append(found, a.tooManyCPUs(short(job.FieldCPUs, job.Count(needs.CPUs, "CPU"), job.Count(has.CPUs, "CPU"), ""), s))
 	}
-	if mem := a.memory(m, min(needs.CPUs/m.Threads(), m.Cores), needs.GPUs); mem > has.Mem {
-		found = append(found, a.lessMemory(short(job.FieldMemory, mem.String(), has.Mem.String(), a.whyMemory(mem, has.Mem)), s, needs))
+	// Memory that comes with each CPU is not short merely because the CPUs are.
+	_, cpus := a.cpus(s)
+	cpus = min(cpus, a.coresOf(m)*a.usableThreads(m))
+	if mem := min(needs.Mem, a.memory(m, cpus, needs.GPUs)); mem > has.Mem {
+		found = append(found, a.lessMemory(short(job.FieldMemory, mem.String(), has.Mem.String(), a.whyMemory(mem, has.Mem)), m, cpus, needs.GPUs))
 	}
 	return found
+}
+
+// tooManyCPUs adds the cause and the fixes to a finding about a share with more CPUs than a node has room for.
+func (a *attempt) tooManyCPUs(f job.Finding, s share) job.Finding {
+	m, room := s.model, a.room(s.model)
+	if room < m.Node().CPUs {
+		f.Message = fmt.Sprintf("This job needs %s on one node, and %s gives its jobs %d of each.", job.Count(a.needs(s).CPUs, "CPU"), a.queue.Name, room)
+		f.Brief = job.Count(room, "CPU") + " a node"
+	}
+	plain := newDemand(a.site, a.queue, a.request)
+	switch {
+	case a.exclusive && room < m.Node().CPUs:
+		f.Message += " An exclusive job needs all of a node's."
+		return f.WithChange("Remove --exclusive", a.request, func(r *job.Request) { r.Sharing = "" })
+	case a.addsCPUs && plain.needs(plain.crowded(m)).CPUs <= room:
+		f.Field = job.FieldMemory
+		f.Message += fmt.Sprintf(" Slurm gives it a CPU for each %s of its memory.", a.queue.Allocation.MaxMemPerCPU)
+		name, value := a.memoryFor(room / m.Threads() * a.usableThreads(m) / s.tasks * s.tasks)
+		return f.WithChange("Use --"+name+"="+value, a.request, set(name, value))
+	case a.usableThreads(m) < m.Threads():
+		f.Message += " With one thread to a core, each CPU asked for takes a whole core."
+	}
+	return a.fewerCPUs(f, s)
 }
 
 func (a *attempt) whyMemory(needed, room job.Size) string {

@@ -16,6 +16,9 @@ func (a *attempt) doubts() []job.Finding {
 		return []job.Finding{job.Warnf(job.CodeUncertain, job.FieldHardware, "No nodes of %s can meet --prefer for this job. Slurm may drop it, or refuse the job.", a.queue.Name).
 			WithChange("Remove --prefer", a.request, remove("prefer"))}
 	}
+	if f := a.doubtsAboutSettings(); f != nil {
+		return f
+	}
 	what := cmp.Or(a.doubtAboutCounts(), a.doubtAboutCPUs(), a.doubtAboutSpread())
 	if what == "" || len(a.eligible) == 0 {
 		return nil
@@ -58,7 +61,7 @@ func (a *attempt) doubtAboutCPUs() string {
 	some := func(is func(share) bool) bool { return slices.ContainsFunc(a.shares, is) }
 	smt := func(s share) bool { return s.model.Threads() > 1 }
 	switch {
-	case a.tasksPerCore > 0 && (some(smt) || a.shares == nil) && (a.cpusPerTask > 1 || a.cpusPerGPU+a.gpusPerTask > 0):
+	case a.request.Slurm.TasksPerCore > 0 && (some(smt) || a.shares == nil) && (a.cpusPerTask > 1 || a.cpusPerGPU+a.gpusPerTask > 0):
 		return "--ntasks-per-core beside other options for CPUs or GPUs"
 	case a.cpusPerGPU == 0 || !a.wantsGPUs():
 		return ""

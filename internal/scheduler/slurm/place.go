@@ -48,6 +48,7 @@ func (s Scheduler) placeIn(q *site.Queue, r job.Request, out job.Outcome, faulty
 	out.Findings = slices.Concat(out.Findings, findings, s.timeAllowed(destination, r))
 	switch {
 	case faulty:
+		return out
 	case a.shares == nil:
 		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(), a.shareDoubts())
 	default:
@@ -55,7 +56,7 @@ func (s Scheduler) placeIn(q *site.Queue, r job.Request, out job.Outcome, faulty
 		out.Alternatives = a.withOtherGPUTypes(*out.Placement, a.alternatives(a.eligible, a.shares))
 		out.Findings = slices.Concat(out.Findings, a.nodeRangeAllowed(destination), a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(), a.shareDoubts())
 	}
-	return out
+	return a.withVersions(out)
 }
 
 // try places a job beyond the limits on nodes only if it does not fit within them, so that it still has a price.
@@ -70,7 +71,9 @@ func (s Scheduler) try(q *site.Queue, r job.Request) *attempt {
 
 func (s Scheduler) tryBetween(q *site.Queue, r job.Request, fewestNodes, mostNodes int) *attempt {
 	a := &attempt{demand: newDemand(s.site, q, r), site: s.site, request: r, queue: q}
+	a.version = s.version
 	a.narrow(fewestNodes, mostNodes)
+	a.keepUnderMaxMemory()
 	required, _ := parseConstraint(r.Slurm.Constraint)
 	a.eligible = a.having(required)
 	tried := required.choices()

@@ -6,6 +6,7 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
+	"gpuportal/internal/site"
 )
 
 // otherGPUs offers the same GPUs on more nodes, rounded up to the same on each, and then fewer GPUs.
@@ -61,7 +62,7 @@ func (a *attempt) spreadOver(r *job.Request, nodes int) {
 }
 
 func (a *attempt) fewerCPUs(f job.Finding, s share) job.Finding {
-	usable := s.model.Cores * a.usableThreads(s.model)
+	usable := a.room(s.model) / s.model.Threads() * a.usableThreads(s.model)
 	if s.gpus*a.cpusPerGPU > usable {
 		return f.WithChange(fmt.Sprintf("Use %s per GPU", job.Count(usable/s.gpus, "CPU")), a.request, func(r *job.Request) { r.Slurm.CPUsPerGPU = usable / s.gpus })
 	}
@@ -82,15 +83,20 @@ func (a *attempt) fewerTasks(f job.Finding, perNode int) job.Finding {
 	})
 }
 
-func (a *attempt) lessMemory(f job.Finding, s share, needs job.Resources) job.Finding {
-	name, room := "mem", s.model.Memory
+func (a *attempt) lessMemory(f job.Finding, m *site.Model, cpus, gpus int) job.Finding {
+	name, room := "mem", m.Memory
 	if a.memPerCPU > 0 {
-		name, room = "mem-per-cpu", room/job.Size(min(needs.CPUs/s.model.Threads(), s.model.Cores)*a.usableThreads(s.model))
+		name, room = "mem-per-cpu", room/job.Size(cpus)
 	} else if a.memPerGPU > 0 {
-		name, room = "mem-per-gpu", room/job.Size(needs.GPUs)
+		name, room = "mem-per-gpu", room/job.Size(gpus)
 	}
 	value := formatMemory(max(job.MiB, room/job.MiB*job.MiB))
-	return f.WithChange("Use --"+name+"="+value, a.request, func(r *job.Request) { _ = modelledOption(name).read(r, value) })
+	return f.WithChange("Use --"+name+"="+value, a.request, set(name, value))
+}
+
+// set returns the change that gives an option a value that is known to be valid.
+func set(name, value string) func(*job.Request) {
+	return func(r *job.Request) { _ = modelledOption(name).read(r, value) }
 }
 
 func setNodes(r *job.Request, n int) { r.Slurm.MinNodes, r.Slurm.MaxNodes = n, n }

@@ -16,6 +16,7 @@ const (
 	codePluginOption    job.Code = "plugin_option"
 	codeNodesLowered    job.Code = "nodes_lowered"
 	codeSeveralNodes    job.Code = "several_nodes"
+	codeAddedCPUs       job.Code = "memory_adds_cpus"
 	codeOddCPUs         job.Code = "odd_cpus"
 	codeWholeMemory     job.Code = "whole_memory"
 	codeUnlimitedTime   job.Code = "unlimited_time"
@@ -25,10 +26,13 @@ const (
 )
 
 // Scheduler is one site's Slurm.
-type Scheduler struct{ site *site.Site }
+type Scheduler struct {
+	site    *site.Site
+	version version
+}
 
 // New returns the scheduler of a Slurm site.
-func New(s *site.Site) Scheduler { return Scheduler{s} }
+func New(s *site.Site) Scheduler { return Scheduler{s, versionOf(s)} }
 
 // Rewrite changes a source, and so its reading, to ask for want. It touches only the options that differ.
 func (s Scheduler) Rewrite(source job.Source, reading directive.Reading, want job.Request) (job.Source, directive.Reading) {

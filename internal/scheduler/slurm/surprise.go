@@ -8,7 +8,7 @@ import (
 
 // surprises reports what Slurm silently takes differently than it was probably meant.
 func (a *attempt) surprises() []job.Finding {
-	var found []job.Finding
+	found := a.addedCPUs()
 	r, s, nodes := a.request, a.request.Slurm, len(a.shares)
 	if s.Tasks > 0 && s.MinNodes > s.Tasks {
 		found = append(found, job.Warnf(codeNodesLowered, job.FieldNodes, "%s cannot fill %s, so Slurm gives the job %d.",
@@ -27,7 +27,7 @@ func (a *attempt) surprises() []job.Finding {
 		found = append(found, job.Warnf(codeIgnoredOption, job.FieldCPUs, "sbatch ignores --hint beside --threads-per-core or --ntasks-per-core.").
 			WithChange("Remove --hint", r, func(r *job.Request) { r.Slurm.Hint = "" }))
 	}
-	if !a.exclusive && !s.Mem.Set && !s.MemPerCPU.Set && a.memPerNode+a.memPerCPU+a.memPerGPU == 0 && !a.wantsWholeNodes {
+	if a.givesMemory && !a.exclusive && !s.Mem.Set && !s.MemPerCPU.Set && a.memPerNode+a.memPerCPU+a.memPerGPU == 0 && !a.wantsWholeNodes {
 		found = append(found, job.Warnf(codeWholeMemory, job.FieldMemory, "%s has no default memory for this job, so it takes all %s of a node.",
 			a.queue.Name, a.shares[0].model.Memory))
 	}
@@ -39,11 +39,12 @@ func (a *attempt) surprises() []job.Finding {
 func (a *attempt) oddCPUs() []job.Finding {
 	each := a.cpusPerTask
 	struck := func(s share) bool {
+		cpus := (s.model.Cores + s.model.CoreSpecCount()) * s.model.Threads()
 		bounded := s.tasks == a.tasksPerNode || a.maxNodes == 1 || a.gpusPerTask > 0 || a.gpusPerJob == 1
-		return bounded && s.gpus > 0 && a.gpusPerJob <= 1 && a.usableThreads(s.model) == 2 && s.tasks%2 == 0 && s.model.Node().CPUs/each*each%2 == 1
+		return bounded && s.gpus > 0 && a.gpusPerJob <= 1 && a.usableThreads(s.model) == 2 && s.tasks%2 == 0 && cpus/each*each%2 == 1
 	}
 	i := slices.IndexFunc(a.shares, struck)
-	if i < 0 {
+	if i < 0 || a.addsCPUs || !a.mayBeOld() {
 		return nil
 	}
 	f := job.Warnf(codeOddCPUs, job.FieldCPUs, "Slurm 22.05 refuses %s of %d CPUs on one %s node, or puts them elsewhere. Slurm 24.11 does not. An even number of CPUs suits both.",

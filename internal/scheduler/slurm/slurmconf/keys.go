@@ -88,13 +88,12 @@ var nodeTable = keyTable{
 
 var partitionTable = keyTable{
 	modelled: `PartitionName AllowAccounts AllowGroups AllowQos Alternate Default DefaultTime DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode
-		DenyAccounts DenyQos Exclusive Hidden MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode MaxNodes MaxTime MinNodes Nodes OverSubscribe
+		DenyAccounts DenyQos Exclusive Hidden LLN MaxCPUsPerNode MaxMemPerCPU MaxMemPerNode MaxNodes MaxTime MinNodes Nodes OverSubscribe
 		PreemptMode Priority PriorityJobFactor PriorityTier QOS ReqResv RootOnly SelectTypeParameters Shared State TRESBillingWeights`,
 	harmless: "CpuBind DisableRootJobs ExclusiveUser GraceTime PowerDownOnIdle ResumeTimeout SuspendTime SuspendTimeout",
 	flagged: []flaggedKey{
 		{name: "AllocNodes", effect: "Jobs are taken only from these hosts.", jobs: site.NoJobs, harmless: "ALL"},
 		{name: "ExclusiveTopo", effect: "A job keeps a whole part of the network from others.", harmless: "NO"},
-		{name: "LLN", effect: "Jobs go to the least loaded nodes, which can change the kind and number that they get.", harmless: "NO"},
 		{name: "MaxCPUsPerSocket", effect: "It can spread a job over more nodes, or keep it from running.", harmless: "UNLIMITED INFINITE"},
 		overTimeLimit,
 		{name: "Topology", effect: topologyEffect, jobs: site.SeveralNodeJobs},

@@ -54,14 +54,8 @@ func entry(partition, cluster line) (e setting.Entry, unread []string) {
 	if e.Values[setting.Closed] == 0 {
 		e.Values[setting.Stopped] = setting.Flag(partition.has("State", "DOWN"))
 	}
-	ownMemory := !isUnset(partition.get("DefMemPerCPU")) || !isUnset(partition.get("DefMemPerNode"))
 	for _, p := range parameters {
-		text := partition.get(p.Partition)
-		// The defaults for a CPU and for a node are one setting.
-		overridden := ownMemory && (p.Key == setting.DefaultMemPerCPU || p.Key == setting.DefaultMemPerNode)
-		if p.Inherited && isUnset(text) && !overridden {
-			text = cluster.get(p.Partition)
-		}
+		text := inForce(p, partition, cluster)
 		if value, ok := readValue(p.Key, text); !ok || !e.Values.Put(p.Key, value) {
 			unread = append(unread, p.Partition+"="+text)
 		}

@@ -72,8 +72,9 @@ func clusterKeys(s *site.Site) []keyValue {
 func (w *writer) cluster(e *confEdits, server string) {
 	first := len(w.old.Servers) == 0
 	if first {
-		e.added = []string{"ClusterName=" + server, "SelectType=select/cons_tres", "SelectTypeParameters=CR_Core_Memory"}
+		e.added = []string{"ClusterName=" + server}
 	}
+	w.selection(e, first)
 	w.enforcement(e, first)
 	was := clusterKeys(w.old)
 	for i, kv := range clusterKeys(w.next) {
@@ -106,11 +107,14 @@ func nodeKeys(s *site.Site, m *site.Model) []keyValue {
 		gres = append(gres, strings.Replace("gpu:"+g.Type+":", ":"+setting.UnnamedGPU+":", ":", 1)+strconv.Itoa(g.Count))
 	}
 	gres = append(gres, sharesGres(s, m)...)
-	sockets := max(1, m.Sockets)
+	sockets, cores := max(1, m.Sockets), m.Cores+m.ReservedCores
+	if cores%sockets != 0 {
+		sockets = 1
+	}
 	return []keyValue{
-		{"Sockets", strconv.Itoa(sockets)}, {"CoresPerSocket", strconv.Itoa(m.Cores / sockets)}, {"ThreadsPerCore", strconv.Itoa(m.Threads())},
+		{"Sockets", strconv.Itoa(sockets)}, {"CoresPerSocket", strconv.Itoa(cores / sockets)}, {"ThreadsPerCore", strconv.Itoa(m.Threads())},
 		{"RealMemory", strconv.FormatInt(m.Memory.In(job.MiB), 10)}, {"Gres", strings.Join(gres, ",")},
-		{"Features", strings.Join(m.Features, ",")}, {"Weight", unlessZero(m.Weight)},
+		{"Features", strings.Join(m.Features, ",")}, {"Weight", unlessZero(m.Weight)}, {"CoreSpecCount", unlessZero(m.CoreSpecCount())},
 	}
 }
 
@@ -133,6 +137,9 @@ func (w *writer) nodes(e *confEdits, server string) {
 		path := site.Path("models").Child(m.Name)
 		for _, key := range [...]string{"sockets", "cores", "threads_per_core", "memory", "gpus", "shards", "mps", "features", "weight"} {
 			w.Make(path.Child(key))
+		}
+		if !m.ReservedByList {
+			w.Make(path.Child("reserved_cores"))
 		}
 		if was == nil {
 			w.Make(path.Child("hosts"))
@@ -169,7 +176,7 @@ func partitionKeys(s *site.Site, q *site.Queue, weights string) []keyValue {
 		}
 		keys = append(keys, kv)
 	}
-	keys = append(keys, accessKeys(s, q)...)
+	keys = slices.Concat(keys, allocationKeys(q), accessKeys(s, q))
 	return append(keys, keyValue{"TRESBillingWeights", weights})
 }
 
@@ -216,7 +223,7 @@ func (w *writer) partition(e *confEdits, q setting.Revised) {
 	for _, key := range accessFields {
 		w.Make(q.Path.Child(key))
 	}
-	for _, key := range [...]string{"models", "default"} {
+	for _, key := range [...]string{"models", "default", "allocation.exclusive", "allocation.allocates"} {
 		w.Make(q.Path.Child(key))
 	}
 }

@@ -27,7 +27,7 @@ func (c *conf) hosts(im *setting.Import) ([]setting.Host, error) {
 		if err != nil {
 			return nil, l.fault("%v", err)
 		}
-		like, err := hardware(im, l)
+		like, err := c.hardware(im, l)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +126,7 @@ func (c *conf) weigh(partition line, nodes int) error {
 }
 
 // hardware reads what one node of a line gives to jobs.
-func hardware(im *setting.Import, l line) (m site.Model, err error) {
+func (c *conf) hardware(im *setting.Import, l line) (m site.Model, err error) {
 	number := func(key string, fallback int) int {
 		n, parseErr := strconv.ParseUint(cmp.Or(l.get(key), strconv.Itoa(fallback)), 10, 31)
 		if parseErr != nil && err == nil {
@@ -134,33 +134,30 @@ func hardware(im *setting.Import, l line) (m site.Model, err error) {
 		}
 		return int(n)
 	}
-	cpus := number("CPUs", number("Procs", 0))
-	threads := max(1, number("ThreadsPerCore", 1))
-	m.Sockets = number("Boards", 1) * number("SocketsPerBoard", 0)
-	m.Sockets = min(cmp.Or(m.Sockets, number("Sockets", 0)), job.MaxCount)
-	m.Cores = max(1, m.Sockets) * number("CoresPerSocket", 1)
-	switch cpus {
-	case 0, m.Cores * threads:
-	case m.Cores: // Slurm then hands out whole cores, and counts each as one CPU.
-		threads = 1
-	default:
-		m.Cores = max(1, cpus/threads)
+	g := geometry{
+		boards: number("Boards", 1), coresPerSocket: number("CoresPerSocket", 1), threads: number("ThreadsPerCore", 1),
+		cpus: number("CPUs", number("Procs", 0)),
 	}
-	m.Cores -= number("CoreSpecCount", 0)
-	if m.Sockets > 0 && m.Cores%m.Sockets != 0 {
-		m.Sockets = 0
+	g.sockets = cmp.Or(g.boards*number("SocketsPerBoard", 0), number("Sockets", 0))
+	// Where a line has no sockets, Slurm makes some up, which matter only if jobs are given them.
+	hasSockets := g.sockets > 0 || c.allocatesSockets()
+	g = g.settle()
+	m.Cores = g.sockets * g.coresPerSocket
+	// select/linear gives a job the reserved cores too.
+	if im.Site.Rules.Allocates.Unit() != site.Nodes {
+		g.reserve(&m, l.get("CpuSpecList"), number("CoreSpecCount", 0))
 	}
-	if threads > 1 {
-		m.ThreadsPerCore = threads
+	if hasSockets && m.Cores%g.sockets == 0 {
+		m.Sockets = g.sockets
+	}
+	if g.threads > 1 {
+		m.ThreadsPerCore = g.threads
 	}
 	m.Memory = job.Size(number("RealMemory", 1)-number("MemSpecLimit", 0)) * job.MiB
 	m.Weight = number("Weight", 1)
 	m.GPUs = gpusOf(im, l)
 	readShares(im, l, &m)
 	m.Features = featuresOf(im, l)
-	if l.get("CpuSpecList") != "" {
-		im.Drop("Nodes %s: CpuSpecList. Take those CPUs off their cores.", setting.Word(l.get("NodeName")))
-	}
 	return m, err
 }
 

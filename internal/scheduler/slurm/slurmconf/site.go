@@ -1,7 +1,6 @@
 package slurmconf
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -12,8 +11,8 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Site makes a site from slurm.conf with the files that it includes, and from the output of ShowQoS.
-func Site(confs, qosLists []setting.File) (*setting.Import, error) {
+// Site makes a site from slurm.conf with the files that it includes, and from the output of ShowQoS. The version may be empty.
+func Site(confs, qosLists []setting.File, version string) (*setting.Import, error) {
 	c, err := parse(confs)
 	switch {
 	case err != nil:
@@ -32,6 +31,7 @@ func Site(confs, qosLists []setting.File) (*setting.Import, error) {
 		}
 	}
 	im := setting.NewImport(site.Slurm)
+	im.Site.Rules.SlurmVersion = version
 	c.addCluster(im)
 	hosts, err := c.hosts(im)
 	if err != nil {
@@ -85,12 +85,7 @@ func (c *conf) addCluster(im *setting.Import) {
 	if size, err := strconv.ParseUint(c.cluster.get("MaxArraySize"), 10, 31); err == nil {
 		im.Site.Rules.MaxArraySize = int(size)
 	}
-	if selects := cmp.Or(c.cluster.get("SelectType"), "select/cons_tres"); !strings.HasSuffix(selects, "cons_tres") ||
-		c.cluster.get("SelectTypeParameters") != "" && !c.cluster.has("SelectTypeParameters", "CR_Core_Memory") {
-		im.Assume("rates")
-		im.Drop("%s. The portal predicts what cons_tres with CR_Core_Memory allocates, so its prices may differ.",
-			job.Quote(strings.TrimSpace(selects+" "+c.cluster.get("SelectTypeParameters"))))
-	}
+	c.addSelection(im)
 }
 
 var forms = map[setting.Kind]string{
@@ -123,18 +118,7 @@ func (c *conf) addPartition(im *setting.Import, partition line, groups []setting
 	}
 	c.addAccess(im, q, partition)
 	q.Preemptible = partition.get("PreemptMode") != "" && !partition.has("PreemptMode", "OFF")
-	if partition.has("OverSubscribe", "EXCLUSIVE") || partition.has("Shared", "EXCLUSIVE") {
-		q.Billing.WholeNodes = true
-		im.Assume("queues", q.Name, "billing", "whole_nodes")
-	}
-	if perCPU := cmp.Or(partition.get("MaxMemPerCPU"), c.cluster.get("MaxMemPerCPU")); !isUnset(perCPU) {
-		partition.set("MaxMemPerCPU", perCPU)
-		im.Need("Prices under MaxMemPerCPU. Slurm adds CPUs to a job that asks for more memory, and estimates do not.")
-	}
+	c.addAllocation(im, q, partition)
 	im.DropSome(unread, "Partition %s: %s.", q.Name)
-	err := c.addRate(im, partition)
-	if !isUnset(partition.get("MaxMemPerCPU")) && im.Site.Rate(q.Name, "") != nil {
-		im.Assume("rates", q.Name)
-	}
-	return err
+	return c.addRate(im, partition)
 }

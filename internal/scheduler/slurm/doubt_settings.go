@@ -1,0 +1,56 @@
+package slurm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
+
+// doubtsAboutSettings reports a request that is plain in itself, and that real Slurm treats erratically under the partition's settings.
+func (a *attempt) doubtsAboutSettings() []job.Finding {
+	what := cmp.Or(a.doubtAboutAddedCPUs(), a.doubtAboutWholeNodes())
+	if what == "" || len(a.eligible) == 0 {
+		return nil
+	}
+	return []job.Finding{job.Warnf(job.CodeUncertain, "", "In %s, Slurm is hard to predict with %s, and may give this job something else or refuse it.", a.queue.Name, what)}
+}
+
+func (a *attempt) doubtAboutAddedCPUs() string {
+	several := len(a.shares) > 1
+	beyondLimit := func(m *site.Model) bool { return a.leastCPUs > a.room(m) && a.leastCPUs <= m.Node().CPUs }
+	splitsCores := func(s share) bool { return s.tasks > 1 && a.cpusPerTask%s.model.Threads() != 0 }
+	switch {
+	case a.queue.Allocation.MaxMemPerCPU > 0 && a.memPerGPU > 0:
+		return "memory for each GPU under MaxMemPerCPU"
+	case !a.addsCPUs:
+	case a.memPerCPU > 0 && (a.unit == site.Nodes || several && a.threadsPerCore > 0 || a.tasksPerCore == 1 && slices.ContainsFunc(a.shares, splitsCores)),
+		a.leastCPUs > 0 && a.threadsPerCore > 0 && a.wantsGPUs() && a.mayBeOld():
+		return "CPUs that are added for this job's memory"
+	case a.tasksPerNode == 0 && (a.mayBeOld() || a.tasks > 1) && slices.ContainsFunc(a.eligible, beyondLimit):
+		return "memory that calls for more CPUs than MaxCPUsPerNode"
+	case several && a.wantsGPUs() && a.leastCPUs%max(1, a.tasksPerNode) != 0 && a.mayBeOld():
+		return "CPUs that are added for memory on several nodes"
+	}
+	return ""
+}
+
+// doubtAboutWholeNodes covers what Slurm 22.05 does and 24.11 does not.
+func (a *attempt) doubtAboutWholeNodes() string {
+	if a.shares == nil || !a.mayBeOld() {
+		return ""
+	}
+	m := a.shares[0].model
+	fewest := max(a.wantedNodes(), ceilDiv(a.tasks*a.cpusPerTask, m.Cores*a.usableThreads(m)))
+	if a.exclusive && a.tasks > 0 && a.tasksPerNode == 0 && !a.wantsGPUs() && len(a.shares) > fewest {
+		return "exclusive tasks that would fit fewer nodes if one could be split"
+	}
+	for name := range strings.SplitSeq(a.request.Queue, ",") {
+		if q := a.site.Queue(name, a.queue.Server); q != nil && q.Allocation.Exclusive && !a.exclusive {
+			return "a list that also names " + name + ", which gives whole nodes"
+		}
+	}
+	return ""
+}
