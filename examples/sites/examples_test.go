@@ -13,8 +13,8 @@ import (
 func TestEachExampleGivesItsCentresFigures(t *testing.T) {
 	for name, c := range map[string]struct{ site, args, total string }{
 		// The centres' own worked examples. NCI rounds 5 × 144 × 380 / 382 to 716.23.
-		"CPUs decide":             {"gadi", "-q gpuvolta -l walltime=5:00:00 -l select=1:ncpus=12:ngpus=1:mem=90gb", "180"},
-		"memory decides":          {"gadi", "-q gpuvolta -l walltime=5:00:00 -l select=1:ncpus=12:ngpus=1:mem=380gb", "716.230366"},
+		"CPUs decide":             {"gadi", "-q gpuvolta -l walltime=5:00:00 -l ncpus=12,ngpus=1,mem=90gb", "180"},
+		"memory decides":          {"gadi", "-q gpuvolta -l walltime=5:00:00 -l ncpus=12,ngpus=1,mem=380gb", "716.230366"},
 		"two GCDs are one GPU":    {"lumi", "-p small-g -t 24:00:00 --gpus=2", "24"},
 		"memory of two GCDs":      {"lumi", "-p small-g -t 24:00:00 --gpus=1 --mem=128G", "24"},
 		"whole nodes":             {"lumi", "-p standard-g -t 24:00:00 -N4 --gpus-per-node=8", "384"},

@@ -129,7 +129,7 @@ func TestThePriceNamesTheResourceThatDrivesIt(t *testing.T) {
 	for _, c := range []struct{ site, args, says string }{
 		{"cabeus", a100("gpu_normal", "1:00:00", "1:ncpus=24", "shared"), "counts GPUs alone"},
 		{"cabeus", a100("gpu_normal", "1:00:00", "1:ncpus=24", "excl"), "driven up by its cores"},
-		{"examples/sites/gadi.yaml", "-q gpuvolta -l walltime=5:00:00 -l select=1:ncpus=12:ngpus=1:mem=380gb", "goes by memory"},
+		{"examples/sites/gadi.yaml", "-q gpuvolta -l walltime=5:00:00 -l ncpus=12,ngpus=1,mem=380gb", "goes by memory"},
 		{lab, "-p gpu -t 60 --gres=gpu:a100:1 -c 8", "largest part of the price is for GPUs"},
 	} {
 		e := check(t, c.site, c.args)

@@ -42,7 +42,9 @@ func (s Scheduler) passesOver(r *job.Request, q *site.Queue) bool {
 	}
 	return !slices.ContainsFunc(s.site.Ends(q), func(end *site.Queue) bool {
 		models := s.site.ModelsOf(end)
-		return !slices.ContainsFunc(s.termsIn(r, end), func(t term) bool { return !slices.ContainsFunc(models, t.isMeantFor) })
+		// Labels that no node has are reported as such, and say nothing of the queue.
+		misplaced := func(t term) bool { return s.anyModel(t.matches) && !slices.ContainsFunc(models, t.isMeantFor) }
+		return !slices.ContainsFunc(s.termsIn(r, end), misplaced)
 	})
 }
 
@@ -70,15 +72,18 @@ func (p *placer) checkTotals(written job.Request, models []*site.Model) (placeab
 	t := p.terms[0]
 	t.needs = t.needs.Times(t.Count)
 	m := modelForTotals(t, models)
+	if m == nil && t.needs.GPUs > 0 && p.Queue != "" {
+		p.reportNoGPUNodes()
+	}
 	if m == nil {
-		return true
+		return false
 	}
 	node, nodes := m.Node(), nodesFor(t.needs, m)
 	switch meant := chunkCount(written.PBS.Chunks); {
 	case !fillsNodes(t.needs, m):
 		f := job.Errorf(job.CodeDoesNotFit, job.FieldCPUs, "At %s a job that is larger than a node takes whole nodes. This one asks for %s, and a %s node has %s.",
 			p.site.Name, coresAndGPUs(t.needs), m.Name, coresAndGPUs(node))
-		p.report(p.offerNodes(p.offerNodes(f, m, nodes, false), m, nodes-1, true), "whole nodes only")
+		p.report(p.offerNodes(p.offerNodes(f, m, nodes, t.needs.Mem > node.Times(nodes).Mem), m, nodes-1, true), "whole nodes only")
 		return false
 	case t.needs.Mem > node.Times(nodes).Mem:
 		p.reportMemoryBeyondNodes(t.needs.Mem, m, nodes)
@@ -89,6 +94,17 @@ func (p *placer) checkTotals(written job.Request, models []*site.Model) (placeab
 		p.report(p.offerNodes(f, m, meant, true), job.Count(nodes, "node"))
 	}
 	return true
+}
+
+func (p *placer) reportNoGPUNodes() {
+	f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "The job asks for %s, and %s has no such nodes.", job.Count(totalNeeds(p.terms).GPUs, "GPU"), p.Queue)
+	hasGPUs := func(q *site.Queue) bool { return modelForTotals(p.terms[0], p.site.ModelsOf(q)) != nil }
+	for _, q := range job.Where(p.site.Queues, (*site.Queue).TakesSubmissions) {
+		if slices.ContainsFunc(p.site.Ends(q), hasGPUs) {
+			f = f.WithChange("Use "+q.Name, p.request, func(r *job.Request) { r.Queue = q.Name })
+		}
+	}
+	p.report(f, "no GPUs")
 }
 
 func (p *placer) reportMemoryBeyondNodes(asked job.Size, m *site.Model, nodes int) {

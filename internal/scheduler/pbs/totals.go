@@ -40,7 +40,7 @@ func (r *reader) readTotals() {
 
 func removePlace(r *job.Request) { r.PBS.Arrangement, r.PBS.Group, r.Sharing = "", "", "" }
 
-const placeBesideTotals = "%s lays a job's totals out itself, and takes no place statement beside them."
+const placeBesideTotals = "%s takes no place statement beside a job's totals."
 
 // total adds chunks up into one, with the labels of the first. What no chunk gives is left out.
 func (s Scheduler) total(chunks []job.Chunk) job.Chunk {
