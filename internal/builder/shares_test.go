@@ -31,6 +31,18 @@ func TestSharesAreAChoiceOfHardwareThatBringsItsPartOfTheNode(t *testing.T) {
 	}
 }
 
+func TestALargerSliceBringsMoreOfItsNode(t *testing.T) {
+	s := loadSite(t, sharedGPUs)
+	// The node is two cards, of which one is in quarters.
+	s.Models[2].GPUs = append(s.Models[2].GPUs, job.GPUCount{Type: "a100", Count: 1})
+	for hardware, cpus := range map[string]int{"sliced/small": 4, "sliced/a100": 16} {
+		j := builder.Build(s, builder.Form{Hardware: hardware, Rows: []builder.Row{{GPUs: "1"}}}, monday)
+		if j.Request.Slurm.CPUsPerTask != cpus {
+			t.Errorf("one of %s brings %d CPUs, want %d", hardware, j.Request.Slurm.CPUsPerTask, cpus)
+		}
+	}
+}
+
 func TestAScriptWithSharesOpensInTheBuilderAndRunsAgain(t *testing.T) {
 	s := loadSite(t, sharedGPUs)
 	for options, hardware := range map[string]string{

@@ -31,5 +31,5 @@ func (e *Estimate) shareOf(asked job.Resources) job.Resources {
 	if asked.GPUs == 0 {
 		return asked
 	}
-	return asked.Min(e.model().Share(asked.GPUs))
+	return asked.Min(e.Site.ShareOf(e.model(), e.Placement.Groups[0].GPUType, asked.GPUs))
 }

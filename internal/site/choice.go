@@ -139,15 +139,18 @@ func (h Hardware) AskSlurm(r *job.SlurmRequest) {
 }
 
 // Share returns the part of a node that goes with some of its GPUs, in whole cores and MiB.
-func (m *Model) Share(gpus int) job.Resources {
+func (m *Model) Share(gpus int) job.Resources { return m.part(gpus, gpus, m.Node().GPUs) }
+
+// part returns so many parts of a node's whole, with some GPUs.
+func (m *Model) part(gpus, parts, whole int) job.Resources {
 	node := m.Node()
-	if gpus >= node.GPUs {
+	if parts >= whole {
 		return node
 	}
 	return job.Resources{
-		CPUs: max(1, m.Cores*gpus/node.GPUs) * m.Threads(),
+		CPUs: max(1, m.Cores*parts/whole) * m.Threads(),
 		GPUs: gpus,
-		Mem:  node.Mem / job.MiB * job.Size(gpus) / job.Size(node.GPUs) * job.MiB,
+		Mem:  node.Mem / job.MiB * job.Size(parts) / job.Size(whole) * job.MiB,
 	}
 }
 

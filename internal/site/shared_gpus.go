@@ -86,6 +86,23 @@ func (s *Site) Cards(gpuType string, gpus int64, parts int) job.Amount {
 	return job.Whole(gpus).Mul(job.Whole(int64(slices))).Div(job.Whole(int64(perCard * parts)))
 }
 
+// ShareOf is Model.Share for GPUs of one type. Where a node has MIG slices, a larger GPU brings more of it.
+func (s *Site) ShareOf(m *Model, gpuType string, gpus int) job.Resources {
+	if len(m.GPUs) < 2 || gpuType == "" {
+		return m.Share(gpus)
+	}
+	var parts, whole int
+	for _, fitted := range m.GPUs {
+		slices, perCard := s.GPUType(fitted.Type).Fraction()
+		size := max(1, slices*sevenths*quarters/perCard)
+		whole += fitted.Count * size
+		if fitted.Type == gpuType {
+			parts = gpus * size
+		}
+	}
+	return m.part(gpus, parts, whole)
+}
+
 // SharePool is the shards or MPS shares that a node has on its GPUs of one type.
 type SharePool struct {
 	job.GPUShares

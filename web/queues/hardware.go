@@ -65,7 +65,7 @@ func sharesOf(s *site.Site, m *site.Model) ui.Fact {
 		}
 	}
 	for _, pool := range m.SharePools() {
-		parts = append(parts, job.Count(pool.PerGPU(), pool.Kind.Noun())+" to each "+ui.GPUTitle(s, pool.Type)+" (--gres="+string(pool.Kind)+":N)")
+		parts = append(parts, job.Count(pool.PerGPU(), pool.Kind.Noun())+" to each "+ui.GPUTitle(s, pool.Type))
 	}
 	return ui.Fact{Text: strings.Join(parts, ", "), Status: status}
 }

@@ -39,7 +39,8 @@ func outcome(c *estimate.Check) string {
 	return text
 }
 
-// The prices, and which jobs never ran, were recorded on Slurm 22.05.8. The GPU-hours are arithmetic.
+// The prices of shares, and which jobs never ran, were recorded on Slurm 22.05.8, as was the order in which it gives out
+// untyped GPUs. The prices of MIG slices, the ranges and the GPU-hours are arithmetic.
 func TestSharesAreGivenAndBilledAsSlurmDid(t *testing.T) {
 	s := sharing(t)
 	for args, want := range map[string]string{
