@@ -54,9 +54,9 @@ func (j *Job) Share(gpus int) job.Resources {
 	model := j.Model()
 	share := job.Resources{CPUs: model.Threads(), Mem: model.Memory / job.Size(model.Cores)}
 	if gpus > 0 {
-		share = model.Share(gpus)
+		share = j.Site.ShareOf(model, j.Hardware.GPUType, gpus)
 		for _, other := range j.models() {
-			share = share.Min(other.Share(gpus))
+			share = share.Min(j.Site.ShareOf(other, j.Hardware.GPUType, gpus))
 		}
 	}
 	if gpus > 0 && j.SizeIsAssumed() {

@@ -48,7 +48,7 @@ var mistakes = map[string]mistake{
 	"an unknown zone":      {"Europe/Zurich", "Zurich", 5, "not a time zone"},
 	"the machine's zone":   {"Europe/Zurich", "Local", 5, "not a time zone"},
 	"an unknown scheduler": {"scheduler: pbs", "scheduler: lsf", 4, "is not pbs or slurm"},
-	"an unknown resource":  {"resource: memory", "resource: mem", 35, "is not node, gpu, cpu or memory"},
+	"an unknown resource":  {"resource: memory", "resource: mem", 35, "is not node, gpu, cpu, memory, shard or mps"},
 	"an unknown option":    {"[queue]", "[partition]", 37, "is not queue, select"},
 
 	"a missing key":     {"    cores: 64\n", "", 13, "models.big.cores: is missing"},
