@@ -116,6 +116,7 @@ queues:
   - name: casper
     description: Every job goes here, and is sent on by its memory and its GPUs.
     routes_to: [largemem, htc, nvgpu, amdgpu, vis]
+  # The limit on the cores and memory of all of a user's running jobs is left out.
   - name: htc
     route_only: true
     models: [genoa, cascadelake]

@@ -46,19 +46,75 @@ queues:
   - {name: gpuvolta, routes_to: [gpuvolta-exec]}
   - {name: dgxa100, routes_to: [dgxa100-exec]}
   - {name: gpuhopper, routes_to: [gpuhopper-exec]}
-  - {name: normal-exec, route_only: true, models: [cascadelake], limits: {max_walltime: 48 h, max_cpus: 20736, no_gpus: true}}
-  - {name: express-exec, route_only: true, models: [cascadelake], limits: {max_walltime: 24 h, max_cpus: 3200, no_gpus: true}, billing: {factor: 3}}
-  - {name: copyq-exec, route_only: true, models: [mover], limits: {max_walltime: 10 h, max_cpus: 1, no_gpus: true}}
-  - {name: hugemem-exec, route_only: true, models: [hugemem], limits: {max_walltime: 48 h, max_cpus: 192, no_gpus: true}}
-  - {name: megamem-exec, route_only: true, models: [megamem], limits: {max_walltime: 48 h, max_cpus: 96, no_gpus: true}}
-  - {name: normalsr-exec, route_only: true, models: [sapphirerapids], limits: {max_walltime: 48 h, max_cpus: 10400, no_gpus: true}}
-  - {name: expresssr-exec, route_only: true, models: [sapphirerapids], limits: {max_walltime: 24 h, max_cpus: 2080, no_gpus: true}, billing: {factor: 3}}
-  - {name: normalsl-exec, route_only: true, models: [skylake], limits: {max_walltime: 48 h, max_cpus: 3200, no_gpus: true}}
-  - {name: normalbw-exec, route_only: true, models: [broadwell], limits: {max_walltime: 48 h, max_cpus: 10080, no_gpus: true}}
-  - {name: expressbw-exec, route_only: true, models: [broadwell], limits: {max_walltime: 24 h, max_cpus: 1848, no_gpus: true}, billing: {factor: 3}}
-  - {name: gpuvolta-exec, route_only: true, models: [volta], limits: {max_walltime: 48 h, min_gpus: 1, max_cpus: 960}, defaults: {chunk: {no_gpus: true}}}
-  - {name: dgxa100-exec, route_only: true, models: [dgxa100], limits: {max_walltime: 48 h, min_gpus: 1}, defaults: {chunk: {no_gpus: true}}}
-  - {name: gpuhopper-exec, route_only: true, models: [hopper], limits: {max_walltime: 48 h, min_gpus: 1}, defaults: {chunk: {no_gpus: true}}}
+  - name: normal-exec
+    route_only: true
+    models: [cascadelake]
+    limits: {max_walltime: 48 h, max_cpus: 20736, no_gpus: true}
+    walltime_steps: [{above_cpus: 672, max_walltime: 24 h}, {above_cpus: 1440, max_walltime: 10 h}, {above_cpus: 2976, max_walltime: 5 h}]
+  - name: express-exec
+    route_only: true
+    models: [cascadelake]
+    limits: {max_walltime: 24 h, max_cpus: 3200, no_gpus: true}
+    billing: {factor: 3}
+    walltime_steps: [{above_cpus: 480, max_walltime: 5 h}]
+  - name: copyq-exec
+    route_only: true
+    models: [mover]
+    limits: {max_walltime: 10 h, max_cpus: 1, no_gpus: true}
+  - name: hugemem-exec
+    route_only: true
+    models: [hugemem]
+    limits: {max_walltime: 48 h, max_cpus: 192, no_gpus: true}
+    walltime_steps: [{above_cpus: 48, max_walltime: 24 h}, {above_cpus: 96, max_walltime: 5 h}]
+  - name: megamem-exec
+    route_only: true
+    models: [megamem]
+    limits: {max_walltime: 48 h, max_cpus: 96, no_gpus: true}
+    walltime_steps: [{above_cpus: 48, max_walltime: 24 h}]
+  - name: normalsr-exec
+    route_only: true
+    models: [sapphirerapids]
+    limits: {max_walltime: 48 h, max_cpus: 10400, no_gpus: true}
+    walltime_steps: [{above_cpus: 1040, max_walltime: 24 h}, {above_cpus: 2080, max_walltime: 10 h}, {above_cpus: 4160, max_walltime: 5 h}]
+  - name: expresssr-exec
+    route_only: true
+    models: [sapphirerapids]
+    limits: {max_walltime: 24 h, max_cpus: 2080, no_gpus: true}
+    billing: {factor: 3}
+    walltime_steps: [{above_cpus: 1040, max_walltime: 5 h}]
+  - name: normalsl-exec
+    route_only: true
+    models: [skylake]
+    limits: {max_walltime: 48 h, max_cpus: 3200, no_gpus: true}
+    walltime_steps: [{above_cpus: 288, max_walltime: 24 h}, {above_cpus: 608, max_walltime: 10 h}, {above_cpus: 1984, max_walltime: 5 h}]
+  - name: normalbw-exec
+    route_only: true
+    models: [broadwell]
+    limits: {max_walltime: 48 h, max_cpus: 10080, no_gpus: true}
+    walltime_steps: [{above_cpus: 336, max_walltime: 24 h}, {above_cpus: 840, max_walltime: 10 h}, {above_cpus: 1736, max_walltime: 5 h}]
+  - name: expressbw-exec
+    route_only: true
+    models: [broadwell]
+    limits: {max_walltime: 24 h, max_cpus: 1848, no_gpus: true}
+    billing: {factor: 3}
+    walltime_steps: [{above_cpus: 280, max_walltime: 5 h}]
+  - name: gpuvolta-exec
+    route_only: true
+    models: [volta]
+    limits: {max_walltime: 48 h, min_gpus: 1, max_cpus: 960}
+    defaults: {chunk: {no_gpus: true}}
+    walltime_steps: [{above_cpus: 96, max_walltime: 24 h}, {above_cpus: 192, max_walltime: 5 h}]
+  - name: dgxa100-exec
+    route_only: true
+    models: [dgxa100]
+    limits: {max_walltime: 48 h, min_gpus: 1}
+    defaults: {chunk: {no_gpus: true}}
+    walltime_steps: [{above_cpus: 128, max_walltime: 5 h}]
+  - name: gpuhopper-exec
+    route_only: true
+    models: [hopper]
+    limits: {max_walltime: 48 h, min_gpus: 1}
+    defaults: {chunk: {no_gpus: true}}
 
 # A node's memory costs what its CPUs do.
 rates:
@@ -81,11 +137,6 @@ rules:
   totals_become_nodes: true
   cores_follow_gpus: true
 
-notices:
-  - name: large-jobs
-    text: Gadi gives larger jobs less time than their queue's longest, down to 5 h. NCI's Queue Limits page has the steps, which are not checked here.
-    when: {min_nodes: 2}
-
 status:
   servers: reported
   gpu_types: reported
@@ -101,13 +152,27 @@ status:
   models.skylake.nodes: assumed
   models.broadwell.nodes: assumed
   models.volta.nodes: assumed
+  models.dgxa100.nodes: assumed
   models.hopper.nodes: assumed
   queues: reported
   queues.normal.default: assumed
   queues.normal-exec.limits.max_cpus: documented
   queues.express-exec.limits.max_cpus: documented
   queues.express-exec.billing: documented
+  queues.express-exec.walltime_steps: assumed
   queues.gpuhopper-exec.limits: assumed
+  queues.normal-exec.limits.max_jobs_per_user: assumed
+  queues.express-exec.limits.max_jobs_per_user: assumed
+  queues.copyq-exec.limits.max_jobs_per_user: assumed
+  queues.hugemem-exec.limits.max_jobs_per_user: assumed
+  queues.megamem-exec.limits.max_jobs_per_user: assumed
+  queues.normalsr-exec.limits.max_jobs_per_user: assumed
+  queues.expresssr-exec.limits.max_jobs_per_user: assumed
+  queues.normalsl-exec.limits.max_jobs_per_user: assumed
+  queues.normalbw-exec.limits.max_jobs_per_user: assumed
+  queues.expressbw-exec.limits.max_jobs_per_user: assumed
+  queues.gpuvolta-exec.limits.max_jobs_per_user: assumed
+  queues.dgxa100-exec.limits.max_jobs_per_user: assumed
   rates: reported
   rates.cascadelake: documented
   rates.volta: documented
@@ -115,4 +180,3 @@ status:
   rules.cores_follow_gpus: documented
   rules.totals_become_nodes: assumed
   rules.chunk_default: assumed
-  notices: reported

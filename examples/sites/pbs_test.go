@@ -132,6 +132,37 @@ func TestFixingKeepsAJobWholeAndInItsCentresForm(t *testing.T) {
 	}
 }
 
+func TestGadiGivesLargerJobsLessTime(t *testing.T) {
+	s := load(t, "gadi")
+	for args, want := range map[string]string{
+		"-l ncpus=96,ngpus=8,walltime=48:00:00":   "",
+		"-l ncpus=144,ngpus=12,walltime=24:00:00": "",
+		"-l ncpus=144,ngpus=12,walltime=25:00:00": "gpuvolta-exec allows 24 h above 96 CPUs, and this job asks for 25 h.",
+		"-l ncpus=240,ngpus=20,walltime=50:00:00": "gpuvolta-exec allows 5 h above 192 CPUs, and this job asks for 50 h.",
+	} {
+		c := estimate.Source(s, job.Source{Args: strings.Fields("-q gpuvolta " + args)}, now)
+		if c.OK() != (want == "") || !c.OK() && !strings.HasPrefix(c.Findings[0].Message, want) {
+			t.Errorf("%s: want %q, got %+v", args, want, c.Findings)
+		}
+	}
+}
+
+func TestEveryStarterAndItsFixesWorkWithTotals(t *testing.T) {
+	s := load(t, "gadi")
+	for _, starter := range builder.Starters() {
+		if built := builder.Build(s, starter.Begin(s, builder.Form{}, now), now); built.Estimate == nil || !built.Estimate.OK() {
+			t.Errorf("%s does not run: %v %+v", starter.Name, built.Faults(), built.Estimate)
+		}
+	}
+	for _, address := range []string{"nodes=2&gpus=1", "nodes=2&gpus=3", "gpus=8"} {
+		built := build(t, s, address)
+		fixed := builder.Build(s, built.Asking(built.Estimate.Findings[0].Fix.Request), now)
+		if got, want := outcome(fixed.Estimate), "gpuvolta-exec: 288 SU"; got != want {
+			t.Errorf("%s is fixed to %q, want %q", address, got, want)
+		}
+	}
+}
+
 func build(t *testing.T, s *site.Site, address string) *builder.Job {
 	t.Helper()
 	query, err := url.ParseQuery(address)

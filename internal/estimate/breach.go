@@ -35,7 +35,7 @@ func (e *Estimate) queueBreaches(d site.Destination) []breach {
 	if e.Request.Slurm.MinNodes == 0 { // A QoS lifts this one only for a job that names its nodes.
 		limits.MaxNodes = d.Queue.Limits.MaxNodes
 	}
-	return append(e.accessBreaches(d.Queue), e.breaches(d, limits)...)
+	return append(e.accessBreaches(d.Queue), e.steppedBreaches(d, limits)...)
 }
 
 func (e *Estimate) accessBreaches(q *site.Queue) []breach {

@@ -31,6 +31,8 @@ type Queue struct {
 	RoutesTo  []string `yaml:"routes_to,omitempty"`
 	RouteOnly bool     `yaml:"route_only,omitempty"`
 
+	WalltimeSteps []WalltimeStep `yaml:"walltime_steps,omitempty"`
+
 	Priority    int           `yaml:"priority,omitempty"`
 	Preemptible bool          `yaml:"preemptible,omitempty"`
 	SuggestUpTo time.Duration `yaml:"suggest_up_to,omitempty"`
@@ -97,6 +99,7 @@ var queueFields = []Description{
 	{Key: "defaults", Fields: defaultFields},
 	{Key: "allocation", Only: Slurm, Fields: allocationFields},
 	{Key: "billing", Fields: billingFields},
+	walltimeStepsField,
 }
 
 // Key tells the queue from one of the same name on another server.

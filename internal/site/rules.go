@@ -95,6 +95,7 @@ var ruleFields = []Description{
 	{
 		Key: "routes_by_labels", Label: "routing goes by labels too", Only: PBS,
 		Help: "A routing queue passes over a queue that has no nodes with the job's labels, such as its gpu_type. A job with no label and no GPU passes over GPU nodes.",
+		Says: "A job is routed only to a queue that has the kind of node it asks for.",
 	},
 	{
 		Section: "Whole nodes",

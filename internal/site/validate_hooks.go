@@ -28,6 +28,13 @@ func (v *validator) hookRules() {
 			}
 		}
 	}
+	for _, q := range s.Queues {
+		for i, step := range q.WalltimeSteps {
+			if step.MaxWalltime == 0 {
+				v.report(&q.WalltimeSteps[i].MaxWalltime, "must be above zero; max_cpus refuses larger jobs")
+			}
+		}
+	}
 	ownedByPBS := []string{"select", "place", "walltime", "nodes", "ncpus", "ngpus", "mem", "mpiprocs", "ompthreads"}
 	for i := range s.PriceFactors {
 		f := &s.PriceFactors[i]

@@ -30,15 +30,16 @@ type SiteSummary struct {
 
 type siteDetail struct {
 	SiteSummary
-	Servers    []server                `json:"servers"`
-	Models     []withFields[nodeModel] `json:"models" doc:"In the order in which the scheduler tries them."`
-	Queues     []withFields[queue]     `json:"queues"`
-	QoS        []withFields[qos]       `json:"qos"`
-	Rates      []withFields[rate]      `json:"rates" doc:"The most specific applies. Naming the queue is more specific than naming the model."`
-	Offers     []offer                 `json:"offers,omitempty" doc:"The blocks that can be bought, at a site that sells them."`
-	Notices    []string                `json:"notices"`
-	Unmodelled []unmodelled            `json:"unmodelled,omitempty" doc:"What the scheduler does and the portal does not predict."`
-	Coming     *comingChange           `json:"coming,omitempty" doc:"Present while a scheduled revision will change something for users."`
+	Servers      []server                `json:"servers"`
+	Models       []withFields[nodeModel] `json:"models" doc:"In the order in which the scheduler tries them."`
+	Queues       []withFields[queue]     `json:"queues"`
+	QoS          []withFields[qos]       `json:"qos"`
+	Rates        []withFields[rate]      `json:"rates" doc:"The most specific applies. Naming the queue is more specific than naming the model."`
+	PriceFactors []priceFactor           `json:"price_factors,omitempty" doc:"What a job pays for choosing a value of a resource with -l."`
+	Offers       []offer                 `json:"offers,omitempty" doc:"The blocks that can be bought, at a site that sells them."`
+	Notices      []string                `json:"notices"`
+	Unmodelled   []unmodelled            `json:"unmodelled,omitempty" doc:"What the scheduler does and the portal does not predict."`
+	Coming       *comingChange           `json:"coming,omitempty" doc:"Present while a scheduled revision will change something for users."`
 }
 
 type server struct {
@@ -50,6 +51,15 @@ type unmodelled struct {
 	Setting   string `json:"setting,omitempty" doc:"With where it is set." example:"LLN=YES in gpu"`
 	Effect    string `json:"effect"`
 	Uncertain bool   `json:"uncertain" doc:"Whether it makes the estimates that it could touch uncertain."`
+}
+
+type priceFactor struct {
+	Resource    string     `json:"resource" example:"job_priority"`
+	Value       string     `json:"value" example:"premium"`
+	Factor      job.Amount `json:"factor"`
+	Description string     `json:"description,omitempty"`
+	Default     bool       `json:"default,omitempty"`
+	Queues      []string   `json:"queues,omitempty" doc:"Left out for all."`
 }
 
 type offer struct {
@@ -105,6 +115,7 @@ func (a stored) getSite(_ context.Context, in *AtSite) (siteDetail, error) {
 		Notices:     each(s.SiteWideNotices(), func(n *site.Notice) string { return n.Text }),
 		Unmodelled:  each(s.Unmodelled, func(u site.Unmodelled) unmodelled { return unmodelled{u.Name(), u.Effect, u.InDoubt()} }),
 	}
+	detail.PriceFactors = each(s.PriceFactors, func(f site.PriceFactor) priceFactor { return priceFactor(f) })
 	if scheduled, found := a.Catalog.History(s.ID).Scheduled(a.now()); found {
 		if public := changes.ForUsers(s, scheduled.Site); len(public) > 0 {
 			detail.Coming = &comingChange{scheduled.From.UTC(), scheduled.Reason, each(public, wordedChange)}

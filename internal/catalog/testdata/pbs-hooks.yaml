@@ -12,7 +12,7 @@ gpu_types:
 models:
   - {name: big, nodes: 2, cores: 8, memory: 64 GB, gpus: [{type: a100, count: 2}], labels: [{name: gpu_type, value: a100}]}
 queues:
-  - {name: work}
+  - {name: work, walltime_steps: [{above_cpus: 8, max_walltime: 5 h}]}
 rates:
   - {jobs: with_gpus, unit: GPU-hours, terms: [{resource: gpu, price: 1}]}
   - {jobs: without_gpus, terms: [{resource: cpu, price: 1}]}
