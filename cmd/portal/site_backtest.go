@@ -37,6 +37,7 @@ Slurm shows a job's request best in its submit line, which sacct --json has from
 			if err != nil {
 				return err
 			}
+			collectLessOften()
 			tally := backtest.NewTally(chosen.local)
 			err = eachAccountingFile(cmd, paths, func(in *accountingInput) error {
 				return tally.AddFile(in, func(e *record.Entry) { in.report(e.Line, e.Message, e.Kind == record.Rejected) })

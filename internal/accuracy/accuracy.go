@@ -85,23 +85,23 @@ func (st *Store) Read(ctx context.Context, v access.Viewer, siteID string) (*Rea
 
 func (st *Store) judge(ctx context.Context, r *Reading, history catalog.History) error {
 	s, renames := r.Revision.Site, history.RenamesUpTo(r.Revision.Number)
-	tally := backtest.NewTally(s)
-	var page usage.Page
-	for left := LatestRuns; left == LatestRuns || left > 0 && page.Next != ""; left -= max(1, len(page.Runs)) {
-		var err error
-		page, err = st.ledger.Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: s.ID}}, page.Next, left)
+	var runs []usage.Run
+	for next, more := usage.Cursor(""), true; more; {
+		page, err := st.ledger.Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: s.ID}}, next, LatestRuns-len(runs))
 		if err != nil {
 			return err
 		}
-		for _, run := range page.Runs {
-			r.From = run.Facts.End
-			if r.To.IsZero() {
-				r.To = r.From
-			}
-			run.Facts = renames.Run(s, run.Facts)
-			tally.Add(run)
-		}
+		runs = append(runs, page.Runs...)
+		next, more = page.Next, page.Next != "" && len(runs) < LatestRuns
 	}
+	for i := range runs {
+		runs[i].Facts = renames.Run(s, runs[i].Facts)
+	}
+	if len(runs) > 0 {
+		r.From, r.To = runs[len(runs)-1].Facts.End, runs[0].Facts.End
+	}
+	tally := backtest.NewTally(s)
+	tally.Add(runs)
 	r.Report = tally.Report()
 	return nil
 }

@@ -31,8 +31,8 @@ func TestARunGetsTheOptionsThatItsJobWasFirstListedWith(t *testing.T) {
 	got, tally := map[string]string{}, backtest.NewTally(f.lab)
 	for _, run := range page.Runs {
 		got[run.Facts.ID] = run.Facts.Options.Text
-		tally.Add(run)
 	}
+	tally.Add(page.Runs)
 	same(t, map[string]string{
 		"7": "--gres=gpu:a100:1 --exclusive", "10_2": "--cpus-per-task=2 --gres=gpu:l4:1", "5": ownLine.Options.Text, "8": "",
 	}, got)

@@ -209,3 +209,15 @@ func (e *Estimate) BrokenLimit(code job.Code) string {
 	}
 	return ""
 }
+
+// pathIn returns where the limit stands in the site file, given the queue or QoS that has it.
+func (b breach) pathIn(owner [2]string) site.Path {
+	path := site.Path(owner[0]).Child(owner[1])
+	switch b.limit {
+	case "":
+		return ""
+	case "tres_limits":
+		return path.Child(b.limit)
+	}
+	return path.Child("limits").Child(b.limit)
+}

@@ -1,6 +1,9 @@
 package estimate
 
-import "gpuportal/internal/job"
+import (
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+)
 
 // Finding is a finding with the best fix, if any, that was tried and found to remove it.
 type Finding struct {
@@ -8,6 +11,8 @@ type Finding struct {
 	Fix *Fix
 	// OtherFixes are further ways out of an error.
 	OtherFixes []*Fix
+	// Limit is where the site has the limit that the job breaks, if the finding is about one.
+	Limit site.Path
 }
 
 // Offered returns the finding's fixes, the best first.

@@ -55,7 +55,7 @@ func (e *Estimate) reportBreaches(owner string, path [2]string, breaches []breac
 		if e.depth == inFull {
 			f = e.withWaysOut(f, b, destinations)
 		}
-		e.report(f)
+		e.Findings = append(e.Findings, Finding{Finding: f, Limit: b.pathIn(path)})
 	}
 }
 

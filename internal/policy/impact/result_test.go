@@ -99,10 +99,11 @@ func TestUnitsAreNeverAddedAndALostPriceIsNotASaving(t *testing.T) {
 func TestSlurmRunsAreHeldToTheirQoSAndNotToOptionsThatNoRecordHas(t *testing.T) {
 	f := open(t, "sciencecluster")
 	const hour = "|user01|physics|COMPLETED|2025-05-03T08:00:00|2025-05-03T09:00:00|3600|standard|"
-	const tres = "|cpu=2,mem=8G,node=1,gres/gpu=1,gres/gpu:a100=1\n"
-	f.importText("JobID|User|Account|State|Start|End|ElapsedRaw|Partition|QOS|Timelimit|AllocTRES\n" +
+	const totals = "|cpu=2,mem=8G,node=1,gres/gpu=1,gres/gpu:a100=1"
+	const tres = totals + totals + "\n"
+	f.importText("JobID|User|Account|State|Start|End|ElapsedRaw|Partition|QOS|Timelimit|AllocTRES|ReqTRES\n" +
 		"1" + hour + "normal|20:00:00" + tres + "2" + hour + "normal|02:00:00" + tres + "3" + hour + "medium|20:00:00" + tres +
-		"4" + hour + "normal|20:00:00|\n")
+		"4" + hour + "normal|20:00:00||\n")
 	d := f.edit(func(s *site.Site) {
 		s.QoSNamed("normal").Limits.MaxWalltime = 12 * h
 		s.Rules.ForbiddenOptions = append(s.Rules.ForbiddenOptions, "mem")

@@ -3,11 +3,18 @@ package backtest
 import (
 	"hash/maphash"
 	"io"
+	"sync"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/accounting"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/usage"
+)
+
+// A batch is full at this many runs, or bytes of their text.
+const (
+	batchRuns = 1000
+	batchText = 8 << 20
 )
 
 // AddFile counts the runs of an accounting file, each once however many files hold it.
@@ -17,6 +24,14 @@ func (t *Tally) AddFile(r io.Reader, problem func(*record.Entry)) error {
 	if err != nil {
 		return err
 	}
+	// One batch is judged while the next is read.
+	var judging sync.WaitGroup
+	var batch []usage.Run
+	text := 0
+	defer func() {
+		judging.Wait()
+		t.Add(batch)
+	}()
 	return file.Read(t.site.Zone.Location(), func(e *record.Entry) error {
 		if e.Message != "" {
 			problem(e)
@@ -28,7 +43,14 @@ func (t *Tally) AddFile(r io.Reader, problem func(*record.Entry)) error {
 		if err != nil {
 			problem(record.Reject(e.Line, err))
 		} else if t.isNew(&run.Facts) {
-			t.Add(run)
+			batch = append(batch, run)
+			text += e.Length
+		}
+		if len(batch) == batchRuns || text >= batchText {
+			full := batch
+			batch, text = make([]usage.Run, 0, len(full)), 0
+			judging.Wait()
+			judging.Go(func() { t.Add(full) })
 		}
 		return nil
 	})

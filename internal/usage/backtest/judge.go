@@ -62,6 +62,9 @@ func Judge(s *site.Site, run *usage.Run, given usage.Working) Judgement {
 	if t.inReservation() && run.Queue(s) == nil {
 		request.Queue = ""
 	}
+	if queue := run.Queue(s); queue != nil && queue.RouteOnly {
+		request = routedTo(s, queue, request)
+	}
 	t.Estimate = estimate.WithoutFixes(s, request, run.Facts.Start)
 	t.Refusal = refusalOf(t.Estimate)
 	t.Verdict = t.verdict(request)
@@ -69,6 +72,22 @@ func Judge(s *site.Site, run *usage.Run, given usage.Working) Judgement {
 		t.Suspects = t.suspects()
 	}
 	return t.Judgement
+}
+
+// routedTo submits a request to a routing queue, since its user cannot have named the queue that it ran in.
+// The record does not say which one, so any will do that sends it there.
+func routedTo(s *site.Site, queue *site.Queue, request job.Request) job.Request {
+	name, found := scheduler.For(s).Entrance(request, queue)
+	entrances := s.Entrances(queue)
+	switch {
+	case found:
+		request.Queue, request.PBS.Routed = name, false
+	case len(entrances) > 0:
+		request.Queue, request.PBS.Routed = entrances[0].Name, false
+	case len(s.RoutesInto(queue)) == 0:
+		request.PBS.Routed = false
+	}
+	return request
 }
 
 func (t *trial) verdict(request job.Request) Verdict {

@@ -110,9 +110,15 @@ func commonest(groups []*group) Suspect {
 	})
 }
 
-func (t *Tally) exampleOf(run *usage.Run, given usage.Working, estimated string) Example {
+func (t *Tally) exampleOf(run *usage.Run, given usage.Working) Example {
 	f := &run.Facts
-	e := Example{Job: f.ID, Run: run.ID, Asked: Asked(f), Estimated: estimated, Given: t.describe(f.Assigned, nil)}
+	e := Example{Job: f.ID, Run: run.ID, Asked: Asked(f), Given: Describe(f.Assigned)}
+	switch j := Judge(t.site, run, given); {
+	case j.Refusal != nil:
+		e.Estimated = "refused: " + j.Refusal.Message
+	case j.Estimate != nil && j.Estimate.Cost != nil:
+		e.Estimated = t.describe(Held(charge.Holdings(t.site, *j.Estimate.Placement)), &j.Estimate.Cost.Price)
+	}
 	if given.Price != nil {
 		e.Given = t.describe(Held(given.Holdings), given.Price)
 	}
@@ -123,7 +129,7 @@ func (t *Tally) exampleOf(run *usage.Run, given usage.Working, estimated string)
 }
 
 func (t *Tally) describe(a job.Allotment, price *charge.Price) string {
-	if price == nil || t.unpriced {
+	if t.unpriced {
 		return Describe(a)
 	}
 	return Describe(a) + ", at " + price.PerHour().ExactIn(price.Unit) + " an hour"

@@ -25,27 +25,28 @@ type Code string
 
 // The kinds of cause.
 const (
-	WholeNodes      Code = "whole_nodes"
-	WholeCores      Code = "whole_cores"
-	WholeSockets    Code = "whole_sockets"
-	OneTaskPerCore  Code = "one_task_per_core"
-	MaxMemPerCPU    Code = "max_memory_per_cpu"
-	CPUsPerGPU      Code = "default_cpus_per_gpu"
-	DefaultMemory   Code = "default_memory"
-	UsableResources Code = "usable_resources"
-	NodeSharing     Code = "node_sharing"
-	ChunkDefault    Code = "chunk_default"
-	Routing         Code = "routing"
-	Limit           Code = "limit"
-	Refused         Code = "refused"
-	Hardware        Code = "hardware"
-	UnknownQueue    Code = "unknown_queue"
-	NoRate          Code = "no_rate"
-	Billing         Code = "billing"
-	BusyCluster     Code = "busy_cluster"
-	ThinRecord      Code = "thin_record"
-	Uncertain       Code = "uncertain"
-	Unexplained     Code = "unexplained"
+	WholeNodes       Code = "whole_nodes"
+	WholeCores       Code = "whole_cores"
+	WholeSockets     Code = "whole_sockets"
+	OneTaskPerCore   Code = "one_task_per_core"
+	MaxMemPerCPU     Code = "max_memory_per_cpu"
+	CPUsPerGPU       Code = "default_cpus_per_gpu"
+	DefaultMemory    Code = "default_memory"
+	MemoryAllocation Code = "memory_allocation"
+	UsableResources  Code = "usable_resources"
+	NodeSharing      Code = "node_sharing"
+	ChunkDefault     Code = "chunk_default"
+	Routing          Code = "routing"
+	Limit            Code = "limit"
+	Refused          Code = "refused"
+	Hardware         Code = "hardware"
+	UnknownQueue     Code = "unknown_queue"
+	NoRate           Code = "no_rate"
+	Billing          Code = "billing"
+	BusyCluster      Code = "busy_cluster"
+	ThinRecord       Code = "thin_record"
+	Uncertain        Code = "uncertain"
+	Unexplained      Code = "unexplained"
 )
 
 // suspect words a cause. In its summary, {jobs} stands for the jobs of the run's queue.
@@ -120,6 +121,8 @@ func (t *trial) faults() []Suspect {
 		return []Suspect{t.suspect(Hardware, "{jobs} ran on nodes that the site does not describe.", t.either("resources_available", "NodeName"), "models")}
 	case queue != nil && e.Destination.Queue != queue && e.Request.Queue != queue.Name:
 		return []Suspect{t.routing()}
+	case queue != nil && queue.RouteOnly && !queue.Routed && len(t.site.RoutesInto(queue)) == 0:
+		return []Suspect{t.suspect(Routing, "{jobs} were routed there, and no route of the site leads there.", "route_destinations", "queues")}
 	case t.Refusal != nil:
 		return []Suspect{t.refused()}
 	case t.given.Price == nil || e.Cost == nil:
@@ -150,13 +153,11 @@ func (t *trial) routing() Suspect {
 }
 
 func (t *trial) refused() Suspect {
-	e, f := t.Estimate, t.Refusal
+	f := t.Refusal
 	summary := "{jobs} ran, and their estimates refuse them: " + cmp.Or(f.Brief, strings.ReplaceAll(string(f.Code), "_", " ")) + "."
-	if key := e.BrokenLimit(f.Code); key != "" {
-		path, setting := t.limit(key)
-		return t.suspect(Limit, summary, setting, path)
-	}
 	switch {
+	case f.Limit != "":
+		return t.suspect(Limit, summary, t.settingAt(f.Limit), f.Limit)
 	case f.Code == job.CodeUnknownQueue && f.Field == job.FieldQoS:
 		return Suspect{UnknownQueue, "Jobs ran with QoS " + t.run.Facts.QoS + ", which the site does not have.", "QOS", "qos"}
 	case f.Field == job.FieldQoS:
@@ -175,23 +176,17 @@ func (t *trial) refused() Suspect {
 	return t.suspect(Refused, summary, "", "rules")
 }
 
-// limit finds the limit with that key which refuses the job: its QoS's if that says so, or else its queue's.
-func (t *trial) limit(key string) (site.Path, string) {
-	d := t.Estimate.Destination
-	path, ofQoS := site.Path("queues."+d.Queue.Key()+".limits."+key), false
-	for _, qos := range t.site.QoS {
-		if strings.Contains(t.Refusal.Message, "QoS "+qos.Name+" ") && !strings.HasPrefix(t.Refusal.Message, d.Queue.Name+" ") && !ofQoS {
-			path, ofQoS = site.Path("qos."+qos.Name+".limits."+key), true
-		}
+// settingAt returns the scheduler's name for a limit of a queue or a QoS.
+func (t *trial) settingAt(path site.Path) string {
+	var setting site.Setting
+	limits := site.Describe("queues.limits")
+	if limit := limits.Field(strings.TrimPrefix(string(path), string(path.Parent())+".")); limit != nil {
+		setting = limit.Setting
 	}
-	for field := range t.site.Fields() {
-		if field.Path == path && ofQoS {
-			return path, field.Setting.QoS.Option
-		} else if field.Path == path {
-			return path, t.either(field.Setting.PBS, cmp.Or(field.Setting.Partition, field.Setting.QoS.Option))
-		}
+	if site.Path("qos").Covers(path) {
+		return cmp.Or(setting.QoS.Option, "the QoS's limits")
 	}
-	return path.Parent().Parent(), ""
+	return t.either(setting.PBS, cmp.Or(setting.Partition, setting.QoS.Option))
 }
 
 // billingDiffers is the cause of a run whose price is not the billing figure that Slurm gave it.

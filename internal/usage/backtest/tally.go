@@ -2,8 +2,10 @@ package backtest
 
 import (
 	"hash/maphash"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"gpuportal/internal/job"
@@ -13,7 +15,7 @@ import (
 
 // These bound a tally's memory on a cluster where few jobs are alike.
 const (
-	mostCached = 100_000
+	mostCached = 400_000
 	mostGroups = 5000
 )
 
@@ -25,31 +27,31 @@ type Tally struct {
 	// byProject says that a job's project can change its estimate.
 	byProject bool
 	counts    Counted
-	judged    map[runKey]outcome
-	groups    map[string]*group
-	order     []*group
-	seed      maphash.Seed
+	// judged holds the outcome of each run under the hash of its runKey.
+	judged map[uint64]outcome
+	groups map[string]*group
+	order  []*group
+	seed   maphash.Seed
 	// seen holds a hash of each record's job and start.
 	seen map[uint64]struct{}
 }
 
 // runKey holds all that a run's judgement depends on.
 type runKey struct {
-	request                usage.RequestKey
-	walltime               time.Duration
-	project, model, reason string
-	inReservation          bool
-	assigned               usage.AllotmentKey
-	held                   job.Resources
-	billing                job.Optional[int]
+	request        usage.RequestKey
+	walltime       time.Duration
+	project, model string
+	unpriced       usage.Cause
+	inReservation  bool
+	assigned       usage.AllotmentKey
+	held           job.Resources
+	billing        job.Optional[int]
 }
 
 // outcome is a verdict, and the groups that such a run counts in.
 type outcome struct {
 	verdict       Verdict
 	miss, billing *group
-	// estimated is the estimate's hourly price, in words.
-	estimated string
 }
 
 // group is runs with one verdict that the same settings would explain.
@@ -62,8 +64,8 @@ type group struct {
 
 // NewTally returns a tally of nothing.
 func NewTally(s *site.Site) *Tally {
-	t := &Tally{site: s, judged: map[runKey]outcome{}, groups: map[string]*group{}, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}}
-	t.byProject = slices.ContainsFunc(s.Queues, func(q site.Queue) bool { return len(q.Projects) > 0 })
+	t := &Tally{site: s, judged: map[uint64]outcome{}, groups: map[string]*group{}, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}}
+	t.byProject = slices.ContainsFunc(s.Queues, func(q site.Queue) bool { return len(q.Projects)+len(q.DeniedProjects) > 0 })
 	if len(s.Rates) == 0 {
 		t.site, t.unpriced = withStandInRate(s), true
 	}
@@ -81,59 +83,76 @@ func withStandInRate(s *site.Site) *site.Site {
 	return &priced
 }
 
-// Add counts a run if it started. It prices the run afresh, at the tally's site.
-func (t *Tally) Add(run usage.Run) {
-	f := &run.Facts
-	if f.NeverStarted {
-		return
+// entry is a run on its way into the tally. It has an outcome if one like it came earlier, and otherwise a judgement.
+type entry struct {
+	key uint64
+	outcome
+	given     usage.Working
+	judgement Judgement
+}
+
+// Add counts those of some runs that started. It prices them afresh at the tally's site, in place.
+func (t *Tally) Add(runs []usage.Run) {
+	if len(t.judged) >= mostCached {
+		clear(t.judged)
 	}
-	var given usage.Working
-	run.Charge, given = usage.Price(t.site, f)
+	runs = slices.DeleteFunc(runs, func(r usage.Run) bool { return r.Facts.NeverStarted })
+	entries := make([]entry, len(runs))
+	var workers sync.WaitGroup
+	for first, step := 0, runtime.GOMAXPROCS(0); first < step; first++ {
+		workers.Go(func() {
+			for i := first; i < len(runs); i += step {
+				entries[i] = t.judge(&runs[i])
+			}
+		})
+	}
+	workers.Wait()
+	for i := range runs {
+		t.count(&runs[i], &entries[i])
+	}
+}
+
+// judge changes nothing in the tally.
+func (t *Tally) judge(run *usage.Run) entry {
+	var e entry
+	f := &run.Facts
+	run.Charge, e.given = usage.Price(t.site, f)
 	key := runKey{
-		request: run.RequestKey(), walltime: run.Walltime(), model: run.Model, reason: string(run.Cause), inReservation: f.Reservation != "",
-		assigned: usage.KeyOf(f.Assigned), held: Held(given.Holdings).Resources, billing: f.Billing,
+		request: run.RequestKey(), walltime: run.Walltime(), model: run.Model, unpriced: run.Cause, inReservation: f.Reservation != "",
+		assigned: usage.KeyOf(f.Assigned), held: Held(e.given.Holdings).Resources, billing: f.Billing,
 	}
 	if t.byProject {
 		key.project = run.Project
 	}
-	o, known := t.judged[key]
-	if !known {
-		if len(t.judged) == mostCached {
-			clear(t.judged)
-		}
-		o = t.judge(&run, given)
-		t.judged[key] = o
+	e.key = maphash.Comparable(t.seed, key)
+	e.outcome = t.judged[e.key]
+	if e.verdict == "" {
+		e.judgement = Judge(t.site, run, e.given)
 	}
-	t.counts.add(o.verdict)
-	for _, g := range [...]*group{o.miss, o.billing} {
+	return e
+}
+
+func (t *Tally) count(run *usage.Run, e *entry) {
+	if e.verdict == "" {
+		e.verdict = e.judgement.Verdict
+		if e.verdict != Exact {
+			e.miss = t.groupOf(e.verdict, e.judgement.Suspects)
+		}
+		if run.ExpectedBilling.Set && !t.unpriced {
+			e.billing = t.groupOf("", []Suspect{billingDiffers(run, e.given)})
+		}
+		t.judged[e.key] = e.outcome
+	}
+	t.counts.add(e.verdict)
+	for _, g := range [...]*group{e.miss, e.billing} {
 		if g == nil {
 			continue
 		}
 		g.runs++
 		if len(g.examples) < mostExamples {
-			g.examples = append(g.examples, t.exampleOf(&run, given, o.estimated))
+			g.examples = append(g.examples, t.exampleOf(run, e.given))
 		}
 	}
-}
-
-func (t *Tally) judge(run *usage.Run, given usage.Working) outcome {
-	j := Judge(t.site, run, given)
-	o := outcome{verdict: j.Verdict}
-	if j.Verdict != Exact {
-		o.miss = t.groupOf(j.Verdict, j.Suspects)
-	}
-	if run.ExpectedBilling.Set && !t.unpriced {
-		o.billing = t.groupOf("", []Suspect{billingDiffers(run, given)})
-	}
-	switch {
-	case o.miss == nil && o.billing == nil:
-	case j.Refusal != nil:
-		o.estimated = "refused: " + j.Refusal.Message
-	case j.Estimate != nil && j.Estimate.Cost != nil:
-		totals := j.Estimate.Placement.Totals()
-		o.estimated = t.describe(job.Allotment{Nodes: totals.Nodes, Resources: totals.Held}, &j.Estimate.Cost.Price)
-	}
-	return o
 }
 
 func (t *Tally) groupOf(verdict Verdict, suspects []Suspect) *group {
