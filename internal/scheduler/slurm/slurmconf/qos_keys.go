@@ -7,7 +7,7 @@ var qosTable = keyTable{
 	modelled: `Name Flags Priority UsageFactor MaxWall MaxTRES MinTRES MaxTRESPerNode MaxTRESPU MaxTRESPA GrpTRES MaxTRESMins MaxTRESRunMinsPU
 		MaxTRESRunMinsPA GrpTRESRunMins GrpTRESMins MaxSubmitPU MaxSubmitPA GrpSubmit MaxJobsPU MaxJobsPA GrpJobs`,
 	// LimitFactor scales only the limits of associations, which the portal does not read.
-	harmless: `Descr ID GraceTime Preempt PreemptExemptTime PreemptMode UsageThres LimitFactor MinPrioThres GrpJobsAccrue MaxJobsAccruePA
+	harmless: `Descr ID GraceTime Preempt PreemptExemptTime PreemptMode UsageThres RawUsage LimitFactor MinPrioThres GrpJobsAccrue MaxJobsAccruePA
 		MaxJobsAccruePU`,
 	flagged: []flaggedKey{{name: "GrpWall", effect: "It can set the time of a job that names none, or keep a long job from starting."}},
 }
