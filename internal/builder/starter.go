@@ -31,13 +31,13 @@ func openingFrom(s *site.Site, form Form) Form {
 	form.Rows, form.Command = []Row{{Nodes: "1", GPUs: "1"}}, sampleCommand
 	j := read(s, choices, form)
 	limits := s.LimitsIn(j.Destination)
-	nodes := max(1, limits.MinNodes, limits.MinChunks)
-	form.Rows[0] = Row{Nodes: strconv.Itoa(nodes), GPUs: strconv.Itoa(max(1, (limits.MinGPUs+nodes-1)/nodes))}
+	gpus := max(1, limits.MinGPUs, j.leastAdmitted().GPUs)
+	nodes := max(1, limits.MinNodes, limits.MinChunks, sharedOut(gpus, cmp.Or(j.Model().Node().GPUs, gpus)))
+	form.Rows[0] = Row{Nodes: strconv.Itoa(nodes), GPUs: strconv.Itoa(sharedOut(gpus, nodes))}
 	if limits.NoGPUs {
 		form.Rows[0].GPUs = "0"
 	}
 	form.Time = job.FormatDuration(max(limits.MinWalltime, min(time.Hour, cmp.Or(limits.MaxWalltime, time.Hour))))
-	form.Rows[0].GPUs = strconv.Itoa(max(1, min(j.leastAdmitted().GPUs, j.Model().Node().GPUs)))
 	if gpus := j.Model().Node().GPUs; s.Rules.RequireExclusive && gpus > 0 {
 		form.Rows[0].GPUs = strconv.Itoa(gpus)
 	}
@@ -48,6 +48,9 @@ func openingFrom(s *site.Site, form Form) Form {
 	}
 	return form
 }
+
+// sharedOut divides, and rounds up.
+func sharedOut(n, among int) int { return (n + among - 1) / among }
 
 // Starter is a common kind of job to begin from.
 type Starter struct {

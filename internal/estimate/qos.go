@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -33,7 +34,7 @@ func (e *Estimate) qosBreaches(d site.Destination, qos *site.QoS) []breach {
 		}
 	}
 	// A job that is checked at submission gets no credit for what rounding or exclusivity will add.
-	if found == nil && e.Placement != nil && limits.MinGPUs+limits.MinCPUs > 0 && e.deniesOnLimit(d) {
+	if found == nil && e.Placement != nil && e.deniesOnLimit(d) {
 		asked := e.asSubmitted().Placement
 		found = e.shortfalls(limits, limits.BrokenBy(scheduler.For(e.Site).Demand(&e.Request, d.Queue, asked)), asked.Totals())
 		for i := range found {
@@ -48,14 +49,24 @@ func (e *Estimate) deniesOnLimit(d site.Destination) bool {
 	return first != nil && first.DenyOnLimit || second != nil && second.DenyOnLimit
 }
 
-// asSubmitted returns a placed job with only what it asks for.
+// asSubmitted returns a placed job as Slurm sees it before it chooses nodes: with only what it asks for, on the fewest nodes that it names.
 func (e *Estimate) asSubmitted() *Estimate {
-	submitted := *e
-	submitted.Placement = &job.Placement{Groups: slices.Clone(e.Placement.Groups)}
-	for i, g := range submitted.Placement.Groups {
-		asked := g.Node().Asked
-		submitted.Placement.Groups[i].Vnodes = []job.Vnode{{Asked: asked, Assigned: asked, Held: asked}}
+	queue, asked := e.Destination.Queue, scheduler.For(e.Site).Extent(e.Request)
+	nodes := max(asked.Nodes, min(queue.Limits.MinNodes, e.Placement.Totals().Nodes))
+	asked.CPUs = max(asked.CPUs, nodes)
+	each := e.Placement.Groups[0].Node().Asked
+	if asked.Mem == 0 && !e.Request.Slurm.Mem.Set {
+		asked.Mem = queue.Defaults.MemPerCPU * job.Size(asked.CPUs)
 	}
+	asked.Mem = cmp.Or(asked.Mem, each.Mem*job.Size(nodes))
+	each = job.Resources{CPUs: asked.CPUs / nodes, GPUs: asked.GPUs / nodes, Mem: asked.Mem / job.Size(nodes)}
+	group := func(count int, share job.Resources) job.NodeGroup {
+		g := e.Placement.Groups[0]
+		g.Count, g.Vnodes = count, []job.Vnode{{Asked: share, Assigned: share, Held: share}}
+		return g
+	}
+	submitted := *e
+	submitted.Placement = &job.Placement{Groups: []job.NodeGroup{group(1, asked.Sub(each.Times(nodes-1))), group(nodes-1, each)}}
 	return &submitted
 }
 

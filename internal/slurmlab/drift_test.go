@@ -141,8 +141,8 @@ func (c *collected) applyUntilCleanup(next *site.Site) {
 			}
 		}
 		for _, e := range limits.QoS {
-			if want := lab.QoSNamed(e.Name); want != nil && e.QoS().Limits != want.Limits {
-				c.t.Errorf("after going back, Slurm has %+v, want %+v", e.QoS(), *want)
+			if want := lab.QoSNamed(e.Name); want != nil && e.QoS(lab).Limits != want.Limits {
+				c.t.Errorf("after going back, Slurm has %+v, want %+v", e.QoS(lab), *want)
 			}
 		}
 		c.check(os.WriteFile(os.Getenv("SLURM_CONF"), original, 0o644))

@@ -16,7 +16,8 @@ import (
 func refusal(s *site.Site, h site.Hardware, q *site.Queue) string {
 	var first string
 	for _, destination := range s.DestinationsOf(q) {
-		nodes := max(1, s.LimitsIn(destination).MinNodes)
+		limits := s.LimitsIn(destination)
+		nodes := max(1, limits.MinNodes, limits.MinChunks)
 		alone := isolated(s, h, q, nodes)
 		for _, size := range sizes(s, h, nodes) {
 			why := obstacle(estimate.Unpriced(alone, request(s, h, destination, size), time.Time{}))

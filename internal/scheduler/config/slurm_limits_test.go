@@ -55,6 +55,7 @@ func TestALimitCountsWhatSlurmCounts(t *testing.T) {
 		"-q cpu5 -c5":                       "never",
 		"-q mincpu -c5":                     "main, 24 h at 6",
 		"-q mincpudeny -c5":                 "never",
+		"-q minmemdeny -c1":                 "never",
 		"-q mem -c5":                        "never",
 		"-q mem --mem=0":                    "never",
 		"-q billing -c5":                    "main, 24 h at 6",
@@ -221,7 +222,7 @@ func TestWhatIsNotKnownOfAQoSMakesOnlyItsOwnJobsUncertain(t *testing.T) {
 			"-q gpu1": "main" + runs + ", uncertain", "-p capped": "capped" + runs + ", uncertain", "-q gpu4": "main" + runs,
 		})
 	}
-	wantFates(t, limited(t, "MaxSubmitPA", "MaxNovel"), map[string]string{"-q few": "main" + runs + ", uncertain", "": "main" + runs})
+	wantFates(t, limited(t, "MaxSubmitPA", "MaxNovel"), map[string]string{"-q few": "main" + runs + ", uncertain", "-c1": "main" + runs})
 	wantFates(t, limited(t, "MaxSubmitPA", "GrpJobs"), map[string]string{"-q few --array=1-9": "main" + runs})
 }
 
@@ -243,7 +244,7 @@ func TestWeightsAreReadAsSlurmReadsThem(t *testing.T) {
 }
 
 func TestAWeightOnAnotherGRESMakesExclusiveJobsUncertain(t *testing.T) {
-	wantFates(t, limited(t, `"CPU=1"`, `"CPU=1,GRES/nvme=2"`), map[string]string{"": "main, 24 h at 2", "--exclusive": "main, 24 h at 64, uncertain"})
+	wantFates(t, limited(t, `"CPU=1"`, `"CPU=1,GRES/nvme=2"`), map[string]string{"-c1": "main, 24 h at 2", "--exclusive": "main, 24 h at 64, uncertain"})
 }
 
 func TestUsageFactorIsInThePriceOnlyIfTheAdminChooses(t *testing.T) {
