@@ -22,6 +22,8 @@ type breach struct {
 	resize, reshape change
 	// minimum says that the job is too small for the limit.
 	minimum bool
+	// onlyAtStart says that Slurm does not check the limit when the job is submitted.
+	onlyAtStart bool
 }
 
 // breachesIn returns all that would keep the job, as it is placed, from a destination.

@@ -59,11 +59,14 @@ func (e *Estimate) obstacles() int {
 
 // checkSubmissionTo reports a QoS of another partition of the list that refuses the job when it is submitted.
 func (e *Estimate) checkSubmissionTo(other site.Destination) {
+	if !e.OK() || len(e.breachesIn(e.Destination)) > 0 { // It is refused as it is.
+		return
+	}
 	first, second := e.Site.QoSOrder(other)
 	asked := e.asSubmitted()
 	for _, qos := range [...]*site.QoS{first, second} {
 		for _, b := range asked.qosBreaches(other, qos) {
-			if (e.deniesOnLimit(other) || b.code == CodeJobLimit) && len(e.breachesIn(e.Destination)) == 0 {
+			if (e.deniesOnLimit(other) || b.code == CodeJobLimit) && !b.onlyAtStart {
 				f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "In %s, QoS %s %s and this job %s. That gets the whole list refused.", other.Queue.Name, qos.Name, b.rule, b.fact)
 				alone := e.Destination.Queue.Name
 				e.report(f.WithChange("Use "+alone+" alone", e.Request, func(r *job.Request) { r.Queue = alone }))

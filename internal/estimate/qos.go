@@ -91,7 +91,9 @@ func (e *Estimate) tresBreach(d site.Destination, limit site.TRESLimit) []breach
 	counts := limit.Limit.Meaning().Counts
 	switch {
 	case limit.Resource == site.Job && limit.Amount == 0:
-		return []breach{{limit: key, code: as.over, field: job.FieldQoS, rule: "allows no jobs", fact: "would never start", brief: "no jobs"}}
+		return []breach{{
+			limit: key, code: as.over, field: job.FieldQoS, rule: "allows no jobs", fact: "would never start", brief: "no jobs", onlyAtStart: counts == site.RunningJobs,
+		}}
 	case counts == site.QueuedJobs && e.Request.Jobs() > limit.Amount:
 		return []breach{over(key, as.over, as.field, limit.Allowed(), "is an array of "+job.Number(e.Request.Jobs()))}
 	case limit.Resource == site.Job || e.Placement == nil:

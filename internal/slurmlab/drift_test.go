@@ -136,7 +136,7 @@ func (c *collected) applyUntilCleanup(next *site.Site) {
 		limits, err := slurmconf.Limits(shown[0], shown[1], shown[2])
 		c.check(err)
 		for _, e := range limits.Queues {
-			if want, got := lab.Queue(e.Name, ""), e.Queue(); want != nil && (got.Limits != want.Limits || got.Defaults != want.Defaults || got.Closed) {
+			if want, got := lab.Queue(e.Name, ""), e.Queue(); want != nil && (got.Limits != want.Limits || !cmp.Equal(got.Defaults, want.Defaults) || got.Closed) {
 				c.t.Errorf("after going back, Slurm has %+v, want %+v", got, *want)
 			}
 		}

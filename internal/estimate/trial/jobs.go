@@ -47,13 +47,14 @@ func isolated(s *site.Site, h site.Hardware, q *site.Queue, nodes int) *site.Sit
 	return &alone
 }
 
-var tooSmall = []job.Code{estimate.CodeTooShort, estimate.CodeTooFewGPUs, estimate.CodeTooFewCPUs, estimate.CodeTooLittleMemory}
+// noFlaws are minimums that a larger job meets, and a limit of no jobs, with which admins close a partition.
+var noFlaws = []job.Code{estimate.CodeTooShort, estimate.CodeTooFewGPUs, estimate.CodeTooFewCPUs, estimate.CodeTooLittleMemory, estimate.CodeJobLimit}
 
-// obstacle returns the first error, but for an option that a user has only to add, such as a job's name, and a minimum that a larger job meets.
+// obstacle returns the first error, but for an option that a user has only to add, such as a job's name, and for noFlaws.
 func obstacle(e estimate.Estimate) string {
 	for _, f := range e.Findings {
 		easilyAdded := f.Code == job.CodeMissingOption && f.Field != job.FieldHardware && f.Field != job.FieldQueue
-		if f.Severity == job.Error && !easilyAdded && !slices.Contains(tooSmall, f.Code) {
+		if f.Severity == job.Error && !easilyAdded && !slices.Contains(noFlaws, f.Code) {
 			return strings.TrimSuffix(f.Message, ".")
 		}
 	}

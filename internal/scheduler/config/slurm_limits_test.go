@@ -15,6 +15,8 @@ import (
 	"gpuportal/internal/site"
 )
 
+const selection = "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\n"
+
 // limited makes a site of limits.conf and its QoS, with each text in them replaced by the next.
 func limited(t *testing.T, replacements ...string) *site.Site {
 	conf, qos, replacer := captured("limits.conf"), captured("limits-qos.txt"), strings.NewReplacer(replacements...)
@@ -152,6 +154,13 @@ func TestASiteThatDoesNotFollowSlurmsOrderKeepsBothLimits(t *testing.T) {
 	})
 }
 
+func TestAPartitionWhoseQoSAllowsNoJobsRefusesAListOnlyIfThatIsCheckedAtSubmission(t *testing.T) {
+	for heading, want := range map[string]string{"MaxSubmitPA": "never", "GrpJobs": "main, 24 h at 2"} {
+		s := limited(t, "MaxSubmitPA", heading, "gpu1||1.000000|gres/gpu=1|||||", "gpu1||1.000000|||||0|")
+		wantFates(t, s, map[string]string{"-p capped": "never", "-p capped,main": want})
+	}
+}
+
 func TestTheOtherPartitionsOfAListWidenThePrice(t *testing.T) {
 	cost := submitted(limited(t), "-p main,fraction,suffix -c10 -t60").Cost
 	// 10 × 0.58 is cut to 5, and 10,000 MB at 0.25 is 2,500.
@@ -169,7 +178,7 @@ func TestNoOneIsSentUnaskedToAPartitionThatIsNotOpenToAll(t *testing.T) {
 		"Hidden=YES": "admin, 1 h at 1", "AllowGroups=wheel": "admin, 1 h at 1", "DenyAccounts=p1": "admin, 1 h at 1", "AllowAccounts=p1": "admin, 1 h at 1",
 	} {
 		t.Run(restriction, func(t *testing.T) {
-			s := made(t, file{"slurm.conf", `DefMemPerCPU=1000
+			s := made(t, file{"slurm.conf", selection + `DefMemPerCPU=1000
 NodeName=new1 CPUs=8 RealMemory=64000 Gres=gpu:h100:4
 NodeName=old[1-2] CPUs=8 RealMemory=64000 Gres=gpu:a100:4
 PartitionName=admin Nodes=ALL PriorityJobFactor=9 ` + restriction + `
@@ -238,7 +247,7 @@ func TestWeightsAreReadAsSlurmReadsThem(t *testing.T) {
 		`"CPU=1,Mem=1G,Node=9,GRES/gpu=3,GRES/gpu:A100=1"` + "\nPriorityFlags=MAX_TRES_GRES": "17",
 		`""`: "4",
 	} {
-		s := made(t, file{"slurm.conf", "NodeName=n1 CPUs=8 RealMemory=64000 Gres=gpu:A100:4\nPartitionName=p Nodes=ALL Default=YES TRESBillingWeights=" + weights}).Site
+		s := made(t, file{"slurm.conf", selection + "NodeName=n1 CPUs=8 RealMemory=64000 Gres=gpu:A100:4\nPartitionName=p Nodes=ALL Default=YES TRESBillingWeights=" + weights}).Site
 		wantFates(t, s, map[string]string{"-t 60 -c4 --mem=8G --gres=gpu:A100:2": "p, 1 h at " + want})
 	}
 }
