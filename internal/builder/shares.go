@@ -12,11 +12,12 @@ import (
 func shareChoices(s *site.Site, choices []site.Hardware) []site.Hardware {
 	var shared []site.Hardware
 	for _, h := range choices {
-		if len(h.Models) > 1 || s.Rules.RequireExclusive || s.Rules.Forbids("gres") {
+		pools := h.Models[0].SharePools()
+		if pools == nil || len(h.Models) > 1 || s.Rules.RequireExclusive || s.Rules.Forbids("gres") {
 			continue
 		}
-		pools := h.Models[0].SharePools()
-		if slices.ContainsFunc(pools, func(p site.SharePool) bool { return h.GPUType == "" || p.Type == h.GPUType }) {
+		shareable := slices.ContainsFunc(queuesFor(s, h), func(q *site.Queue) bool { return !s.GivesWholeNodes(q) })
+		if shareable && slices.ContainsFunc(pools, func(p site.SharePool) bool { return h.GPUType == "" || p.Type == h.GPUType }) {
 			h.Name, h.Shares = h.Name+":"+string(pools[0].Kind), pools[0].Kind
 			shared = append(shared, h)
 		}

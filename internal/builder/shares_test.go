@@ -11,7 +11,7 @@ import (
 )
 
 // sharedGPUs charges 8 for a GPU, 1 for a shard and 8 for 100 MPS shares. Its nodes have 32 cores and 256 GB.
-const sharedGPUs = "internal/catalog/testdata/shared-gpus.yaml"
+const sharedGPUs = "internal/catalog/testdata/every-shared-gpu-field.yaml"
 
 func TestSharesAreAChoiceOfHardwareThatBringsItsPartOfTheNode(t *testing.T) {
 	s := loadSite(t, sharedGPUs)

@@ -13,7 +13,7 @@ import (
 
 func TestLiveSharesArePricedAndLeaveTheirGPUsToOtherShares(t *testing.T) {
 	f := open(t)
-	must(f.sites.Publish(t.Context(), catalog.Publication{Site: must(sitefile.Load("../catalog/testdata/shared-gpus.yaml")), By: "test", Reason: "test"}))
+	must(f.sites.Publish(t.Context(), catalog.Publication{Site: must(sitefile.Load("../catalog/testdata/every-shared-gpu-field.yaml")), By: "test", Reason: "test"}))
 	s, _ := f.sites.Site("shared-gpus", f.now)
 	shards := job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 1, Mem: job.GiB}, Shares: []job.GPUShares{{Kind: job.Shard, Count: 5}}}
 	listing := func(state job.ShareState) job.Snapshot {

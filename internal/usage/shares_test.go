@@ -13,7 +13,7 @@ import (
 
 // sharedGPUs charges 8 for a GPU, 1 for a shard and 8 for 100 MPS shares. A card is 3 shards, 100 MPS shares or 7 slices.
 func sharedGPUs() *site.Site {
-	s := must(sitefile.Load("../catalog/testdata/shared-gpus.yaml"))
+	s := must(sitefile.Load("../catalog/testdata/every-shared-gpu-field.yaml"))
 	s.Models[0].Shards[0].Count, s.GPUTypes[2].SlicesPerCard = 12, 7
 	for i := range s.Models {
 		s.Models[i].Hosts = []string{s.Models[i].Name + "*"}

@@ -16,7 +16,7 @@ import (
 
 func TestSharedGPUsInChromium(t *testing.T) {
 	p, tab := start(t), browsertest.Open(t)
-	s := spendtest.Must(sitefile.Load("../../internal/catalog/testdata/shared-gpus.yaml"))
+	s := spendtest.Must(sitefile.Load("../../internal/catalog/testdata/every-shared-gpu-field.yaml"))
 	spendtest.Must(p.Catalog.Publish(t.Context(), catalog.Publication{Site: s, By: "test", Reason: "test"}))
 	given := job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 4, Mem: job.GiB}, Shares: []job.GPUShares{{Kind: job.Shard, Count: 5}}}
 	vnode := job.VnodeState{

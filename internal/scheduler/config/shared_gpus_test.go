@@ -8,6 +8,8 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
+	"gpuportal/internal/scheduler/config"
+	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
@@ -125,6 +127,16 @@ func TestFixesOfSharesRewriteOnlyWhatIsAtFault(t *testing.T) {
 		fixed, _ := anHourOf(s, before).Fixed()
 		same(t, "-t 60 "+after, strings.Join(fixed.Source.Args, " "))
 	}
+}
+
+func TestSharesAreWrittenBackIntoSlurmConf(t *testing.T) {
+	want := sharing(t)
+	a, _ := config.Commands(nil, want)
+	lines, _ := job.First(a.Steps, func(step setting.Step) bool { return step.Action == setting.AddLines })
+	got := made(t, file{"slurm.conf", strings.Join(lines.Lines, "\n")}).Site
+	pools := func(m site.Model) []site.SharePool { return m.SharePools() }
+	same(t, job.Each(want.Models, pools), job.Each(got.Models, pools))
+	same(t, want.Rates, got.Rates)
 }
 
 func TestAMIGSliceKnowsItsPartOfACard(t *testing.T) {
