@@ -102,10 +102,12 @@ func (e *Estimate) breaches(d site.Destination, limits site.Limits) []breach {
 	}
 	if e.Placement != nil {
 		totals := e.Placement.Totals()
+		given := totals.Assigned
 		totals.Assigned = job.Resources{CPUs: demand.CPUs.Value, GPUs: demand.GPUs.Value, Mem: demand.Mem.Value}
 		found = append(found, e.chunkBreaches(limits, broken, demand.Chunks.Value)...)
 		found = append(found, e.shortfalls(limits, broken, totals)...)
 		found = append(found, e.sizeBreaches(limits, broken, totals)...)
+		explainCounts(found, given, totals.Assigned)
 	}
 	return found
 }

@@ -54,3 +54,13 @@ func (e *Estimate) inChunks(count int) change {
 	}
 	return change{"Use " + job.Count(count, "chunk"), func(r *job.Request) { r.PBS.Chunks[0].Count = count }}
 }
+
+// explainCounts marks the breaches in which PBS counts other than what the job is given, as it does with a job-wide default.
+func explainCounts(breaches []breach, given, counted job.Resources) {
+	for i, b := range breaches {
+		if b.field == job.FieldGPUs && given.GPUs != counted.GPUs || b.field == job.FieldCPUs && given.CPUs != counted.CPUs ||
+			b.field == job.FieldMemory && given.Mem != counted.Mem {
+			breaches[i].fact += ", as this queue counts it with its defaults"
+		}
+	}
+}

@@ -48,8 +48,12 @@ func TestRoutesAndDefaultsInMixesThatWereNotRecorded(t *testing.T) {
 		"nodes= takes no job-wide default":              {"queue short resources_max.ngpus = 3", "-l nodes=2:ppn=4", "2 nodes, 8 CPUs, 0 GPUs"},
 		"the server's place is a default":               {"server resources_default.place = scatter:exclhost", "-l select=2", "2 nodes, 2 CPUs, 0 GPUs, 0 bytes, holds 4"},
 		"a queue's place replaces it whole":             {"server resources_default.place = scatter:exclhost; queue short resources_default.place = excl", "-l select=2", "holds 1"},
-		"a label confines a queue":                      {qlist + "queue short default_chunk.Qlist = a", "-l select=2:ngpus=2", "can hold 1 of them"},
-		"a chunk may set that label itself":             {qlist + "queue short default_chunk.Qlist = a", "-l select=1:ngpus=2+1:ngpus=2:Qlist=b", "short: 2 h, 2 nodes"},
+		"a maximum counts against a user's limit": {
+			"queue short resources_max.ngpus = 4; queue short max_run_res.ngpus = [u:PBS_GENERIC=2]", "-q short -l select=1", "takes 4 GPUs, as this queue counts it",
+		},
+		"a queue tied to an empty vnode has no nodes": {"create node spare queue=long", "-q long", "has no queue"},
+		"a label confines a queue":                    {qlist + "queue short default_chunk.Qlist = a", "-l select=2:ngpus=2", "can hold 1 of them"},
+		"a chunk may set that label itself":           {qlist + "queue short default_chunk.Qlist = a", "-l select=1:ngpus=2+1:ngpus=2:Qlist=b", "short: 2 h, 2 nodes"},
 		"the server's label leaves other nodes usable": {
 			"create resource model type=string,flag=h; node g1 resources_available.model = a; node g2 resources_available.model = b; server default_chunk.model = a",
 			"-l select=1:model=b", "short:",
@@ -93,6 +97,13 @@ func TestANodesSharingSetsTheEstimateAndTheChargeAlike(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAWideJobGetsNodesOfEachSharingInTheirOrder(t *testing.T) {
+	qmgr := smallPBSWith("node g2 sharing = force_exclhost")
+	qmgr.text += node("g3[0]", "ncpus = 8", "ngpus = 1", "mem = 64gb") + node("g3[1]", "ncpus = 8", "ngpus = 1", "mem = 64gb")
+	check := submitted(made(t, qmgr).Site, "-l select=2 -l place=scatter")
+	same(t, 2, check.Placement.Totals().Held.GPUs)
 }
 
 func TestSharingIsReadFromAnyListingAndIsOtherwiseNotKnown(t *testing.T) {

@@ -65,7 +65,7 @@ func (s Scheduler) termsIn(r *job.Request, q *site.Queue) []term {
 }
 
 // Demand adds up a job's chunks as the server does before it holds them to a queue's limits.
-// A resource that no chunk has is judged by its job-wide default, though the job gets none of it.
+// A resource that no chunk has is judged by its job-wide default or maximum, though the job gets none of it.
 func (s Scheduler) Demand(r *job.Request, q *site.Queue, _ *job.Placement) job.Demand {
 	var total job.Chunk
 	for _, written := range chunksOf(r) {
@@ -75,7 +75,7 @@ func (s Scheduler) Demand(r *job.Request, q *site.Queue, _ *job.Placement) job.D
 		total.GPUs = plus(total.GPUs, c.GPUs.Value*c.Count, c.GPUs.Set)
 		total.Mem = plus(total.Mem, c.Mem.Value*job.Size(c.Count), c.Mem.Set)
 	}
-	q.Defaults.Job.Fill(&total)
+	s.fillJobWide(&total, q)
 	return job.Demand{
 		Walltime: s.site.Walltime(site.Destination{Queue: q}, r.Walltime), Jobs: r.Jobs(),
 		Chunks: job.Some(total.Count), CPUs: total.CPUs, GPUs: total.GPUs, Mem: total.Mem,

@@ -154,7 +154,7 @@ func (p *placer) reportWrongQueue(q *site.Queue) {
 // offerQueues adds the queues that have the job's nodes to a finding, the likeliest first.
 func (p *placer) offerQueues(f job.Finding) job.Finding {
 	queues := job.Where(p.site.Queues, func(q *site.Queue) bool {
-		return q.Runs() && q.TakesSubmissions() && !slices.Contains(p.Route, q.Name) && p.serves(q)
+		return q.Runs() && q.TakesSubmissions() && !q.Hidden && len(q.Groups) == 0 && !slices.Contains(p.Route, q.Name) && p.serves(q)
 	})
 	unlikely := func(q *site.Queue) int {
 		if strings.EqualFold(q.Name, p.request.Queue) {

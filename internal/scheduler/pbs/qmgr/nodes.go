@@ -41,7 +41,32 @@ func (m *importer) hosts() (vnodes map[string][]*object, hosts []setting.Host, e
 	}
 	m.DropSome(empty, "Nodes that show no CPUs or no memory: %s.")
 	m.dropPlaceLabels(hosts)
+	keepOrderOfSharing(hosts)
 	return vnodes, hosts, nil
+}
+
+// keepOrderOfSharing keeps like hosts in two models where hosts of another sharing lie between them, since a wide job
+// gets them in that order. It leaves a thorough mix alone, whose price is a range anyway.
+func keepOrderOfSharing(hosts []setting.Host) {
+	const mostChanges = 8
+	type stretch struct {
+		sharing site.NodeSharing
+		number  int
+	}
+	latest, numbers := map[[2]string]stretch{}, make([]int, len(hosts))
+	for i, h := range hosts {
+		now, seen := latest[[2]string(h.Queues)]
+		if seen && now.sharing != h.Like.Sharing {
+			now.number++
+		}
+		latest[[2]string(h.Queues)], numbers[i] = stretch{h.Like.Sharing, now.number}, now.number
+		if now.number > mostChanges {
+			return
+		}
+	}
+	for i := range hosts {
+		hosts[i].Queues = append(hosts[i].Queues, strconv.Itoa(numbers[i]))
+	}
 }
 
 // withCPUs leaves out the parent of a host's vnodes, which has none.

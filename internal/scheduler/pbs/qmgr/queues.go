@@ -37,7 +37,7 @@ func (m *importer) addQueue(q *object, groups []setting.Group) {
 	queue.Groups = q.groups()
 	// The portal does not know who may use it, and so sends nobody there.
 	queue.Hidden = q.is("acl_user_enable") || q.is("acl_host_enable") || q.is("acl_group_enable") && queue.Groups == nil
-	models := modelsOf(q, groups)
+	models := m.modelsOf(q, groups)
 	switch {
 	case !site.IsName(q.name):
 		m.Drop("Queue %s, whose name is not safe in an address or a script.", job.Quote(q.name))
@@ -65,14 +65,13 @@ func (o *object) groups() []string {
 }
 
 // modelsOf follows PBS: a queue with nodes of its own uses only those, and other queues use the rest of their partition.
-func modelsOf(q *object, groups []setting.Group) []string {
-	for _, wanted := range [...][]string{{q.name, q.get("partition")}, {"", q.get("partition")}} {
-		tied := job.Where(groups, func(g *setting.Group) bool { return slices.Equal(g.Queues, wanted) })
-		if tied != nil {
-			return job.Each(tied, func(g *setting.Group) string { return g.Model })
-		}
+func (p *printout) modelsOf(q *object, groups []setting.Group) []string {
+	wanted := []string{"", q.get("partition")}
+	if slices.ContainsFunc(p.vnodes.all, func(v *object) bool { return v.get("queue") == q.name }) {
+		wanted[0] = q.name
 	}
-	return nil
+	usable := job.Where(groups, func(g *setting.Group) bool { return slices.Equal(g.Queues[:len(wanted)], wanted) })
+	return job.Each(usable, func(g *setting.Group) string { return g.Model })
 }
 
 func (m *importer) unservedModels() []*site.Model {
@@ -145,11 +144,12 @@ func (p *printout) localName(destination string) (name string, here bool) {
 }
 
 // destinations returns the queues of this server that a routing queue tries, in order.
+// Where the server's name is not known, any that it has is taken to be its own.
 func (p *printout) destinations(q *object) []string {
 	var names []string
 	for _, destination := range q.list("route_destinations") {
 		name, here := p.localName(destination)
-		if here && q.routes() && p.queues.byName[name] != nil && site.IsName(name) {
+		if (here || p.name == "") && q.routes() && p.queues.byName[name] != nil && site.IsName(name) {
 			names = job.AppendNew(names, name)
 		}
 	}
