@@ -23,7 +23,8 @@ Like nodes become models, and what had to be guessed is marked assumed. Standard
 carried over, and what is still needed. Give the files that slurm.conf includes as well.`,
 		Example: `  qmgr -c "print server" > server.txt
   qmgr -c "print node @default" > nodes.txt
-  portal site from-scheduler server.txt nodes.txt > site.yaml
+  pbsnodes -av -F json > sharing.json
+  portal site from-scheduler server.txt nodes.txt sharing.json > site.yaml
 
   sacctmgr -P show qos | portal site from-scheduler /etc/slurm/slurm.conf - > site.yaml`,
 		Args: takesFiles,

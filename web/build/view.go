@@ -98,7 +98,11 @@ func (v *view) variants() []estimate.Variant {
 
 // shareValue keeps a sharing that is left to the scheduler unwritten until another is chosen.
 func (v *view) shareValue(sharing job.Sharing) string {
-	if v.Form.Share == "" && sharing == job.Shared {
+	unasked := job.Shared
+	if v.Estimate != nil {
+		unasked = cmp.Or(v.Estimate.Sharing(), unasked)
+	}
+	if v.Form.Share == "" && sharing == unasked {
 		return ""
 	}
 	return string(sharing)

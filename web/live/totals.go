@@ -97,7 +97,7 @@ func (sc scene) queueRows(f cluster.Feed) []queueRow {
 	for i := range sc.site.Queues {
 		q := &sc.site.Queues[i]
 		load, found := f.Load(q.Name, "")
-		if !found || !sc.site.SameServer(q.Server, f.Server) {
+		if !found || !sc.site.SameServer(q.Server, f.Server) || q.Routes() && load.Waiting == 0 {
 			continue
 		}
 		var models []queueRow

@@ -2,6 +2,7 @@
 package pricing
 
 import (
+	"cmp"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
@@ -148,4 +149,13 @@ func ownObstacle(v *estimate.Variant, all []estimate.Variant) string {
 		}
 	}
 	return ""
+}
+
+// meaningOf says so where the nodes' own sharing overrules what a variant asks for.
+func meaningOf(v *estimate.Variant) string {
+	given := cmp.Or(v.Estimate.Sharing(), v.Sharing)
+	if given != v.Sharing {
+		return "These nodes overrule that. " + meaning(given)
+	}
+	return meaning(given)
 }

@@ -76,6 +76,13 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 	if len(s.QoS) > 0 && limits.MaxWalltime == 0 {
 		row.walltime = []ui.Fact{{Text: "by QoS"}}
 	}
+	if q.Routes() {
+		for _, cell := range [...]*[]ui.Fact{&row.walltime, &row.size, &row.perUser} {
+			if (*cell)[0].Text == noLimit {
+				*cell = []ui.Fact{{Text: "by destination"}}
+			}
+		}
+	}
 	if q.Runs() && q.TakesSubmissions() && (len(models) > 0 || q.Routes()) {
 		row.build = link.Job(s.ID, builder.In(s, site.Destination{Queue: q}))
 	}
@@ -110,6 +117,8 @@ func tagsOf(own, billing []statement) []string {
 	return job.Each(slices.Concat(own, billing), func(said statement) string { return said.text })
 }
 
+const noLimit = "no limit"
+
 // limitCell gathers the limits that share a column.
 type limitCell struct {
 	set []ui.Fact
@@ -124,7 +133,7 @@ func (c *limitCell) facts() []ui.Fact {
 	case c.unknown:
 		return []ui.Fact{{Text: "not known"}}
 	}
-	return []ui.Fact{{Text: "no limit"}}
+	return []ui.Fact{{Text: noLimit}}
 }
 
 // otherLimits returns the limits that have no field of their own, of a QoS that may be nil.

@@ -174,6 +174,12 @@ func TestTheBuilderOffersOnlyQueuesThatTakeSubmissions(t *testing.T) {
 				t.Errorf("%s at %s: %s", starter.Name, folder, outcomeOf(built.Estimate))
 			}
 		}
+		for _, q := range job.Where(s.Queues, func(q *site.Queue) bool { return q.Runs() && q.TakesSubmissions() }) {
+			built := builder.Build(s, builder.In(s, site.Destination{Queue: q}), time.Time{})
+			if !built.Estimate.OK() {
+				t.Errorf("the example for %s at %s: %s", q.Name, folder, outcomeOf(built.Estimate))
+			}
+		}
 		opened := builder.Build(s, builder.Form{}, time.Time{})
 		same(t, want, job.Each(opened.Queues(), func(q *site.Queue) string { return q.Name }))
 	}

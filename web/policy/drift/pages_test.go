@@ -20,11 +20,14 @@ const pbspl4 = `
 set queue gpu_normal resources_max.walltime = 16:00:00
 set queue gpu_normal resources_max.nodect = 32
 set queue gpu_normal enabled = True
+set queue gpu_normal started = True
 set queue gpu_devel resources_max.walltime = 02:00:00
 set queue gpu_devel resources_max.nodect = 2
 set queue gpu_devel max_queued = [u:PBS_GENERIC=3]
 set queue gpu_devel enabled = True
+set queue gpu_devel started = True
 set queue staff enabled = True
+set queue staff started = True
 `
 
 func report(t *testing.T, portal *webtest.Portal, printed, failure string) {

@@ -50,7 +50,7 @@ const (
 	notKept = "Its value is not one that the portal can predict, so it may change what a job gets or refuse the job."
 )
 
-// table classes every attribute of OpenPBS and PBS Professional. A flagged one that is False is not flagged.
+// table classes every attribute of OpenPBS, and those that PBS Professional is known to add. isOff spares a flagged one that does nothing.
 var table = []attribute{
 	{of: ofServer, class: modelled, names: "default_queue max_array_size node_group_enable"},
 	{of: ofQueue, class: modelled, names: "queue_type priority enabled started from_route_only route_destinations partition"},
@@ -79,6 +79,7 @@ var table = []attribute{
 		of: ofBoth, names: "node_group_key", jobs: site.SeveralNodeJobs,
 		effect: "PBS keeps a job within a group of nodes, so it may get other nodes or never run.",
 	},
+	{of: ofServer, names: "elim_on_subjobs", jobs: site.ArrayJobs, effect: "An array counts as one job, where the portal counts its tasks against a limit."},
 	{of: ofNode, names: "no_multinode_jobs", jobs: site.SeveralNodeJobs, effect: "These nodes take no job that needs another node as well."},
 
 	// Who may do what, and the lists that do nothing until they are enabled.
@@ -103,7 +104,8 @@ var table = []attribute{
 	{of: ofServer, class: harmless, names: `log_events mailer mail_from job_history_enable job_history_duration jobscript_max_size
 		max_job_sequence_id rpp_retry rpp_highwater rpp_max_pkt_check python_restart_max_hooks python_restart_max_objects
 		python_restart_min_interval show_hidden_attribs sync_mom_hookfiles_timeout pbs_license_info pbs_license_file_location
-		pbs_license_min pbs_license_max pbs_license_linger_time license_count flicenses`},
+		pbs_license_min pbs_license_max pbs_license_linger_time license_count flicenses python_gc_min_interval webapi_enable
+		webapi_auth_issuers webapi_oidc_clientid webapi_oidc_provider_url`},
 	// What PBS only reports.
 	{of: ofBoth | ofNode | ofScheduler, class: harmless, names: "comment"},
 	{of: ofBoth | ofNode, class: harmless, names: "resources_assigned"},

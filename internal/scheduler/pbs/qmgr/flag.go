@@ -38,6 +38,8 @@ func (m *importer) isOff(o *object, name string) bool {
 	switch name {
 	case "node_group_key":
 		return !m.server.is("node_group_enable")
+	case "elim_on_subjobs":
+		return o.is(name)
 	case "default_qsub_arguments":
 		return harmlessArguments.MatchString(o.get(name))
 	case "acl_group_enable":

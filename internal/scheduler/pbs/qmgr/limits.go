@@ -79,9 +79,7 @@ func (p *printout) entry(q *object) (e setting.Entry, unread []string) {
 			continue
 		}
 		value, ok := readFigure(a, p.inForce(q, a))
-		// A ceiling above the portal's own is none.
-		kept := ok && (e.Values.Put(a.Key, value) || value > 0 && strings.Contains(a.PBS, "max") && a.Key.Kind() != setting.Bytes || value > int64(site.LargestSize))
-		if !kept {
+		if !ok || !e.Values.Put(a.Key, value) && !isNoCeiling(e, a) {
 			unread = job.AppendNew(unread, a.PBS)
 			continue
 		}
@@ -92,6 +90,12 @@ func (p *printout) entry(q *object) (e setting.Entry, unread []string) {
 		}
 	}
 	return e, unread
+}
+
+// isNoCeiling reports a maximum that was above the portal's own, and so was put down as none.
+func isNoCeiling(e setting.Entry, a setting.Figure) bool {
+	_, known := e.Values[a.Key]
+	return known && strings.Contains(a.PBS, "max")
 }
 
 // isOnlyForRunning reports a figure that can make no difference in a routing queue.

@@ -45,7 +45,8 @@ func (w *writer) queue(q setting.Revised) {
 	w.defaultLabels(name, "resources_default.", q.Old.Defaults.Job.Labels, q.Next.Defaults.Job.Labels)
 	w.Make(q.Path.Child("defaults.chunk.labels"))
 	w.Make(q.Path.Child("defaults.job.labels"))
-	if groups := q.Next.Groups; !slices.Equal(q.Old.Groups, groups) {
+	groups := q.Next.Groups
+	if !slices.Equal(q.Old.Groups, groups) {
 		if len(groups) > 0 {
 			w.set(name, "acl_groups", `"`+strings.Join(groups, ",")+`"`)
 		}
