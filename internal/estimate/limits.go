@@ -23,8 +23,9 @@ func (e *Estimate) checkLimits() {
 			e.reportBreaches(queue.Name, [2]string{"qos", qos.Name}, breaches)
 		}
 	}
-	if e.timeFollowsSize(e.Destination) {
-		e.report(job.Warnf(job.CodeUncertain, job.FieldWalltime, "The job names no time, so Slurm may give it as much as a limit on minutes leaves for its size."))
+	if e.timeIsInDoubt(e.Destination) && e.OK() {
+		e.report(job.Warnf(job.CodeUncertain, job.FieldWalltime,
+			"The job names no time and its QoS limits minutes, so Slurm may give it another time, or never start it. --time leaves no doubt."))
 	}
 	if len(queue.Groups) > 0 {
 		f := job.Warnf(CodeQueueReserved, job.FieldQueue, "%s is open only to members of %s.", queue.Name, job.List(queue.Groups, "or"))

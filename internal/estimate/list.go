@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"gpuportal/internal/job"
@@ -19,11 +20,8 @@ func placeInList(s *site.Site, r job.Request, at time.Time, d depth, outcomes []
 		return e, nil
 	}
 	for i, other := range all {
-		if i == chosen {
-			continue
-		}
 		e.checkSubmissionTo(other.Destination)
-		if obstacles[i] == fewest && other.Placement != nil {
+		if i != chosen && obstacles[i] == fewest && other.Placement != nil {
 			e.rivals = append(e.rivals, rival{other, outcomes[i].Alternatives})
 		}
 	}
@@ -57,15 +55,18 @@ func (e *Estimate) obstacles() int {
 	return n
 }
 
-// checkSubmissionTo reports a QoS of another partition of the list that refuses the job when it is submitted.
+// checkSubmissionTo reports a QoS of a partition of the list that refuses the job when it is submitted.
 func (e *Estimate) checkSubmissionTo(other site.Destination) {
 	if !e.OK() || len(e.breachesIn(e.Destination)) > 0 { // It is refused as it is.
 		return
 	}
 	first, second := e.Site.QoSOrder(other)
 	asked := e.asSubmitted()
+	// Until the job starts, its billing figure goes by the weights of the first partition that it lists.
+	weighted := *other.Queue
+	weighted.Name, _, _ = strings.Cut(e.Request.Queue, ",")
 	for _, qos := range [...]*site.QoS{first, second} {
-		for _, b := range asked.qosBreaches(other, qos) {
+		for _, b := range asked.qosBreaches(site.Destination{Queue: &weighted, QoS: other.QoS}, qos) {
 			if (e.deniesOnLimit(other) || b.code == CodeJobLimit) && !b.onlyAtStart {
 				f := job.Errorf(job.CodeWrongQueue, job.FieldQueue, "In %s, QoS %s %s and this job %s. That gets the whole list refused.", other.Queue.Name, qos.Name, b.rule, b.fact)
 				alone := e.Destination.Queue.Name

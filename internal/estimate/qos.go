@@ -122,7 +122,7 @@ func (e *Estimate) tresBreach(d site.Destination, limit site.TRESLimit) []breach
 func (e *Estimate) minutesBreach(d site.Destination, limit site.TRESLimit, n int) []breach {
 	walltime := e.walltimeIn(d)
 	minutes := int(math.Ceil(walltime.Minutes()))
-	if n == 0 || walltime > 0 && n*minutes <= limit.Amount || e.timeFollowsSize(d) {
+	if n == 0 || walltime > 0 && n*minutes <= limit.Amount || e.timeIsInDoubt(d) && e.deniesOnLimit(d) {
 		return nil
 	}
 	b := over("tres_limits", CodeMinutesLimit, job.FieldWalltime, limit.Allowed(), "takes "+limit.Quantity(n*minutes))
@@ -135,14 +135,15 @@ func (e *Estimate) minutesBreach(d site.Destination, limit site.TRESLimit, n int
 	return []breach{b}
 }
 
-// timeFollowsSize reports a job with no time of its own, to which Slurm gives what a limit on minutes leaves it.
-func (e *Estimate) timeFollowsSize(d site.Destination) bool {
-	if e.Request.Walltime.Set || e.Request.Slurm.Unlimited || d.Queue.Defaults.Walltime > 0 || !e.deniesOnLimit(d) {
+// timeIsInDoubt reports a job under a limit on minutes that has no time when Slurm checks it.
+// Under DenyOnLimit Slurm gives it what the limit leaves, and otherwise it may count the job as endless.
+func (e *Estimate) timeIsInDoubt(d site.Destination) bool {
+	if e.Request.Walltime.Set || e.Request.Slurm.Unlimited || d.Queue.Defaults.Walltime > 0 || e.Site.QoSWalltime(d) > 0 && !e.deniesOnLimit(d) {
 		return false
 	}
 	first, second := e.Site.QoSOrder(d)
 	onMinutes := func(l site.TRESLimit) bool { return l.Limit.Meaning().Counts == site.Minutes }
-	return slices.ContainsFunc(first.TRESLimits, onMinutes) || second != nil && slices.ContainsFunc(second.TRESLimits, onMinutes)
+	return first != nil && slices.ContainsFunc(first.TRESLimits, onMinutes) || second != nil && slices.ContainsFunc(second.TRESLimits, onMinutes)
 }
 
 // counted returns how much of a limit's resource Slurm counts against it. For a limit on each node, that is the mean.

@@ -161,6 +161,11 @@ func TestAPartitionWhoseQoSAllowsNoJobsRefusesAListOnlyIfThatIsCheckedAtSubmissi
 	}
 }
 
+func TestAListIsCheckedAtSubmissionByTheWeightsOfItsFirstPartition(t *testing.T) {
+	s := limited(t, "gpu1deny|DenyOnLimit|1.000000|gres/gpu=1", "gpu1deny|DenyOnLimit|1.000000|billing=100")
+	wantFates(t, s, map[string]string{"-p strict,suffix --gres=gpu:1": "strict, 24 h at 2", "-p suffix,strict --gres=gpu:1": "never"})
+}
+
 func TestTheOtherPartitionsOfAListWidenThePrice(t *testing.T) {
 	cost := submitted(limited(t), "-p main,fraction,suffix -c10 -t60").Cost
 	// 10 × 0.58 is cut to 5, and 10,000 MB at 0.25 is 2,500.
