@@ -14,11 +14,12 @@ import (
 func (a *attempt) whyNoFit() []job.Finding {
 	found := a.nodeTooSmall()
 	short := a.sharesDoNotFit()
-	if short != nil {
+	switch {
+	case short != nil:
 		found = short
-	} else if len(a.eligible) == 0 {
+	case len(a.eligible) == 0:
 		found = []job.Finding{a.noSuchNodes()}
-	} else if found == nil {
+	case found == nil:
 		found = []job.Finding{a.tooFewNodes()}
 	}
 	for i := range found {

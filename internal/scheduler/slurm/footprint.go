@@ -54,7 +54,7 @@ func (f footprint) Layouts(s *site.Site, destination site.Destination, models []
 	if charge.BillsWholeNodes(destination) {
 		return []record.Layout{{Holdings: whole(), ExcessGPUs: first.ExcessGPUs}}
 	}
-	if len(groups) == 1 && len(models[0].GPUs) < 2 {
+	if len(groups) == 1 && (len(models[0].GPUs) < 2 || f.namesEveryType()) {
 		return []record.Layout{first}
 	}
 	backwards := whole()

@@ -20,6 +20,12 @@ func (f footprint) layout(s *site.Site, holdings []charge.Holding) record.Layout
 	return l
 }
 
+// namesEveryType reports whether the record leaves no doubt about which of a node's GPUs the run had.
+func (f footprint) namesEveryType() bool {
+	untyped := func(s job.GPUShares) bool { return s.Type == "" }
+	return job.CountGPUs(f.assigned.GPUTypes) == f.assigned.GPUs && !slices.ContainsFunc(f.assigned.Shares, untyped)
+}
+
 // dealShares deals a run's shards or MPS shares out over holdings that still have all their nodes' GPUs, in the order of those.
 // A node's part is on one GPU if it can be. It returns the kind of any that the nodes do not have.
 func (f footprint) dealShares(s *site.Site, holdings []charge.Holding) (excess job.ShareKind) {

@@ -164,7 +164,8 @@ func (a *attempt) shareDoubts() []job.Finding {
 	if r.AnyShares().Count == 0 {
 		return nil
 	}
-	nouns, what := r.AnyShares().Kind.Noun()+"s", ""
+	var what string
+	nouns := r.AnyShares().Kind.Noun() + "s"
 	spansTypes := func(m *site.Model) bool { return m.SharesSpanGPUs && len(m.PoolsFor(w.GPUShares)) > 1 }
 	switch {
 	case w.Count == 0:

@@ -41,13 +41,13 @@ func shareState(gres, used string) job.ShareState {
 	}
 	s := job.ShareState{Kind: has.Kind, Has: has.Count}
 	count, perGPU := job.CountGPUs(Gres(string(has.Kind), used)), (has.Count+gpus-1)/gpus
-	var details string
+	var parts []string
 	for _, m := range usedShares.FindAllStringSubmatch(used, -1) {
 		if m[1] == string(has.Kind) {
-			details += m[2] + ","
+			parts = append(parts, m[2])
 		}
 	}
-	switch {
+	switch details := strings.Join(parts, ","); {
 	case strings.Contains(details, "IDX"):
 		s.GPUs = count
 	case details == "":
