@@ -179,6 +179,12 @@ func TestEachRunIsChargedWhatTheEngineEstimates(t *testing.T) {
 			}
 		}
 	}
+	for _, s := range p.sites.Sites(p.now) {
+		r := must(p.collector().Accuracy.Read(t.Context(), access.Operator(), s.ID))
+		if !r.Telling() || r.Percent() < 99 || s.ID == "cabeus" && r.Wrong == 0 {
+			t.Errorf("the accuracy of %s is %+v", s.ID, r.Report)
+		}
+	}
 }
 
 func TestNothingIsDoubled(t *testing.T) {

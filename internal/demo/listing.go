@@ -24,11 +24,15 @@ func (j sampleJob) run() job.Run {
 	if j.id%unlistedEvery != 0 {
 		run.Options = live.RunOptions()
 	}
+	if longest := j.estimate.Destination.Queue.Limits.MaxWalltime; longest > 0 && j.endState == job.Completed && j.id%extendedEvery == 0 {
+		run.Walltime = job.Some(longest + time.Hour)
+	}
 	return run
 }
 
-// One Slurm job in unlistedEvery is a script that no snapshot caught, so its record has only totals.
-const unlistedEvery = 7
+// These give the Accuracy page something to explain. One Slurm job in unlistedEvery is a script that no snapshot caught, so its
+// record has only totals. For one job in extendedEvery, an admin raised the time limit beyond the queue's.
+const unlistedEvery, extendedEvery = 7, 397
 
 // listedApart matches the options that a listing gives fields of their own.
 var listedApart = regexp.MustCompile(`-q \S+|-l walltime=\S+|--(partition|qos|time)=\S+`)

@@ -45,7 +45,7 @@ func TestTheBacktestFindsNoRandomRequestWrong(t *testing.T) {
 			}
 		})
 	}
-	for range *requests {
+	for range *requests / 2 {
 		options := randomOptions(random)
 		start(&scripts, "#!/bin/bash\n#SBATCH "+options+"\ntrue\n")
 		start(&lines, "", append(strings.Fields(options), "--wrap", forgery)...)

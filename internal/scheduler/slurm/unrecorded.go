@@ -142,7 +142,8 @@ func (g guesser) cpus() []guess {
 	if gpus := g.asked.GPUs; gpus > 0 {
 		guesses = append(guesses, guess{"--cpus-per-task=1", tasksOf(1)})
 		// Under --cpus-per-gpu, older versions count only one CPU for each task.
-		if given > asked && (asked <= max(gpus, g.asked.Nodes) || given >= 2*asked) {
+		// One more CPU on each node is far likelier to be the rounding to whole cores.
+		if given > asked && (asked <= max(gpus, g.asked.Nodes) || given-asked > g.given.Nodes) {
 			guesses = append(guesses, guess{"--cpus-per-gpu", func(r *job.SlurmRequest) {
 				tasksOf(0)(r)
 				r.CPUsPerGPU = max(1, given/max(gpus, g.given.GPUs))

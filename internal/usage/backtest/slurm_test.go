@@ -169,6 +169,7 @@ func TestARecordIsJudgedOnlyAsFarAsItShowsTheRequest(t *testing.T) {
 		"nor by the arguments of srun's program":            {wholeNode + "srun --mem=1000 ./app --exclusive", backtest.Wrong},
 		"a line that says so is exact":                      {wholeNode + "sbatch --exclusive --mem=1000 job.sh", backtest.Exact},
 		"CPUs for each GPU may be in the script":            {tenAGPU + "sbatch job.sh", backtest.UnknownRequest},
+		"also with more tasks than GPUs":                    {"gpu|normal|a100-1|cpu=6,gres/gpu:a100=3,mem=6000M,node=1|cpu=4,gres/gpu:a100=3,mem=4000M,node=1|", backtest.UnknownRequest},
 		"unless the line has --cpus-per-task":               {tenAGPU + "sbatch -c 1 job.sh", backtest.Wrong},
 		"an option that the engine does not model":          {tenAGPU + "srun -G a100:1 --mem=8G --mincpus=10 ./app", backtest.Declared},
 		"no hidden option gives half a node":                {"smt|normal|smt1|cpu=32,mem=8G,node=1|cpu=4,mem=8G,node=1|", backtest.Wrong},

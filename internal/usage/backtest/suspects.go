@@ -43,7 +43,7 @@ const (
 	UnknownQueue     Code = "unknown_queue"
 	NoRate           Code = "no_rate"
 	Billing          Code = "billing"
-	BusyCluster      Code = "busy_cluster"
+	WithinRange      Code = "within_range"
 	ThinRecord       Code = "thin_record"
 	Uncertain        Code = "uncertain"
 	Unexplained      Code = "unexplained"
@@ -90,25 +90,32 @@ func (t *trial) thinRecord(hasRequest bool) Suspect {
 }
 
 func (t *trial) suspects() []Suspect {
-	if t.Verdict == InRange {
-		return []Suspect{t.suspect(BusyCluster, "{jobs} were placed otherwise than on an empty cluster, as their estimates said they might be.", "", "")}
-	}
-	found := t.faults()
 	switch t.Verdict {
+	case InRange:
+		return []Suspect{t.suspect(WithinRange, "{jobs} cost more or less than estimated, as their estimates said they might.", "", "")}
 	case UnknownRequest:
-		if t.Unrecorded == "--exclusive" {
-			found = []Suspect{t.exclusivePartition()}
-		}
-		for i := range found {
-			found[i].Summary += " Their records do not show whether they asked for that, with " + t.Unrecorded + "."
-		}
-	case Declared:
-		if found[0].Code == Unexplained {
-			return []Suspect{{Code: Uncertain, Summary: t.doubt()}}
-		}
+		return []Suspect{t.unrecorded()}
 	default:
 	}
+	found := t.faults()
+	if t.Verdict == Declared && found[0].Code == Unexplained {
+		return []Suspect{{Code: Uncertain, Summary: t.doubt()}}
+	}
 	return found
+}
+
+// unrecorded names the setting of a partition, if there is one, that does what the option which the record lacks does.
+func (t *trial) unrecorded() Suspect {
+	switch {
+	case t.Unrecorded == "--exclusive":
+		s := t.exclusivePartition()
+		s.Summary += " Their records do not show whether they asked for that with --exclusive."
+		return s
+	case strings.Contains(t.Unrecorded, "--cpus-per-gpu"):
+		return t.suspect(CPUsPerGPU, "{jobs} were given CPUs to go with their GPUs. Their records do not show whether they asked for that with --cpus-per-gpu.",
+			"DefCpuPerGPU", t.inQueue("defaults.cpus_per_gpu"))
+	}
+	return t.suspect(ThinRecord, "{jobs} were given what options such as --hint, --ntasks or a type of GPU would explain, and their records do not show those.", "", "")
 }
 
 // faults returns at least one suspect.

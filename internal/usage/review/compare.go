@@ -102,7 +102,7 @@ func unrecorded(f *job.Run, options string) string {
 func why(j backtest.Judgement) []string {
 	switch j.Verdict {
 	case backtest.InRange:
-		return []string{"The estimate is for an empty cluster. The charge lies within the range that it gives for a busy one."}
+		return []string{"The charge lies within the range that the estimate gives, which allows for a busy cluster."}
 	case backtest.Declared:
 		return []string{"The estimate warns that it cannot vouch for this request's placement."}
 	case backtest.Wrong:
