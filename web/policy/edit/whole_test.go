@@ -18,10 +18,10 @@ import (
 	"gpuportal/web/policy/edit/parts"
 )
 
-// allSites are the built-in ones, the examples, and two that set every field between them.
+// allSites are the built-in ones, the examples, and those that set every field between them.
 func allSites(t *testing.T) []*site.Site {
 	var sites []*site.Site
-	for _, pattern := range []string{"internal/site/builtin/sites/*", "examples/sites/*", "internal/catalog/testdata/every-*"} {
+	for _, pattern := range []string{"internal/site/builtin/sites/*", "examples/sites/*", "internal/catalog/testdata/*"} {
 		files, _ := filepath.Glob("../../../" + pattern + ".yaml")
 		if len(files) == 0 {
 			t.Fatalf("no file matches %s", pattern)
@@ -63,10 +63,13 @@ func TestFormsCanSayAllThatASiteFileCan(t *testing.T) {
 	untried := members(reflect.TypeFor[site.Site]())
 	for _, s := range allSites(t) {
 		leaveOutUsualChoices(s)
-		typed := &site.Site{ID: s.ID, Scheduler: s.Scheduler}
+		putDestinationsFirst(s)
+		// A site must have a queue that takes submissions while the others are typed.
+		typed := &site.Site{ID: s.ID, Scheduler: s.Scheduler, Queues: []site.Queue{{Name: "placeholder"}}}
 		for _, slug := range []string{"basics", "servers", "gpu-types", "models", "flavours", "qos", "queues", "reservations"} {
 			retype(t, parts.KindOf(slug), s, typed)
 		}
+		typed.Queues = typed.Queues[1:]
 		for _, kind := range parts.Kinds {
 			if !kind.Many() || len(kind.Parts(typed)) == 0 {
 				retype(t, kind, s, typed)
@@ -82,6 +85,12 @@ func TestFormsCanSayAllThatASiteFileCan(t *testing.T) {
 	if len(untried) > 0 {
 		t.Errorf("no site sets %v, so nothing shows that a form can", untried)
 	}
+}
+
+// putDestinationsFirst orders the queues as an admin must type them, since a route can name only a queue that exists.
+func putDestinationsFirst(s *site.Site) {
+	routesInto := func(q site.Queue) int { return len(s.RoutesInto(s.Queue(q.Name, q.Server))) }
+	s.Queues = slices.SortedStableFunc(slices.Values(s.Queues), func(a, b site.Queue) int { return routesInto(b) - routesInto(a) })
 }
 
 func retype(t *testing.T, kind *parts.Kind, from, to *site.Site) {
