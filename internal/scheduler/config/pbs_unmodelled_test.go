@@ -66,6 +66,13 @@ func TestAnUnmodelledPBSSettingMakesUncertainJustTheEstimatesThatItCouldTouch(t 
 	}
 }
 
+func TestAHostThatIsListedWithoutItsVnodesIsFlaggedForExclusiveJobs(t *testing.T) {
+	listing := "h1\n     Mom = h1\n     in_multivnode_host = 1\n     resources_available.ncpus = 8\n     resources_available.mem = 8gb\n"
+	s := made(t, file{"server", smallPBS}, file{"nodes", listing}).Site
+	same(t, "", doubtOf(s, "-l select=1"))
+	mentions(t, []string{doubtOf(s, "-l select=1 -l place=excl")}, "vnodes that were not listed")
+}
+
 func TestNamesAndSecretsInPBSAttributesStayOutOfTheSite(t *testing.T) {
 	s := pricedPBS(t, "server invented_pass = hunter2; queue long acl_user_enable = True; queue long acl_users = user001; queue long max_run = [u:user001=0]")
 	text := string(must(sitefile.Marshal(s)))

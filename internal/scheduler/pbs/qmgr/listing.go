@@ -16,7 +16,7 @@ import (
 const ListNodes = "pbsnodes -av -F json"
 
 var (
-	jsonListing = regexp.MustCompile(`"nodes"\s*:\s*\{`)
+	jsonListing = regexp.MustCompile(`"(Mom|sharing)"\s*:\s*"`)
 	// document finds the listing among other output, as when all of it is piped in together.
 	document = regexp.MustCompile(`(?ms)^\{[ \t]*$.*?^\}[ \t]*$|^\{"[^\n]*\}[ \t]*$`)
 
@@ -46,8 +46,7 @@ func (p *printout) readListings(f setting.File) error {
 		var fault error
 		err := pbslist.EachVnode([]byte(text), func(name string, attributes map[string]string) {
 			for _, key := range slices.Sorted(maps.Keys(attributes)) {
-				// Any other key is a heading of the summary that -S prints.
-				if assignment.MatchString(key+"=") && fault == nil {
+				if fault == nil {
 					fault = p.listed.named(name).assign(key + " = " + strings.Join(strings.Fields(attributes[key]), " "))
 				}
 			}

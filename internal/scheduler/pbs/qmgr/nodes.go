@@ -140,6 +140,9 @@ func (m *importer) flagHost(model string, vnodes []*object) {
 	if len(working) > m.Site.Model(model).VnodeCount() {
 		flag("vnodes", site.ExclusiveJobs, "The vnodes of a node are not alike, and the portal counts them as one.")
 	}
+	if len(vnodes) == 1 && first.is("in_multivnode_host") {
+		flag("vnodes", site.ExclusiveJobs, "A node has vnodes that were not listed, and the portal counts it as one. Give pbsnodes its -v.")
+	}
 	for _, v := range vnodes {
 		m.flagAttributes(v, ofNode, site.Unmodelled{Models: []string{model}})
 		has, _ := v.resources(available)
