@@ -26,7 +26,8 @@ carried over, and what is still needed. Give the files that slurm.conf includes 
   pbsnodes -av -F json > sharing.json
   portal site from-scheduler server.txt nodes.txt sharing.json > site.yaml
 
-  sacctmgr -P show qos | portal site from-scheduler /etc/slurm/slurm.conf - > site.yaml`,
+  sacctmgr --version > version.txt
+  sacctmgr -P show qos | portal site from-scheduler /etc/slurm/slurm.conf version.txt - > site.yaml`,
 		Args: takesFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return printSiteFromScheduler(cmd, paths, schedulersetting.FactorChoice(factors))

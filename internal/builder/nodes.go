@@ -70,6 +70,11 @@ func (nodeFields) read(j *Job, others job.Request) {
 		if gpus == 0 || j.Site.Rules.RequireExclusive && j.Site.Rules.ExclusiveTakesMemory || r.Mem.Set || r.MemPerCPU.Set || r.MemPerGPU.Set {
 			share.Mem = 0
 		}
+		// Memory that was left blank must not bring more CPUs than were asked for.
+		if r.CPUsPerTask > 0 {
+			share.CPUs = r.CPUsPerTask * max(1, r.TasksPerNode)
+			share.Mem = j.Destination.Queue.Usable(j.Model(), share).Mem
+		}
 		r.Mem = cmp.Or(j.memory(Slot{Key: KeyMem}, row.Mem, share.Mem), r.Mem)
 	}
 	if j.Asks(KeySegment) && !blank(j.Form.Segment) {

@@ -41,6 +41,11 @@ const (
 	modestMemory = 16 * job.GiB
 )
 
+// HoldsWholeNodes reports whether the job has no way to share a node.
+func (j *Job) HoldsWholeNodes() bool {
+	return j.Site.Rules.RequireExclusive || j.Site.GivesWholeNodes(j.Destination.Queue)
+}
+
 // SizeIsAssumed reports whether the cores or the memory of the chosen hardware have no source.
 func (j *Job) SizeIsAssumed() bool {
 	return slices.ContainsFunc(j.Hardware.Models, func(m *site.Model) bool {
@@ -64,7 +69,7 @@ func (j *Job) Share(gpus int) job.Resources {
 	}
 	share = j.cutToShares(share)
 	share.Mem = j.Site.UnwarnedMemory(model, share.Mem)
-	share = withinLimits(share, j.Site.LimitsIn(j.Destination))
+	share = j.Destination.Queue.Usable(model, withinLimits(share, j.Site.LimitsIn(j.Destination)))
 	unit := job.GiB
 	if share.Mem < unit {
 		unit = job.MiB

@@ -38,7 +38,7 @@ func openingFrom(s *site.Site, form Form) Form {
 		form.Rows[0].GPUs = "0"
 	}
 	form.Time = job.FormatDuration(max(limits.MinWalltime, min(time.Hour, cmp.Or(limits.MaxWalltime, time.Hour))))
-	if gpus := j.Model().Node().GPUs; s.Rules.RequireExclusive && gpus > 0 {
+	if gpus := j.Model().Node().GPUs; j.HoldsWholeNodes() && gpus > 0 {
 		form.Rows[0].GPUs = strconv.Itoa(gpus)
 	}
 	for _, preset := range j.Presets() {

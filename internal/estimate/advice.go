@@ -93,7 +93,8 @@ func (e *Estimate) tryIdea(idea idea) (Suggestion, bool) {
 func (e *Estimate) useFreeThread() change {
 	node := e.Placement.Groups[0].Node()
 	perTask := max(1, e.Request.Slurm.CPUsPerTask)
-	if e.Request.Sharing.Exclusive() || node.Assigned.CPUs <= node.Asked.CPUs || node.Asked.CPUs == 0 {
+	byCores := !e.Request.Sharing.Exclusive() && !e.inExclusiveQueue() && e.Site.Allocates(e.Destination.Queue).Unit() == site.Cores
+	if !byCores || node.Assigned.CPUs <= node.Asked.CPUs || node.Asked.CPUs == 0 {
 		return change{}
 	}
 	more := perTask * node.Assigned.CPUs / node.Asked.CPUs

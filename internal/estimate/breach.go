@@ -129,7 +129,7 @@ func (e *Estimate) shortfalls(limits site.Limits, broken site.Broken, totals job
 		found = append(found, under("min_cpus", CodeTooFewCPUs, job.FieldCPUs, job.Count(least, "CPU"), takes(totals.Assigned.CPUs, "CPU")))
 	}
 	if least := limits.MinMem; broken.Has(site.TooLittleMemory) {
-		found = append(found, under("min_memory", CodeTooLittleMemory, job.FieldMemory, least.String(), "takes "+totals.Assigned.Mem.String()))
+		found = append(found, under("min_memory", CodeTooLittleMemory, job.FieldMemory, least.String(), "takes "+totals.Memory().String()))
 	}
 	return found
 }
@@ -164,13 +164,13 @@ func (e *Estimate) sizeBreaches(limits site.Limits, broken site.Broken, totals j
 		found = append(found, b)
 	}
 	if most := limits.MaxMem; broken.Has(site.TooMuchMemory) {
-		b := over("max_memory", CodeMemoryLimit, job.FieldMemory, most.String()+" in all", "takes "+totals.Assigned.Mem.String())
+		b := over("max_memory", CodeMemoryLimit, job.FieldMemory, most.String()+" in all", "takes "+totals.Memory().String())
 		b.resize = e.withinMemory((most / job.Size(totals.Nodes)) / job.MiB * job.MiB)
 		found = append(found, b)
 	}
 	var mem job.Size
 	for _, g := range e.Placement.Groups {
-		mem = max(mem, g.Node().Assigned.Mem)
+		mem = max(mem, g.Node().Assigned.Mem, g.Node().Asked.Mem)
 	}
 	if most := limits.MaxMemPerNode; most > 0 && mem > most {
 		b := over("max_memory_per_node", CodeMemoryLimit, job.FieldMemory, most.String()+" a node", "takes "+mem.String()+" on one")

@@ -104,7 +104,7 @@ func (e *Estimate) withinMemory(perNode job.Size) change {
 }
 
 func (e *Estimate) share() change {
-	if !e.Sharing().Exclusive() {
+	if !e.Sharing().Exclusive() || e.inExclusiveQueue() {
 		return change{}
 	}
 	return change{"Share the node", func(r *job.Request) { r.Sharing = job.Shared }}

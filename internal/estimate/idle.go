@@ -38,6 +38,8 @@ func (e *Estimate) whyMoreIsHeld() (cause, why string) {
 	switch sharing := e.Sharing(); {
 	case charge.BillsWholeNodes(e.Destination):
 		return "the queue", "This queue bills whole nodes."
+	case e.inExclusiveQueue():
+		return "the queue", "This queue gives every job whole nodes."
 	case cause != "":
 		return cause, why
 	case sharing == job.ExclusiveNodes, sharing.Exclusive() && (model.VnodeCount() == 1 || e.Site.Charging.ExclHoldsNode):

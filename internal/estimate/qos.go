@@ -156,7 +156,7 @@ func (e *Estimate) counted(d site.Destination, limit site.TRESLimit) int {
 	case site.CPU:
 		n = totals.Assigned.CPUs
 	case site.Memory:
-		n = int(totals.Assigned.Mem.In(job.MiB))
+		n = int(totals.Memory().In(job.MiB))
 	case site.BillingUnits:
 		// Slurm's billing figure has none of the factors of the queue and the QoS.
 		price, err := charge.PriceOf(e.Site, site.Destination{Queue: &site.Queue{Name: d.Queue.Name}}, e.asked(), charge.Holdings(e.Site, *e.Placement))

@@ -15,6 +15,11 @@ func (e *Estimate) Sharing() job.Sharing {
 	return cmp.Or(e.model().Sharing.Gives(e.Placement.Sharing), e.Request.Sharing)
 }
 
+// inExclusiveQueue reports whether the job gets whole nodes however it asks to share them.
+func (e *Estimate) inExclusiveQueue() bool {
+	return e.Destination.Queue != nil && e.Site.GivesWholeNodes(e.Destination.Queue)
+}
+
 // exclusiveUnasked names what makes the job more exclusive than it asks to be, and explains it. Both are empty if nothing does.
 func (e *Estimate) exclusiveUnasked() (cause, why string) {
 	sharing := e.Sharing()

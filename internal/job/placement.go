@@ -80,6 +80,9 @@ type Totals struct {
 	AssignedVnodes, HeldVnodes int
 }
 
+// Memory is what limits count: what was assigned or, where the scheduler assigns no memory, what was asked for.
+func (t Totals) Memory() Size { return cmp.Or(t.Assigned.Mem, t.Asked.Mem) }
+
 // Totals adds up every node of the placement.
 func (p Placement) Totals() Totals {
 	var t Totals

@@ -111,10 +111,19 @@ func (s *Site) GivesWholeNodes(q *Queue) bool {
 	return q.Allocation.Exclusive || s.Allocates(q).Unit() == Nodes
 }
 
-// Usable returns as much of a share of a node as a job can ask for in the queue without being refused or given more CPUs.
-func (q *Queue) Usable(share job.Resources) job.Resources {
+// CPUsOn returns how many CPUs of a node the queue's jobs may have, in whole cores. Reserved cores count as theirs.
+func (q *Queue) CPUsOn(m *Model) int {
+	cores := m.Cores
 	if most := q.Allocation.MaxCPUsPerNode; most > 0 {
-		share.CPUs = min(share.CPUs, most)
+		cores = min(cores, max(0, most/m.Threads()-m.ReservedCores))
+	}
+	return cores * m.Threads()
+}
+
+// Usable returns as much of a share of a node as a job can ask for in the queue without being refused or given more CPUs.
+func (q *Queue) Usable(m *Model, share job.Resources) job.Resources {
+	if q.Allocation.MaxCPUsPerNode > 0 {
+		share.CPUs = min(share.CPUs, q.CPUsOn(m))
 	}
 	if each := q.Allocation.MaxMemPerCPU; each > 0 && share.Mem/each >= job.Size(share.CPUs) {
 		share.Mem = each * job.Size(share.CPUs)

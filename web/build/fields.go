@@ -77,7 +77,7 @@ func (v *view) resourcesHint() string {
 			"Blank fields take the same part of the node.")
 	case !v.Asks(builder.KeyCPUs) && defaults.CPUsPerGPU > 0:
 		hints = append(hints, "Each GPU brings "+drawing.Resources(v.Site, model, job.Resources{CPUs: defaults.CPUsPerGPU, Mem: defaults.MemPerGPU})+".")
-	case v.Site.Rules.RequireExclusive:
+	case v.HoldsWholeNodes():
 		hints = append(hints, "A job here holds whole nodes. Blank fields share them out among its tasks.")
 	default:
 		share := v.Share(1)

@@ -9,6 +9,7 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/internal/usage"
 )
 
 // allocating makes a site of four nodes with 2 × 16 cores of 2 threads, 256,000 MB and 4 GPUs, billed by the CPU.
@@ -48,6 +49,7 @@ func TestAJobIsGivenWhatTheSettingsSay(t *testing.T) {
 		"single threads":                    {cluster: selects + "cr_cpu_memory", options: "-c 3", want: "3 CPUs, 0 GPUs, 3000 MB"},
 		"no memory":                         {cluster: selects + "CR_Core", options: "-c 3 --mem=8G", want: "4 CPUs, 0 GPUs, 0 MB"},
 		"no memory, but a node too small":   {cluster: selects + "CR_Core", options: "--mem=300G", want: "refused"},
+		"no memory, but a limit on it":      {cluster: selects + "CR_Core", partition: "MaxMemPerNode=4000", options: "--mem=8G", want: "refused"},
 		"a partition's own sockets":         {partition: selects + "CR_Socket_Memory", options: "-c 3", want: "32 CPUs, 0 GPUs, 32000 MB"},
 		"which a cluster of CPUs ignores":   {cluster: selects + "CR_CPU", partition: selects + "CR_Socket", options: "-c 3", want: "3 CPUs, 0 GPUs, 0 MB"},
 		"small tasks take turns":            {cluster: selects + "CR_Socket", options: "-N 1 -n 4", want: "64 CPUs, 0 GPUs, 0 MB"},
@@ -80,8 +82,36 @@ func TestAJobIsGivenWhatTheSettingsSay(t *testing.T) {
 		"MaxMemPerNode replaces it":   {cluster: "MaxMemPerCPU=4000", partition: "MaxMemPerNode=90000", options: "--mem=80000", want: "2 CPUs, 0 GPUs, 80000 MB"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := given(allocating(t, c.cluster, c.node, c.partition, c.version), c.options)
-			same(t, c.want, got)
+			same(t, c.want, given(allocating(t, c.cluster, c.node, c.partition, c.version), c.options))
 		})
+	}
+}
+
+func TestAnExclusivePartitionChargesForTheMemoryThatWasAskedFor(t *testing.T) {
+	for _, spelling := range []string{"OverSubscribe=EXCLUSIVE", "Exclusive=NODE"} {
+		s := allocating(t, "AccountingStorageTRES=gres/gpu", "", spelling+" TRESBillingWeights=CPU=1,Mem=0.25G,GRES/gpu=16", "")
+		e := estimate.Source(s, job.Source{Args: strings.Fields("-c2 --mem=16G --gres=gpu:1")}, time.Time{})
+		run := job.Run{Queue: "p", NodeList: "n1", Elapsed: job.Some(time.Hour)}
+		run.Assigned.Nodes, run.Assigned.Resources = 1, job.Resources{CPUs: 64, GPUs: 4, Mem: 16 * job.GiB}
+		charged, _ := usage.Price(s, &run)
+		// 64 CPUs + 16 GB × 0.25 + 4 GPUs × 16.
+		same(t, [2]string{"132", "132"}, [2]string{e.Cost.Total.String(), charged.Amount.String()})
+		mentions(t, job.Each(e.Findings, func(f estimate.Finding) string { return f.Message }), "This queue gives every job whole nodes.")
+	}
+}
+
+func TestTheFixForMemoryThatAddsCPUsTakesThemAway(t *testing.T) {
+	s := allocating(t, "", "", "MaxMemPerCPU=2000", "slurm 24.11.5")
+	for options, want := range map[string]string{
+		"-c 4 --mem=50G":          "4 CPUs, 0 GPUs, 8000 MB",
+		"-c 4 --mem-per-cpu=6000": "4 CPUs, 0 GPUs, 8000 MB",
+		"-c 4 --mem=200G":         "64 CPUs, 0 GPUs, 128000 MB",
+	} {
+		e := estimate.Source(s, job.Source{Args: strings.Fields(options)}, time.Time{})
+		f, _ := job.First(e.Findings, func(f estimate.Finding) bool { return f.Field == job.FieldMemory && f.Fix != nil })
+		if f.Fix == nil {
+			t.Fatalf("%s has no fix", options)
+		}
+		same(t, want, given(s, strings.Join(f.Fix.Source.Args, " ")))
 	}
 }

@@ -15,10 +15,10 @@ import (
 
 // recording is a request, and under Expect what a real scheduler did with it, by paths into the report's JSON.
 type recording struct {
-	ID, Site, Script, Note string
-	Args                   []string
-	Scheduler              struct{ Outcome string }
-	Expect                 map[string]json.RawMessage
+	ID, Site, Config, Script, Note string
+	Args                           []string
+	Scheduler                      struct{ Outcome string }
+	Expect                         map[string]json.RawMessage
 }
 
 // replay checks the recordings that were made on one cluster, and returns how many there are.
@@ -30,28 +30,57 @@ func replay(t *testing.T, s *site.Site, cluster string, skip func(recording) boo
 				continue
 			}
 			count++
-			check := estimate.Source(s, job.Source{Script: r.Script, Args: r.Args}, time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC))
-			if check.Has(job.CodeUncertain) {
+			if !compare(t, s, r) {
 				t.Errorf("%s is uncertain", r.ID)
-			}
-			report := must(json.Marshal(check.Report(false, func() []*site.Site { return nil })))
-			for path, want := range r.Expect {
-				got := json.RawMessage(report)
-				for key := range strings.SplitSeq(path, ".") {
-					var object map[string]json.RawMessage
-					_ = json.Unmarshal(got, &object)
-					got = object[key]
-				}
-				if strings.HasPrefix(path, "cost.") && want[0] == '"' { // The recordings keep zeros at the end.
-					want = must(json.Marshal(must(job.ParseAmount(strings.Trim(string(want), `"`)))))
-				}
-				if !bytes.Equal(got, want) {
-					t.Errorf("%s %q %q: %s is %s, want %s", r.ID, r.Script, r.Args, path, got, want)
-				}
 			}
 		}
 	}
 	return count
+}
+
+// compare holds an estimate against a recording, unless it is uncertain.
+func compare(t *testing.T, s *site.Site, r recording) (certain bool) {
+	check := estimate.Source(s, job.Source{Script: r.Script, Args: r.Args}, time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC))
+	if check.Has(job.CodeUncertain) {
+		return false
+	}
+	report := must(json.Marshal(check.Report(false, func() []*site.Site { return nil })))
+	for path, want := range r.Expect {
+		got := json.RawMessage(report)
+		for key := range strings.SplitSeq(path, ".") {
+			var object map[string]json.RawMessage
+			_ = json.Unmarshal(got, &object)
+			got = object[key]
+		}
+		if strings.HasPrefix(path, "cost.") && want[0] == '"' { // The recordings keep zeros at the end.
+			want = must(json.Marshal(must(job.ParseAmount(strings.Trim(string(want), `"`)))))
+		}
+		if !bytes.Equal(got, want) {
+			t.Errorf("%s %q %q: %s is %s, want %s", r.ID, r.Script, r.Args, path, got, want)
+		}
+	}
+	return true
+}
+
+func TestSitesFromProductionSettingsAllocateAndBillAsSlurmDid(t *testing.T) {
+	const folder = "../slurm/testdata/configs/"
+	sites := map[string]*site.Site{}
+	all, uncertain := 0, 0
+	for line := range bytes.Lines(must(os.ReadFile(folder + "cases.jsonl"))) {
+		var r recording
+		must(0, json.Unmarshal(line, &r))
+		if sites[r.Config] == nil {
+			given := func(name string) file { return file{name, string(must(os.ReadFile(folder + r.Config + "/" + name)))} }
+			sites[r.Config] = made(t, given("slurm.conf"), given("qos.txt")).Site
+		}
+		all++
+		if !compare(t, sites[r.Config], r) {
+			uncertain++
+		}
+	}
+	if t.Logf("%d of %d cases are uncertain", uncertain, all); all < 700 || uncertain*100 > all*2 {
+		t.Error("want at least 700 cases, and 98% of them exact")
+	}
 }
 
 func TestASiteFromSlurmConfAllocatesAndBillsAsSlurmDid(t *testing.T) {

@@ -10,7 +10,7 @@ func (Scheduler) Demand(r *job.Request, _ *site.Queue, p *job.Placement) job.Dem
 	demand := job.Demand{Walltime: r.Walltime, Jobs: r.Jobs()}
 	if p != nil {
 		assigned := p.Totals().Assigned
-		demand.CPUs, demand.GPUs, demand.Mem = job.Some(assigned.CPUs), job.Some(assigned.GPUs), job.Some(assigned.Mem)
+		demand.CPUs, demand.GPUs, demand.Mem = job.Some(assigned.CPUs), job.Some(assigned.GPUs), job.Some(p.Totals().Memory())
 	}
 	return demand
 }

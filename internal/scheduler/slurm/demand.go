@@ -173,6 +173,8 @@ func (d *demand) vnode(s share) job.Vnode {
 	}
 	if d.givesMemory {
 		v.Assigned.Mem = d.memory(m, withMemory, gpus)
+	}
+	if d.givesMemory || d.memPerNode+d.memPerCPU+d.memPerGPU > 0 {
 		v.Asked.Mem = d.memory(m, min(withMemory, d.cores(s)*d.usableThreads(m)), s.gpus)
 	}
 	return v

@@ -11,7 +11,7 @@ import (
 
 // doubtsAboutSettings reports a request that is plain in itself, and that real Slurm treats erratically under the partition's settings.
 func (a *attempt) doubtsAboutSettings() []job.Finding {
-	what := cmp.Or(a.doubtAboutAddedCPUs(), a.doubtAboutWholeNodes())
+	what := cmp.Or(a.doubtAboutAddedCPUs(), a.doubtAboutOldSlurm())
 	if what == "" || len(a.eligible) == 0 {
 		return nil
 	}
@@ -37,8 +37,8 @@ func (a *attempt) doubtAboutAddedCPUs() string {
 	return ""
 }
 
-// doubtAboutWholeNodes covers what Slurm 22.05 does and 24.11 does not.
-func (a *attempt) doubtAboutWholeNodes() string {
+// doubtAboutOldSlurm covers what Slurm 22.05 does and 24.11 does not.
+func (a *attempt) doubtAboutOldSlurm() string {
 	if a.shares == nil || !a.mayBeOld() {
 		return ""
 	}
@@ -46,6 +46,9 @@ func (a *attempt) doubtAboutWholeNodes() string {
 	fewest := max(a.wantedNodes(), ceilDiv(a.tasks*a.cpusPerTask, m.Cores*a.usableThreads(m)))
 	if a.exclusive && a.tasks > 0 && a.tasksPerNode == 0 && !a.wantsGPUs() && len(a.shares) > fewest {
 		return "exclusive tasks that would fit fewer nodes if one could be split"
+	}
+	if a.unit == site.CPUs && m.Threads() > 1 && len(a.shares) > 1 && a.shares[0].gpus*a.cpusPerGPU > a.taskCPUs(a.shares[0]) && !a.exclusive {
+		return "single threads for each GPU on several nodes"
 	}
 	for name := range strings.SplitSeq(a.request.Queue, ",") {
 		if q := a.site.Queue(name, a.queue.Server); q != nil && q.Allocation.Exclusive && !a.exclusive {

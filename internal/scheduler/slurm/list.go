@@ -73,7 +73,7 @@ func (s Scheduler) objection(destination site.Destination, r job.Request, wallti
 	var nodes, cpus int
 	for _, m := range s.site.ModelsOf(q) {
 		nodes += m.Nodes
-		cpus += m.Nodes * q.Usable(m.Node()).CPUs
+		cpus += m.Nodes * q.CPUsOn(m)
 	}
 	switch {
 	case destination.QoS != nil && !q.AllowsQoS(destination.QoS.Name):

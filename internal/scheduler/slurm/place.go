@@ -56,7 +56,7 @@ func (s Scheduler) placeIn(q *site.Queue, r job.Request, out job.Outcome, faulty
 		out.Alternatives = a.withOtherGPUTypes(*out.Placement, a.alternatives(a.eligible, a.shares))
 		out.Findings = slices.Concat(out.Findings, a.nodeRangeAllowed(destination), a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(), a.shareDoubts())
 	}
-	return a.withVersions(out)
+	return a.withVersions(destination, out)
 }
 
 // try places a job beyond the limits on nodes only if it does not fit within them, so that it still has a price.

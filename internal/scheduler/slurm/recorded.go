@@ -156,8 +156,9 @@ func (s Scheduler) Repeatable(request job.Request, p *job.Placement) job.Request
 		node := p.Groups[0].Node()
 		gpus, even.TasksPerNode = node.Asked.GPUs, max(1, tasks)
 		even.CPUsPerTask = cmp.Or(r.CPUsPerTask, max(1, node.Asked.CPUs/even.TasksPerNode))
-		mem := p.Totals().Assigned.Mem / job.Size(nodes)
-		even.Mem = job.Some(cmp.Or(r.Mem.Value, mem.RoundUp(job.MiB)))
+		if mem := p.Totals().Memory() / job.Size(nodes); mem > 0 {
+			even.Mem = job.Some(cmp.Or(r.Mem.Value, mem.RoundUp(job.MiB)))
+		}
 	}
 	if gpus > 0 {
 		even.Gres = job.GPUCount{Type: r.GPUType(), Count: gpus}

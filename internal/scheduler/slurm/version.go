@@ -51,10 +51,13 @@ func (a *attempt) otherVersions() []version {
 }
 
 // withVersions adds to an outcome what other versions of Slurm would make of the job.
-func (a *attempt) withVersions(out job.Outcome) job.Outcome {
+func (a *attempt) withVersions(destination site.Destination, out job.Outcome) job.Outcome {
 	for _, v := range a.otherVersions() {
 		other := Scheduler{a.site, v}.try(a.queue, a.request)
-		if (a.shares == nil) != (other.shares == nil) && !v.spreadsGPUJobs {
+		if other.shares == nil && v.spreadsGPUJobs {
+			continue
+		}
+		if a.runsIn(destination) != other.runsIn(destination) {
 			out.Findings = append(out.Findings, job.Warnf(job.CodeUncertain, job.FieldCPUs,
 				"Under the settings of %s, some versions of Slurm run this job and others refuse it.", a.queue.Name))
 			return out
@@ -66,4 +69,13 @@ func (a *attempt) withVersions(out job.Outcome) job.Outcome {
 		}
 	}
 	return out
+}
+
+// runsIn reports whether the job fits, and what it is given keeps within the destination's limits.
+func (a *attempt) runsIn(destination site.Destination) bool {
+	if a.shares == nil {
+		return false
+	}
+	limits := a.site.LimitsIn(destination)
+	return limits.BrokenBy(Scheduler{}.Demand(&a.request, a.queue, a.placement(a.shares))) == 0
 }

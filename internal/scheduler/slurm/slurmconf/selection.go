@@ -75,6 +75,9 @@ func (c *conf) addSelection(im *setting.Import) {
 	if allocates != site.CoresAndMemory {
 		rules.Allocates = allocates
 	}
+	if rules.SlurmVersion == "" {
+		im.Need("Slurm's version: add the output of %s. Without it, a job that versions treat differently gets a range of prices.", ShowVersion)
+	}
 	rules.OneTaskPerCore = c.cluster.has("SelectTypeParameters", oneTaskPerCore)
 	rules.PacksSockets = c.cluster.has("SelectTypeParameters", packsSockets)
 	for _, word := range c.cluster.list("SelectTypeParameters") {
