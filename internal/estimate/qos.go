@@ -158,12 +158,7 @@ func (e *Estimate) counted(d site.Destination, limit site.TRESLimit) int {
 	case site.Memory:
 		n = int(totals.Memory().In(job.MiB))
 	case site.BillingUnits:
-		// Slurm's billing figure has none of the factors of the queue and the QoS.
-		price, err := charge.PriceOf(e.Site, site.Destination{Queue: &site.Queue{Name: d.Queue.Name}}, e.asked(), charge.Holdings(e.Site, *e.Placement))
-		if err != nil {
-			return 0
-		}
-		n, _ = strconv.Atoi(price.PerHour().Floor().String())
+		n = e.countedBilling(d.Queue.Name)
 	case site.Shard, site.MPS:
 		n = 0
 		shares := e.Placement.Shares()
@@ -178,22 +173,41 @@ func (e *Estimate) counted(d site.Destination, limit site.TRESLimit) int {
 	return n
 }
 
-// countedGPUs follows Slurm in holding a job to a limit on one type only if it names a type, or takes whole nodes.
-func (e *Estimate) countedGPUs(gpuType string) int {
-	totals := e.Placement.Totals()
-	if gpuType == "" {
-		return totals.Assigned.GPUs
+// countedHoldings follows Slurm in knowing the type of a job's GPUs before it starts only if it names one, or takes whole nodes.
+func (e *Estimate) countedHoldings() []charge.Holding {
+	holdings, totals := charge.Holdings(e.Site, *e.Placement), e.Placement.Totals()
+	if e.Request.Slurm.GPUType() != "" || e.Request.Sharing.Exclusive() || totals.Assigned.GPUs > totals.Asked.GPUs {
+		return holdings
 	}
-	if e.Request.Slurm.GPUType() == "" && !e.Request.Sharing.Exclusive() && totals.Assigned.GPUs == totals.Asked.GPUs {
-		return 0
+	for _, holding := range holdings {
+		for i := range holding.GPUs {
+			holding.GPUs[i].Type = ""
+		}
+	}
+	return holdings
+}
+
+func (e *Estimate) countedGPUs(gpuType string) int {
+	if gpuType == "" {
+		return e.Placement.Totals().Assigned.GPUs
 	}
 	n := 0
-	for _, holding := range charge.Holdings(e.Site, *e.Placement) {
+	for _, holding := range e.countedHoldings() {
 		for _, g := range holding.GPUs {
 			if g.Type == gpuType {
 				n += g.Count
 			}
 		}
 	}
+	return n
+}
+
+// countedBilling returns Slurm's billing figure by a queue's weights, which has none of the factors of the queue and the QoS.
+func (e *Estimate) countedBilling(queue string) int {
+	price, err := charge.PriceOf(e.Site, site.Destination{Queue: &site.Queue{Name: queue}}, e.asked(), e.countedHoldings())
+	if err != nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(price.PerHour().Floor().String())
 	return n
 }

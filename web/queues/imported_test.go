@@ -40,7 +40,7 @@ func TestAPartitionShowsTheLimitsOfItsQoSAndWhoMayUseIt(t *testing.T) {
 	client := withPartitionQoS(t).As(nil)
 	reply := client.Get("/sites/ours/queues").Want(http.StatusOK)
 	for selector, want := range map[string]string{
-		"tr:has(th:contains('gpu')) td[data-label]":             "a100 12 h at least 2 GPUs up to 8 GPUs 64 CPUs normal",
+		"tr:has(th:contains('gpu')) td[data-label] p":           "a100 12 h at least 2 GPUs up to 8 GPUs 64 CPUs normal",
 		"tr:has(th:contains('long')) td[data-label='Job size']": "up to 4 a100 GPUs",
 		"tr:has(th:contains('admin')) th":                       "admin admins only",
 		"th:contains('cap')":                                    "",

@@ -127,7 +127,7 @@ func TestAListRunsInTheFirstPartitionThatAllowsTheJob(t *testing.T) {
 	wantFates(t, one, eitherWay)
 	wantFates(t, none, eitherWay)
 	wantFates(t, one, map[string]string{"-p main,root": "never"})
-	wantFates(t, none, map[string]string{"-p main,root": inMain, "-p wide,main": inMain, "-p main,strict --gres=gpu:2": "never"})
+	wantFates(t, none, map[string]string{"-p main,root": inMain, "-p root,main": "never", "-p wide,main": inMain, "-p main,strict --gres=gpu:2": "never"})
 }
 
 func TestEachLimitComesFromTheFirstQoSThatSetsIt(t *testing.T) {
@@ -164,6 +164,12 @@ func TestAPartitionWhoseQoSAllowsNoJobsRefusesAListOnlyIfThatIsCheckedAtSubmissi
 func TestAListIsCheckedAtSubmissionByTheWeightsOfItsFirstPartition(t *testing.T) {
 	s := limited(t, "gpu1deny|DenyOnLimit|1.000000|gres/gpu=1", "gpu1deny|DenyOnLimit|1.000000|billing=100")
 	wantFates(t, s, map[string]string{"-p strict,suffix --gres=gpu:1": "strict, 24 h at 2", "-p suffix,strict --gres=gpu:1": "never"})
+}
+
+func TestALimitOnBillingCountsATypedWeightOnlyForAJobThatNamesTheType(t *testing.T) {
+	wantFates(t, limited(t, `"CPU=1"`, `"CPU=1,GRES/gpu:a100=9"`), map[string]string{
+		"-q billing --gres=gpu:1": "main, 24 h at 11", "-q billing --gres=gpu:a100:1": "never",
+	})
 }
 
 func TestTheOtherPartitionsOfAListWidenThePrice(t *testing.T) {

@@ -50,7 +50,9 @@ func (s Scheduler) listRefusal(listed []*site.Queue, chosen *site.Queue, r job.R
 	for _, q := range listed {
 		why := ""
 		switch {
-		case q == chosen || enforced == site.NoPartition:
+		case q == chosen:
+		// Under NO, a first partition that denies access still leaves a job without --nodes with a number that none can meet.
+		case enforced == site.NoPartition && (q != listed[0] || r.Slurm.MinNodes > 0):
 		case q.AdminsOnly:
 			why = "is for administrators only"
 		case q.NeedsReservation && r.Slurm.Reservation == "":
