@@ -25,7 +25,7 @@ var unmodelledFields = []Description{
 	},
 	{
 		Section: "The estimates that it could touch",
-		Key:     "jobs", Listed: true,
+		Key:     "jobs", Listed: true, Help: "Estimates of other kinds of job stay certain.",
 		Choices: []Choice{
 			{string(AllJobs), "all"}, {string(GPUJobs), "with GPUs"}, {string(SeveralNodeJobs), "on several nodes"},
 			{string(ExclusiveJobs), "exclusive"}, {string(ArrayJobs), "arrays"}, {string(NoJobs), "none"},

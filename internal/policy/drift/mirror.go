@@ -66,10 +66,11 @@ func (st *Store) StartingPoint(ctx context.Context, who *account.Person, old, ne
 
 // withSchedulersFigures leaves the rest of a queue as the admin has described it.
 func (d Difference) withSchedulersFigures(q site.Queue) site.Queue {
+	entry := d.entry
 	if q.PartitionQoS != "" {
-		d.entry = d.entry.Apart()
+		entry = entry.Apart()
 	}
-	for key, value := range d.entry.Values {
+	for key, value := range entry.Values {
 		key.Set(&q, value)
 	}
 	return q
