@@ -11,7 +11,7 @@ import (
 
 // readFactors reads the choices of price factor. Where the form makes none, those among the other options stand.
 func (j *Job) readFactors(others job.Request) {
-	var chosen job.JobWide
+	var chosen job.ResourceList
 	for text := range strings.FieldsFuncSeq(j.Form.Factors, func(c rune) bool { return c == ',' }) {
 		name, value, _ := strings.Cut(text, "=")
 		switch label := (job.Label{Name: name, Value: value}); {

@@ -10,7 +10,7 @@ type Asked struct {
 	// GPUs chooses between the rates for jobs with and without them.
 	GPUs bool
 	// JobWide chooses among the site's price factors.
-	JobWide job.JobWide
+	JobWide job.ResourceList
 }
 
 // factor multiplies the price factors that the job has chosen.

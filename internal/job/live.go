@@ -32,7 +32,7 @@ type Live struct {
 	Asked, Assigned Allotment
 	// Select, Place, ExecVnode and JobWide are PBS's, as in a Run. NodeList and Exclusive are Slurm's.
 	Select, Place, ExecVnode string
-	JobWide                  JobWide
+	JobWide                  ResourceList
 	NodeList                 string
 	Exclusive                bool
 }

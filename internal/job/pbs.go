@@ -9,7 +9,7 @@ type PBSRequest struct {
 	// Group is the resource that place=group=… names.
 	Group string
 	// Choices are the job-wide resources that choose a price factor.
-	Choices JobWide
+	Choices ResourceList
 	// InSelect says that the job writes a select statement for what its site also takes job-wide: its totals, or a label
 	// of every chunk. Otherwise Chunks are what the site's hook makes of those.
 	InSelect bool

@@ -32,7 +32,7 @@ type Run struct {
 
 	// Select, Place and ExecVnode are PBS's own words for what the job asked for and where it ran.
 	Select, Place, ExecVnode string
-	JobWide                  JobWide
+	JobWide                  ResourceList
 	// Options, Constraint and NodeList are Slurm's, and Billing is the hourly figure that Slurm worked out.
 	Options              Options
 	Constraint, NodeList string

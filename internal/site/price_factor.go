@@ -55,7 +55,7 @@ func (s *Site) PricedResources() []string {
 }
 
 // PriceFactorsIn returns the factors that apply to a job in a queue. It fails on a value that has none, where others have.
-func (s *Site) PriceFactorsIn(queue string, asked job.JobWide) ([]*PriceFactor, error) {
+func (s *Site) PriceFactorsIn(queue string, asked job.ResourceList) ([]*PriceFactor, error) {
 	if len(s.PriceFactors) == 0 {
 		return nil, nil
 	}

@@ -41,7 +41,7 @@ func merge(kept, again job.Run) (job.Run, merger) {
 	kept.Assigned.Shares = sharesOf(shares)
 	agree(&m, "place", &kept.Place, again.Place, job.Quote)
 	agree(&m, "exec_vnode", &kept.ExecVnode, again.ExecVnode, job.Quote)
-	agree(&m, "list of resources", &kept.JobWide, again.JobWide, func(w job.JobWide) string { return job.Quote(string(w)) })
+	agree(&m, "list of resources", &kept.JobWide, again.JobWide, func(w job.ResourceList) string { return job.Quote(string(w)) })
 	agree(&m, "node list", &kept.NodeList, again.NodeList, job.Quote)
 	agree(&m, "billing", &kept.Billing, again.Billing, func(n job.Optional[int]) string { return job.Number(n.Value) })
 

@@ -42,7 +42,7 @@ func (r *Run) Walltime() time.Duration {
 type RequestKey struct {
 	server, queue, qos          string
 	selected, place, constraint string
-	jobWide                     job.JobWide
+	jobWide                     job.ResourceList
 	options                     job.Options
 	asked                       AllotmentKey
 }

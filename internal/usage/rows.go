@@ -54,7 +54,7 @@ func runOf(row db.Run) Run {
 			Nodes: row.Nodes, GPUTypes: gpuTypesOf(row.GPUTypes), Shares: sharesOf(row.Shares),
 			Resources: job.Resources{CPUs: row.Cpus, GPUs: row.Gpus, Mem: job.Size(row.Memory)},
 		},
-		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode, JobWide: job.JobWide(row.PbsJobWide),
+		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode, JobWide: job.ResourceList(row.PbsJobWide),
 		Options:    job.Options{Text: row.Options, Whole: row.OptionsWhole},
 		Constraint: row.SlurmConstraint, NodeList: row.NodeList, Billing: optional(row.Billing),
 	}

@@ -60,7 +60,7 @@ func (b *Batch) Facts() []job.Run {
 			Submitted: r.Submitted, Start: r.Start, End: r.End, NeverStarted: r.NeverStarted, Elapsed: durationOf(r.ElapsedSeconds),
 			EndState: r.EndState, ExitStatus: optional(r.ExitStatus), Walltime: durationOf(r.WalltimeSeconds),
 			Asked: r.Asked.facts(), Assigned: r.Assigned.facts(), Select: r.Select, Place: r.Place, ExecVnode: r.ExecVnode,
-			JobWide: job.JobWide(r.JobWide), Constraint: r.Constraint, NodeList: r.NodeList, Billing: optional(r.Billing),
+			JobWide: job.ResourceList(r.JobWide), Constraint: r.Constraint, NodeList: r.NodeList, Billing: optional(r.Billing),
 			Options: job.Options{Text: r.Options, Whole: r.OptionsWhole},
 		}
 	})

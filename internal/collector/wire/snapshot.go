@@ -112,6 +112,6 @@ func (l LiveJob) facts() job.Live {
 		Name: l.Name, User: l.User, Account: l.Account, Group: l.Group, Project: l.Project, Queue: l.Queue, QoS: l.QoS,
 		Submitted: l.Submitted, Start: l.Start, EstimatedStart: l.EstimatedStart, Walltime: durationOf(l.WalltimeSeconds),
 		Options: l.Options, Asked: l.Asked.facts(), Assigned: l.Assigned.facts(),
-		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: job.JobWide(l.JobWide), NodeList: l.NodeList, Exclusive: l.Exclusive,
+		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: job.ResourceList(l.JobWide), NodeList: l.NodeList, Exclusive: l.Exclusive,
 	}
 }

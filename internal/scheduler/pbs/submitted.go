@@ -9,7 +9,7 @@ import (
 
 // asSubmitted rewords a recorded select statement, which a hook may have written, as the site takes it from a user.
 // It adds those of the recorded job-wide resources that the site's rules go by.
-func (s Scheduler) asSubmitted(r job.Request, queue string, recorded job.JobWide) job.Request {
+func (s Scheduler) asSubmitted(r job.Request, queue string, recorded job.ResourceList) job.Request {
 	rules := &s.site.Rules
 	// A value with no factor is kept only where it leaves the job without a price.
 	_, unpriced := s.site.PriceFactorsIn(queue, recorded)

@@ -62,7 +62,7 @@ func (p *parser) ended(rerun, unterminated bool) error {
 	r.Queue = v.queue
 	r.Reservation = v.reservation
 	r.Select, r.Place, r.ExecVnode = v.selectStatement, v.place, v.execVnode
-	r.JobWide = job.JobWideOf(v.siteResources)
+	r.JobWide = job.ResourceListOf(v.siteResources)
 	r.Project = Project(v.project)
 	if err := p.readTimes(); err != nil {
 		return err

@@ -102,7 +102,7 @@ func (a attributes) live(fullID string) job.Live {
 	return l
 }
 
-func (a attributes) jobWide() job.JobWide {
+func (a attributes) jobWide() job.ResourceList {
 	var entries []string
 	for key, value := range a {
 		name, listed := strings.CutPrefix(key, "Resource_List.")
@@ -110,7 +110,7 @@ func (a attributes) jobWide() job.JobWide {
 			entries = append(entries, name+"="+value)
 		}
 	}
-	return job.JobWideOf(entries)
+	return job.ResourceListOf(entries)
 }
 
 // reason uses Slurm's words for a hold or a start time, on which PBS makes no comment of its own.
