@@ -61,3 +61,12 @@ func TestSlurmCommandsAndPathsStayOnTheCluster(t *testing.T) {
 	same(t, true, len(r.ledger()) > 0 && r.sent.has(`"python …"`))
 	r.wantNothingPrivateSent()
 }
+
+func TestOnlyTheResourceOptionsOfASubmitLineLeaveTheCluster(t *testing.T) {
+	r := slurmRig(t)
+	runs := plant(t, capture("accounting", "24.11-sacct.json.gz"), `--wrap `, "--export=KEY=PRIVATE --comment PRIVATE --wrap PRIVATE ")
+	r.replay("sacct", plant(t, runs, `--wrap PRIVATE sleep`, "job.sh --constraint=PRIVATE"))
+	r.collect()
+	same(t, true, r.sent.has(`"options":"--cpus-per-task=5 --mem=10G","options_whole":true`))
+	r.wantNothingPrivateSent()
+}

@@ -137,7 +137,7 @@ func (s Scheduler) gpuTypeOf(asked job.Allotment) string {
 	return cmp.Or(known.Name, name)
 }
 
-// Repeatable shares the totals that Slurm records evenly over the job's nodes, rounded up. The placement, if there is one,
+// Repeatable shares a recorded request evenly over the job's nodes, rounded up. The placement, if there is one,
 // supplies what the request leaves to the scheduler.
 func (s Scheduler) Repeatable(request job.Request, p *job.Placement) job.Request {
 	r := request.Slurm
@@ -151,6 +151,9 @@ func (s Scheduler) Repeatable(request job.Request, p *job.Placement) job.Request
 	even := job.SlurmRequest{
 		MinNodes: nodes, MaxNodes: nodes, TasksPerNode: tasks, CPUsPerTask: r.CPUsPerTask, Mem: r.Mem,
 		Hint: r.Hint, Constraint: r.Constraint, Segment: r.Segment,
+	}
+	if r.ThreadsPerCore == 1 {
+		even.Hint = job.HintNoMultithread
 	}
 	if p != nil {
 		node := p.Groups[0].Node()

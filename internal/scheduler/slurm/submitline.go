@@ -55,7 +55,8 @@ func submittedOptions(text, jobName string) job.Options {
 		return job.Options{}
 	}
 	var kept []string
-	whole, complete, inText := command != "sbatch", true, false
+	// inText says that the last option took free text, whose end does not show.
+	scriptless, complete, inText := command != "sbatch", true, false
 	for len(line.words) > 0 && strings.HasPrefix(line.words[0], "-") && line.words[0] != "--" {
 		o, value := line.next(command)
 		if o == nil {
@@ -68,7 +69,7 @@ func submittedOptions(text, jobName string) job.Options {
 			continue
 		}
 		if o.name == "wrap" {
-			whole, inText = true, true
+			scriptless, inText = true, true
 			break
 		}
 		inText = o.takes == requiredValue && !o.asksForResources()
@@ -82,8 +83,10 @@ func submittedOptions(text, jobName string) job.Options {
 			kept = append(kept, strings.TrimSuffix("--"+o.name+"="+value, "="))
 		}
 	}
-	whole = whole && complete && !(inText && line.mayHoldResources(command))
-	return job.Options{Text: strings.Join(kept, " "), Whole: whole}
+	if inText && line.mayHoldResources(command) {
+		complete = false
+	}
+	return job.Options{Text: strings.Join(kept, " "), Whole: scriptless && complete}
 }
 
 // plainValue matches counts, sizes, features and lists of nodes, and no path.
