@@ -243,6 +243,7 @@ func TestWhatIsNotKnownOfAQoSMakesOnlyItsOwnJobsUncertain(t *testing.T) {
 		})
 	}
 	wantFates(t, limited(t, "MaxSubmitPA", "MaxNovel"), map[string]string{"-q few": "main" + runs + ", uncertain", "-c1": "main" + runs})
+	wantFates(t, limited(t, "MaxTRESMins", "GrpTRESMins"), map[string]string{"-q minutes": "main" + runs + ", uncertain"})
 	wantFates(t, limited(t, "MaxSubmitPA", "GrpJobs"), map[string]string{"-q few --array=1-9": "main" + runs})
 }
 

@@ -55,6 +55,7 @@ func (c *conf) addQoS(im *setting.Import, all []qos) {
 		allowed := slices.ContainsFunc(c.partitions, func(p line) bool { return p.has("AllowQos", q.Name) })
 		added.Hidden = partitions != nil && !allowed && q.Name != "normal"
 		s.QoS = append(s.QoS, added)
+		q.flagBudgets(all)
 		q.note(im, partitions)
 	}
 	if normal := s.QoSNamed("normal"); normal != nil {
@@ -62,6 +63,19 @@ func (c *conf) addQoS(im *setting.Import, all []qos) {
 		im.Assume("qos", "normal", "default")
 	}
 	im.Need("The default QoS, taken to be normal, and which QoS users may ask for. Associations say that, and have limits of their own.")
+}
+
+// flagBudgets covers a budget that another QoS's DenyOnLimit makes Slurm check at submission, where it also sets a job's time.
+func (q *qos) flagBudgets(all []qos) {
+	denies := func(other qos) bool { return other.row.has("Flags", "DenyOnLimit") }
+	if q.Values[setting.MaxWalltime] > 0 || !slices.ContainsFunc(all, denies) {
+		return
+	}
+	for _, item := range q.uncarried {
+		if strings.HasPrefix(item, string(site.GrpTRESMins)+"=") {
+			q.flag(item, "Beside a QoS with DenyOnLimit, it can set the time of a job that names none, or refuse a long one.")
+		}
+	}
 }
 
 // note keeps what the site does not say of a QoS, for its own jobs and for those of the partitions that it belongs to.
