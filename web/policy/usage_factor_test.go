@@ -18,11 +18,13 @@ func TestTheAdminIsAskedAboutUsageFactorUnlessTheFormSays(t *testing.T) {
 	for choice, asked := range map[string]bool{"": true, "apply": false} {
 		id := "ours" + choice
 		d.upload(link.NewSite, url.Values{"source": {"scheduler"}, "id": {id}, "usage_factor": {choice}}, files).Follow().Want(http.StatusOK)
-		if got := strings.Contains(d.browser.Get(link.Review(id)).Body, "Whether bills follow"); got != asked {
+		review := d.browser.Get(link.Review(id)).Body
+		if got := strings.Contains(review, "Whether bills follow"); got != asked {
 			t.Errorf("with %q, the admin is asked: %t", choice, got)
 		}
-		if applied := d.draft(id).Site.QoSNamed("low").Billing.Factor != nil; applied == asked {
-			t.Errorf("with %q, the factor is applied: %t", choice, applied)
+		factor := d.browser.Get(link.EditPart(id, "qos", "low")).Page.Find("[name='billing.factor']").AttrOr("value", "")
+		if (factor == "0.5") == asked {
+			t.Errorf("with %q, the price factor is %q", choice, factor)
 		}
 	}
 }
