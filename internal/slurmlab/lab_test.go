@@ -62,7 +62,8 @@ func start() (err error) {
 		run("sacctmgr -i add account physics"),
 		run("sacctmgr -i add user nobody Account=physics " + qos),
 		daemon("slurmctld -D -c", "tcp", "127.0.0.1:6817"),
-		run("sacctmgr -i modify qos gpu set MaxTRESPerUser=gres/gpu=8"), // Only slurmctld tells the database of GPUs.
+		awaitGPUs,
+		run("sacctmgr -i modify qos gpu set MaxTRESPerUser=gres/gpu=8"),
 		// Slurm prefers nodes that are up to lighter ones that are not, so all must be alike.
 		run("scontrol update NodeName=ALL State=POWER_UP"),
 		func() error { return await("the nodes to power up", lacks("POWERED_DOWN", "scontrol show nodes")) },
@@ -72,6 +73,14 @@ func start() (err error) {
 		}
 	}
 	return nil
+}
+
+// awaitGPUs waits for the database to hear of GPUs, which only slurmctld can tell it of.
+func awaitGPUs() error {
+	return await("the database to know of GPUs", func() bool {
+		listed, _ := output("sacctmgr show tres")
+		return strings.Contains(listed, "gpu")
+	})
 }
 
 func configure() error {
@@ -131,11 +140,13 @@ func daemon(line, network, address string) func() error {
 		if err := cmd.Start(); err != nil {
 			return err
 		}
-		return await(name, func() bool {
-			connection, err := net.Dial(network, inDir(address))
-			return err == nil && connection.Close() == nil
-		})
+		return await(name, func() bool { return listens(network, address) })
 	}
+}
+
+func listens(network, address string) bool {
+	connection, err := net.Dial(network, inDir(address))
+	return err == nil && connection.Close() == nil
 }
 
 // lacks returns a check that a command works and does not print the text.

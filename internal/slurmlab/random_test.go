@@ -5,21 +5,17 @@ package slurmlab
 import (
 	"flag"
 	"math/rand/v2"
-	"strings"
 	"testing"
 )
 
 var (
-	seed     = flag.Uint64("seed", 1, "the seed of the random requests")
+	seed     = flag.Uint64("seed", 1, "the seed of the random requests and configurations")
 	requests = flag.Int("requests", 100, "how many random requests to make")
 )
 
 // randomOptions mixes options more freely than the builder does.
 func randomOptions(random *rand.Rand) string {
-	pick := func(choices string) string {
-		all := strings.Split(choices, "|")
-		return all[random.IntN(len(all))]
-	}
+	pick := dice{random}.pick
 	partition := pick("smt|gpu|gpu|gpu|prorata")
 	options := []string{
 		"-p " + partition, pick("||||-N 1|-N 1|-N 2|-N 2|-N 3|-N 2-4"),
@@ -36,7 +32,7 @@ func randomOptions(random *rand.Rand) string {
 		options = append(options, pick("--gres=gpu:|--gres=gpu:|--gpus-per-node=|--gpus=|--gpus-per-task=")+gpus)
 		cpus, memory = cpus+"|--cpus-per-gpu="+pick("2|4|5|10"), memory+"|--mem-per-gpu="+pick("16G|80G")
 	}
-	return strings.Join(strings.Fields(strings.Join(append(options, pick(cpus), pick(memory)), " ")), " ")
+	return words(append(options, pick(cpus), pick(memory))...)
 }
 
 func TestRandomRequestsAreExactUnlessUncertain(t *testing.T) {

@@ -35,9 +35,8 @@ func sbatch(script string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// submit returns the job's id, or else why sbatch refused it. The cluster is empty again when the test ends.
-func submit(t *testing.T, script string, args ...string) (id, refusal string) {
-	t.Helper()
+// enqueue returns the job's id, or else why sbatch refused it.
+func enqueue(script string, args ...string) (id, refusal string) {
 	var complaints strings.Builder
 	cmd := sbatch(script, append([]string{"--parsable"}, args...)...)
 	cmd.Stderr = &complaints
@@ -45,7 +44,16 @@ func submit(t *testing.T, script string, args ...string) (id, refusal string) {
 	if err != nil {
 		return "", err.Error() + ": " + complaints.String()
 	}
-	id = strings.TrimSpace(string(printed))
+	return strings.TrimSpace(string(printed)), ""
+}
+
+// submit enqueues a job, and leaves the cluster empty again when the test ends.
+func submit(t *testing.T, script string, args ...string) (id, refusal string) {
+	t.Helper()
+	id, refusal = enqueue(script, args...)
+	if refusal != "" {
+		return "", refusal
+	}
 	t.Cleanup(func() {
 		if err := run("scancel " + id)(); err != nil {
 			t.Fatal(err)
@@ -70,8 +78,13 @@ func allocated(t *testing.T, id string) allocation {
 	}); err != nil {
 		t.Fatalf("%v:\n%s", err, shown)
 	}
+	return allocationOf(t, allocatedTRES.FindStringSubmatch(shown)[1])
+}
+
+func allocationOf(t *testing.T, tres string) allocation {
+	t.Helper()
 	got := allocation{Billing: "0"}
-	for item := range strings.SplitSeq(allocatedTRES.FindStringSubmatch(shown)[1], ",") {
+	for item := range strings.SplitSeq(tres, ",") {
 		name, value, _ := strings.Cut(item, "=")
 		switch n, _ := strconv.Atoi(value); name {
 		case "node":
