@@ -50,6 +50,7 @@ func TestAJobIsGivenWhatTheSettingsSay(t *testing.T) {
 		"no memory":                         {cluster: selects + "CR_Core", options: "-c 3 --mem=8G", want: "4 CPUs, 0 GPUs, 0 MB"},
 		"no memory, but a node too small":   {cluster: selects + "CR_Core", options: "--mem=300G", want: "refused"},
 		"no memory, but a limit on it":      {cluster: selects + "CR_Core", partition: "MaxMemPerNode=4000", options: "--mem=8G", want: "refused"},
+		"which counts a whole node's CPUs":  {cluster: selects + "CR_Core", partition: "MaxMemPerNode=60000", options: "--exclusive", want: "refused"},
 		"a partition's own sockets":         {partition: selects + "CR_Socket_Memory", options: "-c 3", want: "32 CPUs, 0 GPUs, 32000 MB"},
 		"which a cluster of CPUs ignores":   {cluster: selects + "CR_CPU", partition: selects + "CR_Socket", options: "-c 3", want: "3 CPUs, 0 GPUs, 0 MB"},
 		"small tasks take turns":            {cluster: selects + "CR_Socket", options: "-N 1 -n 4", want: "64 CPUs, 0 GPUs, 0 MB"},

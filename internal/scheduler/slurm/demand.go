@@ -171,11 +171,9 @@ func (d *demand) vnode(s share) job.Vnode {
 	if d.wantsWholeNodes && !d.wantsGPUs() {
 		v.Asked.GPUs = gpus
 	}
+	v.Asked.Mem = d.memory(m, min(withMemory, d.cores(s)*d.usableThreads(m)), s.gpus)
 	if d.givesMemory {
 		v.Assigned.Mem = d.memory(m, withMemory, gpus)
-	}
-	if d.givesMemory || d.memPerNode+d.memPerCPU+d.memPerGPU > 0 {
-		v.Asked.Mem = d.memory(m, min(withMemory, d.cores(s)*d.usableThreads(m)), s.gpus)
 	}
 	return v
 }

@@ -11,7 +11,7 @@ import (
 
 // doubtsAboutSettings reports a request that is plain in itself, and that real Slurm treats erratically under the partition's settings.
 func (a *attempt) doubtsAboutSettings() []job.Finding {
-	what := cmp.Or(a.doubtAboutAddedCPUs(), a.doubtAboutOldSlurm())
+	what := cmp.Or(a.doubtAboutAddedCPUs(), a.doubtAboutRounding(), a.doubtAboutOldSlurm())
 	if what == "" || len(a.eligible) == 0 {
 		return nil
 	}
@@ -33,6 +33,19 @@ func (a *attempt) doubtAboutAddedCPUs() string {
 		return "memory that calls for more CPUs than MaxCPUsPerNode"
 	case several && a.wantsGPUs() && a.leastCPUs%max(1, a.tasksPerNode) != 0 && a.mayBeOld():
 		return "CPUs that are added for memory on several nodes"
+	}
+	return ""
+}
+
+// doubtAboutRounding covers CPUs that the job is given beyond those that it asks for.
+func (a *attempt) doubtAboutRounding() string {
+	some := func(is func(share) bool) bool { return slices.ContainsFunc(a.shares, is) }
+	most := a.queue.Limits.MaxMemPerNode
+	switch {
+	case a.unit == site.Nodes && slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return a.usableThreads(m) < m.Threads() }):
+		return "one thread to a core on whole nodes"
+	case a.unit == site.Sockets && !a.exclusive && most > 0 && some(func(s share) bool { return a.vnode(s).Asked.Mem <= most && most < a.vnode(s).Assigned.Mem }):
+		return "memory that is above MaxMemPerNode only on whole sockets"
 	}
 	return ""
 }

@@ -80,3 +80,19 @@ func (a *attempt) memoryFor(cpus int) (name, value string) {
 	}
 	return "mem", formatMemory(times(most, max(1, cpus)))
 }
+
+// exclusiveMemory reports an exclusive job that MaxMemPerNode refuses, though it would be given less.
+// Slurm counts the memory of every CPU of the node, even those that are reserved or that the job would leave idle.
+func (a *attempt) exclusiveMemory() []job.Finding {
+	m, most := a.shares[0].model, a.queue.Limits.MaxMemPerNode
+	if !a.exclusive || most == 0 || !a.site.Rules.LimitsShapeJobs {
+		return nil
+	}
+	v, counted := a.vnode(a.shares[0]), times(a.memPerCPU, (m.Cores+m.ReservedCores)*m.Threads())
+	if counted <= most || max(v.Asked.Mem, v.Assigned.Mem) > most {
+		return nil
+	}
+	f := job.Errorf(job.CodeDoesNotFit, job.FieldMemory, "%s allows %s a node. An exclusive job's memory counts every CPU of the node, which makes %s.", a.queue.Name, most, counted)
+	f.Brief = most.String() + " a node"
+	return []job.Finding{f.WithChange("Use --mem="+formatMemory(most), a.request, func(r *job.Request) { Scheduler{}.LimitMemory(r, nil, most) })}
+}

@@ -79,7 +79,7 @@ func (s Scheduler) optionRules(r job.Request) []job.Finding {
 
 // nodeRules reports the site's rules that depend on where the job lands.
 func (a *attempt) nodeRules() []job.Finding {
-	return slices.Concat(a.wholeNodes(), a.gpuCeiling(), a.nvlinkDomain())
+	return slices.Concat(a.wholeNodes(), a.exclusiveMemory(), a.gpuCeiling(), a.nvlinkDomain())
 }
 
 func (a *attempt) askedGPUs() int { return job.Sum(a.shares, func(s share) int { return s.gpus }) }
