@@ -22,7 +22,7 @@ import (
 var (
 	configurations = flag.Int("configurations", 20, "how many random configurations to load")
 	requestsEach   = flag.Int("requests-each", 30, "how many random requests each configuration gets")
-	record         = flag.String("record", "", "a folder in which to keep the configurations and what Slurm did, as recorded cases")
+	recordIn       = flag.String("record", "", "a folder in which to keep the configurations and what Slurm did, as recorded cases")
 )
 
 // verdict says how an estimate compares with what Slurm did.
@@ -121,13 +121,13 @@ func judge(t *testing.T, s *site.Site, options string, did outcome) (verdict, st
 
 // keep writes a configuration and its cases in the form that the engine's own tests read.
 func keep(t *testing.T, name, conf, qos string, requests []string, outcomes []outcome) {
-	if *record == "" {
+	if *recordIn == "" {
 		return
 	}
-	folder := filepath.Join(*record, name)
+	folder := filepath.Join(*recordIn, name)
 	must(t, func() error { return os.MkdirAll(folder, 0o755) },
 		write(filepath.Join(folder, "slurm.conf"), "ClusterName=mixed\n"+conf), write(filepath.Join(folder, "qos.txt"), qos))
-	cases, err := os.OpenFile(filepath.Join(*record, "cases.jsonl"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	cases, err := os.OpenFile(filepath.Join(*recordIn, "cases.jsonl"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
 	if err != nil {
 		t.Fatal(err)
 	}

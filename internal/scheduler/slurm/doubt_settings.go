@@ -21,20 +21,31 @@ func (a *attempt) doubtsAboutSettings() []job.Finding {
 func (a *attempt) doubtAboutAddedCPUs() string {
 	several := len(a.shares) > 1
 	beyondLimit := func(m *site.Model) bool { return a.leastCPUs > a.room(m) && a.leastCPUs <= m.Node().CPUs }
-	splitsCores := func(s share) bool { return s.tasks > 1 && a.cpusPerTask%s.model.Threads() != 0 }
 	switch {
 	case a.queue.Allocation.MaxMemPerCPU > 0 && a.memPerGPU > 0:
 		return "memory for each GPU under MaxMemPerCPU"
 	case !a.addsCPUs:
-	case a.memPerCPU > 0 && (a.unit == site.Nodes || several && a.threadsPerCore > 0 || a.tasksPerCore == 1 && slices.ContainsFunc(a.shares, splitsCores)),
-		a.leastCPUs > 0 && a.threadsPerCore > 0 && a.wantsGPUs() && a.mayBeOld():
+	case a.memPerCPU > 0 && a.splitsMemoryErratically(), a.leastCPUs > 0 && a.threadsPerCore > 0 && a.wantsGPUs() && a.mayBeOld():
 		return "CPUs that are added for this job's memory"
 	case a.tasksPerNode == 0 && (a.mayBeOld() || a.tasks > 1) && slices.ContainsFunc(a.eligible, beyondLimit):
 		return "memory that calls for more CPUs than MaxCPUsPerNode"
-	case several && a.wantsGPUs() && a.leastCPUs%max(1, a.tasksPerNode) != 0 && a.mayBeOld():
+	case several && a.leastCPUs > 0 && a.tasks%len(a.shares) != 0,
+		several && a.wantsGPUs() && a.leastCPUs%cmp.Or(a.tasksPerNode, a.request.Slurm.CPUsPerTask, 1) != 0 && a.mayBeOld():
 		return "CPUs that are added for memory on several nodes"
 	}
 	return ""
+}
+
+// splitsMemoryErratically reports a job to which Slurm may not give all the CPUs among which it divides the memory of each.
+func (a *attempt) splitsMemoryErratically() bool {
+	splitsCores := func(s share) bool { return s.tasks > 1 && a.cpusPerTask%s.model.Threads() != 0 }
+	switch {
+	case a.unit == site.Nodes, a.tasksPerCore == 1 && slices.ContainsFunc(a.shares, splitsCores):
+		return true
+	case a.wantsGPUs():
+		return a.unit == site.Sockets && a.tasksPerNode > 1 && a.shares != nil
+	}
+	return len(a.shares) > 1 && (a.threadsPerCore > 0 || a.tasksPerNode > 0 && a.mayBeOld())
 }
 
 // doubtAboutRounding covers CPUs that the job is given beyond those that it asks for.
@@ -44,6 +55,8 @@ func (a *attempt) doubtAboutRounding() string {
 	switch {
 	case a.unit == site.Nodes && slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return a.usableThreads(m) < m.Threads() }):
 		return "one thread to a core on whole nodes"
+	case a.exclusive && a.wantsGPUs() && some(func(s share) bool { return s.model.Node().GPUs*a.cpusPerGPU > s.model.Node().CPUs }):
+		return "more CPUs for each GPU than a whole node has for all of its GPUs"
 	case a.unit == site.Sockets && !a.exclusive && most > 0 && some(func(s share) bool { return a.vnode(s).Asked.Mem <= most && most < a.vnode(s).Assigned.Mem }):
 		return "memory that is above MaxMemPerNode only on whole sockets"
 	}
@@ -62,6 +75,12 @@ func (a *attempt) doubtAboutOldSlurm() string {
 	}
 	if a.unit == site.CPUs && m.Threads() > 1 && len(a.shares) > 1 && a.shares[0].gpus*a.cpusPerGPU > a.taskCPUs(a.shares[0]) && !a.exclusive {
 		return "single threads for each GPU on several nodes"
+	}
+	if a.unit == site.CPUs && a.givesMemory && a.memPerCPU > 0 && a.shares[0].gpus > 0 && a.shares[0].tasks > 1 && !a.exclusive {
+		// The fault of oddCPUs, where memory and not the node sets how many CPUs there are.
+		if cpus := int(m.Memory / a.memPerCPU); m.Threads() > 1 && cpus < m.Node().CPUs && cpus/a.cpusPerTask*a.cpusPerTask%2 == 1 {
+			return "memory for an odd number of threads"
+		}
 	}
 	for name := range strings.SplitSeq(a.request.Queue, ",") {
 		if q := a.site.Queue(name, a.queue.Server); q != nil && q.Allocation.Exclusive && !a.exclusive {

@@ -24,7 +24,8 @@ func (a *attempt) keepUnderMaxMemory() {
 		}
 	}
 	// Slurm 22.05 then takes the job to have named its CPUs.
-	if r := a.request.Slurm; a.old && a.addsCPUs && r.CPUsPerGPU == 0 && (r.MemPerCPU.Set || r.Mem.Set && a.tasksPerNode > 0) {
+	r := &a.request.Slurm
+	if a.old && a.addsCPUs && r.CPUsPerGPU == 0 && r.Mem.Set && a.tasksPerNode > 0 {
 		a.cpusPerGPU = 0
 	}
 }
