@@ -70,6 +70,7 @@ func TestAJobIsGivenWhatTheSettingsSay(t *testing.T) {
 		"Exclusive=NO has last word": {partition: "OverSubscribe=EXCLUSIVE Exclusive=NO", options: "--mem=8G", want: "2 CPUs, 0 GPUs, 8192 MB"},
 
 		"CPUs count the cores":        {node: "CPUs=32", options: "--exclusive", want: "32 CPUs, 4 GPUs, 32000 MB"},
+		"CPUs count the sockets":      {node: "CPUs=2", options: "--exclusive", want: "2 CPUs, 4 GPUs, 2000 MB, uncertain"},
 		"CPUs that count nothing":     {node: "CPUs=50", options: "--exclusive", want: "64 CPUs, 4 GPUs, 64000 MB"},
 		"a list of reserved threads":  {node: "CpuSpecList=0-2,63 MemSpecLimit=6000", options: "--exclusive --mem=0", want: "58 CPUs, 4 GPUs, 250000 MB"},
 		"a count of reserved cores":   {node: "CoreSpecCount=2", version: newer, options: "-c 62", want: "refused"},

@@ -25,7 +25,7 @@ func (a *attempt) keepUnderMaxMemory() {
 	}
 	// Slurm 22.05 then takes the job to have named its CPUs.
 	r := &a.request.Slurm
-	if a.old && a.addsCPUs && r.CPUsPerGPU == 0 && r.Mem.Set && a.tasksPerNode > 0 {
+	if a.old && a.addsCPUs && r.CPUsPerGPU == 0 && (r.Mem.Set || r.MemPerCPU.Set) && a.tasksPerNode > 0 {
 		a.cpusPerGPU = 0
 	}
 }

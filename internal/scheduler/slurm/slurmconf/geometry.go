@@ -6,11 +6,16 @@ import (
 	"strings"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/site"
 )
 
 // geometry is how a NodeName line divides a node. Zero is a figure that the line leaves out.
-type geometry struct{ boards, sockets, coresPerSocket, threads, cpus int }
+type geometry struct {
+	boards, sockets, coresPerSocket, threads, cpus int
+	// countsSockets says that each socket of several cores is one CPU.
+	countsSockets bool
+}
 
 // settle fills in the figures as Slurm does. CPUs must count the sockets, the cores or the threads, or else they are ignored.
 func (g geometry) settle() geometry {
@@ -23,9 +28,19 @@ func (g geometry) settle() geometry {
 	case g.sockets * g.coresPerSocket:
 		g.threads = 1
 	case g.sockets:
-		g.coresPerSocket, g.threads = 1, 1
+		g.coresPerSocket, g.threads, g.countsSockets = 1, 1, true
 	}
 	return g
+}
+
+// flagSocketCPUs marks the nodes whose CPUs count sockets. The site must have its models.
+func (c *conf) flagSocketCPUs(im *setting.Import) {
+	for _, l := range c.countingSockets {
+		im.Flag(site.Unmodelled{
+			Setting: "CPUs=" + cmp.Or(l.get("CPUs"), l.get("Procs")), Models: modelsOf(im.Site, l),
+			Effect: "These nodes count a socket as one CPU, but Slurm gives some jobs more CPUs than that.",
+		})
+	}
 }
 
 // coresIn counts the cores that a CpuSpecList touches. Slurm ignores a list that it cannot read.

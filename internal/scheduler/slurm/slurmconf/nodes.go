@@ -142,6 +142,9 @@ func (c *conf) hardware(im *setting.Import, l line) (m site.Model, err error) {
 	// Where a line has no sockets, Slurm makes some up, which matter only if jobs are given them.
 	hasSockets := g.sockets > 0 || c.allocatesSockets()
 	g = g.settle()
+	if g.countsSockets {
+		c.countingSockets = append(c.countingSockets, l)
+	}
 	m.Cores = g.sockets * g.coresPerSocket
 	// select/linear gives a job the reserved cores too.
 	if im.Site.Rules.Allocates.Unit() != site.Nodes {

@@ -90,6 +90,8 @@ type conf struct {
 	nodes, partitions, nodeSets []line
 	// missing are the included files that were not given.
 	missing []string
+	// countingSockets are the nodes whose CPUs equal their sockets.
+	countingSockets []line
 
 	nodeDefaults, partitionDefaults map[string]string
 	// weighed counts the times that a node was considered for a partition.

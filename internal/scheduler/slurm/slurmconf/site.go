@@ -59,6 +59,7 @@ func Site(confs, qosLists []setting.File, version string) (*setting.Import, erro
 	}
 	c.addOrder(im)
 	c.flagKeys(im)
+	c.flagSocketCPUs(im)
 	c.addSharedGPUs(im)
 	tracksGPUs := strings.Contains(strings.ToLower(c.cluster.get("AccountingStorageTRES")), "gres/gpu")
 	im.Site.Charging.GPUsNotRecorded = len(im.Site.GPUTypes) > 0 && !tracksGPUs
