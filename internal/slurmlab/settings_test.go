@@ -9,12 +9,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/config"
+	"gpuportal/internal/scheduler/slurm"
 	"gpuportal/internal/scheduler/slurm/slurmconf"
 	"gpuportal/internal/site"
 )
@@ -113,10 +115,20 @@ func judge(t *testing.T, s *site.Site, options string, did outcome) (verdict, st
 	}
 	billing, _ := job.ParseAmount(want.Billing)
 	total := billing.Mul(job.Whole(int64(check.Walltime.Value.Hours())))
-	if cost := check.Cost; cost.Varies() && total.Cmp(cost.Min) >= 0 && total.Cmp(cost.Max) <= 0 {
+	within := total.Cmp(check.Cost.Min) >= 0 && total.Cmp(check.Cost.Max) <= 0
+	if within && (check.Cost.Varies() || foreseen(s, check.Request, want)) {
 		return inRange, ""
 	}
 	return wrong, fmt.Sprintf("the estimate is %+v and Slurm gave %+v", got, want)
+}
+
+// foreseen reports whether an allocation is among the others that the engine priced, as where it costs the same and so widens no range.
+func foreseen(s *site.Site, r job.Request, a allocation) bool {
+	given := job.Resources{CPUs: a.CPUs, GPUs: a.GPUs, Mem: job.Size(a.MemMiB) * job.MiB}
+	out := slurm.New(s).Place(r)
+	return slices.ContainsFunc(append(out.Listed, out), func(out job.Outcome) bool {
+		return slices.ContainsFunc(out.Alternatives, func(other job.Alternative) bool { return other.Placement.Totals().Assigned == given })
+	})
 }
 
 // keep writes a configuration and its cases in the form that the engine's own tests read.

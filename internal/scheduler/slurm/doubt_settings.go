@@ -19,18 +19,19 @@ func (a *attempt) doubtsAboutSettings() []job.Finding {
 }
 
 func (a *attempt) doubtAboutAddedCPUs() string {
-	several := len(a.shares) > 1
+	several, most := len(a.shares) > 1, a.queue.Allocation.MaxMemPerCPU
 	beyondLimit := func(m *site.Model) bool { return a.leastCPUs > a.room(m) && a.leastCPUs <= m.Node().CPUs }
 	switch {
-	case a.queue.Allocation.MaxMemPerCPU > 0 && a.memPerGPU > 0:
+	case most > 0 && a.memPerGPU > 0:
 		return "memory for each GPU under MaxMemPerCPU"
+	case several && a.tasks%len(a.shares) != 0 && most > 0 && a.memPerCPU == 0 && cmp.Or(a.memPerNode, a.shares[0].model.Memory) > most:
+		return "memory for each node and tasks that do not divide among the nodes, under MaxMemPerCPU"
 	case !a.addsCPUs:
 	case a.memPerCPU > 0 && a.splitsMemoryErratically(), a.leastCPUs > 0 && a.threadsPerCore > 0 && a.wantsGPUs() && a.mayBeOld():
 		return "CPUs that are added for this job's memory"
 	case a.tasksPerNode == 0 && (a.mayBeOld() || a.tasks > 1) && slices.ContainsFunc(a.eligible, beyondLimit):
 		return "memory that calls for more CPUs than MaxCPUsPerNode"
-	case several && a.leastCPUs > 0 && a.tasks%len(a.shares) != 0,
-		several && a.wantsGPUs() && a.leastCPUs%cmp.Or(a.tasksPerNode, a.request.Slurm.CPUsPerTask, 1) != 0 && a.mayBeOld():
+	case several && a.wantsGPUs() && a.leastCPUs%cmp.Or(a.tasksPerNode, a.request.Slurm.CPUsPerTask, 1) != 0 && a.mayBeOld():
 		return "CPUs that are added for memory on several nodes"
 	}
 	return ""
@@ -81,6 +82,9 @@ func (a *attempt) doubtAboutOldSlurm() string {
 		if cpus := int(m.Memory / a.memPerCPU); m.Threads() > 1 && cpus < m.Node().CPUs && cpus/a.cpusPerTask*a.cpusPerTask%2 == 1 {
 			return "memory for an odd number of threads"
 		}
+	}
+	if a.unit == site.CPUs && a.cappedCPUs && a.tasksPerNode == 0 && a.trimsCores() && a.askedCPUs(a.shares[0])%m.Threads() != 0 {
+		return "memory that calls for more CPUs than its tasks have"
 	}
 	for name := range strings.SplitSeq(a.request.Queue, ",") {
 		if q := a.site.Queue(name, a.queue.Server); q != nil && q.Allocation.Exclusive && !a.exclusive {
