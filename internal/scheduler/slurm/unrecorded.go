@@ -30,12 +30,14 @@ func (s Scheduler) Unrecorded(run *job.Run, model *site.Model, nodes job.Resourc
 		return "--exclusive"
 	case run.Asked.IsZero():
 		return "the options in its script"
+	case line.Slurm.MinNodes == 0 && given.Nodes > max(1, run.Asked.Nodes):
+		return "an open number of nodes"
 	}
 	// Reserved cores keep an exclusive job from some of a node.
 	nearlyWhole := 2*run.Assigned.CPUs > nodes.CPUs && run.Assigned.GPUs == nodes.GPUs && !request.Sharing.Exclusive()
 	g := guesser{line: line.Slurm, asked: run.Asked, given: run.Assigned}
 	g.asked.Nodes = max(1, g.asked.Nodes)
-	axes := [][]guess{g.memory(), g.threads(), g.cpus(), g.nodes(), g.hardware(model)}
+	axes := [][]guess{g.memory(), g.threads(), g.cpus(), g.gpus(), g.hardware(model)}
 	if found := search(request, nil, axes, accounts); found != nil {
 		return job.List(found, "and")
 	}
@@ -93,27 +95,13 @@ func (g guesser) hardware(model *site.Model) []guess {
 	return []guess{{"a choice of hardware", func(r *job.SlurmRequest) { r.SetGPUType(gpuType) }}}
 }
 
-func (g guesser) nodes() []guess {
-	if g.line.MinNodes > 0 {
+func (g guesser) gpus() []guess {
+	if g.line.CountsGPUs() || g.asked.GPUs == 0 || g.given.Nodes == 1 {
 		return nil
 	}
-	forTheJob := func(r *job.SlurmRequest) {
-		if !g.line.CountsGPUs() && r.Gres.Count > 0 {
-			r.GPUs, r.Gres = job.GPUCount{Type: r.Gres.Type, Count: g.asked.GPUs}, job.GPUCount{}
-		}
-	}
-	if g.given.Nodes <= g.asked.Nodes {
-		if g.given.Nodes > 1 {
-			return []guess{{"--gpus", forTheJob}}
-		}
-		return nil
-	}
-	open := func(r *job.SlurmRequest) { r.MinNodes, r.MaxNodes = 0, 0 }
-	return []guess{
-		{"an open number of nodes", open},
-		{"--gpus on an open number of nodes", func(r *job.SlurmRequest) { open(r); forTheJob(r) }},
-		{"a range of nodes", func(r *job.SlurmRequest) { r.MinNodes, r.MaxNodes = g.asked.Nodes, g.given.Nodes }},
-	}
+	return []guess{{"--gpus", func(r *job.SlurmRequest) {
+		r.GPUs, r.Gres = job.GPUCount{Type: r.GPUType(), Count: g.asked.GPUs}, job.GPUCount{}
+	}}}
 }
 
 func (g guesser) cpus() []guess {

@@ -175,6 +175,7 @@ func TestARecordIsJudgedOnlyAsFarAsItShowsTheRequest(t *testing.T) {
 		"no hidden option gives half a node":                {"smt|normal|smt1|cpu=32,mem=8G,node=1|cpu=4,mem=8G,node=1|", backtest.Wrong},
 		"totals alone are enough for rounding":              {"smt|normal|smt1|cpu=6,mem=8G,node=1|cpu=5,mem=8G,node=1|", backtest.Exact},
 		"a busy cluster may spread tasks":                   {"smt|normal|smt[1-3]|cpu=8,mem=24G,node=3|cpu=8,mem=8G,node=1|", backtest.UnknownRequest},
+		"also over nodes that bring no GPU":                 {"gpu|normal|l4-[1-3]|cpu=40,gres/gpu:l4=1,mem=80G,node=3|cpu=40,gres/gpu:l4=1,mem=80G,node=1|", backtest.UnknownRequest},
 		"or choose other nodes":                             {"gpu|normal|a100-1|cpu=2,gres/gpu:a100=1,mem=8G,node=1|cpu=2,gres/gpu=1,mem=8G,node=1|", backtest.InRange},
 		"what was given is never taken for the request":     {"smt|normal|smt1|cpu=6,mem=8G,node=1||", backtest.UnknownRequest},
 		"scontrol update may have changed the job":          {"smt|normal|smt1|cpu=2,mem=8G,node=1|cpu=1,mem=8G,node=1|sbatch --mem=1T --wrap true", backtest.UnknownRequest},
