@@ -28,8 +28,15 @@ func (f Feed) UserLimits(user string, e *estimate.Estimate) []job.Finding {
 		}
 	}
 	found := userLimits(e, queue.Name, queue.Limits, inQueue, "queues", queue.Key())
-	if qos != nil {
-		found = append(found, userLimits(e, "QoS "+qos.Name, qos.Limits, inQoS, "qos", qos.Name)...)
+	first, second := e.Site.QoSOrder(e.Destination)
+	for _, each := range [...]*site.QoS{first, second} {
+		switch {
+		case each == nil:
+		case each == qos:
+			found = append(found, userLimits(e, "QoS "+qos.Name, each.Behind(first), inQoS, "qos", qos.Name)...)
+		default: // A partition's QoS counts the jobs of the partition.
+			found = append(found, userLimits(e, queue.Name, each.Behind(first), inQueue, "qos", each.Name)...)
+		}
 	}
 	return found
 }

@@ -43,21 +43,24 @@ func (e *Estimate) HasRivals() bool { return len(e.rivals) > 0 }
 
 // obstacles counts what keeps the job from its destination. Having no room there is worse than any limit.
 func (e *Estimate) obstacles() int {
+	switch {
+	case e.Placement == nil:
+		return job.MaxCount
+	case !e.Site.Rules.DescribesLists():
+		return 0
+	}
 	n := len(e.breachesIn(e.Destination))
 	for _, f := range e.Findings {
 		if f.Severity == job.Error {
 			n++
 		}
 	}
-	if e.Placement == nil {
-		n += job.MaxCount
-	}
 	return n
 }
 
 // checkSubmissionTo reports a QoS of a partition of the list that refuses the job when it is submitted.
 func (e *Estimate) checkSubmissionTo(other site.Destination) {
-	if !e.OK() || len(e.breachesIn(e.Destination)) > 0 { // It is refused as it is.
+	if !e.Site.Rules.DescribesLists() || !e.OK() || len(e.breachesIn(e.Destination)) > 0 {
 		return
 	}
 	first, second := e.Site.QoSOrder(other)
@@ -94,6 +97,9 @@ func (e *Estimate) checkOrderOfList() {
 
 // widenByRivals adds to the range of the price what the job would cost in its other partitions. It returns why, if that widens it.
 func (e *Estimate) widenByRivals() (reason string) {
+	if !e.Site.Rules.DescribesLists() {
+		return ""
+	}
 	for _, other := range e.rivals {
 		other.price(other.alternatives)
 		if e.sameUnit(other.Estimate) && (other.Cost.Min.Cmp(e.Cost.Min) < 0 || other.Cost.Max.Cmp(e.Cost.Max) > 0) {

@@ -62,9 +62,9 @@ func (d Destination) QueueLimits() Limits {
 	return limits
 }
 
-// Behind returns those of a QoS's limits that first, which may be nil, does not set too.
+// Behind returns those of a QoS's limits that first does not set too. That is all of them if first is nil, or the QoS itself.
 func (q *QoS) Behind(first *QoS) Limits {
-	if first == nil {
+	if first == nil || first == q {
 		return q.Limits
 	}
 	left := q.Limits
@@ -180,3 +180,7 @@ const (
 
 // NeedsAll reports whether one partition that refuses a job gets its whole list refused.
 func (e Enforcement) NeedsAll() bool { return e == "" || e == AllPartitions }
+
+// DescribesLists reports whether the site says how Slurm treats a list of partitions.
+// If not, a job is taken to run in the first that has room for it, provided that all allow its time.
+func (r Rules) DescribesLists() bool { return r.LimitsShapeJobs || r.EnforcePartLimits != "" }

@@ -145,12 +145,14 @@ func TestEachLimitComesFromTheFirstQoSThatSetsIt(t *testing.T) {
 
 func TestASiteThatDoesNotFollowSlurmsOrderKeepsBothLimits(t *testing.T) {
 	s := limited(t)
-	s.Rules.LimitsShapeJobs = false
+	s.Rules.LimitsShapeJobs, s.Rules.EnforcePartLimits = false, ""
 	wantFates(t, s, map[string]string{
-		"-q long":        "main, 24 h at 2",
-		"-p wide":        "never",
-		"-q node2 -N1-4": "never",
-		"-p main,brief":  "main, 24 h at 2, uncertain",
+		"-p main,picky":       "main, 24 h at 2, uncertain",
+		"-p main,small -t100": "never",
+		"-q long":             "main, 24 h at 2",
+		"-p wide":             "never",
+		"-q node2 -N1-4":      "never",
+		"-p main,brief":       "main, 24 h at 2, uncertain",
 	})
 }
 

@@ -78,6 +78,7 @@ func (s Scheduler) objection(destination site.Destination, r job.Request, wallti
 		cpus += m.Nodes * q.CPUsOn(m)
 	}
 	switch {
+	case !s.site.Rules.DescribesLists() && (limits.MaxWalltime == 0 || walltime <= limits.MaxWalltime):
 	case destination.QoS != nil && !q.AllowsQoS(destination.QoS.Name):
 		return "does not take QoS " + destination.QoS.Name
 	case r.Project != "" && !q.AllowsProject(r.Project):
