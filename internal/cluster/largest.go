@@ -37,15 +37,12 @@ func LargestJob(s *site.Site, q *site.Queue, m *site.Model, load Load, at time.T
 		return best
 	}
 	for _, destination := range s.Destinations() {
-		if destination.Queue != q {
+		if destination.Queue != q || destination.QoS != nil && !destination.QoS.Offered() {
 			continue
 		}
 		t := trial{site: s, model: m, form: builder.In(s, destination), at: at}
 		t.form.Hardware = hardware
-		least := max(1, q.Limits.MinNodes)
-		if destination.QoS != nil {
-			least = max(least, destination.QoS.Limits.MinNodes)
-		}
+		least := max(1, s.LimitsIn(destination).MinNodes)
 		found := t.wholeNodes(least, load)
 		if !found.Fits() && least == 1 {
 			found = t.partOfNode(load.Roomiest)
