@@ -79,7 +79,9 @@ func TestAScriptReadsBackAsTheSameRequestAndPrice(t *testing.T) {
 		if diff := cmp.Diff(want, read.Request, cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("%s(-built +read):\n%s", j.Script(), diff)
 		}
-		if !read.OK() || read.Has(job.CodeUncertain) || !read.Cost.Total.Equal(j.Estimate.Cost.Total) {
+		// Whether Slurm starts an exclusive job with shares depends on its version.
+		inDoubt := j.Request.Slurm.Shares.Count > 0 && j.Request.Sharing.Exclusive()
+		if !read.OK() || read.Has(job.CodeUncertain) && !inDoubt || !read.Cost.Total.Equal(j.Estimate.Cost.Total) {
 			t.Errorf("%s\nwas built at %s, and reads as %+v", j.Script(), total(j), read.Findings)
 		}
 		if carried := builder.Carry(&read); carried.Differences != nil {
