@@ -101,7 +101,7 @@ func beginPage(b newSiteForm) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "\"</code>, <code>pbsnodes -av -F json</code> and, as root, <code>qmgr -c \"print hook\"</code>. For Slurm, <code>slurm.conf</code> and the output of <code>sacctmgr -P show qos</code>.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "\"</code>, <code>pbsnodes -av -F json</code> and, as root, <code>qmgr -c \"print hook\"</code>. For Slurm, <code>slurm.conf</code> and the output of <code>sacctmgr -P show qos</code> and <code>sacctmgr --version</code>.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

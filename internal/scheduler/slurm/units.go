@@ -18,6 +18,9 @@ func (d *demand) cores(s share) int {
 	cores := ceilDiv(d.askedCPUs(s), threads)
 	switch {
 	case d.taskCPUs(s) < s.tasks*d.cpusPerTask:
+	case d.tasksPerCore == 1 && d.cpusPerTask == 1 && !d.old:
+		// A core then counts as one CPU, for the GPUs too.
+		return d.askedCPUs(s)
 	case d.tasksPerCore == 1:
 		return max(cores, s.tasks*ceilDiv(d.cpusPerTask, threads))
 	case d.tasksPerCore > 1:
@@ -86,13 +89,16 @@ func (d *demand) coresOf(m *site.Model) int {
 
 // room returns how many CPUs of a node the job may take.
 func (d *demand) room(m *site.Model) int {
-	all := d.coresOf(m) * m.Threads()
-	switch {
-	case d.maxCPUs == 0, d.unit == site.Nodes:
+	all, most := d.coresOf(m)*m.Threads(), d.maxCPUs
+	if most == 0 || d.unit == site.Nodes {
 		return all
-	case d.old:
-		return min(all, d.maxCPUs)
 	}
-	// Reserved cores count as taken by the partition's jobs.
-	return max(0, min(all, d.maxCPUs-m.ReservedCores*m.Threads()))
+	// Reserved cores count as taken by the partition's jobs, and threads that a shared job leaves idle do not.
+	if !d.old {
+		most = max(0, most-m.ReservedCores*m.Threads())
+	}
+	if !d.exclusive {
+		most = most * m.Threads() / d.usableThreads(m)
+	}
+	return min(all, most)
 }

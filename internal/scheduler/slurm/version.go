@@ -38,7 +38,8 @@ func (a *attempt) otherVersions() []version {
 	counts := slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return m.CoreSpecCount() > 0 })
 	reserves := slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return m.ReservedCores > 0 })
 	gpusOnSockets := a.unit == site.Sockets && (a.wantsGPUs() || a.gpuShares.Count > 0)
-	if counts || !a.old && (a.addsCPUs || a.unit == site.Sockets || a.maxCPUs > 0) {
+	coresForGPUs := a.site.Rules.OneTaskPerCore && a.cpusPerGPU > 0 && a.wantsGPUs()
+	if counts || !a.old && (a.addsCPUs || coresForGPUs || a.unit == site.Sockets || a.maxCPUs > 0) {
 		others = append(others, version{old: true, overlooksReserved: counts})
 	}
 	if gpusOnSockets {
