@@ -22,7 +22,7 @@ func backtested(t *testing.T, ids []string) backtest.Report {
 	var printed []byte
 	if err := await("the accounting", func() bool {
 		printed, _ = exec.Command("sh", "-c", line).Output()
-		return bytes.Count(printed, []byte("|CANCELLED")) >= len(ids)
+		return bytes.Count(printed, []byte("|CANCELLED")) >= len(ids) && bytes.Count(printed, []byte("|sbatch --parsable")) >= len(ids)
 	}); err != nil {
 		t.Fatalf("%v:\n%s", err, printed)
 	}

@@ -32,6 +32,9 @@ func (s Scheduler) Unrecorded(run *job.Run, model *site.Model, nodes job.Resourc
 		return "the options in its script"
 	case line.Slurm.MinNodes == 0 && given.Nodes > max(1, run.Asked.Nodes):
 		return "an open number of nodes"
+	case !line.Slurm.CountsGPUs() && run.Asked.GPUs > 0 && given.GPUs > run.Asked.GPUs && 2*given.CPUs <= nodes.CPUs:
+		// ReqTRES counts these for the fewest tasks or sockets that the job could get.
+		return "GPUs for each task or socket"
 	}
 	// Reserved cores keep an exclusive job from some of a node.
 	nearlyWhole := 2*run.Assigned.CPUs > nodes.CPUs && run.Assigned.GPUs == nodes.GPUs && !request.Sharing.Exclusive()
