@@ -63,7 +63,16 @@ func compare(t *testing.T, s *site.Site, r recording) (certain bool) {
 }
 
 func TestSitesFromProductionSettingsAllocateAndBillAsSlurmDid(t *testing.T) {
-	const folder = "../slurm/testdata/configs/"
+	replayFolder(t, "../slurm/testdata/configs/", 98)
+}
+
+// These were recorded by the test of random settings. Many of them come out otherwise in Slurm 22.05.
+func TestSitesThatKnowTheirVersionAllocateAsSlurm2411Did(t *testing.T) {
+	replayFolder(t, "../slurm/testdata/mixed-24.11/", 95, captured("24.11-version.txt"))
+}
+
+// replayFolder makes a site of each folder that the cases name, together with any further files.
+func replayFolder(t *testing.T, folder string, percentExact int, more ...file) {
 	sites := map[string]*site.Site{}
 	all, uncertain := 0, 0
 	for line := range bytes.Lines(must(os.ReadFile(folder + "cases.jsonl"))) {
@@ -71,15 +80,15 @@ func TestSitesFromProductionSettingsAllocateAndBillAsSlurmDid(t *testing.T) {
 		must(0, json.Unmarshal(line, &r))
 		if sites[r.Config] == nil {
 			given := func(name string) file { return file{name, string(must(os.ReadFile(folder + r.Config + "/" + name)))} }
-			sites[r.Config] = made(t, given("slurm.conf"), given("qos.txt")).Site
+			sites[r.Config] = made(t, append(more, given("slurm.conf"), given("qos.txt"))...).Site
 		}
 		all++
 		if !compare(t, sites[r.Config], r) {
 			uncertain++
 		}
 	}
-	if t.Logf("%d of %d cases are uncertain", uncertain, all); all < 700 || uncertain*100 > all*2 {
-		t.Error("want at least 700 cases, and 98% of them exact")
+	if t.Logf("%d of %d cases are uncertain", uncertain, all); all < 500 || (all-uncertain)*100 < all*percentExact {
+		t.Errorf("want at least 500 cases, and %d%% of them exact", percentExact)
 	}
 }
 

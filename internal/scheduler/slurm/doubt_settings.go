@@ -29,6 +29,8 @@ func (a *attempt) doubtAboutAddedCPUs() string {
 	case !a.addsCPUs:
 	case a.memPerCPU > 0 && a.splitsMemoryErratically(), a.leastCPUs > 0 && a.threadsPerCore > 0 && a.wantsGPUs() && a.mayBeOld():
 		return "CPUs that are added for this job's memory"
+	case a.leastCPUs > 0 && a.tasks > 1 && a.request.Slurm.MinNodes == 0 && a.cpusPerGPU > 0 && a.wantsGPUs():
+		return "CPUs for each GPU and for memory on an open number of nodes"
 	case a.tasksPerNode == 0 && (a.mayBeOld() || a.tasks > 1) && slices.ContainsFunc(a.eligible, beyondLimit):
 		return "memory that calls for more CPUs than MaxCPUsPerNode"
 	case several && a.wantsGPUs() && a.leastCPUs%cmp.Or(a.tasksPerNode, a.request.Slurm.CPUsPerTask, 1) != 0 && a.mayBeOld():
@@ -46,7 +48,7 @@ func (a *attempt) splitsMemoryErratically() bool {
 	case a.wantsGPUs():
 		return a.unit == site.Sockets && a.tasksPerNode > 1 && a.shares != nil
 	}
-	return len(a.shares) > 1 && (a.threadsPerCore > 0 || a.tasksPerNode > 0 && a.mayBeOld())
+	return len(a.shares) > 1 && (a.threadsPerCore > 0 || a.tasksPerNode > 0 && (a.mayBeOld() || a.maxCPUs > 0))
 }
 
 // doubtAboutRounding covers CPUs that the job is given beyond those that it asks for.
@@ -56,6 +58,9 @@ func (a *attempt) doubtAboutRounding() string {
 	switch {
 	case a.unit == site.Nodes && slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return a.usableThreads(m) < m.Threads() }):
 		return "one thread to a core on whole nodes"
+	case a.site.Rules.OneTaskPerCore && a.cpusPerGPU > 0 && a.wantsGPUs() && !a.exclusive && (a.threadsPerCore > 0 || a.maxCPUs > 0 && a.tasksPerNode == 0) &&
+		slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return m.Threads() > 1 }):
+		return "CPUs for each GPU at one task to a core"
 	case a.exclusive && a.wantsGPUs() && some(func(s share) bool { return s.model.Node().GPUs*a.cpusPerGPU > s.model.Node().CPUs }):
 		return "more CPUs for each GPU than a whole node has for all of its GPUs"
 	case a.unit == site.Sockets && !a.exclusive && most > 0 && some(func(s share) bool { return a.vnode(s).Asked.Mem <= most && most < a.vnode(s).Assigned.Mem }):

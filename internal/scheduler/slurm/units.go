@@ -18,7 +18,7 @@ func (d *demand) cores(s share) int {
 	cores := ceilDiv(d.askedCPUs(s), threads)
 	switch {
 	case d.taskCPUs(s) < s.tasks*d.cpusPerTask:
-	case d.tasksPerCore == 1 && d.cpusPerTask == 1 && !d.old:
+	case d.tasksPerCore == 1 && d.cpusPerTask == 1 && d.tasksPerNode == 0 && !d.old:
 		// A core then counts as one CPU, for the GPUs too.
 		return d.askedCPUs(s)
 	case d.tasksPerCore == 1:

@@ -69,6 +69,9 @@ func (c *conf) addSelection(im *setting.Import) {
 		if c.cluster.get("GresTypes") != "" {
 			im.Flag(site.Unmodelled{Setting: "SelectType=" + plugin, Effect: "Slurm may leave a job's GPUs out of what it bills.", Jobs: site.GPUJobs})
 		}
+		if allocates.Memory() && slices.ContainsFunc(c.nodes, func(l line) bool { return !isUnset(l.get("MemSpecLimit")) }) {
+			im.Flag(site.Unmodelled{Setting: "MemSpecLimit", Effect: "Under select/linear, a job that takes all of a node's memory may then never start."})
+		}
 	default:
 		im.Flag(site.Unmodelled{Setting: "SelectType=" + plugin, Effect: "It decides what every job is given."})
 	}
