@@ -33,7 +33,7 @@ func (a *attempt) doubtAboutAddedCPUs() string {
 		return "CPUs for each GPU and for memory on an open number of nodes"
 	case a.tasksPerNode == 0 && (a.mayBeOld() || a.tasks > 1) && slices.ContainsFunc(a.eligible, beyondLimit):
 		return "memory that calls for more CPUs than MaxCPUsPerNode"
-	case several && a.wantsGPUs() && a.leastCPUs%cmp.Or(a.tasksPerNode, a.request.Slurm.CPUsPerTask, 1) != 0 && a.mayBeOld():
+	case several && (a.wantsGPUs() || a.maxCPUs > 0) && a.leastCPUs%cmp.Or(a.tasksPerNode, a.request.Slurm.CPUsPerTask, 1) != 0 && a.mayBeOld():
 		return "CPUs that are added for memory on several nodes"
 	}
 	return ""
@@ -63,6 +63,9 @@ func (a *attempt) doubtAboutRounding() string {
 		return "CPUs for each GPU at one task to a core"
 	case a.exclusive && a.wantsGPUs() && some(func(s share) bool { return s.model.Node().GPUs*a.cpusPerGPU > s.model.Node().CPUs }):
 		return "more CPUs for each GPU than a whole node has for all of its GPUs"
+	case most > 0 && a.site.Rules.LimitsShapeJobs && a.memPerCPU > 0 && !a.exclusive && a.tasksPerNode+a.request.Slurm.MinNodes == 0 &&
+		times(a.memPerCPU, a.cpusPerTask) <= most && some(func(s share) bool { return a.vnode(s).Asked.Mem > most }):
+		return "tasks that are above MaxMemPerNode only together, on an open number of nodes"
 	case a.unit == site.Sockets && !a.exclusive && most > 0 && some(func(s share) bool { return a.vnode(s).Asked.Mem <= most && most < a.vnode(s).Assigned.Mem }):
 		return "memory that is above MaxMemPerNode only on whole sockets"
 	}

@@ -35,7 +35,7 @@ func (d *demand) cpus(s share) (given, withMemory int) {
 	threads := d.usableThreads(m)
 	switch {
 	case d.exclusive:
-		return max(cores, m.Cores) * m.Threads(), max(cores, d.coresOf(m)) * threads
+		return m.Cores * m.Threads(), max(cores, d.coresOf(m)) * threads
 	case d.unit == site.CPUs:
 		return d.askedCPUs(s), d.askedCPUs(s)
 	case d.unit == site.Sockets:
@@ -64,7 +64,7 @@ func (d *demand) sockets(s share) (sockets int, filled bool) {
 	case d.packsSockets:
 		return ceilDiv(cores, each), true
 	case narrowed && d.tasksPerNode > 0:
-		return ceilDiv(cores, each), whole > 0
+		return ceilDiv(cores, each), cores <= each || each*threads%d.cpusPerTask == 0
 	case narrowed && whole == 0:
 		usable := ceilDiv(m.Cores*threads/d.cpusPerTask*d.cpusPerTask, threads)
 		return ceilDiv(usable, each), usable > cores

@@ -55,9 +55,6 @@ func (a *attempt) otherVersions() []version {
 func (a *attempt) withVersions(destination site.Destination, out job.Outcome) job.Outcome {
 	for _, v := range a.otherVersions() {
 		other := Scheduler{a.site, v}.try(a.queue, a.request)
-		if other.shares == nil && v.spreadsGPUJobs {
-			continue
-		}
 		if a.runsIn(destination) != other.runsIn(destination) {
 			out.Findings = append(out.Findings, job.Warnf(job.CodeUncertain, job.FieldCPUs,
 				"Under the settings of %s, some versions of Slurm run this job and others refuse it.", a.queue.Name))
