@@ -58,6 +58,10 @@ func (a *attempt) doubtAboutRounding() string {
 	switch {
 	case a.unit == site.Nodes && slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return a.usableThreads(m) < m.Threads() }):
 		return "one thread to a core on whole nodes"
+	case a.exclusive && a.tasks > 0 && a.tasksPerNode == 0 && !a.wantsGPUs() && some(func(s share) bool {
+		return len(a.shares) > max(a.wantedNodes(), ceilDiv(a.tasks*a.cpusPerTask, s.model.Cores*a.usableThreads(s.model)))
+	}):
+		return "exclusive tasks that would fit fewer nodes if one could be split"
 	case a.site.Rules.OneTaskPerCore && a.cpusPerGPU > 0 && a.wantsGPUs() && !a.exclusive && (a.threadsPerCore > 0 || a.maxCPUs > 0 && a.tasksPerNode == 0) &&
 		slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return m.Threads() > 1 }):
 		return "CPUs for each GPU at one task to a core"
@@ -78,10 +82,6 @@ func (a *attempt) doubtAboutOldSlurm() string {
 		return ""
 	}
 	m := a.shares[0].model
-	fewest := max(a.wantedNodes(), ceilDiv(a.tasks*a.cpusPerTask, m.Cores*a.usableThreads(m)))
-	if a.exclusive && a.tasks > 0 && a.tasksPerNode == 0 && !a.wantsGPUs() && len(a.shares) > fewest {
-		return "exclusive tasks that would fit fewer nodes if one could be split"
-	}
 	if a.unit == site.CPUs && m.Threads() > 1 && len(a.shares) > 1 && a.shares[0].gpus*a.cpusPerGPU > a.taskCPUs(a.shares[0]) && !a.exclusive {
 		return "single threads for each GPU on several nodes"
 	}
