@@ -35,9 +35,20 @@ func (e *Estimate) checkLimits() {
 	if len(queue.Projects)+len(queue.DeniedProjects) > 0 && e.Request.Project == "" {
 		e.report(job.Warnf(CodeQueueReserved, job.FieldProject, "%s is open to some projects only, and this job names none.", queue.Name))
 	}
+	if e.mayBeSubAccount() {
+		e.report(job.Warnf(job.CodeUncertain, job.FieldProject,
+			"Slurm also admits the accounts beneath those of %s, and the portal does not know whether %s is one.", queue.Name, job.Quote(e.Request.Project)))
+	}
 	if queue.Limits.MaxNodes == 0 && e.Site.Statuses.Of("queues", queue.Key(), "limits", "max_nodes") == site.Assumed {
 		e.report(job.Notef(CodeUnknownLimit, job.FieldQueue, "How many nodes %s allows is not known, so that was not checked.", queue.Key()))
 	}
+}
+
+// mayBeSubAccount reports a project that is missing from a list which no admin has completed.
+func (e *Estimate) mayBeSubAccount() bool {
+	queue, project := e.Destination.Queue, e.Request.Project
+	return project != "" && len(queue.Projects) > 0 && !slices.Contains(queue.Projects, project) &&
+		e.Site.Scheduler == site.Slurm && e.Site.Statuses.Of("queues", queue.Key(), "projects") == site.Assumed
 }
 
 // reportBreaches words the breaches of the queue or QoS that stands at path in the site file.

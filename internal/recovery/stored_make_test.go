@@ -129,6 +129,7 @@ func fillCluster(t *testing.T, p *spendtest.Portal) {
 	nodes = []job.Node{{Name: "cgh01", Vnodes: []job.VnodeState{{Name: "cgh01", Has: job.Resources{CPUs: 72, GPUs: 1}}}}}
 	must(p.Cluster.Ingest(ctx, siteID, job.Snapshot{Server: "pbs05a", Taken: p.Now(), Interval: time.Minute, Nodes: nodes}))
 	must(p.Cluster.AddRuns(ctx, usage.Import{Site: siteID}, "pbspl4", nil, "20270301:0"))
+	must(0, db.New(p.DB.Pool).SetAccuracyLevel(ctx, db.SetAccuracyLevelParams{SiteID: siteID, Percent: 97}))
 	s, _ := p.Catalog.Site(siteID, p.Now())
 	limits := setting.Limits{Queues: []setting.Entry{{Name: "gpu_normal", Values: setting.Values{"limits.max_nodes": 4}}}}
 	must(p.Drift.Record(ctx, s, "pbspl4", setting.LimitsReport{Taken: p.Now(), Limits: limits}))

@@ -94,3 +94,11 @@ func TestTheValueOfAnUnknownKeyStaysOutOfTheSite(t *testing.T) {
 		t.Errorf("want the key without its value:\n%s", text)
 	}
 }
+
+func TestAnAccountThatAllowAccountsLacksIsInDoubtUntilTheListIsConfirmed(t *testing.T) {
+	s := withSettings(t, "", "", "AllowAccounts=physics")
+	same(t, "", doubtOf(s, "-t 10 -p gpu -A physics"))
+	mentions(t, []string{doubtOf(s, "-t 10 -p gpu -A optics")}, "the accounts beneath")
+	s.SetStatus("queues.gpu.projects", site.Documented)
+	same(t, "", doubtOf(s, "-t 10 -p gpu -A optics"))
+}
