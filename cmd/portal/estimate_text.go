@@ -141,7 +141,12 @@ func adviceText(advice []estimate.AdviceReport) string {
 
 func verdictText(r estimate.Report) string {
 	var sentences []string
-	if !r.OK {
+	wrapped := slices.ContainsFunc(r.Findings, func(f estimate.FindingReport) bool { return f.Code == estimate.CodeSubmittedJob })
+	switch {
+	case r.OK:
+	case wrapped && r.Queue == "":
+		sentences = append(sentences, "The job could not be checked as it is.")
+	default:
 		sentences = append(sentences, "This job would not run as it is.")
 	}
 	fixable := slices.ContainsFunc(r.Findings, func(f estimate.FindingReport) bool { return f.Fix != "" && !f.FixOptional })

@@ -202,7 +202,7 @@ func TestRunsThatSlurmBilledOtherwiseAreFlagged(t *testing.T) {
 	upload(admin, "cirrus", "sacct.txt", rows).Want(http.StatusOK, "Billed by Slurm at another rate")
 	list := admin.Get(admin.Get(link.UnmatchedRuns).Page.Find("#flagged a").AttrOr("href", "/none")).Want(http.StatusOK, "Slurm billed 7, not 2")
 	same(t, "2", list.Text("#runs tbody a"))
-	admin.Get(list.Page.Find("#runs tbody a").AttrOr("href", "/none")).Want(http.StatusOK, "Slurm recorded a billing of 7", "The charge and the estimate agree.")
+	admin.Get(list.Page.Find("#runs tbody a").AttrOr("href", "/none")).Want(http.StatusOK, "Slurm recorded a billing of 7", "The job's request is not known")
 }
 
 func TestOnlyTheCommonestReasonsOfACauseAreListed(t *testing.T) {

@@ -91,7 +91,7 @@ func TestAnErrorPageLeadsBackToItsOwnPart(t *testing.T) {
 func TestAnUnmodelledSettingIsShownUntilAnAdminDismissesItAndAfter(t *testing.T) {
 	const setting = "JobSubmitPlugins=lua"
 	d, home := start(t), link.ForSite(link.Admin, "ours")
-	d.upload(link.NewSite, url.Values{"source": {"scheduler"}}, map[string]string{"slurm.conf": overlapping + setting}).Follow()
+	d.upload(link.NewSite, url.Values{"source": {"scheduler"}}, map[string]string{"slurm.conf": overlapping + "SelectType=select/cons_tres\n" + setting}).Follow()
 	d.publishOurs()
 	d.browser.Get(link.Builder("ours")).Want(http.StatusOK, "perhaps", "The portal does not model "+setting)
 	d.browser.Get(link.Queues("ours")).Want(http.StatusOK, setting, "is marked uncertain")
@@ -101,5 +101,5 @@ func TestAnUnmodelledSettingIsShownUntilAnAdminDismissesItAndAfter(t *testing.T)
 	d.publishOurs()
 	d.wantNone(link.Builder("ours"), "main", setting)
 	d.wantNone(home, "main", "uncertain because")
-	d.browser.Get(link.Queues("ours")).Want(http.StatusOK, setting, "An admin has dismissed it.")
+	d.browser.Get(link.Queues("ours")).Want(http.StatusOK, setting, "An admin has dismissed it")
 }

@@ -102,3 +102,10 @@ func TestAnAccountThatAllowAccountsLacksIsInDoubtUntilTheListIsConfirmed(t *test
 	s.SetStatus("queues.gpu.projects", site.Documented)
 	same(t, "", doubtOf(s, "-t 10 -p gpu -A optics"))
 }
+
+func TestAPartitionThatCanStartNoJobIsStopped(t *testing.T) {
+	for _, partition := range []string{"MaxNodes=0", "MaxCPUsPerNode=4 OverSubscribe=EXCLUSIVE"} {
+		checked := estimate.Source(withSettings(t, "", "", partition), job.Source{Args: []string{"-t", "10", "-p", "gpu"}}, time.Time{})
+		same(t, false, checked.OK())
+	}
+}

@@ -2,6 +2,7 @@ package directive
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,14 @@ type shellCode struct {
 	// written are the commands that write a here-document to a file.
 	written []*syntax.Stmt
 	modules []string
+	// sessions are the calls of salloc, and of an srun that asks for a job of its own.
+	sessions []submission
+	// indirect says that a variable holds a submit command.
+	indirect bool
 }
+
+// jobOptions are those of srun that mean nothing to a step inside a job.
+var jobOptions = regexp.MustCompile(`^(?:-[pAq]|--(?:partition|account|qos)\b)`)
 
 // namers take a command's name without running it.
 var namers = strings.Fields("echo printf which type man hash alias grep test [")
@@ -43,8 +51,11 @@ func readShellCode(file *syntax.File, text string) *shellCode {
 			above = above[:len(above)-1]
 			return true
 		}
-		if statement, is := node.(*syntax.Stmt); is {
-			code.take(statement, above)
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			code.take(node, above)
+		case *syntax.Assign:
+			code.indirect = code.indirect || submitWord.MatchString(text[node.Pos().Offset():node.End().Offset()])
 		}
 		above = append(above, node)
 		return true
@@ -56,24 +67,70 @@ func readShellCode(file *syntax.File, text string) *shellCode {
 func (code *shellCode) take(statement *syntax.Stmt, above []syntax.Node) {
 	call, is := statement.Cmd.(*syntax.CallExpr)
 	if !is || len(call.Args) == 0 {
+		code.forgetFiles(statement, nil)
 		return
 	}
-	if load := moduleLoad.FindStringSubmatch(strings.Join(job.Each(call.Args, code.literal), " ")); load != nil {
+	words := job.Each(call.Args, code.literal)
+	if load := moduleLoad.FindStringSubmatch(strings.Join(words, " ")); load != nil {
 		code.modules = append(code.modules, strings.Fields(load[1])...)
 	}
-	at := slices.IndexFunc(call.Args, func(w *syntax.Word) bool { return slices.Contains([]string{"qsub", "sbatch"}, code.name(w)) })
-	if at < 0 || slices.Contains(namers, code.name(call.Args[0])) || at > 0 && code.literal(call.Args[at-1]) == "-v" {
+	s := submission{statement: statement, call: call, words: call.Args, modules: code.modules, repeated: slices.ContainsFunc(above, repeats)}
+	name := path.Base(words[0])
+	switch at := submitCommandIn(words); {
+	case at >= 0:
+		s.words = call.Args[at:]
+		s.repeated = s.repeated || slices.Contains([]string{"xargs", "parallel", "find"}, name)
+		if pipe, is := above[len(above)-1].(*syntax.BinaryCmd); is && pipe.Op == syntax.Pipe && pipe.Y == statement {
+			s.piped = pipe.X
+		}
+		code.submissions = append(code.submissions, s)
+	case name == "salloc", name == "srun" && slices.ContainsFunc(words, jobOptions.MatchString):
+		code.sessions = append(code.sessions, s)
+	case name != "chmod":
+		code.forgetFiles(statement, words)
 		if redirection(statement, syntax.Hdoc, syntax.DashHdoc) != nil && redirection(statement, syntax.RdrOut) != nil {
 			code.written = append(code.written, statement)
 		}
+	}
+}
+
+// submitCommandIn returns where qsub or sbatch stands among a command's words, or -1 if the command submits nothing.
+func submitCommandIn(words []string) int {
+	at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == "qsub" || path.Base(word) == "sbatch" })
+	asksAboutIt := at > 0 && words[at-1] == "-v" || at+2 == len(words) && slices.Contains([]string{"--version", "--help", "--usage"}, words[at+1])
+	if asksAboutIt || slices.Contains(namers, path.Base(words[0])) {
+		return -1
+	}
+	return at
+}
+
+// forgetFiles drops each written file that a statement names before any job is submitted, since it may change the file.
+func (code *shellCode) forgetFiles(statement *syntax.Stmt, words []string) {
+	if len(code.submissions) > 0 {
 		return
 	}
-	s := submission{statement: statement, call: call, words: call.Args[at:], modules: code.modules, repeated: slices.ContainsFunc(above, repeats)}
-	s.repeated = s.repeated || slices.Contains([]string{"xargs", "parallel", "find"}, code.name(call.Args[0]))
-	if pipe, is := above[len(above)-1].(*syntax.BinaryCmd); is && pipe.Op == syntax.Pipe && pipe.Y == statement {
-		s.piped = pipe.X
+	for _, r := range statement.Redirs {
+		words = append(words, code.literal(r.Word))
 	}
-	code.submissions = append(code.submissions, s)
+	code.written = slices.DeleteFunc(code.written, func(writer *syntax.Stmt) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return path.Clean(word) == code.fileOf(writer) })
+	})
+}
+
+func (code *shellCode) fileOf(writer *syntax.Stmt) string {
+	return path.Clean(code.literal(redirection(writer, syntax.RdrOut).Word))
+}
+
+// hidesOptions reports a variable that stands for whole options, as in "sbatch $OPTIONS --wrap …".
+func (code *shellCode) hidesOptions(s submission, known assignments) bool {
+	words := job.Each(s.words, func(w *syntax.Word) string { return known.fill(code.literal(w)) })
+	for i := 1; i+1 < len(words); i++ {
+		isValue := strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=")
+		if strings.HasPrefix(words[i], "$") && !isValue && (i == 1 || strings.HasPrefix(words[i+1], "-")) && !strings.Contains(words[i], ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func repeats(node syntax.Node) bool {
@@ -106,8 +163,7 @@ func (code *shellCode) document(s submission) (*syntax.Redirect, []*syntax.Word)
 		return redirection(s.piped, syntax.Hdoc, syntax.DashHdoc), options
 	}
 	for _, writer := range slices.Backward(code.written) {
-		name := path.Clean(code.literal(redirection(writer, syntax.RdrOut).Word))
-		at := slices.IndexFunc(options, func(w *syntax.Word) bool { return path.Clean(code.literal(w)) == name })
+		at := slices.IndexFunc(options, func(w *syntax.Word) bool { return path.Clean(code.literal(w)) == code.fileOf(writer) })
 		if at >= 0 && code.runs(writer, "cat") && s.statement.Pos().After(writer.Pos()) {
 			return redirection(writer, syntax.Hdoc, syntax.DashHdoc), options[:at]
 		}

@@ -38,37 +38,51 @@ type passage struct {
 // maxWrapperSize bounds the text that is parsed as shell code.
 const maxWrapperSize = 64 * job.KiB
 
-var submitWord = regexp.MustCompile(`(?m)^[ \t]*(?:(?:[^#\s][^\n]*)?[\s|(;&/"'` + "`" + `])?(?:qsub|sbatch)(?:[\s)<"'` + "`" + `]|$)`)
+var submitWord = regexp.MustCompile(`(?m)^[ \t]*(?:(?:[^#\s][^\n]*)?[\s|(;&/="'` + "`" + `])?(?:qsub|sbatch|salloc|srun)(?:[\s)<"'` + "`" + `]|$)`)
 
 // Unwrap returns the wrapper that a source is, or nil if it is a job's script or a plain command.
 // It reports false for one that seems to submit a job in a way that cannot be followed.
 func Unwrap(source job.Source) (w *Wrapper, followed bool) {
 	text := source.Script
-	if !strings.Contains(text, "qsub") && !strings.Contains(text, "sbatch") || hasOwnDirectives(text) || !submitWord.MatchString(text) {
+	if text == "" || hasOwnDirectives(text) || !submitWord.MatchString(text) {
 		return nil, true
 	}
-	_, pasted := ParseCommand(text)
+	command, pasted := ParseCommand(text)
 	// Options from the command line make a job of a script, unless it plainly holds another's.
-	isJob := len(source.Args) > 0 && strings.HasPrefix(text, "#!") && !strings.Contains(text, "<<")
-	if isJob || job.Size(len(text)) > maxWrapperSize {
-		return nil, isJob
+	isJob := len(source.Args) > 0 && !pasted && strings.HasPrefix(text, "#!") && !strings.Contains(text, "<<")
+	if isJob || command.Name == "salloc" || command.Name == "srun" {
+		return nil, true
+	}
+	if job.Size(len(text)) > maxWrapperSize {
+		return nil, !batchWord.MatchString(text)
 	}
 	// Blanks keep every offset, where the parser would take a byte-order mark for a part of a word.
 	masked := strings.Replace(text, byteOrderMark, strings.Repeat(" ", len(byteOrderMark)), 1)
 	file, err := syntax.NewParser().Parse(strings.NewReader(masked), "")
 	if err != nil {
-		return nil, pasted
+		return nil, pasted || !batchWord.MatchString(text)
 	}
 	code := readShellCode(file, masked)
-	if len(code.submissions) == 0 {
-		return nil, pasted || !directiveLine.MatchString(text) && !slices.ContainsFunc(calls(file, masked), evaluates)
+	if len(code.submissions) == 0 && len(source.Args) == 0 {
+		code.submissions = code.sessions
 	}
-	w = code.wrapper(file, source)
-	if pasted && w.Others == 0 && len(code.submissions[0].statement.Redirs) == 0 {
+	if len(code.submissions) == 0 {
+		hidden := code.indirect || directiveLine.MatchString(text) || slices.ContainsFunc(calls(file, masked), evaluates)
+		return nil, pasted || !hidden || !batchWord.MatchString(text)
+	}
+	first := code.submissions[0]
+	known := code.certainBefore(file, first.statement.Pos())
+	if pasted && len(code.submissions) == 1 && len(first.statement.Redirs) == 0 {
 		return nil, true
 	}
-	return w, true
+	if code.hidesOptions(first, known) {
+		return nil, false
+	}
+	return code.wrapper(file, source, known), true
 }
+
+// batchWord tells the commands that always submit a job from srun, which a job's own script has too.
+var batchWord = regexp.MustCompile(`(?m)^[^#\n]*\b(?:qsub|sbatch)\b`)
 
 // evaluates reports a command that runs a text in which a job is submitted.
 func evaluates(c call) bool {
@@ -90,20 +104,21 @@ func hasOwnDirectives(text string) bool {
 	return true
 }
 
-func (code *shellCode) wrapper(file *syntax.File, source job.Source) *Wrapper {
+func (code *shellCode) wrapper(file *syntax.File, source job.Source, known assignments) *Wrapper {
 	s := code.submissions[0]
-	known := code.certainBefore(file, s.statement.Pos())
 	w := &Wrapper{source: source, Line: int(s.words[0].Pos().Line()), Others: len(code.submissions) - 1, Repeated: s.repeated}
 	w.Job.Env = slices.Concat(source.Env, code.environment(file, s, known))
 	w.Job.Modules = s.modules
 	document, options := code.document(s)
 	input, fed, seen := code.input(s)
-	switch {
+	switch name := code.name(s.words[0]); {
+	case name == "salloc", name == "srun":
+		w.takeCommand(s, known)
 	case document != nil:
 		w.takeDocument(document, code.certainBefore(file, document.Pos()))
 		w.Job.Script = strings.Join(w.script.taken, "")
 		w.takeOptions(code, s, options, known)
-	case seen && (code.name(s.words[0]) == "sbatch" || directiveLine.MatchString(input)):
+	case seen && (name == "sbatch" || directiveLine.MatchString(input)):
 		w.Job.Script, w.expands = known.fill(input)+"\n", true
 		w.takeOptions(code, s, options, known)
 	default:

@@ -48,6 +48,15 @@ func (r Report) Headline() string {
 	if r.Unpriced {
 		headline += " The site has no rates, so the GPUs, CPUs and memory that jobs held were compared."
 	}
+	billedOtherwise := 0
+	for _, c := range r.Causes {
+		if c.Code == Billing {
+			billedOtherwise += c.Runs
+		}
+	}
+	if billedOtherwise > 0 {
+		headline += " But Slurm billed " + job.Count(billedOtherwise, "run") + " otherwise than the site's rates do."
+	}
 	return headline
 }
 

@@ -37,13 +37,14 @@ var clusterTable = keyTable{
 		SlurmdSpoolDir SlurmdSyslogDebug SlurmdTimeout SlurmdUser SlurmSchedLogFile SlurmSchedLogLevel SlurmUser SrunEpilog SrunPortRange
 		SrunProlog StateSaveLocation SuspendExcNodes SuspendExcParts SuspendExcStates SuspendProgram SuspendRate SuspendTime SuspendTimeout
 		SwitchParameters SwitchType TaskEpilog TaskPlugin TaskPluginParam TaskProlog TCPTimeout TLSParameters TLSType TmpFS TopologyParam
-		TrackWCKey TreeWidth UnkillableStepProgram UnkillableStepTimeout UrlParserType UsePAM VSizeFactor WaitTime X11Parameters` + otherLines,
+		TrackWCKey TreeWidth UnkillableStepProgram UnkillableStepTimeout UrlParserType UsePAM VSizeFactor WaitTime X11Parameters` + otherLines + removedKeys,
 	flagged: []flaggedKey{
 		{
 			name: "JobSubmitPlugins", effect: "It can change or refuse any job.",
 			harmless: "logging job_submit/logging throttle job_submit/throttle",
 		},
 		{name: "CliFilterPlugins", effect: "It can change or refuse any job.", harmless: "syslog cli_filter/syslog none cli_filter/none"},
+		{name: "DownNodes", effect: "These nodes start out down, and estimates take them to be up.", jobs: site.NoJobs},
 		{name: "NodeFeaturesPlugins", effect: "Nodes can take on features that slurm.conf does not list."},
 		overTimeLimit,
 		{name: "SchedulerParameters", effect: "It may change which jobs Slurm takes.", harmless: schedulerParameters, narrow: arrayTasks},
@@ -55,15 +56,18 @@ var clusterTable = keyTable{
 }
 
 // otherLines has the keys of the lines for down nodes, front ends and power actions, which are kept with the cluster's.
-const otherLines = ` DownNodes Reason State FrontendName FrontendAddr Port AllowGroups AllowUsers DenyGroups DenyUsers
+const otherLines = ` Reason State FrontendName FrontendAddr Port AllowGroups AllowUsers DenyGroups DenyUsers
 	PowerAction Location Program`
+
+// removedKeys linger in old files, and Slurm 22.05 and later ignore or refuse them.
+const removedKeys = " CacheGroups CheckpointType FastSchedule JobCheckpointDir MemLimitEnforce MsgAggregationParams SchedulerRootFilter"
 
 // schedulerParameters decide only when a job starts. A name that ends in _ stands for all that start with it.
 const schedulerParameters = `bf_ allow_zero_lic assoc_limit_stop batch_sched_delay bb_array_stage_cnt build_queue_timeout correspond_after_task_cnt
 	default_queue_depth defer defer_batch delay_boot disable_hetjob_steps disable_job_shrink enable_hetjob_steps enable_job_state_cache
 	enable_user_top extra_constraints ignore_constraint_validation ignore_numa ignore_prefer_validation kill_invalid_depend
 	max_depend_depth max_rpc_cnt max_sched_time max_script_size max_submit_line_size max_switch_wait no_backup_scheduling no_env_cache
-	nohold_on_prolog_fail pack_serial_at_end partition_job_depth preempt_reorder_count preempt_strict_order preempt_youngest_first
+	nohold_on_prolog_fail pack_serial_at_end permit_job_expansion partition_job_depth preempt_reorder_count preempt_strict_order preempt_youngest_first
 	reduce_completing_frag requeue_delay requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes
 	sched_interval sched_max_job_start sched_min_interval spec_cores_first step_retry_count step_retry_time time_min_as_soft_limit
 	whole_hetjob`

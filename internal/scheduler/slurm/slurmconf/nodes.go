@@ -74,7 +74,7 @@ func (c *conf) tieToPartitions(im *setting.Import, hosts []setting.Host, places 
 				hosts[at].Queues = append(hosts[at].Queues, name)
 			}
 		}
-		im.DropSome(unknown, "Nodes of partition %s that are not defined: %s.", setting.Word(name))
+		im.DropSome(unknown, "Nodes of partition %s that are not defined, or are FUTURE: %s.", setting.Word(name))
 	}
 	return nil
 }

@@ -120,6 +120,25 @@ func (c *conf) addPartition(im *setting.Import, partition line, groups []setting
 	c.addAccess(im, q, partition)
 	q.Preemptible = partition.get("PreemptMode") != "" && !partition.has("PreemptMode", "OFF")
 	c.addAllocation(im, q, partition)
-	im.DropSome(unread, "Partition %s: %s.", q.Name)
+	for _, name := range unread {
+		im.Flag(site.Unmodelled{Setting: name, Effect: "A site cannot hold this value, which may change or refuse a job.", Queues: []string{q.Name}})
+	}
+	if why := whyNoJobStarts(im.Site, q, partition); why != "" {
+		q.Stopped = true
+		im.Drop("Partition %s is marked as stopped, since %s.", q.Name, why)
+	}
 	return c.addRate(im, partition)
+}
+
+// whyNoJobStarts returns the reason why Slurm takes a partition's jobs and starts none, if there is one.
+func whyNoJobStarts(s *site.Site, q *site.Queue, partition line) string {
+	most := q.Allocation.MaxCPUsPerNode
+	hasRoom := func(m *site.Model) bool { return m.Node().CPUs <= most }
+	switch {
+	case partition.get("MaxNodes") == "0":
+		return "its MaxNodes is 0"
+	case q.Allocation.Exclusive && most > 0 && !slices.ContainsFunc(s.ModelsOf(q), hasRoom):
+		return "its jobs take whole nodes, which have more CPUs than its MaxCPUsPerNode"
+	}
+	return ""
 }
