@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -11,6 +12,8 @@ import (
 
 // MostSuggestions is how many suggestions the advisor makes at once.
 const MostSuggestions = 3
+
+const preemptionRisk = "The job can be stopped to make room for others."
 
 // Suggestion is a change to a sound job that was estimated, keeps it on the same hardware and costs no more.
 type Suggestion struct {
@@ -108,7 +111,8 @@ func (e *Estimate) useFreeThread() change {
 func (e *Estimate) destinationIdeas() []idea {
 	destinations := slices.DeleteFunc(e.Site.Destinations(), func(destination site.Destination) bool {
 		sooner := destination.Queue.Preemptible || destination.Priority() > e.Destination.Priority()
-		return !sooner || destination.Queue != e.Destination.Queue && destination.QoS != e.Destination.QoS || !e.withinLimitsOf(destination)
+		mayCostMore := destination.QoS != e.Destination.QoS && destination.QoS.FactorIsUndecided()
+		return !sooner || mayCostMore || destination.Queue != e.Destination.Queue && destination.QoS != e.Destination.QoS || !e.withinLimitsOf(destination)
 	})
 	slices.SortStableFunc(destinations, func(a, b site.Destination) int { return cmp.Compare(b.Priority(), a.Priority()) })
 	var ideas []idea
@@ -118,7 +122,7 @@ func (e *Estimate) destinationIdeas() []idea {
 			if e.Walltime.Value <= queue.SuggestUpTo && e.Placement.Totals().Asked.GPUs > 0 {
 				ideas = append(ideas, idea{
 					kind: Preemptible, change: e.moveTo(destination),
-					gain: "Saves nothing, but a short job may start sooner.", givesUp: "The job can be stopped to make room for others.",
+					gain: "Saves nothing, but a short job may start sooner.", givesUp: preemptionRisk,
 				})
 			}
 		case destination.Priority() > e.Destination.Priority():
@@ -131,20 +135,32 @@ func (e *Estimate) destinationIdeas() []idea {
 	return ideas
 }
 
+// destinationDrawbacks names what binds the job in a destination, and does not where it is.
 func (e *Estimate) destinationDrawbacks(destination site.Destination) string {
+	if destination.Preemptible() && !e.Destination.Preemptible() {
+		return preemptionRisk
+	}
 	var drawbacks []string
-	limits := e.Site.LimitsIn(destination)
-	if longest := e.Site.MaxWalltime(destination); longest > 0 {
+	longest := e.Site.MaxWalltime(destination)
+	if isTighter(longest, e.Site.MaxWalltime(e.Destination)) {
 		drawbacks = append(drawbacks, "ends jobs after "+job.FormatDuration(longest))
 	}
-	if most := limits.MaxJobsPerUser; most > 0 {
+	most := e.Site.LimitsIn(destination).MaxJobsPerUser
+	if isTighter(most, e.Site.LimitsIn(e.Destination).MaxJobsPerUser) {
 		drawbacks = append(drawbacks, "takes "+job.Count(most, "job")+" of yours at a time")
 	}
-	for _, window := range destination.Queue.Windows {
-		drawbacks = append(drawbacks, fmt.Sprintf("runs only from %s to %s", window.Opens, window.Closes))
+	if !slices.Equal(destination.Queue.Windows, e.Destination.Queue.Windows) {
+		for _, window := range destination.Queue.Windows {
+			drawbacks = append(drawbacks, fmt.Sprintf("runs only from %s to %s", window.Opens, window.Closes))
+		}
 	}
 	if drawbacks == nil {
 		return "Nothing."
 	}
 	return "Room to grow: it " + job.List(drawbacks, "and") + "."
+}
+
+// isTighter compares two maximums, of which 0 is none.
+func isTighter[T int | time.Duration](limit, than T) bool {
+	return limit > 0 && (than == 0 || limit < than)
 }

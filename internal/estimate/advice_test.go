@@ -1,11 +1,13 @@
 package estimate_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
 )
 
 func TestTheAdvisorSaysWhatEachChangeSaves(t *testing.T) {
@@ -60,5 +62,19 @@ func TestTheAdvisorSaysWhatEachChangeSaves(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestAdviceOnPriorityNamesOnlyNewDrawbacksAndAvoidsAnUndecidedPrice(t *testing.T) {
+	s := load(t, scavenging)
+	advice := func(args string) string {
+		e := estimate.Source(s, source(args), monday)
+		return strings.Join(job.Each(e.Advise(), func(s estimate.Suggestion) string { return s.Label + ": " + s.GivesUp }), " ")
+	}
+	undecided := []string{advice("-t 60"), advice("-t 10")}
+	s.QoSNamed("high").UndecidedFactor = nil
+	want := []string{"", "Use QoS debug: Room to grow: it ends jobs after 30 min.", "Use QoS high: Nothing."}
+	if diff := cmp.Diff(want, append(undecided, advice("-t 60"))); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -79,6 +79,7 @@ func (e *Estimate) price(alternatives []job.Alternative) {
 	}
 	e.priceRange(alternatives)
 	e.priceOpenRules()
+	e.noteUndecidedFactor()
 	e.noteUnknownSharing()
 	e.noteUnconfirmedFigures()
 }
@@ -150,6 +151,22 @@ func (e *Estimate) priceOpenRules() {
 	flip("shared_pays_for_vnodes", &settings.SharedPaysForVnodes,
 		"charges a shared job for the GPUs of every vnode that it touches", "charges a shared job only for the GPUs that it asks for")
 	flip("excl_holds_node", &settings.ExclHoldsNode, "charges excl for whole nodes", "charges excl only for the vnodes that it touches")
+}
+
+// noteUndecidedFactor gives the other figure where the admin has not said whether bills follow the QoS's UsageFactor.
+func (e *Estimate) noteUndecidedFactor() {
+	qos := e.Destination.QoS
+	if !qos.FactorIsUndecided() {
+		return
+	}
+	price := e.Cost.Price
+	price.Factor = price.Factor.Mul(*qos.UndecidedFactor)
+	total := e.total(price, e.Walltime.Value)
+	if !total.Equal(e.Cost.Total) {
+		e.report(job.Notef(CodeOpenChargingRule, job.FieldQoS,
+			"It would cost %s if this site's bills follow QoS %s's UsageFactor of %s. Its admin has not confirmed whether they do.",
+			total.DisplayIn(e.Cost.Unit), qos.Name, qos.UndecidedFactor))
+	}
 }
 
 func (e *Estimate) noteUnconfirmedFigures() {

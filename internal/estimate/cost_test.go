@@ -145,3 +145,21 @@ func TestLikelyCostsAndBudgetsFollowFromThePrice(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAnUndecidedUsageFactorGivesTheOtherFigure(t *testing.T) {
+	s := load(t, scavenging)
+	high := estimate.Source(s, source("-c 3 -t 60 --qos=high"), monday)
+	wantTotal(t, high.Estimate, "3")
+	wantText(t, finding(t, high.Estimate, estimate.CodeOpenChargingRule).Message, "It would cost 6 SU", "UsageFactor of 2")
+	if faults(high.Estimate) != nil {
+		t.Error(describe(high.Estimate))
+	}
+	s.QoSNamed("high").Billing.Factor = s.QoSNamed("high").UndecidedFactor
+	for _, args := range []string{"-c 3 -t 60 --qos=high", "-c 6 -t 60"} {
+		decided := estimate.Source(s, source(args), monday)
+		wantTotal(t, decided.Estimate, "6")
+		if decided.Has(estimate.CodeOpenChargingRule) {
+			t.Errorf("%s: %s", args, describe(decided.Estimate))
+		}
+	}
+}

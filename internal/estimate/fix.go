@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"slices"
+
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -56,13 +58,13 @@ func (e *Estimate) chooseFixes(t *trials) {
 	}
 }
 
-// mostOffered is how many ways out of one error keep the job's size. One more may shrink it.
+// mostOffered is how many ways out of one error keep the job's size. One more may risk pre-emption, and one may shrink it.
 const mostOffered = 3
 
 // workingFixes returns the fixes that remove a finding, the best first. An error in the request gets several, of which
 // those that keep the job's size come first. Any other finding gets one.
 func (e *Estimate) workingFixes(f job.Finding, t *trials) []*Fix {
-	var keeping, shrinking shortlist
+	var keeping, preemptible, shrinking shortlist
 	for _, candidate := range f.Fixes {
 		if t.left <= 0 || len(keeping.sound) == mostOffered {
 			break
@@ -74,10 +76,14 @@ func (e *Estimate) workingFixes(f job.Finding, t *trials) []*Fix {
 		if after.count(f) >= e.count(f) || !sound && !mayUncover {
 			continue
 		}
-		loss := e.lossTo(after.Request)
+		loss := e.lossTo(after)
 		fix := &Fix{Label: candidate.Label, Request: after.Request, Source: source, Saves: e.saving(after)}
-		// Fixing the text may bring in GPUs that its author wrote and the scheduler missed.
-		fix.Optional = candidate.Optional || loss.needsConsent || loss.addsGPUs && candidate.Request != nil
+		// Fixing the text may bring in GPUs, or a queue, that its author wrote and the scheduler missed.
+		unasked := candidate.Request != nil
+		fix.Optional = candidate.Optional || loss.needsConsent || unasked && (loss.addsGPUs || loss.risksPreemption)
+		if unasked && loss.risksPreemption {
+			fix.Label += ", where the job can be pre-empted"
+		}
 		if e.Cost != nil {
 			fix.Unit = e.Cost.Unit
 		}
@@ -89,11 +95,13 @@ func (e *Estimate) workingFixes(f job.Finding, t *trials) []*Fix {
 			return []*Fix{fix}
 		case loss.shrinks:
 			shrinking.add(fix, sound)
+		case loss.risksPreemption:
+			preemptible.add(fix, sound)
 		default:
 			keeping.add(fix, sound)
 		}
 	}
-	return append(keeping.best(mostOffered), shrinking.best(1)...)
+	return slices.Concat(keeping.best(mostOffered), preemptible.best(1), shrinking.best(1))
 }
 
 // shortlist holds the fixes that work, apart from those that uncover another error.

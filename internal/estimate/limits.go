@@ -77,7 +77,9 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, destinations []site.Dest
 		move := e.moveTo(destination)
 		f = f.WithChange(move.label, e.Request, move.apply)
 	}
-	if len(destinations) == 0 {
+	// A place where the job could be pre-empted is no reason to keep the other ways out from its user.
+	cornered := !slices.ContainsFunc(destinations, func(d site.Destination) bool { return !d.Preemptible() || e.Destination.Preemptible() })
+	if cornered {
 		for _, destination := range e.destinationsOnOtherNodes() {
 			move := e.moveTo(destination)
 			f = f.WithChoice(move.label+", on other nodes", e.Request, move.apply)
@@ -86,7 +88,7 @@ func (e *Estimate) withWaysOut(f job.Finding, b breach, destinations []site.Dest
 	if b.reshape.apply != nil {
 		f = f.WithChoice(b.reshape.label, e.Request, b.reshape.apply)
 	}
-	if b.code == CodeWalltimeLimit && len(destinations) == 0 {
+	if b.code == CodeWalltimeLimit && cornered {
 		if least := e.longestDestination(); least.apply != nil {
 			f = f.WithChoice(least.label, e.Request, least.apply)
 		}
@@ -122,14 +124,19 @@ func (e *Estimate) longestDestination() change {
 	}}
 }
 
-// destinationsOnOtherNodes returns a few destinations whose limits the job keeps, and whose nodes have GPUs if its own do.
+// destinationsOnOtherNodes returns a few destinations whose limits the job keeps, and whose nodes have GPUs if it holds any.
+// It keeps the job's QoS in each queue where that will do.
 func (e *Estimate) destinationsOnOtherNodes() []site.Destination {
 	if e.Placement == nil {
 		return nil
 	}
-	alike := func(m *site.Model) bool { return (len(m.GPUs) > 0) == (len(e.model().GPUs) > 0) }
+	holdsGPUs := e.Placement.Totals().Held.GPUs > 0 || e.Placement.Shares().Count > 0
+	alike := func(m *site.Model) bool { return (len(m.GPUs) > 0) == holdsGPUs }
 	destinations := slices.DeleteFunc(e.Site.Destinations(), func(destination site.Destination) bool {
-		return !e.keepsLimitsOf(destination) || !slices.ContainsFunc(e.Site.ModelsOf(destination.Queue), alike)
+		return !e.keepsLimitsOf(destination) || e.withinLimitsOf(destination) || !slices.ContainsFunc(e.Site.ModelsOf(destination.Queue), alike)
+	})
+	destinations = slices.DeleteFunc(slices.Clone(destinations), func(d site.Destination) bool {
+		return d.QoS != e.Destination.QoS && slices.Contains(destinations, site.Destination{Queue: d.Queue, QoS: e.Destination.QoS})
 	})
 	return destinations[:min(len(destinations), mostOffered)]
 }
@@ -156,9 +163,9 @@ func (e *Estimate) destinationsWithinLimits() []site.Destination {
 	})
 	surprise := func(destination site.Destination) int {
 		switch {
-		case destination.Queue == e.Destination.Queue:
+		case destination.Queue == e.Destination.Queue && destination.Preemptible() == e.Destination.Preemptible():
 			return 0
-		case destination.Queue.Preemptible || len(destination.Queue.Windows) > 0:
+		case destination.Preemptible() || len(destination.Queue.Windows) > 0:
 			return 2
 		}
 		return 1

@@ -124,6 +124,8 @@ type QoS struct {
 	DenyOnLimit      bool        `yaml:"deny_on_limit,omitempty"`
 	Overrides        Overrides   `yaml:"overrides,omitempty"`
 	TRESLimits       []TRESLimit `yaml:"tres_limits,omitempty"`
+	Preemptible      bool        `yaml:"preemptible,omitempty"`
+	UndecidedFactor  *job.Amount `yaml:"undecided_factor,omitempty"`
 }
 
 var qosFields = []Description{
@@ -131,6 +133,7 @@ var qosFields = []Description{
 	{Key: "description", Paragraph: true, API: &APIField{}, Help: "What it is for, shown where users choose one."},
 	{Key: "default", Label: "default QoS", Says: "default", Help: "It applies to the jobs that name none."},
 	{Key: "priority", Signed: true, Blank: "0", Help: "Added to the queue's. Jobs with a higher one start sooner."},
+	{Key: "preemptible", Says: "can be pre-empted", API: &APIField{}, Help: "Its jobs may be stopped to make room for others."},
 	{Key: "hidden", Says: "hidden", API: &APIField{}, Help: "The portal never suggests it. This suits one that only holds a partition's limits."},
 	{Key: "needs_reservation", Says: "reservations only", API: &APIField{}, Help: "It takes only jobs that name a reservation."},
 	{Key: "limits", Fields: limitFields},
@@ -142,6 +145,15 @@ var qosFields = []Description{
 	{Key: "deny_on_limit", Label: "refuses a job that breaks a limit", Help: "Slurm's flag DenyOnLimit. Otherwise such a job waits for ever."},
 	{Key: "overrides", Fields: overrideFields},
 	{Key: "billing", Fields: billingFields},
+	{
+		Key: "undecided_factor", Label: "undecided UsageFactor", Blank: "none", Says: "price may be × {value}",
+		Help: "While this is set, estimates give the price with and without it. To decide, clear it, and make it the price factor if bills follow it.",
+	},
+}
+
+// FactorIsUndecided reports whether the admin has yet to say if bills follow the UsageFactor of a QoS, which may be nil.
+func (q *QoS) FactorIsUndecided() bool {
+	return q != nil && q.UndecidedFactor != nil && q.Billing.Factor == nil
 }
 
 // QueueDefaults fill what a job leaves out.
@@ -182,6 +194,11 @@ func slurmDefault(key, label, parameter string) Description {
 type Destination struct {
 	Queue *Queue
 	QoS   *QoS
+}
+
+// Preemptible reports whether a job there may be stopped to make room for others.
+func (d Destination) Preemptible() bool {
+	return d.Queue != nil && d.Queue.Preemptible || d.QoS != nil && d.QoS.Preemptible
 }
 
 // Destinations returns every queue that runs jobs, once for each QoS that it allows.

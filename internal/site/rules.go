@@ -126,7 +126,11 @@ var ruleFields = []Description{
 		Key: "modules_need_login_shell", Label: "modules need a login shell", Help: "The module command exists only under bash -l.",
 		Says: "A script that uses module must start with #!/bin/bash -l.",
 	},
-	{Key: "findings_off", Label: "findings that are switched off", Refers: ToFinding, Help: "For those that are false at this site. Users never see them."},
+	{
+		Section: "Findings",
+		Key:     "findings_off", Label: "findings that are switched off", Refers: ToFinding,
+		Help: "For those that are false at this site. Users never see them. The user guide, docs/users.md, explains each code under Findings.",
+	},
 }
 
 func chunkFields(which, help string) []Description {

@@ -22,7 +22,7 @@ queues:
     qos: [low]
     defaults: {memory_per_cpu: 1 GB, memory_per_node: 2 GB, memory_per_gpu: 3 GB, cpus_per_gpu: 4}
 qos:
-  - {name: plain}
+  - {name: plain, preemptible: true, undecided_factor: 2}
   - name: low
     description: Low
     default: true

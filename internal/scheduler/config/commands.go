@@ -93,7 +93,7 @@ type reason struct {
 // allReasons returns them in the order in which they are tried.
 func allReasons() []reason {
 	return []reason{
-		{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^qos\..*\.hidden$|^rules\.limits_shape_jobs|^(presets|notices|flavours|unmodelled)`), portalsOwn, ""},
+		{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^qos\..*\.(hidden|undecided_factor)$|^rules\.limits_shape_jobs|^(presets|notices|flavours|unmodelled)`), portalsOwn, ""},
 		{regexp.MustCompile(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
 		{regexp.MustCompile(`^queues\..*\.projects$`),
 			"PBS needs a hook to enforce this. Its acl_groups checks which groups a user is in, not the group_list that a job names.",
@@ -105,7 +105,7 @@ func allReasons() []reason {
 		{regexp.MustCompile(`^queues\..*\.(limits|defaults)|\.max_gpus_per_job$|^rules\.(require|forbidden|chunk_minimum|whole_nodes|exclusive)`),
 			"PBS needs a hook to enforce these.", "Slurm needs a job_submit plugin to enforce these."},
 		{regexp.MustCompile(`^queues\..*\.routed$`), "Routing needs a routing queue that lists its destinations.", "Routing needs a job_submit plugin."},
-		{regexp.MustCompile(`^queues\..*\.preemptible$`), "Preemption is set for the whole cluster, by priority.", ""},
+		{regexp.MustCompile(`^(queues|qos)\..*\.preemptible$`), "Preemption is set for the whole cluster, by priority.", ""},
 		{regexp.MustCompile(`\.priority$`), "The scheduler takes no such priority.", ""},
 		{regexp.MustCompile(`^queues\..*\.models$`), "Tie nodes to a queue with their queue attribute, or with a label in its default_chunk.", ""},
 		{regexp.MustCompile(`^models\.`), "Nodes are created one by one, and report their own hardware.", "Add or remove the nodes on their NodeName lines."},

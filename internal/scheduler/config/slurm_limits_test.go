@@ -271,14 +271,18 @@ func TestAWeightOnAnotherGRESMakesExclusiveJobsUncertain(t *testing.T) {
 }
 
 func TestUsageFactorIsInThePriceOnlyIfTheAdminChooses(t *testing.T) {
-	for choice, want := range map[setting.FactorChoice]string{"": "2, asked", setting.IgnoreFactors: "2", setting.ApplyFactors: "1"} {
+	for choice, want := range map[setting.FactorChoice]string{"": "2, asked, noted", setting.IgnoreFactors: "2", setting.ApplyFactors: "1"} {
 		im := must(config.SiteWith([]config.File{
 			{Name: "slurm.conf", Content: strings.NewReader(captured("limits.conf").text)},
 			{Name: "qos", Content: strings.NewReader(captured("limits-qos.txt").text)},
 		}, choice))
-		got := submitted(im.Site, "-q long -t 60").Cost.Total.String()
+		c := submitted(im.Site, "-q long -t 60")
+		got := c.Cost.Total.String()
 		if strings.Contains(strings.Join(im.Needed, " "), "UsageFactor of QoS long") {
 			got += ", asked"
+		}
+		if c.Has(estimate.CodeOpenChargingRule) {
+			got += ", noted"
 		}
 		same(t, want, got)
 	}

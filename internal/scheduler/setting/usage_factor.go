@@ -8,7 +8,7 @@ type UsageFactor struct {
 	Factor job.Amount
 }
 
-// FactorChoice says whether a centre's bills follow UsageFactor. Left empty, they do not, and the admin is asked.
+// FactorChoice says whether a centre's bills follow UsageFactor. Left empty, estimates give both prices, and the admin is asked.
 type FactorChoice string
 
 // The choices.
@@ -20,16 +20,17 @@ const (
 // Known reports whether it is one of the choices, or empty.
 func (c FactorChoice) Known() bool { return c == "" || c == ApplyFactors || c == IgnoreFactors }
 
-// SettleUsageFactors makes each factor its QoS's price factor, or leaves it out.
+// SettleUsageFactors makes each factor its QoS's price factor, leaves it out, or keeps it for the admin to decide.
 func (im *Import) SettleUsageFactors(choice FactorChoice) {
 	for _, u := range im.UsageFactors {
-		if choice == ApplyFactors {
-			im.Site.QoSNamed(u.QoS).Billing.Factor = &u.Factor
-			continue
-		}
-		im.Drop("QoS %s: UsageFactor=%s. Prices are Slurm's billing figure, without it.", u.QoS, u.Factor)
-		if choice != IgnoreFactors {
-			im.Need("Whether bills follow the UsageFactor of QoS %s. If they do, make it that QoS's price factor, or import again and choose to apply it.", u.QoS)
+		switch qos := im.Site.QoSNamed(u.QoS); choice {
+		case ApplyFactors:
+			qos.Billing.Factor = &u.Factor
+		case IgnoreFactors:
+			im.Drop("QoS %s: UsageFactor=%s. Prices are Slurm's billing figure, without it.", u.QoS, u.Factor)
+		default:
+			qos.UndecidedFactor = &u.Factor
+			im.Need("Whether bills follow the UsageFactor of QoS %s. If they do, make it that QoS's price factor. Either way, clear its undecided UsageFactor.", u.QoS)
 		}
 	}
 }
