@@ -144,3 +144,9 @@ func TestAScriptsTextNeverReachesATerminalAsControlCodes(t *testing.T) {
 		t.Errorf("a program is given %q and a pipe %q; want the script's own bytes", report.Fixed.Script, fixed.Stdout)
 	}
 }
+
+func TestAJobThatIsGivenNoMemoryIsNotSaidToGetZeroBytes(t *testing.T) {
+	if got, want := resourcesText(estimate.ResourcesReport{CPUs: 128}), "0 GPUs and 128 CPUs"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -63,7 +63,12 @@ func resourcesText(r estimate.ResourcesReport) string {
 	if r.MPS > 0 {
 		shares = job.GPUShares{Kind: job.MPS, Count: r.MPS}
 	}
-	text := job.List([]string{shares.OrGPUs(r.GPUs), job.Count(r.CPUs, "CPU"), (job.Size(r.MemMiB) * job.MiB).String()}, "and")
+	parts := []string{shares.OrGPUs(r.GPUs), job.Count(r.CPUs, "CPU")}
+	// PBS sets no memory aside for a job that names none.
+	if r.MemMiB > 0 {
+		parts = append(parts, (job.Size(r.MemMiB) * job.MiB).String())
+	}
+	text := job.List(parts, "and")
 	if r.Vnodes != nil {
 		text += " in " + job.Count(*r.Vnodes, "vnode")
 	}

@@ -113,14 +113,16 @@ func commonest(groups []*group) Suspect {
 func (t *Tally) exampleOf(run *usage.Run, given usage.Working) Example {
 	f := &run.Facts
 	e := Example{Job: f.ID, Run: run.ID, Asked: Asked(f), Given: Describe(f.Assigned)}
+	var estimated []charge.Holding
 	switch j := Judge(t.site, run, given); {
 	case j.Refusal != nil:
 		e.Estimated = "refused: " + j.Refusal.Message
 	case j.Estimate != nil && j.Estimate.Cost != nil:
-		e.Estimated = t.describe(Held(charge.Holdings(t.site, *j.Estimate.Placement)), &j.Estimate.Cost.Price)
+		estimated = charge.Holdings(t.site, *j.Estimate.Placement)
+		e.Estimated = t.describe(estimated, given.Holdings, &j.Estimate.Cost.Price)
 	}
 	if given.Price != nil {
-		e.Given = t.describe(Held(given.Holdings), given.Price)
+		e.Given = t.describe(given.Holdings, estimated, given.Price)
 	}
 	if run.ExpectedBilling.Set && !t.unpriced {
 		e.Given += "; Slurm billed " + job.Number(f.Billing.Value)
@@ -128,9 +130,11 @@ func (t *Tally) exampleOf(run *usage.Run, given usage.Working) Example {
 	return e
 }
 
-func (t *Tally) describe(a job.Allotment, price *charge.Price) string {
+// describe words one side of a comparison.
+func (t *Tally) describe(own, other []charge.Holding, price *charge.Price) string {
+	text := Describe(Held(own)) + hardwareUnlike(own, other)
 	if t.unpriced {
-		return Describe(a)
+		return text
 	}
-	return Describe(a) + ", at " + price.PerHour().ExactIn(price.Unit) + " an hour"
+	return text + ", at " + price.PerHour().ExactIn(price.Unit) + " an hour"
 }

@@ -203,3 +203,11 @@ func TestCoresThatAnExclusiveJobDoesNotGetAreNamed(t *testing.T) {
 	row := sacctRow(1, "smt|normal|smt1|cpu=60,mem=8G,node=1|cpu=1,mem=8G,node=1|srun --exclusive --mem=8G ./app")
 	wantCause(t, lab(), run(t, lab(), sacctHeader+row), "CoreSpecCount", "models.smt.reserved_cores")
 }
+
+func TestAnExampleNamesTheHardwareThatDiffers(t *testing.T) {
+	const onA100 = "gpu|normal|a100-1|cpu=2,gres/gpu:a100=1,mem=8G,node=1|cpu=2,gres/gpu=1,mem=8G,node=1|"
+	example := run(t, lab(), sacctHeader+sacctRow(1, onA100)).Causes[0].Examples[0]
+	if !strings.Contains(example.Estimated, "8 GB (l4 GPUs on l4 nodes), at") || !strings.Contains(example.Given, "8 GB (a100 GPUs on a100 nodes), at") {
+		t.Errorf("estimated %q, given %q", example.Estimated, example.Given)
+	}
+}

@@ -3,8 +3,10 @@ package backtest
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
 )
 
@@ -37,6 +39,36 @@ func Describe(a job.Allotment) string {
 		parts = append(parts, a.Mem.String())
 	}
 	return strings.Join(parts, ", ")
+}
+
+// hardwareUnlike names the GPU types and the node models that are held, where those of the other side are known and differ.
+func hardwareUnlike(own, other []charge.Holding) string {
+	types, models := hardwareOf(own)
+	otherTypes, otherModels := hardwareOf(other)
+	var parts []string
+	if types != "" && otherTypes != "" && types != otherTypes {
+		parts = append(parts, types+" GPUs")
+	}
+	if models != "" && otherModels != "" && models != otherModels {
+		parts = append(parts, models+" nodes")
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, " on ") + ")"
+}
+
+func hardwareOf(holdings []charge.Holding) (gpuTypes, models string) {
+	var typeNames, modelNames []string
+	for _, h := range holdings {
+		modelNames = append(modelNames, h.Model)
+		typeNames = append(typeNames, job.Each(h.GPUs, func(g job.GPUCount) string { return g.Type })...)
+	}
+	list := func(names []string) string {
+		slices.Sort(names)
+		return job.List(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" }), "and")
+	}
+	return list(typeNames), list(modelNames)
 }
 
 // Headline gives the share that was exact in a sentence.
