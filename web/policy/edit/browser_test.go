@@ -62,3 +62,19 @@ func TestRowsNeedNoJavaScript(t *testing.T) {
 	const specs = "gpu_types.GH200.specs."
 	d.wantChanges(cabeus, specs+"Package: removed", specs+"NVLink: added", specs+"Tensor cores: added")
 }
+
+func TestAnEmptySectionIsFoldedUntilALinkOrAValueOpensIt(t *testing.T) {
+	d := newDesk(t)
+	tab := signIn(d)
+	address := link.EditPart(cabeus, "queues", normal)
+	tab.Go(d.URL + address)
+	tab.Expect("details:not([open]):has(#billing-factor)", "nothing is set")
+	tab.Inspect("queue-folded")
+	tab.Go(d.URL + link.Policy(cabeus))
+	tab.DisableScripts()
+	tab.Go(d.URL + address + "#billing-factor")
+	tab.Expect("details[open]:has(#billing-factor)", "Price factor")
+	tab.Type("#billing-factor", "half")
+	tab.Follow("#save")
+	tab.Expect("section:has(#billing-factor)", "Price factor")
+}

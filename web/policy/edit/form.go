@@ -176,6 +176,16 @@ func (v formView) control(f parts.Field) ui.Field {
 	return control
 }
 
+// neverFolded is how many of a form's first sections are always shown.
+const neverFolded = 2
+
+// isIdle reports whether a section has a title to fold under, and nothing that is set, needed, changed or at fault.
+func (v formView) isIdle(section parts.Section) bool {
+	return section.Title != "" && !slices.ContainsFunc(section.Fields, func(f parts.Field) bool {
+		return f.Required || len(f.Tidy(v.Typed[f.Name])) > 0 || v.Faults[f.Name] != "" || v.Conflicts[f.Name] != "" || v.wasInForce(f) != ""
+	})
+}
+
 // wasInForce words the published value of a field, if the draft's is another.
 func (v formView) wasInForce(f parts.Field) string {
 	if v.inForce == nil {
