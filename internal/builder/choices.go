@@ -30,6 +30,11 @@ func queuesFor(s *site.Site, h site.Hardware) []*site.Queue {
 	return job.Where(s.Queues, func(q *site.Queue) bool { return q.TakesSubmissions() && s.LeadsTo(q, h) })
 }
 
+// MostOpenQueue returns the queue that opens one of the Choices to the most users.
+func MostOpenQueue(s *site.Site, h site.Hardware) *site.Queue {
+	return slices.MinFunc(queuesFor(s, h), site.OpenFirst)
+}
+
 // Queues returns the queues that a user may submit to, and that serve the chosen hardware or route jobs to it.
 func (j *Job) Queues() []*site.Queue { return queuesFor(j.Site, j.Hardware) }
 

@@ -96,7 +96,7 @@ func (e *Estimate) tryIdea(idea idea) (Suggestion, bool) {
 func (e *Estimate) useFreeThread() change {
 	node := e.Placement.Groups[0].Node()
 	perTask := max(1, e.Request.Slurm.CPUsPerTask)
-	byCores := !e.Request.Sharing.Exclusive() && !e.inExclusiveQueue() && e.Site.Allocates(e.Destination.Queue).Unit() == site.Cores
+	byCores := !e.Request.Sharing.Exclusive() && !e.InExclusiveQueue() && e.Site.Allocates(e.Destination.Queue).Unit() == site.Cores
 	if !byCores || node.Assigned.CPUs <= node.Asked.CPUs || node.Asked.CPUs == 0 {
 		return change{}
 	}

@@ -104,7 +104,7 @@ func (e *Estimate) withinMemory(perNode job.Size) change {
 }
 
 func (e *Estimate) share() change {
-	if !e.Sharing().Exclusive() || e.inExclusiveQueue() {
+	if !e.Sharing().Exclusive() || e.InExclusiveQueue() {
 		return change{}
 	}
 	return change{"Share the node", func(r *job.Request) { r.Sharing = job.Shared }}

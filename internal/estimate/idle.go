@@ -38,7 +38,7 @@ func (e *Estimate) whyMoreIsHeld() (cause, why string) {
 	switch sharing := e.Sharing(); {
 	case charge.BillsWholeNodes(e.Destination):
 		return "the queue", "This queue bills whole nodes."
-	case e.inExclusiveQueue():
+	case e.InExclusiveQueue():
 		return "the queue", "This queue gives every job whole nodes."
 	case cause != "":
 		return cause, why

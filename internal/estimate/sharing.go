@@ -15,8 +15,8 @@ func (e *Estimate) Sharing() job.Sharing {
 	return cmp.Or(e.model().Sharing.Gives(e.Placement.Sharing), e.Request.Sharing)
 }
 
-// inExclusiveQueue reports whether the job gets whole nodes however it asks to share them.
-func (e *Estimate) inExclusiveQueue() bool {
+// InExclusiveQueue reports whether the job gets whole nodes however it asks to share them.
+func (e *Estimate) InExclusiveQueue() bool {
 	return e.Destination.Queue != nil && e.Site.GivesWholeNodes(e.Destination.Queue)
 }
 

@@ -56,11 +56,10 @@ func (s *Site) Rate(queue, model string) *Rate {
 	return s.RateFor(queue, model, m != nil && len(m.GPUs) > 0)
 }
 
-// RatesOf returns each rate that prices some job on a model, in the order of the queues that serve it.
+// RatesOf returns each rate that prices some job on a model, in the order of the queues that serve it, the open ones first.
 func (s *Site) RatesOf(m *Model) []*Rate {
 	var rates []*Rate
-	for i := range s.Queues {
-		q := &s.Queues[i]
+	for _, q := range s.QueuesOpenFirst() {
 		for _, asksGPUs := range [...]bool{true, false} {
 			admitted := asksGPUs && len(m.GPUs) > 0 && !q.Limits.NoGPUs || !asksGPUs && q.Limits.MinGPUs == 0
 			rate := s.RateFor(q.Name, m.Name, asksGPUs)

@@ -36,7 +36,8 @@ func (c card) sent(f ui.Field) string {
 }
 
 func (v *view) hardwareCards() []card {
-	cards := job.Each(v.Choices, func(h site.Hardware) card {
+	var open, restricted []card
+	for _, h := range v.Choices {
 		c := card{value: h.Name, title: h.Title, chosen: h.Name == v.Form.Hardware}
 		if m := h.Models[0]; m.Name == h.Name || h.Shares != "" || strings.HasPrefix(h.Name, m.Name+"/") {
 			v.describeModel(&c, h, m)
@@ -44,9 +45,15 @@ func (v *view) hardwareCards() []card {
 			names := job.Each(h.Models, func(m *site.Model) string { return m.Name })
 			c.facts.Text = job.List(names, "or")
 		}
-		return c
-	})
-	return toldApart(cards)
+		switch queue := builder.MostOpenQueue(v.Site, h); {
+		case queue.OpenTo(""):
+			open = append(open, c)
+		case queue.Listed() || c.chosen:
+			c.facts.Text += " · " + queue.Restriction()
+			restricted = append(restricted, c)
+		}
+	}
+	return toldApart(append(open, restricted...))
 }
 
 // toldApart adds its name to each choice of hardware whose title another has too.
@@ -82,6 +89,7 @@ func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 	destination := v.Destination
 	if !s.Serves(destination.Queue, m) {
 		destinations := s.Destinations()
+		slices.SortStableFunc(destinations, func(a, b site.Destination) int { return site.OpenFirst(a.Queue, b.Queue) })
 		destination = destinations[max(0, slices.IndexFunc(destinations, func(l site.Destination) bool { return s.Serves(l.Queue, m) }))]
 	}
 	// A unit such as GPU-hours says what a node costs without a figure.
@@ -97,12 +105,18 @@ func describeShares(c *card, s *site.Site, h site.Hardware) {
 	c.facts.Text = h.Models[0].Name + " · " + job.Count(pool.PerGPU(), pool.Kind.Noun()) + " to a GPU"
 }
 
+const preemptible = "can be pre-empted"
+
 func (v *view) queueCards() []card {
-	shown := slices.DeleteFunc(v.Queues(), func(q *site.Queue) bool { return q.Hidden && q != v.Destination.Queue })
+	shown := slices.DeleteFunc(v.Queues(), func(q *site.Queue) bool { return !q.Listed() && q != v.Destination.Queue })
+	slices.SortStableFunc(shown, site.OpenFirst)
 	return job.Each(shown, func(q *site.Queue) card {
 		facts := limitsText(v.Site.LimitsIn(site.Destination{Queue: q}))
-		if len(q.Groups) > 0 {
-			facts = append(facts, "some groups only")
+		if q.Preemptible {
+			facts = append(facts, preemptible)
+		}
+		if !q.OpenTo("") {
+			facts = append(facts, q.Restriction())
 		}
 		for _, window := range q.Windows {
 			facts = append(facts, "runs every "+window.Opens.String()+" to "+window.Closes.String())
@@ -118,7 +132,12 @@ func (v *view) queueCards() []card {
 		}
 		c := card{value: q.Name, title: q.Name, chosen: q == v.Destination.Queue}
 		c.facts = ui.Fact{Text: strings.Join(facts, " · "), Status: v.Site.Statuses.Of("queues", q.Key(), "models")}
-		return v.judged(c, v.DestinationIn(q), v.queueOutlook)
+		c = v.judged(c, v.DestinationIn(q), v.queueOutlook)
+		// The portal does not know a user's groups, so it cannot say that the job fits.
+		if c.tone == ui.Good && (len(q.Groups) > 0 || !q.Hidden && !q.OpenTo(v.Request.Project)) {
+			c.tone, c.corner = ui.Warn, "⚠ not open to all"
+		}
+		return c
 	})
 }
 
@@ -127,7 +146,14 @@ func (v *view) qosCards() []card {
 	for _, destination := range v.Site.DestinationsOf(v.Destination.Queue) {
 		if qos := destination.QoS; qos != nil && (!qos.Hidden || qos == v.Destination.QoS) {
 			c := card{value: qos.Name, title: qos.Name, chosen: qos == v.Destination.QoS}
-			c.facts = ui.Fact{Text: cmp.Or(strings.Join(limitsText(qos.Limits), " · "), qos.Description), Status: v.Site.Statuses.Of("qos", qos.Name)}
+			facts := limitsText(qos.Limits)
+			if qos.Preemptible {
+				facts = append(facts, preemptible)
+			}
+			if qos.FactorIsUndecided() {
+				facts = append(facts, "price may be × "+qos.UndecidedFactor.String())
+			}
+			c.facts = ui.Fact{Text: cmp.Or(strings.Join(facts, " · "), qos.Description), Status: v.Site.Statuses.Of("qos", qos.Name)}
 			cards = append(cards, v.judged(c, destination, nil))
 		}
 	}
@@ -191,7 +217,7 @@ func (v *view) otherQueues() string {
 	var names []string
 	offered := v.Queues()
 	for _, q := range v.Site.Queues {
-		if q.TakesSubmissions() && !q.Hidden && !slices.ContainsFunc(offered, func(o *site.Queue) bool { return o.Name == q.Name }) && !slices.Contains(names, q.Name) {
+		if q.TakesSubmissions() && q.Listed() && !slices.ContainsFunc(offered, func(o *site.Queue) bool { return o.Name == q.Name }) && !slices.Contains(names, q.Name) {
 			names = append(names, q.Name)
 		}
 	}

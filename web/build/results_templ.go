@@ -405,7 +405,7 @@ func sharingCard(v *view) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(variants) > 1 {
+		if len(variants) > 1 && !v.Site.GivesWholeNodes(v.Destination.Queue) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "Share the node, or keep it to yourself?")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -151,8 +151,11 @@ func ownObstacle(v *estimate.Variant, all []estimate.Variant) string {
 	return ""
 }
 
-// meaningOf says so where the nodes' own sharing overrules what a variant asks for.
+// meaningOf says so where the partition, or the nodes' own sharing, overrules what a variant asks for.
 func meaningOf(v *estimate.Variant) string {
+	if v.InExclusiveQueue() && !v.Sharing.Exclusive() {
+		return v.Destination.Queue.Name + " gives every job whole nodes. " + meaning(job.ExclusiveNodes)
+	}
 	given := cmp.Or(v.Estimate.Sharing(), v.Sharing)
 	if given != v.Sharing {
 		return "These nodes overrule that. " + meaning(given)

@@ -71,12 +71,17 @@ func sharesOf(s *site.Site, m *site.Model) ui.Fact {
 }
 
 // rateSpecs gives each rate that prices the model, and what a whole node comes to under it.
+// The rate of a queue that is not listed is given only where there is no other.
 func rateSpecs(s *site.Site, m *site.Model) []spec {
 	var specs []spec
 	for _, rate := range s.RatesOf(m) {
+		queue := s.Queue(rate.Queue, m.Server)
+		if rate.Queue != "" && queue != nil && !queue.Listed() && specs != nil {
+			continue
+		}
 		where, status := rate.JobsText(), s.Statuses.Within("rates", rate.Key())
 		if rate.Queue != "" {
-			where += " in " + rate.Queue
+			where += " in " + rate.Queue + restrictionOf(queue)
 		}
 		specs = append(specs, spec{"Rate" + where, ui.Fact{Text: parts.RateWords(s, rate), Status: status}})
 		// The queue's factor is shown beside the queue.
@@ -91,12 +96,28 @@ func rateSpecs(s *site.Site, m *site.Model) []spec {
 	return specs
 }
 
+// restrictionOf follows the name of a queue, which may be nil, if it is not open to all.
+func restrictionOf(q *site.Queue) string {
+	if q == nil || q.OpenTo("") {
+		return ""
+	}
+	return " (" + q.Restriction() + ")"
+}
+
+// modelsOpenFirst puts last the models that no queue opens to all.
+func modelsOpenFirst(s *site.Site) []*site.Model {
+	open := func(m *site.Model) bool {
+		return slices.ContainsFunc(s.Queues, func(q site.Queue) bool { return q.OpenTo("") && s.Serves(&q, m) })
+	}
+	return append(job.Where(s.Models, open), job.Where(s.Models, func(m *site.Model) bool { return !open(m) })...)
+}
+
 func modelTitle(m *site.Model) string { return cmp.Or(m.Title, m.Name) }
 
-// buildOn is the builder on a model, or empty if no queue serves it.
+// buildOn is the builder on a model, or empty if no listed queue serves it.
 func buildOn(s *site.Site, m *site.Model) string {
 	for _, h := range builder.Choices(s) {
-		if len(h.Models) == 1 && h.Models[0] == m {
+		if len(h.Models) == 1 && h.Models[0] == m && builder.MostOpenQueue(s, h).Listed() {
 			return link.Builder(s.ID) + "?" + url.Values{string(builder.KeyHardware): {h.Name}}.Encode()
 		}
 	}

@@ -16,11 +16,17 @@ func withPartitionQoS(t *testing.T) *webtest.Portal {
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 AccountingStorageEnforce=limits,qos
+NodeName=adm1 CPUs=8 RealMemory=64000 Features=adm
+NodeName=st1 CPUs=16 RealMemory=64000 Features=st
 NodeName=g[1-4] CPUs=32 RealMemory=256000 Gres=gpu:a100:4
+NodeName=c[1-4] CPUs=64 RealMemory=256000 Features=c
+PartitionName=DEFAULT DefMemPerCPU=1000 TRESBillingWeights=CPU=1
 PartitionName=admin Nodes=ALL RootOnly=YES
 PartitionName=secret Nodes=ALL Hidden=YES
-PartitionName=staff Nodes=ALL AllowGroups=staff
-PartitionName=gpu Nodes=ALL MaxTime=1-0 QOS=cap`
+PartitionName=staff Nodes=st1,g[1-4] AllowGroups=staff TRESBillingWeights=CPU=0.5
+PartitionName=gpu Nodes=g[1-4] MaxTime=1-0 QOS=cap TRESBillingWeights=CPU=2
+PartitionName=spare Nodes=g[1-4] PreemptMode=REQUEUE
+PartitionName=wide Nodes=c[1-4] OverSubscribe=EXCLUSIVE`
 	const qos = `Name|Flags|MaxWall|MaxTRES|MaxTRESPU|MinTRES
 normal|||||
 cap||12:00:00|gres/gpu=8|cpu=64|gres/gpu=2
@@ -55,10 +61,42 @@ func TestAPartitionShowsTheLimitsOfItsQoSAndWhoMayUseIt(t *testing.T) {
 	}
 }
 
+func TestQueuesThatAreNotOpenToAllComeLastAndSaySo(t *testing.T) {
+	client := withPartitionQoS(t).As(nil)
+	const secret = "build?hw=adm&queue=secret"
+	for _, c := range []struct{ page, selector, want string }{
+		{"build", "#queue strong", "gpu spare staff"},
+		{"build", "#queue .choice:has([value=staff]) .badge", "⚠ not open to all"},
+		{"build", "#queue .choice:has([value=staff]) .hint", "some groups only"},
+		{"build", "#queue .choice:has([value=spare]) .hint", "can be pre-empted"},
+		{"build", "#hw .hint", "a100 · 32 cores · 250 GB c · 64 cores · 250 GB st · 16 cores · about 63 GB · some groups only"},
+		{secret, "#queue strong", "secret"},
+		{secret, "#hw .choice:has([checked]) strong", "adm"},
+		{"queues", "section:has(h2:contains('Partitions')) td a .unseen", ": gpu : spare : wide : staff"},
+		{"queues", ".models h2", "a100 c adm st"},
+		{"queues", ".models a .unseen", ": a100 : c : st"},
+		{"queues", ".models section:first-child dt:contains('Rate')", "Rate in gpu Rate in spare Rate in staff (some groups only)"},
+		{"queues", ".models section:nth-child(3) dt:contains('Rate')", "Rate in admin (admins only)"},
+	} {
+		if got := client.Get("/sites/ours/" + c.page).Want(http.StatusOK).Text(c.selector); got != c.want {
+			t.Errorf("%s of %s is %q, want %q", c.selector, c.page, got, c.want)
+		}
+	}
+}
+
+func TestTheBuilderOffersNoSharingThatAPartitionOverrules(t *testing.T) {
+	client := withPartitionQoS(t).As(nil)
+	got := client.Get("/sites/ours/build?hw=c&queue=wide&share=shared").Want(http.StatusOK, "What the job holds", "wide gives every job whole nodes.").Text("#share")
+	if strings.Contains(got, "Other jobs use") {
+		t.Error(got)
+	}
+	client.Get("/sites/ours/build").Want(http.StatusOK, "Share the node, or keep it to yourself?", "Other jobs use what you leave.")
+}
+
 func TestPagesOfASiteWithAPartitionQoSAreAccessible(t *testing.T) {
 	portal, tab := withPartitionQoS(t), browsertest.Open(t)
-	for _, page := range []string{"queues", "build"} {
+	for name, page := range map[string]string{"queues": "queues", "build": "build", "exclusive": "build?hw=c&queue=wide"} {
 		tab.Go(portal.URL + "/sites/ours/" + page)
-		tab.Inspect("partition-qos-" + page)
+		tab.Inspect("partition-qos-" + name)
 	}
 }

@@ -43,8 +43,8 @@ func tables(s *site.Site) []table {
 		if len(s.Servers) > 1 {
 			t.title += " on " + server.Name
 		}
-		for i := range s.Queues {
-			if q := &s.Queues[i]; s.SameServer(q.Server, server.Name) {
+		for _, q := range s.QueuesOpenFirst() {
+			if s.SameServer(q.Server, server.Name) {
 				t.rows = append(t.rows, queueRow(s, q))
 			}
 		}
@@ -83,7 +83,7 @@ func queueRow(s *site.Site, q *site.Queue) policy {
 			}
 		}
 	}
-	if q.Runs() && q.TakesSubmissions() && (len(models) > 0 || q.Routes()) {
+	if q.Runs() && q.Listed() && q.TakesSubmissions() && (len(models) > 0 || q.Routes()) {
 		row.build = link.Job(s.ID, builder.In(s, site.Destination{Queue: q}))
 	}
 	return row
@@ -99,10 +99,11 @@ func qosRow(s *site.Site, qos *site.QoS) policy {
 	row.name, row.description = qos.Name, qos.Description
 	row.tags = tagsOf(append(statements(s, "qos", *qos), statements(s, "qos.overrides", qos.Overrides)...), statements(s, "qos.billing", qos.Billing))
 	var queues []string
-	for _, destination := range s.Destinations() {
-		if destination.QoS != qos {
+	for _, q := range s.QueuesOpenFirst() {
+		if !q.AllowsQoS(qos.Name) {
 			continue
 		}
+		destination := site.Destination{Queue: q, QoS: qos}
 		queues = append(queues, destination.Queue.Name)
 		row.serves.Status = site.Weakest(row.serves.Status, ownStatus(s, destination.Queue, "qos"))
 		if row.build == "" && destination.Queue.OpenTo("") && qos.Offered() {

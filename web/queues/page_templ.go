@@ -111,8 +111,8 @@ func page(s *site.Site, now time.Time, coming changes.Announcement, totals templ
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for i := range s.Models {
-				templ_7745c5c3_Err = modelCard(s, &s.Models[i]).Render(ctx, templ_7745c5c3_Buffer)
+			for _, m := range modelsOpenFirst(s) {
+				templ_7745c5c3_Err = modelCard(s, m).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
