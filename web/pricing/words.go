@@ -3,6 +3,7 @@ package pricing
 
 import (
 	"cmp"
+
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
