@@ -1,6 +1,6 @@
 .PHONY: test-slurm bench-slurm
 
-SLURM_LAB = go test -tags slurm -exec '$(CURDIR)/scripts/slurm-isolate' -count=1 ./internal/slurmlab
+SLURM_LAB = go test -tags slurm -exec '$(CURDIR)/scripts/slurm-isolate' -count=1 -timeout 30m ./internal/slurmlab
 
 test-slurm: ## Compare estimates with a real Slurm (Debian or Ubuntu; needs root or sudo)
 	@scripts/ensure-installed slurm

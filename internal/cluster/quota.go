@@ -30,9 +30,9 @@ func (f Feed) UserLimits(user string, e *estimate.Estimate) []job.Finding {
 	found := userLimits(e, queue.Name, queue.Limits, inQueue, "queues", queue.Key())
 	first, second := e.Site.QoSOrder(e.Destination)
 	for _, each := range [...]*site.QoS{first, second} {
-		switch {
-		case each == nil:
-		case each == qos:
+		switch each {
+		case nil:
+		case qos:
 			found = append(found, userLimits(e, "QoS "+qos.Name, each.Behind(first), inQoS, "qos", qos.Name)...)
 		default: // A partition's QoS counts the jobs of the partition.
 			found = append(found, userLimits(e, queue.Name, each.Behind(first), inQueue, "qos", each.Name)...)
