@@ -310,3 +310,11 @@ func TestCommandsSetAQoSsFlagsAndOtherLimits(t *testing.T) {
 	}, lines)
 	same(t, nil, a.Unmade)
 }
+
+func TestAQoSThatAnotherPreemptsIsMarkedSo(t *testing.T) {
+	qos := file{"qos.txt", "Name|Priority|Preempt\nnormal|0|low\nlow|0|\n"}
+	for kind, want := range map[string][]bool{"preempt/qos": {false, true}, "preempt/none": {false, false}} {
+		s := made(t, file{"slurm.conf", captured("limits.conf").text + "PreemptType=" + kind + "\n"}, qos).Site
+		same(t, want, job.Each(s.QoS, func(q site.QoS) bool { return q.Preemptible }))
+	}
+}

@@ -54,6 +54,8 @@ func (c *conf) addQoS(im *setting.Import, all []qos) {
 		added := q.QoS(s)
 		allowed := slices.ContainsFunc(c.partitions, func(p line) bool { return p.has("AllowQos", q.Name) })
 		added.Hidden = partitions != nil && !allowed && q.Name != "normal"
+		preempts := func(other qos) bool { return other.row.has("Preempt", q.Name) }
+		added.Preemptible = c.cluster.has("PreemptType", "preempt/qos") && slices.ContainsFunc(all, preempts)
 		s.QoS = append(s.QoS, added)
 		q.flagBudgets(all)
 		q.note(im, partitions)
