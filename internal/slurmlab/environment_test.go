@@ -10,7 +10,7 @@ import (
 func TestVariablesAreTakenAsSbatchTakesThem(t *testing.T) {
 	for _, c := range []struct{ variable, directives string }{
 		{"SBATCH_GRES=gpu:2", "-p gpu --gres=gpu:1"},
-		{"SBATCH_GRES=", "-p gpu -c 2"},
+		{"SBATCH_GRES=none", "-p gpu --gres=gpu:1"},
 		{"SBATCH_GPUS=3", "-p gpu"},
 		{"SBATCH_PARTITION=gpu", "--gres=gpu:1"},
 		{"SBATCH_PARTITION=nosuch", "-c 2"},

@@ -109,3 +109,17 @@ func TestAPartitionThatCanStartNoJobIsStopped(t *testing.T) {
 		same(t, false, checked.OK())
 	}
 }
+
+// Slurm 22.05.8 held the first job, and gave the second three nodes where its tasks need four.
+func TestWhatSlurm2205DidAgainstItsOwnRulesIsInDoubt(t *testing.T) {
+	for args, conf := range map[string]string{
+		"-t 60 -N 1 --gpus-per-node=1 --mem-per-cpu=2G --hint=nomultithread": "DefCpuPerGPU=8\n" +
+			"NodeName=g[1-4] Sockets=2 CoresPerSocket=24 ThreadsPerCore=2 RealMemory=250000 Gres=gpu:4\n",
+		"-t 60 -n 4 -c 16 --mem=200G": "SelectTypeParameters=CR_Socket\n" +
+			"NodeName=c[1-4] Sockets=1 CoresPerSocket=24 ThreadsPerCore=2 RealMemory=510000 CPUs=24\n",
+	} {
+		whole := file{"slurm.conf", "ClusterName=lab\nSelectType=select/cons_tres\n" + conf + "PartitionName=all Nodes=ALL Default=YES\n"}
+		mentions(t, []string{doubtOf(made(t, whole, file{"version.txt", "slurm 22.05.8\n"}).Site, args)}, "hard to predict")
+		same(t, "", doubtOf(made(t, whole, captured("24.11-version.txt")).Site, args))
+	}
+}

@@ -58,10 +58,10 @@ func (a *attempt) doubtAboutRounding() string {
 	switch {
 	case a.unit == site.Nodes && slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return a.usableThreads(m) < m.Threads() }):
 		return "one thread to a core on whole nodes"
-	case a.exclusive && a.tasks > 0 && a.tasksPerNode == 0 && !a.wantsGPUs() && some(func(s share) bool {
+	case (a.exclusive || a.unit == site.Sockets && a.mayBeOld()) && a.tasks > 0 && a.tasksPerNode == 0 && !a.wantsGPUs() && some(func(s share) bool {
 		return len(a.shares) > max(a.wantedNodes(), ceilDiv(a.tasks*a.cpusPerTask, s.model.Cores*a.usableThreads(s.model)))
 	}):
-		return "exclusive tasks that would fit fewer nodes if one could be split"
+		return "tasks that would fit fewer nodes if one could be split"
 	case a.site.Rules.OneTaskPerCore && a.cpusPerGPU > 0 && a.wantsGPUs() && !a.exclusive && (a.threadsPerCore > 0 || a.maxCPUs > 0 && a.tasksPerNode == 0) &&
 		slices.ContainsFunc(a.eligible, func(m *site.Model) bool { return m.Threads() > 1 }):
 		return "CPUs for each GPU at one task to a core"
@@ -84,6 +84,10 @@ func (a *attempt) doubtAboutOldSlurm() string {
 	m := a.shares[0].model
 	if a.unit == site.CPUs && m.Threads() > 1 && len(a.shares) > 1 && a.shares[0].gpus*a.cpusPerGPU > a.taskCPUs(a.shares[0]) && !a.exclusive {
 		return "single threads for each GPU on several nodes"
+	}
+	defaultCPUs := a.wantsGPUs() && a.cpusPerGPU > a.request.Slurm.CPUsPerGPU
+	if defaultCPUs && a.usableThreads(m) < m.Threads() && a.request.Slurm.MemPerCPU.Set && !a.exclusive {
+		return "the default CPUs for each GPU and memory for each CPU, at one thread to a core"
 	}
 	if a.unit == site.CPUs && a.givesMemory && a.memPerCPU > 0 && a.shares[0].gpus > 0 && a.shares[0].tasks > 1 && !a.exclusive {
 		// The fault of oddCPUs, where memory and not the node sets how many CPUs there are.

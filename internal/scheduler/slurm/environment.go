@@ -37,6 +37,10 @@ func (r *reader) fromEnvironment() []use {
 	for _, v := range variables {
 		variable, name, _ := strings.Cut(v, "=")
 		value, set := lookUp(r.source.Env, variable)
+		// Slurm 24.11 takes an empty list for none, though 22.05 refuses it.
+		if name == "gres" && value == "" {
+			value = "none"
+		}
 		if set {
 			o := named(r.options, name)[0]
 			uses = append(uses, use{option: o, value: value, variable: variable, lead: []string{"--" + name + "="}, span: job.Span{In: job.InArgs}})
