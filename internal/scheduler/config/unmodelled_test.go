@@ -110,11 +110,16 @@ func TestAPartitionThatCanStartNoJobIsStopped(t *testing.T) {
 	}
 }
 
-// Slurm 22.05.8 held the first job, and gave the second three nodes where its tasks need four.
+// Slurm 22.05.8 held or refused these jobs, or gave them too few CPUs.
 func TestWhatSlurm2205DidAgainstItsOwnRulesIsInDoubt(t *testing.T) {
 	for args, conf := range map[string]string{
 		"-t 60 -N 1 --gpus-per-node=1 --mem-per-cpu=2G --hint=nomultithread": "DefCpuPerGPU=8\n" +
 			"NodeName=g[1-4] Sockets=2 CoresPerSocket=24 ThreadsPerCore=2 RealMemory=250000 Gres=gpu:4\n",
+		"-t 60 -N 1 --gres=gpu:1 --mem=32G --hint=nomultithread": "DefCpuPerGPU=8\n" +
+			"NodeName=g[1-4] Sockets=2 CoresPerSocket=16 ThreadsPerCore=2 RealMemory=250000 Gres=gpu:4\n",
+		"-t 60 -N 1 --gres=gpu:1 --ntasks-per-node=4 -c 3 --mem-per-cpu=12G": "NodeName=g[1-4] Sockets=4 CoresPerSocket=16 ThreadsPerCore=2 RealMemory=510000 Gres=gpu:4\n",
+		"-t 60 -N 1 --gres=gpu:1 --ntasks-per-node=2 --mem-per-cpu=12G": "MaxMemPerCPU=2968\n" +
+			"NodeName=g[1-4] Sockets=4 CoresPerSocket=16 ThreadsPerCore=2 RealMemory=380000 Gres=gpu:4\n",
 		"-t 60 -n 4 -c 16 --mem=200G": "SelectTypeParameters=CR_Socket\n" +
 			"NodeName=c[1-4] Sockets=1 CoresPerSocket=24 ThreadsPerCore=2 RealMemory=510000 CPUs=24\n",
 	} {

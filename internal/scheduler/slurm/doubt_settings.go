@@ -85,15 +85,8 @@ func (a *attempt) doubtAboutOldSlurm() string {
 	if a.unit == site.CPUs && m.Threads() > 1 && len(a.shares) > 1 && a.shares[0].gpus*a.cpusPerGPU > a.taskCPUs(a.shares[0]) && !a.exclusive {
 		return "single threads for each GPU on several nodes"
 	}
-	defaultCPUs := a.wantsGPUs() && a.cpusPerGPU > a.request.Slurm.CPUsPerGPU
-	if defaultCPUs && a.usableThreads(m) < m.Threads() && a.request.Slurm.MemPerCPU.Set && !a.exclusive {
-		return "the default CPUs for each GPU and memory for each CPU, at one thread to a core"
-	}
-	if a.unit == site.CPUs && a.givesMemory && a.memPerCPU > 0 && a.shares[0].gpus > 0 && a.shares[0].tasks > 1 && !a.exclusive {
-		// The fault of oddCPUs, where memory and not the node sets how many CPUs there are.
-		if cpus := int(m.Memory / a.memPerCPU); m.Threads() > 1 && cpus < m.Node().CPUs && cpus/a.cpusPerTask*a.cpusPerTask%2 == 1 {
-			return "memory for an odd number of threads"
-		}
+	if what := a.doubtAboutOldGPUJobs(m); what != "" {
+		return what
 	}
 	if a.unit == site.CPUs && a.cappedCPUs && a.tasksPerNode == 0 && a.trimsCores() && a.askedCPUs(a.shares[0])%m.Threads() != 0 {
 		return "memory that calls for more CPUs than its tasks have"
@@ -104,4 +97,31 @@ func (a *attempt) doubtAboutOldSlurm() string {
 		}
 	}
 	return ""
+}
+
+// doubtAboutOldGPUJobs covers the faults with which Slurm 22.05 picks the cores of a job that has GPUs.
+func (a *attempt) doubtAboutOldGPUJobs(m *site.Model) string {
+	if a.shares[0].gpus == 0 || a.exclusive {
+		return ""
+	}
+	sharesCores := m.Threads() > 1 && a.shares[0].tasks > 1
+	limitsNodes := func(qos site.QoS) bool { return qos.Limits.MaxNodes > 0 }
+	switch {
+	case a.cpusPerGPU > a.request.Slurm.CPUsPerGPU && a.usableThreads(m) < m.Threads():
+		return "the default CPUs for each GPU at one thread to a core"
+	// The next two are the fault of oddCPUs, where memory sets how many CPUs a node or a task has.
+	case sharesCores && a.givesMemory && a.memPerCPU > 0 && a.leavesOddThreads(m):
+		return "memory for an odd number of threads"
+	case sharesCores && a.addsCPUs && a.cpusPerTask%2 == 1 && a.cpusPerTask > 1:
+		return "memory that gives each task an odd number of threads"
+	case a.gpusPerJob > 0 && a.tasks > 1 && !a.fixedNodes && a.queue.Allocation.MaxMemPerCPU > 0 && slices.ContainsFunc(a.site.QoS, limitsNodes):
+		return "--gpus on an open number of nodes, under MaxMemPerCPU and a QoS's limit on nodes"
+	}
+	return ""
+}
+
+// leavesOddThreads reports whether the tasks that a node has memory for would end in the middle of a core.
+func (a *attempt) leavesOddThreads(m *site.Model) bool {
+	cpus := int(m.Memory / a.memPerCPU)
+	return cpus < m.Node().CPUs && cpus/a.cpusPerTask*a.cpusPerTask%2 == 1 && (a.unit == site.CPUs || a.cpusPerTask > 1)
 }
