@@ -82,6 +82,9 @@ func TestOtherCentresFilesMakeAValidSite(t *testing.T) {
 	for _, name := range []string{"sarc-test-slurm.conf", "meta-sacctmgr-qos.psv"} {
 		files = append(files, file{name, string(must(os.ReadFile(filepath.Join(corpus, "slurm-state", name))))})
 	}
+	// The two files are from two centres, and the first does not have Slurm enforce limits.
+	same(t, 0, made(t, files...).Site.QoSNamed("normal2").Limits.MaxGPUsPerUser)
+	files[0].text += "\nAccountingStorageEnforce=limits\n"
 	s := made(t, files...).Site
 	same(t, []int{4, 5, 1024}, []int{len(s.Queues), len(s.QoS), s.QoSNamed("normal2").Limits.MaxGPUsPerUser})
 }
