@@ -10,8 +10,8 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Unmodelled returns the scheduler's settings that the portal does not predict, and that could touch this job.
-func (e *Estimate) Unmodelled() []*site.Unmodelled {
+// unmodelled returns the scheduler's settings that the portal does not predict, and that could touch this job.
+func (e *Estimate) unmodelled() []*site.Unmodelled {
 	return job.Where(e.Site.Unmodelled, func(u *site.Unmodelled) bool {
 		return u.InDoubt() && e.isInQueues(u.Queues) && e.hasQoS(u.QoS) && e.isOnModels(u.Models) && e.isOfKind(u.Jobs) &&
 			e.asksForAny(u.Resources) && e.isAbove(u.Above)
@@ -20,7 +20,7 @@ func (e *Estimate) Unmodelled() []*site.Unmodelled {
 
 // checkUnmodelled raises one warning for them all, since a user can act on none.
 func (e *Estimate) checkUnmodelled() {
-	touching := e.Unmodelled()
+	touching := e.unmodelled()
 	if len(touching) == 0 {
 		return
 	}

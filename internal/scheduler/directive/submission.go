@@ -146,11 +146,8 @@ func (code *shellCode) literal(w *syntax.Word) string { return literal(w.Parts, 
 func (code *shellCode) name(w *syntax.Word) string { return path.Base(code.literal(w)) }
 
 func redirection(statement *syntax.Stmt, operators ...syntax.RedirOperator) *syntax.Redirect {
-	at := slices.IndexFunc(statement.Redirs, func(r *syntax.Redirect) bool { return slices.Contains(operators, r.Op) })
-	if at < 0 {
-		return nil
-	}
-	return statement.Redirs[at]
+	found, _ := job.First(statement.Redirs, func(r *syntax.Redirect) bool { return slices.Contains(operators, r.Op) })
+	return found
 }
 
 // document returns the here-document that a submission takes for its script, and the words that are left as its options.

@@ -44,7 +44,7 @@ var submitWord = regexp.MustCompile(`(?m)^[ \t]*(?:(?:[^#\s][^\n]*)?[\s|(;&/="'`
 // It reports false for one that seems to submit a job in a way that cannot be followed.
 func Unwrap(source job.Source) (w *Wrapper, followed bool) {
 	text := source.Script
-	if text == "" || hasOwnDirectives(text) || !submitWord.MatchString(text) {
+	if !mentionsSubmitCommand(text) || hasOwnDirectives(text) || !submitWord.MatchString(text) {
 		return nil, true
 	}
 	command, pasted := ParseCommand(text)
@@ -81,6 +81,11 @@ func Unwrap(source job.Source) (w *Wrapper, followed bool) {
 	return code.wrapper(file, source, known), true
 }
 
+// mentionsSubmitCommand spares most scripts the patterns, which are far slower.
+func mentionsSubmitCommand(text string) bool {
+	return slices.ContainsFunc([]string{"qsub", "sbatch", "salloc", "srun"}, func(name string) bool { return strings.Contains(text, name) })
+}
+
 // batchWord tells the commands that always submit a job from srun, which a job's own script has too.
 var batchWord = regexp.MustCompile(`(?m)^[^#\n]*\b(?:qsub|sbatch)\b`)
 
@@ -89,7 +94,7 @@ func evaluates(c call) bool {
 	return slices.Contains([]string{"eval", "ssh", "bash", "sh"}, c.name()) && submitWord.MatchString(strings.Join(Texts(c.words), " "))
 }
 
-// hasOwnDirectives reports a directive that stands above every here-document and submit command.
+// hasOwnDirectives reports a directive that stands above every here-document, and in no quotes.
 func hasOwnDirectives(text string) bool {
 	at := directiveLine.FindStringIndex(text)
 	if at == nil {
