@@ -150,6 +150,10 @@ linters:
           files: ["**/internal/usage/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
             *catalog, *account, *access, &usage gpuportal/internal/usage]
+        table:
+          <<: *in-order
+          files: ["**/internal/table/**", "!$test"]
+          allow: [*job, *usage, &table gpuportal/internal/table]
         accuracy:
           <<: *in-order
           files: ["**/internal/accuracy/**", "!$test"]
@@ -163,33 +167,33 @@ linters:
           <<: *in-order
           files: ["**/internal/allocation/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, &allocation gpuportal/internal/allocation]
+            *catalog, *account, *access, *usage, *table, *cluster, &allocation gpuportal/internal/allocation]
         alert:
           <<: *in-order
           files: ["**/internal/alert/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, *allocation, *accuracy, &alert gpuportal/internal/alert]
+            *catalog, *account, *access, *usage, *table, *cluster, *allocation, *accuracy, &alert gpuportal/internal/alert]
         policy:
           <<: *in-order
           files: ["**/internal/policy/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, *allocation, &policy gpuportal/internal/policy]
+            *catalog, *account, *access, *usage, *table, *cluster, *allocation, &policy gpuportal/internal/policy]
         stores:
           <<: *in-order
           files: ["**/internal/stores/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, *allocation, *accuracy, *alert, *policy,
+            *catalog, *account, *access, *usage, *table, *cluster, *allocation, *accuracy, *alert, *policy,
             &stores gpuportal/internal/stores]
         collector:
           <<: *in-order
           files: ["**/internal/collector/**", "!$test"]
           allow: [*errcode, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation, *catalog,
-            *account, *access, *usage, *cluster, *allocation, *policy, &collector gpuportal/internal/collector]
+            *account, *access, *usage, *table, *cluster, *allocation, *policy, &collector gpuportal/internal/collector]
         demo:
           <<: *in-order
           files: ["**/internal/demo/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
+            *catalog, *account, *access, *usage, *table, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
 
         pure:
           files: ["**/internal/{job,site,scheduler,charge,estimate,builder,reservation}/**", "**/internal/usage/backtest/**", "!$test"]

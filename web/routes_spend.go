@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/go-chi/chi/v5"
 
+	"gpuportal/internal/table"
 	"gpuportal/web/awards"
 	"gpuportal/web/jobs"
 	"gpuportal/web/ledger"
@@ -32,6 +33,6 @@ func (c Config) mountSpend(r chi.Router) {
 	r.Get("/jobs", jobs.Pages(pages).OfProject)
 	r = r.With(project.SeesAll, longRunning)
 	r.Get("/statement", pages.Statement)
-	r.Get("/statement.csv", pages.StatementCSV)
-	r.Get("/statement.xlsx", pages.StatementXLSX)
+	r.Get("/statement.csv", pages.StatementFile(table.CSV))
+	r.Get("/statement.xlsx", pages.StatementFile(table.XLSX))
 }

@@ -2,17 +2,13 @@ package spend
 
 import (
 	"context"
-	"io"
 	"net/http"
-	"strings"
-	"time"
-	"unicode"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
+	"gpuportal/internal/table"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
-	"gpuportal/web/link"
 	"gpuportal/web/project"
 	"gpuportal/web/ui"
 )
@@ -82,40 +78,12 @@ func (p Pages) detail(ctx context.Context, v *statementView) error {
 	return err
 }
 
-// StatementCSV downloads every line of a statement.
-func (p Pages) StatementCSV(w http.ResponseWriter, r *http.Request) {
-	p.download(w, r, ".csv", "text/csv; charset=utf-8", (*statement.Statement).WriteCSV)
-}
-
-// StatementXLSX downloads the same lines as a workbook.
-func (p Pages) StatementXLSX(w http.ResponseWriter, r *http.Request) {
-	p.download(w, r, ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", (*statement.Statement).WriteXLSX)
-}
-
-func (p Pages) download(w http.ResponseWriter, r *http.Request, extension, mediaType string, write func(*statement.Statement, context.Context, io.Writer) error) {
-	st := p.readStatement(w, r)
-	if st == nil {
-		return
-	}
-	code := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
+// StatementFile downloads every line of a statement.
+func (p Pages) StatementFile(format table.Format) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		st := p.readStatement(w, r)
+		if st != nil {
+			ui.SendTable(w, r, st.Project.Code+"_"+st.Span.First.String()+"_"+st.Span.Last.String(), format, st.Table(r.Context()))
 		}
-		return '-'
-	}, st.Project.Code)
-	name := code + "_" + st.Span.First.String() + "_" + st.Span.Last.String() + extension
-	ui.Attach(w, name, mediaType)
-	if err := write(st, r.Context(), timeoutWriter{w}); err != nil {
-		ui.VisitOf(r.Context()).Log.WarnContext(r.Context(), "a statement was cut off", "path", link.Statement(st.Project.ID), "error", err)
-		// A file that merely stopped would pass for a whole one.
-		panic(http.ErrAbortHandler)
 	}
-}
-
-// timeoutWriter gives up on a download that has stalled, since it holds a database connection.
-type timeoutWriter struct{ http.ResponseWriter }
-
-func (w timeoutWriter) Write(p []byte) (int, error) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(time.Minute)) // Without one, it just waits.
-	return w.ResponseWriter.Write(p)
 }

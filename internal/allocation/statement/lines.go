@@ -7,6 +7,7 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
+	"gpuportal/internal/table"
 	"gpuportal/internal/usage"
 )
 
@@ -14,7 +15,7 @@ import (
 type line struct {
 	period, kind, unit, note  string
 	day                       usage.Day
-	awarded, charged, balance *job.Amount
+	awarded, charged, balance table.Cell
 	run                       *usage.Run
 }
 
@@ -56,7 +57,7 @@ func (w *sectionWriter) put(l line) {
 	if w.Period != nil {
 		l.period = w.Period.First.String() + " to " + w.Period.Last.String()
 		if l.unit != "" {
-			l.balance = new(w.account(l.unit).Closing())
+			l.balance = table.Amount(w.account(l.unit).Closing())
 		}
 	}
 	if w.err == nil {
@@ -77,9 +78,9 @@ func (w *sectionWriter) entriesUpTo(day usage.Day) {
 	for ; len(w.Entries) > 0 && w.Entries[0].Day <= day; w.Entries = w.Entries[1:] {
 		e := w.Entries[0]
 		w.account(e.Unit).enter(e)
-		l := line{kind: e.Kind.String(), day: e.Day, unit: e.Unit, awarded: &e.Amount, note: e.Reason}
+		l := line{kind: e.Kind.String(), day: e.Day, unit: e.Unit, awarded: table.Amount(e.Amount), note: e.Reason}
 		if e.Kind == allocation.Prepaid {
-			l.awarded, l.charged = nil, new(job.Amount{}.Sub(e.Amount))
+			l.awarded, l.charged = table.Cell{}, table.Amount(job.Amount{}.Sub(e.Amount))
 		}
 		w.put(l)
 	}
@@ -90,7 +91,7 @@ func (w *sectionWriter) charge(run *usage.Run) {
 	if run.Priced() {
 		a := w.account(run.Unit)
 		a.Charged = a.Charged.Add(run.Drawn())
-		l.kind, l.unit, l.charged = "run", run.Unit, new(run.Drawn())
+		l.kind, l.unit, l.charged = "run", run.Unit, table.Amount(run.Drawn())
 	}
 	if run.Prepaid {
 		l.note = "inside a prepaid block; its price is " + run.Amount.String()
@@ -98,42 +99,32 @@ func (w *sectionWriter) charge(run *usage.Run) {
 	w.put(l)
 }
 
-// column is one of the file's columns, with its width in a workbook.
-type column struct {
-	title string
-	width float64
+var columns = []string{
+	"period", "date", "kind", "unit", "awarded", "charged", "balance",
+	"job", "name", "user", "queue", "hardware", "started", "ended", "seconds", "gpus_held", "ending", "note",
 }
 
-var columns = []column{
-	{"period", 24}, {"date", 12}, {"kind", 23}, {"unit", 11}, {"awarded", 14}, {"charged", 14}, {"balance", 16},
-	{"job", 12}, {"name", 22}, {"user", 12}, {"queue", 14}, {"hardware", 12}, {"started", 26}, {"ended", 26},
-	{"seconds", 9}, {"gpus_held", 11}, {"ending", 14}, {"note", 40},
+// Table has every line of the statement, which it reads from the ledger as it is written.
+func (st *Statement) Table(ctx context.Context) table.Table {
+	return table.Table{Name: "Statement", Columns: columns, Rows: func(write func(table.Row) error) error {
+		return st.eachLine(ctx, func(l line) error { return write(st.row(l)) })
+	}}
 }
 
-// cell holds text, a number or a date, or nothing.
-type cell struct {
-	text   string
-	number *job.Amount
-	day    usage.Day
-}
-
-// cells lays a line out under columns.
-func (st *Statement) cells(l line) []cell {
-	cells := make([]cell, 0, len(columns))
-	cells = append(cells, cell{text: l.period}, cell{day: l.day}, cell{text: l.kind}, cell{text: l.unit},
-		cell{number: l.awarded}, cell{number: l.charged}, cell{number: l.balance})
+func (st *Statement) row(l line) table.Row {
+	row := make(table.Row, 0, len(columns))
+	row = append(row, table.Text(l.period), table.Day(l.day), table.Text(l.kind), table.Text(l.unit), l.awarded, l.charged, l.balance)
 	if l.run != nil {
 		f := &l.run.Facts
-		var gpus *job.Amount
+		var gpus table.Cell
 		if l.run.HeldGPUs.Set {
-			gpus = new(l.run.HeldCards().Round(job.ChargePlaces))
+			gpus = table.Amount(l.run.HeldCards().Round(job.ChargePlaces))
 		}
-		cells = append(cells, cell{text: f.ID}, cell{text: f.Name}, cell{text: f.User}, cell{text: f.Queue}, cell{text: l.run.Model},
-			cell{text: st.Site.Local(f.Start).Format(time.RFC3339)}, cell{text: st.Site.Local(f.End).Format(time.RFC3339)},
-			cell{number: new(job.Whole(int64(f.Duration() / time.Second)))}, cell{number: gpus},
-			cell{text: strings.ReplaceAll(string(f.EndState), "_", " ")})
+		row = append(row, table.Text(f.ID), table.Text(f.Name), table.Text(f.User), table.Text(f.Queue), table.Text(l.run.Model),
+			table.Time(st.Site.Local(f.Start)), table.Time(st.Site.Local(f.End)), table.Count(f.Duration()/time.Second), gpus,
+			table.Text(strings.ReplaceAll(string(f.EndState), "_", " ")))
 	}
-	cells = cells[:len(columns)]
-	cells[len(cells)-1].text = l.note
-	return cells
+	row = row[:len(columns)]
+	row[len(row)-1] = table.Text(l.note)
+	return row
 }

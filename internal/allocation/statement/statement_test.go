@@ -1,15 +1,14 @@
 package statement_test
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/xuri/excelize/v2"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
+	"gpuportal/internal/table"
 	"gpuportal/web/spend/spendtest"
 )
 
@@ -27,20 +26,17 @@ func TestStretchesCoverEachDayOnce(t *testing.T) {
 	}
 }
 
-func TestAFileAddsUpThoughRunsArriveAndItsSheetsAreFull(t *testing.T) {
+func TestAFileAddsUpThoughRunsArrive(t *testing.T) {
 	p := spendtest.Start(t).Fill()
 	st := spendtest.Must(statement.Read(t.Context(), access.Operator(), p.Projects, p.Ledger, p.Project, p.Current.Span))
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 10, User: "ann", End: "2027-03-01 01:00", Hours: 1}))
 
-	var file bytes.Buffer
-	spendtest.Must(0, statement.WriteShortSheets(st, t.Context(), &file, 5))
-	book := spendtest.Must(excelize.OpenReader(&file))
-	defer book.Close()
-	var balances [][]string
-	for _, sheet := range book.GetSheetList() {
-		balances = append(balances, spendtest.Must(book.GetCols(sheet))[6])
-	}
-	want := [][]string{{"balance", "0", "1000", "905.35", "829.63"}, {"balance", "640.33", "621.4", "603.06", "613.06"}, {"balance", "603.595", "603.595"}}
+	var balances []string
+	spendtest.Must(0, st.Table(t.Context()).Rows(func(row table.Row) error {
+		balances = append(balances, row[6].String())
+		return nil
+	}))
+	want := []string{"0", "1000", "905.35", "829.63", "640.33", "621.4", "603.06", "613.06", "603.595", "603.595"}
 	if diff := cmp.Diff(want, balances); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -1,0 +1,4 @@
+package table
+
+// WriteShortSheets writes a workbook whose sheets hold fewer rows.
+var WriteShortSheets = Table.writeXLSX

@@ -1,0 +1,69 @@
+package ui
+
+import (
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"gpuportal/internal/table"
+	"gpuportal/web/link"
+)
+
+// WantsFile reports whether the address of a list asks for it as a file, as the links that Downloads draws do.
+// The page's own handler then answers with SendList, so the file has the page's guard and filters.
+func WantsFile(r *http.Request) bool { return r.URL.Query().Has(link.KeyFormat) }
+
+// SendList answers a request that WantsFile. The file is named after the site, if the page is about one, and the table.
+func SendList(w http.ResponseWriter, r *http.Request, t table.Table) {
+	format := table.Format(r.URL.Query().Get(link.KeyFormat))
+	if format != table.CSV && format != table.XLSX {
+		Refuse(w, r, http.StatusBadRequest, "No such format", "A list can be downloaded with format=csv or format=xlsx.")
+		return
+	}
+	visit := VisitOf(r.Context())
+	name := strings.ToLower(t.Name)
+	if visit.Site != nil {
+		name = visit.Site.ID + "_" + name
+	}
+	SendTable(w, r, name, format, t)
+}
+
+// SendTable replies with a table as a file to save. The name, which has no extension, may hold users' text.
+func SendTable(w http.ResponseWriter, r *http.Request, name string, format table.Format, t table.Table) {
+	name = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' {
+			return r
+		}
+		return '-'
+	}, name)
+	file := &download{reply: w, name: name + "." + string(format), format: format}
+	err := t.Write(file, format)
+	switch {
+	case err == nil:
+	case !file.begun:
+		Fail(w, r, err)
+	default:
+		VisitOf(r.Context()).Log.WarnContext(r.Context(), "a download was cut off", "path", r.URL.Path, "error", err)
+		// A file that merely stopped would pass for a whole one.
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// download makes the reply a file at its first byte, so that a read that fails before then still gets a page.
+type download struct {
+	reply  http.ResponseWriter
+	name   string
+	format table.Format
+	begun  bool
+}
+
+// Write gives up on a download that has stalled, since it may hold a database connection.
+func (d *download) Write(p []byte) (int, error) {
+	if !d.begun {
+		Attach(d.reply, d.name, d.format.MediaType())
+		d.begun = true
+	}
+	_ = http.NewResponseController(d.reply).SetWriteDeadline(time.Now().Add(time.Minute)) // Without one, it just waits.
+	return d.reply.Write(p)
+}
