@@ -53,7 +53,7 @@ func (w *world) bodyFor(pattern string) string {
 			return `{"kind": "more", ` + oneSBU + `}`
 		}
 		return `{"title": "test", ` + oneSBU + `}`
-	case "approve", "decline", "withdraw", "rename", "restore", "{member}":
+	case "approve", "decline", "withdraw", "rename", "references", "restore", "{member}":
 		return `{"reason": "test"}`
 	case "revisions":
 		return `{"site_file": "format: 1", "reason": "test"}`

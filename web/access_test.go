@@ -95,6 +95,7 @@ var admitted = map[string][]role{
 	"GET /api/v1/sites/{site}/draft":                                  siteAdmins,
 	"GET /api/v1/audit":                                               anyAdmin,
 
+	"POST /api/v1/sites/{site}/projects/{project}/references":             siteAdmins,
 	"POST /api/v1/sites/{site}/projects/{project}/rename":                 siteAdmins,
 	"POST /api/v1/sites/{site}/projects/{project}/periods":                siteAdmins,
 	"POST /api/v1/sites/{site}/projects/{project}/periods/{period}":       siteAdmins,

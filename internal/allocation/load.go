@@ -20,14 +20,16 @@ type Column string
 
 // The columns that loading a row may find fault with, besides those that name people.
 const (
-	ColumnProject Column = "Project"
-	ColumnTitle   Column = "Title"
-	ColumnJoined  Column = "Joined"
-	ColumnLeft    Column = "Left on"
-	ColumnStart   Column = "Start"
-	ColumnEnd     Column = "End"
-	ColumnAward   Column = "Award"
-	ColumnOpening Column = "Opening balance"
+	ColumnProject        Column = "Project"
+	ColumnTitle          Column = "Title"
+	ColumnCostCentre     Column = "Cost centre"
+	ColumnGrantReference Column = "Grant reference"
+	ColumnJoined         Column = "Joined"
+	ColumnLeft           Column = "Left on"
+	ColumnStart          Column = "Start"
+	ColumnEnd            Column = "End"
+	ColumnAward          Column = "Award"
+	ColumnOpening        Column = "Opening balance"
 )
 
 // RowMember is someone whom a row names, and where.
@@ -39,9 +41,10 @@ type RowMember struct {
 // Row says what should be true of one project. Loading it adds whatever is missing, and takes nothing away.
 type Row struct {
 	// Line is its place in a file, if it came from one.
-	Line        int
-	Code, Title string
-	Members     []RowMember
+	Line                       int
+	Code, Title                string
+	CostCentre, GrantReference string
+	Members                    []RowMember
 	// Span is zero in a row with no period. Awards and Openings are added to each other.
 	Span             Span
 	Awards, Openings Amounts

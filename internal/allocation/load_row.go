@@ -29,15 +29,15 @@ func (l *loader) note(format string, args ...any) {
 	l.effect.Notes = append(l.effect.Notes, fmt.Sprintf(format, args...))
 }
 
+var columnOf = map[Field]Column{FieldTitle: ColumnTitle, FieldCostCentre: ColumnCostCentre, FieldGrantReference: ColumnGrantReference}
+
 // fault keeps a refusal as a fault of a column, so that the rest of the row can be looked at. It returns any other error.
 func (l *loader) fault(col Column, err error) error {
 	refusal, refused := errors.AsType[*errcode.Error](err)
 	if !refused {
 		return err
 	}
-	if refusal.Field == string(FieldTitle) {
-		col = ColumnTitle
-	}
+	col = cmp.Or(columnOf[Field(refusal.Field)], col)
 	fault := refusal.Error()
 	if l.effect.Line > 0 {
 		fault = string(col) + ": " + fault
@@ -49,7 +49,7 @@ func (l *loader) fault(col Column, err error) error {
 }
 
 // futureOf turns the first word of a recorded change into what a preview says of it.
-var futureOf = map[string]string{"Created": "Will create", "Renamed": "Will rename", "Added": "Will add", "Made": "Will make", "Took": "Will take"}
+var futureOf = map[string]string{"Created": "Will create", "Renamed": "Will rename", "Added": "Will add", "Made": "Will make", "Took": "Will take", "Set": "Will set"}
 
 func (l *loader) effectOf(ctx context.Context, row Row) (Effect, error) {
 	*l.said = nil
@@ -72,6 +72,9 @@ func (l *loader) load(ctx context.Context, row Row) error {
 	p, err := l.project(ctx, row)
 	if err != nil {
 		return l.fault(ColumnProject, err)
+	}
+	if err := l.fault(ColumnProject, l.references(ctx, p, row)); err != nil {
+		return err
 	}
 	for _, m := range members {
 		if err := l.fault(ColumnJoined+" or "+ColumnLeft, l.member(ctx, p, m)); err != nil {

@@ -23,6 +23,8 @@ type Project struct {
 	Site string
 	// Code is its name in the scheduler, which its runs carry. Title may be empty.
 	Code, Title string
+	// CostCentre and GrantReference are what a finance office books its spend under. Either may be empty.
+	CostCentre, GrantReference string
 }
 
 // String gives the code and then the title.
@@ -33,7 +35,9 @@ func (p Project) String() string {
 	return p.Code + " · " + p.Title
 }
 
-func projectFrom(row db.Project) Project { return Project{row.ID, row.SiteID, row.Code, row.Title} }
+func projectFrom(row db.Project) Project {
+	return Project{row.ID, row.SiteID, row.Code, row.Title, row.CostCentre, row.GrantReference}
+}
 
 // ByID finds a project for those who may know of it, and returns errcode.ErrNotFound to anyone else.
 func (s *Store) ByID(ctx context.Context, v access.Viewer, id int64) (Project, error) {
@@ -83,7 +87,7 @@ func (s *Store) UnmatchedCodes(ctx context.Context, v access.Viewer, siteID stri
 	return slices.DeleteFunc(codes, func(c usage.Code) bool { return isProject(c.Code) }), err
 }
 
-// Create adds a project with the site, code and title of p, and returns it with its id.
+// Create adds a project with the site, code, title and references of p, and returns it with its id.
 func (s *Store) Create(ctx context.Context, by *account.Person, p Project, reason string) (created Project, err error) {
 	p.ID = 0
 	err = s.administer(ctx, by, p.Site, func(s *Store) (err error) {
@@ -93,7 +97,13 @@ func (s *Store) Create(ctx context.Context, by *account.Person, p Project, reaso
 		if created.ID, err = s.q.InsertProject(ctx, db.InsertProjectParams{SiteID: p.Site, Code: created.Code, Title: created.Title}); err != nil {
 			return err
 		}
-		return s.record(ctx, by, created, audit.Event{Kind: "project.created", Summary: "Created the project " + created.String(), Reason: reason})
+		if err := s.record(ctx, by, created, audit.Event{Kind: "project.created", Summary: "Created the project " + created.String(), Reason: reason}); err != nil {
+			return err
+		}
+		if created.CostCentre == "" && created.GrantReference == "" {
+			return nil
+		}
+		return s.SetReferences(ctx, by, created, created.CostCentre, created.GrantReference, reason)
 	})
 	return created, err
 }
@@ -105,7 +115,7 @@ func (s *Store) Rename(ctx context.Context, by *account.Person, p Project, code,
 		if err != nil {
 			return err
 		}
-		now, err := s.cleanProject(ctx, Project{was.ID, was.Site, code, title})
+		now, err := s.cleanProject(ctx, Project{was.ID, was.Site, code, title, was.CostCentre, was.GrantReference})
 		if err != nil || now == was {
 			return err
 		}
@@ -130,5 +140,8 @@ func (s *Store) cleanProject(ctx context.Context, p Project) (_ Project, err err
 		return p, err
 	}
 	p.Title, err = cleanLine(FieldTitle, "title", p.Title, longestTitle)
-	return p, err
+	if err != nil {
+		return p, err
+	}
+	return cleanReferences(p)
 }

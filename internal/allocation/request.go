@@ -138,7 +138,7 @@ func (s *Store) requests(ctx context.Context, which db.ListAwardRequestsParams) 
 	for i, row := range rows {
 		sent, r := row.AwardRequest, &requests[i]
 		*r = Request{ID: sent.ID, RequesterID: sent.MadeBy, Requester: row.Requester, At: sent.MadeAt, Application: Application{
-			Kind: RequestKind(sent.Kind), Project: Project{row.ProjectID, sent.SiteID, row.Code, row.Title},
+			Kind: RequestKind(sent.Kind), Project: Project{ID: row.ProjectID, Site: sent.SiteID, Code: row.Code, Title: row.Title},
 			Terms: Terms{Span: Span{usage.DayOfSQL(sent.FirstDay), usage.DayOfSQL(sent.LastDay)}}, Justification: sent.Justification,
 		}}
 		err = errors.Join(err, json.Unmarshal(sent.Amounts, &r.Terms.Amounts), json.Unmarshal(sent.Worksheet, &r.Worksheet))

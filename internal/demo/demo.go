@@ -41,7 +41,7 @@ func (c Collector) Fill(ctx context.Context, now time.Time) error {
 			return fmt.Errorf("make the samples of %s: %w", s.Name, err)
 		}
 	}
-	return nil
+	return c.priceUnit(ctx)
 }
 
 func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now time.Time) error {

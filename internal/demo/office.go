@@ -57,7 +57,7 @@ func (o office) createProjects(ctx context.Context, story story) error {
 }
 
 func (o office) createProject(ctx context.Context, sample project) error {
-	p, err := o.projects.At(o.now.Add(-history)).Create(ctx, o.admin, allocation.Project{Site: o.site.ID, Code: sample.code, Title: sample.title}, reason)
+	p, err := o.projects.At(o.now.Add(-history)).Create(ctx, o.admin, o.newProject(sample), reason)
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,7 @@ type Site struct {
 	PriceFactors []PriceFactor `yaml:"price_factors,omitempty"`
 	Charging     Charging      `yaml:"charging,omitempty"`
 	Awards       Awards        `yaml:"awards,omitempty"`
+	Money        Money         `yaml:"money,omitempty"`
 	Reservations Reservations  `yaml:"reservations,omitempty"`
 	Rules        Rules         `yaml:"rules,omitempty"`
 	Presets      []Preset      `yaml:"presets,omitempty"`
@@ -58,6 +59,7 @@ var siteFields = []Description{
 	{Key: "price_factors", Only: PBS, Fields: priceFactorFields},
 	{Key: "charging", Fields: chargingFields},
 	{Key: "awards", Fields: awardFields},
+	{Key: "money", Fields: moneyFields},
 	{Key: "reservations", Fields: reservationFields},
 	{Key: "rules", Fields: slices.Concat(ruleFields, selectionFields)},
 	{Key: "presets", Fields: presetFields},

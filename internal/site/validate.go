@@ -43,6 +43,7 @@ func Validate(s *Site) FieldErrors {
 	v.routes()
 	v.rates()
 	v.awards()
+	v.money()
 	v.reservations()
 	v.rules()
 	v.hookRules()

@@ -14,10 +14,12 @@ import (
 
 // Project says which project it is.
 type Project struct {
-	ID    int64  `json:"id" doc:"It stays when the code changes."`
-	Site  string `json:"site"`
-	Code  string `json:"code" doc:"Its name in the scheduler." example:"ab123"`
-	Title string `json:"title"`
+	ID             int64  `json:"id" doc:"It stays when the code changes."`
+	Site           string `json:"site"`
+	Code           string `json:"code" doc:"Its name in the scheduler." example:"ab123"`
+	Title          string `json:"title"`
+	CostCentre     string `json:"cost_centre"`
+	GrantReference string `json:"grant_reference"`
 }
 
 type projectList struct {
@@ -84,9 +86,11 @@ type projectsInput struct {
 }
 
 type newProject struct {
-	Code   string `json:"code" doc:"Its name in the scheduler. Runs that carry it are the project's, past ones too."`
-	Title  string `json:"title,omitempty"`
-	Reason string `json:"reason" doc:"It is kept in the record of changes."`
+	Code           string `json:"code" doc:"Its name in the scheduler. Runs that carry it are the project's, past ones too."`
+	Title          string `json:"title,omitempty"`
+	CostCentre     string `json:"cost_centre,omitempty"`
+	GrantReference string `json:"grant_reference,omitempty"`
+	Reason         string `json:"reason" doc:"It is kept in the record of changes."`
 }
 
 const projectPath = "/api/v1/sites/{site}/projects/{project}"
@@ -111,6 +115,7 @@ func (a stored) addProjects(read, write section) {
 		Summary:     "Read a project's periods, balances and pace",
 		Description: "For its members and admins.",
 	}, inProject(a, a.getProject))
+	a.addReferences(write)
 }
 
 // open returns a project to those who may know of it, and errcode.ErrNotFound to anyone else.
@@ -178,7 +183,8 @@ func (a stored) listProjects(ctx context.Context, in *projectsInput) (projectLis
 }
 
 func (a stored) createProject(ctx context.Context, in *siteInput[newProject], s *site.Site) (Project, error) {
-	created, err := a.Projects.Create(ctx, caller(ctx), allocation.Project{Site: s.ID, Code: in.Body.Code, Title: in.Body.Title}, in.Body.Reason)
+	p := allocation.Project{Site: s.ID, Code: in.Body.Code, Title: in.Body.Title, CostCentre: in.Body.CostCentre, GrantReference: in.Body.GrantReference}
+	created, err := a.Projects.Create(ctx, caller(ctx), p, in.Body.Reason)
 	return Project(created), err
 }
 

@@ -65,17 +65,23 @@ func manage(w http.ResponseWriter, r *http.Request, name, done string, redraw fo
 }
 
 func nameValues(p allocation.Project) form.Values {
-	return form.Values{allocation.FieldCode: p.Code, allocation.FieldTitle: p.Title}
+	return form.Values{
+		allocation.FieldCode: p.Code, allocation.FieldTitle: p.Title,
+		allocation.FieldCostCentre: p.CostCentre, allocation.FieldGrantReference: p.GrantReference,
+	}
 }
 
-// Rename changes a project's code and title.
+// Rename changes a project's code, title and references.
 func (p Pages) Rename(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	by := ui.VisitOf(r.Context()).Person
-	manage(w, r, formRename, "Saved the code and the title.", p.drawManage, func(f *form.Form) func() error {
+	manage(w, r, formRename, "Saved the project's details.", p.drawManage, func(f *form.Form) func() error {
 		return project.Edit(r, p.Projects, func(s *allocation.Store, now allocation.Project) error {
 			f.Merge(nameValues(now))
 			if err := f.Err(); err != nil {
+				return err
+			}
+			if err := s.SetReferences(ctx, by, now, f.Text(allocation.FieldCostCentre), f.Text(allocation.FieldGrantReference), f.Reason()); err != nil {
 				return err
 			}
 			return s.Rename(ctx, by, now, f.Text(allocation.FieldCode), f.Text(allocation.FieldTitle), f.Reason())

@@ -48,7 +48,7 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 	}
 	v := listing{search: strings.TrimSpace(r.URL.Query().Get(keySearch))}
 	projects = slices.DeleteFunc(projects, func(p allocation.Project) bool {
-		return !strings.Contains(strings.ToLower(p.String()), strings.ToLower(v.search))
+		return !strings.Contains(strings.ToLower(p.String()+"\n"+p.CostCentre+"\n"+p.GrantReference), strings.ToLower(v.search))
 	})
 	v.matching = len(projects)
 	if v.standings, err = p.Projects.Standings(r.Context(), ui.Viewer(r.Context()), projects[:min(len(projects), mostListed)]); !ui.Failed(w, r, err) {
@@ -72,7 +72,10 @@ func (p Pages) Create(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	visit := ui.VisitOf(r.Context())
-	made := allocation.Project{Site: visit.Site.ID, Code: f.Text(allocation.FieldCode), Title: f.Text(allocation.FieldTitle)}
+	made := allocation.Project{
+		Site: visit.Site.ID, Code: f.Text(allocation.FieldCode), Title: f.Text(allocation.FieldTitle),
+		CostCentre: f.Text(allocation.FieldCostCentre), GrantReference: f.Text(allocation.FieldGrantReference),
+	}
 	create := func() (err error) {
 		made, err = p.Projects.Create(r.Context(), visit.Person, made, f.Reason())
 		return err

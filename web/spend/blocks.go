@@ -32,7 +32,7 @@ func (d *dashboard) blocksPrice() (sum job.Amount) {
 func (d *dashboard) withBlocks(days []usage.Total) []usage.Total {
 	for _, b := range d.blocks {
 		day := min(max(usage.DayOf(d.site.Local(b.RecordedAt)), d.shown.Period.First), d.shown.Period.Last)
-		days = append(days, usage.Total{First: day, Last: day, Sums: usage.Sums{Amount: b.Price}})
+		days = append(days, usage.Total{First: day, Last: day, Unit: b.Unit, Sums: usage.Sums{Amount: b.Price}})
 	}
 	slices.SortStableFunc(days, func(a, b usage.Total) int { return int(a.First - b.First) })
 	return days

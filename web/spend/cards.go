@@ -24,6 +24,9 @@ type card struct {
 func (d *dashboard) cards() []card {
 	b := d.balance
 	spent := card{id: "spent", title: "Spent", amount: b.Spent, note: d.spentNote()}
+	if d.money != "" {
+		spent.note = d.money + " · " + spent.note
+	}
 	if !d.current() {
 		left := card{id: "available", title: "Available", amount: b.Left(), note: "from " + allocation.Date(d.shown.Period.First)}
 		if d.over() {

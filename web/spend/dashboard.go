@@ -41,6 +41,8 @@ type dashboard struct {
 	// buys puts what is available into hours of a node.
 	buys  string
 	chart *chart
+	// money is what the spend is worth, or empty.
+	money string
 
 	// visible chooses the period's runs that the viewer may see, and means nothing unless hasRuns.
 	visible   usage.Filter
@@ -173,7 +175,9 @@ func (p Pages) readOutlook(ctx context.Context, d *dashboard) error {
 		}
 		d.forecast = d.balance.Forecast(d.shown.Period.Span, d.today, d.pace)
 	}
-	d.chart = newChart(d, d.withBlocks(days))
+	days = d.withBlocks(days)
+	d.money = Worth(ctx, days)
+	d.chart = newChart(d, days)
 	return nil
 }
 

@@ -15,6 +15,8 @@ type column = allocation.Column
 const (
 	colProject         = allocation.ColumnProject
 	colTitle           = allocation.ColumnTitle
+	colCentre          = allocation.ColumnCostCentre
+	colGrant           = allocation.ColumnGrantReference
 	colPI       column = "PI"
 	colManagers column = "Managers"
 	colMembers  column = "Members"
@@ -33,6 +35,8 @@ const (
 var headings = map[column][]string{
 	colProject:  {"project", "projectcode", "projectid", "code", "account", "gid", "group", "grouplist", "projekt", "projet", "proyecto", "progetto"},
 	colTitle:    {"title", "projecttitle", "projectname", "titel", "titre", "título", "titolo"},
+	colCentre:   {"costcentre", "costcenter", "costcentrecode", "costcentercode", "costcode", "kostenstelle", "centredecoût", "centrodecoste", "centrodicosto"},
+	colGrant:    {"grantreference", "grantref", "grantnumber", "grantno", "grantid", "grantcode", "funderreference", "förderkennzeichen"},
 	colPI:       {"pi", "pis", "principalinvestigator", "piusername", "projektleitung"},
 	colManagers: {"managers", "manager"},
 	colMembers:  {"members", "member", "users", "user", "username", "usernames", "mitglieder", "membres", "miembros", "membri"},

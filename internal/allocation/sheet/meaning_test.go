@@ -101,3 +101,20 @@ func TestYearFirstIsAChoice(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAColumnHeadedGrantIsTheReferenceUnlessItHoldsAmounts(t *testing.T) {
+	for name, c := range map[string]struct{ headings, cells, chosen, want string }{
+		"beside an award":         {"Grant,Award", "7654321,5", "", "7654321 5"},
+		"alone, and no number":    {"Grant", "EP/X012345/1", "", "EP/X012345/1 0"},
+		"alone, and not awarded":  {"Grant", "7654321", sheet.NoAward, "7654321 0"},
+		"alone, and awarded":      {"Grant", "500", "Grant", " 500"},
+		"a funder's money":        {"Grant,Award", "€90000,5", "", " 5"},
+		"beside a plainer column": {"Grant,Grant no.,Award", "90000,007,5", "", "007 5"},
+	} {
+		text := "Project,Start,End," + c.headings + "\np1,2026-10-01,2027-09-30," + c.cells
+		row := must(sheet.Read([]byte(text), cabeus, sheet.Options{Award: c.chosen})).Rows[0]
+		if got := row.GrantReference + " " + row.Awards["SBU"].String(); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -66,6 +66,7 @@ func (r *rowReader) fault(col column, format string, args ...any) {
 func (r *rowReader) read(record record) allocation.Row {
 	r.record, r.faults, r.notes = record, nil, nil
 	row := allocation.Row{Line: record.line, Code: r.header.cell(record, colProject).text, Title: r.text(colTitle)}
+	row.CostCentre, row.GrantReference = r.text(colCentre), r.text(colGrant)
 	if record.overlong {
 		row.Faults = []string{"the row has more cells than the header; put a cell that holds the separator in quotes"}
 		return row

@@ -98,7 +98,7 @@ func Read(content []byte, at *site.Site, options Options) (Sheet, error) {
 		return Sheet{}, errTooManyRows
 	}
 	var s Sheet
-	if s.AwardChoices, err = t.header.chooseAwards(options.Award, at.Units()); err != nil {
+	if s.AwardChoices, err = t.chooseColumns(options.Award, at.Units()); err != nil {
 		return s, err
 	}
 	s.Notes = t.header.notes()

@@ -57,7 +57,7 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesRow(t *testing.T) {
 		"short years, American":  "Project,Start,End,Award\n0042,10/1/26,9/30/27,1234.125\n",
 		"short years, British":   "Project,Start,End,Award\n0042,01/10/26,30/09/27,1234.125\n",
 		"German headings":        "Projekt;Beginn;Ende;Betrag\n0042;01.10.26;30.09.27;1.234,125 SBU\n",
-		"the unit as a heading":  "Project,Grant,Start,End,SBUs awarded\n0042,7654321,2026-10-01,2027-09-30,1234.125\n",
+		"the unit as a heading":  "Project,Grant,Start,End,SBUs awarded\n0042,\"90,000\",2026-10-01,2027-09-30,1234.125\n",
 		"a funder's money":       "Project,Funding (USD),Start,End,Award\n0042,\"$90,000\",2026-10-01,2027-09-30,1234.125\n",
 		"months in words":        "Project,Start,End,Award\n0042,\"October 1st, 2026\",30-Sep-27,1'234.125\n",
 		"midnight":               "Project,Start,End,Award\n0042,2026-10-01 00:00:00,2027-09-30T23:59:59,+1234.1250\n",
@@ -160,7 +160,7 @@ func TestAFaultNamesItsCause(t *testing.T) {
 }
 
 func TestColumnsThatAreNotReadAreNamed(t *testing.T) {
-	notes := must(sheet.Read([]byte("Project,Remaining,Grant,SBUs\np,5\n"), cabeus, sheet.Options{})).Notes
+	notes := must(sheet.Read([]byte("Project,Remaining,Grant,SBUs\np,5,$900\n"), cabeus, sheet.Options{})).Notes
 	if diff := cmp.Diff([]string{"These columns are not read: “Remaining” and “Grant”. The award is taken from “SBUs”."}, notes); diff != "" {
 		t.Error(diff)
 	}

@@ -11,7 +11,7 @@ import (
 // templateHeadings has no example under it, which someone would load.
 var templateHeadings = []string{
 	string(colProject), string(colTitle), string(colPI), string(colManagers), string(colMembers),
-	string(colStart), string(colEnd), string(colUnit), string(colAward), string(colOpening),
+	string(colStart), string(colEnd), string(colUnit), string(colAward), string(colOpening), string(colCentre), string(colGrant),
 }
 
 // WriteCSVTemplate writes a file to fill in.
@@ -29,8 +29,8 @@ func WriteXLSXTemplate(w io.Writer) error {
 	date, dateErr := book.NewStyle(&excelize.Style{CustomNumFmt: new("yyyy-mm-dd")})
 	bold, boldErr := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
 	if err := errors.Join(textErr, dateErr, boldErr,
-		book.SetColWidth(name, "A", "J", width), book.SetColStyle(name, "A:E", text), book.SetColStyle(name, "F:G", date),
-		book.SetSheetRow(name, "A1", &templateHeadings), book.SetCellStyle(name, "A1", "J1", bold),
+		book.SetColWidth(name, "A", "L", width), book.SetColStyle(name, "A:E", text), book.SetColStyle(name, "F:G", date),
+		book.SetColStyle(name, "K:L", text), book.SetSheetRow(name, "A1", &templateHeadings), book.SetCellStyle(name, "A1", "L1", bold),
 	); err != nil {
 		return err
 	}

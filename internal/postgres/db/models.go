@@ -302,10 +302,12 @@ type PersonDetail struct {
 }
 
 type Project struct {
-	ID     int64
-	SiteID string
-	Code   string
-	Title  string
+	ID             int64
+	SiteID         string
+	Code           string
+	Title          string
+	CostCentre     string
+	GrantReference string
 }
 
 type ProjectMember struct {

@@ -66,7 +66,7 @@ func (q *Queries) DeleteSpendingCap(ctx context.Context, arg DeleteSpendingCapPa
 }
 
 const getProject = `-- name: GetProject :one
-SELECT id, site_id, code, title FROM projects WHERE id = $1
+SELECT id, site_id, code, title, cost_centre, grant_reference FROM projects WHERE id = $1
 `
 
 func (q *Queries) GetProject(ctx context.Context, id int64) (Project, error) {
@@ -77,12 +77,14 @@ func (q *Queries) GetProject(ctx context.Context, id int64) (Project, error) {
 		&i.SiteID,
 		&i.Code,
 		&i.Title,
+		&i.CostCentre,
+		&i.GrantReference,
 	)
 	return i, err
 }
 
 const getProjectByCode = `-- name: GetProjectByCode :one
-SELECT id, site_id, code, title FROM projects WHERE site_id = $1 AND code = $2
+SELECT id, site_id, code, title, cost_centre, grant_reference FROM projects WHERE site_id = $1 AND code = $2
 `
 
 type GetProjectByCodeParams struct {
@@ -98,6 +100,8 @@ func (q *Queries) GetProjectByCode(ctx context.Context, arg GetProjectByCodePara
 		&i.SiteID,
 		&i.Code,
 		&i.Title,
+		&i.CostCentre,
+		&i.GrantReference,
 	)
 	return i, err
 }
@@ -228,7 +232,7 @@ func (q *Queries) ListProjectMembers(ctx context.Context, projectID int64) ([]Li
 }
 
 const listProjectsOfSite = `-- name: ListProjectsOfSite :many
-SELECT id, site_id, code, title FROM projects WHERE site_id = $1 ORDER BY code
+SELECT id, site_id, code, title, cost_centre, grant_reference FROM projects WHERE site_id = $1 ORDER BY code
 `
 
 func (q *Queries) ListProjectsOfSite(ctx context.Context, siteID string) ([]Project, error) {
@@ -245,6 +249,8 @@ func (q *Queries) ListProjectsOfSite(ctx context.Context, siteID string) ([]Proj
 			&i.SiteID,
 			&i.Code,
 			&i.Title,
+			&i.CostCentre,
+			&i.GrantReference,
 		); err != nil {
 			return nil, err
 		}
@@ -257,10 +263,10 @@ func (q *Queries) ListProjectsOfSite(ctx context.Context, siteID string) ([]Proj
 }
 
 const listRolesOfPerson = `-- name: ListRolesOfPerson :many
-SELECT p.id, p.site_id, p.code, p.title, m.role FROM project_members m JOIN projects p ON p.id = m.project_id
+SELECT p.id, p.site_id, p.code, p.title, p.cost_centre, p.grant_reference, m.role FROM project_members m JOIN projects p ON p.id = m.project_id
 WHERE m.last_day IS NULL AND m.person_id = $1::bigint
 UNION ALL
-SELECT p.id, p.site_id, p.code, p.title, m.role FROM scheduler_users u
+SELECT p.id, p.site_id, p.code, p.title, p.cost_centre, p.grant_reference, m.role FROM scheduler_users u
 JOIN project_members m ON m.user_name = u.user_name AND m.last_day IS NULL
 JOIN projects p ON p.id = m.project_id AND p.site_id = u.site_id
 WHERE u.person_id = $1::bigint
@@ -285,6 +291,8 @@ func (q *Queries) ListRolesOfPerson(ctx context.Context, personID int64) ([]List
 			&i.Project.SiteID,
 			&i.Project.Code,
 			&i.Project.Title,
+			&i.Project.CostCentre,
+			&i.Project.GrantReference,
 			&i.Role,
 		); err != nil {
 			return nil, err

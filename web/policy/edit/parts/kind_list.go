@@ -27,6 +27,7 @@ var Kinds = []*Kind{
 	&servers,
 	{path: "charging", Slug: "charging", Title: "Charging", Help: "What a job pays for."},
 	{path: "awards", Slug: "awards", Title: "Awards", Help: "How projects are funded."},
+	{path: "money", Slug: "money", Title: "Money", Help: "What a unit is worth. It is shown beside spend and in exports, and changes no charge."},
 	{path: "rules", Slug: "rules", Title: "Rules", Help: "What the site demands of every job, beyond its queue's limits."},
 	{
 		path: "presets", Slug: "presets", Title: "Software presets", Noun: "preset", Ordered: true,

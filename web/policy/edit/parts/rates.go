@@ -19,9 +19,11 @@ var resources = []ui.Option{
 
 // unit is what the part's prices are counted in.
 func (p Part) unit() string {
-	rate, isRate := p.item.(*site.Rate)
-	if isRate {
-		return p.site.UnitOf(rate)
+	switch item := p.item.(type) {
+	case *site.Rate:
+		return p.site.UnitOf(item)
+	case *site.Money:
+		return item.Currency
 	}
 	return p.site.Unit
 }
