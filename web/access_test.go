@@ -35,6 +35,7 @@ const (
 	member         role = "a member"
 	manager        role = "a manager"
 	pi             role = "the PI"
+	finance        role = "the site's finance reader"
 	siteAdmin      role = "the site's admin"
 	portalAdmin    role = "the portal's admin"
 )
@@ -42,12 +43,14 @@ const (
 var (
 	nobody      = []role{}
 	siteAdmins  = []role{siteAdmin, portalAdmin}
+	siteReaders = append([]role{finance}, siteAdmins...)
 	anyAdmin    = append([]role{otherSiteAdmin}, siteAdmins...)
 	leaders     = append([]role{pi}, siteAdmins...)
-	overseers   = append([]role{manager}, leaders...)
+	overseers   = append([]role{manager, finance}, leaders...)
 	insiders    = append([]role{member}, overseers...)
 	knownAtSite = append([]role{outsider, formerMember, otherPI}, insiders...)
 	signedIn    = append([]role{otherSiteAdmin}, knownAtSite...)
+	applicants  = slices.DeleteFunc(slices.Clone(signedIn), func(r role) bool { return r == finance })
 	everyone    = append([]role{visitor}, signedIn...)
 )
 
@@ -71,7 +74,7 @@ var admitted = map[string][]role{
 	"GET /api-reference":                                              everyone,
 	"GET /api/v1/sites":                                               everyone,
 	"GET /api/v1/sites/{site}":                                        everyone,
-	"GET /api/v1/sites/{site}/balances/ondemand":                      siteAdmins,
+	"GET /api/v1/sites/{site}/balances/ondemand":                      siteReaders,
 	"GET /api/v1/projects":                                            signedIn,
 	"POST /api/v1/sites/{site}/projects":                              siteAdmins,
 	"GET /api/v1/sites/{site}/projects/{project}":                     insiders,
@@ -110,7 +113,7 @@ var admitted = map[string][]role{
 	"GET /api/v1/sites/{site}/projects/{project}/statement":               overseers,
 	"GET /api/v1/sites/{site}/projects/{project}/alerts":                  overseers,
 	"POST /api/v1/sites/{site}/projects/{project}/alerts":                 leaders,
-	"POST /api/v1/sites/{site}/requests":                                  signedIn,
+	"POST /api/v1/sites/{site}/requests":                                  applicants,
 	"GET /api/v1/sites/{site}/requests/{request}":                         overseers,
 	"POST /api/v1/sites/{site}/requests/{request}/withdraw":               {pi},
 
@@ -138,8 +141,8 @@ var admitted = map[string][]role{
 	"GET /api/v1/sites/{site}/drift":                          siteAdmins,
 	"GET /api/v1/sites/{site}/drift/commands":                 siteAdmins,
 	"POST /api/v1/sites/{site}/drift/take":                    siteAdmins,
-	"GET /api/v1/sites/{site}/unmatched/codes":                siteAdmins,
-	"GET /api/v1/sites/{site}/unmatched/causes":               siteAdmins,
+	"GET /api/v1/sites/{site}/unmatched/codes":                siteReaders,
+	"GET /api/v1/sites/{site}/unmatched/causes":               siteReaders,
 	"GET /api/v1/sites/{site}/nodes":                          signedIn,
 	"GET /api/v1/sites/{site}/queues/history":                 signedIn,
 
@@ -188,8 +191,8 @@ var admitted = map[string][]role{
 	"GET /jobs/{run}":               overseers,
 
 	"GET /projects":                               signedIn,
-	"GET /projects/new":                           signedIn,
-	"POST /projects/new":                          signedIn,
+	"GET /projects/new":                           applicants,
+	"POST /projects/new":                          applicants,
 	"GET /projects/{id}/":                         insiders,
 	"GET /projects/{id}/jobs":                     insiders,
 	"GET /projects/{id}/statement":                overseers,
@@ -222,6 +225,7 @@ var admitted = map[string][]role{
 	"POST /admin/people/new":               anyAdmin,
 	"GET /admin/people/{person}":           anyAdmin,
 	"POST /admin/people/{person}/access":   siteAdmins,
+	"POST /admin/people/{person}/mistake":  siteAdmins,
 	"POST /admin/people/{person}/details":  siteAdmins,
 	"POST /admin/people/{person}/disabled": siteAdmins,
 	"POST /admin/people/{person}/link":     siteAdmins,
@@ -268,7 +272,7 @@ var admitted = map[string][]role{
 	"GET /admin/requests/{request}":                     siteAdmins,
 	"POST /admin/requests/{request}/approve":            siteAdmins,
 	"POST /admin/requests/{request}/decline":            siteAdmins,
-	"GET /admin/projects":                               siteAdmins,
+	"GET /admin/projects":                               siteReaders,
 	"GET /admin/projects/new":                           siteAdmins,
 	"POST /admin/projects/new":                          siteAdmins,
 	"GET /admin/projects/template":                      anyAdmin,
@@ -283,9 +287,9 @@ var admitted = map[string][]role{
 	"GET /admin/projects/{id}/periods/{period}":         siteAdmins,
 	"POST /admin/projects/{id}/periods/{period}":        siteAdmins,
 	"POST /admin/projects/{id}/periods/{period}/remove": siteAdmins,
-	"GET /admin/usage":                                  siteAdmins,
-	"GET /admin/usage/jobs":                             siteAdmins,
-	"GET /admin/usage/unmatched":                        siteAdmins,
+	"GET /admin/usage":                                  siteReaders,
+	"GET /admin/usage/jobs":                             siteReaders,
+	"GET /admin/usage/unmatched":                        siteReaders,
 	"GET /admin/usage/import":                           siteAdmins,
 	"POST /admin/usage/import":                          siteAdmins,
 }
@@ -372,7 +376,7 @@ func newWorld(t *testing.T, adjust ...func(*web.Config)) *world {
 	w := &world{Portal: p, t: t, other: spendtest.Must(p.Projects.ByCode(t.Context(), access.Operator(), spendtest.Site, "s2002")), tokens: map[role]string{}}
 	w.people = map[role]*account.Person{
 		outsider: p.Person("outsider", spendtest.Site), formerMember: p.Find("bob"), otherPI: p.Find("dan"),
-		member: p.Find("cat"), manager: p.Find("max"), pi: p.Find("ann"),
+		member: p.Find("cat"), manager: p.Find("max"), pi: p.Find("ann"), finance: p.Finance("finance", spendtest.Site),
 		otherSiteAdmin: p.SiteAdmin("other-admin", "imperial"), siteAdmin: p.SiteAdmin("site-admin", spendtest.Site), portalAdmin: p.PortalAdmin("admin"),
 	}
 	for who, person := range w.people {
@@ -473,6 +477,8 @@ func (w *world) formFor(pattern string) url.Values {
 		form.Set("session", strconv.FormatInt(spendtest.Must(w.Accounts.Sessions(ctx, w.people[member]))[0].ID, 10))
 	case "/admin/tokens":
 		form = url.Values{"name": {"hook"}, "site": {spendtest.Site}, "scope": {string(account.Estimate)}, "days": {"30"}}
+	case "/admin/people/{person}/mistake":
+		form.Set("mistake", fmt.Sprintf("%s user%03d", spendtest.Site, w.made))
 	case "/admin/people/{person}/access":
 		w.made++
 		form.Set("user:"+spendtest.Site, fmt.Sprintf("user%03d", w.made))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/web/link"
 	"gpuportal/web/session"
@@ -63,6 +64,29 @@ func (c Config) admins(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	}))
+}
+
+// siteReaders guards routes that show all of one site's spend, for its admins and its finance role. It chooses the site that the query names.
+func (c Config) siteReaders(next http.Handler) http.Handler {
+	return c.signedIn(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		visit := ui.VisitOf(r.Context())
+		if !visit.SeesSomeSite() {
+			ui.Refuse(w, r, http.StatusForbidden, "For admins only", "This page is for a site's admins and its finance office, and you have neither role.")
+		} else if ui.ChooseSite(w, r, visit.Overseen()) {
+			next.ServeHTTP(w, r)
+		}
+	}))
+}
+
+// applicants guards, after signedIn, the routes that ask for a new project.
+func applicants(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if ui.VisitOf(r.Context()).OnlyReads() {
+			ui.Fail(w, r, access.ErrOnlyReads)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // openToVisitors guards the routes that are public unless the portal is closed.

@@ -81,7 +81,7 @@ func TestPublicRoutesMakeNoQueryYetHearOfRevocation(t *testing.T) {
 	}
 
 	// The portal's clock stands still, so only the notice can make it forget.
-	if err := account.New(portal.DB, portal.Now).SignOutEverywhere(t.Context(), account.Operator(), person.ID); err != nil {
+	if err := account.New(portal.DB, portal.Catalog, portal.Now).SignOutEverywhere(t.Context(), account.Operator(), person.ID); err != nil {
 		t.Fatal(err)
 	}
 	webtest.Eventually(t, "another server's revocation arrives", func() bool { return browser.Get(link.Builder("cabeus")).Text(".who") == "Sign in" })

@@ -56,6 +56,7 @@ func (c Config) mountPeople(r chi.Router) {
 	r.Get(person, h.Person)
 	r.Post(person+"/details", h.SetDetails)
 	r.Post(person+"/access", h.SetAccess)
+	r.Post(person+"/mistake", h.Disown)
 	r.Post(person+"/disabled", h.SetDisabled)
 	r.Post(person+"/link", h.NewLink)
 	r.Post(person+"/signout", h.SignOut)

@@ -12,12 +12,14 @@ import (
 
 func (c Config) mountProjects(r chi.Router) {
 	pages := project.Pages{Projects: c.Projects, Ledger: c.Ledger}
-	mountAwards(r.With(c.admins), awards.Pages{Projects: c.Projects, Ledger: pages.Ledger}, pages)
+	awardPages := awards.Pages{Projects: c.Projects, Ledger: pages.Ledger}
+	mountAwards(r.With(c.admins), awardPages, pages)
+	r.With(c.siteReaders).Get(link.AdminProjects, awardPages.List)
 
 	r = r.With(c.signedIn)
 	r.Get(link.Projects, pages.List)
-	r.Get(link.RequestProject, pages.Draft(allocation.NewProject))
-	r.Post(link.RequestProject, pages.Apply(allocation.NewProject))
+	r.With(applicants).Get(link.RequestProject, pages.Draft(allocation.NewProject))
+	r.With(applicants).Post(link.RequestProject, pages.Apply(allocation.NewProject))
 	r.Get("/requests/{request}", pages.Request)
 	r.Post("/requests/{request}/withdraw", pages.Withdraw)
 	r.Route("/projects/{id}", func(r chi.Router) {
@@ -55,7 +57,6 @@ func mountAwards(r chi.Router, pages awards.Pages, projects project.Pages) {
 	r.Get(link.ProjectsTemplate, awards.Template)
 
 	site := r.With(awards.ChooseSite)
-	site.Get(link.AdminProjects, pages.List)
 	site.Get(link.AdminNewProject, awards.New)
 	site.Post(link.AdminNewProject, pages.Create)
 	site.Get(link.LoadProjects, awards.Upload)

@@ -18,10 +18,12 @@ func (c Config) mountUsage(r chi.Router) {
 	r.With(c.signedIn).Get(link.MyJobs+"/{run}", lists.Run)
 
 	pages := ledger.Pages{Ledger: c.Ledger, Projects: c.Projects}
+	readers := r.With(c.siteReaders)
+	readers.Get(link.Usage, pages.Use)
+	readers.Get(link.UsageJobs, pages.Jobs)
+	readers.Get(link.UnmatchedRuns, pages.Unmatched)
+
 	r = r.With(c.admins, awards.ChooseSite)
-	r.Get(link.Usage, pages.Use)
-	r.Get(link.UsageJobs, pages.Jobs)
-	r.Get(link.UnmatchedRuns, pages.Unmatched)
 	r.Get(link.UsageImport, pages.Import)
 	r.With(longRunning).Post(link.UsageImport, pages.Upload)
 }

@@ -20,7 +20,7 @@ func newUserCommand() *cobra.Command {
 		Short: "Add people, let them back in, and make tokens for services",
 		Example: `  portal user add --admin LOGIN
   portal user list`,
-	}, newUserAddCommand(), newUserResetCommand(), newUserLinkCommand(), newUserListCommand(), newUserTokenCommand())
+	}, newUserAddCommand(), newUserResetCommand(), newUserLinkCommand(), newUserFinanceCommand(), newUserListCommand(), newUserTokenCommand())
 }
 
 // onAccounts gives a command the database flags, and runs it on the accounts. A refusal is a fault of its input.
@@ -48,8 +48,8 @@ func findPerson(cmd *cobra.Command, accounts *account.Store, login string) (*acc
 func newUserAddCommand() *cobra.Command {
 	var details account.Details
 	var admin bool
-	var adminOf []string
-	access := account.Access{PortalAdmin: &admin, SiteAdmin: map[string]bool{}}
+	var adminOf, financeOf []string
+	access := account.Access{PortalAdmin: &admin, SiteAdmin: map[string]bool{}, Finance: map[string]bool{}}
 	cmd := &cobra.Command{
 		Use:   "add LOGIN",
 		Short: "Add a person, and print a one-time link with which they choose a password",
@@ -64,6 +64,7 @@ The link begins with PORTAL_URL, or else with the default address of portal serv
 	cmd.Flags().StringVar(&details.Email, "email", "", "their e-mail `ADDRESS`, by which single sign-on finds the account")
 	cmd.Flags().BoolVar(&admin, "admin", false, "make them an admin of the portal")
 	cmd.Flags().StringSliceVar(&adminOf, "site-admin", nil, "make them an admin of this `SITE`")
+	cmd.Flags().StringSliceVar(&financeOf, "finance", nil, "let them read all spend at this `SITE`, and change nothing")
 	cmd.Flags().StringToStringVar(&access.SchedulerUsers, "scheduler-user", nil, "their user name at a site, as `SITE=USER`")
 	return onAccounts(cmd, always, func(accounts *account.Store, args []string) error {
 		base, err := linkBase()
@@ -73,6 +74,9 @@ The link begins with PORTAL_URL, or else with the default address of portal serv
 		details.Login = args[0]
 		for _, siteID := range adminOf {
 			access.SiteAdmin[siteID] = true
+		}
+		for _, siteID := range financeOf {
+			access.Finance[siteID] = true
 		}
 		person, err := accounts.AddWithAccess(cmd.Context(), account.Operator(), details, access)
 		if err != nil {
@@ -115,20 +119,4 @@ func printNewLink(cmd *cobra.Command, accounts *account.Store, person *account.P
 	fmt.Fprintf(cmd.ErrOrStderr(), "With this link, %s chooses a password. It works once, for %s.\n", person.Login, made.Life())
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), base+link.PasswordLink(made.Secret))
 	return err
-}
-
-func newUserLinkCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "link LOGIN SITE USER",
-		Short:   "Set the user name under which a site records a person's jobs",
-		Example: `  portal user link LOGIN SITE USER`,
-		Args:    cobra.ExactArgs(3),
-	}
-	return onAccounts(cmd, never, func(accounts *account.Store, args []string) error {
-		person, err := findPerson(cmd, accounts, args[0])
-		if err != nil {
-			return err
-		}
-		return accounts.SetSchedulerUser(cmd.Context(), account.Operator(), person.ID, args[1], args[2], "")
-	})
 }

@@ -26,7 +26,7 @@ func newUserListCommand() *cobra.Command {
 			return err
 		}
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "LOGIN\tNAME\tE-MAIL\tSTATE\tADMIN OF\tSCHEDULER USERS")
+		fmt.Fprintln(table, "LOGIN\tNAME\tE-MAIL\tSTATE\tADMIN OF\tSCHEDULER USERS\tFINANCE AT")
 		for _, p := range people {
 			fmt.Fprintln(table, strings.Join(personColumns(p), "\t"))
 		}
@@ -48,5 +48,7 @@ func personColumns(p *account.Person) []string {
 	for _, siteID := range slices.Sorted(maps.Keys(p.SchedulerUsers)) {
 		users = append(users, siteID+"="+p.SchedulerUsers[siteID])
 	}
-	return []string{p.Login, p.Name, cmp.Or(p.Email, "-"), state, cmp.Or(adminOf, "-"), cmp.Or(strings.Join(users, ","), "-")}
+	return []string{
+		p.Login, p.Name, cmp.Or(p.Email, "-"), state, cmp.Or(adminOf, "-"), cmp.Or(strings.Join(users, ","), "-"), cmp.Or(strings.Join(p.FinanceOf, ","), "-"),
+	}
 }

@@ -3,7 +3,9 @@ package access
 
 import (
 	"slices"
+	"time"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 )
 
@@ -30,16 +32,18 @@ func (r Role) String() string {
 
 // Rights are what one person may see and do at a site, or in one of its projects. The zero value allows nothing.
 type Rights struct {
-	// Role is empty for an admin who is not in the project. It decides nothing that they may see or do.
+	// Role is empty for an admin or a finance reader who is not in the project. It decides nothing that they may see or do.
 	Role Role
-	// User is their name in the site's scheduler. It is empty if they have none, and then no run is theirs.
-	User string
+	// User is what their runs are counted under, which is their name in the site's scheduler while they have one.
+	// It is empty if they never had one, and then no run is theirs. Names says which runs are.
+	User  string
+	Names account.HeldNames
 
 	// SeeProject covers its balances, periods and blocks.
 	SeeProject bool
 	// SeeAll covers every member's jobs, and the project's members, requests, statements and history.
 	SeeAll bool
-	// SeeSite covers every project and job of the site, and what its scheduler says in free text.
+	// SeeSite covers every project and job of the site, and what its scheduler says in free text. Admins and the finance role have it.
 	SeeSite bool
 	// Lead covers changes to members, caps and alerts, and asking for awards.
 	Lead bool
@@ -49,21 +53,30 @@ type Rights struct {
 	Administer bool
 }
 
-func rightsOf(admin bool, role Role, user string) Rights {
+func rightsOf(p *account.Person, siteID string, role Role) Rights {
+	admin := p.Administers(siteID)
+	seeSite := admin || slices.Contains(p.FinanceOf, siteID)
+	names := p.Names.At(siteID)
 	return Rights{
 		Role:       role,
-		User:       user,
-		SeeProject: admin || role != "",
-		SeeAll:     admin || role == PI || role == Manager,
-		SeeSite:    admin,
+		User:       names.KnownAs(),
+		Names:      names,
+		SeeProject: seeSite || role != "",
+		SeeAll:     seeSite || role == PI || role == Manager,
+		SeeSite:    seeSite,
 		Lead:       admin || role == PI,
 		Represent:  role == PI,
 		Administer: admin,
 	}
 }
 
-// SeeRunsOf reports whether they see the jobs of one scheduler user.
-func (r Rights) SeeRunsOf(user string) bool { return r.SeeAll || r.User != "" && r.User == user }
+// SeeRunsOf reports whether they see the jobs that a scheduler user name had on a day of the site's calendar.
+func (r Rights) SeeRunsOf(user string, day time.Time) bool {
+	return r.SeeAll || r.Names.Cover(user, day)
+}
+
+// SeeSpendOf reports whether they see what is counted under a user.
+func (r Rights) SeeSpendOf(user string) bool { return r.SeeAll || r.User != "" && r.User == user }
 
 // Assign reports whether they, who must also Lead, may add, change or remove a member with a role. Only an admin chooses a PI.
 func (r Rights) Assign(role Role) bool { return r.Administer || role != PI }
@@ -93,7 +106,7 @@ func (r Rights) MustLead() error {
 }
 
 // ErrNotOfSite refuses what is about a whole site.
-var ErrNotOfSite = errcode.Forbid("this is for the admins of the site, and for a service's token that serves it")
+var ErrNotOfSite = errcode.Forbid("this is for the admins of the site and its finance readers, and for a service's token that serves it")
 
 // MustSeeSite refuses anyone without SeeSite.
 func (r Rights) MustSeeSite() error {

@@ -1,6 +1,9 @@
 package access
 
-import "gpuportal/internal/account"
+import (
+	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
+)
 
 // Membership is a person's role in one project.
 type Membership struct {
@@ -47,7 +50,7 @@ func (v Viewer) where(siteID string, matches func(Membership) bool) Rights {
 			role = m.Role
 		}
 	}
-	return rightsOf(v.Person.Administers(siteID), role, v.Person.SchedulerUsers[siteID])
+	return rightsOf(v.Person, siteID, role)
 }
 
 // Codes lists the projects that they are in at a site.
@@ -63,3 +66,16 @@ func (v Viewer) Codes(siteID string) []string {
 
 // OpensAdminPages reports whether some site's admin pages are theirs to see.
 func (v Viewer) OpensAdminPages() bool { return v.Person.IsAdmin() }
+
+// SeesSomeSite reports whether they see all of some site's spend, as an admin or in the finance role.
+func (v Viewer) SeesSomeSite() bool {
+	return v.Person.IsAdmin() || v.Person != nil && len(v.Person.FinanceOf) > 0
+}
+
+// OnlyReads reports whether the finance role is all that they have. Such a person does not even ask for a project.
+func (v Viewer) OnlyReads() bool {
+	return v.SeesSomeSite() && !v.Person.IsAdmin() && len(v.Person.SchedulerUsers) == 0 && len(v.Memberships) == 0
+}
+
+// ErrOnlyReads refuses a change to someone for whom OnlyReads holds.
+var ErrOnlyReads = errcode.Forbid("the finance role changes nothing; to ask for a project, have an admin set your scheduler user name")

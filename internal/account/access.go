@@ -9,17 +9,24 @@ import (
 // Access is a set of changes to a person's roles and scheduler user names. What it leaves out stays as it is.
 type Access struct {
 	PortalAdmin *bool
-	// SiteAdmin and SchedulerUsers go by the site's id.
-	SiteAdmin      map[string]bool
-	SchedulerUsers map[string]string
-	Reason         string
+	// SiteAdmin, Finance and SchedulerUsers go by the site's id.
+	SiteAdmin, Finance map[string]bool
+	SchedulerUsers     map[string]string
+	// ChangedOn is the date on which the user names changed in the scheduler, as 2026-10-01. Empty is today.
+	ChangedOn string
+	Reason    string
 }
 
 // SetAccess makes all the changes or none.
 func (s *Store) SetAccess(ctx context.Context, by *Person, id int64, a Access) error {
 	return s.change(ctx, func(s *Store) error {
 		for _, siteID := range slices.Sorted(maps.Keys(a.SchedulerUsers)) {
-			if err := s.SetSchedulerUser(ctx, by, id, siteID, a.SchedulerUsers[siteID], a.Reason); err != nil {
+			if err := s.setSchedulerUser(ctx, by, id, nameChange{siteID, a.SchedulerUsers[siteID], a.ChangedOn}, a.Reason); err != nil {
+				return err
+			}
+		}
+		for _, siteID := range slices.Sorted(maps.Keys(a.Finance)) {
+			if err := s.SetFinance(ctx, by, id, siteID, a.Finance[siteID], a.Reason); err != nil {
 				return err
 			}
 		}

@@ -6,17 +6,20 @@ import (
 	"slices"
 
 	"gpuportal/internal/errcode"
-	"gpuportal/internal/postgres/db"
 )
 
-// The logins of the demo's people, which are also their scheduler user names at every site.
+// The logins of the demo's people, which are also their scheduler user names at every site. Finance runs no jobs, and has none.
 const (
-	DemoUser  = "demo-user"
-	DemoPI    = "demo-pi"
-	DemoAdmin = "demo-admin"
+	DemoUser    = "demo-user"
+	DemoPI      = "demo-pi"
+	DemoAdmin   = "demo-admin"
+	DemoFinance = "demo-finance"
 )
 
-var demoPeople = []Details{{Login: DemoUser, Name: "Demo user"}, {Login: DemoPI, Name: "Demo PI"}, {Login: DemoAdmin, Name: "Demo admin"}}
+var demoPeople = []Details{
+	{Login: DemoUser, Name: "Demo user"}, {Login: DemoPI, Name: "Demo PI"}, {Login: DemoAdmin, Name: "Demo admin"},
+	{Login: DemoFinance, Name: "Demo finance officer"},
+}
 
 // Claim marks a new database as a demo's or a real portal's for good, and refuses one of the other kind.
 func (s *Store) Claim(ctx context.Context, demo bool) error {
@@ -68,9 +71,11 @@ func (s *Store) addDemoPerson(ctx context.Context, d Details) error {
 		return err
 	}
 	for _, siteID := range sites {
-		// Someone trying the demo may have given the name away, which must not stop it from starting.
-		if _, err = s.BySchedulerUser(ctx, siteID, d.Login); errors.Is(err, errcode.ErrNotFound) {
-			err = s.q.SetSchedulerUser(ctx, db.SetSchedulerUserParams{PersonID: p.ID, SiteID: siteID, UserName: d.Login})
+		if d.Login == DemoFinance {
+			err = s.SetFinance(ctx, by, p.ID, siteID, true, "")
+		} else if _, err = s.BySchedulerUser(ctx, siteID, d.Login); errors.Is(err, errcode.ErrNotFound) {
+			// Someone trying the demo may have given the name away, which must not stop it from starting.
+			err = s.changeName(ctx, p, nameChange{site: siteID, user: d.Login})
 		}
 		if err != nil {
 			return err

@@ -27,19 +27,21 @@ type fixture struct {
 	*account.Store
 	t        *testing.T
 	database *postgres.DB
+	sites    *catalog.Catalog
 	now      time.Time
 }
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, database: pgtest.Open(t), now: time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC)}
-	_, err := catalog.Open(t.Context(), f.database, slog.New(slog.DiscardHandler))
+	sites, err := catalog.Open(t.Context(), f.database, slog.New(slog.DiscardHandler))
 	f.ok(err)
+	f.sites = sites
 	f.Store = f.anotherServer()
 	return f
 }
 
 func (f *fixture) anotherServer() *account.Store {
-	return account.New(f.database, func() time.Time { return f.now })
+	return account.New(f.database, f.sites, func() time.Time { return f.now })
 }
 
 func (f *fixture) ok(err error) {

@@ -98,7 +98,7 @@ func (s *Store) findInvited(ctx context.Context, id Identity) (*Person, error) {
 	}
 	for _, siteID := range slices.Sorted(maps.Keys(id.SchedulerUsers)) {
 		p, err := orNobody(s.BySchedulerUser(ctx, siteID, id.SchedulerUsers[siteID]))
-		unused := p != nil && p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && !p.IsAdmin()
+		unused := p != nil && p.SignedInAt.IsZero() && !p.HasPassword && !p.SingleSignOn && !p.IsAdmin() && len(p.FinanceOf) == 0
 		if err != nil || unused {
 			return p, err
 		}

@@ -30,7 +30,7 @@ func (s *Store) Find(ctx context.Context, loginOrEmail string) (*Person, error) 
 	}
 }
 
-// BySchedulerUser finds the person whose runs a site records under a user name.
+// BySchedulerUser finds the person who has a user name at a site now.
 func (s *Store) BySchedulerUser(ctx context.Context, siteID, userName string) (*Person, error) {
 	if !audit.IsLine(siteID) || !audit.IsLine(userName) {
 		return nil, errcode.ErrNotFound

@@ -15,8 +15,11 @@ type Person struct {
 	PortalAdmin bool
 	// AdminOf lists the sites that they were made an admin of.
 	AdminOf []string
-	// SchedulerUsers holds their user name at each site that knows them, by the site's id.
+	// FinanceOf lists the sites where they have the finance role, which sees all spend and changes nothing.
+	FinanceOf []string
+	// SchedulerUsers holds the user name that they have now at each site, by the site's id. Names has the earlier ones too.
 	SchedulerUsers map[string]string
+	Names          HeldNames
 
 	Disabled, HasPassword, SingleSignOn bool
 	// SignedInAt is zero until their first sign-in.
@@ -31,12 +34,12 @@ func (p *Person) Actor() audit.Actor { return audit.Actor{PersonID: p.ID, Name: 
 func personFrom(row db.PersonDetail) *Person {
 	p := &Person{
 		ID: row.ID, Details: Details{row.Login, row.Name, row.Email}, PortalAdmin: row.PortalAdmin, AdminOf: row.AdminSites,
-		SchedulerUsers: make(map[string]string, len(row.UserSites)),
-		Disabled:       row.Disabled, HasPassword: row.HasPassword, SingleSignOn: row.SingleSignOn,
+		FinanceOf: row.FinanceSites, SchedulerUsers: make(map[string]string, len(row.UserSites)), Names: ReadHeldNames(row.HeldNames),
+		Disabled: row.Disabled, HasPassword: row.HasPassword, SingleSignOn: row.SingleSignOn,
 		SignedInAt: row.SignedInAt.Time, addedBy: row.AddedBy,
 	}
-	for i, siteID := range row.UserSites {
-		p.SchedulerUsers[siteID] = row.UserNames[i]
+	for _, siteID := range row.UserSites {
+		p.SchedulerUsers[siteID] = p.Names.At(siteID).Current()
 	}
 	return p
 }

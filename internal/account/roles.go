@@ -58,7 +58,7 @@ func (s *Store) SetPortalAdmin(ctx context.Context, by *Person, id int64, admin 
 		if err := s.q.SetPortalAdmin(ctx, db.SetPortalAdminParams{ID: id, PortalAdmin: admin}); err != nil {
 			return err
 		}
-		return s.finishRoleChange(ctx, by, p, "", admin, reason)
+		return s.finishRoleChange(ctx, by, p, role{name: "an admin of the portal"}, admin, reason)
 	})
 }
 
@@ -83,18 +83,39 @@ func (s *Store) SetSiteAdmin(ctx context.Context, by *Person, id int64, siteID s
 		if err != nil {
 			return err
 		}
-		return s.finishRoleChange(ctx, by, p, siteID, admin, reason)
+		return s.finishRoleChange(ctx, by, p, role{siteID, "an admin of " + siteID}, admin, reason)
 	})
 }
 
-func (s *Store) finishRoleChange(ctx context.Context, by, p *Person, siteID string, given bool, reason string) error {
-	role := "an admin of the portal"
-	if siteID != "" {
-		role = "an admin of " + siteID
+// SetFinance gives or takes the finance role at one site.
+func (s *Store) SetFinance(ctx context.Context, by *Person, id int64, siteID string, finance bool, reason string) error {
+	if !by.Administers(siteID) {
+		return errcode.Forbid("only an admin of that site can give or take that role")
 	}
-	event := audit.Event{Site: siteID, Person: p.ID, Kind: "role.taken", Summary: "Removed " + p.Login + " as " + role, Reason: reason}
+	return s.edit(ctx, id, func(s *Store, p *Person) error {
+		err := s.checkSite(ctx, siteID)
+		switch {
+		case err != nil || slices.Contains(p.FinanceOf, siteID) == finance:
+			return err
+		case finance:
+			err = s.q.AddSiteFinance(ctx, db.AddSiteFinanceParams{PersonID: id, SiteID: siteID})
+		default:
+			err = s.q.RemoveSiteFinance(ctx, db.RemoveSiteFinanceParams{PersonID: id, SiteID: siteID})
+		}
+		if err != nil {
+			return err
+		}
+		return s.finishRoleChange(ctx, by, p, role{siteID, "a finance reader of " + siteID}, finance, reason)
+	})
+}
+
+// role is one as the record names it. Its site is empty for a role in the whole portal.
+type role struct{ site, name string }
+
+func (s *Store) finishRoleChange(ctx context.Context, by, p *Person, r role, given bool, reason string) error {
+	event := audit.Event{Site: r.site, Person: p.ID, Kind: "role.taken", Summary: "Removed " + p.Login + " as " + r.name, Reason: reason}
 	if given {
-		event.Kind, event.Summary = "role.given", "Made "+p.Login+" "+role
+		event.Kind, event.Summary = "role.given", "Made "+p.Login+" "+r.name
 		if err := s.q.DeleteSiteAdminsLinks(ctx, p.ID); err != nil {
 			return err
 		}

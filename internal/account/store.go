@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/audit"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
@@ -19,6 +20,7 @@ import (
 // Store keeps accounts in the database. Its changes check the rights of the person "by", and are recorded.
 type Store struct {
 	database *postgres.DB
+	sites    *catalog.Catalog
 	now      func() time.Time
 	caches   *caches
 
@@ -28,8 +30,8 @@ type Store struct {
 }
 
 // New returns a store. A server also runs Watch.
-func New(database *postgres.DB, now func() time.Time) *Store {
-	return &Store{database: database, now: now, caches: new(caches), q: db.New(database.Pool)}
+func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, now: now, caches: new(caches), q: db.New(database.Pool)}
 }
 
 // In returns a store that reads and writes inside tx. A change that is refused leaves tx usable.

@@ -57,7 +57,7 @@ func New(sites *catalog.Catalog, ledger *usage.Ledger, now func() time.Time) *St
 
 // Read returns a site's present Reading to its admins. It judges runs only if the ledger or the revision has changed.
 func (st *Store) Read(ctx context.Context, v access.Viewer, siteID string) (*Reading, error) {
-	if err := v.At(siteID).MustSeeSite(); err != nil {
+	if err := v.At(siteID).MustAdminister(); err != nil {
 		return nil, err
 	}
 	history := st.sites.History(siteID)

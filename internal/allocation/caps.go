@@ -3,7 +3,6 @@ package allocation
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
@@ -16,6 +15,7 @@ import (
 
 // Cap is the most that a PI wants one member to spend in each award period. It warns, and stops nothing.
 type Cap struct {
+	// User is what the member's runs are counted under, whichever of their names those ran as.
 	User, Unit   string
 	Limit, Spent job.Amount
 }
@@ -30,11 +30,11 @@ func (s *Store) Caps(ctx context.Context, v access.Viewer, p Project, day usage.
 	if err := rights.MustSeeProject(); err != nil {
 		return nil, err
 	}
-	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, Day: day.SQLDate()})
+	rows, err := s.q.ListSpendingCaps(ctx, db.ListSpendingCapsParams{ProjectID: p.ID, SiteID: p.Site, Day: day.SQLDate()})
 	var caps []Cap
 	for _, row := range rows {
-		if rights.SeeRunsOf(row.UserName) {
-			caps = append(caps, Cap{row.UserName, row.Unit, row.Amount, row.Spent})
+		if rights.SeeSpendOf(row.KnownAs) {
+			caps = append(caps, Cap{row.KnownAs, row.Unit, row.Amount, row.Spent})
 		}
 	}
 	return caps, err
@@ -47,17 +47,20 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(all, Member{User: user}.is) {
+		stays := all.KnownAs(user)
+		if len(stays) == 0 {
 			return errcode.Refuse(FieldUser, "no member has the scheduler user name %s", job.Quote(user))
 		}
 		if err := checkUnit(s.site(p.Site), unit); err != nil {
 			return err
 		}
 		event := audit.Event{Kind: "project.cap", Summary: CapWords(user, unit, limit), Reason: reason}
+		m := stays[0]
+		lifted, err := s.q.DeleteSpendingCap(ctx, db.DeleteSpendingCapParams{ProjectID: p.ID, PersonID: m.PersonID, UserName: m.AddedAs, Unit: unit})
+		if err != nil || !limit.Set && lifted == 0 {
+			return err
+		}
 		if !limit.Set {
-			if lifted, err := s.q.DeleteSpendingCap(ctx, db.DeleteSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit}); lifted == 0 {
-				return err
-			}
 			return s.record(ctx, by, p, event)
 		}
 		if limit.Value.Sign() < 0 {
@@ -66,7 +69,8 @@ func (s *Store) SetCap(ctx context.Context, by *account.Person, p Project, user,
 		if err := checkSize(FieldAmount, limit.Value); err != nil {
 			return err
 		}
-		if err := s.q.SetSpendingCap(ctx, db.SetSpendingCapParams{ProjectID: p.ID, UserName: user, Unit: unit, Amount: limit.Value}); err != nil {
+		row := db.InsertSpendingCapParams{ProjectID: p.ID, PersonID: m.PersonID, UserName: m.AddedAs, Unit: unit, Amount: limit.Value}
+		if err := s.q.InsertSpendingCap(ctx, row); err != nil {
 			return err
 		}
 		return s.record(ctx, by, p, event)

@@ -58,7 +58,7 @@ func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string)
 		if err != nil {
 			return nil, err
 		}
-		allFunds[i] = Funds{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.SchedulerUsers[siteID] }), blocks}
+		allFunds[i] = Funds{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.Names.At(siteID).KnownAs() }), blocks}
 	}
 	return allFunds, nil
 }

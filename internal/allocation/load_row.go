@@ -77,7 +77,11 @@ func (l *loader) load(ctx context.Context, row Row) error {
 		return err
 	}
 	for _, m := range members {
-		if err := l.fault(ColumnJoined+" or "+ColumnLeft, l.member(ctx, p, m)); err != nil {
+		col := ColumnJoined + " or " + ColumnLeft
+		if m.byFormerName() {
+			col = m.column
+		}
+		if err := l.fault(col, l.member(ctx, p, m.Member)); err != nil {
 			return err
 		}
 	}
@@ -94,8 +98,14 @@ func (l *loader) load(ctx context.Context, row Row) error {
 	return l.fault(ColumnOpening, l.entries(ctx, p, period, Opening, row.Openings))
 }
 
+// listed is a member with the column that names them.
+type listed struct {
+	Member
+	column Column
+}
+
 // people returns those of a row's names that stand for someone, and finds fault with each that cannot.
-func (l *loader) people(ctx context.Context, row Row) (members []Member, err error) {
+func (l *loader) people(ctx context.Context, row Row) (members []listed, err error) {
 	for _, n := range row.Members {
 		nobody, err := l.isNobody(ctx, l.siteID, n.Newcomer)
 		if err != nil {
@@ -107,7 +117,7 @@ func (l *loader) people(ctx context.Context, row Row) (members []Member, err err
 		}
 		m, err := l.identify(ctx, Project{Site: l.siteID}, n.Newcomer)
 		if err == nil {
-			members = append(members, m)
+			members = append(members, listed{m, n.Column})
 		}
 		if err := l.fault(n.Column, err); err != nil {
 			return nil, err
@@ -149,6 +159,13 @@ func (l *loader) member(ctx context.Context, p Project, m Member) error {
 	all, err := l.Members(ctx, access.Operator(), p)
 	if err != nil {
 		return err
+	}
+	// A file that is loaded again must not give someone's place to whoever has their old name now.
+	for _, earlier := range all {
+		if m.Current() && !earlier.is(m) && earlier.Names.Include(m.AddedAs) {
+			l.note("%s is a former user name of %s, so nothing changes for its new holder: add or change them on the project's own page", m.AddedAs, earlier.Label())
+			return nil
+		}
 	}
 	stays := slices.DeleteFunc(all, func(other Member) bool { return !other.is(m) })
 	if at := slices.IndexFunc(stays, Member.Current); at >= 0 && (m.Current() || m.Left >= stays[at].Joined) {

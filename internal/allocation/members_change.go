@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
@@ -72,11 +74,14 @@ func (n Newcomer) field() Field {
 func (s *Store) identify(ctx context.Context, p Project, n Newcomer) (m Member, err error) {
 	m = Member{Role: n.Role, Joined: n.Joined, Left: n.Left}
 	if n.field() == FieldUser {
-		m.User, err = cleanName(FieldUser, "scheduler user name", n.User)
+		m.AddedAs, err = cleanName(FieldUser, "scheduler user name", n.User)
 		if err == nil && n.Typed {
-			err = s.checkTypedUser(ctx, p.Site, m.User)
+			err = s.checkTypedUser(ctx, p.Site, m.AddedAs)
 		}
-		return m, err
+		if err != nil {
+			return m, err
+		}
+		return s.withHolder(ctx, p.Site, m)
 	}
 	if strings.TrimSpace(n.User) != "" {
 		return m, errcode.Refuse(FieldAccount, "give a scheduler user name or an account, and not both")
@@ -87,17 +92,37 @@ func (s *Store) identify(ctx context.Context, p Project, n Newcomer) (m Member, 
 	} else if err != nil {
 		return m, err
 	}
-	m.User, m.PersonID, m.Name = person.SchedulerUsers[p.Site], person.ID, person.Name
-	return m, nil
+	m.PersonID, m.Name = person.ID, person.Name
+	return m.named(p.Site, person.Names), nil
+}
+
+// withHolder finds the person whom a member's user name stands for: its latest holder or, for a stay that is over, its holder then.
+func (s *Store) withHolder(ctx context.Context, siteID string, m Member) (Member, error) {
+	id, err := s.q.HolderOfUserName(ctx, db.HolderOfUserNameParams{SiteID: siteID, UserName: m.AddedAs, Day: m.Left.SQLDate()})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return m.named(siteID, nil), nil
+	} else if err != nil {
+		return m, err
+	}
+	person, err := s.people.Person(ctx, id)
+	if err != nil {
+		return m, err
+	}
+	m.PersonID, m.Name = person.ID, person.Name
+	return m.named(siteID, person.Names), nil
 }
 
 func (s *Store) admit(ctx context.Context, by *account.Person, p Project, m Member, reason string) error {
 	if err := s.checkMember(by, p, m); err != nil {
 		return err
 	}
-	row := db.InsertProjectMemberParams{ProjectID: p.ID, UserName: m.User, Role: string(m.Role), FirstDay: m.Joined.SQLDate(), LastDay: m.Left.SQLDate()}
-	if m.User == "" {
-		row.PersonID = m.PersonID
+	// A name that was given up may mean its last holder or its next, and the wrong one must not get in.
+	if m.byFormerName() {
+		return errcode.Refuse(FieldUser, "%s is a former user name of %s, and nobody has it now; "+
+			"add them by their present name or their account, or have an admin give the name to its new holder first", m.AddedAs, m.Name)
+	}
+	row := db.InsertProjectMemberParams{
+		ProjectID: p.ID, UserName: m.AddedAs, PersonID: m.PersonID, Role: string(m.Role), FirstDay: m.Joined.SQLDate(), LastDay: m.Left.SQLDate(),
 	}
 	if err := s.q.InsertProjectMember(ctx, row); err != nil {
 		return err
@@ -105,6 +130,8 @@ func (s *Store) admit(ctx context.Context, by *account.Person, p Project, m Memb
 	summary := fmt.Sprintf("Added %s as a %s%s", m.Label(), m.Role, m.stay())
 	return s.record(ctx, by, p, audit.Event{Person: m.PersonID, Kind: "project.member_added", Summary: summary, Reason: reason})
 }
+
+func (m Member) byFormerName() bool { return m.Current() && m.AddedAs != "" && m.AddedAs != m.User }
 
 func (m Member) stay() (words string) {
 	if m.Joined != 0 {
@@ -158,7 +185,7 @@ func (s *Store) updateMember(ctx context.Context, by *account.Person, p Project,
 		m := was
 		event := edit(&m)
 		switch {
-		case !was.Current() && !m.Current() && m.Role == was.Role && m.Joined == was.Joined, m == was:
+		case m.Current() == was.Current() && m.Role == was.Role && m.Joined == was.Joined:
 			return nil
 		case !was.Current():
 			return errcode.Refuse("", "the member %s has left the project; add them again instead", m.Label())

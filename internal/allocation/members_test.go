@@ -50,12 +50,16 @@ func TestOnlyItsPeopleAndItsAdminsLearnOfAProject(t *testing.T) {
 
 func TestAMemberSeesOnlyTheirOwnRuns(t *testing.T) {
 	rights := func(role access.Role, user string) access.Rights {
-		person := &account.Person{SchedulerUsers: map[string]string{"cabeus": user}}
+		person := &account.Person{}
+		if user != "" {
+			person.Names = account.OnlyName("cabeus", user)
+		}
 		return access.Viewer{Person: person, Memberships: []access.Membership{{Project: 1, Site: "cabeus", Role: role}}}.In("cabeus", 1)
 	}
+	on := today.Time()
 	member, nameless := rights(access.Member, "ann"), rights(access.Member, "")
 	same(t, []bool{true, false, false, true},
-		[]bool{member.SeeRunsOf("ann"), member.SeeRunsOf("bob"), nameless.SeeRunsOf(""), rights(access.Manager, "").SeeRunsOf("bob")})
+		[]bool{member.SeeRunsOf("ann", on), member.SeeRunsOf("bob", on), nameless.SeeRunsOf("", on), rights(access.Manager, "").SeeRunsOf("bob", on)})
 }
 
 func TestAMembersStaysAreDatedAndTheirSpendRemains(t *testing.T) {

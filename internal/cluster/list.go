@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/job"
@@ -13,6 +14,7 @@ import (
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/scheduler/reason"
 	"gpuportal/internal/site"
+	"gpuportal/internal/usage"
 )
 
 // Filter chooses and orders live jobs. An empty field chooses all.
@@ -67,19 +69,16 @@ const longestPage = 500
 func (st *Store) Jobs(ctx context.Context, v access.Viewer, s *site.Site, f Filter) (Page, error) {
 	rights := v.At(s.ID)
 	projects := v.Codes(s.ID)
-	var users []string
-	if rights.User != "" {
-		users = []string{rights.User}
-	}
 	limit := min(cmp.Or(max(0, f.Limit), UsualPage), longestPage)
 	query := db.ListLiveJobsParams{
 		SiteID: s.ID, Servers: s.ServerNames(), ArrayID: storable(f.Array),
 		OnlyRunning: f.Only == OnlyRunning, OnlyWaiting: f.Only == OnlyWaiting, OnlyCannotRun: f.Only == OnlyCannotRun,
 		Queue: storable(f.Queue), Model: storable(f.Model), UserName: storable(f.User), ProjectCode: storable(f.Project), Search: storable(strings.TrimSpace(f.Search)),
-		SeesAll: rights.SeeSite, SeesProjects: projects, SeesUsers: users,
+		SeesAll: rights.SeeSite, SeesProjects: projects,
 		SortKey: storable(string(f.Sort)), Now: st.now(), Direction: 1, Most: int64(limit) + 1, Skipped: int64(max(0, f.Offset)),
 	}
 	f.searchByID(s, &query)
+	markOwn(rights, s, &query)
 	if f.Server != "" {
 		query.Servers = slices.DeleteFunc(query.Servers, func(name string) bool { return name != f.Server })
 	}
@@ -97,11 +96,31 @@ func (st *Store) Jobs(ctx context.Context, v access.Viewer, s *site.Site, f Filt
 			return Page{}, err
 		}
 		j.Why = reason.Plain(j.Reason)
-		if !rights.SeeRunsOf(j.User) && !slices.Contains(projects, j.Project) {
+		if !rights.SeeRunsOf(j.User, usage.DayOf(s.Local(j.Submitted)).Time()) && !slices.Contains(projects, j.Project) {
 			j.hide(s)
 		}
 	}
 	return page, nil
+}
+
+// markOwn tells a query which jobs are the viewer's: those submitted under one of their names while they had it.
+func markOwn(rights access.Rights, s *site.Site, query *db.ListLiveJobsParams) {
+	start := func(day time.Time) time.Time {
+		return time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, s.Zone.Location())
+	}
+	for _, name := range rights.Names {
+		from := time.Time{}
+		if !name.First.IsZero() {
+			from = start(name.First)
+		}
+		query.OwnNames = append(query.OwnNames, name.User)
+		query.OwnFrom = append(query.OwnFrom, from)
+		query.OwnUntil = append(query.OwnUntil, start(cmp.Or(name.Last, query.Now.AddDate(1, 0, 0)).AddDate(0, 0, 1)))
+	}
+	if query.UserName != "" && query.UserName == rights.User {
+		query.UserName = ""
+		query.OnlyOwn = true
+	}
 }
 
 // hide removes the names, and the texts that may repeat them or quote the job's options.

@@ -32,7 +32,7 @@ func TestJobsAreFilteredSortedAndPaged(t *testing.T) {
 	f := open(t)
 	f.fillList()
 	user := func(name string, in ...access.Membership) access.Viewer {
-		return access.Viewer{Person: &account.Person{SchedulerUsers: map[string]string{"cabeus": name}}, Memberships: in}
+		return access.Viewer{Person: &account.Person{Names: account.OnlyName("cabeus", name)}, Memberships: in}
 	}
 	member := user("member", access.Membership{Site: "cabeus", Code: "s1001", Role: access.Member})
 	visitor, admin := access.Viewer{}, access.Operator()

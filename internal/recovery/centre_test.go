@@ -58,7 +58,7 @@ func newCentre(t *testing.T) *centre {
 	all := stores.New(c.db, c.sites, time.Now, alert.Mail{})
 	c.projects, c.drafts = all.Projects, all.Policy
 
-	accounts := account.New(c.db, time.Now)
+	accounts := all.Accounts
 	must(0, accounts.Claim(ctx, false))
 	admin := must(accounts.Add(ctx, operator, account.Details{Login: "admin", Email: "admin@example.org"}))
 	must(0, accounts.SetPortalAdmin(ctx, operator, admin.ID, true, ""))

@@ -41,7 +41,7 @@ type Stores struct {
 // New builds the stores on a database. It starts nothing: a server also runs their Watch loops.
 func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, mail alert.Mail) Stores {
 	s := Stores{DB: database, Catalog: sites, Now: now}
-	s.Accounts = account.New(database, now)
+	s.Accounts = account.New(database, sites, now)
 	s.Submissions = submission.New(database, now)
 	s.Ledger = usage.New(database, sites)
 	s.Accuracy = accuracy.New(sites, s.Ledger, now)

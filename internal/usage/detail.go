@@ -31,7 +31,7 @@ func (l *Ledger) Run(ctx context.Context, v access.Viewer, id int64) (Detail, er
 		return Detail{}, postgres.OrNotFound(err)
 	}
 	run := runOf(row)
-	if !v.Under(run.Site, run.Project).SeeRunsOf(run.Facts.User) {
+	if !v.Under(run.Site, run.Project).SeeRunsOf(run.Facts.User, run.Day.Time()) {
 		return Detail{}, errcode.ErrNotFound
 	}
 	history := l.sites.History(run.Site)

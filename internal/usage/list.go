@@ -76,7 +76,9 @@ func (l *Ledger) RunsByID(ctx context.Context, v access.Viewer, ids []int64) ([]
 	if err != nil {
 		return nil, fmt.Errorf("read runs: %w", err)
 	}
-	rows = slices.DeleteFunc(rows, func(row db.Run) bool { return !v.Under(row.SiteID, row.ProjectCode).SeeRunsOf(row.UserName) })
+	rows = slices.DeleteFunc(rows, func(row db.Run) bool {
+		return !v.Under(row.SiteID, row.ProjectCode).SeeRunsOf(row.UserName, row.Day.Time)
+	})
 	return job.Each(rows, runOf), nil
 }
 

@@ -15,3 +15,6 @@ var entries = []entry{
 	{"Service tokens", link.ServiceTokens, "Let a centre's own scripts use the API."},
 	{"Changes", link.Changes, "Who changed what, when and why."},
 }
+
+// forFinance holds the addresses of the entries that the finance role may open too.
+var forFinance = map[string]bool{link.AdminProjects: true, link.Usage: true}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -73,10 +74,11 @@ func (h Pages) SetAccess(w http.ResponseWriter, r *http.Request) {
 	h.finish(w, r, personView{access: sent}, err, "The roles and user names are saved.")
 }
 
-// The fields of the access form. The first two are followed by a site's id.
+// The fields of the access form. The first three are followed by a site's id.
 const (
 	userField        = "user:"
 	siteAdminField   = "admin:"
+	financeField     = "finance:"
 	portalAdminField = "portal_admin"
 
 	ticked = "yes"
@@ -92,6 +94,9 @@ func accessValues(visit *ui.Visit, p *account.Person) url.Values {
 		if slices.Contains(p.AdminOf, s.ID) {
 			values.Set(siteAdminField+s.ID, ticked)
 		}
+		if slices.Contains(p.FinanceOf, s.ID) {
+			values.Set(financeField+s.ID, ticked)
+		}
 	}
 	if visit.Everywhere().Administer && p.PortalAdmin {
 		values.Set(portalAdminField, ticked)
@@ -101,7 +106,10 @@ func accessValues(visit *ui.Visit, p *account.Person) url.Values {
 
 // changedAccess takes only what this admin changed, since they may have no right to set the rest.
 func changedAccess(visit *ui.Visit, sent *form.Edit) account.Access {
-	access := account.Access{SiteAdmin: map[string]bool{}, SchedulerUsers: map[string]string{}, Reason: sent.Typed.Get("access_reason")}
+	access := account.Access{
+		SiteAdmin: map[string]bool{}, Finance: map[string]bool{}, SchedulerUsers: map[string]string{},
+		ChangedOn: sent.Typed.Get(account.FieldChangedOn), Reason: sent.Typed.Get("access_reason"),
+	}
 	for _, s := range visit.Sites {
 		if sent.Changed(userField + s.ID) {
 			access.SchedulerUsers[s.ID] = sent.Typed.Get(userField + s.ID)
@@ -109,11 +117,35 @@ func changedAccess(visit *ui.Visit, sent *form.Edit) account.Access {
 		if sent.Changed(siteAdminField + s.ID) {
 			access.SiteAdmin[s.ID] = sent.Typed.Get(siteAdminField+s.ID) == ticked
 		}
+		if sent.Changed(financeField + s.ID) {
+			access.Finance[s.ID] = sent.Typed.Get(financeField+s.ID) == ticked
+		}
 	}
 	if sent.Changed(portalAdminField) {
 		access.PortalAdmin = new(sent.Typed.Get(portalAdminField) == ticked)
 	}
 	return access
+}
+
+// Disown says that one of a person's user names was never theirs.
+func (h Pages) Disown(w http.ResponseWriter, r *http.Request) {
+	siteID, user, _ := strings.Cut(r.PostForm.Get("mistake"), " ")
+	err := h.Accounts.DisownSchedulerUser(r.Context(), viewerOf(r), personID(r), siteID, user, r.PostForm.Get("mistake_reason"))
+	h.finish(w, r, personView{}, err, "The runs of "+user+", and the memberships that came through that name, are no longer theirs.")
+}
+
+// mistakeOptions offers each name that a person had at the sites of this admin.
+func mistakeOptions(visit *ui.Visit, p *account.Person) []ui.Option {
+	var options []ui.Option
+	for _, s := range visit.Administered() {
+		for _, name := range p.Names.At(s.ID) {
+			option := ui.Option{Value: s.ID + " " + name.User, Label: name.User + " at " + s.Name}
+			if !slices.Contains(options, option) {
+				options = append(options, option)
+			}
+		}
+	}
+	return options
 }
 
 // SetDisabled disables or enables an account.

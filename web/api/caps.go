@@ -97,6 +97,6 @@ func (a stored) changeCap(ctx context.Context, p allocation.Project, member int6
 	if err != nil {
 		return allocation.Cap{}, err
 	}
-	c := allocation.Cap{User: m.User, Unit: cmp.Or(unit, a.Projects.Site(p).Unit)}
+	c := allocation.Cap{User: m.KnownAs(), Unit: cmp.Or(unit, a.Projects.Site(p).Unit)}
 	return c, about(a.Projects.SetCap(ctx, caller(ctx), p, c.User, c.Unit, limit, reason), allocation.FieldUser, "")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -39,6 +40,9 @@ func (a stored) addProjectRequests(write section) {
 func (a stored) requestProject(ctx context.Context, in *newProjectRequestInput, s *site.Site) (awardRequest, error) {
 	if a.Catalog.Hidden(s.ID) {
 		return awardRequest{}, huma.Error404NotFound("The site is hidden, and takes no requests for new projects.")
+	}
+	if viewer(ctx).OnlyReads() {
+		return awardRequest{}, access.ErrOnlyReads
 	}
 	wish := allocation.Project{Site: s.ID, Code: in.Body.Code, Title: in.Body.Title}
 	return a.apply(ctx, allocation.Application{Kind: allocation.NewProject, Project: wish, Justification: in.Body.Justification}, in.Body.Asked, in.Key)

@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -32,7 +33,7 @@ type currentKey struct{}
 func Of(ctx context.Context) *Current { return ctx.Value(currentKey{}).(*Current) }
 
 // Load finds the project whose id is in the address, and makes its site the visit's.
-// Whoever is neither in it nor its admin gets the same answer as for an id that no project has.
+// Whoever is neither in it nor sees its whole site gets the same answer as for an id that no project has.
 func (p Pages) Load(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		visit := ui.VisitOf(r.Context())
@@ -67,7 +68,8 @@ func Administers(next http.Handler) http.Handler {
 func only(allowed func(access.Rights) bool, whom string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if rights := Of(r.Context()).Rights; !allowed(rights) {
-			ui.Refuse(w, r, http.StatusForbidden, "Not for your role", "This page is for "+whom+", and you are a "+rights.Role.String()+".")
+			role := cmp.Or(rights.Role.String(), "finance reader")
+			ui.Refuse(w, r, http.StatusForbidden, "Not for your role", "This page is for "+whom+", and you are a "+role+".")
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -47,7 +47,7 @@ func roleValues(m allocation.Member) form.Values {
 func capValues(caps []allocation.Cap, m allocation.Member) form.Values {
 	values := form.Values{}
 	for _, c := range caps {
-		if c.User == m.User {
+		if c.User == m.KnownAs() {
 			values[allocation.AmountField(c.Unit)] = c.Limit.Typed()
 		}
 	}
@@ -87,10 +87,10 @@ func (p Pages) SetCap(w http.ResponseWriter, r *http.Request) {
 			if !f.OK() || !f.Changed(field) {
 				continue
 			}
-			if err := s.SetCap(ctx, visit.Person, current.Project, m.User, unit, limit, f.Reason()); err != nil {
+			if err := s.SetCap(ctx, visit.Person, current.Project, m.KnownAs(), unit, limit, f.Reason()); err != nil {
 				return "", inUnit(err, unit)
 			}
-			done = append(done, allocation.CapWords(m.User, unit, limit)+".")
+			done = append(done, allocation.CapWords(m.KnownAs(), unit, limit)+".")
 		}
 		return cmp.Or(strings.Join(done, " "), "The cap of "+m.Label()+" is unchanged."), f.Err()
 	})

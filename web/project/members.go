@@ -31,12 +31,12 @@ type spending struct {
 // uncapped returns what a member has spent in each unit in which they have no cap.
 func (v spending) uncapped(m allocation.Member) []usage.Total {
 	return slices.DeleteFunc(slices.Clone(v.spent), func(t usage.Total) bool {
-		return t.Key != m.User || m.User == "" || slices.ContainsFunc(v.capsOf(m), func(c allocation.Cap) bool { return c.Unit == t.Unit })
+		return t.Key != m.KnownAs() || t.Key == "" || slices.ContainsFunc(v.capsOf(m), func(c allocation.Cap) bool { return c.Unit == t.Unit })
 	})
 }
 
 func (v spending) capsOf(m allocation.Member) []allocation.Cap {
-	return slices.DeleteFunc(slices.Clone(v.caps), func(c allocation.Cap) bool { return c.User != m.User })
+	return slices.DeleteFunc(slices.Clone(v.caps), func(c allocation.Cap) bool { return c.User != m.KnownAs() })
 }
 
 func (p Pages) spending(r *http.Request) (v spending, err error) {

@@ -540,7 +540,7 @@ func memberPage(m allocation.Member, v spending, role, limit, remove *form.Form)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if m.User == "" {
+				if m.KnownAs() == "" {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, "<p class=\"muted\">They have no scheduler user name here, so no job is theirs.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -70,8 +70,11 @@ func (h Pages) signIn(w http.ResponseWriter, r *http.Request, person *account.Pe
 		return
 	}
 	first := link.Projects
-	if (access.Viewer{Person: person}).OpensAdminPages() {
+	viewer := access.Viewer{Person: person}
+	if viewer.OpensAdminPages() {
 		first = link.Admin
+	} else if viewer.SeesSomeSite() {
+		first = link.Usage
 	}
 	ui.Done(w, r, cmp.Or(link.Local(next), submit.Waiting(r), first), message)
 }

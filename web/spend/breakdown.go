@@ -92,11 +92,14 @@ func (p Pages) readBreakdown(ctx context.Context, d *dashboard) error {
 }
 
 func (b *Bar) noteMembership(members allocation.Members) {
-	stays := slices.DeleteFunc(slices.Clone(members), func(m allocation.Member) bool { return m.User == "" || m.User != b.Key })
+	stays := members.KnownAs(b.Key)
+	stayedOn := func(day usage.Day) bool {
+		return slices.ContainsFunc(stays, func(m allocation.Member) bool { return m.On(day) })
+	}
 	switch {
 	case len(stays) == 0:
 		b.Note, b.Tone = "not a member", ui.Warn
-	case !stays.Had(b.Key, b.First) || !stays.Had(b.Key, b.Last):
+	case !stayedOn(b.First) || !stayedOn(b.Last):
 		b.Note, b.Tone = "ran while not a member", ui.Warn
 	case len(stays.Current()) == 0:
 		b.Note = "left " + allocation.Date(slices.MaxFunc(stays, func(a, b allocation.Member) int { return int(a.Left - b.Left) }).Left)

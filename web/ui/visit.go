@@ -68,8 +68,17 @@ func (v *Visit) SiteByID(id string) *site.Site {
 
 // Administered lists the sites that the person is an admin of. Hidden ones count only if there is no other.
 func (v *Visit) Administered() []*site.Site {
+	return v.sitesWhere(func(r access.Rights) bool { return r.Administer })
+}
+
+// Overseen is Administered with the sites where they have the finance role.
+func (v *Visit) Overseen() []*site.Site {
+	return v.sitesWhere(func(r access.Rights) bool { return r.SeeSite })
+}
+
+func (v *Visit) sitesWhere(allowed func(access.Rights) bool) []*site.Site {
 	among := func(sites []*site.Site) []*site.Site {
-		return slices.DeleteFunc(slices.Clone(sites), func(s *site.Site) bool { return !v.At(s.ID).SeeSite })
+		return slices.DeleteFunc(slices.Clone(sites), func(s *site.Site) bool { return !allowed(v.At(s.ID)) })
 	}
 	if listed := among(v.Sites); len(listed) > 0 {
 		return listed
@@ -85,6 +94,17 @@ func (v *Visit) AdminRole(p *account.Person) string {
 	var names []string
 	for _, s := range v.AllSites {
 		if p.Administers(s.ID) {
+			names = append(names, s.Name)
+		}
+	}
+	return job.List(names, "and")
+}
+
+// FinanceRole words the sites where someone has the finance role, which may be none.
+func (v *Visit) FinanceRole(p *account.Person) string {
+	var names []string
+	for _, s := range v.AllSites {
+		if slices.Contains(p.FinanceOf, s.ID) {
 			names = append(names, s.Name)
 		}
 	}

@@ -97,6 +97,13 @@ func (p *Portal) SiteAdmin(login, siteID string) *account.Person {
 	return p.Find(login)
 }
 
+// Finance adds someone who has the finance role at one site.
+func (p *Portal) Finance(login, siteID string) *account.Person {
+	p.t.Helper()
+	p.must(p.Accounts.SetFinance(p.t.Context(), account.Operator(), p.Person(login).ID, siteID, true, ""))
+	return p.Find(login)
+}
+
 // PortalAdmin adds an admin of the whole portal.
 func (p *Portal) PortalAdmin(login string) *account.Person {
 	p.t.Helper()

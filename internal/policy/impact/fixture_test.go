@@ -35,6 +35,7 @@ type fixture struct {
 	siteID   string
 	now      time.Time
 	database *postgres.DB
+	people   *account.Store
 	drafts   *policy.Store
 	ledger   *usage.Ledger
 	projects *allocation.Store
@@ -46,7 +47,7 @@ func open(t testing.TB, siteID string) *fixture {
 	now := func() time.Time { return f.now }
 	sites := must(catalog.OpenWithClock(t.Context(), f.database, slog.New(slog.DiscardHandler), now))
 	all := stores.New(f.database, sites, now, alert.Mail{})
-	f.drafts, f.ledger, f.projects = all.Policy, all.Ledger, all.Projects
+	f.people, f.drafts, f.ledger, f.projects = all.Accounts, all.Policy, all.Ledger, all.Projects
 	f.cluster = cluster.New(f.database, sites, f.ledger, now) // Another server takes in the snapshots.
 	f.Store = all.Replays
 	return f

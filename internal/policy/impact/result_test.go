@@ -118,7 +118,7 @@ func TestSlurmRunsAreHeldToTheirQoSAndNotToOptionsThatNoRecordHas(t *testing.T) 
 
 func TestSavedAndWaitingJobsBreak(t *testing.T) {
 	f, ctx := open(t, "cabeus"), t.Context()
-	member := must(account.New(f.database, time.Now).Add(ctx, account.Operator(), account.Details{Login: "member"}))
+	member := must(f.people.Add(ctx, account.Operator(), account.Details{Login: "member"}))
 	for name, form := range map[string]builder.Form{
 		"long": {Time: "20 h", Queue: "gpu_normal", Command: "private"}, "short": {Time: "1 h", Queue: "gpu_normal"},
 		"broken already": {Time: "30 h", Queue: "gpu_normal"}, "test": {Time: "1 h", Queue: "gpu_devel"},
@@ -170,7 +170,7 @@ func TestJobsAreJudgedUnderTheNewNamesOfWhatIsRenamed(t *testing.T) {
 	f.edit(func(s *site.Site) { s.Models[0].Hosts = nil })
 	must(f.drafts.Publish(ctx, account.Operator(), "cabeus", f.edit(func(s *site.Site) { s.Queues[0].Billing.MinTime = time.Minute }).ETag(), reason))
 	f.add(run{asked: h, ran: h, queue: "gpu_devel"}, run{asked: 2 * h, ran: h, queue: "gpu_devel"}, run{asked: h, ran: h})
-	member := must(account.New(f.database, time.Now).Add(ctx, account.Operator(), account.Details{Login: "member"}))
+	member := must(f.people.Add(ctx, account.Operator(), account.Details{Login: "member"}))
 	must(f.projects.SaveJob(ctx, member, "cabeus", "test", builder.Form{Hardware: "mil_a100", Time: "1 h", Queue: "gpu_devel"}, 0))
 	r := f.replay(f.edit(func(s *site.Site) {
 		s.Queues[1].Name, s.Queues[1].Limits.MaxWalltime, s.Models[0].Name = "gpu_debug", h, "milan"
@@ -190,7 +190,7 @@ func TestJobsAreJudgedUnderTheNewNamesOfWhatIsRenamed(t *testing.T) {
 
 func TestASavedJobOnRetiredHardwareSaysSo(t *testing.T) {
 	f, ctx := open(t, "cabeus"), t.Context()
-	member := must(account.New(f.database, time.Now).Add(ctx, account.Operator(), account.Details{Login: "member"}))
+	member := must(f.people.Add(ctx, account.Operator(), account.Details{Login: "member"}))
 	must(f.projects.SaveJob(ctx, member, "cabeus", "test", builder.Form{Hardware: "gh200", Time: "1 h"}, 0))
 	r := f.replay(f.edit(func(s *site.Site) {
 		s.Servers, s.Models, s.Queues, s.Rates = s.Servers[:1], s.Models[:1], s.Queues[:3], s.Rates[:1]

@@ -24,6 +24,20 @@ func (q *Queries) AddSiteAdmin(ctx context.Context, arg AddSiteAdminParams) erro
 	return err
 }
 
+const addSiteFinance = `-- name: AddSiteFinance :exec
+INSERT INTO site_finance (person_id, site_id) VALUES ($1, $2)
+`
+
+type AddSiteFinanceParams struct {
+	PersonID int64
+	SiteID   string
+}
+
+func (q *Queries) AddSiteFinance(ctx context.Context, arg AddSiteFinanceParams) error {
+	_, err := q.db.Exec(ctx, addSiteFinance, arg.PersonID, arg.SiteID)
+	return err
+}
+
 const claimInstallation = `-- name: ClaimInstallation :exec
 INSERT INTO installation (demo)
 SELECT $1::boolean AND NOT (
@@ -328,7 +342,7 @@ func (q *Queries) KnownSiteIDs(ctx context.Context) ([]string, error) {
 }
 
 const listPeople = `-- name: ListPeople :many
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details
 WHERE login > $1
     AND ($2::text = '' OR strpos(lower(concat_ws(' ', login COLLATE "default", name, email, array_to_string(user_names, ' ') COLLATE "default")), lower($2)) > 0)
     AND ($3::text = '' OR $3 = ANY(user_sites))
@@ -374,6 +388,8 @@ func (q *Queries) ListPeople(ctx context.Context, arg ListPeopleParams) ([]Perso
 			&i.AdminSites,
 			&i.UserSites,
 			&i.UserNames,
+			&i.FinanceSites,
+			&i.HeldNames,
 		); err != nil {
 			return nil, err
 		}
@@ -520,7 +536,7 @@ func (q *Queries) PasswordHash(ctx context.Context, id int64) (string, error) {
 }
 
 const personByEmail = `-- name: PersonByEmail :one
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details WHERE email <> '' AND lower(email) = lower($1)
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details WHERE email <> '' AND lower(email) = lower($1)
 `
 
 func (q *Queries) PersonByEmail(ctx context.Context, email string) (PersonDetail, error) {
@@ -540,12 +556,14 @@ func (q *Queries) PersonByEmail(ctx context.Context, email string) (PersonDetail
 		&i.AdminSites,
 		&i.UserSites,
 		&i.UserNames,
+		&i.FinanceSites,
+		&i.HeldNames,
 	)
 	return i, err
 }
 
 const personByID = `-- name: PersonByID :one
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details WHERE id = $1
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details WHERE id = $1
 `
 
 func (q *Queries) PersonByID(ctx context.Context, id int64) (PersonDetail, error) {
@@ -565,12 +583,14 @@ func (q *Queries) PersonByID(ctx context.Context, id int64) (PersonDetail, error
 		&i.AdminSites,
 		&i.UserSites,
 		&i.UserNames,
+		&i.FinanceSites,
+		&i.HeldNames,
 	)
 	return i, err
 }
 
 const personByIdentity = `-- name: PersonByIdentity :one
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details
 WHERE person_details.id = (SELECT p.id FROM people p WHERE oidc_issuer = $1::text AND oidc_subject = $2::text)
 `
 
@@ -596,12 +616,14 @@ func (q *Queries) PersonByIdentity(ctx context.Context, arg PersonByIdentityPara
 		&i.AdminSites,
 		&i.UserSites,
 		&i.UserNames,
+		&i.FinanceSites,
+		&i.HeldNames,
 	)
 	return i, err
 }
 
 const personByLogin = `-- name: PersonByLogin :one
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details WHERE login = $1
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details WHERE login = $1
 `
 
 func (q *Queries) PersonByLogin(ctx context.Context, login string) (PersonDetail, error) {
@@ -621,12 +643,14 @@ func (q *Queries) PersonByLogin(ctx context.Context, login string) (PersonDetail
 		&i.AdminSites,
 		&i.UserSites,
 		&i.UserNames,
+		&i.FinanceSites,
+		&i.HeldNames,
 	)
 	return i, err
 }
 
 const personByPasswordLink = `-- name: PersonByPasswordLink :one
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details
 WHERE NOT disabled AND person_details.id = (SELECT person_id FROM password_links WHERE secret_hash = $1 AND expires_at > $2)
 `
 
@@ -652,13 +676,15 @@ func (q *Queries) PersonByPasswordLink(ctx context.Context, arg PersonByPassword
 		&i.AdminSites,
 		&i.UserSites,
 		&i.UserNames,
+		&i.FinanceSites,
+		&i.HeldNames,
 	)
 	return i, err
 }
 
 const personBySchedulerUser = `-- name: PersonBySchedulerUser :one
-SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names FROM person_details
-WHERE person_details.id = (SELECT person_id FROM scheduler_users WHERE site_id = $1 AND user_name = $2)
+SELECT id, login, name, email, portal_admin, disabled, signed_in_at, has_password, single_sign_on, added_by, admin_sites, user_sites, user_names, finance_sites, held_names FROM person_details
+WHERE person_details.id = (SELECT person_id FROM scheduler_users WHERE site_id = $1 AND user_name = $2 AND ended_on IS NULL)
 `
 
 type PersonBySchedulerUserParams struct {
@@ -683,22 +709,10 @@ func (q *Queries) PersonBySchedulerUser(ctx context.Context, arg PersonBySchedul
 		&i.AdminSites,
 		&i.UserSites,
 		&i.UserNames,
+		&i.FinanceSites,
+		&i.HeldNames,
 	)
 	return i, err
-}
-
-const removeSchedulerUser = `-- name: RemoveSchedulerUser :exec
-DELETE FROM scheduler_users WHERE person_id = $1 AND site_id = $2
-`
-
-type RemoveSchedulerUserParams struct {
-	PersonID int64
-	SiteID   string
-}
-
-func (q *Queries) RemoveSchedulerUser(ctx context.Context, arg RemoveSchedulerUserParams) error {
-	_, err := q.db.Exec(ctx, removeSchedulerUser, arg.PersonID, arg.SiteID)
-	return err
 }
 
 const removeSiteAdmin = `-- name: RemoveSiteAdmin :exec
@@ -715,8 +729,22 @@ func (q *Queries) RemoveSiteAdmin(ctx context.Context, arg RemoveSiteAdminParams
 	return err
 }
 
+const removeSiteFinance = `-- name: RemoveSiteFinance :exec
+DELETE FROM site_finance WHERE person_id = $1 AND site_id = $2
+`
+
+type RemoveSiteFinanceParams struct {
+	PersonID int64
+	SiteID   string
+}
+
+func (q *Queries) RemoveSiteFinance(ctx context.Context, arg RemoveSiteFinanceParams) error {
+	_, err := q.db.Exec(ctx, removeSiteFinance, arg.PersonID, arg.SiteID)
+	return err
+}
+
 const sessionBySecret = `-- name: SessionBySecret :one
-SELECT sessions.id, sessions.secret_hash, sessions.person_id, sessions.address, sessions.browser, sessions.started_at, sessions.seen_at, sessions.expires_at, person_details.id, person_details.login, person_details.name, person_details.email, person_details.portal_admin, person_details.disabled, person_details.signed_in_at, person_details.has_password, person_details.single_sign_on, person_details.added_by, person_details.admin_sites, person_details.user_sites, person_details.user_names, people.typist_id
+SELECT sessions.id, sessions.secret_hash, sessions.person_id, sessions.address, sessions.browser, sessions.started_at, sessions.seen_at, sessions.expires_at, person_details.id, person_details.login, person_details.name, person_details.email, person_details.portal_admin, person_details.disabled, person_details.signed_in_at, person_details.has_password, person_details.single_sign_on, person_details.added_by, person_details.admin_sites, person_details.user_sites, person_details.user_names, person_details.finance_sites, person_details.held_names, people.typist_id
 FROM sessions JOIN person_details ON person_details.id = sessions.person_id JOIN people ON people.id = sessions.person_id
 WHERE secret_hash = $1 AND expires_at > $2 AND NOT people.disabled
 `
@@ -757,6 +785,8 @@ func (q *Queries) SessionBySecret(ctx context.Context, arg SessionBySecretParams
 		&i.PersonDetail.AdminSites,
 		&i.PersonDetail.UserSites,
 		&i.PersonDetail.UserNames,
+		&i.PersonDetail.FinanceSites,
+		&i.PersonDetail.HeldNames,
 		&i.TypistID,
 	)
 	return i, err
@@ -834,24 +864,10 @@ func (q *Queries) SetPortalAdmin(ctx context.Context, arg SetPortalAdminParams) 
 	return err
 }
 
-const setSchedulerUser = `-- name: SetSchedulerUser :exec
-INSERT INTO scheduler_users (person_id, site_id, user_name) VALUES ($1, $2, $3)
-ON CONFLICT (person_id, site_id) DO UPDATE SET user_name = excluded.user_name
-`
-
-type SetSchedulerUserParams struct {
-	PersonID int64
-	SiteID   string
-	UserName string
-}
-
-func (q *Queries) SetSchedulerUser(ctx context.Context, arg SetSchedulerUserParams) error {
-	_, err := q.db.Exec(ctx, setSchedulerUser, arg.PersonID, arg.SiteID, arg.UserName)
-	return err
-}
-
 const sitesOfPerson = `-- name: SitesOfPerson :many
 SELECT u.site_id FROM scheduler_users u WHERE u.person_id = $1::bigint
+UNION
+SELECT f.site_id FROM site_finance f WHERE f.person_id = $1::bigint
 UNION
 SELECT p.site_id FROM project_members m JOIN projects p ON p.id = m.project_id WHERE m.person_id = $1::bigint
 `

@@ -264,29 +264,36 @@ func (q *Queries) ListHourlyLoads(ctx context.Context, arg ListHourlyLoadsParams
 
 const listLiveJobs = `-- name: ListLiveJobs :many
 SELECT shown FROM live_jobs
-WHERE site_id = $1 AND array_id = $2 AND server = ANY($3::text[])
-  AND (NOT $4::boolean OR running > 0)
-  AND (NOT $5::boolean OR waiting > 0)
-  AND (NOT $6::boolean OR cannot_run)
-  AND ($7::text = '' OR queue = $7)
-  AND ($8::text = '' OR $8 = ANY(string_to_array(model, '+')))
-  AND ($9::text = '' OR user_name = $9)
-  AND ($10::text = '' OR project_code = $10)
-  AND ($9 = '' AND $10 = ''
-    OR $11::boolean OR project_code = ANY($12::text[]) OR user_name = ANY($13::text[]))
-  AND ($14::text = ''
-    OR (job_id = $15::text OR $16::text <> '' AND starts_with(job_id, $16)
-      OR task_prefix <> '' AND starts_with($15, task_prefix)) AND server <> ALL(coalesce($17::text[], '{}'))
-    OR strpos(lower(name), lower($14)) > 0 AND ($11 OR project_code = ANY($12) OR user_name = ANY($13)))
+CROSS JOIN LATERAL (SELECT user_name = ANY($1::text[]) AND EXISTS (
+  SELECT FROM (SELECT unnest($1::text[]) AS held_name, unnest($2::timestamptz[]) AS since, unnest($3::timestamptz[]) AS until) held
+  WHERE held.held_name = user_name AND submitted_at >= held.since AND submitted_at < held.until
+) AS job) own
+WHERE site_id = $4 AND array_id = $5 AND server = ANY($6::text[])
+  AND (NOT $7::boolean OR running > 0)
+  AND (NOT $8::boolean OR waiting > 0)
+  AND (NOT $9::boolean OR cannot_run)
+  AND ($10::text = '' OR queue = $10)
+  AND ($11::text = '' OR $11 = ANY(string_to_array(model, '+')))
+  AND ($12::text = '' OR user_name = $12) AND (NOT $13::boolean OR own.job)
+  AND ($14::text = '' OR project_code = $14)
+  AND ($12 = '' AND $14 = ''
+    OR $15::boolean OR project_code = ANY($16::text[]) OR own.job)
+  AND ($17::text = ''
+    OR (job_id = $18::text OR $19::text <> '' AND starts_with(job_id, $19)
+      OR task_prefix <> '' AND starts_with($18, task_prefix)) AND server <> ALL(coalesce($20::text[], '{}'))
+    OR strpos(lower(name), lower($17)) > 0 AND ($15 OR project_code = ANY($16) OR own.job))
 ORDER BY
-  $15 <> '' AND job_id <> $15,
-  CASE $18::text WHEN 'gpus' THEN gpus WHEN 'cost' THEN at_most
-    WHEN 'waited' THEN extract(epoch FROM coalesce(started_at, $19::timestamptz) - submitted_at) END * $20::integer,
+  $18 <> '' AND job_id <> $18,
+  CASE $21::text WHEN 'gpus' THEN gpus WHEN 'cost' THEN at_most
+    WHEN 'waited' THEN extract(epoch FROM coalesce(started_at, $22::timestamptz) - submitted_at) END * $23::integer,
   stage, submitted_at, job_id, server
-LIMIT $22::bigint OFFSET $21::bigint
+LIMIT $25::bigint OFFSET $24::bigint
 `
 
 type ListLiveJobsParams struct {
+	OwnNames      []string
+	OwnFrom       []time.Time
+	OwnUntil      []time.Time
 	SiteID        string
 	ArrayID       string
 	Servers       []string
@@ -296,10 +303,10 @@ type ListLiveJobsParams struct {
 	Queue         string
 	Model         string
 	UserName      string
+	OnlyOwn       bool
 	ProjectCode   string
 	SeesAll       bool
 	SeesProjects  []string
-	SeesUsers     []string
 	Search        string
 	JobID         string
 	IDStart       string
@@ -314,6 +321,9 @@ type ListLiveJobsParams struct {
 // ListLiveJobs matches a user, a project or a name only on jobs whose names the viewer may see.
 func (q *Queries) ListLiveJobs(ctx context.Context, arg ListLiveJobsParams) ([][]byte, error) {
 	rows, err := q.db.Query(ctx, listLiveJobs,
+		arg.OwnNames,
+		arg.OwnFrom,
+		arg.OwnUntil,
 		arg.SiteID,
 		arg.ArrayID,
 		arg.Servers,
@@ -323,10 +333,10 @@ func (q *Queries) ListLiveJobs(ctx context.Context, arg ListLiveJobsParams) ([][
 		arg.Queue,
 		arg.Model,
 		arg.UserName,
+		arg.OnlyOwn,
 		arg.ProjectCode,
 		arg.SeesAll,
 		arg.SeesProjects,
-		arg.SeesUsers,
 		arg.Search,
 		arg.JobID,
 		arg.IDStart,

@@ -170,6 +170,13 @@ type DailyTotal struct {
 	TimedOutAmount job.Amount
 }
 
+type FormerUserName struct {
+	SiteID   string
+	UserName string
+	Days     pgtype.Range[pgtype.Date]
+	KnownAs  string
+}
+
 type HeldBlock struct {
 	SiteID      interface{}
 	ProjectCode string
@@ -299,6 +306,8 @@ type PersonDetail struct {
 	AdminSites   []string
 	UserSites    []string
 	UserNames    []string
+	FinanceSites []string
+	HeldNames    []byte
 }
 
 type Project struct {
@@ -465,6 +474,11 @@ type SchedulerUser struct {
 	SiteID   string
 	UserName string
 	PersonID int64
+	ID       int64
+	GivenOn  pgtype.Date
+	EndedOn  pgtype.Date
+	FirstDay pgtype.Date
+	LastDay  pgtype.Date
 }
 
 type SentForm struct {
@@ -507,6 +521,11 @@ type SiteDraft struct {
 	FromUpgrade  bool
 }
 
+type SiteFinance struct {
+	PersonID int64
+	SiteID   string
+}
+
 type SitePart struct {
 	SiteID   string
 	Revision int
@@ -545,9 +564,10 @@ type Snapshot struct {
 
 type SpendingCap struct {
 	ProjectID int64
-	UserName  string
+	UserName  *string
 	Unit      string
 	Amount    job.Amount
+	PersonID  *int64
 }
 
 type Throttle struct {
@@ -566,4 +586,17 @@ type UpgradeOffer struct {
 	SiteID  string
 	Shipped string
 	Offered string
+}
+
+type UserNameHolder struct {
+	SiteID   string
+	UserName string
+	PersonID int64
+	Login    string
+	Name     string
+	Days     pgtype.Range[pgtype.Date]
+	ID       int64
+	FirstDay pgtype.Date
+	LastDay  pgtype.Date
+	KnownAs  string
 }

@@ -8,9 +8,6 @@ package db
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
-	"gpuportal/internal/job"
 )
 
 const countOtherSavedJobs = `-- name: CountOtherSavedJobs :one
@@ -41,24 +38,6 @@ type DeleteSavedJobParams struct {
 
 func (q *Queries) DeleteSavedJob(ctx context.Context, arg DeleteSavedJobParams) (int64, error) {
 	result, err := q.db.Exec(ctx, deleteSavedJob, arg.ID, arg.OwnerID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const deleteSpendingCap = `-- name: DeleteSpendingCap :execrows
-DELETE FROM spending_caps WHERE project_id = $1 AND user_name = $2 AND unit = $3
-`
-
-type DeleteSpendingCapParams struct {
-	ProjectID int64
-	UserName  string
-	Unit      string
-}
-
-func (q *Queries) DeleteSpendingCap(ctx context.Context, arg DeleteSpendingCapParams) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteSpendingCap, arg.ProjectID, arg.UserName, arg.Unit)
 	if err != nil {
 		return 0, err
 	}
@@ -123,32 +102,6 @@ func (q *Queries) InsertProject(ctx context.Context, arg InsertProjectParams) (i
 	return id, err
 }
 
-const insertProjectMember = `-- name: InsertProjectMember :exec
-INSERT INTO project_members (project_id, user_name, person_id, role, first_day, last_day)
-VALUES ($1, nullif($2::text, ''), nullif($3::bigint, 0), $4, $5, $6)
-`
-
-type InsertProjectMemberParams struct {
-	ProjectID int64
-	UserName  string
-	PersonID  int64
-	Role      string
-	FirstDay  pgtype.Date
-	LastDay   pgtype.Date
-}
-
-func (q *Queries) InsertProjectMember(ctx context.Context, arg InsertProjectMemberParams) error {
-	_, err := q.db.Exec(ctx, insertProjectMember,
-		arg.ProjectID,
-		arg.UserName,
-		arg.PersonID,
-		arg.Role,
-		arg.FirstDay,
-		arg.LastDay,
-	)
-	return err
-}
-
 const knownUserNames = `-- name: KnownUserNames :many
 SELECT name::text FROM unnest($1::text[]) AS name
 WHERE EXISTS (SELECT FROM daily_totals t WHERE t.site_id = $2 AND t.user_name = name)
@@ -181,56 +134,6 @@ func (q *Queries) KnownUserNames(ctx context.Context, arg KnownUserNamesParams) 
 	return items, nil
 }
 
-const listProjectMembers = `-- name: ListProjectMembers :many
-SELECT m.id, m.role, m.first_day, m.last_day, coalesce(m.user_name, own.user_name, '')::text AS user_name,
-    coalesce(who.id, 0)::bigint AS person_id, coalesce(who.name, '')::text AS name
-FROM project_members m
-JOIN projects p ON p.id = m.project_id
-LEFT JOIN scheduler_users own ON own.site_id = p.site_id AND own.person_id = m.person_id
-LEFT JOIN scheduler_users holder ON holder.site_id = p.site_id AND holder.user_name = m.user_name
-LEFT JOIN people who ON who.id = coalesce(m.person_id, holder.person_id)
-WHERE m.project_id = $1
-ORDER BY array_position(ARRAY['pi', 'manager', 'member'], m.role), 5, m.id
-`
-
-type ListProjectMembersRow struct {
-	ID       int64
-	Role     string
-	FirstDay pgtype.Date
-	LastDay  pgtype.Date
-	UserName string
-	PersonID int64
-	Name     string
-}
-
-func (q *Queries) ListProjectMembers(ctx context.Context, projectID int64) ([]ListProjectMembersRow, error) {
-	rows, err := q.db.Query(ctx, listProjectMembers, projectID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListProjectMembersRow
-	for rows.Next() {
-		var i ListProjectMembersRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Role,
-			&i.FirstDay,
-			&i.LastDay,
-			&i.UserName,
-			&i.PersonID,
-			&i.Name,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listProjectsOfSite = `-- name: ListProjectsOfSite :many
 SELECT id, site_id, code, title, cost_centre, grant_reference FROM projects WHERE site_id = $1 ORDER BY code
 `
@@ -251,49 +154,6 @@ func (q *Queries) ListProjectsOfSite(ctx context.Context, siteID string) ([]Proj
 			&i.Title,
 			&i.CostCentre,
 			&i.GrantReference,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listRolesOfPerson = `-- name: ListRolesOfPerson :many
-SELECT p.id, p.site_id, p.code, p.title, p.cost_centre, p.grant_reference, m.role FROM project_members m JOIN projects p ON p.id = m.project_id
-WHERE m.last_day IS NULL AND m.person_id = $1::bigint
-UNION ALL
-SELECT p.id, p.site_id, p.code, p.title, p.cost_centre, p.grant_reference, m.role FROM scheduler_users u
-JOIN project_members m ON m.user_name = u.user_name AND m.last_day IS NULL
-JOIN projects p ON p.id = m.project_id AND p.site_id = u.site_id
-WHERE u.person_id = $1::bigint
-`
-
-type ListRolesOfPersonRow struct {
-	Project Project
-	Role    string
-}
-
-func (q *Queries) ListRolesOfPerson(ctx context.Context, personID int64) ([]ListRolesOfPersonRow, error) {
-	rows, err := q.db.Query(ctx, listRolesOfPerson, personID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListRolesOfPersonRow
-	for rows.Next() {
-		var i ListRolesOfPersonRow
-		if err := rows.Scan(
-			&i.Project.ID,
-			&i.Project.SiteID,
-			&i.Project.Code,
-			&i.Project.Title,
-			&i.Project.CostCentre,
-			&i.Project.GrantReference,
-			&i.Role,
 		); err != nil {
 			return nil, err
 		}
@@ -359,54 +219,6 @@ func (q *Queries) ListSavedJobs(ctx context.Context, arg ListSavedJobsParams) ([
 	return items, nil
 }
 
-const listSpendingCaps = `-- name: ListSpendingCaps :many
-SELECT c.user_name, c.unit, c.amount, coalesce((
-    SELECT sum(t.amount) FROM award_periods a JOIN daily_totals t ON t.day BETWEEN a.first_day AND $1::date
-    WHERE a.project_id = p.id AND $1::date BETWEEN a.first_day AND a.last_day
-        AND t.site_id = p.site_id COLLATE "C" AND t.project_code = p.code AND t.user_name = c.user_name AND t.unit = c.unit
-), 0)::numeric AS spent
-FROM spending_caps c JOIN projects p ON p.id = c.project_id
-WHERE c.project_id = $2
-ORDER BY c.user_name, c.unit
-`
-
-type ListSpendingCapsParams struct {
-	Day       pgtype.Date
-	ProjectID int64
-}
-
-type ListSpendingCapsRow struct {
-	UserName string
-	Unit     string
-	Amount   job.Amount
-	Spent    job.Amount
-}
-
-func (q *Queries) ListSpendingCaps(ctx context.Context, arg ListSpendingCapsParams) ([]ListSpendingCapsRow, error) {
-	rows, err := q.db.Query(ctx, listSpendingCaps, arg.Day, arg.ProjectID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListSpendingCapsRow
-	for rows.Next() {
-		var i ListSpendingCapsRow
-		if err := rows.Scan(
-			&i.UserName,
-			&i.Unit,
-			&i.Amount,
-			&i.Spent,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const lockProjectsOfSite = `-- name: LockProjectsOfSite :exec
 SELECT pg_advisory_xact_lock(hashtextextended('projects of ' || $1::text, 0))
 `
@@ -449,28 +261,6 @@ func (q *Queries) SaveJob(ctx context.Context, arg SaveJobParams) (int64, error)
 	return id, err
 }
 
-const setSpendingCap = `-- name: SetSpendingCap :exec
-INSERT INTO spending_caps (project_id, user_name, unit, amount) VALUES ($1, $2, $3, $4)
-ON CONFLICT (project_id, user_name, unit) DO UPDATE SET amount = excluded.amount
-`
-
-type SetSpendingCapParams struct {
-	ProjectID int64
-	UserName  string
-	Unit      string
-	Amount    job.Amount
-}
-
-func (q *Queries) SetSpendingCap(ctx context.Context, arg SetSpendingCapParams) error {
-	_, err := q.db.Exec(ctx, setSpendingCap,
-		arg.ProjectID,
-		arg.UserName,
-		arg.Unit,
-		arg.Amount,
-	)
-	return err
-}
-
 const updateProject = `-- name: UpdateProject :exec
 UPDATE projects SET code = $2, title = $3 WHERE id = $1
 `
@@ -483,26 +273,5 @@ type UpdateProjectParams struct {
 
 func (q *Queries) UpdateProject(ctx context.Context, arg UpdateProjectParams) error {
 	_, err := q.db.Exec(ctx, updateProject, arg.ID, arg.Code, arg.Title)
-	return err
-}
-
-const updateProjectMember = `-- name: UpdateProjectMember :exec
-UPDATE project_members SET role = $2, first_day = $3, last_day = $4 WHERE id = $1
-`
-
-type UpdateProjectMemberParams struct {
-	ID       int64
-	Role     string
-	FirstDay pgtype.Date
-	LastDay  pgtype.Date
-}
-
-func (q *Queries) UpdateProjectMember(ctx context.Context, arg UpdateProjectMemberParams) error {
-	_, err := q.db.Exec(ctx, updateProjectMember,
-		arg.ID,
-		arg.Role,
-		arg.FirstDay,
-		arg.LastDay,
-	)
 	return err
 }

@@ -12,7 +12,7 @@ SELECT * FROM person_details WHERE email <> '' AND lower(email) = lower(@email);
 
 -- name: PersonBySchedulerUser :one
 SELECT * FROM person_details
-WHERE person_details.id = (SELECT person_id FROM scheduler_users WHERE site_id = $1 AND user_name = $2);
+WHERE person_details.id = (SELECT person_id FROM scheduler_users WHERE site_id = $1 AND user_name = $2 AND ended_on IS NULL);
 
 -- name: PersonByIdentity :one
 SELECT * FROM person_details
@@ -62,15 +62,16 @@ INSERT INTO site_admins (person_id, site_id) VALUES ($1, $2);
 -- name: RemoveSiteAdmin :exec
 DELETE FROM site_admins WHERE person_id = $1 AND site_id = $2;
 
--- name: SetSchedulerUser :exec
-INSERT INTO scheduler_users (person_id, site_id, user_name) VALUES ($1, $2, $3)
-ON CONFLICT (person_id, site_id) DO UPDATE SET user_name = excluded.user_name;
+-- name: AddSiteFinance :exec
+INSERT INTO site_finance (person_id, site_id) VALUES ($1, $2);
 
--- name: RemoveSchedulerUser :exec
-DELETE FROM scheduler_users WHERE person_id = $1 AND site_id = $2;
+-- name: RemoveSiteFinance :exec
+DELETE FROM site_finance WHERE person_id = $1 AND site_id = $2;
 
 -- name: SitesOfPerson :many
 SELECT u.site_id FROM scheduler_users u WHERE u.person_id = @person_id::bigint
+UNION
+SELECT f.site_id FROM site_finance f WHERE f.person_id = @person_id::bigint
 UNION
 SELECT p.site_id FROM project_members m JOIN projects p ON p.id = m.project_id WHERE m.person_id = @person_id::bigint;
 

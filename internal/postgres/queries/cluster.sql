@@ -32,20 +32,24 @@ ANALYZE (SKIP_LOCKED) live_jobs;
 -- name: ListLiveJobs :many
 -- ListLiveJobs matches a user, a project or a name only on jobs whose names the viewer may see.
 SELECT shown FROM live_jobs
+CROSS JOIN LATERAL (SELECT user_name = ANY(@own_names::text[]) AND EXISTS (
+  SELECT FROM (SELECT unnest(@own_names::text[]) AS held_name, unnest(@own_from::timestamptz[]) AS since, unnest(@own_until::timestamptz[]) AS until) held
+  WHERE held.held_name = user_name AND submitted_at >= held.since AND submitted_at < held.until
+) AS job) own
 WHERE site_id = @site_id AND array_id = @array_id AND server = ANY(@servers::text[])
   AND (NOT @only_running::boolean OR running > 0)
   AND (NOT @only_waiting::boolean OR waiting > 0)
   AND (NOT @only_cannot_run::boolean OR cannot_run)
   AND (@queue::text = '' OR queue = @queue)
   AND (@model::text = '' OR @model = ANY(string_to_array(model, '+')))
-  AND (@user_name::text = '' OR user_name = @user_name)
+  AND (@user_name::text = '' OR user_name = @user_name) AND (NOT @only_own::boolean OR own.job)
   AND (@project_code::text = '' OR project_code = @project_code)
   AND (@user_name = '' AND @project_code = ''
-    OR @sees_all::boolean OR project_code = ANY(@sees_projects::text[]) OR user_name = ANY(@sees_users::text[]))
+    OR @sees_all::boolean OR project_code = ANY(@sees_projects::text[]) OR own.job)
   AND (@search::text = ''
     OR (job_id = @job_id::text OR @id_start::text <> '' AND starts_with(job_id, @id_start)
       OR task_prefix <> '' AND starts_with(@job_id, task_prefix)) AND server <> ALL(coalesce(@other_servers::text[], '{}'))
-    OR strpos(lower(name), lower(@search)) > 0 AND (@sees_all OR project_code = ANY(@sees_projects) OR user_name = ANY(@sees_users)))
+    OR strpos(lower(name), lower(@search)) > 0 AND (@sees_all OR project_code = ANY(@sees_projects) OR own.job))
 ORDER BY
   @job_id <> '' AND job_id <> @job_id,
   CASE @sort_key::text WHEN 'gpus' THEN gpus WHEN 'cost' THEN at_most
