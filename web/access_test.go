@@ -143,6 +143,7 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/drift/take":                    siteAdmins,
 	"GET /api/v1/sites/{site}/unmatched/codes":                siteReaders,
 	"GET /api/v1/sites/{site}/unmatched/causes":               siteReaders,
+	"GET /api/v1/sites/{site}/unmatched/unfunded":             siteReaders,
 	"GET /api/v1/sites/{site}/nodes":                          signedIn,
 	"GET /api/v1/sites/{site}/queues/history":                 signedIn,
 

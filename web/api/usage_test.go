@@ -88,6 +88,7 @@ func TestUnmatchedRunsAreCountedByCodeAndCause(t *testing.T) {
 
 	p.AddProject(spendtest.Site, "x1")
 	same(t, admin.column(cabeus+"/unmatched/codes", "codes", "code"), ", x2")
+	same(t, admin.column(cabeus+"/unmatched/unfunded", "unfunded", "project", "runs", "last_day"), "s1001 1 2025-09-10, s2002 2 2027-02-28, x1 2 2027-02-12")
 }
 
 func TestARunThatSlurmBilledOtherwiseIsFlagged(t *testing.T) {

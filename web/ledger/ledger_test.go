@@ -182,7 +182,12 @@ func TestUnmatchedRunsAttachOnceTheirCauseIsFixed(t *testing.T) {
 		admin.Get(a.AttrOr("href", "/none")).Want(http.StatusOK)
 	}
 
-	p.AddProject("rateless", "s1001")
+	project := p.AddProject("rateless", "s1001")
+	page = admin.Get(address)
+	same(t, []string{"s1001 · Sample | 1 | 28 Feb 2027"}, spendtest.Rows(page, "#no_period"))
+	admin.Get(page.Page.Find("#no_period td a").AttrOr("href", "/none")).Want(http.StatusOK, "Add a period")
+	same(t, 1, len(spendtest.Rows(admin.Get(page.Page.Find("#no_period .number a").AttrOr("href", "/none")), "#runs")))
+	p.AddPeriod(project, "2027-02-28", "2027-02-28")
 	fixed := spendtest.Must(builtin.Load(spendtest.Site))
 	fixed.ID = "rateless"
 	publish(catalog.Publication{Site: fixed, From: time.Now().Add(time.Second)}, p.Catalog)

@@ -5,19 +5,23 @@ import (
 	"net/http"
 	"slices"
 
+	"gpuportal/internal/access"
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
+	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
 
 type unmatchedView struct {
 	// codes are those that no project has.
-	codes []usage.Code
+	codes    []usage.Code
+	unfunded []allocation.UnfundedRuns
 	// causes holds the reasons of each cause, the commonest first.
 	causes  [][]usage.Unpriced
 	flagged int64
 }
 
-// Unmatched lists by cause the runs that have no project or no price, and counts the flagged ones.
+// Unmatched lists by cause the runs that have no project, no period or no price, and counts the flagged ones.
 func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) {
 	v, err := p.readUnmatched(r.Context(), ui.VisitOf(r.Context()).Site.ID)
 	if ui.Failed(w, r, err) {
@@ -28,6 +32,9 @@ func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) {
 
 func (p Pages) readUnmatched(ctx context.Context, siteID string) (v unmatchedView, err error) {
 	if v.codes, err = p.Projects.UnmatchedCodes(ctx, ui.Viewer(ctx), siteID); err != nil {
+		return v, err
+	}
+	if v.unfunded, err = p.Projects.UnfundedAt(ctx, ui.Viewer(ctx), siteID, allocation.Span{}); err != nil {
 		return v, err
 	}
 	reasons, err := p.Ledger.Unpriced(ctx, ui.Viewer(ctx), usage.Filter{Site: siteID})
@@ -58,4 +65,12 @@ func remedy(cause usage.Cause) string {
 	default:
 		return "Import a fuller record of the same jobs. It fills in what is missing, and nothing is charged twice."
 	}
+}
+
+// periodsAddress is where the viewer may change a project's periods, or else see them.
+func periodsAddress(v access.Viewer, p allocation.Project) string {
+	if p.Rights(v).Administer {
+		return link.AdminProject(p.ID)
+	}
+	return link.Project(p.ID)
 }
