@@ -103,7 +103,7 @@ func (st *Store) digest(s *site.Site, snap *job.Snapshot) (Overview, []db.AddLiv
 }
 
 func (e *entry) row(siteID string) (db.AddLiveJobsParams, error) {
-	shown, err := json.Marshal(&e.Job)
+	shown, err := json.Marshal(shownJob{e.Job, e.counted})
 	row := db.AddLiveJobsParams{
 		SiteID: siteID, Server: e.Server, JobID: e.ID, ArrayID: e.array, SumsArray: e.IsArray, TaskPrefix: e.taskPrefix,
 		Running: int64(e.Running), Waiting: int64(e.Waiting), Stage: e.stage(), CannotRun: e.CannotRun != nil,

@@ -96,6 +96,7 @@ func (j *Job) stage() int { return slices.Index(stages, j.State) }
 type entry struct {
 	Job
 	array, taskPrefix string
+	counted           counted
 }
 
 // arraysOf returns a row for each array that the entries belong to.

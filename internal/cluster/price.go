@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/charge"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
@@ -38,7 +39,7 @@ func (p *pricer) entry(l *job.Live) entry {
 		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs, Shares: job.TotalShares(l.Asked.Shares),
 	}}
 	if !l.State.Waiting() {
-		p.priceStarted(&e.Job, l)
+		e.counted = countedOf(l, p.priceStarted(&e.Job, l))
 		return e
 	}
 	e.Waiting = l.Count()
@@ -67,8 +68,8 @@ func (p *pricer) entry(l *job.Live) entry {
 	return e
 }
 
-// priceStarted charges a job as the ledger will.
-func (p *pricer) priceStarted(j *Job, l *job.Live) {
+// priceStarted charges a job as the ledger will, and returns its price if it has one.
+func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 	j.Running = 1
 	j.Start = l.Start
 	j.Nodes = l.Assigned.Nodes
@@ -79,7 +80,7 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) {
 	j.Model, j.GPUs = charged.Model, charged.HeldGPUs.Or(l.Assigned.GPUs)
 	if working.Price == nil {
 		j.Caveat = charged.Reason
-		return
+		return nil
 	}
 	j.Unit, j.PerHour = charged.Unit, working.Price.PerHour()
 	if !l.Start.IsZero() {
@@ -93,6 +94,7 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) {
 	default:
 		j.AtMost = job.Some(charged.Amount)
 	}
+	return working.Price
 }
 
 func hostsOf(l *job.Live) string {

@@ -53,6 +53,9 @@ func (a Amount) Round(places uint8) Amount { return Amount{a.value.RoundHAZ(plac
 // Floor returns the greatest whole number that is not above a.
 func (a Amount) Floor() Amount { return Amount{a.value.Floor()} }
 
+// Abs returns a without its sign.
+func (a Amount) Abs() Amount { return Amount{a.value.Abs()} }
+
 // Cmp returns -1, 0 or 1 as a is below, equal to or above b.
 func (a Amount) Cmp(b Amount) int { return a.value.Cmp(b.value) }
 

@@ -35,6 +35,8 @@ type Live struct {
 	JobWide                  ResourceList
 	NodeList                 string
 	Exclusive                bool
+	// Billing is the hourly figure that Slurm gave a started job.
+	Billing Optional[int]
 }
 
 // State is what a live job is doing.

@@ -17,6 +17,7 @@ import (
 	"gpuportal/internal/policy/reprice"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/usage"
+	"gpuportal/internal/usage/reconcile"
 )
 
 // Stores are shared by the pages, the API, the commands and the background work of one process.
@@ -30,6 +31,7 @@ type Stores struct {
 	Ledger      *usage.Ledger
 	Accuracy    *accuracy.Store
 	Cluster     *cluster.Store
+	Reconciler  *reconcile.Store
 	Projects    *allocation.Store
 	Alerts      *alert.Store
 	Policy      *policy.Store
@@ -46,6 +48,7 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Ledger = usage.New(database, sites)
 	s.Accuracy = accuracy.New(sites, s.Ledger, now)
 	s.Cluster = cluster.New(database, sites, s.Ledger, now)
+	s.Reconciler = reconcile.New(sites, s.Ledger, s.Cluster.RunsSoFar, now)
 	s.Projects = allocation.New(database, sites, s.Accounts, s.Ledger, s.Cluster, now)
 	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, s.Accuracy, mail, now)
 	s.Policy = policy.New(database, sites, now)

@@ -61,6 +61,7 @@ type LiveJob struct {
 	EstimatedStart time.Time `json:"estimated_start,omitzero"`
 	Options        []string  `json:"options,omitempty" doc:"qsub's or sbatch's for the same resources."`
 	Exclusive      bool      `json:"exclusive,omitempty"`
+	Billing        *int      `json:"billing,omitempty"`
 }
 
 // SnapshotOf returns what is sent of a snapshot, which has no paths.
@@ -102,7 +103,7 @@ func liveJobOf(l job.Live) LiveJob {
 	return LiveJob{
 		JobFacts: factsOf(new(l.RunFor("", 0))),
 		Array:    l.Array, Tasks: l.Tasks, State: l.State, Reason: record.WithoutPaths(l.Reason), EstimatedStart: l.EstimatedStart,
-		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive,
+		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive, Billing: l.Billing.Pointer(),
 	}
 }
 
@@ -113,5 +114,6 @@ func (l LiveJob) facts() job.Live {
 		Submitted: l.Submitted, Start: l.Start, EstimatedStart: l.EstimatedStart, Walltime: durationOf(l.WalltimeSeconds),
 		Options: l.Options, Asked: l.Asked.facts(), Assigned: l.Assigned.facts(),
 		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: job.ResourceList(l.JobWide), NodeList: l.NodeList, Exclusive: l.Exclusive,
+		Billing: optional(l.Billing),
 	}
 }

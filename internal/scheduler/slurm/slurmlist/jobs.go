@@ -104,6 +104,7 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 		return l, cmp.Or(idErr, askedErr)
 	}
 	l.Start, l.NodeList = j.Start.moment(), j.Nodes
+	l.Billing = sacct.Billing(j.Assigned)
 	// A cluster that keeps no account of GPUs still lists them here.
 	l.Assigned, assignedErr = sacct.Allotment("tres_alloc_str", j.Assigned)
 	if l.Assigned.GPUs == 0 {
