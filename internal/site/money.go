@@ -20,6 +20,12 @@ var moneyFields = []Description{
 	},
 }
 
+// Equal reports whether two say the same.
+func (m Money) Equal(other Money) bool {
+	same := func(a, b UnitPrice) bool { return a.Unit == b.Unit && a.Price.Equal(b.Price) }
+	return m.Currency == other.Currency && slices.EqualFunc(m.Prices, other.Prices, same)
+}
+
 // UnitPrice is what one of a unit costs in the site's currency.
 type UnitPrice struct {
 	Unit  string     `yaml:"unit"`

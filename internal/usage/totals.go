@@ -56,28 +56,57 @@ const (
 // Total is the runs of one group in one unit.
 type Total struct {
 	// Key is the user, queue, model or project code, or reads 2026-10-01 for a day and 2026-10 for a month.
-	Key  string
-	Unit string
+	Key string
+	// SecondKey is the same for a second grouping, and is empty without one.
+	SecondKey string
+	Unit      string
 	// First and Last are the days on which its earliest and latest runs ended.
 	First, Last Day
 	Sums
 }
 
+// Keys returns Key and SecondKey.
+func (t Total) Keys() [2]string { return [2]string{t.Key, t.SecondKey} }
+
+// Narrowed chooses those runs of a filter that the total adds up.
+func (t Total) Narrowed(f Filter, by, thenBy Grouping) Filter {
+	// Only the days that have such runs need be searched.
+	f.From, f.To = t.First, t.Last
+	for i, grouping := range [...]Grouping{by, thenBy} {
+		switch key := job.Some(t.Keys()[i]); grouping {
+		case ByUser:
+			f.User = key
+		case ByQueue:
+			f.Queue = key
+		case ByModel:
+			f.Model = key
+		case ByProject:
+			f.Project = key
+		case Overall, ByDay, ByMonth:
+		}
+	}
+	return f
+}
+
 // Totals adds up the priced runs that match, in order of key and unit. It reads only the daily totals.
 func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Grouping) ([]Total, error) {
+	return l.totals(ctx, v, f, by, Overall)
+}
+
+func (l *Ledger) totals(ctx context.Context, v access.Viewer, f Filter, by, thenBy Grouping) ([]Total, error) {
 	f, err := Visible(v, f)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := l.queries().SumDailyTotals(ctx, db.SumDailyTotalsParams{
-		Grouping: string(by), SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User),
+	rows, err := l.queries().SumUsage(ctx, db.SumUsageParams{
+		Grouping: string(by), SecondGrouping: string(thenBy), SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User),
 		Queue: match(f.Queue), Model: match(f.Model), FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("add up the ledger: %w", err)
 	}
-	return job.Each(rows, func(row db.SumDailyTotalsRow) Total {
-		return Total{Key: row.Key, Unit: row.Unit, First: DayOfSQL(row.FirstDay), Last: DayOfSQL(row.LastDay), Sums: Sums{
+	return job.Each(rows, func(row db.SumUsageRow) Total {
+		return Total{Key: row.Key, SecondKey: row.SecondKey, Unit: row.Unit, First: DayOfSQL(row.FirstDay), Last: DayOfSQL(row.LastDay), Sums: Sums{
 			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: row.Amount,
 			IdleGPUs: row.IdleAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
 		}}

@@ -99,3 +99,10 @@ func TestARunThatSlurmBilledOtherwiseIsFlagged(t *testing.T) {
 	same(t, admin.column("/api/v1/sites/cirrus/runs?flagged=true", "runs", "job"), "2")
 	admin.get("/api/v1/sites/cirrus/runs?job=2").Want(http.StatusOK, `"flag":{"slurm":7,"portal":2}`)
 }
+
+func TestUsageIsAddedUpByTwoKeys(t *testing.T) {
+	p := start(t)
+	same(t, p.service(spendtest.Site).column(cabeus+"/usage?by=project&then_by=month&from=2026-11-01", "totals", "key", "second_key", "drawn"),
+		"s1001 2026-11 75.72, s1001 2027-02 226.57, s2002 2027-02 85.185")
+	same(t, p.as("cat").column(cabeus+"/usage?by=project&then_by=user", "totals", "key", "second_key", "drawn"), "s1001 cat 18.93, s2002 cat 56.79")
+}

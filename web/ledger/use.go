@@ -1,11 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
 	"gpuportal/web/spend"
@@ -13,55 +15,97 @@ import (
 )
 
 type useView struct {
-	span  allocation.Span
-	fault string
-	fresh usage.Freshness
-	units []unitUse
+	filter usage.Filter
+	// by has the groupings that were chosen, and groups their totals. With none, each unit has its breakdowns instead.
+	by     []usage.Grouping
+	groups []usage.Valued
+	fault  string
+	fresh  usage.Freshness
+	units  []unitUse
+}
+
+// grouping returns the first or the second, which may be Overall.
+func (v useView) grouping(i int) usage.Grouping {
+	if i >= len(v.by) {
+		return usage.Overall
+	}
+	return v.by[i]
+}
+
+func (v useView) showsMoney() bool {
+	return slices.ContainsFunc(v.units, func(u unitUse) bool { return spend.Worth(u.Money, u.Unit) != "" })
 }
 
 // unitUse is all that was charged in one unit.
 type unitUse struct {
-	usage.Total
+	usage.Valued
 	projects, queues, months []spend.Bar
 }
 
-// Use shows what a site charged, by project, queue and month. An address without days means the last twelve months.
+// Use shows what a site charged, by project, queue and month or as is chosen. An address without days means the last twelve months.
 func (p Pages) Use(w http.ResponseWriter, r *http.Request) {
-	visit := ui.VisitOf(r.Context())
+	ctx := r.Context()
+	visit := ui.VisitOf(ctx)
 	today := visit.Site.Local(visit.Now)
 	usual := allocation.Span{First: usage.DayOf(today.AddDate(0, -11, 1-today.Day())), Last: usage.DayOf(today)}
-	span, err := jobs.Days(r.URL.Query(), usual)
-	v := useView{span: span}
-	if err != nil {
+	span, daysErr := jobs.Days(r.URL.Query(), usual)
+	by, byErr := readGroupings(r.URL.Query())
+	v := useView{filter: usage.Filter{Site: visit.Site.ID, From: span.First, To: span.Last}, by: by}
+	if err := cmp.Or(daysErr, byErr); err != nil {
 		v.fault = ui.Sentence(err)
 		ui.Render(w, r, http.StatusBadRequest, usePage(v))
-	} else if err := p.readUse(r.Context(), &v, usage.Filter{Site: visit.Site.ID, From: span.First, To: span.Last}); err != nil {
-		ui.Fail(w, r, err)
-	} else {
+		return
+	}
+	if len(by) > 0 || ui.WantsFile(r) {
+		var err error
+		v.groups, err = p.Ledger.TotalsByTwo(ctx, visit.Viewer, v.filter, v.grouping(0), v.grouping(1))
+		if ui.Failed(w, r, err) {
+			return
+		}
+	}
+	if ui.WantsFile(r) {
+		groups, err := p.groupsTable(ctx, v)
+		if !ui.Failed(w, r, err) {
+			ui.SendList(w, r, groups)
+		}
+		return
+	}
+	if !ui.Failed(w, r, p.readUse(ctx, &v)) {
 		ui.Render(w, r, http.StatusOK, usePage(v))
 	}
 }
 
-func (p Pages) readUse(ctx context.Context, v *useView, f usage.Filter) error {
+func (p Pages) readUse(ctx context.Context, v *useView) error {
+	f := v.filter
+	overall, err := p.Ledger.TotalsByTwo(ctx, ui.Viewer(ctx), f, usage.Overall, usage.Overall)
+	if err != nil {
+		return err
+	}
+	v.units = job.Each(overall, func(t usage.Valued) unitUse { return unitUse{Valued: t} })
+	if v.fresh, err = p.Ledger.Freshness(ctx, f.Site); err != nil || len(v.by) > 0 {
+		return err
+	}
 	projects, err := p.Projects.Projects(ctx, ui.Viewer(ctx), f.Site)
 	if err != nil {
 		return err
 	}
 	totals := make(map[usage.Grouping][]usage.Total)
-	for _, by := range [...]usage.Grouping{usage.Overall, usage.ByProject, usage.ByQueue, usage.ByMonth} {
+	for _, by := range [...]usage.Grouping{usage.ByProject, usage.ByQueue, usage.ByMonth} {
 		if totals[by], err = p.Ledger.Totals(ctx, ui.Viewer(ctx), f, by); err != nil {
 			return err
 		}
 	}
-	for _, overall := range totals[usage.Overall] {
+	for i := range v.units {
+		u := &v.units[i]
 		bars := func(by usage.Grouping) []spend.Bar {
-			inUnit := slices.DeleteFunc(slices.Clone(totals[by]), func(t usage.Total) bool { return t.Unit != overall.Unit })
+			inUnit := slices.DeleteFunc(slices.Clone(totals[by]), func(t usage.Total) bool { return t.Unit != u.Unit })
 			return spend.Bars(inUnit, by, f, runsAddress)
 		}
-		v.units = append(v.units, unitUse{overall, titled(bars(usage.ByProject), projects), bars(usage.ByQueue), bars(usage.ByMonth)})
+		u.projects = titled(bars(usage.ByProject), projects)
+		u.queues = bars(usage.ByQueue)
+		u.months = bars(usage.ByMonth)
 	}
-	v.fresh, err = p.Ledger.Freshness(ctx, f.Site)
-	return err
+	return nil
 }
 
 func titled(bars []spend.Bar, projects []allocation.Project) []spend.Bar {

@@ -25,22 +25,11 @@ type Bar struct {
 func Bars(totals []usage.Total, by usage.Grouping, f usage.Filter, list func(usage.RunFilter) string) []Bar {
 	bars := make([]Bar, len(totals))
 	for i, total := range totals {
-		own, label := f, jobs.Name(total.Key)
-		// Only the days that have such runs need be searched.
-		own.From, own.To = total.First, total.Last
-		switch key := job.Some(total.Key); by {
-		case usage.ByUser:
-			own.User = key
-		case usage.ByQueue:
-			own.Queue = key
-		case usage.ByModel:
-			own.Model = key
-		case usage.ByProject:
-			own.Project = key
-		default:
+		label := jobs.Name(total.Key)
+		if by == usage.ByMonth {
 			label = total.First.Time().Format("Jan 2006")
 		}
-		bars[i] = Bar{Total: total, Label: label, Address: list(usage.RunFilter{Filter: own})}
+		bars[i] = Bar{Total: total, Label: label, Address: list(usage.RunFilter{Filter: total.Narrowed(f, by, usage.Overall)})}
 	}
 	if by != usage.ByMonth {
 		slices.SortStableFunc(bars, func(a, b Bar) int { return b.Amount.Cmp(a.Amount) })
