@@ -33,7 +33,15 @@ func (w *world) askAPI(client *webtest.Client, method, pattern string, project a
 
 func (w *world) bodyFor(pattern string) string {
 	w.made++
+	const renewal = `{"ends_by": "2026-09-30", "grant_percent": "100", ` + thisYear
+	if strings.HasSuffix(pattern, "/renewals/preview") {
+		return renewal + `}`
+	}
 	switch path.Base(pattern) {
+	case "renewals":
+		return renewal + `, "mark": "test", "reason": "test"}`
+	case "reconciliation":
+		return `{"report": "test"}`
 	case "projects":
 		return fmt.Sprintf(`{"code": "new%d", "reason": "test"}`, w.made)
 	case "members":

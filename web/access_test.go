@@ -152,6 +152,14 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/servers/{server}/snapshot": nobody,
 	"POST /api/v1/sites/{site}/servers/{server}/runs":     nobody,
 
+	"POST /api/v1/sites/{site}/reconciliation":   siteReaders,
+	"POST /api/v1/sites/{site}/renewals/preview": siteAdmins,
+	"POST /api/v1/sites/{site}/renewals":         siteAdmins,
+	"GET /admin/usage/reconcile":                 siteReaders,
+	"POST /admin/usage/reconcile":                siteReaders,
+	"GET /admin/projects/renew":                  siteAdmins,
+	"POST /admin/projects/renew":                 siteAdmins,
+
 	"GET /sites/{site}/":                      everyone,
 	"GET /sites/{site}/build":                 everyone,
 	"POST /sites/{site}/build":                everyone,

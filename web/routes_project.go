@@ -63,6 +63,8 @@ func mountAwards(r chi.Router, pages awards.Pages, projects project.Pages) {
 	site.Post(link.LoadProjects, pages.Load)
 	site.Get(link.ProjectsFromRuns, pages.FromRuns)
 	site.Post(link.ProjectsFromRuns, pages.CreateFromRuns)
+	site.Get(link.RenewProjects, pages.Renewal)
+	site.Post(link.RenewProjects, pages.Renew)
 
 	r.Route(link.AdminProjects+"/{id}", func(r chi.Router) {
 		r.Use(projects.Load, project.Administers)

@@ -22,6 +22,9 @@ func (c Config) mountUsage(r chi.Router) {
 	readers.Get(link.Usage, pages.Use)
 	readers.Get(link.UsageJobs, pages.Jobs)
 	readers.Get(link.UnmatchedRuns, pages.Unmatched)
+	reconciling := ledger.Reconciling{Store: c.Reconciler}
+	readers.Get(link.Reconcile, reconciling.Show)
+	readers.With(longRunning).Post(link.Reconcile, reconciling.Compare)
 
 	r = r.With(c.admins, awards.ChooseSite)
 	r.Get(link.UsageImport, pages.Import)

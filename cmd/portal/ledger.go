@@ -16,7 +16,7 @@ func newLedgerCommand() *cobra.Command {
 		Use:     "ledger",
 		Short:   "Check the ledger of runs",
 		Example: `  portal ledger verify`,
-	}, newLedgerVerifyCommand())
+	}, newLedgerVerifyCommand(), newLedgerReconcileCommand())
 }
 
 func newLedgerVerifyCommand() *cobra.Command {

@@ -82,6 +82,8 @@ func (a API) Add(all stores.Stores) {
 	s.addRequests(readProjects, writeProjects)
 	s.addProjectRequests(writeProjects)
 	s.addDecisions(writeProjects)
+	s.addRenewals(readProjects, writeProjects)
+	s.addReconciling(readUsage)
 	s.addRuns(readUsage)
 	s.addTotals(readUsage)
 	s.addUnmatched(readUsage)

@@ -172,3 +172,11 @@ func (t *tally) settleUser(a *accountTally, name string) {
 		}
 	}
 }
+
+// JobsWords leads in to the examples: "12 jobs, such as".
+func (p *DifferencePart) JobsWords() string {
+	if p.Jobs > len(p.Examples) {
+		return job.Count(p.Jobs, "job") + ", such as"
+	}
+	return job.Count(p.Jobs, "job") + ":"
+}

@@ -85,16 +85,18 @@ func Command(s *site.Site, month time.Time) string {
 
 var lineEnd = regexp.MustCompile(`\r*\n|\r`)
 
+// Text decodes a report by its byte order mark, if it has one.
+func Text(content []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // These decoders replace what they cannot read.
+	return string(text)
+}
+
 // Read takes the report AccountUtilizationByUser or UserUtilizationByAccount. Its times are on the site's clocks.
 func Read(content []byte, s *site.Site, given Given) (Report, error) {
 	if len(content) > int(MaxSize) {
 		return Report{}, refuse(InReport, "the report is larger than %s; ask sreport for one TRES", MaxSize)
 	}
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return Report{}, refuse(InReport, "the report is not text")
-	}
-	b, lines, err := cutBanner(lineEnd.Split(string(content), -1))
+	b, lines, err := cutBanner(lineEnd.Split(Text(content), -1))
 	if err != nil {
 		return Report{}, err
 	}
