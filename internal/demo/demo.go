@@ -63,6 +63,9 @@ func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now 
 			return err
 		}
 		if added > 0 {
+			if err := office.handOnName(ctx); err != nil {
+				return err
+			}
 			return office.createProjects(ctx, story)
 		}
 		return office.renew(ctx, story)

@@ -73,6 +73,10 @@ var cabeus = story{
 				user: "user019", name: "borrowed", every: 10 * 24 * time.Hour,
 				options: a100 + "1:ncpus=16:ngpus=1:mem=64gb:model=mil_a100 -l walltime=2:00:00",
 			},
+			{
+				user: earlierName, name: "regrid", every: 96 * time.Hour, stoppedDaysAgo: renamedDaysAgo + 2,
+				options: a100 + "1:ncpus=16:ngpus=1:mem=64gb:model=mil_a100 -l walltime=2:00:00",
+			},
 		},
 	}, {
 		code: "s1002", title: "Sample wing flutter study", pace: 35,

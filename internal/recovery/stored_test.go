@@ -110,6 +110,7 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 	balance := must(projects.Standing(ctx, access.Operator(), project, projects.Today(project))).Balances[0]
 	note("awarded %s, spent %s, committed %s", balance.Awarded, balance.Spent, balance.Committed.Value)
 	note("%d members, and a cap of %s", len(must(projects.Members(ctx, access.Operator(), project))), must(projects.Caps(ctx, access.Operator(), project, projects.Today(project)))[0].Limit)
+	note("ann is a %s", project.Rights(must(projects.Viewer(ctx, pi))).Role)
 	request := must(projects.Requests(ctx, access.Operator(), allocation.RequestFilter{Site: siteID}))[0]
 	note("%s: %s", request.Justification, request.Decision.Reason)
 	note("a block for %s", must(projects.Blocks(ctx, access.Operator(), must(projects.ByCode(ctx, access.Operator(), "aws-pcs", "llm"))))[0].Price)
@@ -130,6 +131,7 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 		// 1,000, 100 more and a refund of 10, less 1.66 for the re-priced hour. Two hours of an A100 are waiting.
 		"awarded 1108.34, spent 396.94, committed 18.93",
 		"4 members, and a cap of 50",
+		"ann is a PI",
 		"a larger model: agreed",
 		"a block for 18000",
 		"thresholds [25], and 1 unread",

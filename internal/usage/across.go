@@ -1,9 +1,7 @@
 package usage
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"gpuportal/internal/access"
 )
@@ -21,8 +19,5 @@ func (l *Ledger) RunsOfAny(ctx context.Context, v access.Viewer, filters []RunFi
 		runs = append(runs, page.Runs...)
 		more = more || page.Next != ""
 	}
-	slices.SortFunc(runs, func(a, b Run) int {
-		return cmp.Or(cmp.Compare(b.Day, a.Day), b.Facts.End.Compare(a.Facts.End), cmp.Compare(b.ID, a.ID))
-	})
 	return pageOf(runs, size, more), nil
 }

@@ -8,7 +8,8 @@ import (
 // Filter chooses runs of one site. What it leaves unset matches all, while job.Some("") matches runs that have none.
 type Filter struct {
 	Site string
-	// Project is a project's code, and User a name that the site's scheduler knows.
+	// Project is a project's code. User is whoever has that scheduler user name now, with the runs of each name on the days
+	// that they had it. It may also be a key of ByUser, or a name that nobody has, which matches as runs record it.
 	Project, User, Queue, Model job.Optional[string]
 	// From and To are the first and last day on which a run may have ended. Zero is no bound.
 	From, To Day

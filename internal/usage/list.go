@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,11 +36,6 @@ const maxPage = 1000
 
 // Runs returns a page of the runs that match, latest first. The size is kept between 1 and 1,000.
 func (l *Ledger) Runs(ctx context.Context, v access.Viewer, f RunFilter, from Cursor, size int) (Page, error) {
-	visible, err := Visible(v, f.Filter)
-	if err != nil {
-		return Page{}, err
-	}
-	f.Filter = visible
 	var day, end, id int64
 	if from != "" {
 		_, err := fmt.Sscanf(string(from), cursorForm, &day, &end, &id)
@@ -48,21 +44,28 @@ func (l *Ledger) Runs(ctx context.Context, v access.Viewer, f RunFilter, from Cu
 		}
 	}
 	size = min(max(size, 1), maxPage)
-	rows, err := l.find(ctx, f, db.ListRunsParams{
-		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
-		FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
-		EndState: matchUnlessEmpty(f.EndState), Cause: matchUnlessEmpty(f.Cause),
-		Unpriced: f.Unpriced || f.Cause != "", Flagged: f.Flagged, Avoidable: postgres.Storable(string(f.Avoidable)),
-		BeforeDay: Day(day).SQLDate(), BeforeEnd: time.Unix(end, 0), BeforeID: id, RowLimit: int64(size) + 1,
+	runs, err := readVisible(ctx, l, v, f.Filter, func(part Filter) ([]Run, error) {
+		f.Filter = part
+		rows, err := l.find(ctx, f, db.ListRunsParams{
+			SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
+			FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
+			EndState: matchUnlessEmpty(f.EndState), Cause: matchUnlessEmpty(f.Cause),
+			Unpriced: f.Unpriced || f.Cause != "", Flagged: f.Flagged, Avoidable: postgres.Storable(string(f.Avoidable)),
+			BeforeDay: Day(day).SQLDate(), BeforeEnd: time.Unix(end, 0), BeforeID: id, RowLimit: int64(size) + 1,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("list runs: %w", err)
+		}
+		return job.Each(rows, runOf), nil
 	})
-	if err != nil {
-		return Page{}, fmt.Errorf("list runs: %w", err)
-	}
-	return pageOf(job.Each(rows, runOf), size, false), nil
+	return pageOf(runs, size, false), err
 }
 
-// pageOf cuts a page from the start of some runs. More says that others follow them.
+// pageOf cuts a page from the latest of some runs. More says that others follow them.
 func pageOf(runs []Run, size int, more bool) Page {
+	slices.SortFunc(runs, func(a, b Run) int {
+		return cmp.Or(cmp.Compare(b.Day, a.Day), b.Facts.End.Compare(a.Facts.End), cmp.Compare(b.ID, a.ID))
+	})
 	if !more && len(runs) <= size {
 		return Page{Runs: runs}
 	}
@@ -83,24 +86,29 @@ func (l *Ledger) RunsByID(ctx context.Context, v access.Viewer, ids []int64) ([]
 }
 
 // Walk yields every run that matches, earliest first, as the ledger stood when the walk began.
-// It holds a connection until the loop ends.
+// A user with several names has them walked in turn. It holds a connection until the loop ends.
 func (l *Ledger) Walk(ctx context.Context, v access.Viewer, f Filter) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
 		stopped := errors.New("the loop has ended")
-		err := l.database.InSnapshot(ctx, func(tx pgx.Tx) error {
-			f, err := Visible(v, f)
-			if err != nil {
-				return err
+		visit := func(runs []Run) error {
+			for _, run := range runs {
+				if !yield(run, nil) {
+					return stopped
+				}
 			}
-			return WalkOn(ctx, tx, f, func(runs []Run) error {
-				for _, run := range runs {
-					if !yield(run, nil) {
-						return stopped
+			return nil
+		}
+		parts, err := l.visibleParts(ctx, v, f)
+		if err == nil {
+			err = l.database.InSnapshot(ctx, func(tx pgx.Tx) error {
+				for _, part := range parts {
+					if err := WalkOn(ctx, tx, part, visit); err != nil {
+						return err
 					}
 				}
 				return nil
 			})
-		})
+		}
 		if err != nil && !errors.Is(err, stopped) {
 			yield(Run{}, fmt.Errorf("read runs: %w", err))
 		}

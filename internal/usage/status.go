@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,10 +41,17 @@ type Unpriced struct {
 
 // Unpriced counts the runs that match and have no price, the commonest reason first.
 func (l *Ledger) Unpriced(ctx context.Context, v access.Viewer, f Filter) ([]Unpriced, error) {
-	f, err := Visible(v, f)
-	if err != nil {
-		return nil, err
-	}
+	groups, err := readVisible(ctx, l, v, f, func(part Filter) ([]Unpriced, error) { return l.unpriced(ctx, part) })
+	byReason := func(a, b Unpriced) int { return cmp.Or(cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Reason, b.Reason)) }
+	groups = combined(groups, byReason, func(sum *Unpriced, other Unpriced) {
+		sum.Runs += other.Runs
+		sum.First, sum.Last = min(sum.First, other.First), max(sum.Last, other.Last)
+	})
+	slices.SortStableFunc(groups, func(a, b Unpriced) int { return cmp.Compare(b.Runs, a.Runs) })
+	return groups, err
+}
+
+func (l *Ledger) unpriced(ctx context.Context, f Filter) ([]Unpriced, error) {
 	rows, err := l.queries().CountUnpricedRuns(ctx, db.CountUnpricedRunsParams{
 		SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User), Queue: match(f.Queue), Model: match(f.Model),
 		FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),

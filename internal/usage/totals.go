@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -56,6 +57,7 @@ const (
 // Total is the runs of one group in one unit.
 type Total struct {
 	// Key is the user, queue, model or project code, or reads 2026-10-01 for a day and 2026-10 for a month.
+	// A person has one key for all their user names: the present one, or a label if they have none.
 	Key string
 	// SecondKey is the same for a second grouping, and is empty without one.
 	SecondKey string
@@ -94,10 +96,17 @@ func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Group
 }
 
 func (l *Ledger) totals(ctx context.Context, v access.Viewer, f Filter, by, thenBy Grouping) ([]Total, error) {
-	f, err := Visible(v, f)
-	if err != nil {
-		return nil, err
+	totals, err := readVisible(ctx, l, v, f, func(part Filter) ([]Total, error) { return l.sum(ctx, part, by, thenBy) })
+	byKeys := func(a, b Total) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.SecondKey, b.SecondKey), cmp.Compare(a.Unit, b.Unit))
 	}
+	return combined(totals, byKeys, func(sum *Total, other Total) {
+		sum.Sums = sum.Add(other.Sums)
+		sum.First, sum.Last = min(sum.First, other.First), max(sum.Last, other.Last)
+	}), err
+}
+
+func (l *Ledger) sum(ctx context.Context, f Filter, by, thenBy Grouping) ([]Total, error) {
 	rows, err := l.queries().SumUsage(ctx, db.SumUsageParams{
 		Grouping: string(by), SecondGrouping: string(thenBy), SiteID: f.Site, ProjectCode: match(f.Project), UserName: match(f.User),
 		Queue: match(f.Queue), Model: match(f.Model), FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),

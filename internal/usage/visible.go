@@ -8,8 +8,8 @@ import (
 	"gpuportal/internal/job"
 )
 
-// Visible narrows a filter to the runs that a viewer may see, or refuses it. Every read of runs goes through it.
-// An admin sees all of a site, and a PI or a manager all of the project that the filter names. Anyone else sees their own.
+// Visible narrows a filter to the runs that a viewer may see, or refuses it. Every read of runs goes through it, by way of visibleParts.
+// An admin or a finance reader sees all of a site, and a PI or a manager all of the project that the filter names. Anyone else sees their own.
 func Visible(v access.Viewer, f Filter) (Filter, error) {
 	rights := v.Under(f.Site, f.Project.Or(""))
 	switch {
@@ -17,7 +17,7 @@ func Visible(v access.Viewer, f Filter) (Filter, error) {
 		return f, nil
 	case rights.User == "":
 		return f, errcode.Forbid("you have no scheduler user name at this site, so no run is yours")
-	case f.User.Set && f.User.Value != rights.User:
+	case f.User.Set && f.User.Value != rights.User && !rights.Names.Include(f.User.Value):
 		return f, errcode.Forbid("other users' runs are for admins, and for a PI or a manager who names their project")
 	}
 	f.User = job.Some(rights.User)

@@ -378,7 +378,7 @@ func accessForm(visit *ui.Visit, v personView, fault form.Faults) templ.Componen
 				}
 			} else {
 				templ_7745c5c3_Err = ui.Input(ui.Field{Name: account.FieldChangedOn, Label: "Day on which the user name changed", Type: "date", Value: v.typed.Get(account.FieldChangedOn),
-					Hint: "Leave it empty for today. They keep their projects, and the runs of their old name.", Fault: fault.At(account.FieldChangedOn)}).Render(ctx, templ_7745c5c3_Buffer)
+					Hint: "Leave it empty for today. They keep their projects, and the runs of their old name, unless you say below that it was a mistake.", Fault: fault.At(account.FieldChangedOn)}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -11,7 +11,7 @@ import (
 type UsageFilter struct {
 	AtSite
 	Project string `query:"project" doc:"A project's code."`
-	User    string `query:"user" doc:"A scheduler user name."`
+	User    string `query:"user" doc:"A scheduler user name. If someone has it now, this chooses their runs under every name that they had, and none of an earlier holder."`
 	Queue   string `query:"queue"`
 	Model   string `query:"model"`
 	From    string `query:"from" format:"date" doc:"The first day on which a run may have ended." example:"2026-10-01"`
@@ -23,7 +23,7 @@ type Visibility struct {
 	OnlyUser string `json:"only_user,omitempty" doc:"Present when the token may see only this user's runs."`
 }
 
-const whoSeesRuns = "An admin sees every run of the site, and a PI or a manager every run of the project that they name. Anyone else sees their own."
+const whoSeesRuns = "An admin or a finance reader sees every run of the site, and a PI or a manager every run of the project that they name. Anyone else sees their own."
 
 // visibleRuns narrows what was asked for to what the caller may see.
 func (a stored) visibleRuns(ctx context.Context, in UsageFilter) (usage.Filter, Visibility, error) {

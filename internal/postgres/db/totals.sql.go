@@ -17,7 +17,7 @@ SELECT
     (CASE $1::text
         WHEN 'day' THEN to_char(day, 'YYYY-MM-DD')
         WHEN 'month' THEN to_char(day, 'YYYY-MM')
-        WHEN 'user' THEN user_name
+        WHEN 'user' THEN coalesce(known_as, user_name)
         WHEN 'queue' THEN queue
         WHEN 'model' THEN model
         WHEN 'project' THEN project_code
@@ -26,7 +26,7 @@ SELECT
     (CASE $2::text
         WHEN 'day' THEN to_char(day, 'YYYY-MM-DD')
         WHEN 'month' THEN to_char(day, 'YYYY-MM')
-        WHEN 'user' THEN user_name
+        WHEN 'user' THEN coalesce(known_as, user_name)
         WHEN 'queue' THEN queue
         WHEN 'model' THEN model
         WHEN 'project' THEN project_code
@@ -37,6 +37,8 @@ SELECT
     sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
     sum(timed_out_amount)::numeric AS timed_out_amount
 FROM daily_totals
+LEFT JOIN (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = $3::text) former
+    ON 'user' IN ($1::text, $2::text) AND former_name = user_name AND days @> day
 WHERE site_id = $3 AND unit <> ''
     AND ($4::text IS NULL OR project_code = $4)
     AND ($5::text IS NULL OR user_name = $5)

@@ -3,7 +3,7 @@ SELECT
     (CASE @grouping::text
         WHEN 'day' THEN to_char(day, 'YYYY-MM-DD')
         WHEN 'month' THEN to_char(day, 'YYYY-MM')
-        WHEN 'user' THEN user_name
+        WHEN 'user' THEN coalesce(known_as, user_name)
         WHEN 'queue' THEN queue
         WHEN 'model' THEN model
         WHEN 'project' THEN project_code
@@ -12,7 +12,7 @@ SELECT
     (CASE @second_grouping::text
         WHEN 'day' THEN to_char(day, 'YYYY-MM-DD')
         WHEN 'month' THEN to_char(day, 'YYYY-MM')
-        WHEN 'user' THEN user_name
+        WHEN 'user' THEN coalesce(known_as, user_name)
         WHEN 'queue' THEN queue
         WHEN 'model' THEN model
         WHEN 'project' THEN project_code
@@ -23,6 +23,8 @@ SELECT
     sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
     sum(timed_out_amount)::numeric AS timed_out_amount
 FROM daily_totals
+LEFT JOIN (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = @site_id::text) former
+    ON 'user' IN (@grouping::text, @second_grouping::text) AND former_name = user_name AND days @> day
 WHERE site_id = @site_id AND unit <> ''
     AND (sqlc.narg(project_code)::text IS NULL OR project_code = sqlc.narg(project_code))
     AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
