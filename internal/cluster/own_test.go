@@ -20,7 +20,7 @@ func TestALiveJobIsWhoeverHadItsUserNameOnTheDayItWasSubmitted(t *testing.T) {
 		return job.Live{ID: id, Name: "train", User: user, Project: "s1001", Queue: "gpu_normal", State: job.Held, Submitted: submitted}
 	}
 	jobs := []job.Live{lateOn("1", "ann", passedOn-1), lateOn("2", "ann", passedOn), lateOn("3", "ann", passedOn+1), lateOn("4", "anna", passedOn+1)}
-	f.ingest(f.cabeus, job.Snapshot{Server: "pbspl4", Taken: f.now, Interval: time.Minute, Jobs: jobs})
+	f.ingest(f.cabeus, job.Snapshot{Server: "pbspl4", Taken: f.now, Interval: time.Minute, Nodes: listed("pbsnodes-av").Nodes, Jobs: jobs})
 
 	first := append(account.OnlyName("cabeus", "anna"), account.HeldName{Site: "cabeus", User: "ann", KnownAs: "anna", Last: (passedOn - 1).Time()})
 	next := account.HeldNames{{Site: "cabeus", User: "ann", KnownAs: "ann", First: (passedOn + 1).Time()}}
