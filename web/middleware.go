@@ -39,6 +39,7 @@ func (c Config) beginVisit(next http.Handler) http.Handler {
 		if last := ui.LastSiteCookie.Get(r); !c.Catalog.Hidden(last) {
 			visit.LastSite = visit.SiteByID(last)
 		}
+		visit.AllowTime = func() { allowTime(w, r) }
 		visit.Address = returnAddress(r)
 		next.ServeHTTP(w, r)
 	})

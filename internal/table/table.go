@@ -53,6 +53,38 @@ func Stream[T any](items iter.Seq2[T, error], row func(T) Row) Rows {
 	}
 }
 
+// Paged is Each for items that are read a page at a time. The first page is at the zero place, and the last leads back to it.
+func Paged[T any, Place comparable](read func(Place) ([]T, Place, error), row func(T) Row) Rows {
+	return func(write func(Row) error) error {
+		var start, at Place
+		for {
+			items, next, err := read(at)
+			if err != nil {
+				return err
+			}
+			if err := Each(items, row)(write); err != nil || next == start {
+				return err
+			}
+			at = next
+		}
+	}
+}
+
+// Several is Each for items that have any number of rows, such as one for each unit.
+func Several[T any](items []T, rows func(T) []Row) Rows {
+	return func(write func(Row) error) error {
+		for _, item := range items {
+			if err := Given(rows(item))(write); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Given hands over rows that are made already.
+func Given(rows []Row) Rows { return Each(rows, func(row Row) Row { return row }) }
+
 // Format is a kind of file, and its extension.
 type Format string
 

@@ -33,7 +33,7 @@ func TestTextStaysTextAndAmountsKeepEveryDigit(t *testing.T) {
 		{table.Text("007"), table.Count(-3)},
 		{table.Text("a,\nb"), table.AmountIf(job.Whole(4), false), table.Day(0)},
 	}
-	list := table.Table{Name: "List", Columns: []string{"name", "@amount", "day"}, Rows: table.Each(rows, func(r table.Row) table.Row { return r })}
+	list := table.Table{Name: "List", Columns: []string{"name", "@amount", "day"}, Rows: table.Given(rows)}
 
 	var file bytes.Buffer
 	must(0, list.Write(&file, table.CSV))

@@ -79,7 +79,7 @@ func (b *book) begin() error {
 	if err := b.openSheet(b.table.Name); err != nil {
 		return err
 	}
-	return Each(b.first, func(row Row) Row { return row })(b.add)
+	return Given(b.first)(b.add)
 }
 
 func (b *book) nextSheet() error {

@@ -14,7 +14,7 @@ import (
 func (h Pages) Changes(w http.ResponseWriter, r *http.Request) {
 	visit := ui.VisitOf(r.Context())
 	query := r.URL.Query()
-	filter := audit.Filter{Person: form.ID(query.Get("person")), Before: form.ID(query.Get("before"))}
+	filter := audit.Filter{Person: form.ID(query.Get("person"))}
 	siteID := query.Get("site")
 	if siteID != "" {
 		if visit.SiteByID(siteID) == nil {
@@ -23,9 +23,13 @@ func (h Pages) Changes(w http.ResponseWriter, r *http.Request) {
 		}
 		filter.Sites = []string{siteID}
 	}
-	page, err := h.Accounts.Changes(r.Context(), visit.Person, filter)
+	read := func(before int64, most int) (audit.Page, error) {
+		filter.Before, filter.Most = before, most
+		return h.Accounts.Changes(r.Context(), visit.Person, filter)
+	}
+	page, err := read(form.ID(query.Get("before")), 0)
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, changesPage(page, siteID, changesAddress(filter.Person, siteID, page.Next)))
+		ui.RenderOrSend(w, r, changesPage(page, siteID, changesAddress(filter.Person, siteID, page.Next)), ui.ChangesFile(read))
 	}
 }
 

@@ -29,6 +29,10 @@ const peoplePerPage = 50
 // People lists or searches everyone.
 func (h Pages) People(w http.ResponseWriter, r *http.Request) {
 	search := r.URL.Query().Get("q")
+	if ui.WantsFile(r) {
+		h.sendPeople(w, r, search)
+		return
+	}
 	filter := account.Filter{Search: search, After: r.URL.Query().Get("after"), Most: peoplePerPage + 1}
 	people, err := h.Accounts.List(r.Context(), viewerOf(r), filter)
 	if ui.Failed(w, r, err) {

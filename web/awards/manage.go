@@ -48,6 +48,10 @@ func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.For
 			entry[allocation.FieldPeriod] = form.IDText(period.ID)
 		}
 	}
+	if ui.WantsFile(r) {
+		ui.SendList(w, r, balancesFile("Periods", v.standings))
+		return
+	}
 	if v.entries, err = p.Projects.Entries(ctx, ui.Viewer(ctx), current.Project); ui.Failed(w, r, err) {
 		return
 	}

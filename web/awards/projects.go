@@ -51,8 +51,12 @@ func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 		return !strings.Contains(strings.ToLower(p.String()+"\n"+p.CostCentre+"\n"+p.GrantReference), strings.ToLower(v.search))
 	})
 	v.matching = len(projects)
-	if v.standings, err = p.Projects.Standings(r.Context(), ui.Viewer(r.Context()), projects[:min(len(projects), mostListed)]); !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, listPage(v))
+	if !ui.WantsFile(r) {
+		projects = projects[:min(len(projects), mostListed)]
+	}
+	v.standings, err = p.Projects.Standings(r.Context(), ui.Viewer(r.Context()), projects)
+	if !ui.Failed(w, r, err) {
+		ui.RenderOrSend(w, r, listPage(v), balancesFile("Projects", v.standings))
 	}
 }
 

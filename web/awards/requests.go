@@ -22,7 +22,7 @@ const (
 func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
 	var waiting, decided []allocation.Request
 	for _, s := range ui.VisitOf(r.Context()).Administered() {
-		requests, err := p.Projects.Requests(r.Context(), ui.Viewer(r.Context()), allocation.RequestFilter{Site: s.ID})
+		requests, err := p.Projects.Requests(r.Context(), ui.Viewer(r.Context()), allocation.RequestFilter{Site: s.ID, Most: project.MostRequests(r)})
 		if ui.Failed(w, r, err) {
 			return
 		}
@@ -36,7 +36,8 @@ func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
 	}
 	slices.SortStableFunc(waiting, func(a, b allocation.Request) int { return a.At.Compare(b.At) })
 	slices.SortStableFunc(decided, func(a, b allocation.Request) int { return b.Decision.At.Compare(a.Decision.At) })
-	ui.Render(w, r, http.StatusOK, requestsPage(waiting, decided[:min(len(decided), latestDecided)]))
+	page := requestsPage(waiting, decided[:min(len(decided), latestDecided)])
+	ui.RenderOrSend(w, r, page, project.RequestsFile(r.Context(), slices.Concat(waiting, decided)))
 }
 
 // request finds the one in the address if it is the person's to decide, or answers the HTTP request.

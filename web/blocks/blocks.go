@@ -28,7 +28,12 @@ func (p Pages) Show(w http.ResponseWriter, r *http.Request) { p.draw(w, r, nil) 
 
 func (p Pages) draw(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	uses, err := p.Projects.BlockUses(r.Context(), ui.Viewer(r.Context()), project.Of(r.Context()).Project)
-	if !ui.Failed(w, r, err) {
+	switch {
+	case err != nil:
+		ui.Fail(w, r, err)
+	case ui.WantsFile(r):
+		ui.SendList(w, r, blocksFile(r.Context(), uses))
+	default:
 		ui.Render(w, r, sent.Status(), page(uses, sent.Or(formRecord, form.Values{allocation.FieldCount: "1"}), sent.Or(formUndo, nil)))
 	}
 }

@@ -58,14 +58,6 @@ func Read(r *http.Request, ledger *usage.Ledger, scope Scope) (*List, error) {
 	return l, l.addUp(r.Context(), ledger, filters)
 }
 
-// Status is the one to send the list with.
-func (l *List) Status() int {
-	if l.fault != "" {
-		return http.StatusBadRequest
-	}
-	return http.StatusOK
-}
-
 // filters gives the runs that are both asked for and within the scope.
 func (l *List) filters() []usage.RunFilter {
 	clash := func(asked, bound job.Optional[string]) bool { return asked.Set && bound.Set && asked != bound }

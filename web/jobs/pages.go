@@ -30,7 +30,7 @@ func (p Pages) Mine(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	ui.Render(w, r, list.Status(), minePage(list))
+	list.Send(w, r, p.Ledger, minePage(list))
 }
 
 // Visible chooses the runs of a project that its viewer may see. It reports false if there can be none.
@@ -54,5 +54,5 @@ func (p Pages) OfProject(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	ui.Render(w, r, list.Status(), projectPage(list))
+	list.Send(w, r, p.Ledger, projectPage(list))
 }

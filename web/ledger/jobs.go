@@ -25,7 +25,7 @@ func (p Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	list.Asked.Site = siteID
-	ui.Render(w, r, list.Status(), jobsPage(list))
+	list.Send(w, r, p.Ledger, jobsPage(list))
 }
 
 func runsAddress(f usage.RunFilter) string { return link.Runs(link.UsageJobs, f, "") }

@@ -27,7 +27,7 @@ func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	ui.Render(w, r, http.StatusOK, unmatchedPage(v))
+	ui.RenderOrSend(w, r, unmatchedPage(v), v.file())
 }
 
 func (p Pages) readUnmatched(ctx context.Context, siteID string) (v unmatchedView, err error) {

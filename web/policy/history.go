@@ -20,7 +20,7 @@ import (
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
 	history, err := p.Drafts.History(frame.Person(r), frame.DraftOf(r).Site.ID)
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, historyPage(history))
+		ui.RenderOrSend(w, r, historyPage(history), historyFile(history))
 	}
 }
 

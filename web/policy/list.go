@@ -12,7 +12,7 @@ import (
 func (p Pages) List(w http.ResponseWriter, r *http.Request) {
 	listing, err := p.Drafts.List(r.Context(), frame.Person(r))
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, listPage(listing))
+		ui.RenderOrSend(w, r, listPage(listing), sitesFile(listing))
 	}
 }
 

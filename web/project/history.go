@@ -3,6 +3,7 @@ package project
 import (
 	"net/http"
 
+	"gpuportal/internal/audit"
 	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
@@ -16,9 +17,15 @@ func (p Pages) History(w http.ResponseWriter, r *http.Request) {
 	if ui.Failed(w, r, err) {
 		return
 	}
-	before := form.Of("", r.URL.Query()).ID(keyBefore)
-	changes, err := p.Projects.Changes(r.Context(), ui.Viewer(r.Context()), current.Project, before, 0)
+	if ui.WantsList(r, listEntries) {
+		ui.SendList(w, r, entriesFile(r.Context(), entries))
+		return
+	}
+	read := func(before int64, most int) (audit.Page, error) {
+		return p.Projects.Changes(r.Context(), ui.Viewer(r.Context()), current.Project, before, most)
+	}
+	changes, err := read(form.Of("", r.URL.Query()).ID(keyBefore), 0)
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, historyPage(entries, changes))
+		ui.RenderOrSend(w, r, historyPage(entries, changes), ui.ChangesFile(read))
 	}
 }

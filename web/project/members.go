@@ -58,6 +58,10 @@ func (p Pages) drawMembers(w http.ResponseWriter, r *http.Request, sent *form.Fo
 		return
 	}
 	if v, err := p.spending(r); !ui.Failed(w, r, err) {
+		if ui.WantsFile(r) {
+			ui.SendList(w, r, membersFile(r.Context(), members, v))
+			return
+		}
 		add := form.Values{}
 		// A project with no spend is being set up, and its members' past jobs may be imported next.
 		if len(v.spent) > 0 {

@@ -12,9 +12,10 @@ import (
 
 // Requests lists what the project has asked for.
 func (p Pages) Requests(w http.ResponseWriter, r *http.Request) {
-	requests, err := p.Projects.Requests(r.Context(), ui.Viewer(r.Context()), allocation.RequestFilter{Site: Of(r.Context()).Site, Project: Of(r.Context()).ID})
+	filter := allocation.RequestFilter{Site: Of(r.Context()).Site, Project: Of(r.Context()).ID, Most: MostRequests(r)}
+	requests, err := p.Projects.Requests(r.Context(), ui.Viewer(r.Context()), filter)
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, requestsPage(requests))
+		ui.RenderOrSend(w, r, requestsPage(requests), RequestsFile(r.Context(), requests))
 	}
 }
 

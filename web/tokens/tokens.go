@@ -43,6 +43,10 @@ func (h Pages) Show(w http.ResponseWriter, r *http.Request) { h.show(w, r, blank
 func (h Pages) show(w http.ResponseWriter, r *http.Request, v view, refusal error) {
 	var err error
 	v.tokens, err = h.Accounts.Tokens(r.Context(), ui.VisitOf(r.Context()).Person, h.Kind)
+	if err == nil && ui.WantsFile(r) {
+		ui.SendList(w, r, tokensFile(v.tokens))
+		return
+	}
 	form.Show(w, r, cmp.Or(err, refusal), func(fault form.Faults) templ.Component { return h.page(v, fault) })
 }
 

@@ -6,13 +6,31 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/a-h/templ"
+
 	"gpuportal/internal/table"
 	"gpuportal/web/link"
 )
 
 // WantsFile reports whether the address of a list asks for it as a file, as the links that Downloads draws do.
 // The page's own handler then answers with SendList, so the file has the page's guard and filters.
-func WantsFile(r *http.Request) bool { return r.URL.Query().Has(link.KeyFormat) }
+func WantsFile(r *http.Request) bool {
+	return r.Method != http.MethodPost && r.URL.Query().Has(link.KeyFormat)
+}
+
+// WantsList is WantsFile for the list that link.Named chose.
+func WantsList(r *http.Request, list string) bool {
+	return WantsFile(r) && r.URL.Query().Get(link.KeyList) == list
+}
+
+// RenderOrSend answers with the page of a list, or with its file if that is asked for.
+func RenderOrSend(w http.ResponseWriter, r *http.Request, page templ.Component, file table.Table) {
+	if WantsFile(r) {
+		SendList(w, r, file)
+	} else {
+		Render(w, r, http.StatusOK, page)
+	}
+}
 
 // SendList answers a request that WantsFile. The file is named after the site, if the page is about one, and the table.
 func SendList(w http.ResponseWriter, r *http.Request, t table.Table) {
@@ -37,6 +55,7 @@ func SendTable(w http.ResponseWriter, r *http.Request, name string, format table
 		}
 		return '-'
 	}, name)
+	VisitOf(r.Context()).AllowTime()
 	file := &download{reply: w, name: name + "." + string(format), format: format}
 	err := t.Write(file, format)
 	switch {

@@ -50,6 +50,8 @@ type Visit struct {
 	PortalURL string
 	Demo      bool
 	Log       *slog.Logger
+	// AllowTime lifts the limit on how long the request may take, for work over a whole ledger.
+	AllowTime func()
 	// Unchanged is set by a handler that takes a form and changes nothing, as for a preview. The same form then gets a new answer.
 	Unchanged bool
 

@@ -17,7 +17,7 @@ type Page struct{ Accuracy *accuracy.Store }
 func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	reading, err := p.Accuracy.Read(r.Context(), ui.Viewer(r.Context()), frame.DraftOf(r).Site.ID)
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, page(reading))
+		ui.RenderOrSend(w, r, page(reading), file(reading))
 	}
 }
 

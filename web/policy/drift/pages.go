@@ -59,7 +59,12 @@ func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) 
 	if err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
 	}
-	if !ui.Failed(w, r, err) {
+	switch {
+	case err != nil:
+		ui.Fail(w, r, err)
+	case ui.WantsFile(r):
+		ui.SendList(w, r, v.file())
+	default:
 		ui.Render(w, r, status, page(v))
 	}
 }

@@ -27,7 +27,7 @@ func showOverview(w http.ResponseWriter, r *http.Request) {
 		c := revise.Compare(d.Base.Site, d.Site)
 		h.base, h.changes = c.Old, c.Changes
 	}
-	ui.Render(w, r, http.StatusOK, overviewPage(d, h))
+	ui.RenderOrSend(w, r, overviewPage(d, h), settingsFile(d.Site))
 }
 
 // is reports whether a whole part has undergone a kind of change.

@@ -34,7 +34,7 @@ func (p Pages) Jobs(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		ui.Fail(w, r, err)
 	default:
-		ui.Render(w, r, http.StatusOK, jobsPage(jobList{found, f}))
+		ui.RenderOrSend(w, r, jobsPage(jobList{found, f}), p.jobsFile(r, f))
 	}
 }
 

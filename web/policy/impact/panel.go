@@ -59,6 +59,10 @@ func (p Pages) load(r *http.Request) View {
 
 // Show draws the panel on a page of its own, or answers its polling.
 func (p Pages) Show(w http.ResponseWriter, r *http.Request) {
+	if ui.WantsFile(r) {
+		sendProjects(w, r, p.load(r))
+		return
+	}
 	draw := page
 	if isFragment(r) {
 		draw = outcome
