@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
 	"gpuportal/web/form"
@@ -26,6 +27,14 @@ func ChooseSite(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// ProjectAddress leads an admin to a project's awards, and anyone else to its first page.
+func ProjectAddress(v access.Viewer, p allocation.Project) string {
+	if p.Rights(v).Administer {
+		return link.AdminProject(p.ID)
+	}
+	return link.Project(p.ID)
 }
 
 const (

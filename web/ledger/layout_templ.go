@@ -10,6 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
+
 	"gpuportal/web/admin"
 	"gpuportal/web/form"
 	"gpuportal/web/jobs"
@@ -20,6 +22,11 @@ import (
 var parts = [...]struct{ title, address string }{
 	{"Use", link.Usage}, {"Jobs", link.UsageJobs}, {"Unmatched", link.UnmatchedRuns}, {"Import", link.UsageImport},
 	{"Reconcile", link.Reconcile},
+}
+
+// administers is false for the finance role, to whom a page offers no change.
+func administers(ctx context.Context) bool {
+	return ui.Viewer(ctx).At(ui.VisitOf(ctx).Site.ID).Administer
 }
 
 // layout frames the page at an address of parts.
@@ -61,7 +68,7 @@ func layout(title, address string) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ledger/layout.templ`, Line: 21, Col: 14}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ledger/layout.templ`, Line: 28, Col: 14}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -74,7 +81,7 @@ func layout(title, address string) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(visit.Site.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ledger/layout.templ`, Line: 21, Col: 37}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/ledger/layout.templ`, Line: 28, Col: 37}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -85,16 +92,18 @@ func layout(title, address string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, part := range parts {
-				templ_7745c5c3_Err = ui.SubnavLink(part.title, link.ForSite(part.address, visit.Site.ID), link.ForSite(address, visit.Site.ID)).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
+				if part.address != link.UsageImport || administers(ctx) {
+					templ_7745c5c3_Err = ui.SubnavLink(part.title, link.ForSite(part.address, visit.Site.ID), link.ForSite(address, visit.Site.ID)).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
 				}
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</nav></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.SiteChoice(address, visit.Administered()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.SiteChoice(address, visit.Overseen()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -5,10 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
-	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
 
@@ -65,12 +63,4 @@ func remedy(cause usage.Cause) string {
 	default:
 		return "Import a fuller record of the same jobs. It fills in what is missing, and nothing is charged twice."
 	}
-}
-
-// periodsAddress is where the viewer may change a project's periods, or else see them.
-func periodsAddress(v access.Viewer, p allocation.Project) string {
-	if p.Rights(v).Administer {
-		return link.AdminProject(p.ID)
-	}
-	return link.Project(p.ID)
 }
