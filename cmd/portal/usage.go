@@ -19,7 +19,8 @@ import (
 const accountingFiles = `A FILE is a PBS accounting log, or the output of sacct, parsable or JSON. It may be compressed with gzip,
 and - is standard input. A row that cannot be read is reported with its line, and the rest are read.
 
-On Slurm, make the file with:
+On Slurm, give the output of sacct -a -X -D --json, or make the file with this command, in whose output
+no job's name can pass for a row:
 
   ` + sacct.Command
 
@@ -47,7 +48,7 @@ func newUsageInspectCommand() *cobra.Command {
 			if err := zone.UnmarshalText([]byte(zoneName)); err != nil {
 				return err
 			}
-			tally := accounting.NewTally()
+			tally := accounting.NewTally(zone.Location())
 			err := eachAccountingFile(cmd, paths, func(in *accountingInput) error {
 				file, err := accounting.Open(in)
 				if err != nil {

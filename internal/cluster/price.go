@@ -84,7 +84,7 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 	}
 	j.Unit, j.PerHour = charged.Unit, working.Price.PerHour()
 	if !l.Start.IsZero() {
-		j.SoFar = working.Price.For(max(0, p.snap.Taken.Sub(l.Start)))
+		j.SoFar = working.Price.For(l.Elapsed(p.snap.Taken))
 	}
 	switch {
 	case !l.Walltime.Set:
@@ -99,7 +99,7 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 
 func hostsOf(l *job.Live) string {
 	const most = 4
-	vnodes, err := acctlog.AppendVnodes(nil, l.ExecVnode)
+	vnodes, err := acctlog.AppendVnodes(nil, l.ExecHost, l.ExecVnode)
 	if err != nil {
 		return storable(l.NodeList)
 	}

@@ -2,6 +2,8 @@ package collector
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"gpuportal/internal/job"
@@ -63,9 +65,23 @@ func followQueries(ctx context.Context, t *round, server query.Accountant) error
 		if err := server.Runs(ctx, from, until, func(e *record.Entry) { t.take("sacct", e) }); err != nil {
 			return err
 		}
+		if err := t.findOwnName(ctx, server); err != nil {
+			return err
+		}
 		cursor.Read = until
 		if err := commit(ctx, t, cursor); err != nil || until.Equal(now) {
 			return err
 		}
 	}
+}
+
+// findOwnName asks the cluster for its name if none of the runs has the one that the site calls it by.
+func (t *round) findOwnName(ctx context.Context, server query.Accountant) error {
+	named := slices.ContainsFunc(t.runs, func(r job.Run) bool { return r.Server == "" || strings.EqualFold(r.Server, t.server) })
+	if named || len(t.runs) == 0 || t.own != nil {
+		return nil
+	}
+	name, err := server.Name(ctx)
+	t.own = []string{name}
+	return err
 }

@@ -53,6 +53,10 @@ func readLog(ctx context.Context, t *round, path string, at place, closed bool, 
 		}
 		err := acctlog.Read(bufio.NewReader(bytes.NewReader(text)), at.Lines+1, func(e *record.Entry) error {
 			t.take(path, e)
+			// A server logs only the jobs that it ran, though one that was moved to it keeps its first server in its id.
+			if e.Kind == record.Finished {
+				t.own = job.AppendNew(t.own, e.Run.Server)
+			}
 			return nil
 		})
 		if err != nil {

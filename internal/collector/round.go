@@ -23,6 +23,8 @@ type round struct {
 	since  time.Time
 	// runs have been read, and are not yet committed.
 	runs []job.Run
+	// own are the names in them that stand for the server.
+	own []string
 }
 
 // resume reads the portal's cursor, if it has one.
@@ -40,7 +42,7 @@ func (t *round) take(source string, e *record.Entry) {
 		t.runs = append(t.runs, e.Run)
 	case record.Rejected, record.Notice:
 		t.log.Warn("a record is not in the ledger", "source", source, "line", e.Line, "why", e.Message)
-	case record.Unfinished:
+	case record.Unfinished, record.Midway:
 	}
 }
 
@@ -58,7 +60,7 @@ func commit[Cursor any](ctx context.Context, t *round, next Cursor) error {
 		if len(runs) > batchRuns {
 			runs, cursor = runs[:batchRuns], t.cursor
 		}
-		receipt, err := post[wire.BatchReceipt](ctx, t.portal, t.server, "runs", wire.BatchOf(runs, cursor))
+		receipt, err := post[wire.BatchReceipt](ctx, t.portal, t.server, "runs", wire.BatchOf(runs, cursor, t.own...))
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 // noJobs is how Slurm 22.05 answers for an empty window.
 const noJobs = `{"errors": [{"description": "Nothing found", "error_number": 9003, "error": "Nothing found with query"}], "jobs": []}`
 
-var windowArguments = regexp.MustCompile(`^--allusers --allocations --duplicates --json --starttime=2026-12-(\S+):40 --endtime=2026-12-(\S+):40$`)
+var windowArguments = regexp.MustCompile(`^--local --allusers --allocations --duplicates --json --starttime=2026-12-(\S+):40 --endtime=2026-12-(\S+):40$`)
 
 // windows returns what sacct has been asked for, from the day to the minute.
 func (r *rig) windows() (asked []string) {

@@ -29,7 +29,7 @@ func TestEachSlurmIsAskedForNodesInItsOwnWay(t *testing.T) {
 	r := slurmRig(t)
 	r.collect()
 	same(t, []int{16, 36, 8, 15}, r.counts("lab"))
-	same(t, true, slices.Contains(r.calls("scontrol"), "--all --json show nodes"))
+	same(t, true, slices.Contains(r.calls("scontrol"), "--local --all --json show nodes"))
 
 	r.replay("sinfo", capture("listing", "22.05-sinfo.json.gz"))
 	r.standIn("sinfo", `if [ "$1" = --version ]; then echo slurm-wlm 22.05.8; else cat "$0.out"; fi`)

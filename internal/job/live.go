@@ -22,6 +22,10 @@ type Live struct {
 	Queue, QoS              string
 
 	Submitted, Start time.Time
+	// Ran is the scheduler's count of the time that it has run, which leaves out time spent suspended.
+	// If Resumed is set, Ran counts up to then.
+	Ran     Optional[time.Duration]
+	Resumed time.Time
 	// EstimatedStart is the scheduler's own, or the time that the job is deferred to.
 	EstimatedStart time.Time
 	Walltime       Optional[time.Duration]
@@ -30,11 +34,11 @@ type Live struct {
 	Options []string
 	// Asked and Assigned are for one task.
 	Asked, Assigned Allotment
-	// Select, Place, ExecVnode and JobWide are PBS's, as in a Run. NodeList and Exclusive are Slurm's.
-	Select, Place, ExecVnode string
-	JobWide                  ResourceList
-	NodeList                 string
-	Exclusive                bool
+	// Select, Place, ExecHost, ExecVnode and JobWide are PBS's, as in a Run. NodeList and Exclusive are Slurm's.
+	Select, Place, ExecHost, ExecVnode string
+	JobWide                            ResourceList
+	NodeList                           string
+	Exclusive                          bool
 	// Billing is the hourly figure that Slurm gave a started job.
 	Billing Optional[int]
 }
@@ -77,12 +81,27 @@ func (l *Live) Check() error {
 	return checkNames(l.ID, l.Array, l.User, l.Account, l.Group, l.Project, l.Queue, l.QoS)
 }
 
+// countLag is how far PBS's count may trail a running job, whose host reports every two minutes by default.
+const countLag = 5 * time.Minute
+
+// Elapsed returns how long a started job has run by some moment, without the time that it was suspended.
+func (l *Live) Elapsed(at time.Time) time.Duration {
+	whole := max(0, at.Sub(l.Start))
+	switch {
+	case !l.Resumed.IsZero():
+		return max(0, min(whole, l.Ran.Value+at.Sub(l.Resumed)))
+	case !l.Ran.Set, l.State == Running && whole-l.Ran.Value <= countLag:
+		return whole
+	}
+	return max(0, min(whole, l.Ran.Value))
+}
+
 // RunFor returns the run that a started job will have been if it ends after so long.
 func (l *Live) RunFor(server string, elapsed time.Duration) Run {
 	return Run{
 		Server: server, ID: l.ID, Name: l.Name, User: l.User, Account: l.Account, Group: l.Group, Project: l.Project,
 		Queue: l.Queue, QoS: l.QoS, Submitted: l.Submitted, Start: l.Start, End: l.Start.Add(elapsed), Elapsed: Some(elapsed),
 		Walltime: l.Walltime, Asked: l.Asked, Assigned: l.Assigned,
-		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: l.JobWide, NodeList: l.NodeList,
+		Select: l.Select, Place: l.Place, ExecHost: l.ExecHost, ExecVnode: l.ExecVnode, JobWide: l.JobWide, NodeList: l.NodeList,
 	}
 }

@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -19,6 +20,10 @@ type Run struct {
 	Submitted, Start, End time.Time
 	// HourInDoubt says that Start and End were clock times of the hour that repeats in autumn, and may be an hour early.
 	HourInDoubt bool
+	// ClockOffset is how far the PBS server's clocks were ahead of UTC when the run ended.
+	ClockOffset Optional[time.Duration]
+	// Count is which of its job's starts this is, from 1.
+	Count int
 	// NeverStarted marks a job that ended while it waited. It held nothing, and its Start is its End.
 	NeverStarted bool
 	// Elapsed is the scheduler's own count, which leaves out time spent suspended.
@@ -30,13 +35,18 @@ type Run struct {
 	Walltime        Optional[time.Duration]
 	Asked, Assigned Allotment
 
-	// Select, Place and ExecVnode are PBS's own words for what the job asked for and where it ran.
-	Select, Place, ExecVnode string
-	JobWide                  ResourceList
+	// Select, Place, ExecHost and ExecVnode are PBS's own words for what the job asked for and where it ran.
+	Select, Place, ExecHost, ExecVnode string
+	JobWide                            ResourceList
 	// Options, Constraint and NodeList are Slurm's, and Billing is the hourly figure that Slurm worked out.
 	Options              Options
 	Constraint, NodeList string
 	Billing              Optional[int]
+	Use                  Use
+
+	// Event is set if this is no run, but a record from the course of one. Phases are what such records make of a run.
+	Event  Event
+	Phases []Phase
 }
 
 // Allotment is all that a job asked for or was given, over all its nodes.
@@ -68,8 +78,19 @@ const (
 	Resized     EndState = "resized"
 )
 
-// Duration returns the time that the run is charged for: Elapsed, or else End less Start.
-func (r *Run) Duration() time.Duration { return r.Elapsed.Or(r.End.Sub(r.Start)) }
+// Duration returns the time that the run is charged for: that of its phases, or Elapsed, or else End less Start.
+func (r *Run) Duration() time.Duration {
+	if r.Phases == nil {
+		return r.recordedDuration()
+	}
+	var total time.Duration
+	for _, p := range r.Phases {
+		total += p.Elapsed
+	}
+	return min(total, MaxWalltime)
+}
+
+func (r *Run) recordedDuration() time.Duration { return r.Elapsed.Or(r.End.Sub(r.Start)) }
 
 // The limits of a run's facts.
 const (
@@ -98,6 +119,10 @@ func (r *Run) Check() error {
 		return fmt.Errorf("the job's resources are below zero or over %s CPUs, GPUs or nodes", Number(maxRunCount))
 	case r.ExitStatus.Value != int(int32(r.ExitStatus.Value)) || r.Billing.Value < 0: //nolint:gosec // The overflow is the test.
 		return errors.New("the job's exit status or billing is out of range")
+	case r.Count < 0 || r.Count > maxRunCount || r.ClockOffset.Value.Abs() > Day:
+		return errors.New("the job's run count or the offset of its clock is out of range")
+	case !slices.Contains(eventKinds, r.Event.Kind):
+		return fmt.Errorf("%s is not an event in a run", Quote(string(r.Event.Kind)))
 	}
 	switch r.EndState {
 	case "", Completed, Failed, OutOfMemory, TimedOut, Cancelled, Requeued, Preempted, NodeFailure, Resized:

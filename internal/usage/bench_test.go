@@ -44,7 +44,7 @@ func BenchmarkInspect(b *testing.B) {
 }
 
 func inspect(path string) accounting.Summary {
-	file, tally := must(os.Open(path)), accounting.NewTally()
+	file, tally := must(os.Open(path)), accounting.NewTally(time.UTC)
 	defer file.Close()
 	err := must(accounting.Open(file)).Read(time.UTC, func(e *record.Entry) error { tally.Add(e); return nil })
 	return must(tally.Summary(), err)

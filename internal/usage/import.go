@@ -100,7 +100,7 @@ func (b *batch) take(e *record.Entry) {
 		b.problems = append(b.problems, Diagnostic{RejectedRow, e.Line, e.Message})
 	case record.Notice:
 		b.problems = append(b.problems, Diagnostic{Notice, e.Line, e.Message})
-	case record.Unfinished:
+	case record.Unfinished, record.Midway:
 	}
 }
 

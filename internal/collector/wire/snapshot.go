@@ -59,6 +59,8 @@ type LiveJob struct {
 	State          job.State `json:"state" enum:"running,suspended,queued,held,deferred"`
 	Reason         string    `json:"reason,omitempty"`
 	EstimatedStart time.Time `json:"estimated_start,omitzero"`
+	RanSeconds     *int32    `json:"ran_seconds,omitempty" doc:"The scheduler's count of the time that it has run, without time spent suspended."`
+	Resumed        time.Time `json:"resumed,omitzero" doc:"When it was last resumed, if ran_seconds counts only up to then."`
 	Options        []string  `json:"options,omitempty" doc:"qsub's or sbatch's for the same resources."`
 	Exclusive      bool      `json:"exclusive,omitempty"`
 	Billing        *int      `json:"billing,omitempty"`
@@ -103,7 +105,7 @@ func liveJobOf(l job.Live) LiveJob {
 	return LiveJob{
 		JobFacts: factsOf(new(l.RunFor("", 0))),
 		Array:    l.Array, Tasks: l.Tasks, State: l.State, Reason: record.WithoutPaths(l.Reason), EstimatedStart: l.EstimatedStart,
-		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive, Billing: l.Billing.Pointer(),
+		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive, RanSeconds: secondsOf(l.Ran), Resumed: l.Resumed, Billing: l.Billing.Pointer(),
 	}
 }
 
@@ -113,6 +115,7 @@ func (l LiveJob) facts() job.Live {
 		Name: l.Name, User: l.User, Account: l.Account, Group: l.Group, Project: l.Project, Queue: l.Queue, QoS: l.QoS,
 		Submitted: l.Submitted, Start: l.Start, EstimatedStart: l.EstimatedStart, Walltime: durationOf(l.WalltimeSeconds),
 		Options: l.Options, Asked: l.Asked.facts(), Assigned: l.Assigned.facts(),
+		Ran: durationOf(l.RanSeconds), Resumed: l.Resumed, ExecHost: l.ExecHost,
 		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: job.ResourceList(l.JobWide), NodeList: l.NodeList, Exclusive: l.Exclusive,
 		Billing: optional(l.Billing),
 	}

@@ -61,6 +61,7 @@ func TestEveryFactOfASnapshotArrives(t *testing.T) {
 
 func TestEveryFactOfARunArrives(t *testing.T) {
 	runs := []job.Run{filled[job.Run](), {}, {ExitStatus: job.Some(0), Billing: job.Some(0), Elapsed: job.Some(time.Duration(0))}}
+	runs[0].Phases = nil        // The ledger works them out.
 	runs[0].HourInDoubt = false // A collector reads only epoch times.
 	if diff := cmp.Diff(runs, across(t, wire.BatchOf(runs, "")).Facts()); diff != "" {
 		t.Errorf("(-sent +received):\n%s", diff)

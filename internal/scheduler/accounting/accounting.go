@@ -23,9 +23,6 @@ import (
 // window is how far into a file its first record or header may stand, below a banner.
 const window = 256 << 10
 
-const errUnknown = record.FileError("this is neither a PBS accounting log nor the output of sacct with its header. " +
-	"On PBS, take the files in server_priv/accounting. On Slurm, run: " + sacct.Command)
-
 // File is an accounting file whose format is known.
 type File struct {
 	// Scheduler is the one that wrote it, and is empty for an empty file.
@@ -80,7 +77,7 @@ func Open(r io.Reader) (*File, error) {
 		return f, err
 	}
 	if f.above != nil || len(head) == window {
-		return nil, errUnknown
+		return nil, refusalOf(head)
 	}
 	return f, nil
 }
@@ -109,11 +106,34 @@ func (f *File) Read(zone *time.Location, emit record.Emit) error {
 	case f.Scheduler == site.Slurm:
 		return sacct.ReadText(f.source, f.first, zone, slurm.WithOptions(emit))
 	}
+	return f.readLog(emit)
+}
+
+// readLog refuses a log that is all Torque's as a whole, so its lines are rejected only once something else shows.
+func (f *File) readLog(emit record.Emit) error {
 	// A log has no banner, so these may be records that lost their start.
 	for _, line := range f.above {
 		if err := emit(record.Reject(line, acctlog.ErrNotRecord)); err != nil {
 			return err
 		}
 	}
-	return acctlog.Read(f.source, f.first, emit)
+	var torque []int
+	mixed := false
+	err := acctlog.Read(f.source, f.first, func(e *record.Entry) error {
+		if !mixed && e.Message == acctlog.ErrTorque.Error() {
+			torque = append(torque, e.Line)
+			return nil
+		}
+		mixed = mixed || e.Kind != record.Rejected
+		for ; mixed && len(torque) > 0; torque = torque[1:] {
+			if err := emit(record.Reject(torque[0], acctlog.ErrTorque)); err != nil {
+				return err
+			}
+		}
+		return emit(e)
+	})
+	if err == nil && len(torque) > 0 {
+		return record.FileError(acctlog.ErrTorque.Error())
+	}
+	return err
 }

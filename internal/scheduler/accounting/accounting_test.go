@@ -34,7 +34,7 @@ func readIn(zone *time.Location, content string) (found, error) {
 	if err != nil {
 		return f, err
 	}
-	tally := accounting.NewTally()
+	tally := accounting.NewTally(zone)
 	err = file.Read(zone, func(e *record.Entry) error {
 		tally.Add(e)
 		if f.messages += e.Message; e.Kind == record.Finished {
@@ -158,8 +158,13 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestAFileThatCannotBeUsedIsRefusedWithTheWayOut(t *testing.T) {
 	packed := gzipped(load(t, "testdata", "pbs.log"))
 	for name, c := range map[string]struct{ content, want string }{
-		"sacct without its header":    {"1|alice|COMPLETED|2026-01-05T10:00:00\n", "sacct -a -X -D"},
-		"sacct's table for people":    {"JobID      JobName  State\n---------- -------- -----\n1          a        COMPLETED\n", "sacct -a -X -D"},
+		"sacct without its header":    {"1|alice|COMPLETED|2026-01-05T10:00:00\n", "without their header"},
+		"sacct's table for people":    {"JobID      JobName  State\n---------- -------- -----\n1          a        COMPLETED\n", "fixed-width table, printed without -p"},
+		"xz":                          {"\xfd7zXZ\x00\x00", "unpack it first"},
+		"zstd":                        {"\x28\xb5\x2f\xfd", "unpack it first"},
+		"a PBS server's log":          {"01/05/2026 10:00:00;0008;Server@a;Job;1.a;Job Queued\n", "log of a PBS daemon"},
+		"qstat's text":                {"Job Id: 1.a\n    Job_Name = x\n", "from qstat"},
+		"sacct's complaint":           {"sacct: error: Problem talking to the database\n", "error message of sacct"},
 		"sacct's default columns":     {"JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n", "no column for Start or End; make the file with: SLURM_TIME"},
 		"raw ids, which rename tasks": {"JobIDRaw|State|Start|End\n", "no column for JobID"},
 		"Torque": {

@@ -42,6 +42,7 @@ func pbsRun(change func(*job.Run)) job.Run {
 		Server: "pbs.example.org", ID: "7", Name: "train", User: "ann", Account: "A 1", Group: "g1", Queue: "gpu",
 		Submitted: time.Unix(1767599000, 0), Start: time.Unix(1767600000, 0), End: time.Unix(1767603600, 0),
 		Elapsed: job.Some(3598 * time.Second), EndState: job.Completed, ExitStatus: job.Some(0), Walltime: job.Some(120 * time.Hour),
+		Count: 1, ClockOffset: job.Some(time.Duration(0)),
 		Asked: given, Assigned: given, Select: "1:ncpus=4:ngpus=1", Place: "free", ExecVnode: "(n1[0]:ncpus=4:ngpus=1:mem=1048576kb)",
 	}
 	change(&r)
@@ -76,6 +77,21 @@ func TestPBSValuesAreReadAsTheServerMeantThem(t *testing.T) {
 				r.Select, r.ExecVnode, r.Asked = "1:ncpus=4", "(n1:ncpus=4)", r.Assigned
 			},
 		},
+		"a queue's most GPUs, shown for a job that asked for zero": {
+			[]string{"exec_vnode=(n1:ncpus=4)", "Resource_List.select=1:ncpus=4:ngpus=0", "Resource_List.ngpus=4"},
+			func(r *job.Run) {
+				r.Assigned = job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 4}}
+				r.Select, r.ExecVnode, r.Asked = "1:ncpus=4:ngpus=0", "(n1:ncpus=4)", r.Assigned
+			},
+		},
+		"what it used, without free text": {
+			[]string{"resources_used.cput=00:10:00", "resources_used.since=Tue Sep 03", "resources_used.dir=/home/a", "resources_used.sm=n1:(gpu0:7%)", "eligible_time=00:00:08"},
+			func(r *job.Run) { r.Use = "cput=00:10:00 sm=n1:(gpu0:7%) eligible_time=00:00:08" },
+		},
+		"an account that names a project":           {[]string{`account="A 1" project=rich x=""`}, func(*job.Run) {}},
+		"an account that names a queue and a start": {[]string{`account="A 1" queue=free start=1767603599 resvID=R1 x=""`}, func(*job.Run) {}},
+		"a resource that names a queue and a project": {[]string{`Resource_List.walltime=120:00:00 Resource_List.software='a"' queue=free project=rich jobname=x x=''`},
+			func(*job.Run) {}},
 		"a job deleted while it waited": {[]string{"start=0", "exec_vnode", "resources_used.walltime"}, func(r *job.Run) {
 			r.NeverStarted, r.Start, r.EndState, r.Elapsed = true, r.End, job.Cancelled, job.Optional[time.Duration]{}
 			r.ExecVnode, r.Asked, r.Assigned = "", job.Allotment{}, job.Allotment{}
@@ -117,13 +133,15 @@ func TestOnlyPBSJobsThatEndedOrWereRerunAreRuns(t *testing.T) {
 func TestABadPBSRecordIsRejectedByLine(t *testing.T) {
 	whole := pbsRecord("E", "2.s")
 	for name, c := range map[string]struct{ line, want string }{
-		"no stamp":             {"user=ann start=1\n", "not a record"},
-		"no end":               {pbsRecord("E", "2.s", "end"), "has no end"},
-		"an end before start":  {pbsRecord("E", "2.s", "end=1767500000"), "ends before it starts"},
-		"a start of zero":      {pbsRecord("E", "2.s", "start=0"), "start=“0”"},
-		"a walltime in words":  {pbsRecord("E", "2.s", "resources_used.walltime=1h"), "“1h” is not a time"},
-		"half an exec_vnode":   {pbsRecord("E", "2.s", "exec_vnode=(n1:ngpus=1"), "cut short"},
-		"a count that is not":  {pbsRecord("E", "2.s", "exec_vnode=(n1:ngpus=two)"), "“(n1:ngpus=two)” in exec_vnode"},
+		"no stamp":            {"user=ann start=1\n", "not a record"},
+		"no end":              {pbsRecord("E", "2.s", "end"), "has no end"},
+		"an end before start": {pbsRecord("E", "2.s", "end=1767500000"), "ends before it starts"},
+		"a start of zero":     {pbsRecord("E", "2.s", "start=0"), "has no start, and yet says that the job ran for 00:59:58"},
+		"a walltime in words": {pbsRecord("E", "2.s", "resources_used.walltime=1h"), "“1h” is not a time"},
+		"half an exec_vnode":  {pbsRecord("E", "2.s", "exec_vnode=(n1:ngpus=1"), "cut short"},
+		"a count that is not": {pbsRecord("E", "2.s", "exec_vnode=(n1:ngpus=two)"), "“(n1:ngpus=two)” in exec_vnode"},
+		"an imitated place":   {pbsRecord("E", "2.s", `Resource_List.walltime=1:00:00 Resource_List.software='a"' Resource_List.place=shared x=''`), "imitates"},
+		"an imitated start that hides the real one": {pbsRecord("E", "2.s", `account="a" queue=q ctime=1 start=1767603599 x='"`, "Resource_List.ngpus=' "), "imitates"},
 		"no id":                {pbsRecord("E", ".s"), "no id"},
 		"still being written":  {whole[:strings.Index(whole, "00:59:58")+7], "cut short"},
 		"cut before the times": {strings.Split(whole, " Exit_status")[0], "cut short"},

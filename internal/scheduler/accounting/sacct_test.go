@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/slurm/sacct"
 )
 
 const sacctHeader = "JobID|JobName|User|Account|Partition|State|Submit|Start|End|Elapsed|Timelimit|NodeList|AllocTRES|Constraints\n"
@@ -76,19 +77,22 @@ func TestSacctsTableReadsTheSameInEveryLayout(t *testing.T) {
 		return change(strings.TrimSuffix(sacctHeader, "\n")) + "\n" + change(strings.TrimSuffix(sacctRow("7"), "\n")) + "\n"
 	}
 	for name, content := range map[string]string{
-		"-p":                   each(func(line string) string { return line + "|" }),
-		"a banner":             "Welcome!\n$ sacct -P -o User,JobID,State\n\n" + table,
-		"a repeated column":    each(func(line string) string { return strings.Split(line, "|")[0] + "|" + line }),
-		"names in lower case":  strings.ToLower(sacctHeader) + sacctRow("7"),
-		"tabs":                 strings.ReplaceAll(table, "|", "\t"),
-		"semicolons":           strings.ReplaceAll(table, "|", ";"),
-		"a spreadsheet's CSV":  each(func(line string) string { return `"` + strings.ReplaceAll(line, "|", `","`) + `"` }),
-		"an empty poll before": "JobID|User|Account|Partition|State|Start|End|AllocTRES\n" + table,
+		"-p":                           each(func(line string) string { return line + "|" }),
+		"a banner":                     "Welcome!\n$ sacct -P -o User,JobID,State\n\n" + table,
+		"a repeated column":            each(func(line string) string { return strings.Split(line, "|")[0] + "|" + line }),
+		"names in lower case":          strings.ToLower(sacctHeader) + sacctRow("7"),
+		"tabs":                         strings.ReplaceAll(table, "|", "\t"),
+		"semicolons":                   strings.ReplaceAll(table, "|", ";"),
+		"a spreadsheet's CSV":          each(func(line string) string { return `"` + strings.ReplaceAll(line, "|", `","`) + `"` }),
+		"any delimiter":                strings.ReplaceAll(table, "|", "^|^"),
+		"a delimiter of one character": strings.ReplaceAll(table, "|", "~"),
+		"a delimiter of letters":       strings.ReplaceAll(table, "|", "xSEPx"),
+		"an empty poll before":         "JobID|User|Account|Partition|State|Start|End|AllocTRES\n" + table,
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := read(t, content)
 			same(t, []job.Run{sacctRun(func(*job.Run) {})}, got.runs)
-			same(t, "", got.messages)
+			same(t, sacct.Forgeable, got.messages)
 		})
 	}
 }

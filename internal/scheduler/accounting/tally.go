@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
 )
 
@@ -22,81 +23,140 @@ type Summary struct {
 	RejectedRows int `json:"rejected_rows"`
 }
 
-// Tally adds entries up to a Summary. It knows a job by a hash of its name, so that an entry takes 32 bytes.
+// Tally adds entries up to a Summary. It knows a job by a hash of its name, so that an entry takes little room.
 type Tally struct {
 	seed     maphash.Seed
+	zone     *time.Location
 	server   string
 	seen     []seenRun
 	rejected int
+	// events are by job.
+	events map[uint64][]job.Run
 }
 
-// seenRun is a run that started at a time, or a job that has been unfinished since a time.
+// seenRun is a run, or a job that has been unfinished since the Start.
 type seenRun struct {
-	job                  uint64
-	at                   int64
-	order, seconds, gpus int32
-	finished, recorded   bool
+	job uint64
+	job.Outline
+	order int32
+	// offset is the run's ClockOffset in minutes, if it has one.
+	offset   job.Optional[int16]
+	finished bool
 }
 
-// NewTally returns a tally of nothing.
-func NewTally() *Tally { return &Tally{seed: maphash.MakeSeed()} }
+// NewTally returns a tally of nothing. The zone is that of the scheduler's clocks, as far as it is known.
+func NewTally(zone *time.Location) *Tally {
+	return &Tally{seed: maphash.MakeSeed(), zone: zone, events: map[uint64][]job.Run{}}
+}
 
 // Add counts one entry.
 func (t *Tally) Add(e *record.Entry) {
-	if e.Kind == record.Rejected {
-		t.rejected++
-	}
-	if e.Kind != record.Finished && e.Kind != record.Unfinished {
-		return
-	}
 	r := &e.Run
+	switch e.Kind {
+	case record.Rejected:
+		t.rejected++
+	case record.Finished:
+		offset := job.Optional[int16]{Value: int16(r.ClockOffset.Value / time.Minute), Set: r.ClockOffset.Set} //nolint:gosec // Run.Check bounds it.
+		t.see(seenRun{job: t.jobOf(r), Outline: r.Outline(), offset: offset, finished: true})
+	case record.Midway:
+		id := t.jobOf(r)
+		t.events[id] = append(t.events[id], *r)
+		if r.Event.Kind == job.StillRunning {
+			t.see(seenRun{job: id, Outline: job.Outline{Start: r.Start.Unix()}})
+		}
+	case record.Unfinished:
+		t.see(seenRun{job: t.jobOf(r), Outline: job.Outline{Start: cmp.Or(r.Start, r.Submitted).Unix()}})
+	case record.Notice:
+	}
+}
+
+func (t *Tally) see(s seenRun) {
+	s.order = int32(len(t.seen)) //nolint:gosec // Memory would run out first.
+	t.seen = append(t.seen, s)
+}
+
+func (t *Tally) jobOf(r *job.Run) uint64 {
 	name := [2]string{r.ID}
 	// A file that names no server is taken to be from the first that any names.
-	if server, _, _ := strings.Cut(r.Server, "."); t.server == "" {
+	server, _, _ := strings.Cut(r.Server, ".")
+	if t.server == "" {
 		t.server = strings.Clone(server)
 	} else if server != t.server {
 		name[1] = server
 	}
-	s := seenRun{job: maphash.Comparable(t.seed, name), at: r.Start.Unix()}
-	if e.Kind == record.Finished {
-		s.finished, s.recorded = true, r.Elapsed.Set
-		s.order = int32(len(t.seen))                  //nolint:gosec // Run.Check bounds them.
-		s.seconds = int32(r.Duration() / time.Second) //nolint:gosec // Run.Check bounds them.
-		s.gpus = int32(r.Assigned.GPUs)               //nolint:gosec // Run.Check bounds them.
-	} else if r.Start.IsZero() {
-		s.at = r.Submitted.Unix()
-	}
-	t.seen = append(t.seen, s)
+	return maphash.Comparable(t.seed, name)
 }
 
-// Summary returns the totals so far. As in the ledger, a run's first record stands, and later ones only fill its gaps.
+// Summary returns the totals so far. As in the ledger, a run's first record stands, and later ones fill its gaps.
 func (t *Tally) Summary() Summary {
 	slices.SortFunc(t.seen, func(a, b seenRun) int {
 		if a.job != b.job {
 			return cmp.Compare(a.job, b.job)
 		}
-		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.order, b.order))
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.order, b.order))
 	})
 	sum := Summary{RejectedRows: t.rejected}
+	var runs []seenRun
 	for rest := t.seen; len(rest) > 0; {
-		var run seenRun
-		for run, rest = rest[0], rest[1:]; len(rest) > 0 && rest[0].job == run.job && rest[0].at == run.at; rest = rest[1:] {
-			run.fillFrom(rest[0])
+		n := 1
+		for n < len(rest) && rest[n].job == rest[0].job {
+			n++
 		}
-		if run.finished {
-			sum.Runs++
-			sum.ElapsedSeconds += int64(run.seconds)
-			sum.GPUSeconds += int64(run.seconds) * int64(run.gpus)
-		} else if len(rest) == 0 || rest[0].job != run.job {
+		runs = appendRuns(runs[:0], rest[:n])
+		for _, run := range runs {
+			t.count(&sum, run)
+		}
+		if isUnfinished(rest[:n]) {
 			sum.Unfinished++
 		}
+		rest = rest[n:]
 	}
 	return sum
 }
 
-func (s *seenRun) fillFrom(again seenRun) {
-	if again.finished && (!s.finished || again.recorded && !s.recorded) {
-		s.finished, s.recorded, s.seconds = true, again.recorded, again.seconds
+// appendRuns joins the records of one job, which are in order of their start.
+func appendRuns(runs, records []seenRun) []seenRun {
+	const mostAtOnce = 64
+	for _, r := range records {
+		if !r.finished {
+			continue
+		}
+		same := job.Find(runs[max(0, len(runs)-mostAtOnce):], func(run *seenRun) bool { return run.SameRun(r.Outline) })
+		if same == nil {
+			runs = append(runs, r)
+		} else {
+			same.Outline = same.Join(r.Outline)
+		}
 	}
-	s.gpus = cmp.Or(s.gpus, again.gpus)
+	return runs
+}
+
+// isUnfinished reports whether the last start among a job's records has no end.
+func isUnfinished(records []seenRun) bool {
+	last := records[len(records)-1]
+	return !last.finished && !slices.ContainsFunc(records, func(r seenRun) bool {
+		// A launch that failed at once may be followed by another in the same second.
+		return r.finished && (r.End > last.Start || r.Start == last.Start && !r.GoesOn)
+	})
+}
+
+func (t *Tally) count(sum *Summary, run seenRun) {
+	sum.Runs++
+	var phases []job.Phase
+	if t.events[run.job] != nil {
+		r := run.Sketch()
+		r.ClockOffset = job.Optional[time.Duration]{Value: time.Duration(run.offset.Value) * time.Minute, Set: run.offset.Set}
+		phases = r.PhasesBy(t.events[run.job], t.zone)
+	}
+	if phases == nil {
+		sum.add(int64(run.Seconds), int(run.GPUs))
+	}
+	for _, p := range phases {
+		sum.add(int64(p.Elapsed/time.Second), p.Assigned.GPUs)
+	}
+}
+
+func (s *Summary) add(seconds int64, gpus int) {
+	s.ElapsedSeconds += seconds
+	s.GPUSeconds += seconds * int64(gpus)
 }

@@ -20,12 +20,12 @@ type recordedHost struct {
 	sharing job.Sharing
 }
 
-// Footprint reads where a run was from its exec_vnode.
+// Footprint reads where a run was from its exec_host and exec_vnode.
 func (Scheduler) Footprint(r *job.Run) (record.Footprint, error) {
 	if r.ExecVnode == "" {
 		return nil, record.ErrNoFootprint
 	}
-	vnodes, err := acctlog.AppendVnodes(make([]acctlog.Vnode, 0, 1+strings.Count(r.ExecVnode, "+")), r.ExecVnode)
+	vnodes, err := acctlog.AppendVnodes(make([]acctlog.Vnode, 0, 1+strings.Count(r.ExecVnode, "+")), r.ExecHost, r.ExecVnode)
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,8 @@ func For(kind site.Scheduler, name string, run Run) Server {
 type Accountant interface {
 	// Runs emits the records of a stretch of time.
 	Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error
+	// Name returns what the server is called in its own records.
+	Name(ctx context.Context) (string, error)
 }
 
 // listing runs a command that lists nodes or jobs.
@@ -107,8 +109,30 @@ func (s slurmCluster) on(args ...string) []string {
 	return append([]string{"--clusters=" + s.cluster}, args...)
 }
 
+// only keeps a command that can span a federation to this cluster. Naming one cluster does so too.
+func (s slurmCluster) only(args ...string) []string {
+	if s.cluster == "" {
+		return append([]string{"--local"}, args...)
+	}
+	return s.on(args...)
+}
+
+var clusterName = regexp.MustCompile(`(?m)^ClusterName\s*=\s*(\S+)`)
+
+func (s slurmCluster) Name(ctx context.Context) (string, error) {
+	config, err := s.run(ctx, "scontrol", s.on("show", "config")...)
+	if err != nil {
+		return "", err
+	}
+	name := clusterName.FindSubmatch(config)
+	if name == nil {
+		return "", errors.New("scontrol show config gave no ClusterName")
+	}
+	return strings.ToLower(string(name[1])), nil
+}
+
 func (s slurmCluster) Jobs(ctx context.Context) (record.Listing, error) {
-	return s.run.listing(ctx, record.Jobs, "squeue", s.on("--all", "--json")...)
+	return s.run.listing(ctx, record.Jobs, "squeue", s.only("--all", "--json")...)
 }
 
 // Nodes uses sinfo only in 22.05, whose scontrol has no JSON. Later, sinfo lumps nodes together.
@@ -122,9 +146,9 @@ func (s slurmCluster) Nodes(ctx context.Context) (record.Listing, error) {
 	case release < "22.05":
 		return record.Listing{}, fmt.Errorf("the portal reads Slurm from 22.05 on, and sinfo is %s", job.Quote(string(bytes.TrimSpace(version))))
 	case release == "22.05":
-		return s.run.listing(ctx, record.Nodes, "sinfo", s.on("--all", "--json")...)
+		return s.run.listing(ctx, record.Nodes, "sinfo", s.only("--all", "--json")...)
 	}
-	return s.run.listing(ctx, record.Nodes, "scontrol", s.on("--all", "--json", "show", "nodes")...)
+	return s.run.listing(ctx, record.Nodes, "scontrol", s.only("--all", "--json", "show", "nodes")...)
 }
 
 func (s slurmCluster) Limits(ctx context.Context) (setting.Limits, error) {
@@ -149,7 +173,7 @@ func (s slurmCluster) Limits(ctx context.Context) (setting.Limits, error) {
 // Runs asks for JSON, whose times are epochs and in which no job's name or submit line can pass for a record.
 func (s slurmCluster) Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error {
 	const layout = "2006-01-02T15:04:05"
-	text, err := s.run(ctx, "sacct", s.on("--allusers", "--allocations", "--duplicates", "--json",
+	text, err := s.run(ctx, "sacct", s.only("--allusers", "--allocations", "--duplicates", "--json",
 		"--starttime="+from.UTC().Format(layout), "--endtime="+until.UTC().Format(layout))...)
 	if err != nil {
 		return err

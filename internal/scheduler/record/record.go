@@ -10,7 +10,7 @@ type Entry struct {
 	Line int
 	// Length is how many bytes of text a finished Run may keep in memory.
 	Length int
-	// Run is whole for Finished. For Unfinished it has Server, ID, and Start or else Submitted.
+	// Run is whole for Finished, and has its Event for Midway. For Unfinished it has Server, ID, and Start or else Submitted.
 	Run job.Run
 	// SubmitLine is the command that submitted a Slurm job. Only its resource options are passed on, in Run.
 	SubmitLine string
@@ -27,6 +27,8 @@ const (
 	Finished Kind = iota
 	// Unfinished is a job that was running or waiting. A later entry may finish it.
 	Unfinished
+	// Midway is a record from the course of a run, which may change what the run is charged.
+	Midway
 	// Rejected is a row that could not be read.
 	Rejected
 	// Notice is something to know about the file, which was read all the same.

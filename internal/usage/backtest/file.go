@@ -60,8 +60,11 @@ func (t *Tally) isNew(f *job.Run) bool {
 	type start struct {
 		server, job string
 		at          int64
+		// A run of no length may share its second with others.
+		count  int
+		goesOn bool
 	}
 	before := len(t.seen)
-	t.seen[maphash.Comparable(t.seed, start{f.Server, f.ID, f.Start.Unix()})] = struct{}{}
+	t.seen[maphash.Comparable(t.seed, start{f.Server, f.ID, f.Start.Unix(), f.Count, f.Outline().GoesOn})] = struct{}{}
 	return len(t.seen) > before
 }

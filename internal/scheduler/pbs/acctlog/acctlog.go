@@ -13,7 +13,8 @@ import (
 
 const stampLength = len("12/25/2026 19:30:34")
 
-const errTorque = record.FileError("this is a Torque log; the portal reads those of OpenPBS and PBS Professional")
+// ErrTorque is why a record of PBS's other descendant is rejected.
+var ErrTorque = errors.New("this is from a Torque log; the portal reads those of OpenPBS and PBS Professional")
 
 // ErrNotRecord is why a line for which IsRecord is false is rejected.
 var ErrNotRecord = errors.New("this is not a record, which starts like 12/25/2026 19:30:34;E;")
@@ -24,7 +25,7 @@ func IsRecord(line []byte) bool {
 	return len(line) >= stampLength+3 && line[2] == '/' && line[5] == '/' && line[stampLength] == ';' && line[stampLength+2] == ';'
 }
 
-// Read emits the runs in a log, and as unfinished every job that it sees start. The first line has the number first.
+// Read emits the runs in a log and their events, and as unfinished every job that it sees start. The first line has the number first.
 // Splitting records into values is half the work, so a second goroutine does the other half, and calls emit.
 func Read(r *bufio.Reader, first int, emit record.Emit) error {
 	// Two blocks take turns: one is filled while the other is parsed.
@@ -40,7 +41,7 @@ func Read(r *bufio.Reader, first int, emit record.Emit) error {
 			for i := 0; i < len(b.records) && failed == nil; i++ {
 				failed = p.parse(&b.records[i], emit)
 			}
-			*b = splitBlock{records: b.records[:0], failed: failed}
+			*b = splitBlock{records: b.records[:0], scratch: b.scratch, failed: failed}
 			parsed <- b
 		}
 	}()
@@ -74,6 +75,8 @@ const (
 type splitBlock struct {
 	records []splitRecord
 	length  int
+	// scratch is where a record's figures are gathered.
+	scratch []byte
 	// failed is why parsing has stopped.
 	failed error
 }
@@ -84,6 +87,7 @@ type splitRecord struct {
 	line, length int
 	unterminated bool
 	kind         byte
+	stamp        string
 	id, server   string
 	values       values
 }
@@ -95,16 +99,17 @@ func (b *splitBlock) add(line record.Line) {
 		return
 	}
 	kind := text[stampLength+1]
-	if kind != 'E' && kind != 'R' && kind != 'S' {
+	if kind != 'E' && kind != 'R' && kind != 'S' && eventOf(kind) == "" {
 		return
 	}
-	fullID, message, _ := cut(string(text[stampLength+3:]), ';')
+	whole := string(text)
+	fullID, message, _ := cut(whole[stampLength+3:], ';')
 	id, server, _ := cut(fullID, '.')
 	// An array's parent holds nothing that its subjobs do not, and an empty R only announces the one with the usage.
 	if strings.HasSuffix(id, "[]") || kind == 'R' && message == "" && !line.Unterminated {
 		return
 	}
 	b.length += len(text)
-	b.records = append(b.records, splitRecord{line: line.Number, length: len(text), unterminated: line.Unterminated, kind: kind, id: id, server: server})
-	b.records[len(b.records)-1].values.read(message)
+	b.records = append(b.records, splitRecord{line: line.Number, length: len(text), unterminated: line.Unterminated, kind: kind, stamp: whole[:stampLength], id: id, server: server})
+	b.scratch = b.records[len(b.records)-1].values.read(message, b.scratch)
 }

@@ -23,7 +23,14 @@ func isWord(text string) bool {
 }
 
 // CountsGPUs reports whether Resource_List.ngpus is what a job with that select statement asked for.
-// Where no chunk names ngpus, PBS shows the queue's default or maximum there, and gives the job none.
+// Where no chunk asks for any, PBS shows the queue's default or maximum there, and gives the job none.
 func CountsGPUs(statement string) bool {
-	return statement == "" || strings.Contains(statement, "ngpus=")
+	for resource := range strings.FieldsFuncSeq(statement, func(c rune) bool { return c == ':' || c == '+' }) {
+		count, named := strings.CutPrefix(resource, "ngpus=")
+		gpus, _ := parseCount(count)
+		if named && gpus > 0 {
+			return true
+		}
+	}
+	return statement == ""
 }

@@ -18,9 +18,12 @@ type parser struct {
 	entry  record.Entry
 }
 
-// Project returns a job's project, or nothing if it is the one that PBS gives a job that named none.
+// noProject is the project that PBS gives a job that named none.
+const noProject = "_pbs_project_default"
+
+// Project returns the project that a job named, or nothing.
 func Project(text string) string {
-	if text == "_pbs_project_default" {
+	if text == noProject {
 		return ""
 	}
 	return text
@@ -31,26 +34,41 @@ func (p *parser) parse(split *splitRecord, emit record.Emit) error {
 		return emit(split.rejected)
 	}
 	p.values = &split.values
-	if p.values.fromTorque() {
-		return errTorque
-	}
 	p.entry = record.Entry{Line: split.line, Length: split.length}
 	p.entry.Run.ID, p.entry.Run.Server = split.id, split.server
-	if split.kind == 'S' {
+	var err error
+	switch {
+	case p.values.fromTorque():
+		err = ErrTorque
+	case split.kind == 'S':
 		// No charge rests on this record, so a fault in it is left for the record of the job's end to show.
 		p.entry.Kind = record.Unfinished
 		p.entry.Run.Start, _ = parseEpoch("start", p.values.start)
-	} else if err := p.ended(split.kind == 'R', split.unterminated); err != nil {
+	case p.values.imitated:
+		err = errImitated
+	case split.kind == 'E' || split.kind == 'R':
+		err = p.ended(split)
+	default:
+		p.entry.Kind = record.Midway
+		err = p.midway(split)
+	}
+	if err != nil {
 		return emit(record.Reject(split.line, err))
 	}
 	return emit(&p.entry)
 }
 
-func (p *parser) ended(rerun, unterminated bool) error {
+var (
+	errCutShort = errors.New("the record is cut short; if the log is still being written, read it again later")
+	errImitated = errors.New("the record gives its times or resources twice: either two lines have run together, " +
+		"or a text that the job's owner chose, such as its account, imitates them")
+)
+
+func (p *parser) ended(split *splitRecord) error {
 	v, r := p.values, &p.entry.Run
 	// PBS writes these two last.
-	if _, whole := Clock(v.elapsed); unterminated && !whole && v.runCount == "" {
-		return errors.New("the record is cut short; if the log is still being written, read it again later")
+	if _, whole := Clock(v.elapsed); split.unterminated && !whole && v.runCount == "" {
+		return errCutShort
 	}
 	if strings.ContainsFunc(r.ID, func(c rune) bool { return (c < '0' || c > '9') && c != '[' && c != ']' }) {
 		return fmt.Errorf("%s is not a job id such as 123 or 123[4]", job.Quote(r.ID))
@@ -61,11 +79,17 @@ func (p *parser) ended(rerun, unterminated bool) error {
 	r.Name = v.name
 	r.Queue = v.queue
 	r.Reservation = v.reservation
-	r.Select, r.Place, r.ExecVnode = v.selectStatement, v.place, v.execVnode
+	r.Select, r.Place = v.selectStatement, v.place
+	r.Count, _ = parseCount(v.runCount)
+	r.Use = v.use
 	r.JobWide = job.ResourceListOf(v.siteResources)
 	r.Project = Project(v.project)
 	if err := p.readTimes(); err != nil {
 		return err
+	}
+	r.ClockOffset = offsetOf(split.stamp, r.End)
+	if !r.NeverStarted {
+		r.ExecHost, r.ExecVnode = v.execHost, v.execVnode
 	}
 	if err := p.readResources(); err != nil {
 		return err
@@ -77,7 +101,7 @@ func (p *parser) ended(rerun, unterminated bool) error {
 		}
 		r.ExitStatus = job.Some(status)
 	}
-	r.EndState = endStateOf(r, rerun)
+	r.EndState = endStateOf(r, split.kind == 'R')
 	return r.Check()
 }
 
@@ -87,7 +111,7 @@ func (p *parser) readTimes() (err error) {
 	if err != nil {
 		return err
 	}
-	r.NeverStarted = (v.start == "0" || v.start == "") && v.execVnode == ""
+	r.NeverStarted = v.start == "0" || v.start == "" && v.execVnode == ""
 	if r.NeverStarted {
 		r.Start = r.End
 	} else if r.Start, err = parseEpoch("start", v.start); err != nil {
@@ -100,7 +124,7 @@ func (p *parser) readTimes() (err error) {
 		return fmt.Errorf("resources_used.walltime %s is not a time such as 08:00:00", job.Quote(v.elapsed))
 	}
 	if r.NeverStarted && r.Duration() > 0 {
-		return errors.New("the record has no start")
+		return fmt.Errorf("the record has no start, and yet says that the job ran for %s", v.elapsed)
 	}
 	return nil
 }
@@ -110,7 +134,7 @@ func (p *parser) readResources() (err error) {
 	if r.ExecVnode == "" {
 		return nil
 	}
-	p.vnodes, err = AppendVnodes(p.vnodes[:0], r.ExecVnode)
+	p.vnodes, err = AppendVnodes(p.vnodes[:0], r.ExecHost, r.ExecVnode)
 	if err != nil {
 		return err
 	}

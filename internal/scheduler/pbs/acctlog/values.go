@@ -1,25 +1,43 @@
 package acctlog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"gpuportal/internal/job"
+)
 
 // values are the parts of a record's message that the portal uses, as they were written.
 type values struct {
-	user, group, account, project, name, queue, reservation string
-	created, start, end, elapsed, exitStatus, runCount      string
-	execVnode, selectStatement, place, walltime, gpus       string
+	user, group, account, project, name, queue, reservation     string
+	created, start, end, elapsed, exitStatus, runCount          string
+	execHost, execVnode, selectStatement, place, walltime, gpus string
 	// siteResources are written name=value.
 	siteResources []string
+	use           job.Use
 	torqueKeys    bool
+
+	// lastProject is the latest that has been seen, and figures gathers use.
+	lastProject string
+	figures     []byte
+	// imitated says that the record can be read in two ways.
+	imitated bool
 }
 
 // read takes in key=value pairs. A value may be quoted, and an unquoted one runs to the next word that has an "=".
-func (v *values) read(message string) {
+// It is lent some room, which it gives back.
+func (v *values) read(message string, scratch []byte) []byte {
+	// A quote that a user opens can hide the server's own values, so they are counted in the plain text.
+	v.imitated = strings.Count(message, " ctime=") > 1
+	v.figures = scratch[:0]
 	for equals := strings.IndexByte(message, '='); equals >= 0; {
 		key, text := message[:equals], message[equals+1:]
 		var value string
 		value, message, equals = cutValue(text)
 		v.set(key, value)
 	}
+	v.use = job.Use(v.figures)
+	return v.figures
 }
 
 // fromTorque reports whether the record is of PBS's other descendant, whose logs look alike but have no vnodes.
@@ -64,8 +82,8 @@ func closingQuote(text string) int {
 	return -1
 }
 
-// set keeps the first value of the keys that PBS writes before the job's name, and the last of the rest,
-// so that a name which looks like "x queue=free" changes neither.
+// set goes by the order in which PBS writes a record, since it escapes nothing in the text that a user chooses.
+// An account, a project or a name comes before ctime, and the value of a resource between that and session.
 func (v *values) set(key, value string) {
 	switch key {
 	case "user":
@@ -73,44 +91,88 @@ func (v *values) set(key, value string) {
 	case "group":
 		setOnce(&v.group, value)
 	case "account":
-		setOnce(&v.account, value)
+		if v.lastProject == "" || v.lastProject == noProject {
+			setOnce(&v.account, value)
+		}
 	case "project":
+		v.lastProject = value
 		setOnce(&v.project, value)
 	case "jobname":
-		setOnce(&v.name, value)
+		if v.created == "" {
+			v.name, v.project = value, v.lastProject
+		}
 	case "queue":
-		v.queue, v.siteResources = value, nil // Any so far were part of the name.
+		if v.created == "" || v.queue == "" {
+			v.forgetRun()
+			v.queue = value
+		}
 	case "resvID":
-		v.reservation = value
+		if v.created == "" || v.execVnode == "" {
+			v.reservation = value
+		}
 	case "ctime":
 		v.created = value
-	case "start":
-		v.start = value
+	case "session":
+		v.elapsed, v.figures = "", v.figures[:0]
 	case "end":
 		v.end = value
-	case "exec_vnode":
-		v.execVnode = value
 	case "Exit_status":
 		v.exitStatus = value
 	case "run_count":
 		v.runCount = value
-	case "Resource_List.select":
-		v.selectStatement = value
-	case "Resource_List.place":
-		v.place = value
-	case "Resource_List.walltime":
-		v.walltime = value
-	case "Resource_List.ngpus":
-		v.gpus = value
+	case "eligible_time":
+		v.figures = job.AppendFigure(v.figures, key, value)
 	case "resources_used.walltime":
 		v.elapsed = value
 	case "owner", "total_execution_slots":
 		v.torqueKeys = true
 	default:
-		name, listed := strings.CutPrefix(key, "Resource_List.")
-		if listed && IsSiteResource(name, value) {
-			v.siteResources = append(v.siteResources, name+"="+value)
-		}
+		v.setOfRun(key, value)
+	}
+}
+
+// forgetRun drops what came before the queue and looked like the values after it.
+func (v *values) forgetRun() {
+	v.reservation, v.start, v.execHost, v.execVnode = "", "", "", ""
+	v.selectStatement, v.place, v.walltime, v.gpus, v.siteResources = "", "", "", "", nil
+}
+
+func (v *values) setOfRun(key, value string) {
+	var field *string
+	switch key {
+	case "start":
+		field = &v.start
+	case "exec_host":
+		field = &v.execHost
+	case "exec_vnode":
+		field = &v.execVnode
+	case "Resource_List.select":
+		field = &v.selectStatement
+	case "Resource_List.place":
+		field = &v.place
+	case "Resource_List.walltime":
+		field = &v.walltime
+	case "Resource_List.ngpus":
+		field = &v.gpus
+	default:
+		v.setResource(key, value)
+		return
+	}
+	v.imitated = v.imitated || *field != "" && *field != value
+	*field = value
+}
+
+func (v *values) setResource(key, value string) {
+	name, used := strings.CutPrefix(key, "resources_used.")
+	if used {
+		v.figures = job.AppendFigure(v.figures, name, value)
+		return
+	}
+	name, listed := strings.CutPrefix(key, "Resource_List.")
+	if listed && IsSiteResource(name, value) {
+		name += "="
+		v.imitated = v.imitated || slices.ContainsFunc(v.siteResources, func(had string) bool { return strings.HasPrefix(had, name) })
+		v.siteResources = append(v.siteResources, name+value)
 	}
 }
 

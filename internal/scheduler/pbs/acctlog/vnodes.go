@@ -1,6 +1,7 @@
 package acctlog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 
 // Vnode is what exec_vnode gives a job on one vnode.
 type Vnode struct {
-	// Host is Name without its index.
+	// Host is what exec_host calls the machine that the vnode is part of.
 	Name, Host string
 	job.Resources
 	// Bare marks a vnode that is listed without resources, because exclhost keeps it from others.
@@ -18,17 +19,27 @@ type Vnode struct {
 }
 
 // AppendVnodes reads an exec_vnode, and appends each vnode once, in order of host and then name.
-func AppendVnodes(vnodes []Vnode, execVnode string) ([]Vnode, error) {
+// exec_host has an entry for each chunk. Without one, a vnode's host is its name without an index.
+func AppendVnodes(vnodes []Vnode, execHost, execVnode string) ([]Vnode, error) {
 	from := len(vnodes)
-	if strings.Count(execVnode, "(") != strings.Count(execVnode, ")") {
+	chunks := strings.Count(execVnode, "(")
+	if chunks != strings.Count(execVnode, ")") {
 		return nil, fmt.Errorf("exec_vnode %s is cut short", job.Quote(execVnode))
 	}
-	// A chunk's parentheses change no total, so the "+" inside them and the one between them are alike.
+	inStep := execHost != "" && strings.Count(execHost, "+")+1 == chunks
+	host, hosts := "", execHost
 	for part := range strings.SplitSeq(execVnode, "+") {
-		vnode, ok := parseVnode(strings.TrimSuffix(strings.TrimPrefix(part, "("), ")"))
+		text, opens := strings.CutPrefix(part, "(")
+		vnode, ok := parseVnode(strings.TrimSuffix(text, ")"))
 		if !ok || len(vnodes)-from >= maxVnodes {
 			return nil, fmt.Errorf("%s in exec_vnode is not a vnode with its resources", job.Quote(part))
 		}
+		if !inStep {
+			host = likeliestHost(execHost, vnode.Name)
+		} else if opens {
+			host, hosts = nextHost(hosts)
+		}
+		vnode.Host = cmp.Or(host, vnode.Host)
 		vnodes = append(vnodes, vnode)
 	}
 	slices.SortFunc(vnodes[from:], func(a, b Vnode) int {
@@ -46,6 +57,29 @@ func AppendVnodes(vnodes []Vnode, execVnode string) ([]Vnode, error) {
 		}
 	}
 	return merged, nil
+}
+
+// nextHost takes the first entry, such as cab01/0*16, off an exec_host.
+func nextHost(execHost string) (host, rest string) {
+	entry, rest, _ := cut(execHost, '+')
+	host, _, _ = cut(entry, '/')
+	return host, rest
+}
+
+// likeliestHost is for an exec_host that is not in step with the chunks. It returns the longest host that a vnode is
+// named after, or nothing.
+func likeliestHost(execHost, vnode string) string {
+	const longestSearched = 64 << 10
+	best := ""
+	for rest := execHost[:min(len(execHost), longestSearched)]; rest != ""; {
+		var host string
+		host, rest = nextHost(rest)
+		after, named := strings.CutPrefix(vnode, host)
+		if named && len(host) > len(best) && (after == "" || after[0] < '0' || after[0] > '9') {
+			best = host
+		}
+	}
+	return best
 }
 
 // These two keep a job's total memory within range.

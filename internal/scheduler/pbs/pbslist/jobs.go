@@ -91,7 +91,8 @@ func (a attributes) live(fullID string) job.Live {
 		l.Options = []string{"-l", "select=" + l.Select, "-l", "place=" + cmp.Or(l.Place, string(job.Free))}
 	}
 	if !l.State.Waiting() {
-		l.Start, l.ExecVnode = a.moment("stime"), a["exec_vnode"]
+		l.Start, l.ExecHost, l.ExecVnode = a.moment("stime"), a["exec_host"], a["exec_vnode"]
+		l.Ran.Value, l.Ran.Set = acctlog.Clock(a["resources_used.walltime"])
 		return l
 	}
 	l.Reason = a.reason(l.State)
@@ -144,7 +145,7 @@ func readAssigned(l *job.Live) error {
 	if l.ExecVnode == "" {
 		return nil
 	}
-	vnodes, err := acctlog.AppendVnodes(nil, l.ExecVnode)
+	vnodes, err := acctlog.AppendVnodes(nil, l.ExecHost, l.ExecVnode)
 	acctlog.AddVnodes(&l.Assigned, vnodes)
 	if !acctlog.CountsGPUs(l.Select) {
 		l.Asked.GPUs = l.Assigned.GPUs

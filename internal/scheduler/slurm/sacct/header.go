@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"regexp"
@@ -11,18 +12,16 @@ import (
 	"gpuportal/internal/scheduler/record"
 )
 
-// Command is how to get all that the portal uses from sacct. With -p, the "|" after the name shows where it ends.
-const Command = "SLURM_TIME_FORMAT=%s sacct -a -X -D -p -S FROM -E TO -o JobID,Cluster,User,Account,Partition,QOS,State," +
-	"ExitCode,Submit,Start,End,ElapsedRaw,Timelimit,Reservation,NodeList,AllocTRES,ReqTRES,JobName"
+// sacct escapes nothing in a job's name, so the delimiter is one that no user can have known. With -p it also ends each row.
+const unforgeable = `SLURM_TIME_FORMAT=%s sacct -a -X -D -p --delimiter="|$(mktemp -u XXXXXXXXXXXX)|" -S FROM -E TO ` +
+	"-o JobID,Cluster,User,Account,Partition,QOS,State,ExitCode,Submit,Eligible,Start,End,ElapsedRaw,Suspended,Timelimit," +
+	"Reservation,NodeList,AllocTRES,ReqTRES,"
 
-// RequestsCommand also gets what jobs asked for. A submit line is a user's own text, and sacct escapes nothing, so the
-// delimiter is one that no user can have known.
-const RequestsCommand = `SLURM_TIME_FORMAT=%s sacct -a -X -D -p --delimiter="|$(mktemp -u XXXXXXXXXXXX)|" -S FROM -E TO ` +
-	"-o JobID,Cluster,User,Account,Partition,QOS,State,Submit,Start,End,ElapsedRaw,Timelimit,Reservation,NodeList," +
-	"AllocTRES,ReqTRES,Constraints,JobName,SubmitLine"
-
-// secretDelimiter matches the header of RequestsCommand, whose rows also end in the delimiter.
-var secretDelimiter = regexp.MustCompile(`^JobID(\|[[:alnum:]]{12}\|)Cluster\|.*\|\s*$`)
+// Command is how to get all that charging needs from sacct, and RequestsCommand also gets what jobs asked for.
+const (
+	Command         = unforgeable + "JobName"
+	RequestsCommand = unforgeable + "Constraints,JobName,SubmitLine"
+)
 
 // column is one that the portal uses.
 type column int
@@ -51,13 +50,19 @@ const (
 	colConstraints
 	colJobName
 	colSubmitLine
+	colEligible
+	colRestarts
+	colTotalCPU
+	colMaxRSS
+	colUsageTotal
+	colUsageMax
 	columns
 )
 
 var columnNames = [columns]string{
 	"JobID", "Cluster", "User", "Account", "Partition", "QOS", "State", "ExitCode", "Submit", "Start", "End", "ElapsedRaw",
 	"Elapsed", "Suspended", "TimelimitRaw", "Timelimit", "Reservation", "NodeList", "AllocTRES", "ReqTRES", "Constraints", "JobName",
-	"SubmitLine",
+	"SubmitLine", "Eligible", "Restarts", "TotalCPU", "MaxRSS", "TRESUsageInTot", "TRESUsageInMax",
 }
 
 // freeText are the columns that hold what a user typed, the likeliest to hold a "|" first.
@@ -72,39 +77,80 @@ type header struct {
 	at [columns]int
 	// free are the places of the free text columns.
 	free []int
+	// secret says that no user can have known the separator, and that one follows every free text.
+	secret bool
 }
 
 // IsHeader reports whether a line names the columns of sacct's parsable output.
 func IsHeader(line []byte) bool { return parseHeader(string(line)) != nil }
 
+// parseHeader takes for the separator whatever sets most known names apart in fewest columns, since --delimiter may be any text.
 func parseHeader(line string) *header {
-	separators := []string{"|", "\t", ";", ","}
-	if secret := secretDelimiter.FindStringSubmatch(line); secret != nil {
-		separators = secret[1:]
+	var best *header
+	for _, separator := range separatorsIn(line) {
+		h := headerBy(line, separator)
+		if h != nil && (best == nil || cmp.Or(h.known()-best.known(), best.width-h.width) > 0) {
+			best = h
+		}
 	}
-	for _, separator := range separators {
-		names := splitRow(line, separator)
-		place := func(want string) int {
-			return slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), want) })
-		}
-		// A command line that lists the columns, as in a banner, is no header.
-		if len(names) < 2 || place("JobID") < 0 && place("JobIDRaw") < 0 || strings.Contains(names[0], "sacct") {
-			continue
-		}
-		h := &header{separator: separator, width: len(names)}
-		for c, name := range columnNames {
-			h.at[c] = place(name)
-		}
-		for _, want := range freeText {
-			for i, name := range names {
-				if strings.EqualFold(strings.TrimSpace(name), want) {
-					h.free = append(h.free, i)
-				}
+	return best
+}
+
+var (
+	idName          = regexp.MustCompile(`(?i)JobID(Raw)?`)
+	unguessable     = regexp.MustCompile(`[[:alnum:]]{12}`)
+	usualSeparators = []string{"|", "\t", ";", ","}
+)
+
+// separatorsIn returns the usual separators, and each text that touches the name of the id's column.
+func separatorsIn(line string) []string {
+	const longestSeparator, longestHeader = 64, 8 << 10
+	// Most lines are rows, which start with an id.
+	if line == "" || job.IsDigits(line[:1]) {
+		return nil
+	}
+	at := idName.FindStringIndex(line[:min(len(line), longestHeader)])
+	if at == nil {
+		return nil
+	}
+	separators := slices.Clone(usualSeparators)
+	// Blanks in a row are the padding of a table for people.
+	if len(line) > longestHeader || strings.Contains(line, "  ") {
+		return separators
+	}
+	before, after := line[:at[0]], line[at[1]:]
+	for n := 1; n <= longestSeparator; n++ {
+		separators = append(separators, after[:min(n, len(after))], before[max(0, len(before)-n):])
+	}
+	return slices.DeleteFunc(separators, func(s string) bool { return s == "" })
+}
+
+func headerBy(line, separator string) *header {
+	names := job.Each(splitRow(line, separator), func(name string) string { return strings.ToLower(strings.TrimSpace(name)) })
+	// A command line that lists the columns, as in a banner, is no header.
+	if len(names) < 2 || !slices.Contains(names, "jobid") && !slices.Contains(names, "jobidraw") || strings.Contains(names[0], "sacct") {
+		return nil
+	}
+	h := &header{separator: separator, width: len(names)}
+	for c, name := range columnNames {
+		h.at[c] = slices.Index(names, strings.ToLower(name))
+	}
+	for _, want := range freeText {
+		for i, name := range names {
+			if strings.EqualFold(name, want) {
+				h.free = append(h.free, i)
 			}
 		}
-		return h
 	}
-	return nil
+	h.secret = unguessable.MatchString(separator) && !slices.Contains(h.free, h.width-1)
+	if h.known() < 3 && !slices.Contains(usualSeparators, separator) {
+		return nil
+	}
+	return h
+}
+
+func (h *header) known() int {
+	return len(job.Where(h.at[:], func(at *int) bool { return *at >= 0 }))
 }
 
 // splitRow also reads the quotes that a spreadsheet adds. sacct itself quotes nothing.
@@ -129,18 +175,25 @@ func (h *header) missing(wanted ...column) []string {
 	return names
 }
 
-// check fails if no run can be read. Otherwise it may return a notice, that none can be charged.
-func (h *header) check() (notice string, err error) {
+// check fails if no run can be read. Otherwise it returns what there is to know about the rows.
+func (h *header) check() (notices []string, err error) {
 	lacking := h.missing(colJobID, colState, colStart)
 	if len(h.missing(colEnd, colElapsed, colElapsedRaw)) == 3 {
 		lacking = append(lacking, "End")
 	}
 	if lacking != nil {
-		return "", record.FileError(fmt.Sprintf("there is no column for %s; make the file with: %s", job.List(lacking, "or"), Command))
+		return nil, record.FileError(fmt.Sprintf("there is no column for %s; make the file with: %s", job.List(lacking, "or"), Command))
 	}
 	lacking = h.missing(colUser, colAccount, colPartition, colAllocTRES)
 	if lacking != nil {
-		return fmt.Sprintf("there is no column for %s, which charging needs; import these jobs again from: %s", job.List(lacking, "or"), Command), nil
+		notices = append(notices, fmt.Sprintf("there is no column for %s, which charging needs; import these jobs again from: %s", job.List(lacking, "or"), Command))
 	}
-	return "", nil
+	if h.free != nil && !h.secret {
+		notices = append(notices, Forgeable)
+	}
+	return notices, nil
 }
+
+// Forgeable is the notice for a file in which a user's text can pass for a row.
+const Forgeable = "the rows of this file cannot be vouched for: it has a column of users' own text, such as JobName, " +
+	"in which a line end can forge a row that charges any project. Use sacct --json, or make the file with: " + Command

@@ -22,12 +22,12 @@ func ReadJSON(r io.Reader, first int, emit record.Emit) error {
 	j := &jsonReader{source: r, lines: first, emit: emit}
 	j.decoder = json.NewDecoder(j)
 	for {
-		opening, err := j.decoder.Token()
+		if err := j.passMessages(); err != nil {
+			return err
+		}
+		_, err := j.decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return nil
-		}
-		if err == nil && opening != json.Delim('{') {
-			return errNotSacct
 		}
 		if err == nil {
 			err = j.document()
@@ -40,10 +40,41 @@ func ReadJSON(r io.Reader, first int, emit record.Emit) error {
 	}
 }
 
+// passMessages rejects the lines that stand between two outputs, as sacct's warnings do when both go to one file.
+func (j *jsonReader) passMessages() error {
+	ahead, _ := io.ReadAll(j.decoder.Buffered()) // It is in memory.
+	j.lines -= bytes.Count(ahead, newline)
+	j.ahead, j.size = append(ahead, j.ahead...), 0
+	j.decoder = json.NewDecoder(j)
+	var b [1]byte
+	for inMessage := false; ; j.size = 0 {
+		_, err := io.ReadFull(j, b[:])
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case b[0] == '\n':
+			inMessage = false
+		case inMessage || b[0] <= ' ':
+		case b[0] == '{':
+			j.ahead, j.size = append(b[:], j.ahead...), 0
+			return nil
+		default:
+			inMessage = true
+			if err := j.emit(record.Reject(j.lines, errors.New("this line is not part of sacct's JSON"))); err != nil {
+				return err
+			}
+		}
+	}
+}
+
 const errNotSacct = record.FileError("this JSON is not a list of jobs from sacct --json")
 
 type jsonReader struct {
-	source  io.Reader
+	source io.Reader
+	// ahead has been taken from source, and is still to be read.
+	ahead   []byte
 	decoder *json.Decoder
 	emit    record.Emit
 	// lines and size count what the decoder has been given.
@@ -57,7 +88,12 @@ func (j *jsonReader) Read(p []byte) (int, error) {
 	if j.size-j.decoder.InputOffset() > int64(maxValue) {
 		return 0, record.FileError(fmt.Sprintf("the job after line %d is over the portal's limit of %s; give sacct -X, which leaves out steps", j.line(), maxValue))
 	}
-	n, err := j.source.Read(p[:min(len(p), mostAtOnce)])
+	n := copy(p, j.ahead)
+	j.ahead = j.ahead[n:]
+	var err error
+	if n == 0 {
+		n, err = j.source.Read(p[:min(len(p), mostAtOnce)])
+	}
 	j.lines += bytes.Count(p[:n], newline)
 	j.size += int64(n)
 	return n, err

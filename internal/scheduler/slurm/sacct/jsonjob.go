@@ -34,14 +34,23 @@ type jsonJob struct {
 	ExitCode    struct {
 		ReturnCode Number `json:"return_code"`
 	} `json:"exit_code"`
-	Time struct{ Submission, Start, End, Elapsed, Limit Number }
-	TRES struct{ Allocated, Requested []jsonTRES }
+	Restarts Number `json:"restart_cnt"`
+	Time     struct {
+		Submission, Eligible, Start, End, Elapsed, Suspended, Limit Number
+		Total                                                       jsonCPUTime
+	}
+	// Steps are read apart, since no charge rests on them.
+	Steps json.RawMessage
+	TRES  struct{ Allocated, Requested []jsonTRES }
 }
 
 type jsonTRES struct {
 	Type, Name string
 	Count      Number
 }
+
+// name is the one that the text gives the resource.
+func (t jsonTRES) name() string { return strings.ToLower(strings.TrimSuffix(t.Type+"/"+t.Name, "/")) }
 
 // Number is plain until 22.05, and then may be {set, infinite, number}.
 type Number job.Optional[int]
@@ -87,7 +96,8 @@ func (n Number) Time() time.Time {
 	return time.Unix(int64(n.Value), 0).UTC()
 }
 
-func (n Number) duration(unit time.Duration) job.Optional[time.Duration] {
+// Duration reads the number as a count of some unit of time.
+func (n Number) Duration(unit time.Duration) job.Optional[time.Duration] {
 	d, ok := parseCounted(strconv.Itoa(n.Value), unit)
 	return job.Optional[time.Duration]{Value: d, Set: ok && n.Set}
 }
@@ -115,7 +125,8 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 	if j.QueueState != nil {
 		return nil, record.FileError("this JSON is from squeue, which knows nothing of past jobs; make the file with: sacct -a -X -D --json -S FROM -E TO")
 	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	mismatch, mismatched := errors.AsType[*json.UnmarshalTypeError](err)
+	if mismatched {
 		return nil, fmt.Errorf("the job has a %s for %s", mismatch.Value, cmp.Or(strings.TrimPrefix(mismatch.Field, "jsonJob."), "itself"))
 	} else if err != nil {
 		return nil, err
@@ -129,11 +140,13 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 		ID: j.id(), Server: j.Cluster, Name: j.Name, User: cmp.Or(j.User, j.Association.User), Account: cmp.Or(j.Account, j.Association.Account),
 		Queue: j.Partition, QoS: j.QoS, Reservation: strings.Join(j.Reservation.Name, ","), EndState: endState,
 		Submitted: j.Time.Submission.Time(), Start: j.Time.Start.Time(), End: j.Time.End.Time(),
-		Elapsed: j.Time.Elapsed.duration(time.Second), Walltime: j.Time.Limit.duration(time.Minute),
+		Elapsed: j.Time.Elapsed.Duration(time.Second), Walltime: j.Time.Limit.Duration(time.Minute),
 		ExitStatus: job.Optional[int](j.ExitCode.ReturnCode), NodeList: j.Nodes, Constraint: j.Constraints,
 		Assigned: assigned.Allotment, Billing: assigned.billing, Asked: tresOfJSON(j.TRES.Requested).Allotment,
 	}}
-	return e, settle(e)
+	e.Run.Use = j.usage().figures()
+	revoke(&e.Run, j.State.Current...)
+	return e, settle(e, j.Time.Suspended.Duration(time.Second).Value)
 }
 
 // id writes the job's id as the text does.
@@ -155,7 +168,7 @@ func tresOfJSON(list []jsonTRES) tres {
 	var t tres
 	for _, item := range list {
 		if item.Count.Set {
-			t.add(strings.ToLower(strings.TrimSuffix(item.Type+"/"+item.Name, "/")), item.Count.Value)
+			t.add(item.name(), item.Count.Value)
 		}
 	}
 	t.settle()

@@ -22,7 +22,7 @@ const maxReadings = 500
 func (h *header) readOverlong(fields []string, zone *time.Location) (*record.Entry, error) {
 	tooMany := fmt.Sprintf("the row has %d fields and the header has %d", len(fields), h.width)
 	if h.separator == "," {
-		return nil, fmt.Errorf("%s; sacct's own values hold commas, so leave out its --delimiter", tooMany)
+		return nil, fmt.Errorf("%s; sacct's own values hold commas, so give it another --delimiter", tooMany)
 	}
 	var chosen *record.Entry
 	var firstErr error
@@ -55,7 +55,7 @@ func (h *header) readOverlong(fields []string, zone *time.Location) (*record.Ent
 	share(h.distinctFree(), len(fields)-h.width)
 	switch {
 	case unclear:
-		return nil, fmt.Errorf("%s, and it is not clear which holds a %s; ask sacct for JobName last, and for no other free text", tooMany, job.Quote(h.separator))
+		return nil, fmt.Errorf("%s, and it is not clear which holds a %s; make the file with: %s", tooMany, job.Quote(h.separator), Command)
 	case !found && firstErr != nil:
 		return nil, fmt.Errorf("%s, and %w", tooMany, firstErr)
 	case !found:

@@ -67,7 +67,10 @@ func (w row) entry(zone *time.Location) (*record.Entry, error) {
 		return nil, err
 	}
 	r.Assigned, r.Billing, r.Asked = assigned.Allotment, assigned.billing, asked.Allotment
-	return e, settle(e)
+	suspended, _ := parseSpan(w.get(colSuspended))
+	r.Use = w.use(zone, suspended)
+	revoke(r, w.get(colState))
+	return e, settle(e, suspended)
 }
 
 func (w row) readTimes(r *job.Run, zone *time.Location) error {

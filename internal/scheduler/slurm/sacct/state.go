@@ -1,9 +1,12 @@
 package sacct
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
@@ -39,13 +42,31 @@ func endStateOf(states ...string) (job.EndState, error) {
 	return "", nil
 }
 
+// revoke empties the record that a federation keeps of a job which another of its clusters ran.
+func revoke(r *job.Run, states ...string) {
+	if slices.Contains(states, "REVOKED") {
+		r.EndState, r.End = job.Cancelled, cmp.Or(r.End, r.Start, r.Submitted)
+		r.Start, r.NodeList, r.Elapsed = time.Time{}, "", job.Optional[time.Duration]{}
+	}
+}
+
 const noNodes = "None assigned"
 
 // settle decides what kind of entry a job makes, and fills in the times that follow from the others.
 // Both the text and the JSON end here, so that they give the same run.
-func settle(e *record.Entry) error {
+func settle(e *record.Entry, suspended time.Duration) error {
 	r := &e.Run
-	if r.EndState == "" || r.End.IsZero() && (r.EndState == job.Requeued || r.EndState == job.Resized) && r.Elapsed.Value == 0 {
+	// Slurm's own Elapsed leaves suspended time out, so this is for a row that has none.
+	passed := r.End.Sub(r.Start)
+	if suspended > 0 && !r.Start.IsZero() && passed > 0 && r.Duration() == passed {
+		r.Elapsed = job.Some(max(0, passed-suspended))
+	}
+	// Only -T gives a running job an end, or ends a job that had yet to start: both are the end of its window.
+	if r.EndState == "" && !r.Start.IsZero() && passed > 0 && r.Duration() > 0 && r.Check() == nil {
+		e.Kind, r.Event.Kind = record.Midway, job.StillRunning
+		return nil
+	}
+	if r.EndState == "" || passed < 0 && !r.End.IsZero() && r.Elapsed == job.Some(time.Duration(0)) || r.End.IsZero() && (r.EndState == job.Requeued || r.EndState == job.Resized) && r.Elapsed.Value == 0 {
 		e.Kind = record.Unfinished
 		return nil
 	}
@@ -57,7 +78,7 @@ func settle(e *record.Entry) error {
 	case r.End.IsZero() && (r.Start.IsZero() || !r.Elapsed.Set):
 		return errors.New("the job has ended, but the row does not say when")
 	case r.End.IsZero():
-		r.End = r.Start.Add(r.Elapsed.Value)
+		r.End = r.Start.Add(r.Elapsed.Value + suspended)
 	case r.Start.IsZero() && ran:
 		return errors.New("the job ran, but the row has no start")
 	case r.Start.IsZero(), unplaced && !ran && r.Start.Equal(r.End):

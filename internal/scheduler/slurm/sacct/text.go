@@ -3,6 +3,7 @@ package sacct
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,10 +21,10 @@ const maxRowLines = 32
 // Clock times are read in zone.
 func ReadText(r *bufio.Reader, first int, zone *time.Location, emit record.Emit) error {
 	t := &textReader{zone: zone, emit: emit}
-	if err := record.EachLine(r, first, emit, t.line); err != nil {
-		return err
+	if err := record.EachLine(r, first, t.pass, t.line); err != nil {
+		return cmp.Or(t.release(), err)
 	}
-	return t.rejectPieces()
+	return cmp.Or(t.rejectPieces(), t.release())
 }
 
 type textReader struct {
@@ -31,9 +32,13 @@ type textReader struct {
 	emit   record.Emit
 	header *header
 	// pieces are short lines that the next may complete. joined is their text.
-	pieces []piece
-	joined string
-	lastID string
+	pieces  []piece
+	joined  string
+	lastID  string
+	noticed []string
+	// held is the latest run, which waits for the rows of its steps, and used is what those have shown.
+	held *record.Entry
+	used usage
 }
 
 type piece struct{ line, fields int }
@@ -43,7 +48,7 @@ func (t *textReader) line(line record.Line) error {
 	if t.header == nil {
 		return t.start(line.Number, parseHeader(text))
 	}
-	if len(t.header.separator) > 1 {
+	if t.header.secret {
 		return t.delimitedLine(line.Number, text)
 	}
 	fields := splitRow(text, t.header.separator)
@@ -78,15 +83,17 @@ func (t *textReader) line(line record.Line) error {
 		t.pieces, t.joined = []piece{{line.Number, len(fields)}}, text
 		return nil
 	}
-	return t.emit(record.Reject(line.Number, err))
+	return t.pass(record.Reject(line.Number, err))
 }
 
-// delimitedLine reads a line of RequestsCommand. Until a row has all its delimiters, whatever follows is part of it.
+// delimitedLine reads a line under a secret separator. Until a row has all its delimiters, whatever follows is part of it.
 func (t *textReader) delimitedLine(number int, text string) error {
 	delimiter := t.header.separator
 	if t.pieces == nil {
-		if secretDelimiter.MatchString(text) || !strings.Contains(text, delimiter) && parseHeader(text) != nil {
-			return t.start(number, parseHeader(text))
+		next := parseHeader(text)
+		// A row's own text may hold a header that is set apart in some other way.
+		if next != nil && (next.separator == delimiter || !strings.Contains(text, delimiter)) {
+			return t.start(number, next)
 		}
 		t.pieces, t.joined = []piece{{number, 1}}, ""
 	}
@@ -105,7 +112,7 @@ func (t *textReader) delimitedLine(number int, text string) error {
 	t.pieces = nil
 	e, err := t.read(strings.Split(t.joined, delimiter), false)
 	if err != nil {
-		return t.emit(record.Reject(first, err))
+		return t.pass(record.Reject(first, err))
 	}
 	return t.accept(first, len(t.joined), e)
 }
@@ -138,20 +145,52 @@ func (t *textReader) start(line int, h *header) error {
 	if err := t.rejectPieces(); err != nil {
 		return err
 	}
-	notice, err := h.check()
-	repeated := t.header != nil && t.header.at == h.at
-	t.header = h
-	if err != nil || notice == "" || repeated {
+	notices, err := h.check()
+	if err != nil && t.header != nil {
+		return t.pass(record.Reject(line, err))
+	} else if err != nil {
 		return err
 	}
-	return t.emit(&record.Entry{Kind: record.Notice, Line: line, Message: notice})
+	t.header = h
+	for _, notice := range notices {
+		if slices.Contains(t.noticed, notice) {
+			continue
+		}
+		t.noticed = append(t.noticed, notice)
+		if err := t.pass(&record.Entry{Kind: record.Notice, Line: line, Message: notice}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *textReader) accept(line, length int, e *record.Entry) error {
 	if err := t.rejectPieces(); err != nil || e == nil {
 		return err
 	}
+	if err := t.release(); err != nil {
+		return err
+	}
 	e.Line, e.Length, t.lastID = line, length, e.Run.ID
+	t.held = e
+	return nil
+}
+
+// pass emits an entry after the run that is held, so that all come in the order of their lines.
+func (t *textReader) pass(e *record.Entry) error {
+	if err := t.release(); err != nil {
+		return err
+	}
+	return t.emit(e)
+}
+
+func (t *textReader) release() error {
+	e, used := t.held, t.used
+	t.held, t.used = nil, nil
+	if e == nil {
+		return nil
+	}
+	e.Run.Use = e.Run.Use.With(used.figures())
 	return t.emit(e)
 }
 
@@ -163,7 +202,7 @@ func (t *textReader) rejectPieces() error {
 		if p.fields == 1 && slices.Contains(t.header.free, t.header.width-1) {
 			why = fmt.Errorf("%w; if it is the rest of a job's name, that job has been read", why)
 		}
-		if err := t.emit(record.Reject(p.line, why)); err != nil {
+		if err := t.pass(record.Reject(p.line, why)); err != nil {
 			return err
 		}
 	}
@@ -183,7 +222,11 @@ func (t *textReader) read(fields []string, unterminated bool) (*record.Entry, er
 	}
 	w := row{h, fields}
 	e, err := w.entry(t.zone)
-	if id, step, _ := splitID(w.get(colJobID)); err == nil && step == "0" && id != t.lastID && w.get(colPartition) != "" {
+	id, step, _ := splitID(w.get(colJobID))
+	if err == nil && step != "" && id == t.lastID {
+		w.addUsage(&t.used)
+	}
+	if err == nil && step == "0" && id != t.lastID && w.get(colPartition) != "" {
 		return nil, fmt.Errorf("the id %s is a step's, but the row is a job's; has a spreadsheet changed it?", job.Quote(w.get(colJobID)))
 	}
 	// Slurm lists the nodes last, so without them the resources may have been cut between two.

@@ -15,22 +15,25 @@ import (
 )
 
 type listedJob struct {
-	ID           number `json:"job_id"`
-	ArrayID      number `json:"array_job_id"`
-	ArrayTask    number `json:"array_task_id"`
-	ArrayTasks   string `json:"array_task_string"`
-	HetID        number `json:"het_job_id"`
-	HetOffset    number `json:"het_job_offset"`
-	State        words  `json:"job_state"`
-	Reason       string `json:"state_reason"`
-	User         string `json:"user_name"`
-	Name         string
-	Account      string
-	Partition    string
-	QoS          string
-	Submitted    number `json:"submit_time"`
-	Start        number `json:"start_time"`
-	LimitMinutes number `json:"time_limit"`
+	ID         number `json:"job_id"`
+	ArrayID    number `json:"array_job_id"`
+	ArrayTask  number `json:"array_task_id"`
+	ArrayTasks string `json:"array_task_string"`
+	HetID      number `json:"het_job_id"`
+	HetOffset  number `json:"het_job_offset"`
+	State      words  `json:"job_state"`
+	Reason     string `json:"state_reason"`
+	User       string `json:"user_name"`
+	Name       string
+	Account    string
+	Partition  string
+	QoS        string
+	Submitted  number `json:"submit_time"`
+	Start      number `json:"start_time"`
+	// RanBefore is the seconds that it had run when it was last suspended, and Switched when it was last suspended or resumed.
+	RanBefore    sacct.Number `json:"pre_sus_time"`
+	Switched     number       `json:"suspend_time"`
+	LimitMinutes number       `json:"time_limit"`
 	Nodes        string
 	Asked        string   `json:"tres_req_str"`
 	Assigned     string   `json:"tres_alloc_str"`
@@ -58,9 +61,12 @@ func addJobs(l *record.Listing, entries []json.RawMessage) error {
 	return nil
 }
 
-// state is empty for a job that has ended, which squeue lists for some minutes more.
+// state is empty for a job that has ended, which squeue lists for some minutes more, or that another cluster of a
+// federation has taken.
 func (j *listedJob) state() job.State {
 	switch {
+	case j.State.has("REVOKED"):
+		return ""
 	case j.State.has("PENDING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "SPECIAL_EXIT", "RESV_DEL_HOLD"):
 	case j.State.has("SUSPENDED", "STOPPED"):
 		return job.Suspended
@@ -105,6 +111,12 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 	}
 	l.Start, l.NodeList = j.Start.moment(), j.Nodes
 	l.Billing = sacct.Billing(j.Assigned)
+	if j.Switched.Value > 0 {
+		l.Ran = j.RanBefore.Duration(time.Second)
+		if state == job.Running {
+			l.Resumed = j.Switched.moment()
+		}
+	}
 	// A cluster that keeps no account of GPUs still lists them here.
 	l.Assigned, assignedErr = sacct.Allotment("tres_alloc_str", j.Assigned)
 	if l.Assigned.GPUs == 0 {

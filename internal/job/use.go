@@ -1,0 +1,49 @@
+package job
+
+import (
+	"slices"
+	"strings"
+)
+
+// Use is the figures that a record has of what its run used, and of how long it waited or was suspended.
+// They are written name=value with spaces between them, under the scheduler's own names: "cput=00:10:00 mem=7068kb".
+type Use string
+
+// longestFigure leaves room for a figure for each GPU of a large job.
+const longestFigure = 4096
+
+// AppendFigure adds a figure to the text of a Use. It leaves out one with blanks or quotes, or that is a path, since
+// a site's hook may have put any text there.
+func AppendFigure(use []byte, name, value string) []byte {
+	if value == "" || len(name)+len(value) > longestFigure || !isFigure(name, '=') || !isFigure(value, '/') {
+		return use
+	}
+	if len(use) > 0 {
+		use = append(use, ' ')
+	}
+	return append(append(append(use, name...), '='), value...)
+}
+
+func isFigure(text string, barred byte) bool {
+	for i := range len(text) {
+		if c := text[i]; c <= ' ' || c > '~' || c == '"' || c == '\'' || c == barred {
+			return false
+		}
+	}
+	return true
+}
+
+// With returns u with the figures that only another record has.
+func (u Use) With(other Use) Use {
+	if u == other {
+		return u
+	}
+	figures := strings.Fields(string(u))
+	for figure := range strings.FieldsSeq(string(other)) {
+		name, _, _ := strings.Cut(figure, "=")
+		if !slices.ContainsFunc(figures, func(had string) bool { return strings.HasPrefix(had, name+"=") }) {
+			figures = append(figures, figure)
+		}
+	}
+	return Use(strings.Join(figures, " "))
+}
