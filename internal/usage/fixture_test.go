@@ -125,7 +125,7 @@ func (j pbsJob) String() string {
 	}
 	start, end := j.start.Unix(), j.start.Add(j.length).Unix()
 	return fmt.Sprintf("03/03/2025 09:00:00;E;%d.pbspl4;user=%s group=%s project=_pbs_project_default jobname=train queue=%s "+
-		"ctime=%d qtime=%[5]d etime=%[5]d start=%[5]d exec_host=cab01/0*4 exec_vnode=%s Resource_List.mem=24gb Resource_List.ncpus=4 "+
+		"ctime=%d qtime=%[5]d etime=%[5]d start=%[5]d exec_vnode=%s Resource_List.mem=24gb Resource_List.ncpus=4 "+
 		"Resource_List.nodect=1 Resource_List.place=%s Resource_List.select=%s Resource_List.walltime=08:00:00 session=560 end=%d "+
 		"Exit_status=%d resources_used.cpupercent=98 resources_used.cput=00:10:00 resources_used.mem=7068kb resources_used.ncpus=4 "+
 		"resources_used.vmem=10380kb resources_used.walltime=%s run_count=1\n",

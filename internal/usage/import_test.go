@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
@@ -61,7 +62,7 @@ func TestSacctsTextAndJSONAreOneSetOfRuns(t *testing.T) {
 			for _, file := range files {
 				total.Add(f.importText("slurm-lab", capture(version+file)))
 			}
-			same(t, nil, f.problems)
+			same(t, []usage.Diagnostic{{usage.Notice, 1, sacct.Forgeable}, {usage.Notice, 1, sacct.Forgeable}}, f.problems)
 			same(t, [3]int{want, 0, 0}, [3]int{total.Imported, total.Unpriced, total.Flagged})
 			f.verify()
 		}

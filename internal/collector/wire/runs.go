@@ -79,10 +79,13 @@ func factsOf(r *job.Run) JobFacts {
 		ID: r.ID, Name: record.WithoutPaths(r.Name), User: r.User, Account: r.Account, Group: r.Group, Project: r.Project,
 		Queue: r.Queue, QoS: r.QoS, Submitted: r.Submitted, Start: r.Start, WalltimeSeconds: secondsOf(r.Walltime),
 		Asked: allotmentOf(r.Asked), Assigned: allotmentOf(r.Assigned),
-		Select: withoutPathValues(r.Select), Place: r.Place, ExecHost: r.ExecHost, ExecVnode: r.ExecVnode,
+		Select: withoutPathValues(r.Select), Place: r.Place, ExecHost: cpuIndex.ReplaceAllString(r.ExecHost, ""), ExecVnode: r.ExecVnode,
 		JobWide: string(r.JobWide), NodeList: r.NodeList,
 	}
 }
+
+// cpuIndex is what follows each host in an exec_host.
+var cpuIndex = regexp.MustCompile(`/[^+]*`)
 
 var pathValue = regexp.MustCompile(`=(?:"[^"]*/[^"]*"|'[^']*/[^']*'|[^:+=]*/[^:+]*)`)
 

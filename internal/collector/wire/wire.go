@@ -86,7 +86,7 @@ type JobFacts struct {
 	Assigned        Allotment `json:"assigned,omitzero"`
 	Select          string    `json:"select,omitempty"`
 	Place           string    `json:"place,omitempty"`
-	ExecHost        string    `json:"exec_host,omitempty"`
+	ExecHost        string    `json:"exec_host,omitempty" doc:"The host of each chunk of exec_vnode, joined by +."`
 	ExecVnode       string    `json:"exec_vnode,omitempty"`
 	JobWide         string    `json:"job_wide,omitempty" doc:"The site's own PBS resources whose value is one word: gpu_type=a100,job_priority=premium."`
 	NodeList        string    `json:"node_list,omitempty"`
