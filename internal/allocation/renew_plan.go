@@ -63,7 +63,7 @@ func (p RenewalPlan) Totals() (granted, carried Amounts) {
 
 // Digest stands for all that the plan would write in a new period.
 func (p RenewalPlan) Digest(span Span) string {
-	lines := job.Each(p.Renewed(), func(l RenewalLine) string { return fmt.Sprint(l.Project.ID, l.Old.ID, l.summary(span)) })
+	lines := job.Each(p.Renewed(), func(l RenewalLine) string { return fmt.Sprint(l.Project.Code, l.Old.ID, l.summary(span)) })
 	return hex.EncodeToString(onceKey("renewal", lines))
 }
 

@@ -62,12 +62,12 @@ func (p Pages) Renew(w http.ResponseWriter, r *http.Request) {
 	}
 	visit := ui.VisitOf(r.Context())
 	terms := readRenewalTerms(f, visit.Site.ID)
-	ticks := map[int64]bool{}
-	for _, id := range r.PostForm[fieldTicked] {
-		ticks[form.ID(id)] = true
+	ticks := map[string]bool{}
+	for _, code := range r.PostForm[fieldTicked] {
+		ticks[code] = true
 	}
 	digest := f.Text(fieldConfirm)
-	v := renewalPreview{span: terms.Span, ticked: func(p allocation.Project) bool { return digest == "" || ticks[p.ID] }}
+	v := renewalPreview{span: terms.Span, ticked: func(p allocation.Project) bool { return digest == "" || ticks[p.Code] }}
 	preview := func() (err error) {
 		v.plan, err = p.Projects.PreviewRenewal(r.Context(), ui.Viewer(r.Context()), terms)
 		return err

@@ -164,13 +164,24 @@ func (t *tally) settleUser(a *accountTally, name string) {
 	if name != "" && cause.Unexplained() {
 		part.Users = append(part.Users, UserDifference{name, hours(rest)})
 	}
-	// The report names no job, but it may lack all of a user's, or just as much as one of them.
-	for _, run := range u.runs {
-		if cause == Extra && (u.reported.IsZero() || rest.Add(run.Amount).Abs().Cmp(rounding) <= 0) {
+	if cause == Extra {
+		for _, run := range u.lackedBy(rest, rounding) {
 			run.Amount = job.Amount{}.Sub(hours(run.Amount))
 			part.name(run)
 		}
 	}
+}
+
+// lackedBy finds the runs that a report lacks. It names no job, but may lack all of a user's, or just as much as only one of them.
+func (u *userTally) lackedBy(rest, rounding job.Amount) []ExampleJob {
+	if u.reported.IsZero() {
+		return u.runs
+	}
+	alike := slices.DeleteFunc(u.runs, func(run ExampleJob) bool { return rest.Add(run.Amount).Abs().Cmp(rounding) > 0 })
+	if len(alike) > 1 {
+		return nil
+	}
+	return alike
 }
 
 // JobsWords leads in to the examples: "12 jobs, such as".

@@ -20,19 +20,21 @@ func readBare(lines []line) (t table, err error) {
 		return t, refuse(InReport, "the report is empty")
 	}
 	first := lines[0].text
-	split := func(text string) []string { return splitParsable(strings.TrimSuffix(strings.TrimSpace(text), "|")) }
+	split := splitterOf(first)
 	switch {
-	case strings.Contains(first, "|"):
+	case split != nil:
 	case splitFixed(fixedByUser)(first) != nil && first[fixedByUser[1][1]-1] != ' ':
 		t.order, split = byUser, splitBare(fixedByUser)
 	default:
 		t.order, split = byAccount, splitBare(fixedByAccount)
 	}
 	const columns = 6
-	if len(split(first)) != columns {
+	cells := split(first)
+	// -p ends each row with a separator.
+	if len(cells) < columns || strings.Join(cells[columns:], "") != "" {
 		return t, errNoHeadings
 	}
-	if t.rows, err = splitRows(lines, split, columns); err != nil {
+	if t.rows, err = splitRows(lines, split, len(cells)); err != nil {
 		return t, err
 	}
 	if t.order == "" {

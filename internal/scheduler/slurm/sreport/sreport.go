@@ -85,10 +85,10 @@ func Command(s *site.Site, month time.Time) string {
 
 var lineEnd = regexp.MustCompile(`\r*\n|\r`)
 
-// Text decodes a report by its byte order mark, if it has one.
+// Text decodes a report by its byte order mark, if it has one. Mail and chat programs turn its blanks into no-break spaces.
 func Text(content []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // These decoders replace what they cannot read.
-	return string(text)
+	return strings.ReplaceAll(string(text), "\u00a0", " ")
 }
 
 // Read takes the report AccountUtilizationByUser or UserUtilizationByAccount. Its times are on the site's clocks.

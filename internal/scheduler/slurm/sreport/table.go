@@ -50,8 +50,8 @@ var (
 	dashes      = regexp.MustCompile(`-+`)
 )
 
-// isRule is true of a line of dashes, and of what a spreadsheet makes of one or of an empty row.
-func isRule(l line) bool { return strings.Trim(l.text, "- \t,;|\"") == "" }
+// isRule is true of a line of dashes, of a Markdown fence, and of what a spreadsheet makes of an empty row.
+func isRule(l line) bool { return strings.Trim(l.text, "- \t,;|\"`") == "" }
 
 func readTable(lines []line, o order) (t table, err error) {
 	at := slices.IndexFunc(lines, func(l line) bool { return headingLine.MatchString(l.text) })
@@ -59,12 +59,9 @@ func readTable(lines []line, o order) (t table, err error) {
 		return readBare(slices.DeleteFunc(lines, isRule))
 	}
 	heading := lines[at].text
-	var split func(string) []string
-	switch separator := strings.IndexAny(heading, "|\t,;"); {
-	case strings.Contains(heading, "|"):
-		split = splitParsable
-	case separator >= 0:
-		split = splitCSV(rune(heading[separator]))
+	split := splitterOf(heading)
+	switch {
+	case split != nil:
 	case at+1 < len(lines) && isRule(lines[at+1]):
 		split = splitFixed(dashes.FindAllStringIndex(lines[at+1].text, -1))
 	default:
@@ -90,7 +87,17 @@ func splitRows(lines []line, split func(string) []string, columns int) ([]row, e
 	return rows, nil
 }
 
-func splitParsable(text string) []string { return strings.Split(strings.TrimSpace(text), "|") }
+// splitterOf finds the separator in a line, and is nil if there is none.
+func splitterOf(text string) func(string) []string {
+	at := strings.IndexAny(text, "\t,;")
+	switch {
+	case strings.Contains(text, "|"):
+		return func(text string) []string { return strings.Split(strings.TrimSpace(text), "|") }
+	case at >= 0:
+		return splitCSV(rune(text[at]))
+	}
+	return nil
+}
 
 // splitCSV reads a report that has been through a spreadsheet.
 func splitCSV(separator rune) func(string) []string {
