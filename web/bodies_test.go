@@ -33,6 +33,8 @@ var mostRead = map[string]job.Size{
 	"/admin/new-site":                                32 * job.MiB,
 	"/admin/sites/{site}/load":                       32 * job.MiB,
 	"/admin/projects/load":                           16 * job.MiB,
+	"/admin/usage/reconcile":                         33 * job.MiB,
+	"/api/v1/sites/{site}/reconciliation":            16 * job.MiB,
 	"/api/v1/sites/{site}/estimate":                  8 * job.MiB,
 	"/api/v1/sites/{site}/servers/{server}/limits":   128 * job.MiB,
 	"/api/v1/sites/{site}/servers/{server}/runs":     128 * job.MiB,
