@@ -12,8 +12,10 @@ import (
 
 	"gpuportal/internal/alert"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/private"
+	"gpuportal/internal/site"
 	"gpuportal/internal/stores"
 )
 
@@ -98,4 +100,18 @@ func withStores(cmd *cobra.Command, flags *databaseFlags, use func(stores.Stores
 		return errors.Join(err, closeErr)
 	}
 	return err
+}
+
+// withSite is withStores for a command about the site that --site names.
+func withSite(cmd *cobra.Command, flags *databaseFlags, siteID string, use func(stores.Stores, *site.Site) error) error {
+	if siteID == "" {
+		return errors.New("give --site; see portal site list")
+	}
+	return withStores(cmd, flags, func(all stores.Stores) error {
+		s, found := all.Catalog.Site(siteID, all.Now())
+		if !found {
+			return fmt.Errorf("there is no site %s; see portal site list", job.Quote(siteID))
+		}
+		return use(all, s)
+	})
 }

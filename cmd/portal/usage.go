@@ -30,7 +30,7 @@ func newUsageCommand() *cobra.Command {
 		Short: "Inspect a scheduler's accounting, or import it into the ledger",
 		Example: `  portal usage inspect 20261001
   portal usage import --site SITE 20261001`,
-	}, newUsageInspectCommand(), newUsageImportCommand())
+	}, newUsageInspectCommand(), newUsageImportCommand(), newUsageImportsCommand(), newUsageVoidCommand())
 }
 
 func newUsageInspectCommand() *cobra.Command {

@@ -7,80 +7,82 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
 )
 
 func newUsageImportCommand() *cobra.Command {
 	flags := databaseFlags{creates: unlessForPortal}
-	var siteID string
+	var into usage.Import
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "import --site SITE FILE…",
 		Short: "Price finished runs and put them into the ledger",
 		Long: `Price finished runs and put them into the ledger. A run that is there already is not charged again,
-so files may overlap, and an import that was stopped can be run again.
+so files may overlap, and an import that was stopped can be run again. Each import has a number, with which portal usage void
+undoes it. Runs of another cluster, and runs that end in the future, are held back.
 
 ` + accountingFiles,
 		Example: `  portal usage import --site SITE /var/spool/pbs/server_priv/accounting/202610*
   sacct -a -X -D --json -S 2026-10-01 | portal usage import --site SITE --json -`,
 		Args: takesFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if siteID == "" {
-				return errors.New("give --site; see portal site list")
-			}
-			return withStores(cmd, &flags, func(all stores.Stores) error {
-				s, found := all.Catalog.Site(siteID, time.Now())
-				if !found {
-					return fmt.Errorf("there is no site %s; see portal site list", job.Quote(siteID))
-				}
-				isProject, err := all.Projects.IsProject(cmd.Context(), access.Operator(), s.ID)
-				if err != nil {
+			return withSite(cmd, &flags, into.Site, func(all stores.Stores, s *site.Site) (err error) {
+				if into.IsProject, err = all.Projects.IsProject(cmd.Context(), access.Operator(), s.ID); err != nil {
 					return err
 				}
-				report, err := importFiles(cmd, all.Ledger, usage.Import{Site: s.ID, IsProject: isProject}, paths)
+				done, err := importFiles(cmd, all.Ledger, into, paths)
 				if err != nil && !errors.Is(err, errInputFault) {
-					if report.Imported > 0 {
-						err = fmt.Errorf("%w; %s went in, and the same command adds the rest", err, job.Count(report.Imported, "run"))
+					if done != nil && done.Number != 0 {
+						err = fmt.Errorf("%w; %s went in as import %d, and the same command adds the rest", err, job.Count(done.Imported, "run"), done.Number)
 					}
 					return err
 				}
-				return cmp.Or(printImport(cmd.OutOrStdout(), report, s.Unit, asJSON), err)
+				warnOfHeld(cmd, done.Held)
+				return cmp.Or(printImport(cmd.OutOrStdout(), done, into.Preview, s.Unit, asJSON), err)
 			})
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().StringVar(&siteID, "site", "", "the `SITE` whose scheduler wrote the files")
+	cmd.Flags().StringVar(&into.Site, "site", "", "the `SITE` whose scheduler wrote the files")
+	cmd.Flags().BoolVar(&into.Preview, "preview", false, "say what the import would do, and change nothing")
+	cmd.Flags().StringSliceVar(&into.OwnServers, "cluster", nil, "take the runs of the cluster or PBS server `NAME` as the site's own")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-func importFiles(cmd *cobra.Command, ledger *usage.Ledger, into usage.Import, paths []string) (usage.Report, error) {
-	var total usage.Report
-	err := eachAccountingFile(cmd, paths, func(in *accountingInput) error {
-		into.Diagnostic = func(p usage.Diagnostic) { in.report(p.Line, p.Message, p.Kind != usage.Notice) }
-		var otherServer string
-		into.OtherServer = func(name string) bool {
-			otherServer = name
-			return true
-		}
-		report, err := ledger.ImportFile(cmd.Context(), into, in)
-		total.Add(report)
-		if otherServer != "" && report.Imported > 0 {
-			in.say(fmt.Sprintf("%s: warning: %s has no server or cluster %s, whose runs went in all the same", in.name, into.Site, job.Quote(otherServer)))
-		}
+func importFiles(cmd *cobra.Command, ledger *usage.Ledger, into usage.Import, paths []string) (*usage.Importing, error) {
+	var file *accountingInput
+	into.Diagnostic = func(p usage.Diagnostic) { file.report(p.Line, p.Message, p.Kind != usage.Notice) }
+	importing, err := ledger.Begin(into)
+	if err != nil {
+		return nil, err
+	}
+	err = eachAccountingFile(cmd, paths, func(in *accountingInput) error {
+		file = in
+		_, err := importing.File(cmd.Context(), in.name, in)
 		return err
 	})
-	return total, err
+	return importing, cmp.Or(importing.Finish(cmd.Context()), err)
 }
 
-func printImport(out io.Writer, r usage.Report, unit string, asJSON bool) error {
+func warnOfHeld(cmd *cobra.Command, all []usage.Held) {
+	for _, held := range all {
+		warning := fmt.Sprintf("warning: held back %s, such as job %s. %s", job.Count(held.Runs, "run"), held.Example, held.Why())
+		if held.Cause == usage.OtherCluster {
+			warning += " If it is this site's, name it among the site's servers, or give --cluster."
+		}
+		cmd.PrintErrln(escapeControls(warning))
+	}
+}
+
+func printImport(out io.Writer, r *usage.Importing, preview bool, unit string, asJSON bool) error {
 	// Units are never added up, so a rate in another unit than the site's is shown apart.
 	charged := []string{r.Charged.In(unit).ExactIn(unit)}
 	otherUnits := map[string]job.Amount{}
@@ -103,10 +105,16 @@ func printImport(out io.Writer, r usage.Report, unit string, asJSON bool) error 
 			Flagged       int                   `json:"flagged"`
 			Filled        int                   `json:"filled"`
 			Disagreements int                   `json:"disagreements"`
-		}{r.Imported, r.Duplicates, r.Unmatched, r.RejectedRows, r.Charged.In(unit), unit, otherUnits, r.Unpriced, r.Flagged, r.Filled, r.Disagreements})
+			HeldBack      int                   `json:"held_back"`
+			Import        int                   `json:"import,omitempty"`
+		}{r.Imported, r.Duplicates, r.Unmatched, r.RejectedRows, r.Charged.In(unit), unit, otherUnits, r.Unpriced, r.Flagged, r.Filled, r.Disagreements, r.HeldRuns(), r.Number})
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "Imported %s, charged %s.\n", job.Count(r.Imported, "run"), strings.Join(charged, " and "))
+	headline := "Imported %s, charged %s.\n"
+	if preview {
+		headline = "This would import %s, and charge %s. Nothing was changed.\n"
+	}
+	fmt.Fprintf(&text, headline, job.Count(r.Imported, "run"), strings.Join(charged, " and "))
 	for _, line := range [...]struct {
 		label string
 		count int
@@ -117,11 +125,15 @@ func printImport(out io.Writer, r usage.Report, unit string, asJSON bool) error 
 		{"Duplicates", r.Duplicates},
 		{"Duplicates that added facts", r.Filled},
 		{"Duplicates that disagree with the ledger", r.Disagreements},
+		{"Held back", r.HeldRuns()},
 		{"Rejected rows", r.RejectedRows},
 	} {
 		if line.count > 0 {
 			fmt.Fprintf(&text, "%s: %s\n", line.label, job.Number(line.count))
 		}
+	}
+	if r.Number != 0 {
+		fmt.Fprintf(&text, "This is import %d.\n", r.Number)
 	}
 	_, err := io.WriteString(out, text.String())
 	return err

@@ -59,7 +59,7 @@ func start(t *testing.T, sender *mail.Sender) *centre {
 	database := pgtest.Open(t)
 	sites := must(catalog.Open(t.Context(), database, c.log))
 	now := func() time.Time { return c.clock }
-	people, ledger := account.New(database, sites, now), usage.New(database, sites)
+	people, ledger := account.New(database, sites, now), usage.New(database, sites, now)
 	projects := allocation.New(database, sites, people, ledger, cluster.New(database, sites, ledger, now), now)
 	c.Store = New(database, sites, people, projects, ledger, accuracy.New(sites, ledger, now), mailBy(sender), now)
 	c.project = must(c.projects.Create(t.Context(), operator, allocation.Project{Site: siteID, Code: "tc1", Title: "Proteins"}, "test"))

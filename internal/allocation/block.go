@@ -3,7 +3,6 @@ package allocation
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"gpuportal/internal/access"
@@ -86,13 +85,4 @@ func (s *Store) BlockUses(ctx context.Context, v access.Viewer, p Project) ([]Bl
 		}
 	}
 	return uses, nil
-}
-
-// settleRenamed moves a project's blocks from the runs of its old code to those of its new one.
-func (s *Store) settleRenamed(ctx context.Context, was, now Project) error {
-	blocks, err := s.Blocks(ctx, access.Operator(), now)
-	if err != nil || len(blocks) == 0 {
-		return err
-	}
-	return usage.SettleBlocks(ctx, s.tx, now.Site, slices.Compact([]string{was.Code, now.Code})...)
 }

@@ -2,7 +2,6 @@ package allocation
 
 import (
 	"context"
-	"slices"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/usage"
@@ -42,16 +41,6 @@ func (c Calendar) Funding(run *usage.Run) *Award {
 	for i := range awards {
 		if awards[i].Period.Contains(run.Day) {
 			return &awards[i]
-		}
-	}
-	return nil
-}
-
-// Award returns the award of a period, or nil if that has been removed.
-func (c Calendar) Award(period int64) *Award {
-	for _, awards := range c {
-		if at := slices.IndexFunc(awards, func(a Award) bool { return a.Period.ID == period }); at >= 0 {
-			return &awards[at]
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 type EntryKind string
 
 // The kinds. A Transfer moves an amount to another project, and a CarryOver to a later period of the same one.
+// No Refund is made any more, since a job's refund changes what was spent.
 const (
 	Grant      EntryKind = "grant"
 	Opening    EntryKind = "opening"

@@ -135,7 +135,7 @@ func (f *fixture) run(code, user, ended string) {
 	record := fmt.Sprintf("03/01/2027 00:00:00;E;%d.pbspl4;user=%s group=%s queue=gpu_normal start=%d end=%d Exit_status=0 "+
 		"exec_vnode=(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb) Resource_List.select=1:ncpus=4:ngpus=1:mem=24gb:model=mil_a100\n",
 		f.jobs, user, code, end-3600, end)
-	same(f.t, 1, must(f.ledger.ImportFile(f.t.Context(), usage.Import{Site: "cabeus"}, strings.NewReader(record))).Imported)
+	same(f.t, 1, must(f.ledger.ImportFile(f.t.Context(), usage.Import{Site: "cabeus"}, "test", strings.NewReader(record))).Imported)
 }
 
 func (f *fixture) viewer(who *account.Person) access.Viewer {

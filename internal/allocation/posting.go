@@ -103,6 +103,8 @@ func (s *Store) checkPosting(p Project, e Posting) error {
 		return errcode.Refuse(FieldKind, "%s is not a kind of entry", job.Quote(string(e.Kind)))
 	case e.Kind == Prepaid:
 		return errcode.Refuse(FieldKind, "record a prepaid block on the project's Blocks page")
+	case e.Kind == Refund:
+		return errcode.Refuse(FieldKind, "a refund names its jobs, so make it from a job's page or under Admin → Usage")
 	case e.Kind != Transfer && e.To != "":
 		return errcode.Refuse(FieldTo, "only a transfer goes to another project; choose that kind, or leave the code out")
 	case e.Amount.IsZero():

@@ -97,6 +97,9 @@ func (s *Store) Create(ctx context.Context, by *account.Person, p Project, reaso
 		if created.ID, err = s.q.InsertProject(ctx, db.InsertProjectParams{SiteID: p.Site, Code: created.Code, Title: created.Title}); err != nil {
 			return err
 		}
+		if err := usage.Recode(ctx, s.tx, usage.Recoding{Site: p.Site, Project: created.ID, To: created.Code}, s.now()); err != nil {
+			return err
+		}
 		if err := s.record(ctx, by, created, audit.Event{Kind: "project.created", Summary: "Created the project " + created.String(), Reason: reason}); err != nil {
 			return err
 		}
@@ -108,7 +111,7 @@ func (s *Store) Create(ctx context.Context, by *account.Person, p Project, reaso
 	return created, err
 }
 
-// Rename changes a project's code and title. With another code, it has the runs of that code instead.
+// Rename changes a project's code and title. It keeps the runs of its former code, until Disown, and gains those of the new one.
 func (s *Store) Rename(ctx context.Context, by *account.Person, p Project, code, title, reason string) error {
 	return s.administer(ctx, by, p.Site, func(s *Store) error {
 		was, err := s.ByID(ctx, access.Operator(), p.ID)
@@ -122,8 +125,10 @@ func (s *Store) Rename(ctx context.Context, by *account.Person, p Project, code,
 		if err := s.q.UpdateProject(ctx, db.UpdateProjectParams{ID: p.ID, Code: now.Code, Title: now.Title}); err != nil {
 			return err
 		}
-		if err := s.settleRenamed(ctx, was, now); err != nil {
-			return err
+		if now.Code != was.Code {
+			if err := usage.Recode(ctx, s.tx, usage.Recoding{Site: p.Site, Project: p.ID, From: was.Code, To: now.Code}, s.now()); err != nil {
+				return err
+			}
 		}
 		return s.record(ctx, by, now, audit.Event{Kind: "project.renamed", Summary: fmt.Sprintf("Renamed %s to %s", was, now), Reason: reason})
 	})

@@ -72,7 +72,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 					run.charged, run.correct = run.hours.Mul(hourly[0]), run.hours.Mul(hourly[0])
 				}
 			}
-			must(f.ledger.ImportFile(ctx, usage.Import{Site: "cabeus"}, strings.NewReader(log.String())))
+			must(f.ledger.ImportFile(ctx, usage.Import{Site: "cabeus"}, "test", strings.NewReader(log.String())))
 		case 1:
 			first := day("2020-09-21") + usage.Day(random.IntN(20))
 			terms := reprice.Selection{Site: "cabeus", Span: allocation.Span{First: first, Last: first + 9}, Revision: 1 + random.IntN(3)}

@@ -104,7 +104,7 @@ func TestRunsAloneKeepAnUpgradeFromChangingASite(t *testing.T) {
 	sites := open(t, database)
 	c, start := centre{t, sites, policy.New(database, sites, time.Now)}, time.Now().Add(-job.Day).Truncate(time.Second)
 	run := job.Run{Server: "pbspl4", ID: "1", User: "user001", Queue: "gpu_normal", Start: start, End: start.Add(time.Hour), EndState: job.Completed}
-	report := must(usage.New(database, sites).ImportRuns(t.Context(), usage.Import{Site: "cabeus"}, []job.Run{run}, nil))
+	report := must(usage.New(database, sites, time.Now).ImportRuns(t.Context(), usage.Import{Site: "cabeus"}, []job.Run{run}, nil))
 	if report.Imported != 1 {
 		t.Fatalf("the run was not imported: %+v", report)
 	}

@@ -45,7 +45,7 @@ func open(t testing.TB) *fixture {
 }
 
 func (f *fixture) anotherServer() *cluster.Store {
-	return cluster.New(f.database, f.sites, usage.New(f.database, f.sites), func() time.Time { return f.now })
+	return cluster.New(f.database, f.sites, usage.New(f.database, f.sites, func() time.Time { return f.now }), func() time.Time { return f.now })
 }
 
 func (f *fixture) ingest(s *site.Site, snap job.Snapshot) {

@@ -31,7 +31,7 @@ func (st *Store) FillHistory(ctx context.Context, s *site.Site, server string, s
 				continue
 			}
 			snap := snapshotAt(hour.Add(time.Hour / 2))
-			overview, _, err := st.digest(s, &snap)
+			overview, _, err := st.digest(s, &snap, nil)
 			if err != nil {
 				return err
 			}

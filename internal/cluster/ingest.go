@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
+	"gpuportal/internal/usage"
 )
 
 // mostClockLead bounds how long a collector with a fast clock can keep later snapshots out.
@@ -35,7 +36,11 @@ func (st *Store) Ingest(ctx context.Context, siteID string, snap job.Snapshot) (
 	feed := Feed{Reported: snap.Taken, Interval: snap.Interval.Truncate(time.Second), Failure: storable(snap.Failure)}
 	var rows []db.AddLiveJobsParams
 	if snap.Failure == "" {
-		if feed.Overview, rows, err = st.digest(s, &snap); err != nil {
+		former, err := st.ledger.FormerCodes(ctx, s.ID)
+		if err != nil {
+			return false, err
+		}
+		if feed.Overview, rows, err = st.digest(s, &snap, former); err != nil {
 			return false, err
 		}
 	}
@@ -79,8 +84,8 @@ func (st *Store) siteWith(siteID, server string) (*site.Site, error) {
 }
 
 // digest does all the work that needs no database.
-func (st *Store) digest(s *site.Site, snap *job.Snapshot) (Overview, []db.AddLiveJobsParams, error) {
-	p := pricer{site: s, history: st.sites.History(s.ID), snap: snap, predicted: map[requestKey]*Job{}}
+func (st *Store) digest(s *site.Site, snap *job.Snapshot, former usage.FormerCodes) (Overview, []db.AddLiveJobsParams, error) {
+	p := pricer{site: s, history: st.sites.History(s.ID), former: former, snap: snap, predicted: map[requestKey]*Job{}}
 	entries := make([]entry, len(snap.Jobs))
 	for i := range snap.Jobs {
 		entries[i] = p.entry(&snap.Jobs[i])

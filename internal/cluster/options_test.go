@@ -27,7 +27,7 @@ func TestARunGetsTheOptionsThatItsJobWasFirstListedWith(t *testing.T) {
 	f.ingest(f.lab, later)
 	f.addRuns(f.lab, "lab", exclusive, task, ownLine, anothers)
 
-	page := must(usage.New(f.database, f.sites).Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: f.lab.ID}}, "", 10))
+	page := must(usage.New(f.database, f.sites, func() time.Time { return f.now }).Runs(t.Context(), access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: f.lab.ID}}, "", 10))
 	got, tally := map[string]string{}, backtest.NewTally(f.lab)
 	for _, run := range page.Runs {
 		got[run.Facts.ID] = run.Facts.Options.Text

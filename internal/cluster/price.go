@@ -19,6 +19,7 @@ import (
 
 // pricer works out the jobs of one snapshot.
 type pricer struct {
+	former  usage.FormerCodes
 	site    *site.Site
 	history catalog.History
 	snap    *job.Snapshot
@@ -34,7 +35,7 @@ type requestKey struct {
 func (p *pricer) entry(l *job.Live) entry {
 	e := entry{array: storable(l.Array), Job: Job{
 		Server: p.snap.Server, ID: storable(l.ID), Name: storable(l.Name), User: storable(l.User),
-		Project: storable(p.site.ProjectCode(l.Account, l.Group, l.Project)), Queue: storable(l.Queue), QoS: l.QoS,
+		Project: p.projectOf(l), Queue: storable(l.Queue), QoS: l.QoS,
 		State: l.State, Submitted: l.Submitted, Walltime: l.Walltime, Options: scheduler.For(p.site).OptionsOf(l),
 		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs, Shares: job.TotalShares(l.Asked.Shares),
 	}}
@@ -68,6 +69,11 @@ func (p *pricer) entry(l *job.Live) entry {
 	return e
 }
 
+// projectOf returns the code that the ledger will charge a job to.
+func (p *pricer) projectOf(l *job.Live) string {
+	return p.former.Follow(storable(p.site.ProjectCode(l.Account, l.Group, l.Project)), cmp.Or(l.Start, p.snap.Taken))
+}
+
 // priceStarted charges a job as the ledger will, and returns its price if it has one.
 func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 	j.Running = 1
@@ -76,7 +82,8 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 	j.Shares = job.TotalShares(l.Assigned.Shares)
 	j.Hosts = hostsOf(l)
 	run := l.RunFor(j.Server, l.Walltime.Value)
-	_, charged, working := usage.PriceByRevision(p.history.Since(cmp.Or(l.Start, p.snap.Taken)), p.site, &run)
+	run.Start = cmp.Or(l.Start, p.snap.Taken)
+	_, charged, working := usage.PriceByRevision(p.history, p.site, &run)
 	j.Model, j.GPUs = charged.Model, charged.HeldGPUs.Or(l.Assigned.GPUs)
 	if working.Price == nil {
 		j.Caveat = charged.Reason

@@ -32,6 +32,7 @@ func (st *Store) AddRuns(ctx context.Context, in usage.Import, server string, ru
 		return usage.Report{}, errcode.Refuse("", "the cursor is not text of up to %d bytes", longestText)
 	}
 	server = s.Server(server).Name
+	in.Collector = server
 	// A record's own name for its server stands, so that a file gives the run the same key.
 	for i := range runs {
 		runs[i].Server = cmp.Or(runs[i].Server, server)

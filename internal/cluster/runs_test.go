@@ -32,7 +32,7 @@ func TestAJobIsCommittedOrSpentButNeverBoth(t *testing.T) {
 
 	// The log holds the first run of job 15, which is running again.
 	log := must(os.ReadFile("../scheduler/accounting/testdata/pbs.log"))
-	must(usage.New(f.database, f.sites).ImportFile(t.Context(), usage.Import{Site: "cabeus"}, bytes.NewReader(log)))
+	must(usage.New(f.database, f.sites, func() time.Time { return f.now }).ImportFile(t.Context(), usage.Import{Site: "cabeus"}, "test", bytes.NewReader(log)))
 	f.wantCommitted(f.cabeus, "s1001", 9, "681.48")
 
 	// The snapshot still lists job 10.

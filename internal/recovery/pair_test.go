@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gpuportal/internal/mail/mailtest"
 	"gpuportal/internal/postgres/pgtest"
@@ -25,7 +26,7 @@ func TestTwoServersShareSessionsAndPolicyAndSendEachAlertOnce(t *testing.T) {
 	t.Parallel()
 	c, mail := newCentre(t), mailtest.Start(t)
 	// 30 runs cost 567.9 of the 1,000 SBU, which passes one threshold.
-	must(usage.New(c.db, c.sites).ImportFile(t.Context(), usage.Import{Site: siteID}, strings.NewReader(recentRuns(1, 30))))
+	must(usage.New(c.db, c.sites, time.Now).ImportFile(t.Context(), usage.Import{Site: siteID}, "test", strings.NewReader(recentRuns(1, 30))))
 	c.askForMore()
 	settings := c.settings("PORTAL_URL=http://127.0.0.1", "PORTAL_SMTP_URL=smtp+plain://"+mail.Address, "PORTAL_MAIL_FROM=portal@example.org")
 	one, other := launch(t, settings), launch(t, settings)

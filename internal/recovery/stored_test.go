@@ -116,11 +116,11 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 	note("a block for %s", must(projects.Blocks(ctx, access.Operator(), must(projects.ByCode(ctx, access.Operator(), "aws-pcs", "llm"))))[0].Price)
 	alerts := all.Alerts
 	note("thresholds %v, and %d unread", must(alerts.Settings(ctx, access.Operator(), project)).Thresholds, must(alerts.Unread(ctx, pi)))
-	for _, run := range must(usage.New(db, sites).Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: siteID}}, "", 20)).Runs {
+	for _, run := range must(usage.New(db, sites, time.Now).Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: siteID}}, "", 20)).Runs {
 		note("%s %s %s %s %s", run.Facts.ID, run.Facts.User, run.Project, run.Day, run.Amount)
 	}
 	for _, name := range []string{"TRAIN", "=1+"} {
-		found := must(usage.New(db, sites).Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: siteID}, Search: name}, "", 20)).Runs
+		found := must(usage.New(db, sites, time.Now).Runs(ctx, access.Operator(), usage.RunFilter{Filter: usage.Filter{Site: siteID}, Search: name}, "", 20)).Runs
 		note("named %s: %d", name, len(found))
 	}
 	want := []string{

@@ -45,7 +45,7 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s := Stores{DB: database, Catalog: sites, Now: now}
 	s.Accounts = account.New(database, sites, now)
 	s.Submissions = submission.New(database, now)
-	s.Ledger = usage.New(database, sites)
+	s.Ledger = usage.New(database, sites, now)
 	s.Accuracy = accuracy.New(sites, s.Ledger, now)
 	s.Cluster = cluster.New(database, sites, s.Ledger, now)
 	s.Reconciler = reconcile.New(sites, s.Ledger, s.Cluster.RunsSoFar, now)
@@ -54,6 +54,6 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Policy = policy.New(database, sites, now)
 	s.Drift = drift.New(database, s.Cluster, now)
 	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)
-	s.Repricings = reprice.New(database, sites, s.Projects, now)
+	s.Repricings = reprice.New(database, sites, s.Ledger, s.Projects, now)
 	return s
 }

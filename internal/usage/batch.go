@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -19,12 +18,14 @@ const (
 
 // batch is priced runs that go into the ledger in one transaction, so that a kill leaves all of them or none.
 type batch struct {
-	policy    policy
-	isProject func(code string) bool
-	runs      []Run
-	lines     []int
-	problems  []Diagnostic
-	text      job.Size
+	*Importing
+	runs     []Run
+	lines    []int
+	problems []Diagnostic
+	held     []db.CopyHeldRunsParams
+	text     job.Size
+	// digest is that of the file, in its last batch.
+	digest string
 	// alongside, if there is one, runs in the same transaction.
 	alongside func(pgx.Tx) error
 	// ifAllNew may be worked out while the database is busy with the batch before.
@@ -35,7 +36,15 @@ type batch struct {
 
 func (b *batch) add(line int, facts *job.Run) {
 	runs := append(b.runs, Run{Facts: *facts}) //nolint:gocritic // It is kept only if it is admitted.
-	if err := b.policy.admit(&runs[len(b.runs)]); err != nil {
+	run := &runs[len(b.runs)]
+	err := clean(&run.Facts)
+	if err == nil && b.holdBack(&run.Facts) {
+		return
+	}
+	if err == nil {
+		err = b.policy.admit(run)
+	}
+	if err != nil {
 		b.problems = append(b.problems, Diagnostic{RejectedRow, line, err.Error()})
 		return
 	}
@@ -43,19 +52,31 @@ func (b *batch) add(line int, facts *job.Run) {
 }
 
 func (b *batch) full() bool {
-	return len(b.runs) >= batchRuns || len(b.problems) >= batchRuns || b.text >= batchText
+	return len(b.runs)+len(b.held) >= batchRuns || len(b.problems) >= batchRuns || b.text >= batchText
 }
 
 // write takes the site's lock, so no other import can add one of these runs between the look and the write.
 func (b *batch) write(ctx context.Context, tx pgx.Tx) (*plan, error) {
+	ledger, err := lockFor(ctx, tx, db.LockLedgerParams{SiteID: b.in.Site, Importing: true})
+	if err != nil {
+		return nil, err
+	}
 	if b.alongside != nil {
 		if err := b.alongside(tx); err != nil {
 			return nil, err
 		}
 	}
-	q := postgres.PlannedAfresh(tx)
-	siteID := b.policy.current().Site.ID
-	if err := q.LockLedgerForImport(ctx, siteID); err != nil {
+	p, err := b.prepare(ctx, ledger.q)
+	if err != nil {
+		return nil, err
+	}
+	return p, b.record(ctx, ledger, p)
+}
+
+// prepare works out what the batch would do to the ledger as it is.
+func (b *batch) prepare(ctx context.Context, q *db.Queries) (*plan, error) {
+	recoded, err := b.followFormerCodes(ctx, q)
+	if err != nil {
 		return nil, err
 	}
 	stored, err := b.findStored(ctx, q)
@@ -63,10 +84,11 @@ func (b *batch) write(ctx context.Context, tx pgx.Tx) (*plan, error) {
 		return nil, err
 	}
 	p := b.ifAllNew
-	if p == nil || len(stored) > 0 {
+	b.ifAllNew = nil
+	if p == nil || recoded || len(stored) > 0 {
 		p = b.plan(stored)
 	}
-	return p, p.write(ctx, q, siteID)
+	return p, nil
 }
 
 func (b *batch) findStored(ctx context.Context, q *db.Queries) ([]Run, error) {

@@ -58,7 +58,7 @@ func BenchmarkImport(b *testing.B) {
 		importLog := func() usage.Report {
 			file := must(os.Open(path))
 			defer file.Close()
-			return must(f.ImportFile(ctx, usage.Import{Site: "cabeus"}, file))
+			return must(f.ImportFile(ctx, usage.Import{Site: "cabeus"}, "test", file))
 		}
 		var first, second usage.Report
 		took, memory := usagetest.Measure(func() { first = importLog() })

@@ -3,11 +3,8 @@ package usage
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gpuportal/internal/access"
-	"gpuportal/internal/catalog"
-	"gpuportal/internal/charge"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/site"
@@ -20,7 +17,7 @@ type Detail struct {
 	Policy *site.Site
 	Working
 	// Corrections are in the order in which they were posted.
-	Corrections []Correction
+	Corrections []RunCorrection
 }
 
 // Run returns one run, with its charge worked out again under the revision that priced it.
@@ -35,18 +32,14 @@ func (l *Ledger) Run(ctx context.Context, v access.Viewer, id int64) (Detail, er
 		return Detail{}, errcode.ErrNotFound
 	}
 	history := l.sites.History(run.Site)
-	at := slices.IndexFunc(history, func(r catalog.Revision) bool { return r.Number == run.Revision })
-	if at < 0 {
+	revision, found := history.Numbered(run.Revision)
+	if !found {
 		return Detail{}, fmt.Errorf("revision %d of %s, which priced the run, is not loaded yet", run.Revision, run.Site)
 	}
-	_, working := Price(history[at].Site, &run.Facts)
+	_, working := PriceAs(history, run.Revision, &run.Facts)
 	corrections, err := l.corrections(ctx, id)
-	return Detail{Run: run, Policy: history[at].Site, Working: working, Corrections: corrections}, err
+	return Detail{Run: run, Policy: revision.Site, Working: working, Corrections: corrections}, err
 }
 
 // RateAssumed reports whether a rate that priced the run stands in for one that the site has not given. It needs a Price.
-func (d *Detail) RateAssumed() bool {
-	return slices.ContainsFunc(d.Price.Parts, func(part charge.Part) bool {
-		return d.Policy.Statuses.Within("rates", part.Rate.Key()) == site.Assumed
-	})
-}
+func (d *Detail) RateAssumed() bool { return d.assumedIn(d.Policy) }

@@ -29,6 +29,9 @@ type RunFilter struct {
 	Cause    Cause
 	// Flagged keeps the runs whose billing, as Slurm recorded it, disagrees with the portal's rate.
 	Flagged bool
+	// Import keeps the runs that one import answers for, and Refunded those that were refunded.
+	Import   int
+	Refunded bool
 }
 
 // Avoidable is a kind of spend that bought nothing. A run counts under one kind at most.

@@ -34,7 +34,7 @@ func open(t testing.TB) *fixture {
 	t.Helper()
 	f := &fixture{t: t, database: pgtest.Open(t)}
 	f.sites = must(catalog.Open(t.Context(), f.database, slog.New(slog.DiscardHandler)))
-	f.Ledger = usage.New(f.database, f.sites)
+	f.Ledger = usage.New(f.database, f.sites, time.Now)
 	f.publish(siteFile("slurm-lab", nil))
 	return f
 }
@@ -66,7 +66,7 @@ func (f *fixture) importText(siteID, content string) usage.Report {
 		Site: siteID, IsProject: func(code string) bool { return code == "s1001" || code == "physics" },
 		Diagnostic: func(p usage.Diagnostic) { f.problems = append(f.problems, p) },
 	}
-	return must(f.ImportFile(f.t.Context(), in, strings.NewReader(content)))
+	return must(f.ImportFile(f.t.Context(), in, "test", strings.NewReader(content)))
 }
 
 func (f *fixture) all(siteID string) []usage.Run {

@@ -3,17 +3,17 @@ package usage
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
-	"time"
 
-	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/sync/errgroup"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/audit"
 	"gpuportal/internal/job"
@@ -25,29 +25,71 @@ import (
 // Import says where runs go and who hears of it. Its functions may be nil, and are called from other goroutines.
 type Import struct {
 	Site string
+	// By is who imports them. It is nil for the command line and for a collector.
+	By *account.Person
+	// Collector is the server whose collector sends the runs, and is empty for files.
+	Collector string
+	// Preview reports what the import would do, and changes nothing.
+	Preview bool
+	// OwnServers are the site's in this import, though no revision has them. The runs of any other are held back.
+	OwnServers []string
 	// IsProject reports whether a project has that code. It only counts unmatched runs, and must be safe for concurrent use.
 	IsProject func(code string) bool
-	// OtherServer is asked, for each run of a file that names a server which the site never had, whether to take it.
-	OtherServer func(name string) bool
 	// Diagnostic hears of each problem, in order of line. It and Progress are called one at a time.
 	Diagnostic func(Diagnostic)
 	// Progress hears, after each transaction, how many bytes of the file have been read and what has been done so far.
 	Progress func(bytesRead int64, soFar Report)
 }
 
-// ImportFile reads a PBS accounting log or sacct's output into the ledger, a few thousand runs to a transaction.
-// The report counts what went in even when there is an error, and importing the file again adds only the rest.
-// A fault of the file as a whole is a record.FileError.
-func (l *Ledger) ImportFile(ctx context.Context, in Import, r io.Reader) (Report, error) {
+// Importing is an import under way. Its report counts what has gone in, even after an error.
+type Importing struct {
+	Report
+	// Number is zero until it has written something.
+	Number int
+
+	ledger *Ledger
+	policy policy
+	in     Import
+	files  []string
+	// digests are those of the files that were read to their end.
+	digests []string
+	// previewed are the new runs that a preview has counted.
+	previewed map[runKey]bool
+}
+
+// Begin starts an import, which is recorded when it first writes.
+func (l *Ledger) Begin(in Import) (*Importing, error) {
 	p, err := l.policyOf(in.Site)
+	if err != nil {
+		return nil, err
+	}
+	in.By = cmp.Or(in.By, account.Operator())
+	i := &Importing{ledger: l, policy: p, in: in, previewed: map[runKey]bool{}}
+	return i, access.Viewer{Person: in.By}.At(in.Site).MustAdminister()
+}
+
+// ImportFile is an import of one file.
+func (l *Ledger) ImportFile(ctx context.Context, in Import, name string, r io.Reader) (Report, error) {
+	i, err := l.Begin(in)
 	if err != nil {
 		return Report{}, err
 	}
-	source := &countingReader{Reader: r}
+	report, err := i.File(ctx, name, r)
+	return report, errors.Join(err, i.Finish(ctx))
+}
+
+// File reads a PBS accounting log or sacct's output into the ledger, a few thousand runs to a transaction.
+// The report counts what went in even when there is an error, and importing the file again adds only the rest.
+// A fault of the file as a whole is a record.FileError.
+func (i *Importing) File(ctx context.Context, name string, r io.Reader) (Report, error) {
+	p, in, digest := i.policy, i.in, sha256.New()
+	source := &countingReader{Reader: io.TeeReader(r, digest)}
 	file, err := accounting.OpenFor(p.current().Site, source)
 	if err != nil {
 		return Report{}, err
 	}
+
+	i.files = append(i.files, postgres.Storable(name))
 
 	// One batch is written while the next is read and priced.
 	var report Report
@@ -58,8 +100,11 @@ func (l *Ledger) ImportFile(ctx context.Context, in Import, r io.Reader) (Report
 		bytesRead := source.count.Load()
 		b.ifAllNew = b.plan(nil)
 		writer.Go(func() error {
-			b.presumedNew = lastWasNew
-			done, err := l.commit(writing, in, b)
+			b.presumedNew = lastWasNew && !in.Preview
+			if b.digest != "" {
+				i.digests = append(i.digests, b.digest)
+			}
+			done, err := b.commit(writing)
 			lastWasNew = done.Duplicates == 0
 			report.Add(done)
 			if err == nil && in.Progress != nil {
@@ -68,27 +113,46 @@ func (l *Ledger) ImportFile(ctx context.Context, in Import, r io.Reader) (Report
 			return err
 		})
 	}
-	b := &batch{policy: p, isProject: in.IsProject}
+	b := &batch{Importing: i}
 	readErr := file.Read(p.current().Site.Zone.Location(), func(e *record.Entry) error {
-		if e.Kind == record.Finished && in.OtherServer != nil && !p.knows(e.Run.Server) && !in.OtherServer(postgres.Storable(e.Run.Server)) {
-			return nil
-		}
 		b.take(e)
 		if !b.full() {
 			return nil
 		}
 		send(b)
-		b = &batch{policy: p, isProject: in.IsProject, runs: make([]Run, 0, len(b.runs))}
+		b = &batch{Importing: i, runs: make([]Run, 0, len(b.runs))}
 		return writing.Err()
 	})
-	if readErr == nil || len(b.runs)+len(b.problems) > 0 {
+	if readErr == nil {
+		b.digest = hex.EncodeToString(digest.Sum(nil))
+	}
+	if readErr == nil || len(b.runs)+len(b.held)+len(b.problems) > 0 {
 		send(b)
 	}
-	if err := cmp.Or(writer.Wait(), readErr); err != nil {
-		return report, err
-	}
-	_, err = l.PriceUnpriced(ctx, in.Site)
+	err = cmp.Or(writer.Wait(), readErr)
 	return report, err
+}
+
+// Finish notes the import in the record of changes. What went in stays in, so it does that even if ctx has ended.
+func (i *Importing) Finish(ctx context.Context) error {
+	if i.in.Preview || i.Imported+i.Filled == 0 {
+		return nil
+	}
+	from := job.Count(len(i.files), "file")
+	if len(i.files) == 1 {
+		from = job.Quote(i.files[0])
+	}
+	ctx = context.WithoutCancel(ctx)
+	err := i.ledger.database.InTx(ctx, func(tx pgx.Tx) error {
+		return audit.Record(ctx, tx, audit.Event{
+			At: i.ledger.now(), Who: i.in.By.Actor(), Site: i.in.Site, Kind: "usage.imported",
+			Summary: fmt.Sprintf("Imported %s from %s, as import %d", job.Count(i.Imported, "run"), from, i.Number),
+		})
+	})
+	if err == nil {
+		_, err = i.ledger.CatchUp(ctx, i.in.Site)
+	}
+	return err
 }
 
 func (b *batch) take(e *record.Entry) {
@@ -107,39 +171,19 @@ func (b *batch) take(e *record.Entry) {
 // ImportRuns puts finished runs into the ledger in one transaction. If alongside is not nil, it runs first in the same
 // transaction, as a collector's cursor must, and an error from it undoes everything.
 func (l *Ledger) ImportRuns(ctx context.Context, in Import, runs []job.Run, alongside func(pgx.Tx) error) (Report, error) {
-	p, err := l.policyOf(in.Site)
+	importing, err := l.Begin(in)
 	if err != nil {
 		return Report{}, err
 	}
-	b := &batch{policy: p, isProject: in.IsProject, alongside: alongside}
+	b := &batch{Importing: importing, alongside: alongside}
 	for i := range runs {
 		b.add(i+1, &runs[i])
 	}
-	report, err := l.commit(ctx, in, b)
+	report, err := b.commit(ctx)
 	if err == nil {
-		_, err = l.PriceUnpriced(ctx, in.Site)
+		_, err = l.CatchUp(ctx, in.Site)
 	}
 	return report, err
-}
-
-func (l *Ledger) commit(ctx context.Context, in Import, b *batch) (Report, error) {
-	var done *plan
-	err := l.database.InTx(ctx, func(tx pgx.Tx) (err error) {
-		done, err = b.write(ctx, tx)
-		return err
-	})
-	if refusal, refused := errors.AsType[*pgconn.PgError](err); refused && refusal.Code == pgerrcode.UniqueViolation && b.presumedNew {
-		b.presumedNew = false
-		return l.commit(ctx, in, b)
-	} else if err != nil {
-		return Report{}, fmt.Errorf("write to the ledger: %w", err)
-	}
-	if in.Diagnostic != nil {
-		for _, problem := range done.problems {
-			in.Diagnostic(problem)
-		}
-	}
-	return done.report, nil
 }
 
 type countingReader struct {
@@ -151,11 +195,4 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.count.Add(int64(n))
 	return n, err
-}
-
-// RecordImport notes in the record of changes that someone has imported runs into a site's ledger.
-func (l *Ledger) RecordImport(ctx context.Context, by *account.Person, siteID, summary string, at time.Time) error {
-	return l.database.InTx(ctx, func(tx pgx.Tx) error {
-		return audit.Record(ctx, tx, audit.Event{At: at, Who: by.Actor(), Site: siteID, Kind: "usage.imported", Summary: summary})
-	})
 }

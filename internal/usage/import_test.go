@@ -195,7 +195,7 @@ func TestAnImportThatIsStoppedCanBeRunAgain(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var read int64
-	half, err := f.ImportFile(ctx, usage.Import{Site: "cabeus", Progress: func(n int64, _ usage.Report) { read = n; stop() }}, strings.NewReader(log))
+	half, err := f.ImportFile(ctx, usage.Import{Site: "cabeus", Progress: func(n int64, _ usage.Report) { read = n; stop() }}, "test", strings.NewReader(log))
 	if !errors.Is(err, context.Canceled) || half.Imported != 5000 || read < int64(len(log))*5/11 || read > int64(len(log))*9/11 {
 		t.Fatalf("got %d runs from %d bytes, and %v", half.Imported, read, err)
 	}
@@ -205,7 +205,7 @@ func TestAnImportThatIsStoppedCanBeRunAgain(t *testing.T) {
 }
 
 func TestAFileFromTheOtherSchedulerIsRefused(t *testing.T) {
-	_, err := open(t).ImportFile(t.Context(), usage.Import{Site: "cirrus"}, strings.NewReader(capture("pbs.log")))
+	_, err := open(t).ImportFile(t.Context(), usage.Import{Site: "cirrus"}, "test", strings.NewReader(capture("pbs.log")))
 	same[error](t, record.FileError("this file is from PBS, and Cirrus runs Slurm"), err)
 }
 

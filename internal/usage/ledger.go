@@ -2,6 +2,8 @@
 package usage
 
 import (
+	"time"
+
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
@@ -12,11 +14,12 @@ import (
 type Ledger struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
+	now      func() time.Time
 }
 
 // New returns the ledger in a database, which prices runs by the catalog's revisions.
-func New(database *postgres.DB, sites *catalog.Catalog) *Ledger {
-	return &Ledger{database: database, sites: sites}
+func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *Ledger {
+	return &Ledger{database: database, sites: sites, now: now}
 }
 
 func (l *Ledger) queries() *db.Queries { return postgres.PlannedAfresh(l.database.Pool) }

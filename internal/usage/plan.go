@@ -12,7 +12,10 @@ import (
 // plan is what a batch does to a ledger that holds some of its runs already.
 type plan struct {
 	changes
-	report   Report
+	repeats []repeat
+	report  Report
+	// number is that of the import, once the plan is written.
+	number   int
 	problems []Diagnostic
 }
 
@@ -32,15 +35,16 @@ type slot struct {
 // plan leaves the batch as it is.
 func (b *batch) plan(stored []Run) *plan {
 	p := &plan{problems: slices.Clone(b.problems)}
-	p.added = make([]db.CopyRunsParams, 0, max(0, len(b.runs)-len(stored)))
+	p.written = make([]db.CopyRunsParams, 0, max(0, len(b.runs)-len(stored)))
 	for _, s := range p.merge(b, stored) {
 		if s.stored == nil {
 			p.add(s.run)
-			p.report.countNew(s.run, b.isProject)
+			p.report.countNew(s.run, b.in.IsProject)
 		} else if s.filled {
 			p.replace(s.stored, s.run)
 		}
 	}
+	p.report.countHeld(b.held)
 	slices.SortStableFunc(p.problems, func(a, b Diagnostic) int { return a.Line - b.Line })
 	for _, problem := range p.problems {
 		p.report.countDiagnostic(problem)
@@ -74,7 +78,10 @@ func (p *plan) merge(b *batch, stored []Run) []slot {
 			continue
 		}
 		p.report.Duplicates++
-		if why := slots[at].takeIn(again, b.runs[i].Project, b.policy, &p.report); why != "" {
+		before := slots[at].run
+		why := slots[at].takeIn(again, b.runs[i].Project, b.policy, &p.report)
+		p.repeated(slots[at].stored, again, why != "" || slots[at].run != before)
+		if why != "" {
 			message := fmt.Sprintf("job %s is left as it was: %s", job.Quote(again.ID), why)
 			p.problems = append(p.problems, Diagnostic{Disagreement, b.lines[i], message})
 		}

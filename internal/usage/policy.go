@@ -33,9 +33,8 @@ func (l *Ledger) policyOf(siteID string) (policy, error) {
 
 func (p policy) current() catalog.Revision { return p.history[len(p.history)-1] }
 
-// admit completes and prices a run that has only a scheduler's facts, or says why it cannot be one.
-func (p policy) admit(run *Run) error {
-	s, f := p.current().Site, &run.Facts
+// clean makes a scheduler's facts fit to store, or says why they cannot be those of a run.
+func clean(f *job.Run) error {
 	for _, text := range [...]*string{
 		&f.Server, &f.ID, &f.Name, &f.User, &f.Account, &f.Group, &f.Project, &f.Queue, &f.QoS, &f.Reservation,
 		&f.Select, &f.Place, &f.ExecVnode, (*string)(&f.JobWide), &f.Options.Text, &f.Constraint, &f.NodeList,
@@ -43,9 +42,12 @@ func (p policy) admit(run *Run) error {
 		*text = postgres.Storable(*text)
 	}
 	f.Start, f.End = f.Start.Truncate(time.Second).UTC(), f.End.Truncate(time.Second).UTC()
-	if err := f.Check(); err != nil {
-		return err
-	}
+	return f.Check()
+}
+
+// admit completes and prices a run that has only its clean facts.
+func (p policy) admit(run *Run) error {
+	s, f := p.current().Site, &run.Facts
 	// The revision at its start never changes, so renaming a server later cannot make an old run look new.
 	var err error
 	f.Server, err = serverOf(p.history.Since(f.Start)[0].Site, f)
@@ -60,7 +62,16 @@ func (p policy) admit(run *Run) error {
 }
 
 func (p policy) price(run *Run) {
-	run.Revision, run.Charge, _ = PriceByRevision(p.history.Since(run.Facts.Start), p.current().Site, &run.Facts)
+	if run.Repriced {
+		c, _ := PriceAs(p.history, run.Revision, &run.Facts)
+		if c.Priced() {
+			run.charge(run.Revision, c)
+			return
+		}
+		run.Repriced = false
+	}
+	number, c, _ := PriceByRevision(p.history, p.current().Site, &run.Facts)
+	run.charge(number, c)
 }
 
 // serverOf returns the site's name for a run's server, so that every file gives the run the same key.
@@ -84,13 +95,15 @@ func serverOf(s *site.Site, r *job.Run) (string, error) {
 func (p policy) knows(recorded string) bool {
 	for _, revision := range slices.Backward(p.history) {
 		for _, server := range revision.Site.Servers {
-			if strings.EqualFold(withoutDomain(server.Name), withoutDomain(recorded)) {
+			if sameServer(server.Name, recorded) {
 				return true
 			}
 		}
 	}
 	return recorded == ""
 }
+
+func sameServer(a, b string) bool { return strings.EqualFold(withoutDomain(a), withoutDomain(b)) }
 
 func withoutDomain(host string) string {
 	name, _, _ := strings.Cut(host, ".")

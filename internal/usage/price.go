@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/charge"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
@@ -22,19 +21,6 @@ type Working struct {
 	Holdings []charge.Holding
 	// Waived says that the run is free, because a node failed.
 	Waived bool
-}
-
-// PriceByRevision charges a run by the first of some revisions that can price it, and returns that revision's number.
-// They start with the one in force at the run's start. None after current is used, since it may yet be withdrawn.
-func PriceByRevision(revisions catalog.History, current *site.Site, r *job.Run) (number int, c Charge, working Working) {
-	for _, revision := range revisions {
-		number = revision.Number
-		c, working = Price(revision.Site, r)
-		if c.Priced() || revision.Site == current {
-			break
-		}
-	}
-	return number, c, working
 }
 
 // Price charges a run under one description of its site, by the same rule as an estimate.

@@ -1,6 +1,8 @@
 package usage
 
-// Report counts what an import did.
+import "cmp"
+
+// Report counts what an import did. It is stored as JSON under these names.
 type Report struct {
 	// Imported counts the new runs. Among them, Unmatched have no project or no price, Unpriced have no price, and
 	// Flagged have a billing that disagrees with the portal's rate.
@@ -10,6 +12,10 @@ type Report struct {
 	RejectedRows                      int
 	// Charged is the price of the new runs that have one.
 	Charged Charged
+	// First and Last are the days on which the earliest and the latest of the new runs ended.
+	First, Last Day
+	// Held are the runs that were kept and not charged.
+	Held []Held
 }
 
 // Add counts another report in.
@@ -25,10 +31,22 @@ func (r *Report) Add(other Report) {
 	for _, charged := range other.Charged {
 		r.Charged.add(charged.Unit, charged.Amount)
 	}
+	r.reach(other.First)
+	r.reach(other.Last)
+	for _, held := range other.Held {
+		r.hold(held)
+	}
+}
+
+func (r *Report) reach(day Day) {
+	if day != 0 {
+		r.First, r.Last = min(cmp.Or(r.First, day), day), max(r.Last, day)
+	}
 }
 
 func (r *Report) countNew(run *Run, isProject func(string) bool) {
 	r.Imported++
+	r.reach(run.Day)
 	if run.Priced() {
 		r.Charged.add(run.Unit, run.Amount)
 	} else {

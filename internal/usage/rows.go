@@ -35,6 +35,8 @@ func (r *Run) row() db.CopyRunsParams {
 		Revision: r.Revision, Model: r.Model, HeldGpus: nullable[int](r.HeldGPUs), Unit: r.Unit,
 		Amount: r.Amount, IdleAmount: r.Idle, Cause: string(r.Cause), Reason: r.Reason,
 		ExpectedBilling: nullable[int64](r.ExpectedBilling),
+
+		ID: r.ID, Prepaid: r.Prepaid, Import: r.Import, Repriced: r.Repriced, Refunded: r.Refunded, RefundedWhole: r.RefundedWhole,
 	}
 }
 
@@ -66,7 +68,7 @@ func runOf(row db.Run) Run {
 	}
 	return Run{
 		ID: row.ID, Site: row.SiteID, Project: row.ProjectCode, Day: DayOfSQL(row.Day), Facts: facts, Revision: row.Revision,
-		Prepaid: row.Prepaid,
+		Prepaid: row.Prepaid, Import: row.Import, Repriced: row.Repriced, Refunded: row.Refunded, RefundedWhole: row.RefundedWhole,
 		Charge: Charge{
 			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Cards: cardsOf(row.HeldCards), Unit: row.Unit,
 			Amount: row.Amount, Idle: row.IdleAmount,

@@ -18,6 +18,13 @@ type Run struct {
 	Revision int
 	// Prepaid says that it lies inside its project's blocks, so it keeps its amount and draws nothing.
 	Prepaid bool
+	// Import is the number of the import that answers for it, or zero if it came before imports were recorded.
+	Import int
+	// Repriced says that an admin chose its revision.
+	Repriced bool
+	// Refunded is the part of its amount that was given back. A refund that is whole stays whole at any price.
+	Refunded      job.Amount
+	RefundedWhole bool
 	Charge
 }
 
@@ -55,16 +62,48 @@ const (
 	GPUsUnknown Cause = "gpus_unknown"
 )
 
+// Net is the run's amount less any refund.
+func (r *Run) Net() job.Amount { return r.Amount.Sub(r.Refunded) }
+
+// Drawn is what the run takes from its project's award: its net amount, unless a block has paid for it.
+func (r *Run) Drawn() job.Amount {
+	if r.Prepaid {
+		return job.Amount{}
+	}
+	return r.Net()
+}
+
+// charge gives the run another price, which its refund never exceeds.
+func (r *Run) charge(revision int, c Charge) {
+	switch {
+	case r.RefundedWhole:
+		r.Refunded = c.Amount
+	case r.Refunded.IsZero():
+	case c.Unit != r.Unit:
+		r.Refunded = r.Refunded.Mul(c.Amount).Div(r.Amount).Round(job.ChargePlaces)
+	default:
+		r.Refunded = lesser(r.Refunded, c.Amount)
+	}
+	r.Revision, r.Charge = revision, c
+}
+
+func lesser(a, b job.Amount) job.Amount {
+	if a.Cmp(b) > 0 {
+		return b
+	}
+	return a
+}
+
 // Avoidable returns the kind of avoidable spend that the run counts under and how much, or no kind.
 func (r *Run) Avoidable() (Avoidable, job.Amount) {
 	switch endState := r.Facts.EndState; {
-	case !r.Priced(), r.Prepaid:
+	case !r.Priced(), r.Prepaid, r.RefundedWhole:
 	case endState == job.Failed || endState == job.OutOfMemory:
-		return Failed, r.Amount
+		return Failed, r.Drawn()
 	case endState == job.TimedOut:
-		return TimedOut, r.Amount
+		return TimedOut, r.Drawn()
 	case !r.Idle.IsZero():
-		return IdleGPUs, r.Idle
+		return IdleGPUs, lesser(r.Idle, r.Drawn())
 	}
 	return "", job.Amount{}
 }

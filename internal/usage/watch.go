@@ -29,7 +29,7 @@ func (l *Ledger) Watch(ctx context.Context, log *slog.Logger) {
 				continue
 			}
 			latest[s.ID] = attempt{p.current().Number, now}
-			if priced, err := l.PriceUnpriced(ctx, s.ID); err != nil && ctx.Err() == nil {
+			if priced, err := l.CatchUp(ctx, s.ID); err != nil && ctx.Err() == nil {
 				log.WarnContext(ctx, "runs are still waiting for a price", "site", s.ID, "retry_in", sweepInterval, "error", err)
 			} else if priced > 0 {
 				log.InfoContext(ctx, "priced runs that were waiting", "site", s.ID, "runs", priced)

@@ -1,32 +1,97 @@
 package usage
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
-// changes are runs to write, with what they do to the daily totals.
+// book is a site's ledger, inside a transaction that holds its lock.
+type book struct {
+	q    *db.Queries
+	site string
+	// closedThrough is the last closed day, or zero.
+	closedThrough Day
+	projectOption *string
+}
+
+func lock(ctx context.Context, tx pgx.Tx, siteID string) (book, error) {
+	return lockFor(ctx, tx, db.LockLedgerParams{SiteID: siteID})
+}
+
+func lockFor(ctx context.Context, tx pgx.Tx, p db.LockLedgerParams) (book, error) {
+	q := postgres.PlannedAfresh(tx)
+	row, err := q.LockLedger(ctx, p)
+	return book{q: q, site: p.SiteID, closedThrough: DayOfSQL(row.ClosedThrough), projectOption: row.ProjectOption}, err
+}
+
+// LockLedger keeps a site's runs as they are until tx ends, and returns its last closed day, or zero.
+// Whoever also locks the site's projects does that first.
+func LockLedger(ctx context.Context, tx pgx.Tx, siteID string) (Day, error) {
+	b, err := lock(ctx, tx, siteID)
+	return b.closedThrough, err
+}
+
+// changes are runs to write, with what they do to the daily totals. They are written once.
 type changes struct {
-	added   []db.CopyRunsParams
-	updated []db.UpdateRunsParams
+	// why goes on the late lines of the runs that follow. Left at zero, it says that a record has arrived.
+	why     why
+	moves   []move
+	written []db.CopyRunsParams
+	// added are the places in written of the runs that have no id yet.
+	added   []addition
+	deleted []int64
 	totals  map[DailyKey]Sums
 	names   map[dailyName]bool
 }
 
+// move is a run as it was and as it will be. One that is new has no old, and one that is removed has no run.
+type move struct {
+	old, run *Run
+	why
+	// ownerBefore is the project that the old run had, or zero, where projects have just gained or lost a code.
+	ownerBefore job.Optional[int64]
+}
+
+type addition struct {
+	run *Run
+	at  int
+}
+
 func (c *changes) add(run *Run) {
-	c.added = append(c.added, run.row())
-	c.noteName(run)
-	c.count(run, run.Sums())
+	c.added = append(c.added, addition{run, len(c.written)})
+	c.put(nil, run)
 }
 
 func (c *changes) replace(old, run *Run) {
-	c.updated = append(c.updated, db.UpdateRunsParams(run.row()))
+	c.deleted = append(c.deleted, old.ID)
+	c.put(old, run)
+}
+
+func (c *changes) remove(old *Run) {
+	c.deleted = append(c.deleted, old.ID)
+	c.note(move{old: old, why: c.why})
+}
+
+func (c *changes) put(old, run *Run) {
+	c.written = append(c.written, run.row())
 	c.noteName(run)
-	c.count(old, old.Sums().negated())
-	c.count(run, run.Sums())
+	c.note(move{old: old, run: run, why: c.why})
+}
+
+func (c *changes) note(m move) {
+	c.moves = append(c.moves, m)
+	if m.old != nil {
+		c.count(m.old, m.old.Sums().negated())
+	}
+	if m.run != nil {
+		c.count(m.run, m.run.Sums())
+	}
 }
 
 func (c *changes) count(run *Run, sums Sums) {
@@ -37,34 +102,47 @@ func (c *changes) count(run *Run, sums Sums) {
 	c.totals[key] = c.totals[key].Add(sums)
 }
 
-// write needs a transaction that holds the site's lock.
-func (c *changes) write(ctx context.Context, q *db.Queries, siteID string) error {
-	if len(c.totals) == 0 {
+func (c *changes) write(ctx context.Context, b book) error {
+	if len(c.moves) == 0 {
 		return nil
 	}
-	if len(c.added) > 0 {
-		if _, err := q.CopyRuns(ctx, c.added); err != nil {
-			return err
-		}
-	}
-	if len(c.updated) > 0 {
-		var failed error
-		q.UpdateRuns(ctx, c.updated).Exec(func(_ int, err error) { failed = cmp.Or(failed, err) })
-		if failed != nil {
-			return failed
-		}
-	}
-	if err := q.RaiseLedgerVersion(ctx, siteID); err != nil {
+	if err := c.writeRuns(ctx, b); err != nil {
 		return err
 	}
-	if err := c.writeNames(ctx, q, siteID); err != nil {
+	if err := c.settleWritten(ctx, b.q, b.site); err != nil {
 		return err
 	}
-	settled, err := c.settleWritten(ctx, q, siteID)
+	return c.writeSums(ctx, b)
+}
+
+// writeRuns puts a run that has changed back under its id, so one statement serves new runs and changed ones.
+func (c *changes) writeRuns(ctx context.Context, b book) error {
+	ids, err := b.q.NextRunIDs(ctx, len(c.added))
 	if err != nil {
 		return err
 	}
-	return settled.writeTotals(ctx, q, siteID)
+	for i, a := range c.added {
+		a.run.ID, c.written[a.at].ID = ids[i], ids[i]
+	}
+	if len(c.deleted) > 0 {
+		if err := b.q.DeleteRuns(ctx, c.deleted); err != nil {
+			return err
+		}
+	}
+	if _, err := b.q.CopyRuns(ctx, c.written); err != nil {
+		return err
+	}
+	return c.writeNames(ctx, b.q, b.site)
+}
+
+func (c *changes) writeSums(ctx context.Context, b book) error {
+	if err := b.q.RaiseLedgerVersion(ctx, b.site); err != nil {
+		return err
+	}
+	if err := c.writeLateLines(ctx, b); err != nil {
+		return err
+	}
+	return c.writeTotals(ctx, b.q, b.site)
 }
 
 func (c *changes) writeTotals(ctx context.Context, q *db.Queries, siteID string) error {

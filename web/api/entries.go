@@ -31,7 +31,7 @@ type awardEntry struct {
 }
 
 type newEntry struct {
-	Kind     allocation.EntryKind `json:"kind" enum:"grant,opening,refund,correction,transfer,carry_over"`
+	Kind     allocation.EntryKind `json:"kind" enum:"grant,opening,correction,transfer,carry_over"`
 	FirstDay usage.Day            `json:"first_day" doc:"Of the period, which is added if the project has none with these dates."`
 	LastDay  usage.Day            `json:"last_day" example:"2027-09-30"`
 	Unit     string               `json:"unit,omitempty" doc:"The default is the site's own."`

@@ -172,7 +172,7 @@ func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 	if err != nil {
 		return runDetail{}, err
 	}
-	detail := runDetail{Run: runOf(d.Run), Corrections: each(d.Corrections, func(c usage.Correction) correction {
+	detail := runDetail{Run: runOf(d.Run), Corrections: each(d.Corrections, func(c usage.RunCorrection) correction {
 		return correction{unitAmountOf(c.From), unitAmountOf(c.To), c.Revision, c.At.UTC(), c.Reason}
 	})}
 	if d.Priced() && d.Price != nil {

@@ -64,7 +64,7 @@ func (c *centre) run(id int, code, user string) {
 	end := c.Now().AddDate(0, 0, -1).Unix()
 	record := fmt.Sprintf("02/28/2027 04:00:00;E;%d.pbspl4;user=%s group=%s queue=gpu_normal start=%d end=%d Exit_status=0 "+
 		"exec_vnode=(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb) Resource_List.select=1:ncpus=4:ngpus=1:mem=24gb:model=mil_a100\n", id, user, code, end-3600, end)
-	must(c.Ledger.ImportFile(c.t.Context(), usage.Import{Site: "cabeus"}, strings.NewReader(record)))
+	must(c.Ledger.ImportFile(c.t.Context(), usage.Import{Site: "cabeus"}, "test", strings.NewReader(record)))
 }
 
 // filled returns what a browser would send of a form, with some fields, given as name and text in turn, typed over.

@@ -19,7 +19,6 @@ import (
 
 var entryKinds = []ui.Option{
 	{Value: string(allocation.Grant), Label: "Grant: add to the award"},
-	{Value: string(allocation.Refund), Label: "Refund: give back a charge"},
 	{Value: string(allocation.Transfer), Label: "Transfer: move to another project"},
 	{Value: string(allocation.CarryOver), Label: "Carry over: move to the next period"},
 	{Value: string(allocation.Correction), Label: "Correction: add or take away"},
@@ -90,7 +89,7 @@ func managePage(v manageView) templ.Component {
 						var templ_7745c5c3_Var4 string
 						templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.To(ctx, link.AdminPeriod(p.ID, s.Period.ID))).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/awards/manage.templ`, Line: 32, Col: 70}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/awards/manage.templ`, Line: 31, Col: 70}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 						if templ_7745c5c3_Err != nil {
@@ -103,7 +102,7 @@ func managePage(v manageView) templ.Component {
 						var templ_7745c5c3_Var5 string
 						templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(s.Period.String())
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/awards/manage.templ`, Line: 32, Col: 92}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/awards/manage.templ`, Line: 31, Col: 92}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 						if templ_7745c5c3_Err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -24,21 +23,23 @@ const (
 	mostProblems = 1000
 )
 
+// previewField is in the address and not the form, since the files are read as they arrive.
+const previewField = "preview"
+
 var tooLarge = "An upload may be " + largestUpload.String() + " at most. Compress the files with gzip, send fewer at a time, or use portal usage import."
 
 // upload is what became of the files of one request.
 type upload struct {
-	usage.Report
+	*usage.Importing
+	preview          bool
 	files            []uploadedFile
 	listed, unlisted int
-	others           otherServers
 	// fault is why it stopped early.
 	fault string
 }
 
 type uploadedFile struct {
 	name string
-	usage.Report
 	// fault is one of the file as a whole.
 	fault    string
 	problems []usage.Diagnostic
@@ -51,10 +52,19 @@ func (p Pages) Import(w http.ResponseWriter, r *http.Request) {
 
 // Upload imports each file as it is read, so a large one is kept neither in memory nor on disk.
 func (p Pages) Upload(w http.ResponseWriter, r *http.Request) {
-	u, status := &upload{}, http.StatusOK
-	err := p.receive(w, r, u)
-	// What went in stays in, even if the browser has gone.
-	if err := p.record(context.WithoutCancel(r.Context()), u); err != nil {
+	visit := ui.VisitOf(r.Context())
+	u, status := &upload{preview: r.URL.Query().Has(previewField)}, http.StatusOK
+	in := usage.Import{Site: visit.Site.ID, By: visit.Person, Preview: u.preview, Diagnostic: u.note}
+	var err error
+	if in.IsProject, err = p.Projects.IsProject(r.Context(), ui.Viewer(r.Context()), in.Site); err == nil {
+		u.Importing, err = p.Ledger.Begin(in)
+	}
+	if err != nil {
+		ui.Fail(w, r, err)
+		return
+	}
+	err = u.receive(w, r)
+	if err := u.Finish(r.Context()); err != nil {
 		ui.Fail(w, r, err)
 		return
 	}
@@ -87,7 +97,7 @@ const (
 	errCutOff = uploadError("The upload was cut off. " + sendAgain)
 )
 
-func (p Pages) receive(w http.ResponseWriter, r *http.Request, u *upload) error {
+func (u *upload) receive(w http.ResponseWriter, r *http.Request) error {
 	if r.ContentLength > int64(largestUpload) {
 		return &http.MaxBytesError{Limit: int64(largestUpload)}
 	}
@@ -95,10 +105,6 @@ func (p Pages) receive(w http.ResponseWriter, r *http.Request, u *upload) error 
 	parts, err := r.MultipartReader()
 	if err != nil {
 		return errNoFile
-	}
-	in := usage.Import{Site: ui.VisitOf(r.Context()).Site.ID, OtherServer: u.others.take}
-	if in.IsProject, err = p.Projects.IsProject(r.Context(), ui.Viewer(r.Context()), in.Site); err != nil {
-		return err
 	}
 	for {
 		switch part, err := parts.NextPart(); {
@@ -108,38 +114,34 @@ func (p Pages) receive(w http.ResponseWriter, r *http.Request, u *upload) error 
 			return nil
 		case err != nil:
 			return errors.Join(errCutOff, err)
-		case part.FormName() == ownServerField:
-			if err := u.others.vouchFor(part); err != nil {
-				return errors.Join(errCutOff, err)
-			}
 		case part.FileName() == "":
 		case len(u.files) == mostFiles:
 			return uploadError("An upload may hold " + job.Count(mostFiles, "file") + " at most. Send the rest in another.")
 		default:
-			if err := p.importFile(r.Context(), in, part, u); err != nil {
+			if err := u.importFile(r.Context(), part); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (p Pages) importFile(ctx context.Context, in usage.Import, part *multipart.Part, u *upload) (err error) {
-	file := uploadedFile{name: part.FileName()}
-	in.Diagnostic = func(problem usage.Diagnostic) {
-		if u.listed == mostProblems {
-			u.unlisted++
-		} else {
-			u.listed, file.problems = u.listed+1, append(file.problems, problem)
-		}
-	}
+func (u *upload) importFile(ctx context.Context, part *multipart.Part) (err error) {
+	u.files = append(u.files, uploadedFile{name: part.FileName()})
 	body := &arriving{Reader: part}
-	file.Report, err = p.Ledger.ImportFile(ctx, in, body)
+	_, err = u.File(ctx, part.FileName(), body)
 	if _, inFile := errors.AsType[record.FileError](err); inFile && body.err == nil {
-		file.fault, err = err.Error(), nil
+		u.files[len(u.files)-1].fault, err = err.Error(), nil
 	}
-	u.Add(file.Report)
-	u.files = append(u.files, file)
 	return cmp.Or(body.err, err)
+}
+
+func (u *upload) note(problem usage.Diagnostic) {
+	if u.listed == mostProblems {
+		u.unlisted++
+		return
+	}
+	file := &u.files[len(u.files)-1]
+	u.listed, file.problems = u.listed+1, append(file.problems, problem)
 }
 
 // arriving tells a failure of the upload from a fault in the file.
@@ -157,22 +159,9 @@ func (a *arriving) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (p Pages) record(ctx context.Context, u *upload) error {
-	if u.Imported+u.Filled == 0 {
-		return nil
-	}
-	visit := ui.VisitOf(ctx)
-	from := job.Count(len(u.files), "file")
-	if len(u.files) == 1 {
-		from = job.Quote(u.files[0].name)
-	}
-	summary := fmt.Sprintf("Imported %s from %s", job.Count(u.Imported, "run"), from)
-	return p.Ledger.RecordImport(ctx, visit.Person, visit.Site.ID, summary, visit.Now)
-}
-
 // tone is good only if every row went in.
 func (u *upload) tone() ui.Tone {
-	failed := len(u.others.leftOut)
+	failed := len(u.Held)
 	for _, f := range u.files {
 		if f.fault != "" {
 			failed++

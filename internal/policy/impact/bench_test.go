@@ -51,7 +51,7 @@ func BenchmarkReplay(b *testing.B) {
 				for project := range 60 {
 					f.award(fmt.Sprintf("s%d", 1000+project), "2025-01-01", "2025-12-31", "2900000")
 				}
-				imported, _ := usagetest.Measure(func() { must(f.ledger.ImportFile(b.Context(), usage.Import{Site: "cabeus"}, file)) })
+				imported, _ := usagetest.Measure(func() { must(f.ledger.ImportFile(b.Context(), usage.Import{Site: "cabeus"}, "test", file)) })
 				file.Close()
 				f.edit(allow(16))
 				d := f.edit(charge("40"))

@@ -132,7 +132,7 @@ func (f *fixture) add(runs ...run) {
 
 func (f *fixture) importText(text string) {
 	in := usage.Import{Site: f.siteID, Diagnostic: func(p usage.Diagnostic) { f.t.Errorf("line %d: %s", p.Line, p.Message) }}
-	must(f.ledger.ImportFile(f.t.Context(), in, strings.NewReader(text)))
+	must(f.ledger.ImportFile(f.t.Context(), in, "test", strings.NewReader(text)))
 }
 
 // ids lists the jobs on every page.

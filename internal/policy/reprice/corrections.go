@@ -1,27 +1,24 @@
 package reprice
 
 import (
-	"context"
 	"fmt"
 	"hash"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/job"
-	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/site"
-	"gpuportal/internal/site/revise"
 	"gpuportal/internal/usage"
 )
 
 // previewBuilder adds up a preview, run by run.
 type previewBuilder struct {
 	Preview
-	site *site.Site
-	// renames lead to the site from the names in older runs.
-	renames  revise.Renames
-	calendar allocation.Calendar
-	lines    map[lineKey]*Line
-	digest   hash.Hash
+	selection Selection
+	history   catalog.History
+	site      *site.Site
+	calendar  allocation.Calendar
+	lines     map[lineKey]*Line
+	digest    hash.Hash
 }
 
 type lineKey struct {
@@ -29,89 +26,54 @@ type lineKey struct {
 	unit   string
 }
 
-// correction is the charge that a run was corrected to, and the period whose award made up the difference.
-type correction struct {
-	usage.Charge
-	period int64
-}
-
-// latestCorrections returns each run's last, by its id.
-func latestCorrections(ctx context.Context, q *db.Queries, runs []usage.Run) (map[int64]correction, error) {
-	rows, err := q.ListLatestRunCorrections(ctx, job.Each(runs, func(run usage.Run) int64 { return run.ID }))
-	if err != nil {
-		return nil, err
-	}
-	corrected := make(map[int64]correction, len(rows))
-	for _, row := range rows {
-		corrected[row.RunID] = correction{usage.Charge{Unit: row.Unit, Amount: row.Amount}, row.PeriodID}
-	}
-	return corrected, nil
-}
-
-func (s *previewBuilder) correct(runs []usage.Run, corrected map[int64]correction) []db.CopyRunCorrectionsParams {
-	var corrections []db.CopyRunCorrectionsParams
+// correct returns the changes to some runs. One whose price stays may still move to the revision, since that confirms it.
+func (s *previewBuilder) correct(runs []usage.Run) []usage.Change {
+	var changes []usage.Change
 	s.Runs += len(runs)
 	for i := range runs {
 		run := &runs[i]
 		if !run.Priced() {
 			continue
 		}
-		last, found := corrected[run.ID]
-		if !found {
-			last.Charge = run.Charge
+		revision, charge := s.price(run)
+		switch {
+		case !charge.Priced():
+			s.Unpriceable++
+			continue
+		case sameCharge(charge, run.Charge) && (!s.selection.OnlyAssumed || revision == run.Revision):
+			continue
 		}
-		if next, changed := s.next(run, last); changed {
-			s.Changed++
-			c := db.CopyRunCorrectionsParams{
-				RunID: run.ID, PeriodID: next.period, OldUnit: last.Unit, OldAmount: last.Amount, Unit: next.Unit, Amount: next.Amount,
-			}
-			fmt.Fprintln(s.digest, c)
-			corrections = append(corrections, c)
+		change := usage.Repriced(run, revision, charge)
+		changes = append(changes, change)
+		s.Changed++
+		award := s.calendar.Funding(run)
+		fmt.Fprintln(s.digest, run.ID, run.Project, award != nil, run.Unit, run.Drawn(), charge.Unit, change.After.Drawn())
+		if award == nil {
+			s.Unfunded++
+		} else {
+			s.count(award, change)
 		}
 	}
-	return corrections
+	return changes
 }
 
-// next counts what a run's new price changes, and returns the correction that follows its last.
-func (s *previewBuilder) next(run *usage.Run, last correction) (next correction, changed bool) {
-	award, old := s.calendar.Funding(run), last.Charge
-	if award == nil || award.Period.ID != last.period {
-		// Its award bears only its first charge, and one that it has left gives its correction back.
-		old = run.Charge
-		if !sameCharge(last.Charge, old) {
-			if left := s.calendar.Award(last.period); left != nil {
-				s.count(left, last.Charge, old)
-				next, changed = correction{old, last.period}, true
-			}
-		}
+func (s *previewBuilder) price(run *usage.Run) (int, usage.Charge) {
+	if s.selection.OnlyAssumed {
+		return usage.Confirmed(s.history, s.site, run)
 	}
-	// A run in a block draws nothing at any rate, so it can only lose a correction from before the block was recorded.
-	repriced := run.Charge
-	if !run.Prepaid {
-		repriced, _ = usage.Price(s.site, new(s.renames.Run(s.site, run.Facts)))
-	}
-	switch {
-	case !repriced.Priced():
-		s.Unpriceable++
-	case sameCharge(repriced, old):
-	case award == nil:
-		s.Unfunded++
-	default:
-		s.count(award, old, repriced)
-		return correction{repriced, award.Period.ID}, true
-	}
-	return next, changed
+	charge, _ := usage.PriceAs(s.history, s.selection.Revision, &run.Facts)
+	return s.selection.Revision, charge
 }
 
 func sameCharge(a, b usage.Charge) bool {
 	return a.Amount.Equal(b.Amount) && (a.Unit == b.Unit || a.Amount.IsZero())
 }
 
-func (s *previewBuilder) count(award *allocation.Award, old, repriced usage.Charge) {
-	from := s.line(award, old.Unit)
-	to := s.line(award, repriced.Unit)
-	from.Charged = from.Charged.Add(old.Amount)
-	to.Repriced = to.Repriced.Add(repriced.Amount)
+func (s *previewBuilder) count(award *allocation.Award, c usage.Change) {
+	from := s.line(award, c.Before.Unit)
+	to := s.line(award, c.After.Unit)
+	from.Charged = from.Charged.Add(c.Before.Drawn())
+	to.Repriced = to.Repriced.Add(c.After.Drawn())
 	from.Runs++
 	if to != from {
 		to.Runs++

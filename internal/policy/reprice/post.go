@@ -2,7 +2,6 @@ package reprice
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -34,25 +33,19 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 	}
 	return st.database.InTx(ctx, func(tx pgx.Tx) error {
 		q := db.New(tx)
-		// No period may move, no run arrive and no other re-pricing go ahead between the preview and the entries.
-		if err := errors.Join(q.LockProjectsOfSite(ctx, selection.Site), q.LockLedger(ctx, selection.Site)); err != nil {
+		// No period may move, no run arrive and no other re-pricing go ahead between the preview and the changes.
+		if err := q.LockProjectsOfSite(ctx, selection.Site); err != nil {
 			return err
 		}
 		past, err := q.ListRepricings(ctx, selection.Site)
-		if err != nil || slices.ContainsFunc(past, func(r db.Repricing) bool { return r.ETag == etag }) {
+		if err != nil || slices.ContainsFunc(past, func(r db.ListRepricingsRow) bool { return r.ETag == etag }) {
 			return err
 		}
-		id, err := q.NextRepricingID(ctx)
+		correcting, err := st.ledger.Correct(ctx, tx, who, selection.Site, usage.Repricing, reason)
 		if err != nil {
 			return err
 		}
-		preview, err := st.computePreview(ctx, tx, selection, len(past), func(corrections []db.CopyRunCorrectionsParams) error {
-			for i := range corrections {
-				corrections[i].RepricingID = id
-			}
-			_, err := q.CopyRunCorrections(ctx, corrections)
-			return err
-		})
+		preview, err := st.computePreview(ctx, tx, selection, len(past), func(changes []usage.Change) error { return correcting.Apply(ctx, changes) })
 		switch {
 		case err != nil:
 			return err
@@ -61,18 +54,18 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 		case preview.Changed == 0:
 			return errcode.Refuse("", "there is nothing to correct")
 		}
-		if err := st.postCorrections(ctx, tx, who, selection, preview, reason); err != nil {
+		if err := st.record(ctx, tx, who, selection, preview, reason); err != nil {
 			return err
 		}
 		return q.InsertRepricing(ctx, db.InsertRepricingParams{
-			ID: id, SiteID: selection.Site, Revision: selection.Revision, ETag: etag, MadeAt: st.now(), MadeBy: who.Actor().Name, Reason: reason,
+			ID: correcting.ID, SiteID: selection.Site, Revision: selection.Revision, ETag: etag, OnlyAssumed: selection.OnlyAssumed,
 			FirstDay: pgtype.Date{Time: selection.First.Time(), Valid: true}, LastDay: pgtype.Date{Time: selection.Last.Time(), Valid: true},
 		})
 	})
 }
 
-// postCorrections posts a correction for each line, and records the whole.
-func (st *Store) postCorrections(ctx context.Context, tx pgx.Tx, who *account.Person, selection Selection, preview Preview, reason string) error {
+// record notes the re-pricing in the history of each project whose spend it changed, and of the site.
+func (st *Store) record(ctx context.Context, tx pgx.Tx, who *account.Person, selection Selection, preview Preview, reason string) error {
 	summary := func(runs int) string {
 		return fmt.Sprintf("Re-priced %s of %s by revision %d", job.Count(runs, "job"), selection.Span, selection.Revision)
 	}
@@ -80,12 +73,11 @@ func (st *Store) postCorrections(ctx context.Context, tx pgx.Tx, who *account.Pe
 		if line.Correction().IsZero() {
 			continue
 		}
-		err := st.projects.In(tx).Post(ctx, who, line.Project, allocation.Posting{
-			Kind: allocation.Correction, Period: line.Period.ID, Unit: line.Unit, Amount: line.Correction(), Reason: summary(line.Runs) + ": " + reason,
+		err := audit.Record(ctx, tx, audit.Event{
+			At: st.now(), Who: who.Actor(), Site: selection.Site, Project: line.Project.ID, Kind: "project.repriced", Reason: reason,
+			Summary: fmt.Sprintf("%s, from %s to %s", summary(line.Runs), line.Charged.ExactFigure(line.Unit), line.Repriced.ExactIn(line.Unit)),
 		})
-		if refusal, refused := errors.AsType[*errcode.Error](err); refused {
-			return errcode.Refuse("", "nothing was posted, because %s cannot take its correction: %s", line.Project.Code, refusal)
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +105,7 @@ func (st *Store) Past(ctx context.Context, who *account.Person, siteID string) (
 	past := make([]Repricing, len(rows))
 	for i, row := range rows {
 		span := allocation.Span{First: usage.DayOf(row.FirstDay.Time), Last: usage.DayOf(row.LastDay.Time)}
-		past[i] = Repricing{Selection: Selection{siteID, span, row.Revision}, At: row.MadeAt, By: row.MadeBy, Reason: row.Reason, ID: row.ID, ETag: row.ETag}
+		past[i] = Repricing{Selection: Selection{siteID, span, row.Revision, row.OnlyAssumed}, At: row.MadeAt, By: row.MadeBy, Reason: row.Reason, ID: row.ID, ETag: row.ETag}
 	}
 	return past, err
 }

@@ -1,4 +1,4 @@
-// Package reprice charges a past period by another revision. Runs keep their charges, and corrections to awards make up the difference.
+// Package reprice charges a past period by another revision. That changes what the runs spent, and leaves a trail on each.
 package reprice
 
 import (
@@ -27,13 +27,14 @@ import (
 type Store struct {
 	database *postgres.DB
 	sites    *catalog.Catalog
+	ledger   *usage.Ledger
 	projects *allocation.Store
 	now      func() time.Time
 }
 
 // New returns the store in a database.
-func New(database *postgres.DB, sites *catalog.Catalog, projects *allocation.Store, now func() time.Time) *Store {
-	return &Store{database, sites, projects, now}
+func New(database *postgres.DB, sites *catalog.Catalog, ledger *usage.Ledger, projects *allocation.Store, now func() time.Time) *Store {
+	return &Store{database, sites, ledger, projects, now}
 }
 
 // Selection chooses the runs that ended in a span, and the revision to price them by.
@@ -41,13 +42,15 @@ type Selection struct {
 	Site string
 	allocation.Span
 	Revision int
+	// OnlyAssumed takes only the runs that were charged at an assumed rate, each to the first revision up to that one that confirms it.
+	OnlyAssumed bool
 }
 
 // Preview is what re-pricing would post.
 type Preview struct {
 	// Runs counts all of the span, and Changed those that get a correction.
 	Runs, Changed int
-	// Unfunded runs would change but count in no award, and Unpriceable ones get no price from the revision. Both are left.
+	// Unfunded counts those of them that are in no award. Unpriceable runs get no price from the revision, and are left.
 	Unfunded, Unpriceable int
 	// Lines are in order of project, period and unit.
 	Lines []Line
@@ -60,11 +63,11 @@ type Line struct {
 	allocation.Award
 	Unit string
 	Runs int
-	// Charged counts earlier corrections.
+	// Both are net of refunds and blocks.
 	Charged, Repriced job.Amount
 }
 
-// Correction is what the award gets back, and is negative for a higher charge.
+// Correction is what the project gets back, and is negative for a higher charge.
 func (l Line) Correction() job.Amount { return l.Charged.Sub(l.Repriced) }
 
 // Preview changes nothing.
@@ -75,7 +78,7 @@ func (st *Store) Preview(ctx context.Context, who *account.Person, selection Sel
 	err = st.database.InSnapshot(ctx, func(tx pgx.Tx) error {
 		past, err := db.New(tx).ListRepricings(ctx, selection.Site)
 		if err == nil {
-			preview, err = st.computePreview(ctx, tx, selection, len(past), func([]db.CopyRunCorrectionsParams) error { return nil })
+			preview, err = st.computePreview(ctx, tx, selection, len(past), func([]usage.Change) error { return nil })
 		}
 		return err
 	})
@@ -84,7 +87,7 @@ func (st *Store) Preview(ctx context.Context, who *account.Person, selection Sel
 
 // computePreview prices the runs anew, and hands their corrections to keep a page at a time.
 // earlier counts the site's re-pricings so far, and goes into the ETag, which is therefore never posted twice.
-func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]db.CopyRunCorrectionsParams) error) (Preview, error) {
+func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Selection, earlier int, keep func([]usage.Change) error) (Preview, error) {
 	history := st.sites.History(selection.Site)
 	revision, found := history.Numbered(selection.Revision)
 	if !found || revision.Number > history.Current(st.now()).Number {
@@ -94,15 +97,10 @@ func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Select
 	if err != nil {
 		return Preview{}, err
 	}
-	renames := history.RenamesUpTo(revision.Number)
-	s := previewBuilder{site: revision.Site, renames: renames, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
-	fmt.Fprintln(s.digest, selection.Site, selection.First, selection.Last, selection.Revision, earlier)
+	s := previewBuilder{selection: selection, history: history, site: revision.Site, calendar: calendar, lines: map[lineKey]*Line{}, digest: sha256.New()}
+	fmt.Fprintln(s.digest, selection, earlier)
 	err = usage.WalkOn(ctx, tx, usage.Filter{Site: selection.Site, From: selection.First, To: selection.Last}, func(runs []usage.Run) error {
-		corrected, err := latestCorrections(ctx, db.New(tx), runs)
-		if err != nil {
-			return err
-		}
-		return keep(s.correct(runs, corrected))
+		return keep(s.correct(runs))
 	})
 	for _, line := range s.lines {
 		s.Lines = append(s.Lines, *line)

@@ -114,17 +114,6 @@ func (q *Queries) ListProjectCodesWithBlocks(ctx context.Context, siteID string)
 	return items, nil
 }
 
-const lockLedgerForBlocks = `-- name: LockLedgerForBlocks :exec
-INSERT INTO ledgers (site_id, imported_at) VALUES ($1, 'epoch')
-ON CONFLICT (site_id) DO UPDATE SET imported_at = ledgers.imported_at
-`
-
-// Unlike LockLedger, this also holds up a site's first import.
-func (q *Queries) LockLedgerForBlocks(ctx context.Context, siteID string) error {
-	_, err := q.db.Exec(ctx, lockLedgerForBlocks, siteID)
-	return err
-}
-
 const settlePrepaidRuns = `-- name: SettlePrepaidRuns :many
 UPDATE runs r SET prepaid = NOT r.prepaid
 WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN coalesce($3::date, '-infinity') AND coalesce($4::date, 'infinity')
@@ -138,7 +127,7 @@ WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN coa
         FROM held_blocks b
         WHERE (b.site_id, b.project_code, b.model, b.unit) = (r.site_id, r.project_code, r.model, r.unit)
     )
-RETURNING r.id, r.site_id, r.server, r.job_id, r.started_at, r.ended_at, r.day, r.project_code, r.user_name, r.queue, r.qos, r.reservation, r.name, r.account, r.group_name, r.pbs_project, r.submitted_at, r.hour_in_doubt, r.never_started, r.seconds, r.seconds_recorded, r.ending, r.exit_status, r.walltime_seconds, r.asked_nodes, r.asked_cpus, r.asked_gpus, r.asked_memory, r.asked_gpu_types, r.nodes, r.cpus, r.gpus, r.memory, r.gpu_types, r.pbs_select, r.pbs_place, r.exec_vnode, r.slurm_constraint, r.node_list, r.billing, r.revision, r.model, r.held_gpus, r.unit, r.amount, r.idle_amount, r.cause, r.reason, r.expected_billing, r.prepaid, r.pbs_job_wide, r.options, r.options_whole, r.asked_shares, r.shares, r.held_cards
+RETURNING r.id, r.site_id, r.server, r.job_id, r.started_at, r.ended_at, r.day, r.project_code, r.user_name, r.queue, r.qos, r.reservation, r.name, r.account, r.group_name, r.pbs_project, r.submitted_at, r.hour_in_doubt, r.never_started, r.seconds, r.seconds_recorded, r.ending, r.exit_status, r.walltime_seconds, r.asked_nodes, r.asked_cpus, r.asked_gpus, r.asked_memory, r.asked_gpu_types, r.nodes, r.cpus, r.gpus, r.memory, r.gpu_types, r.pbs_select, r.pbs_place, r.exec_vnode, r.slurm_constraint, r.node_list, r.billing, r.revision, r.model, r.held_gpus, r.unit, r.amount, r.idle_amount, r.cause, r.reason, r.expected_billing, r.prepaid, r.pbs_job_wide, r.options, r.options_whole, r.asked_shares, r.shares, r.held_cards, r.import, r.repriced, r.refunded, r.refunded_whole, r.drawn
 `
 
 type SettlePrepaidRunsParams struct {
@@ -220,6 +209,11 @@ func (q *Queries) SettlePrepaidRuns(ctx context.Context, arg SettlePrepaidRunsPa
 			&i.AskedShares,
 			&i.Shares,
 			&i.HeldCards,
+			&i.Import,
+			&i.Repriced,
+			&i.Refunded,
+			&i.RefundedWhole,
+			&i.Drawn,
 		); err != nil {
 			return nil, err
 		}

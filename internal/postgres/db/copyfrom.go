@@ -62,6 +62,98 @@ func (q *Queries) AddLiveJobs(ctx context.Context, arg []AddLiveJobsParams) (int
 	return q.db.CopyFrom(ctx, []string{"live_jobs"}, []string{"site_id", "server", "job_id", "array_id", "sums_array", "task_prefix", "running", "waiting", "stage", "cannot_run", "name", "user_name", "project_code", "queue", "model", "gpus", "submitted_at", "started_at", "unit", "at_most", "uncertain", "shown"}, &iteratorForAddLiveJobs{rows: arg})
 }
 
+// iteratorForCopyHeldRuns implements pgx.CopyFromSource.
+type iteratorForCopyHeldRuns struct {
+	rows                 []CopyHeldRunsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForCopyHeldRuns) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForCopyHeldRuns) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].SiteID,
+		r.rows[0].Import,
+		r.rows[0].Cause,
+		r.rows[0].Server,
+		r.rows[0].JobID,
+		r.rows[0].StartedAt,
+		r.rows[0].EndedAt,
+		r.rows[0].Facts,
+	}, nil
+}
+
+func (r iteratorForCopyHeldRuns) Err() error {
+	return nil
+}
+
+func (q *Queries) CopyHeldRuns(ctx context.Context, arg []CopyHeldRunsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"held_runs"}, []string{"site_id", "import", "cause", "server", "job_id", "started_at", "ended_at", "facts"}, &iteratorForCopyHeldRuns{rows: arg})
+}
+
+// iteratorForCopyLateLines implements pgx.CopyFromSource.
+type iteratorForCopyLateLines struct {
+	rows                 []CopyLateLinesParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForCopyLateLines) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForCopyLateLines) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].SiteID,
+		r.rows[0].BookedDay,
+		r.rows[0].Day,
+		r.rows[0].Kind,
+		r.rows[0].Note,
+		r.rows[0].RunID,
+		r.rows[0].ProjectID,
+		r.rows[0].ProjectCode,
+		r.rows[0].UserName,
+		r.rows[0].Unit,
+		r.rows[0].Runs,
+		r.rows[0].GPUSeconds,
+		r.rows[0].Amount,
+		r.rows[0].JobID,
+		r.rows[0].Name,
+		r.rows[0].Queue,
+		r.rows[0].Model,
+		r.rows[0].StartedAt,
+		r.rows[0].EndedAt,
+		r.rows[0].Seconds,
+		r.rows[0].Cards,
+		r.rows[0].EndState,
+	}, nil
+}
+
+func (r iteratorForCopyLateLines) Err() error {
+	return nil
+}
+
+func (q *Queries) CopyLateLines(ctx context.Context, arg []CopyLateLinesParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"booked_runs"}, []string{"site_id", "booked_day", "day", "kind", "note", "run_id", "project_id", "project_code", "user_name", "unit", "runs", "gpu_seconds", "amount", "job_id", "name", "queue", "model", "started_at", "ended_at", "seconds", "cards", "ending"}, &iteratorForCopyLateLines{rows: arg})
+}
+
 // iteratorForCopyReplayedRuns implements pgx.CopyFromSource.
 type iteratorForCopyReplayedRuns struct {
 	rows                 []CopyReplayedRunsParams
@@ -102,6 +194,41 @@ func (q *Queries) CopyReplayedRuns(ctx context.Context, arg []CopyReplayedRunsPa
 	return q.db.CopyFrom(ctx, []string{"replayed_runs"}, []string{"site_id", "attempt", "position", "run_id", "project_code", "limits", "within", "repriced", "loses_price"}, &iteratorForCopyReplayedRuns{rows: arg})
 }
 
+// iteratorForCopyReportedRuns implements pgx.CopyFromSource.
+type iteratorForCopyReportedRuns struct {
+	rows                 []CopyReportedRunsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForCopyReportedRuns) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForCopyReportedRuns) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].SiteID,
+		r.rows[0].Import,
+		r.rows[0].FirstRun,
+		r.rows[0].LastRun,
+	}, nil
+}
+
+func (r iteratorForCopyReportedRuns) Err() error {
+	return nil
+}
+
+func (q *Queries) CopyReportedRuns(ctx context.Context, arg []CopyReportedRunsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"reported_runs"}, []string{"site_id", "import", "first_run", "last_run"}, &iteratorForCopyReportedRuns{rows: arg})
+}
+
 // iteratorForCopyRunCorrections implements pgx.CopyFromSource.
 type iteratorForCopyRunCorrections struct {
 	rows                 []CopyRunCorrectionsParams
@@ -123,12 +250,15 @@ func (r *iteratorForCopyRunCorrections) Next() bool {
 func (r iteratorForCopyRunCorrections) Values() ([]interface{}, error) {
 	return []interface{}{
 		r.rows[0].RunID,
-		r.rows[0].RepricingID,
-		r.rows[0].PeriodID,
+		r.rows[0].CorrectionID,
 		r.rows[0].OldUnit,
 		r.rows[0].OldAmount,
 		r.rows[0].Unit,
 		r.rows[0].Amount,
+		r.rows[0].JobID,
+		r.rows[0].ProjectCode,
+		r.rows[0].UserName,
+		r.rows[0].Day,
 	}, nil
 }
 
@@ -137,7 +267,42 @@ func (r iteratorForCopyRunCorrections) Err() error {
 }
 
 func (q *Queries) CopyRunCorrections(ctx context.Context, arg []CopyRunCorrectionsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"run_corrections"}, []string{"run_id", "repricing_id", "period_id", "old_unit", "old_amount", "unit", "amount"}, &iteratorForCopyRunCorrections{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"run_corrections"}, []string{"run_id", "correction_id", "old_unit", "old_amount", "unit", "amount", "job_id", "project_code", "user_name", "day"}, &iteratorForCopyRunCorrections{rows: arg})
+}
+
+// iteratorForCopyRunRecords implements pgx.CopyFromSource.
+type iteratorForCopyRunRecords struct {
+	rows                 []CopyRunRecordsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForCopyRunRecords) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForCopyRunRecords) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].SiteID,
+		r.rows[0].RunID,
+		r.rows[0].Import,
+		r.rows[0].Facts,
+	}, nil
+}
+
+func (r iteratorForCopyRunRecords) Err() error {
+	return nil
+}
+
+func (q *Queries) CopyRunRecords(ctx context.Context, arg []CopyRunRecordsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"run_records"}, []string{"site_id", "run_id", "import", "facts"}, &iteratorForCopyRunRecords{rows: arg})
 }
 
 // iteratorForCopyRuns implements pgx.CopyFromSource.
@@ -214,6 +379,12 @@ func (r iteratorForCopyRuns) Values() ([]interface{}, error) {
 		r.rows[0].AskedShares,
 		r.rows[0].Shares,
 		r.rows[0].HeldCards,
+		r.rows[0].ID,
+		r.rows[0].Prepaid,
+		r.rows[0].Import,
+		r.rows[0].Repriced,
+		r.rows[0].Refunded,
+		r.rows[0].RefundedWhole,
 	}, nil
 }
 
@@ -222,5 +393,5 @@ func (r iteratorForCopyRuns) Err() error {
 }
 
 func (q *Queries) CopyRuns(ctx context.Context, arg []CopyRunsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards"}, &iteratorForCopyRuns{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards", "id", "prepaid", "import", "repriced", "refunded", "refunded_whole"}, &iteratorForCopyRuns{rows: arg})
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
-	"gpuportal/internal/job"
 )
 
 const askForReplay = `-- name: AskForReplay :exec
@@ -52,16 +51,6 @@ type CopyReplayedRunsParams struct {
 	Within      bool
 	Repriced    bool
 	LosesPrice  bool
-}
-
-type CopyRunCorrectionsParams struct {
-	RunID       int64
-	RepricingID int64
-	PeriodID    int64
-	OldUnit     string
-	OldAmount   job.Amount
-	Unit        string
-	Amount      job.Amount
 }
 
 const deleteEarlierReplayedRuns = `-- name: DeleteEarlierReplayedRuns :exec
@@ -109,124 +98,6 @@ func (q *Queries) GetReplay(ctx context.Context, siteID string) (Replay, error) 
 		&i.Result,
 	)
 	return i, err
-}
-
-const insertRepricing = `-- name: InsertRepricing :exec
-INSERT INTO repricings (id, site_id, revision, first_day, last_day, mark, made_at, made_by, reason)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-`
-
-type InsertRepricingParams struct {
-	ID       int64
-	SiteID   string
-	Revision int
-	FirstDay pgtype.Date
-	LastDay  pgtype.Date
-	ETag     string
-	MadeAt   time.Time
-	MadeBy   string
-	Reason   string
-}
-
-func (q *Queries) InsertRepricing(ctx context.Context, arg InsertRepricingParams) error {
-	_, err := q.db.Exec(ctx, insertRepricing,
-		arg.ID,
-		arg.SiteID,
-		arg.Revision,
-		arg.FirstDay,
-		arg.LastDay,
-		arg.ETag,
-		arg.MadeAt,
-		arg.MadeBy,
-		arg.Reason,
-	)
-	return err
-}
-
-const listCorrectionsOfRun = `-- name: ListCorrectionsOfRun :many
-SELECT c.old_unit, c.old_amount, c.unit, c.amount, r.revision, r.made_at, r.reason
-FROM run_corrections c JOIN repricings r ON r.id = c.repricing_id
-WHERE c.run_id = $1
-ORDER BY r.id
-`
-
-type ListCorrectionsOfRunRow struct {
-	OldUnit   string
-	OldAmount job.Amount
-	Unit      string
-	Amount    job.Amount
-	Revision  int
-	MadeAt    time.Time
-	Reason    string
-}
-
-func (q *Queries) ListCorrectionsOfRun(ctx context.Context, runID int64) ([]ListCorrectionsOfRunRow, error) {
-	rows, err := q.db.Query(ctx, listCorrectionsOfRun, runID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListCorrectionsOfRunRow
-	for rows.Next() {
-		var i ListCorrectionsOfRunRow
-		if err := rows.Scan(
-			&i.OldUnit,
-			&i.OldAmount,
-			&i.Unit,
-			&i.Amount,
-			&i.Revision,
-			&i.MadeAt,
-			&i.Reason,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listLatestRunCorrections = `-- name: ListLatestRunCorrections :many
-SELECT latest.run_id, latest.period_id, latest.unit, latest.amount
-FROM (SELECT unnest($1::bigint[]) AS id) asked
-CROSS JOIN LATERAL (
-    SELECT c.run_id, c.period_id, c.unit, c.amount FROM run_corrections c WHERE c.run_id = asked.id ORDER BY c.repricing_id DESC LIMIT 1
-) latest
-`
-
-type ListLatestRunCorrectionsRow struct {
-	RunID    int64
-	PeriodID int64
-	Unit     string
-	Amount   job.Amount
-}
-
-// LIMIT holds the planner to one look-up a run, however small it believes the table to be.
-func (q *Queries) ListLatestRunCorrections(ctx context.Context, runIds []int64) ([]ListLatestRunCorrectionsRow, error) {
-	rows, err := q.db.Query(ctx, listLatestRunCorrections, runIds)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListLatestRunCorrectionsRow
-	for rows.Next() {
-		var i ListLatestRunCorrectionsRow
-		if err := rows.Scan(
-			&i.RunID,
-			&i.PeriodID,
-			&i.Unit,
-			&i.Amount,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const listReplayedRuns = `-- name: ListReplayedRuns :many
@@ -288,42 +159,8 @@ func (q *Queries) ListReplayedRuns(ctx context.Context, arg ListReplayedRunsPara
 	return items, nil
 }
 
-const listRepricings = `-- name: ListRepricings :many
-SELECT id, site_id, revision, first_day, last_day, mark, made_at, made_by, reason FROM repricings WHERE site_id = $1 ORDER BY id DESC
-`
-
-func (q *Queries) ListRepricings(ctx context.Context, siteID string) ([]Repricing, error) {
-	rows, err := q.db.Query(ctx, listRepricings, siteID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Repricing
-	for rows.Next() {
-		var i Repricing
-		if err := rows.Scan(
-			&i.ID,
-			&i.SiteID,
-			&i.Revision,
-			&i.FirstDay,
-			&i.LastDay,
-			&i.ETag,
-			&i.MadeAt,
-			&i.MadeBy,
-			&i.Reason,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listRunsByID = `-- name: ListRunsByID :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs WHERE id = ANY ($1::bigint[]) ORDER BY array_position($1::bigint[], id)
+SELECT runs.id, runs.site_id, runs.server, runs.job_id, runs.started_at, runs.ended_at, runs.day, runs.project_code, runs.user_name, runs.queue, runs.qos, runs.reservation, runs.name, runs.account, runs.group_name, runs.pbs_project, runs.submitted_at, runs.hour_in_doubt, runs.never_started, runs.seconds, runs.seconds_recorded, runs.ending, runs.exit_status, runs.walltime_seconds, runs.asked_nodes, runs.asked_cpus, runs.asked_gpus, runs.asked_memory, runs.asked_gpu_types, runs.nodes, runs.cpus, runs.gpus, runs.memory, runs.gpu_types, runs.pbs_select, runs.pbs_place, runs.exec_vnode, runs.slurm_constraint, runs.node_list, runs.billing, runs.revision, runs.model, runs.held_gpus, runs.unit, runs.amount, runs.idle_amount, runs.cause, runs.reason, runs.expected_billing, runs.prepaid, runs.pbs_job_wide, runs.options, runs.options_whole, runs.asked_shares, runs.shares, runs.held_cards, runs.import, runs.repriced, runs.refunded, runs.refunded_whole, runs.drawn FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place) JOIN runs ON runs.id = asked.id ORDER BY asked.place
 `
 
 func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) {
@@ -392,6 +229,11 @@ func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) 
 			&i.AskedShares,
 			&i.Shares,
 			&i.HeldCards,
+			&i.Import,
+			&i.Repriced,
+			&i.Refunded,
+			&i.RefundedWhole,
+			&i.Drawn,
 		); err != nil {
 			return nil, err
 		}
@@ -401,17 +243,6 @@ func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) 
 		return nil, err
 	}
 	return items, nil
-}
-
-const nextRepricingID = `-- name: NextRepricingID :one
-SELECT nextval('repricings_id_seq')::bigint
-`
-
-func (q *Queries) NextRepricingID(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, nextRepricingID)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
 }
 
 const reportOnReplay = `-- name: ReportOnReplay :execrows

@@ -146,6 +146,12 @@ type CopyRunsParams struct {
 	AskedShares     string
 	Shares          string
 	HeldCards       *job.Amount
+	ID              int64
+	Prepaid         bool
+	Import          int
+	Repriced        bool
+	Refunded        job.Amount
+	RefundedWhole   bool
 }
 
 const countFlaggedRuns = `-- name: CountFlaggedRuns :one
@@ -254,11 +260,20 @@ func (q *Queries) DeleteEmptyDailyTotals(ctx context.Context, arg DeleteEmptyDai
 	return err
 }
 
+const deleteRuns = `-- name: DeleteRuns :exec
+DELETE FROM runs WHERE id = ANY($1::bigint[])
+`
+
+func (q *Queries) DeleteRuns(ctx context.Context, ids []int64) error {
+	_, err := q.db.Exec(ctx, deleteRuns, ids)
+	return err
+}
+
 const findRuns = `-- name: FindRuns :many
-SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide, found.options, found.options_whole, found.asked_shares, found.shares, found.held_cards
+SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide, found.options, found.options_whole, found.asked_shares, found.shares, found.held_cards, found.import, found.repriced, found.refunded, found.refunded_whole, found.drawn
 FROM (SELECT unnest($1::text[]) AS job_id, unnest($2::timestamptz[]) AS started_at, unnest($3::text[]) AS server) k
 CROSS JOIN LATERAL (
-    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs r
+    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs r
     WHERE r.job_id = k.job_id AND r.started_at = k.started_at AND r.server = k.server AND (r.site_id = $4) IS TRUE
     LIMIT 1
 ) found
@@ -344,6 +359,11 @@ func (q *Queries) FindRuns(ctx context.Context, arg FindRunsParams) ([]Run, erro
 			&i.AskedShares,
 			&i.Shares,
 			&i.HeldCards,
+			&i.Import,
+			&i.Repriced,
+			&i.Refunded,
+			&i.RefundedWhole,
+			&i.Drawn,
 		); err != nil {
 			return nil, err
 		}
@@ -386,7 +406,7 @@ func (q *Queries) GetLedgerVersion(ctx context.Context, siteID string) (int64, e
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs WHERE id = $1
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
@@ -449,6 +469,11 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.AskedShares,
 		&i.Shares,
 		&i.HeldCards,
+		&i.Import,
+		&i.Repriced,
+		&i.Refunded,
+		&i.RefundedWhole,
+		&i.Drawn,
 	)
 	return i, err
 }
@@ -505,7 +530,7 @@ func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNamePara
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -522,16 +547,18 @@ WHERE site_id = $1
     AND ($14::text IS NULL OR cause = $14)
     AND (NOT $15::boolean OR cause <> '')
     AND (NOT $16::boolean OR expected_billing IS NOT NULL)
-    AND ($17::text = '' OR NOT prepaid)
-    AND CASE $17::text
+    AND ($17::integer = 0 OR import = $17)
+    AND (NOT $18::boolean OR refunded > 0)
+    AND ($19::text = '' OR NOT prepaid AND NOT refunded_whole)
+    AND CASE $19::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
         WHEN 'timed_out' THEN cause = '' AND ending = 'timed_out'
-        ELSE $17::text = ''
+        ELSE $19::text = ''
     END
-    AND ($18::bigint = 0 OR (day, ended_at, id) < ($19::date, $20::timestamptz, $18::bigint))
+    AND ($20::bigint = 0 OR (day, ended_at, id) < ($21::date, $22::timestamptz, $20::bigint))
 ORDER BY day DESC, ended_at DESC, id DESC
-LIMIT $21::bigint
+LIMIT $23::bigint
 `
 
 type ListRunsParams struct {
@@ -551,6 +578,8 @@ type ListRunsParams struct {
 	Cause        *string
 	Unpriced     bool
 	Flagged      bool
+	Import       int
+	Refunded     bool
 	Avoidable    string
 	BeforeID     int64
 	BeforeDay    pgtype.Date
@@ -576,6 +605,8 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 		arg.Cause,
 		arg.Unpriced,
 		arg.Flagged,
+		arg.Import,
+		arg.Refunded,
 		arg.Avoidable,
 		arg.BeforeID,
 		arg.BeforeDay,
@@ -646,6 +677,11 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.AskedShares,
 			&i.Shares,
 			&i.HeldCards,
+			&i.Import,
+			&i.Repriced,
+			&i.Refunded,
+			&i.RefundedWhole,
+			&i.Drawn,
 		); err != nil {
 			return nil, err
 		}
@@ -658,7 +694,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const listRunsToPrice = `-- name: ListRunsToPrice :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
 `
 
 type ListRunsToPriceParams struct {
@@ -733,6 +769,11 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.AskedShares,
 			&i.Shares,
 			&i.HeldCards,
+			&i.Import,
+			&i.Repriced,
+			&i.Refunded,
+			&i.RefundedWhole,
+			&i.Drawn,
 		); err != nil {
 			return nil, err
 		}
@@ -751,10 +792,10 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), coalesce(sum(amount) FILTER (WHERE NOT prepaid), 0),
-        coalesce(sum(idle_amount) FILTER (WHERE NOT prepaid AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
-        coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending IN ('failed', 'out_of_memory')), 0),
-        coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending = 'timed_out'), 0)
+        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), sum(drawn),
+        coalesce(sum(least(idle_amount, drawn)) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
+        coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
+        coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)
     FROM runs
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )
@@ -819,23 +860,52 @@ func (q *Queries) ListWrongDailyTotals(ctx context.Context) ([]ListWrongDailyTot
 	return items, nil
 }
 
-const lockLedger = `-- name: LockLedger :exec
-SELECT site_id FROM ledgers WHERE site_id = $1 FOR UPDATE
+const lockLedger = `-- name: LockLedger :one
+INSERT INTO ledgers (site_id, imported_at) VALUES ($1, CASE WHEN $2::boolean THEN now() ELSE 'epoch' END)
+ON CONFLICT (site_id) DO UPDATE SET imported_at = greatest(ledgers.imported_at, excluded.imported_at)
+RETURNING closed_through, project_option
 `
 
-func (q *Queries) LockLedger(ctx context.Context, siteID string) error {
-	_, err := q.db.Exec(ctx, lockLedger, siteID)
-	return err
+type LockLedgerParams struct {
+	SiteID    string
+	Importing bool
 }
 
-const lockLedgerForImport = `-- name: LockLedgerForImport :exec
-INSERT INTO ledgers (site_id, imported_at) VALUES ($1, now())
-ON CONFLICT (site_id) DO UPDATE SET imported_at = greatest(ledgers.imported_at, excluded.imported_at)
+type LockLedgerRow struct {
+	ClosedThrough pgtype.Date
+	ProjectOption *string
+}
+
+// It makes the row if there is none, so that it also holds up a site's first import.
+func (q *Queries) LockLedger(ctx context.Context, arg LockLedgerParams) (LockLedgerRow, error) {
+	row := q.db.QueryRow(ctx, lockLedger, arg.SiteID, arg.Importing)
+	var i LockLedgerRow
+	err := row.Scan(&i.ClosedThrough, &i.ProjectOption)
+	return i, err
+}
+
+const nextRunIDs = `-- name: NextRunIDs :many
+SELECT nextval('runs_id_seq')::bigint FROM generate_series(1, $1::integer)
 `
 
-func (q *Queries) LockLedgerForImport(ctx context.Context, siteID string) error {
-	_, err := q.db.Exec(ctx, lockLedgerForImport, siteID)
-	return err
+func (q *Queries) NextRunIDs(ctx context.Context, count int) ([]int64, error) {
+	rows, err := q.db.Query(ctx, nextRunIDs, count)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var column_1 int64
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const raiseLedgerVersion = `-- name: RaiseLedgerVersion :exec
@@ -985,7 +1055,7 @@ func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProj
 }
 
 const walkRuns = `-- name: WalkRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -1089,6 +1159,11 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.AskedShares,
 			&i.Shares,
 			&i.HeldCards,
+			&i.Import,
+			&i.Repriced,
+			&i.Refunded,
+			&i.RefundedWhole,
+			&i.Drawn,
 		); err != nil {
 			return nil, err
 		}

@@ -138,12 +138,47 @@ type Block struct {
 	UndoneAt    pgtype.Timestamptz
 }
 
+type BookedRun struct {
+	ID          int64
+	SiteID      string
+	BookedDay   pgtype.Date
+	Day         pgtype.Date
+	Kind        string
+	Note        string
+	RunID       int64
+	ProjectID   *int64
+	ProjectCode string
+	UserName    string
+	Unit        string
+	Runs        int
+	GPUSeconds  job.Amount
+	Amount      job.Amount
+	JobID       string
+	Name        string
+	Queue       string
+	Model       string
+	StartedAt   time.Time
+	EndedAt     time.Time
+	Seconds     int
+	Cards       *job.Amount
+	EndState    string
+}
+
 type CollectorCursor struct {
 	SiteID   string
 	Server   string
 	Position string
 	Failure  string
 	FailedAt pgtype.Timestamptz
+}
+
+type Correction struct {
+	ID     int64
+	SiteID string
+	Kind   string
+	MadeAt time.Time
+	MadeBy string
+	Reason string
 }
 
 type DailyName struct {
@@ -170,6 +205,13 @@ type DailyTotal struct {
 	TimedOutAmount job.Amount
 }
 
+type FormerCode struct {
+	SiteID    string
+	Code      string
+	ProjectID int64
+	TakenAt   pgtype.Timestamptz
+}
+
 type FormerUserName struct {
 	SiteID   string
 	UserName string
@@ -184,6 +226,18 @@ type HeldBlock struct {
 	Unit        string
 	StartsAt    time.Time
 	EndsAt      time.Time
+}
+
+type HeldRun struct {
+	ID        int64
+	SiteID    string
+	Import    int
+	Cause     string
+	Server    string
+	JobID     string
+	StartedAt time.Time
+	EndedAt   time.Time
+	Facts     []byte
 }
 
 type HiddenSite struct {
@@ -205,6 +259,18 @@ type HourlyLoad struct {
 	WaitingGpus int64
 }
 
+type Import struct {
+	SiteID   string
+	Number   int
+	BeganAt  time.Time
+	MadeBy   string
+	Server   string
+	Files    []string
+	Digests  []string
+	Report   []byte
+	VoidedBy *int64
+}
+
 type Installation struct {
 	OnlyRow bool
 	Demo    bool
@@ -218,9 +284,11 @@ type KeptForm struct {
 }
 
 type Ledger struct {
-	SiteID     string
-	ImportedAt time.Time
-	Version    int64
+	SiteID        string
+	ImportedAt    time.Time
+	Version       int64
+	ClosedThrough pgtype.Date
+	ProjectOption *string
 }
 
 type ListedOption struct {
@@ -364,16 +432,34 @@ type ReplayedRun struct {
 	LosesPrice  bool
 }
 
-type Repricing struct {
-	ID       int64
+type ReportedRun struct {
 	SiteID   string
-	Revision int
-	FirstDay pgtype.Date
-	LastDay  pgtype.Date
-	ETag     string
-	MadeAt   time.Time
-	MadeBy   string
-	Reason   string
+	Import   int
+	FirstRun int64
+	LastRun  int64
+}
+
+type RepricedRun struct {
+	ID          int64
+	SiteID      string
+	ProjectCode string
+	Day         pgtype.Date
+	Prepaid     bool
+	OldUnit     string
+	OldAmount   job.Amount
+	Unit        string
+	Amount      job.Amount
+	Revision    int
+}
+
+type Repricing struct {
+	ID          int64
+	SiteID      string
+	Revision    int
+	FirstDay    pgtype.Date
+	LastDay     pgtype.Date
+	ETag        string
+	OnlyAssumed bool
 }
 
 type Run struct {
@@ -433,16 +519,32 @@ type Run struct {
 	AskedShares     string
 	Shares          string
 	HeldCards       *job.Amount
+	Import          int
+	Repriced        bool
+	Refunded        job.Amount
+	RefundedWhole   bool
+	Drawn           job.Amount
 }
 
 type RunCorrection struct {
-	RunID       int64
-	RepricingID int64
-	PeriodID    int64
-	OldUnit     string
-	OldAmount   job.Amount
-	Unit        string
-	Amount      job.Amount
+	RunID        int64
+	CorrectionID int64
+	OldUnit      string
+	OldAmount    job.Amount
+	Unit         string
+	Amount       job.Amount
+	JobID        string
+	ProjectCode  string
+	UserName     string
+	Day          pgtype.Date
+}
+
+type RunRecord struct {
+	ID     int64
+	SiteID string
+	RunID  int64
+	Import int
+	Facts  []byte
 }
 
 type SampleSite struct {

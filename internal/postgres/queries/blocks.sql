@@ -18,11 +18,6 @@ WHERE site_id = @site_id AND project_code = @project_code AND model = @model AND
 -- name: ListProjectCodesWithBlocks :many
 SELECT DISTINCT project_code FROM held_blocks WHERE site_id = @site_id::text;
 
--- name: LockLedgerForBlocks :exec
--- Unlike LockLedger, this also holds up a site's first import.
-INSERT INTO ledgers (site_id, imported_at) VALUES ($1, 'epoch')
-ON CONFLICT (site_id) DO UPDATE SET imported_at = ledgers.imported_at;
-
 -- name: SettlePrepaidRuns :many
 -- A run is inside if it starts in a block, and each block that ends while it runs is carried on by another.
 UPDATE runs r SET prepaid = NOT r.prepaid

@@ -50,7 +50,7 @@ ORDER BY position DESC
 LIMIT @most::bigint;
 
 -- name: ListRunsByID :many
-SELECT * FROM runs WHERE id = ANY (@ids::bigint[]) ORDER BY array_position(@ids::bigint[], id);
+SELECT runs.* FROM unnest(@ids::bigint[]) WITH ORDINALITY AS asked (id, place) JOIN runs ON runs.id = asked.id ORDER BY asked.place;
 
 -- name: WalkSavedJobs :many
 SELECT j.id, who.login AS owner, j.name, j.query
@@ -58,30 +58,3 @@ FROM saved_jobs j JOIN people who ON who.id = j.owner_id
 WHERE j.site_id = $1 AND j.id > $2
 ORDER BY j.id
 LIMIT 200;
-
--- name: ListRepricings :many
-SELECT * FROM repricings WHERE site_id = $1 ORDER BY id DESC;
-
--- name: NextRepricingID :one
-SELECT nextval('repricings_id_seq')::bigint;
-
--- name: InsertRepricing :exec
-INSERT INTO repricings (id, site_id, revision, first_day, last_day, mark, made_at, made_by, reason)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
-
--- name: CopyRunCorrections :copyfrom
-INSERT INTO run_corrections (run_id, repricing_id, period_id, old_unit, old_amount, unit, amount) VALUES ($1, $2, $3, $4, $5, $6, $7);
-
--- name: ListLatestRunCorrections :many
--- LIMIT holds the planner to one look-up a run, however small it believes the table to be.
-SELECT latest.run_id, latest.period_id, latest.unit, latest.amount
-FROM (SELECT unnest(@run_ids::bigint[]) AS id) asked
-CROSS JOIN LATERAL (
-    SELECT c.run_id, c.period_id, c.unit, c.amount FROM run_corrections c WHERE c.run_id = asked.id ORDER BY c.repricing_id DESC LIMIT 1
-) latest;
-
--- name: ListCorrectionsOfRun :many
-SELECT c.old_unit, c.old_amount, c.unit, c.amount, r.revision, r.made_at, r.reason
-FROM run_corrections c JOIN repricings r ON r.id = c.repricing_id
-WHERE c.run_id = $1
-ORDER BY r.id;

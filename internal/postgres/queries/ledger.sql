@@ -49,7 +49,9 @@ WHERE site_id = @site_id
     AND (sqlc.narg(cause)::text IS NULL OR cause = sqlc.narg(cause))
     AND (NOT @unpriced::boolean OR cause <> '')
     AND (NOT @flagged::boolean OR expected_billing IS NOT NULL)
-    AND (@avoidable::text = '' OR NOT prepaid)
+    AND (@import::integer = 0 OR import = @import)
+    AND (NOT @refunded::boolean OR refunded > 0)
+    AND (@avoidable::text = '' OR NOT prepaid AND NOT refunded_whole)
     AND CASE @avoidable::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
@@ -96,18 +98,17 @@ SELECT imported_at,
 FROM ledgers l
 WHERE l.site_id = $1 AND EXISTS (SELECT FROM daily_totals t WHERE t.site_id = l.site_id);
 
--- name: LockLedgerForImport :exec
-INSERT INTO ledgers (site_id, imported_at) VALUES ($1, now())
-ON CONFLICT (site_id) DO UPDATE SET imported_at = greatest(ledgers.imported_at, excluded.imported_at);
+-- name: LockLedger :one
+-- It makes the row if there is none, so that it also holds up a site's first import.
+INSERT INTO ledgers (site_id, imported_at) VALUES (@site_id, CASE WHEN @importing::boolean THEN now() ELSE 'epoch' END)
+ON CONFLICT (site_id) DO UPDATE SET imported_at = greatest(ledgers.imported_at, excluded.imported_at)
+RETURNING closed_through, project_option;
 
 -- name: RaiseLedgerVersion :exec
 UPDATE ledgers SET version = version + 1 WHERE site_id = $1;
 
 -- name: GetLedgerVersion :one
 SELECT coalesce((SELECT version FROM ledgers WHERE site_id = $1), 0)::bigint;
-
--- name: LockLedger :exec
-SELECT site_id FROM ledgers WHERE site_id = $1 FOR UPDATE;
 
 -- name: FindRuns :many
 -- LIMIT and IS TRUE hold the planner to one look-up a key in the unique index. If it believed a site to have few runs,
@@ -130,26 +131,18 @@ INSERT INTO runs (
     exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus,
     gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision,
     model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide, options, options_whole,
-    asked_shares, shares, held_cards
+    asked_shares, shares, held_cards, id, prepaid, import, repriced, refunded, refunded_whole
 ) VALUES (
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
     $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46,
-    $47, $48, $49, $50, $51, $52, $53, $54
+    $47, $48, $49, $50, $51, $52, $53, $54, $55, $56, $57, $58, $59, $60
 );
 
--- name: UpdateRuns :batchexec
--- IS TRUE keeps the planner from the indexes by site, as in FindRuns.
-UPDATE runs SET
-    ended_at = $5, day = $6, project_code = $7, user_name = $8, queue = $9, qos = $10, reservation = $11,
-    name = $12, account = $13, group_name = $14, pbs_project = $15, submitted_at = $16, hour_in_doubt = $17,
-    never_started = $18, seconds = $19, seconds_recorded = $20, ending = $21, exit_status = $22,
-    walltime_seconds = $23, asked_nodes = $24, asked_cpus = $25, asked_gpus = $26, asked_memory = $27,
-    asked_gpu_types = $28, nodes = $29, cpus = $30, gpus = $31, memory = $32, gpu_types = $33, pbs_select = $34,
-    pbs_place = $35, exec_vnode = $36, slurm_constraint = $37, node_list = $38, billing = $39, revision = $40,
-    model = $41, held_gpus = $42, unit = $43, amount = $44, idle_amount = $45, cause = $46, reason = $47,
-    expected_billing = $48, pbs_job_wide = $49, options = $50, options_whole = $51,
-    asked_shares = $52, shares = $53, held_cards = $54
-WHERE (site_id = $1) IS TRUE AND server = $2 AND job_id = $3 AND started_at = $4;
+-- name: NextRunIDs :many
+SELECT nextval('runs_id_seq')::bigint FROM generate_series(1, @count::integer);
+
+-- name: DeleteRuns :exec
+DELETE FROM runs WHERE id = ANY(@ids::bigint[]);
 
 -- name: AddToDailyTotals :exec
 INSERT INTO daily_totals AS t (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
@@ -177,10 +170,10 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), coalesce(sum(amount) FILTER (WHERE NOT prepaid), 0),
-        coalesce(sum(idle_amount) FILTER (WHERE NOT prepaid AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
-        coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending IN ('failed', 'out_of_memory')), 0),
-        coalesce(sum(amount) FILTER (WHERE NOT prepaid AND ending = 'timed_out'), 0)
+        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), sum(drawn),
+        coalesce(sum(least(idle_amount, drawn)) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
+        coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
+        coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)
     FROM runs
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )

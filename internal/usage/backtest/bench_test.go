@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/postgres/pgtest"
@@ -90,7 +91,7 @@ func secondsToImport(b *testing.B, s *site.Site, file io.Reader) float64 {
 	}
 	var report usage.Report
 	seconds, _ := usagetest.Measure(func() {
-		report = must(usage.New(database, sites).ImportFile(b.Context(), usage.Import{Site: s.ID}, file))
+		report = must(usage.New(database, sites, time.Now).ImportFile(b.Context(), usage.Import{Site: s.ID}, "test", file))
 	})
 	if report.Imported != benchRuns {
 		b.Errorf("got %+v", report)

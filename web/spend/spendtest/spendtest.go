@@ -107,7 +107,7 @@ func (p *Portal) Post(to allocation.Project, period allocation.Period, kind allo
 func (p *Portal) Import(siteID, content string) {
 	p.t.Helper()
 	problem := func(problem usage.Diagnostic) { p.t.Errorf("line %d: %s", problem.Line, problem.Message) }
-	Must(p.Ledger.ImportFile(p.t.Context(), usage.Import{Site: siteID, Diagnostic: problem}, strings.NewReader(content)))
+	Must(p.Ledger.ImportFile(p.t.Context(), usage.Import{Site: siteID, Diagnostic: problem}, "test", strings.NewReader(content)))
 }
 
 // RunID returns the ledger's id for a job of Site.

@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
@@ -22,7 +21,7 @@ func (l *Ledger) PriceUnpriced(ctx context.Context, siteID string) (int, error) 
 	for {
 		var tried, priced int
 		err := l.database.InTx(ctx, func(tx pgx.Tx) (err error) {
-			tried, priced, err = p.priceSome(ctx, postgres.PlannedAfresh(tx))
+			tried, priced, err = p.priceSome(ctx, tx)
 			return err
 		})
 		if err != nil {
@@ -35,16 +34,17 @@ func (l *Ledger) PriceUnpriced(ctx context.Context, siteID string) (int, error) 
 	}
 }
 
-func (p policy) priceSome(ctx context.Context, q *db.Queries) (tried, priced int, err error) {
+func (p policy) priceSome(ctx context.Context, tx pgx.Tx) (tried, priced int, err error) {
 	current := p.current()
-	if err := q.LockLedger(ctx, current.Site.ID); err != nil {
-		return 0, 0, err
-	}
-	rows, err := q.ListRunsToPrice(ctx, db.ListRunsToPriceParams{SiteID: current.Site.ID, Revision: current.Number, RowLimit: batchRuns})
+	b, err := lock(ctx, tx, current.Site.ID)
 	if err != nil {
 		return 0, 0, err
 	}
-	var c changes
+	rows, err := b.q.ListRunsToPrice(ctx, db.ListRunsToPriceParams{SiteID: b.site, Revision: current.Number, RowLimit: batchRuns})
+	if err != nil {
+		return 0, 0, err
+	}
+	c := changes{why: why{lateRun, "It had no price when its month was closed"}}
 	for _, old := range job.Each(rows, runOf) {
 		run := old
 		p.price(&run)
@@ -53,5 +53,5 @@ func (p policy) priceSome(ctx context.Context, q *db.Queries) (tried, priced int
 		}
 		c.replace(&old, &run)
 	}
-	return len(rows), priced, c.write(ctx, q, current.Site.ID)
+	return len(rows), priced, c.write(ctx, b)
 }

@@ -1,0 +1,224 @@
+package usage
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"gpuportal/internal/access"
+	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
+	"gpuportal/internal/job"
+	"gpuportal/internal/postgres"
+	"gpuportal/internal/postgres/db"
+)
+
+// Claim chooses the runs to refund. It must name a run, some jobs, or the times between which they ended.
+type Claim struct {
+	// RunFilter has the site, and may narrow the choice.
+	RunFilter
+	Run int64
+	// Jobs are written in any way that the scheduler prints them. An array stands for all its tasks.
+	Jobs []string
+	// EndedFrom and EndedTo are both included.
+	EndedFrom, EndedTo time.Time
+	// Amount gives back a part of one run's charge. Without it, each run gets back the whole.
+	Amount job.Optional[job.Amount]
+}
+
+// The fields of a claim, as refusals name them.
+const (
+	FieldJobs      = "jobs"
+	FieldEndedFrom = "ended_from"
+	FieldEndedTo   = "ended_to"
+	FieldAmount    = "amount"
+)
+
+const (
+	mostClaimedJobs = 1000
+	// refundExamples is how many runs a Refunding lists.
+	refundExamples = 50
+)
+
+// Refunding is what a refund does.
+type Refunding struct {
+	Effect
+	// Examples are the first of its runs, as they were before.
+	Examples []Run
+	// RefundedBefore counts the chosen runs that have had a refund, and Free those that draw nothing. Both are left.
+	RefundedBefore, Free int
+	// Correction is zero in a preview.
+	Correction int64
+}
+
+// ErrRefundOutdated is the refusal of a mark that is not that of the preview as it would be now.
+var ErrRefundOutdated = errcode.New(errcode.Conflict, "nothing was refunded, because the jobs have changed since your preview; check this one")
+
+// PreviewRefund says what Refund would do.
+func (l *Ledger) PreviewRefund(ctx context.Context, v access.Viewer, claim Claim) (Refunding, error) {
+	if err := v.At(claim.Site).MustSeeSite(); err != nil {
+		return Refunding{}, err
+	}
+	ids, err := l.claimed(ctx, claim)
+	if err != nil {
+		return Refunding{}, err
+	}
+	return claim.refund(ctx, l.queries(), ids, nil)
+}
+
+// Refund gives runs their charge back, all or none. A run is refunded once. If there is a mark, it must be that of the preview.
+func (l *Ledger) Refund(ctx context.Context, by *account.Person, claim Claim, mark, reason string) (done Refunding, err error) {
+	if reason, err = mayCorrect(by, claim.Site, reason); err != nil {
+		return done, err
+	}
+	ids, err := l.claimed(ctx, claim)
+	if err != nil {
+		return done, err
+	}
+	err = l.database.InTx(ctx, func(tx pgx.Tx) error {
+		c, err := l.Correct(ctx, tx, by, claim.Site, Refund, reason)
+		if err != nil {
+			return err
+		}
+		done, err = claim.refund(ctx, c.book.q, ids, c)
+		switch {
+		case err != nil:
+			return err
+		case done.Runs == 0 && done.RefundedBefore > 0:
+			return errcode.New(errcode.Conflict, "that has been refunded already, and a job is refunded only once")
+		case done.Runs == 0:
+			return errcode.Refuse("", "there is nothing to refund, since no job that was chosen has drawn anything")
+		case mark != "" && mark != done.Mark():
+			return ErrRefundOutdated
+		}
+		done.Correction = c.ID
+		return c.record(ctx, tx, by, &done.Effect, "Refunded %s, and gave back %s")
+	})
+	return done, err
+}
+
+func (claim Claim) refund(ctx context.Context, q *db.Queries, ids []int64, c *Correcting) (done Refunding, err error) {
+	if claim.Amount.Set && len(ids) > 1 {
+		return done, errcode.Refuse(FieldAmount, "an amount is for one run, and this chooses %s; leave it out to refund each in full", job.Number(len(ids)))
+	}
+	err = done.reckon(ctx, q, claim.Site, ids, func(_ *db.Queries, runs []Run) ([]Change, error) { return done.changes(runs, claim.Amount) }, c)
+	return done, err
+}
+
+func (r *Refunding) changes(runs []Run, amount job.Optional[job.Amount]) (changes []Change, _ error) {
+	for i := range runs {
+		old, run := &runs[i], runs[i]
+		run.Refunded = amount.Or(old.Amount)
+		run.RefundedWhole = run.Refunded.Equal(old.Amount)
+		switch {
+		case old.RefundedWhole || !old.Refunded.IsZero():
+			r.RefundedBefore++
+			continue
+		case old.Drawn().IsZero():
+			r.Free++
+			continue
+		case run.Refunded.Sign() <= 0 || !run.Refunded.Equal(run.Refunded.Round(job.ChargePlaces)):
+			return nil, errcode.Refuse(FieldAmount, "give an amount above zero, with up to %d decimal places", job.ChargePlaces)
+		case run.Refunded.Cmp(old.Amount) > 0:
+			return nil, errcode.Refuse(FieldAmount, "job %s was charged %s, and a refund cannot be more", old.Facts.ID, old.Amount.ExactIn(old.Unit))
+		}
+		changes = append(changes, Change{old, &run})
+		if len(r.Examples) < refundExamples {
+			r.Examples = append(r.Examples, *old)
+		}
+	}
+	return changes, nil
+}
+
+// claimed returns the ids of a claim's runs, in order.
+func (l *Ledger) claimed(ctx context.Context, claim Claim) (ids []int64, err error) {
+	s, found := l.sites.Site(claim.Site, l.now())
+	switch timed := !claim.EndedFrom.IsZero() || !claim.EndedTo.IsZero(); {
+	case !found:
+		return nil, errcode.ErrNotFound
+	case claim.Run != 0:
+		row, err := l.queries().GetRun(ctx, claim.Run)
+		if err == nil && row.SiteID != claim.Site {
+			err = errcode.ErrNotFound
+		}
+		return []int64{claim.Run}, postgres.OrNotFound(err)
+	case len(claim.Jobs) > mostClaimedJobs:
+		return nil, errcode.Refuse(FieldJobs, "name up to %s, or choose them by when they ended", job.Count(mostClaimedJobs, "job"))
+	case !timed && len(claim.Jobs) == 0:
+		return nil, errcode.Refuse(FieldJobs, "name the jobs, or give the times between which they ended")
+	case !timed:
+	case claim.EndedFrom.IsZero():
+		return nil, errcode.Refuse(FieldEndedFrom, "give the earliest end too")
+	case claim.EndedTo.Before(claim.EndedFrom):
+		return nil, errcode.Refuse(FieldEndedTo, "give a latest end that is not before the earliest")
+	default:
+		// A day more on each side allows for a change of the site's time zone.
+		claim.From, claim.To = DayOf(s.Local(claim.EndedFrom))-1, DayOf(s.Local(claim.EndedTo))+1
+	}
+	if len(claim.Jobs) == 0 {
+		ids, err = l.appendClaimed(ctx, nil, claim)
+	}
+	for _, claim.JobID = range claim.Jobs {
+		before := len(ids)
+		if ids, err = l.appendClaimed(ctx, ids, claim); err != nil {
+			return nil, err
+		}
+		if len(ids) == before || claim.JobID == "" {
+			return nil, errcode.Refuse(FieldJobs, "the ledger has no job %s that matches", job.Quote(claim.JobID))
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+func (l *Ledger) appendClaimed(ctx context.Context, ids []int64, claim Claim) ([]int64, error) {
+	for from := Cursor(""); ; {
+		page, err := l.Runs(ctx, access.Operator(), claim.RunFilter, from, maxPage)
+		for i := range page.Runs {
+			end := page.Runs[i].Facts.End
+			if claim.EndedFrom.IsZero() || !end.Before(claim.EndedFrom) && !end.After(claim.EndedTo) {
+				ids = append(ids, page.Runs[i].ID)
+			}
+		}
+		if err != nil || page.Next == "" {
+			return ids, err
+		}
+		from = page.Next
+	}
+}
+
+// UndoRefund charges the runs of a refund again. They can then be refunded anew.
+func (l *Ledger) UndoRefund(ctx context.Context, by *account.Person, siteID string, refund int64, reason string) (done Effect, err error) {
+	if reason, err = mayCorrect(by, siteID, reason); err != nil {
+		return done, err
+	}
+	err = l.database.InTx(ctx, func(tx pgx.Tx) error {
+		c, err := l.Correct(ctx, tx, by, siteID, RefundUndone, reason)
+		if err != nil {
+			return err
+		}
+		ids, err := c.book.q.ListRunsStillRefundedBy(ctx, db.ListRunsStillRefundedByParams{SiteID: siteID, ID: refund})
+		if err != nil {
+			return err
+		}
+		if len(ids) == 0 {
+			return errcode.New(errcode.Conflict, "that is no refund that still stands")
+		}
+		if err := done.reckon(ctx, c.book.q, siteID, ids, withoutRefunds, c); err != nil {
+			return err
+		}
+		return c.record(ctx, tx, by, &done, "Took back the refund of %s, and charged %s again")
+	})
+	return done, err
+}
+
+func withoutRefunds(_ *db.Queries, runs []Run) ([]Change, error) {
+	changes := make([]Change, len(runs))
+	for i, run := range runs {
+		run.Refunded, run.RefundedWhole = job.Amount{}, false
+		changes[i] = Change{&runs[i], &run}
+	}
+	return changes, nil
+}
