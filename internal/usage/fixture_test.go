@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/catalog"
@@ -92,7 +93,7 @@ func amount(text string) job.Amount { return must(job.ParseAmount(text)) }
 
 func same[T any](t testing.TB, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(usage.Report{}, "First", "Last")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -75,7 +75,7 @@ func (l *Ledger) ImportFile(ctx context.Context, in Import, name string, r io.Re
 		return Report{}, err
 	}
 	report, err := i.File(ctx, name, r)
-	return report, errors.Join(err, i.Finish(ctx))
+	return report, cmp.Or(i.Finish(ctx), err)
 }
 
 // File reads a PBS accounting log or sacct's output into the ledger, a few thousand runs to a transaction.

@@ -53,7 +53,7 @@ var Runs = []Run{
 }
 
 // Fill adds two projects and imports Runs. In s1001, ann is the PI, max a manager and cat a member; bob has left, and eve
-// was never in it. It had 100 SBU last year, and has 1,000 and today's refund of 10 in this. s2002 is dan's, with no award.
+// was never in it. It had 100 SBU last year, and has 1,000 and today's correction of 10 in this. s2002 is dan's, with no award.
 func (p *Portal) Fill() *Portal {
 	p.t.Helper()
 	for _, login := range []string{"ann", "max", "cat", "bob", "eve", "dan"} {
@@ -67,7 +67,7 @@ func (p *Portal) Fill() *Portal {
 	p.Past, p.Current = p.AddPeriod(p.Project, "2025-10-01", "2026-09-30"), p.AddPeriod(p.Project, "2026-10-01", "2027-09-30")
 	p.Post(p.Project, p.Past, allocation.Grant, "100", "SBU")
 	p.Post(p.Project, p.Current, allocation.Grant, "1000", "SBU")
-	p.Post(p.Project, p.Current, allocation.Refund, "10", "SBU")
+	p.Post(p.Project, p.Current, allocation.Correction, "10", "SBU")
 	p.Import(Site, Log(Runs...))
 	return p
 }
