@@ -36,7 +36,10 @@ func TestARunCountsInThePeriodOfTheLocalDayOnWhichItEnded(t *testing.T) {
 	same(t, amount("18.93"), must(f.Unfunded(t.Context(), access.Operator(), p)).In("SBU"))
 
 	f.ok(f.Rename(t.Context(), admin, p, "s2", "", "a slip"))
-	same(t, amount("9.465"), f.balance(must(f.ByCode(t.Context(), access.Operator(), "cabeus", "s2")), today).Spent)
+	p = must(f.ByCode(t.Context(), access.Operator(), "cabeus", "s2"))
+	same(t, amount("28.395"), f.balance(p, today).Spent)
+	f.ok(f.Disown(t.Context(), admin, p, "s1", "a slip"))
+	same(t, amount("9.465"), f.balance(p, today).Spent)
 	isProject := must(f.IsProject(t.Context(), access.Operator(), "cabeus"))
 	same(t, []bool{false, true, false}, []bool{isProject("s1"), isProject("s2"), must(f.IsProject(t.Context(), access.Operator(), "cirrus"))("s2")})
 }

@@ -124,7 +124,7 @@ func TestBalancesAreTheSumOfTheirEntriesAndMovesConserveTheTotal(t *testing.T) {
 		switch kind {
 		case allocation.Opening, allocation.Correction:
 			allowed = true
-		case allocation.Prepaid:
+		case allocation.Prepaid, allocation.Refund:
 			allowed = false
 		case allocation.Transfer:
 			e.To, here, far, allowed = all[to].Code, -n, &model[to][0][u], n > 0 && n <= model[i][j][u] && to != i

@@ -17,13 +17,12 @@ import (
 	"gpuportal/internal/usage"
 )
 
-// modelRun is whole hours on one A100, and what the test expects of it. Its prices are zero until it is imported.
+// modelRun is whole hours on one A100, and what the test expects of it. Its charge is zero until it is imported.
 type modelRun struct {
-	record           string
-	project, period  int
-	day              usage.Day
-	hours            job.Amount
-	charged, correct job.Amount
+	record          string
+	project, period int
+	day             usage.Day
+	hours, charged  job.Amount
 }
 
 // modelRuns end at midday at Cabeus, in the ten days either side of 1 October 2020, which no later revision covers.
@@ -59,7 +58,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 		}
 	}
 
-	random, repricer := rand.New(rand.NewPCG(4, 2020)), reprice.New(f.db, sites, f.Store, time.Now)
+	random, repricer := rand.New(rand.NewPCG(4, 2020)), reprice.New(f.db, sites, f.ledger, f.Store, time.Now)
 	runs, repricings := modelRuns(random, 80), 0
 	var entered [2][2]job.Amount
 	for range 60 {
@@ -69,7 +68,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 			for range 1 + random.IntN(12) {
 				run := &runs[random.IntN(len(runs))]
 				if log.WriteString(run.record); run.charged.IsZero() {
-					run.charged, run.correct = run.hours.Mul(hourly[0]), run.hours.Mul(hourly[0])
+					run.charged = run.hours.Mul(hourly[0])
 				}
 			}
 			must(f.ledger.ImportFile(ctx, usage.Import{Site: "cabeus"}, "test", strings.NewReader(log.String())))
@@ -82,7 +81,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 			}
 			for i, run := range runs {
 				if !run.charged.IsZero() && terms.Contains(run.day) {
-					runs[i].correct = run.hours.Mul(hourly[terms.Revision-1])
+					runs[i].charged = run.hours.Mul(hourly[terms.Revision-1])
 				}
 			}
 		default:
@@ -95,7 +94,7 @@ func TestBalancesAreTheSumOfTheirRunsAfterAnyMixOfImportsAndCorrections(t *testi
 		left := entered
 		for _, run := range runs {
 			spent[run.project][run.period] = spent[run.project][run.period].Add(run.charged)
-			left[run.project][run.period] = left[run.project][run.period].Sub(run.correct)
+			left[run.project][run.period] = left[run.project][run.period].Sub(run.charged)
 		}
 		for i, p := range projects {
 			for j, period := range periods[i] {

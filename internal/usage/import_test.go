@@ -150,6 +150,7 @@ func TestARunIsPricedByTheRevisionAtItsStartOrTheFirstLaterOneThatCan(t *testing
 	f.publish(revise("120", "new*"))
 	same(t, 1, must(f.PriceUnpriced(t.Context(), "cabeus")))
 
+	f.Ledger = usage.New(f.database, f.sites, func() time.Time { return time.Now().Add(job.Day) })
 	f.importText("cabeus", logOf(pbsJob{id: 3}, pbsJob{id: 4, start: time.Now().Add(time.Minute)}))
 	got := map[string]string{}
 	for _, run := range f.all("cabeus") {

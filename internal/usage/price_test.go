@@ -30,7 +30,7 @@ func TestTheEstimateIsTheBillOnPBS(t *testing.T) {
 	}
 	checked := 0
 	for siteID, log := range logs {
-		f.importText(siteID, log)
+		must(f.ImportFile(t.Context(), usage.Import{Site: siteID, OwnServers: []string{"pbspl4"}}, "test", strings.NewReader(log)))
 		for _, run := range f.all(siteID) {
 			c := rows[must(strconv.Atoi(run.Facts.ID))]
 			// Imperial counts a GPU-hour for each GPU held.

@@ -84,19 +84,21 @@ func lines(p reprice.Preview) (lines []string) {
 	return lines
 }
 
-func TestEachAwardGetsItsOwnCorrection(t *testing.T) {
+func TestARepricingChangesWhatEachAwardSpent(t *testing.T) {
 	f := open(t)
 	p := f.preview(always)
 	// 4 GPU-hours last year, and 10 + 8 + 20 + 2 in this. The GH200's rate is the same, and three runs have no award.
 	same(t, []string{"s1001 2025-10-01: 1, 37.86 to 40 SBU", "s1001 2026-10-01: 4, 378.6 to 400 SBU"}, lines(p))
-	same(t, [3]int{9, 5, 3}, [3]int{p.Runs, p.Changed, p.Unfunded})
+	same(t, [3]int{9, 8, 3}, [3]int{p.Runs, p.Changed, p.Unfunded})
 	f.wantLeft("62.14", "613.06")
 
 	f.post(always)
 	f.wantLeft("60", "591.66")
+	b := must(f.Projects.Standing(t.Context(), access.Operator(), f.Project, f.Current.Last)).In("SBU")
+	same(t, "1010 418.34", b.Awarded.String()+" "+b.Spent.String())
 	same(t, 0, f.preview(always).Changed)
 	event := must(audit.Read(t.Context(), f.DB.Pool, audit.Filter{})).Events[0]
-	same(t, "Re-priced 5 jobs of 1 Jan 2025 to 1 Mar 2027 by revision 2, wrong rate", event.Summary+", "+event.Reason)
+	same(t, "Re-priced 8 jobs of 1 Jan 2025 to 1 Mar 2027 by revision 2, wrong rate", event.Summary+", "+event.Reason)
 }
 
 func TestOverlappingRepricingsBuildOnEachOtherAndCanBeUndone(t *testing.T) {
@@ -114,26 +116,20 @@ func TestOverlappingRepricingsBuildOnEachOtherAndCanBeUndone(t *testing.T) {
 	}
 }
 
-func TestACorrectionGoesBackToTheAwardThatARunHasLeft(t *testing.T) {
-	f, ctx, operator := open(t), t.Context(), account.Operator()
-	f.post(always)
-	// The runs stay with the code, so the first project is left with its awards of 100 and 1,010, less 2.14 and 21.4.
-	must(0, f.Projects.Rename(ctx, operator, f.Project, "former", f.Project.Title, "test"))
-	f.Project.Code = "former"
-	heir := must(f.Projects.Create(ctx, operator, allocation.Project{Site: spendtest.Site, Code: "s1001", Title: "Heir"}, "test"))
-	period := f.AddPeriod(heir, "2026-10-01", "2027-09-30")
-	wantCorrected := func(want string) {
-		t.Helper()
-		same(t, want, must(f.Projects.Standing(ctx, access.Operator(), heir, period.Last)).In("SBU").Awarded.String())
+func TestARefundNeverExceedsTheNewChargeAndAWholeOneStaysWhole(t *testing.T) {
+	f, ctx := open(t), t.Context()
+	refund := func(jobID string, amount job.Optional[job.Amount]) {
+		claim := usage.Claim{RunFilter: usage.RunFilter{Filter: usage.Filter{Site: spendtest.Site}}, Jobs: []string{jobID}, Amount: amount}
+		must(f.Ledger.Refund(ctx, account.Operator(), claim, "", "outage"))
 	}
-	f.wantLeft("97.86", "988.6")
-
+	// Job 2 is all of last year's 4 GPU-hours, and job 3 is 10 of this year's 40.
+	refund("2", job.Optional[job.Amount]{})
+	refund("3", job.Some(job.Whole(50)))
 	f.post(always)
-	f.wantLeft("100", "1010")
-	wantCorrected("-21.4")
-	f.post(selection("2025-01-01", "2027-03-01", 1))
-	f.wantLeft("100", "1010")
-	wantCorrected("0")
+	f.wantLeft("100", "641.66")
+	f.publish(time.Time{}, func(s *site.Site) { s.Rates[0].Terms[0].Price = job.Whole(4) })
+	f.post(selection("2025-01-01", "2027-03-01", 3))
+	f.wantLeft("100", "961.66")
 }
 
 func TestAChargeMovesToAnotherUnitOrStaysIfItHasNoPrice(t *testing.T) {
@@ -155,7 +151,7 @@ func TestAPostThatIsKilledLeavesNothingAndOneSentManyTimesCountsOnce(t *testing.
 	f, ctx := open(t), t.Context()
 	etag := f.preview(always).ETag
 
-	// The lock stops it at its last write, after every entry.
+	// The lock stops it at its last write, after every run.
 	lock := must(f.DB.Pool.Begin(ctx))
 	must(lock.Exec(ctx, "LOCK repricings IN SHARE MODE"))
 	life, kill := context.WithCancel(ctx)
@@ -202,7 +198,7 @@ func TestWhatWasNotPreviewedIsNotPosted(t *testing.T) {
 	f.wantLeft("62.14", "613.06")
 }
 
-func TestARunInAPrepaidBlockKeepsNoCorrection(t *testing.T) {
+func TestARunInAPrepaidBlockDrawsNothingAtAnyPrice(t *testing.T) {
 	f, ctx := open(t), t.Context()
 	f.post(selection("2026-10-01", "2026-10-31", 2))
 	// Cabeus sells no blocks, so this one is free. It holds the runs of October and November, which cost 94.65 and 75.72.
