@@ -59,6 +59,17 @@ func (all HeldNames) Current() string {
 	return all[at].User
 }
 
+// Former returns the other names that they had, among those of one site.
+func (all HeldNames) Former() []string {
+	var former []string
+	for _, n := range all {
+		if n.User != all.Current() && !slices.Contains(former, n.User) {
+			former = append(former, n.User)
+		}
+	}
+	return former
+}
+
 // KnownAs returns what their runs are counted under, among the names of one site. It is empty if they never had one.
 func (all HeldNames) KnownAs() string {
 	if len(all) == 0 {

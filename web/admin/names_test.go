@@ -33,7 +33,7 @@ func TestAPIsOldUserNameOpensNothingToItsNextHolder(t *testing.T) {
 	if diff := cmp.Diff([]sight{all, none}, []sight{sightOf("ann"), sightOf("heir")}); diff != "" {
 		t.Errorf("after the change (-want +got):\n%s", diff)
 	}
-	if members := p.Login("ann").Get(link.Members(p.Project.ID)).Text("tbody tr:first-child"); !strings.Contains(members, "anna") || !strings.Contains(members, "283.95") {
+	if members := p.Login("ann").Get(link.Members(p.Project.ID)).Text("tbody tr:first-child"); !strings.Contains(members, "formerly ann") || !strings.Contains(members, "283.95") {
 		t.Errorf("the PI is listed as %q", members)
 	}
 
@@ -72,6 +72,8 @@ func TestUserNamesAndTheFinanceRoleInChromium(t *testing.T) {
 	signIn(officer)
 	tab.Expect("h1", "Use at")
 	tab.Inspect("finance-usage")
+	tab.Go(p.URL + link.Members(p.Project.ID))
+	tab.Inspect("finance-members")
 	tab.Go(p.URL + link.AdminProjects)
 	tab.Inspect("finance-projects")
 }

@@ -19,16 +19,17 @@ type memberList struct {
 }
 
 type member struct {
-	ID     int64       `json:"id"`
-	Role   access.Role `json:"role" enum:"member,manager,pi"`
-	User   string      `json:"user,omitempty" doc:"Their name in the scheduler, if they have one." example:"user01"`
-	Name   string      `json:"name,omitempty" doc:"Left out until they have an account."`
-	Joined usage.Day   `json:"joined,omitempty" doc:"Left out for a member from the start."`
-	Left   usage.Day   `json:"left,omitempty" doc:"Their last day. Left out for a current member."`
+	ID          int64       `json:"id"`
+	Role        access.Role `json:"role" enum:"member,manager,pi"`
+	User        string      `json:"user,omitempty" doc:"Their name in the scheduler, if they have one." example:"user01"`
+	FormerUsers []string    `json:"former_users,omitempty" doc:"Their earlier names in the scheduler, whose runs from that time are theirs too."`
+	Name        string      `json:"name,omitempty" doc:"Left out until they have an account."`
+	Joined      usage.Day   `json:"joined,omitempty" doc:"Left out for a member from the start."`
+	Left        usage.Day   `json:"left,omitempty" doc:"Their last day. Left out for a current member."`
 }
 
 func memberOf(m allocation.Member) member {
-	return member{m.ID, m.Role, m.User, m.Name, m.Joined, m.Left}
+	return member{m.ID, m.Role, m.User, m.Names.Former(), m.Name, m.Joined, m.Left}
 }
 
 type newMember struct {

@@ -130,12 +130,16 @@ func (q *Queries) HolderOfUserName(ctx context.Context, arg HolderOfUserNamePara
 }
 
 const listDaysOfUser = `-- name: ListDaysOfUser :many
-SELECT f.user_name::text AS user_name, lower(f.days)::date AS first_day, (upper(f.days) - 1)::date AS last_day FROM former_user_names f
-WHERE f.site_id = $1::text AND f.known_as = $2::text AND NOT isempty(f.days)
+WITH holder AS (
+    SELECT u.person_id FROM scheduler_users u WHERE u.site_id = $1::text AND u.user_name = $2::text AND u.ended_on IS NULL
+)
+SELECT u.user_name::text AS user_name, u.first_day, u.last_day FROM scheduler_users u
+WHERE u.site_id = $1::text AND u.person_id = (SELECT holder.person_id FROM holder)
 UNION ALL
-SELECT $2::text, (
-    SELECT u.first_day FROM scheduler_users u WHERE u.site_id = $1::text AND u.user_name = $2::text AND u.ended_on IS NULL
-), NULL
+SELECT f.user_name, lower(f.days), upper(f.days) - 1 FROM former_user_names f
+WHERE strpos($2::text, ' ') > 0 AND f.site_id = $1::text AND f.known_as = $2::text AND NOT isempty(f.days)
+UNION ALL
+SELECT $2::text, NULL, NULL WHERE NOT EXISTS (SELECT FROM holder)
 `
 
 type ListDaysOfUserParams struct {
@@ -150,6 +154,7 @@ type ListDaysOfUserRow struct {
 }
 
 // ListDaysOfUser gives the names and days of the runs that are counted under a user. A name that nobody has now stands for all its days.
+// Only a label has a space.
 func (q *Queries) ListDaysOfUser(ctx context.Context, arg ListDaysOfUserParams) ([]ListDaysOfUserRow, error) {
 	rows, err := q.db.Query(ctx, listDaysOfUser, arg.SiteID, arg.KnownAs)
 	if err != nil {

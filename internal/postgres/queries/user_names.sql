@@ -48,9 +48,14 @@ LIMIT 1;
 
 -- name: ListDaysOfUser :many
 -- ListDaysOfUser gives the names and days of the runs that are counted under a user. A name that nobody has now stands for all its days.
-SELECT f.user_name::text AS user_name, lower(f.days)::date AS first_day, (upper(f.days) - 1)::date AS last_day FROM former_user_names f
-WHERE f.site_id = @site_id::text AND f.known_as = @known_as::text AND NOT isempty(f.days)
+WITH holder AS (
+    SELECT u.person_id FROM scheduler_users u WHERE u.site_id = @site_id::text AND u.user_name = @known_as::text AND u.ended_on IS NULL
+)
+SELECT u.user_name::text AS user_name, u.first_day, u.last_day FROM scheduler_users u
+WHERE u.site_id = @site_id::text AND u.person_id = (SELECT holder.person_id FROM holder)
 UNION ALL
-SELECT @known_as::text, (
-    SELECT u.first_day FROM scheduler_users u WHERE u.site_id = @site_id::text AND u.user_name = @known_as::text AND u.ended_on IS NULL
-), NULL;
+-- Only a label has a space.
+SELECT f.user_name, lower(f.days), upper(f.days) - 1 FROM former_user_names f
+WHERE strpos(@known_as::text, ' ') > 0 AND f.site_id = @site_id::text AND f.known_as = @known_as::text AND NOT isempty(f.days)
+UNION ALL
+SELECT @known_as::text, NULL, NULL WHERE NOT EXISTS (SELECT FROM holder);
