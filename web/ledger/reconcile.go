@@ -9,8 +9,10 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/scheduler/slurm/sreport"
+	"gpuportal/internal/table"
 	"gpuportal/internal/usage/reconcile"
 	"gpuportal/web/form"
+	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
 
@@ -59,7 +61,13 @@ func (p Reconciling) Compare(w http.ResponseWriter, r *http.Request) {
 	redraw := func(w http.ResponseWriter, r *http.Request, f *form.Form) {
 		ui.Render(w, r, f.Status(), reconcilePage(f, nil))
 	}
-	if f.Try(w, r, compare, redraw) {
+	if !f.Try(w, r, compare, redraw) {
+		return
+	}
+	switch format := table.Format(f.Text(link.KeyFormat)); format {
+	case table.CSV, table.XLSX:
+		ui.SendTable(w, r, visit.Site.ID+"_reconciliation", format, reconciliationFile(found))
+	default:
 		ui.Render(w, r, http.StatusOK, reconcilePage(f, &found))
 	}
 }

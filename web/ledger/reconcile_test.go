@@ -30,8 +30,9 @@ func TestAnUploadedReportIsKeptWhileThePageAsksForItsPeriod(t *testing.T) {
 	sent := finance.Get(link.ForSite(link.Reconcile, "slurm-lab")).Want(http.StatusOK, "start=2027-02-01 end=2027-03-01").Form("#reconcile")
 	sent.Files["file"] = string(spendtest.Must(os.ReadFile(recordedReports + "fixed-no-header.txt")))
 	asked := sent.Send().Want(http.StatusUnprocessableEntity, "does not say its period")
-	asked.Form("#reconcile", "start", "2025-03-10", "end", "2025-03-11", "unit", "minutes").Send().
+	compared := asked.Form("#reconcile", "start", "2025-03-10", "end", "2025-03-11", "unit", "minutes").Send().
 		Want(http.StatusOK, "lacks runs in 1 of 3 accounts", "Suspended time", "900006")
+	compared.Form("#reconcile", "format", "csv").Send().Want(http.StatusOK, "billing,billing-hours,364,364,0,,,-120,120,")
 	p.As(p.SiteAdmin("admin", "cabeus")).Get(link.ForSite(link.Reconcile, "cabeus")).Want(http.StatusOK, "is for Slurm")
 }
 

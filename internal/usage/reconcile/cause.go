@@ -1,5 +1,7 @@
 package reconcile
 
+import "gpuportal/internal/job"
+
 // Cause is one reason why Slurm's figure and the ledger's differ.
 type Cause string
 
@@ -24,11 +26,15 @@ const (
 	Extra         Cause = "missing_from_report"
 )
 
-// causes is in the order in which parts are listed.
-var causes = []struct {
+type wordedCause struct {
 	Cause
 	words string
-}{
+}
+
+// Causes lists them in the order of an account's parts.
+func Causes() []Cause { return job.Each(causes, func(c wordedCause) Cause { return c.Cause }) }
+
+var causes = []wordedCause{
 	{Missing, "Runs that the ledger lacks"},
 	{Extra, "Runs that the ledger has and the report lacks"},
 	{StartedBefore, "Time before the period, of jobs that ended in it"},
