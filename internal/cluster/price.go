@@ -40,7 +40,7 @@ func (p *pricer) entry(l *job.Live) entry {
 		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs, Shares: job.TotalShares(l.Asked.Shares),
 	}}
 	if !l.State.Waiting() {
-		e.counted = countedOf(l, p.priceStarted(&e.Job, l))
+		e.counted = countedOf(l, p.snap.Taken, p.priceStarted(&e.Job, l))
 		return e
 	}
 	e.Waiting = l.Count()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
+	"time"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/charge"
@@ -17,11 +18,12 @@ import (
 type counted struct {
 	Account       string
 	CPUs, Billing int
+	Suspended     time.Duration `json:",omitempty"`
 }
 
 // countedOf lets the portal's rate stand in for a billing that the listing lacks.
-func countedOf(l *job.Live, price *charge.Price) counted {
-	c := counted{Account: storable(l.Account), CPUs: l.Assigned.CPUs, Billing: l.Billing.Value}
+func countedOf(l *job.Live, at time.Time, price *charge.Price) counted {
+	c := counted{Account: storable(l.Account), CPUs: l.Assigned.CPUs, Billing: l.Billing.Value, Suspended: at.Sub(l.Start) - l.Elapsed(at)}
 	if !l.Billing.Set && price != nil {
 		c.Billing, _ = strconv.Atoi(price.Plain().PerHour().Floor().String()) // No real rate is out of range.
 	}
@@ -50,8 +52,10 @@ func (st *Store) RunsSoFar(ctx context.Context, v access.Viewer, s *site.Site) (
 		if j.Start.IsZero() {
 			continue
 		}
+		taken := view.Feed(j.Server).Taken
 		runs = append(runs, job.Run{
-			Server: j.Server, ID: j.ID, User: j.User, Account: cmp.Or(j.Counted.Account, j.Project), Start: j.Start, End: view.Feed(j.Server).Taken,
+			Server: j.Server, ID: j.ID, User: j.User, Account: cmp.Or(j.Counted.Account, j.Project),
+			Start: j.Start, End: taken, Elapsed: job.Some(taken.Sub(j.Start) - j.Counted.Suspended),
 			Assigned: job.Allotment{Resources: job.Resources{CPUs: j.Counted.CPUs, GPUs: j.GPUs}}, Billing: job.Some(j.Counted.Billing),
 		})
 	}

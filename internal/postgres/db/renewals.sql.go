@@ -150,7 +150,7 @@ func (q *Queries) ListProjectsAskingRenewal(ctx context.Context, siteID string) 
 
 const sumGrants = `-- name: SumGrants :many
 SELECT period_id, unit,
-    coalesce(sum(amount) FILTER (WHERE kind = 'grant' OR kind = 'correction' AND reason !~ '^Re-priced .* by revision \d+: '), 0)::numeric AS granted,
+    coalesce(sum(amount) FILTER (WHERE kind IN ('grant', 'correction')), 0)::numeric AS granted,
     bool_or(kind = 'carry_over' AND amount < 0)::boolean AS carried_over
 FROM period_entries WHERE period_id = ANY($1::bigint[])
 GROUP BY period_id, unit
@@ -163,7 +163,6 @@ type SumGrantsRow struct {
 	CarriedOver bool
 }
 
-// A correction mends a grant, unless a re-pricing made it, whose reason says so.
 func (q *Queries) SumGrants(ctx context.Context, periodIds []int64) ([]SumGrantsRow, error) {
 	rows, err := q.db.Query(ctx, sumGrants, periodIds)
 	if err != nil {

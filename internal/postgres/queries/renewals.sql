@@ -2,9 +2,8 @@
 SELECT a.* FROM award_periods a JOIN projects p ON p.id = a.project_id WHERE p.site_id = $1 ORDER BY a.project_id, a.first_day;
 
 -- name: SumGrants :many
--- A correction mends a grant, unless a re-pricing made it, whose reason says so.
 SELECT period_id, unit,
-    coalesce(sum(amount) FILTER (WHERE kind = 'grant' OR kind = 'correction' AND reason !~ '^Re-priced .* by revision \d+: '), 0)::numeric AS granted,
+    coalesce(sum(amount) FILTER (WHERE kind IN ('grant', 'correction')), 0)::numeric AS granted,
     bool_or(kind = 'carry_over' AND amount < 0)::boolean AS carried_over
 FROM period_entries WHERE period_id = ANY(@period_ids::bigint[])
 GROUP BY period_id, unit;

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
@@ -166,6 +167,17 @@ func TestEachRuleOfTheSiteIsAPartOfItsOwn(t *testing.T) {
 	if !strings.Contains(found.Notes[0], "rows for “elsewhere” are left out") {
 		t.Errorf("the notes are %q", found.Notes)
 	}
+}
+
+func TestRefundsAndBlocksLowerOnlyTheLedgersFigure(t *testing.T) {
+	f := open(t, asItIs)
+	const hour = "|a|smt|normal|COMPLETED|2025-03-10T11:00:00|smt1|billing=4,cpu=2,mem=8G,node=1"
+	f.importText(sacct("1"+hour, "2"+hour))
+	claim := usage.Claim{RunFilter: usage.RunFilter{Filter: usage.Filter{Site: f.lab.ID}}, Jobs: []string{"1"}, Amount: job.Some(job.Whole(3))}
+	must(f.Ledger.Refund(t.Context(), account.Operator(), claim, "", "test"))
+	// The lab sells no blocks.
+	must(f.DB.Pool.Exec(t.Context(), "UPDATE runs SET prepaid = true WHERE job_id = '2'"))
+	f.expect(heading+"lab|a|user001|billing|28800\n", sreport.Given{}, "a 8 - 1, prepaid 4 #2, refunded 3 #1")
 }
 
 func TestARunningJobCountsUpToTheLastWholeHourAndOnlyOnce(t *testing.T) {
