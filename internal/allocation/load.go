@@ -154,7 +154,8 @@ func (s *Store) loadRows(ctx context.Context, by *account.Person, siteID string,
 func RowOf(code usage.Code, withUsers bool) Row {
 	row := Row{Code: code.Code}
 	for _, user := range code.Users {
-		if withUsers {
+		// A key with a space is no user name: it labels runs that are nobody's, or those of someone who has none any more.
+		if withUsers && !strings.Contains(user, " ") {
 			row.Members = append(row.Members, RowMember{Newcomer: Newcomer{User: user, Role: access.Member}})
 		}
 	}

@@ -163,6 +163,17 @@ func TestAnOldSpreadsheetGivesNothingToANamesNewHolder(t *testing.T) {
 	same(t, []access.Role{access.PI, ""}, []access.Role{f.roleOf(ann, p), f.roleOf(bob, p)})
 }
 
+func TestAProjectMadeFromRunsHasThoseWhoRanThem(t *testing.T) {
+	f := open(t)
+	ann, bob := f.person("ann", "cabeus"), f.person("bob")
+	f.rename(ann, "anna", "2027-02-10")
+	f.rename(bob, "ann", "2027-02-10")
+	f.run("s1", "ann", "2027-02-01 12:00:00")
+	f.run("s1", "ann", "2027-02-10 12:00:00")
+	row := allocation.RowOf(must(f.UnmatchedCodes(t.Context(), access.Operator(), "cabeus"))[0], true)
+	same(t, []string{"anna"}, job.Each(row.Members, func(m allocation.RowMember) string { return m.User }))
+}
+
 func TestSingleSignOnThatChangesANameMovesNoMembership(t *testing.T) {
 	f := open(t)
 	p, _ := f.funded("s1", "100")

@@ -24,10 +24,12 @@ GROUP BY 1, 2
 ORDER BY 1, 2;
 
 -- name: SumProjectCodes :many
-SELECT project_code, user_name, unit, min(day)::date AS first_day, max(day)::date AS last_day,
+SELECT project_code, coalesce(known_as, user_name)::text AS user_name, unit, min(day)::date AS first_day, max(day)::date AS last_day,
     sum(runs)::bigint AS runs, sum(amount)::numeric AS amount
 FROM daily_totals
-WHERE site_id = $1
+LEFT JOIN (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = @site_id::text) former
+    ON former_name = user_name AND days @> day
+WHERE site_id = @site_id::text
 GROUP BY 1, 2, 3
 ORDER BY 1, 2, 3;
 
