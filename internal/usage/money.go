@@ -1,9 +1,7 @@
 package usage
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"gpuportal/internal/access"
@@ -12,23 +10,32 @@ import (
 )
 
 // InMoney returns what an amount that was spent on a day is worth, at the price in force when that day ended.
-// Days before a unit had a price take its first one. The result is empty if there is none.
+// A day on which the unit had no price goes by the next day that ended with one. The result is empty if there is none.
 func InMoney(h catalog.History, day Day, amount job.Amount, unit string) Charged {
-	year, month, date := day.Time().Date()
-	end := time.Date(year, month, date+1, 0, 0, 0, -1, h[len(h)-1].Site.Zone.Location())
-	for _, revision := range h.Since(end) {
-		money, currency := revision.Site.InMoney(amount, unit)
-		if currency != "" {
+	zone := h[len(h)-1].Site.Zone.Location()
+	for {
+		year, month, date := day.Time().Date()
+		since := h.Since(time.Date(year, month, date+1, 0, 0, 0, -1, zone))
+		money, currency := since[0].Site.InMoney(amount, unit)
+		switch {
+		case currency != "":
 			return Charged{{Unit: currency, Amount: money}}
+		case len(since) == 1:
+			return nil
 		}
+		day = max(day+1, DayOf(since[1].From.In(zone)))
 	}
-	return nil
 }
 
 // DaysInMoney adds up InMoney for totals of single days. It has several currencies only if the site has changed its own.
+// It is empty if some day has no price, since a part would pass for the whole.
 func DaysInMoney(h catalog.History, days []Total) (money Charged) {
 	for _, total := range days {
-		money.addAll(InMoney(h, total.First, total.Amount, total.Unit))
+		worth := InMoney(h, total.First, total.Amount, total.Unit)
+		if worth == nil {
+			return nil
+		}
+		money.addAll(worth)
 	}
 	return money
 }
@@ -58,22 +65,16 @@ func (l *Ledger) TotalsByTwo(ctx context.Context, v access.Viewer, f Filter, by,
 			parts = append(parts, Valued{t, InMoney(history, t.First, t.Amount, t.Unit)})
 		}
 	}
-	order := func(a, b Valued) int {
-		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.SecondKey, b.SecondKey), cmp.Compare(a.Unit, b.Unit))
-	}
-	slices.SortStableFunc(parts, order)
-	var merged []Valued
-	for _, part := range parts {
-		if len(merged) == 0 || order(merged[len(merged)-1], part) != 0 {
-			merged = append(merged, part)
-			continue
+	order := func(a, b Valued) int { return byKeys(a.Total, b.Total) }
+	return combined(parts, order, func(sum *Valued, later Valued) {
+		sum.Last = later.Last
+		sum.Sums = sum.Add(later.Sums)
+		sum.Money.addAll(later.Money)
+		// The days that have no price are always the latest.
+		if later.Money == nil {
+			sum.Money = nil
 		}
-		earlier := &merged[len(merged)-1]
-		earlier.Last = part.Last
-		earlier.Sums = earlier.Add(part.Sums)
-		earlier.Money.addAll(part.Money)
-	}
-	return merged, nil
+	}), nil
 }
 
 // atOnePrice cuts a filter's days wherever the site's prices in money changed.

@@ -97,13 +97,14 @@ func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Group
 
 func (l *Ledger) totals(ctx context.Context, v access.Viewer, f Filter, by, thenBy Grouping) ([]Total, error) {
 	totals, err := readVisible(ctx, l, v, f, func(part Filter) ([]Total, error) { return l.sum(ctx, part, by, thenBy) })
-	byKeys := func(a, b Total) int {
-		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.SecondKey, b.SecondKey), cmp.Compare(a.Unit, b.Unit))
-	}
 	return combined(totals, byKeys, func(sum *Total, other Total) {
 		sum.Sums = sum.Add(other.Sums)
 		sum.First, sum.Last = min(sum.First, other.First), max(sum.Last, other.Last)
 	}), err
+}
+
+func byKeys(a, b Total) int {
+	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.SecondKey, b.SecondKey), cmp.Compare(a.Unit, b.Unit))
 }
 
 func (l *Ledger) sum(ctx context.Context, f Filter, by, thenBy Grouping) ([]Total, error) {
