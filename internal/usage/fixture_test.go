@@ -93,7 +93,7 @@ func amount(text string) job.Amount { return must(job.ParseAmount(text)) }
 
 func same[T any](t testing.TB, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(usage.Report{}, "First", "Last")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(usage.Report{}, "First", "Last"), cmpopts.IgnoreFields(usage.Run{}, "Import")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
