@@ -53,10 +53,12 @@ func TestARenewalGrantsAgainCarriesOverAndSaysWhatItSkips(t *testing.T) {
 	must(f.AddPeriod(ctx, admin, d, span("2024-01-01", "2024-12-31"), "test"))
 	e := must(f.Create(ctx, admin, allocation.Project{Site: "cabeus", Code: "e"}, "test"))
 	must(f.AddPeriod(ctx, admin, e, span("2027-01-01", "2027-12-31"), "test"))
+	g, _ := f.funded("g", "10")
+	must(f.ask(f.join(g, "user002", access.PI), allocation.Renewal, g, sbu(nextYear, "20")))
 	f.endTheYear()
 
 	terms := usualTerms()
-	f.previewed(terms, "a 1000 1190.535", "b 0 0 overspent", "c 0 0 overlapping", "d 0 0 lapsed")
+	f.previewed(terms, "a 1000 1190.535", "b 0 0 overspent", "c 0 0 overlapping", "d 0 0 lapsed", "g 0 0 request_waiting")
 	named := terms
 	named.Codes, named.Overspent = []string{"b", "d", "e"}, true
 	f.previewed(named, "b 5 0", "d 0 0", "e 0 0 overlapping")
@@ -65,10 +67,10 @@ func TestARenewalGrantsAgainCarriesOverAndSaysWhatItSkips(t *testing.T) {
 	refused(t, err, allocation.FieldCodes, "has no project “z”")
 
 	terms.GrantPercent, terms.CarryPercent = amount("50"), job.Some(amount("10"))
-	digest := f.previewed(terms, "a 500 120", "b 0 0 overspent", "c 0 0 overlapping", "d 0 0 lapsed")
+	digest := f.previewed(terms, "a 500 120", "b 0 0 overspent", "c 0 0 overlapping", "d 0 0 lapsed", "g 0 0 request_waiting")
 	same(t, 1, f.renew(terms, digest))
 	same(t, 0, f.renew(terms, digest))
-	f.previewed(terms, "a 0 0 already_renewed", "b 0 0 overspent", "c 0 0 overlapping", "d 0 0 lapsed")
+	f.previewed(terms, "a 0 0 already_renewed", "b 0 0 overspent", "c 0 0 overlapping", "d 0 0 lapsed", "g 0 0 request_waiting")
 	same(t, amount("620"), f.balance(a, nextYear.First).Awarded)
 	same(t, amount("1070.535"), f.balance(a, thisYear.Last).Left())
 	event := must(f.Changes(ctx, access.Operator(), a, 0, 0)).Events[0]

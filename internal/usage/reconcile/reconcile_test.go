@@ -60,7 +60,7 @@ func open(t *testing.T, change func(*site.Site)) *fixture {
 func asItIs(*site.Site) {}
 
 func (f *fixture) importText(text string) {
-	must(f.Ledger.ImportFile(f.t.Context(), usage.Import{Site: f.lab.ID}, strings.NewReader(text)))
+	must(f.Ledger.ImportFile(f.t.Context(), usage.Import{Site: f.lab.ID}, "sacct.txt", strings.NewReader(text)))
 }
 
 // importBut imports the recorded jobs but one.
