@@ -82,9 +82,7 @@ func (p Price) PerHour() job.Amount { return p.hourly.times(whole(p.Factor)).rou
 
 // For returns the charge for one job, or one array task, that ran for elapsed.
 func (p Price) For(elapsed time.Duration) job.Amount {
-	seconds := int64(max(elapsed, p.MinTime) / time.Second)
-	hours := fraction{job.Whole(seconds), job.Whole(int64(time.Hour / time.Second))}
-	return p.hourly.times(hours).times(whole(p.Factor)).rounded()
+	return Total(Stretch{p, elapsed})
 }
 
 func (p *Price) partFor(rate *site.Rate) *Part {

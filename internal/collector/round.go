@@ -35,14 +35,14 @@ func resume[Cursor any](t *round) (cursor Cursor, err error) {
 	return cursor, err
 }
 
-// take keeps a finished run. A record that cannot be read never will be, so it is logged and passed over.
+// take keeps a finished run, or a record from the course of one. A record that cannot be read never will be, so it is logged and passed over.
 func (t *round) take(source string, e *record.Entry) {
 	switch e.Kind {
-	case record.Finished:
+	case record.Finished, record.Midway:
 		t.runs = append(t.runs, e.Run)
 	case record.Rejected, record.Notice:
 		t.log.Warn("a record is not in the ledger", "source", source, "line", e.Line, "why", e.Message)
-	case record.Unfinished, record.Midway:
+	case record.Unfinished:
 	}
 }
 

@@ -90,7 +90,7 @@ func addRuns(ctx context.Context, store *cluster.Store, work workload, from, now
 		var runs []job.Run
 		for _, j := range ended {
 			if j.server() == server {
-				runs = append(runs, j.run())
+				runs = append(runs, j.records()...)
 			}
 		}
 		if len(runs) == 0 {

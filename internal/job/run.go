@@ -121,6 +121,8 @@ func (r *Run) Check() error {
 		return errors.New("the job's exit status or billing is out of range")
 	case r.Count < 0 || r.Count > maxRunCount || r.ClockOffset.Value.Abs() > Day:
 		return errors.New("the job's run count or the offset of its clock is out of range")
+	case r.Event.Kind != "" && max(r.Asked.Mem, r.Assigned.Mem) > MaxSize:
+		return fmt.Errorf("the job's memory is over the portal's limit of %s", MaxSize)
 	case !slices.Contains(eventKinds, r.Event.Kind):
 		return fmt.Errorf("%s is not an event in a run", Quote(string(r.Event.Kind)))
 	}

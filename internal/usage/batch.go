@@ -2,7 +2,7 @@ package usage
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -19,8 +19,10 @@ const (
 // batch is priced runs that go into the ledger in one transaction, so that a kill leaves all of them or none.
 type batch struct {
 	*Importing
-	runs     []Run
-	lines    []int
+	runs  []Run
+	lines []int
+	// events are the records from the course of runs.
+	events   []job.Run
 	problems []Diagnostic
 	held     []db.CopyHeldRunsParams
 	text     job.Size
@@ -30,29 +32,33 @@ type batch struct {
 	alongside func(pgx.Tx) error
 	// ifAllNew may be worked out while the database is busy with the batch before.
 	ifAllNew *plan
-	// presumedNew skips the look for its runs in the ledger. The unique index then refuses the batch if one is there.
-	presumedNew bool
 }
 
 func (b *batch) add(line int, facts *job.Run) {
 	runs := append(b.runs, Run{Facts: *facts}) //nolint:gocritic // It is kept only if it is admitted.
 	run := &runs[len(b.runs)]
 	err := clean(&run.Facts)
-	if err == nil && b.holdBack(&run.Facts) {
+	isEvent := run.Facts.Event.Kind != ""
+	if err == nil && !isEvent && b.holdBack(&run.Facts) {
 		return
 	}
 	if err == nil {
 		err = b.policy.admit(run)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		b.problems = append(b.problems, Diagnostic{RejectedRow, line, err.Error()})
-		return
+	case isEvent:
+		b.events = append(b.events, run.Facts)
+	default:
+		b.runs, b.lines = runs, append(b.lines, line)
 	}
-	b.runs, b.lines = runs, append(b.lines, line)
 }
 
+func (b *batch) empty() bool { return len(b.runs)+len(b.events)+len(b.held)+len(b.problems) == 0 }
+
 func (b *batch) full() bool {
-	return len(b.runs)+len(b.held) >= batchRuns || len(b.problems) >= batchRuns || b.text >= batchText
+	return len(b.runs)+len(b.events)+len(b.held) >= batchRuns || len(b.problems) >= batchRuns || b.text >= batchText
 }
 
 // write takes the site's lock, so no other import can add one of these runs between the look and the write.
@@ -79,38 +85,43 @@ func (b *batch) prepare(ctx context.Context, q *db.Queries) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored, err := b.findStored(ctx, q)
+	stored, storedEvents, err := b.findStored(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	p := b.ifAllNew
 	b.ifAllNew = nil
-	if p == nil || recoded || len(stored) > 0 {
-		p = b.plan(stored)
+	if p == nil || recoded || len(stored)+len(storedEvents) > 0 {
+		p = b.plan(stored, storedEvents...)
 	}
 	return p, nil
 }
 
-func (b *batch) findStored(ctx context.Context, q *db.Queries) ([]Run, error) {
-	keys := db.FindRunsParams{SiteID: b.policy.current().Site.ID}
-	look := func(f *job.Run, start time.Time) {
-		keys.Servers = append(keys.Servers, f.Server)
-		keys.JobIds = append(keys.JobIds, f.ID)
-		keys.Starts = append(keys.Starts, start)
+// findStored returns the runs and events that the ledger has of the batch's jobs, but for runs that ended long before.
+func (b *batch) findStored(ctx context.Context, q *db.Queries) ([]Run, []job.Run, error) {
+	p := db.FindRunsOfJobsParams{SiteID: b.in.Site, JobIds: make([]string, 0, len(b.runs)+len(b.events))}
+	look := func(f *job.Run) {
+		// An event's time may lack its zone.
+		since := f.Start.Add(-job.Day)
+		if len(p.JobIds) == 0 || since.Before(p.EndedSince) {
+			p.EndedSince = since
+		}
+		p.JobIds = append(p.JobIds, f.ID)
 	}
 	for i := range b.runs {
-		f := &b.runs[i].Facts
-		twin, repeated := b.policy.twinStart(f.Start)
-		if repeated || !b.presumedNew {
-			look(f, f.Start)
-		}
-		if repeated {
-			look(f, twin)
-		}
+		look(&b.runs[i].Facts)
 	}
-	if keys.JobIds == nil {
-		return nil, nil
+	for i := range b.events {
+		look(&b.events[i])
 	}
-	rows, err := q.FindRuns(ctx, keys)
-	return job.Each(rows, runOf), err
+	if len(p.JobIds) == 0 {
+		return nil, nil, nil
+	}
+	p.LeastID, p.GreatestID = slices.Min(p.JobIds), slices.Max(p.JobIds)
+	rows, err := q.FindRunsOfJobs(ctx, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	storedEvents, err := findEvents(ctx, q, p.SiteID, p.JobIds, 0)
+	return job.Each(rows, runOf), append(storedEvents, b.previewedEvents...), err
 }

@@ -2,20 +2,15 @@ package usage
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 func (b *batch) commit(ctx context.Context) (Report, error) {
 	done, err := b.carryOut(ctx)
-	if refusal, refused := errors.AsType[*pgconn.PgError](err); refused && refusal.Code == pgerrcode.UniqueViolation && b.presumedNew {
-		b.presumedNew = false
-		return b.commit(ctx)
-	} else if err != nil {
+	if err != nil {
 		return Report{}, fmt.Errorf("write to the ledger: %w", err)
 	}
 	if b.in.Diagnostic != nil {
@@ -44,7 +39,8 @@ func (b *batch) preview(ctx context.Context) (*plan, error) {
 	var runs []Run
 	var lines []int
 	for i := range b.runs {
-		if f := &b.runs[i].Facts; !b.previewed[keyAt(f, f.Start)] {
+		f := &b.runs[i].Facts
+		if !slices.ContainsFunc(b.previewed[keyOfJob(f)], f.Outline().SameRun) {
 			runs, lines = append(runs, b.runs[i]), append(lines, b.lines[i])
 		}
 	}
@@ -56,7 +52,9 @@ func (b *batch) preview(ctx context.Context) (*plan, error) {
 	}
 	p.report.Duplicates += repeats
 	for _, a := range p.added {
-		b.previewed[keyAt(&a.run.Facts, a.run.Facts.Start)] = true
+		key := keyOfJob(&a.run.Facts)
+		b.previewed[key] = append(b.previewed[key], a.run.Facts.Outline())
 	}
+	b.previewedEvents = append(b.previewedEvents, b.events...)
 	return p, nil
 }

@@ -52,8 +52,9 @@ type Importing struct {
 	files  []string
 	// digests are those of the files that were read to their end.
 	digests []string
-	// previewed are the new runs that a preview has counted.
-	previewed map[runKey]bool
+	// previewed are the new runs that a preview has counted, and previewedEvents the events that it has seen.
+	previewed       map[jobKey][]job.Outline
+	previewedEvents []job.Run
 }
 
 // Begin starts an import, which is recorded when it first writes.
@@ -63,7 +64,7 @@ func (l *Ledger) Begin(in Import) (*Importing, error) {
 		return nil, err
 	}
 	in.By = cmp.Or(in.By, account.Operator())
-	i := &Importing{ledger: l, policy: p, in: in, previewed: map[runKey]bool{}}
+	i := &Importing{ledger: l, policy: p, in: in, previewed: map[jobKey][]job.Outline{}}
 	return i, access.Viewer{Person: in.By}.At(in.Site).MustAdminister()
 }
 
@@ -92,19 +93,16 @@ func (i *Importing) File(ctx context.Context, name string, r io.Reader) (Report,
 
 	// One batch is written while the next is read and priced.
 	var report Report
-	lastWasNew := false
 	writer, writing := errgroup.WithContext(ctx)
 	writer.SetLimit(1)
 	send := func(b *batch) {
 		bytesRead := source.count.Load()
 		b.ifAllNew = b.plan(nil)
 		writer.Go(func() error {
-			b.presumedNew = lastWasNew && !in.Preview
 			if b.digest != "" {
 				i.digests = append(i.digests, b.digest)
 			}
 			done, err := b.commit(writing)
-			lastWasNew = done.Duplicates == 0
 			report.Add(done)
 			if err == nil && in.Progress != nil {
 				in.Progress(bytesRead, report)
@@ -125,7 +123,7 @@ func (i *Importing) File(ctx context.Context, name string, r io.Reader) (Report,
 	if readErr == nil {
 		b.digest = hex.EncodeToString(digest.Sum(nil))
 	}
-	if readErr == nil || len(b.runs)+len(b.held)+len(b.problems) > 0 {
+	if readErr == nil || !b.empty() {
 		send(b)
 	}
 	err = cmp.Or(writer.Wait(), readErr)
@@ -156,14 +154,14 @@ func (i *Importing) Finish(ctx context.Context) error {
 
 func (b *batch) take(e *record.Entry) {
 	switch e.Kind {
-	case record.Finished:
+	case record.Finished, record.Midway:
 		b.add(e.Line, &e.Run)
 		b.text += job.Size(e.Length)
 	case record.Rejected:
 		b.problems = append(b.problems, Diagnostic{RejectedRow, e.Line, e.Message})
 	case record.Notice:
 		b.problems = append(b.problems, Diagnostic{Notice, e.Line, e.Message})
-	case record.Unfinished, record.Midway:
+	case record.Unfinished:
 	}
 }
 

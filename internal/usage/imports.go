@@ -94,7 +94,7 @@ func (l *Ledger) listImports(ctx context.Context, v access.Viewer, p db.ListImpo
 
 // record writes a batch's plan under the number of its import, and counts it there.
 func (b *batch) record(ctx context.Context, ledger book, p *plan) error {
-	if b.in.Collector != "" && len(b.runs)+len(b.held)+len(b.problems) == 0 {
+	if b.in.Collector != "" && b.empty() {
 		return nil
 	}
 	stored, err := b.open(ctx, ledger.q)
@@ -112,6 +112,9 @@ func (b *batch) record(ctx context.Context, ledger book, p *plan) error {
 		if _, err := ledger.q.CopyHeldRuns(ctx, b.held); err != nil {
 			return err
 		}
+	}
+	if err := b.writeEvents(ctx, ledger, p.number); err != nil {
+		return err
 	}
 	if err := p.write(ctx, ledger); err != nil {
 		return err

@@ -3,7 +3,6 @@ package usage
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
@@ -19,29 +18,63 @@ type plan struct {
 	problems []Diagnostic
 }
 
-type runKey struct {
-	server, id string
-	start      int64
-}
-
-func keyAt(f *job.Run, start time.Time) runKey { return runKey{f.Server, f.ID, start.Unix()} }
-
 // slot is a run as it will be written. For one that is in the ledger already, stored is how it stands there.
 type slot struct {
+	// run is nil once it has turned out to be part of another.
 	run, stored *Run
-	filled      bool
+	// filled says that a further record has added to it.
+	filled bool
+	// earlier is the slot before it of the same job.
+	earlier *slot
+}
+
+// slots has room for every run, so that none moves. Each job's latest leads to its others.
+type slots struct {
+	all    []slot
+	latest map[jobKey]*slot
+}
+
+func (s *slots) add(run, stored *Run) {
+	key := keyOfJob(&run.Facts)
+	s.all = append(s.all, slot{run: run, stored: stored, earlier: s.latest[key]})
+	s.latest[key] = &s.all[len(s.all)-1]
+}
+
+// of returns the slots of the runs that a record is of, the oldest first.
+func (s *slots) of(f *job.Run) (found []*slot) {
+	latest := s.latest[keyOfJob(f)]
+	if latest == nil {
+		return nil
+	}
+	outline := f.Outline()
+	for other := latest; other != nil; other = other.earlier {
+		if other.run != nil && other.run.Facts.Outline().SameRun(outline) {
+			found = append(found, other)
+		}
+	}
+	slices.Reverse(found)
+	return found
 }
 
 // plan leaves the batch as it is.
-func (b *batch) plan(stored []Run) *plan {
+func (b *batch) plan(stored []Run, storedEvents ...job.Run) *plan {
 	p := &plan{problems: slices.Clone(b.problems)}
 	p.written = make([]db.CopyRunsParams, 0, max(0, len(b.runs)-len(stored)))
+	all := events{}.add(storedEvents...).add(b.events...)
 	for _, s := range p.merge(b, stored) {
-		if s.stored == nil {
-			p.add(s.run)
-			p.report.countNew(s.run, b.in.IsProject)
-		} else if s.filled {
-			p.replace(s.stored, s.run)
+		if s.run == nil {
+			continue
+		}
+		run := b.policy.rephase(s.run, all)
+		switch {
+		case s.stored == nil:
+			p.add(run)
+			p.report.countNew(run, b.in.IsProject)
+		case s.filled:
+			p.replace(s.stored, run)
+		case run != s.run:
+			p.replace(s.stored, run)
+			p.report.Filled++
 		}
 	}
 	p.report.countHeld(b.held)
@@ -54,53 +87,89 @@ func (b *batch) plan(stored []Run) *plan {
 
 // merge returns one slot for each run, however many records the ledger and the batch have of it.
 func (p *plan) merge(b *batch, stored []Run) []slot {
-	slots := make([]slot, 0, len(stored)+len(b.runs))
-	known := make(map[runKey]int, cap(slots))
+	most := len(stored) + len(b.runs)
+	known := slots{make([]slot, 0, most), make(map[jobKey]*slot, most)}
 	for i := range stored {
-		known[keyAt(&stored[i].Facts, stored[i].Facts.Start)] = len(slots)
-		slots = append(slots, slot{run: &stored[i], stored: &stored[i]})
+		known.add(&stored[i], &stored[i])
 	}
 	for i := range b.runs {
-		again := b.runs[i].Facts
-		at, seen := known[keyAt(&again, again.Start)]
-		if twin, repeated := b.policy.twinStart(again.Start); repeated && !seen {
-			// One of the two records cannot say which of the repeated hours it means.
-			at, seen = known[keyAt(&again, twin)]
-			if seen && (again.HourInDoubt || slots[at].run.Facts.HourInDoubt) {
-				again.Start, again.End = twin, again.End.Add(twin.Sub(again.Start))
-			} else {
-				seen = false
-			}
-		}
-		if !seen {
-			known[keyAt(&again, again.Start)] = len(slots)
-			slots = append(slots, slot{run: &b.runs[i]})
+		again, found := known.match(&b.runs[i].Facts, b.policy)
+		if len(found) == 0 {
+			known.add(&b.runs[i], nil)
 			continue
 		}
 		p.report.Duplicates++
-		before := slots[at].run
-		why := slots[at].takeIn(again, b.runs[i].Project, b.policy, &p.report)
-		p.repeated(slots[at].stored, again, why != "" || slots[at].run != before)
+		why := p.takeIn(found, again, b.runs[i].Project, b.policy)
 		if why != "" {
 			message := fmt.Sprintf("job %s is left as it was: %s", job.Quote(again.ID), why)
 			p.problems = append(p.problems, Diagnostic{Disagreement, b.lines[i], message})
 		}
 	}
-	return slots
+	return known.all
 }
 
-// takeIn fills in the facts that only a second record has, unless the two disagree, when it says how.
-func (s *slot) takeIn(again job.Run, project string, p policy, report *Report) string {
-	facts, m := merge(s.run.Facts, again)
+// match also tries the other reading of the hour that repeats, where one of two records cannot say which it means.
+func (s *slots) match(f *job.Run, p policy) (*job.Run, []*slot) {
+	found := s.of(f)
+	twin, repeated := p.twinStart(f.Start)
+	if found != nil || !repeated {
+		return f, found
+	}
+	shifted := *f
+	shifted.Start, shifted.End = twin, f.End.Add(twin.Sub(f.Start))
+	return &shifted, slices.DeleteFunc(s.of(&shifted), func(other *slot) bool {
+		return !other.run.Facts.Start.Equal(twin) || !f.HourInDoubt && !other.run.Facts.HourInDoubt
+	})
+}
+
+// takeIn gives the first of some slots the facts that only a further record has, and joins to it those of the rest
+// that the record shows to be the same run. If any of them disagree, it changes nothing and says how.
+func (p *plan) takeIn(found []*slot, again *job.Run, project string, policy policy) (disagreement string) {
+	s := found[0]
 	run := *s.run
-	run.Facts = facts
+	var m merger
+	m.merge(&run.Facts, *again)
 	// The same record gives a code once the site says where its codes are.
 	fill(&m, &run.Project, project)
-	if m.disagreement != "" || !m.filled {
+	var parts []*slot
+	for _, other := range found[1:] {
+		if run.Facts.Outline().SameRun(other.run.Facts.Outline()) {
+			m.merge(&run.Facts, other.run.Facts)
+			parts = append(parts, other)
+		}
+	}
+	changed := m.filled || m.noted || parts != nil
+	narrower := !again.Start.Equal(run.Facts.Start) || !again.End.Equal(run.Facts.End)
+	p.repeated(s.stored, *again, changed || narrower || m.disagreement != "")
+	if m.disagreement != "" || !changed {
 		return m.disagreement
 	}
-	p.price(&run)
+	for _, part := range parts {
+		p.absorb(s, &run, part)
+	}
+	if !run.Facts.End.Equal(s.run.Facts.End) {
+		run.Day = DayOf(policy.current().Site.Local(run.Facts.End))
+	}
+	if m.filled || parts != nil || !run.Priced() {
+		policy.price(&run)
+	}
 	s.run, s.filled = &run, true
-	report.Filled++
+	p.report.Filled++
 	return ""
+}
+
+// absorb takes away a run that was only a part of another, which keeps its refund and its records.
+func (p *plan) absorb(into *slot, run *Run, part *slot) {
+	if part.run.Unit == run.Unit {
+		run.Refunded = run.Refunded.Add(part.run.Refunded)
+	}
+	run.RefundedWhole = run.RefundedWhole && part.run.RefundedWhole
+	if part.stored == nil {
+		p.report.Duplicates++
+		p.repeated(into.stored, part.run.Facts, true)
+	} else {
+		p.remove(part.stored)
+		p.joined(into.stored, part.stored)
+	}
+	part.run = nil
 }

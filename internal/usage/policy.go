@@ -37,7 +37,7 @@ func (p policy) current() catalog.Revision { return p.history[len(p.history)-1] 
 func clean(f *job.Run) error {
 	for _, text := range [...]*string{
 		&f.Server, &f.ID, &f.Name, &f.User, &f.Account, &f.Group, &f.Project, &f.Queue, &f.QoS, &f.Reservation,
-		&f.Select, &f.Place, &f.ExecVnode, (*string)(&f.JobWide), &f.Options.Text, &f.Constraint, &f.NodeList,
+		&f.Select, &f.Place, &f.ExecHost, &f.ExecVnode, (*string)(&f.Use), (*string)(&f.JobWide), &f.Options.Text, &f.Constraint, &f.NodeList,
 	} {
 		*text = postgres.Storable(*text)
 	}
@@ -51,7 +51,7 @@ func (p policy) admit(run *Run) error {
 	// The revision at its start never changes, so renaming a server later cannot make an old run look new.
 	var err error
 	f.Server, err = serverOf(p.history.Since(f.Start)[0].Site, f)
-	if err != nil {
+	if err != nil || f.Event.Kind != "" {
 		return err
 	}
 	run.Site = s.ID

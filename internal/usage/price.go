@@ -21,10 +21,15 @@ type Working struct {
 	Holdings []charge.Holding
 	// Waived says that the run is free, because a node failed.
 	Waived bool
+	// Stretches are the prices of the phases of a run that has several.
+	Stretches []charge.Stretch
+
+	// lean is the price without the GPUs that were held but not asked for.
+	lean *charge.Price
 }
 
-// Price charges a run under one description of its site, by the same rule as an estimate.
-func Price(s *site.Site, r *job.Run) (Charge, Working) {
+// priceHeld charges a run that held the same resources throughout.
+func priceHeld(s *site.Site, r *job.Run) (Charge, Working) {
 	if r.NeverStarted {
 		return Charge{Unit: s.Unit, HeldGPUs: job.Some(0)}, Working{}
 	}
@@ -143,7 +148,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 		c.HeldGPUs = job.Some(max(held, r.Assigned.GPUs))
 		c.setCards(charge.Cards(s, l.Holdings).Add(job.Whole(int64(c.HeldGPUs.Value - held))))
 	}
-	working := Working{Price: &price, Holdings: l.Holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
+	working := Working{Price: &price, lean: &price, Holdings: l.Holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
 	if working.Waived {
 		return c, working
 	}
@@ -154,7 +159,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 	}
 	if held > asked && !unrecorded {
 		if lean, err := charge.PriceOf(s, destination, chosen, withGPUs(l.Holdings, asked, r.Asked.GPUTypes)); err == nil {
-			c.Idle = c.Amount.Sub(lean.For(r.Duration()))
+			c.Idle, working.lean = c.Amount.Sub(lean.For(r.Duration())), &lean
 		}
 	}
 	return c, working

@@ -14,6 +14,8 @@ import (
 type repeat struct {
 	stored *Run
 	facts  *job.Run
+	// part is the run of the ledger that the facts are those of, if it has been joined to the stored one.
+	part *Run
 }
 
 // repeated notes a further record, so that voiding one import leaves what the others said. Stored is nil for a run of the same batch.
@@ -28,6 +30,16 @@ func (p *plan) repeated(stored *Run, again job.Run, differs bool) {
 	p.repeats = append(p.repeats, r)
 }
 
+// joined notes that a run of the ledger has become part of another.
+func (p *plan) joined(stored, part *Run) {
+	for i := range p.repeats {
+		if p.repeats[i].stored == part {
+			p.repeats[i].stored = stored
+		}
+	}
+	p.repeats = append(p.repeats, repeat{stored, &part.Facts, part})
+}
+
 func (p *plan) writeRepeats(ctx context.Context, b book) error {
 	if len(p.repeats) == 0 {
 		return nil
@@ -36,6 +48,9 @@ func (p *plan) writeRepeats(ctx context.Context, b book) error {
 	for _, r := range p.repeats {
 		if r.facts != nil {
 			differing = append(differing, r.stored.ID)
+		}
+		if r.part != nil {
+			differing = append(differing, r.part.ID)
 		}
 		if r.stored.Import != p.number {
 			ids = append(ids, r.stored.ID)
@@ -76,7 +91,16 @@ func (p *plan) writeRecords(ctx context.Context, b book, runIDs []int64) error {
 			kept[id] = true
 			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: r.stored.Import, Facts: factsJSON(&r.stored.Facts)})
 		}
-		rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: p.number, Facts: factsJSON(r.facts)})
+		switch {
+		case r.part == nil:
+			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: p.number, Facts: factsJSON(r.facts)})
+		case !kept[r.part.ID]:
+			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: r.part.Import, Facts: factsJSON(r.facts)})
+		default:
+			for _, row := range job.Where(had, func(row *db.RunRecord) bool { return row.RunID == r.part.ID }) {
+				rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: row.Import, Facts: row.Facts})
+			}
+		}
 	}
 	_, err = b.q.CopyRunRecords(ctx, rows)
 	return err

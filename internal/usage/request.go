@@ -12,7 +12,7 @@ import (
 // Request returns what the run asked a site for, as one job, and false if the record does not say enough.
 // It owes nothing to what the run was given. Unless ShowsWholeRequest, it is the plainest that agrees with the record.
 func (r *Run) Request(s *site.Site) (job.Request, bool) {
-	f := &r.Facts
+	f := r.Facts.AtFirst()
 	request, ok := scheduler.For(s).RequestOf(f)
 	request.Name, request.Project, request.Walltime = f.Name, r.Project, job.Some(r.Walltime())
 	if queue := r.Queue(s); queue == nil || !queue.Routed {
@@ -49,7 +49,7 @@ type RequestKey struct {
 
 // RequestKey returns the key under which the run's request can be kept.
 func (r *Run) RequestKey() RequestKey {
-	f := &r.Facts
+	f := r.Facts.AtFirst()
 	return RequestKey{
 		server: f.Server, queue: f.Queue, qos: f.QoS, selected: f.Select, place: f.Place, constraint: f.Constraint,
 		jobWide: f.JobWide, options: f.Options, asked: KeyOf(f.Asked),

@@ -29,7 +29,9 @@ func (r *Run) row() db.CopyRunsParams {
 		GPUTypes:    gpuTypesText(f.Assigned.GPUTypes),
 		AskedShares: sharesText(f.Asked.Shares), Shares: sharesText(f.Assigned.Shares), HeldCards: r.Cards.Pointer(),
 		PbsSelect: f.Select, PbsPlace: f.Place, ExecVnode: f.ExecVnode, PbsJobWide: string(f.JobWide),
-		Options: f.Options.Text, OptionsWhole: f.Options.Whole,
+		ExecHost: f.ExecHost, RunCount: f.Count, Used: string(f.Use), Phases: phasesJSON(f), PhasedGPUSeconds: r.PhasedGPUSeconds.Pointer(),
+		ClockOffset: nullable[int](job.Optional[int]{Value: seconds(f.ClockOffset.Value), Set: f.ClockOffset.Set}),
+		Options:     f.Options.Text, OptionsWhole: f.Options.Whole,
 		SlurmConstraint: f.Constraint, NodeList: f.NodeList, Billing: nullable[int64](f.Billing),
 
 		Revision: r.Revision, Model: r.Model, HeldGpus: nullable[int](r.HeldGPUs), Unit: r.Unit,
@@ -59,6 +61,7 @@ func runOf(row db.Run) Run {
 		Select: row.PbsSelect, Place: row.PbsPlace, ExecVnode: row.ExecVnode, JobWide: job.ResourceList(row.PbsJobWide),
 		Options:    job.Options{Text: row.Options, Whole: row.OptionsWhole},
 		Constraint: row.SlurmConstraint, NodeList: row.NodeList, Billing: optional(row.Billing),
+		ExecHost: row.ExecHost, Count: row.RunCount, Use: job.Use(row.Used),
 	}
 	if row.SecondsRecorded {
 		facts.Elapsed = job.Some(time.Duration(row.Seconds) * time.Second)
@@ -66,12 +69,16 @@ func runOf(row db.Run) Run {
 	if row.WalltimeSeconds != nil {
 		facts.Walltime = job.Some(time.Duration(*row.WalltimeSeconds) * time.Second)
 	}
+	if row.ClockOffset != nil {
+		facts.ClockOffset = job.Some(time.Duration(*row.ClockOffset) * time.Second)
+	}
+	readPhases(&facts, row.Phases)
 	return Run{
 		ID: row.ID, Site: row.SiteID, Project: row.ProjectCode, Day: DayOfSQL(row.Day), Facts: facts, Revision: row.Revision,
 		Prepaid: row.Prepaid, Import: row.Import, Repriced: row.Repriced, Refunded: row.Refunded, RefundedWhole: row.RefundedWhole,
 		Charge: Charge{
 			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Cards: cardsOf(row.HeldCards), Unit: row.Unit,
-			Amount: row.Amount, Idle: row.IdleAmount,
+			Amount: row.Amount, Idle: row.IdleAmount, PhasedGPUSeconds: cardsOf(row.PhasedGPUSeconds),
 			ExpectedBilling: optional(row.ExpectedBilling), Cause: Cause(row.Cause), Reason: row.Reason,
 		},
 	}

@@ -35,9 +35,11 @@ type Charge struct {
 	// HeldGPUs is how many GPUs it is charged on. It is unset if that is not known.
 	HeldGPUs job.Optional[int]
 	// Cards is set where those come to another number of whole cards, as with MIG slices, shards and MPS. See HeldCards.
-	Cards  job.Optional[job.Amount]
-	Unit   string
-	Amount job.Amount
+	Cards job.Optional[job.Amount]
+	// PhasedGPUSeconds is set for a run that released nodes, whose HeldGPUs are those that it started with.
+	PhasedGPUSeconds job.Optional[job.Amount]
+	Unit             string
+	Amount           job.Amount
 	// Idle is the part of Amount that paid for GPUs held but not asked for.
 	Idle job.Amount
 	// ExpectedBilling is the portal's hourly figure, and is set only where Slurm's own billing disagrees with it.
@@ -110,7 +112,7 @@ func (r *Run) Avoidable() (Avoidable, job.Amount) {
 
 // Sums returns what the run adds to a total.
 func (r *Run) Sums() Sums {
-	sums := Sums{Runs: 1, GPUSeconds: r.HeldCards().Mul(job.Whole(int64(seconds(r.Facts.Duration())))), Amount: r.Drawn()}
+	sums := Sums{Runs: 1, GPUSeconds: r.GPUSeconds(), Amount: r.Drawn()}
 	kind, amount := r.Avoidable()
 	switch kind {
 	case IdleGPUs:

@@ -163,6 +163,10 @@ func (v *voider) changes(ctx context.Context, q *db.Queries, runs []Run) ([]Chan
 				return nil, err
 			}
 			changes = append(changes, rebuilt...)
+		case old.Import != v.number:
+			// The import brought only events of its job.
+			v.done.Restored++
+			changes = append(changes, Change{old, new(*old)})
 		case v.heirs[old.ID] != 0:
 			kept := *old
 			kept.Import = v.heirs[old.ID]
@@ -176,7 +180,7 @@ func (v *voider) changes(ctx context.Context, q *db.Queries, runs []Run) ([]Chan
 			changes = append(changes, Change{Before: old})
 		}
 	}
-	return changes, nil
+	return v.withoutEvents(ctx, q, changes)
 }
 
 func (v *voider) keep(by int) {

@@ -86,7 +86,7 @@ func (a stored) takeRuns(ctx context.Context, report *reportInput[wire.Batch]) (
 		}
 		receipt.Problems = append(receipt.Problems, p.Message)
 	}
-	done, err := a.Cluster.AddRuns(ctx, usage.Import{Site: report.Site, Diagnostic: note}, report.Server, batch.Facts(), batch.Cursor)
+	done, err := a.Cluster.AddRuns(ctx, usage.Import{Site: report.Site, OwnServers: batch.OwnServers, Diagnostic: note}, report.Server, batch.Facts(), batch.Cursor)
 	receipt.Imported, receipt.Duplicates = done.Imported, done.Duplicates
 	return receipt, refusedReport(err)
 }

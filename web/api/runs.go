@@ -44,11 +44,17 @@ type Run struct {
 
 	Asked    runResources `json:"asked" doc:"Over all its nodes. A figure that is zero or not recorded is left out."`
 	Assigned runResources `json:"assigned"`
+	Phases   []runPhase   `json:"phases,omitempty" doc:"What it held in turn, if it released nodes. Its charge and GPU-hours follow them."`
 	GPUHours job.Amount   `json:"gpu_hours" doc:"A MIG slice, a shard or an MPS share counts as its part of a card."`
 	HeldGPUs *int         `json:"held_gpus,omitempty" doc:"Those that it is charged on. Left out if that is not known."`
 	Charge   *runCharge   `json:"charge,omitempty" doc:"A run has this or unpriced."`
 	Unpriced *unpriced    `json:"unpriced,omitempty"`
 	Flag     *billingFlag `json:"flag,omitempty" doc:"Present where Slurm's own billing disagrees with the portal's rate, which the charge follows."`
+}
+
+type runPhase struct {
+	ElapsedSeconds int64        `json:"elapsed_seconds"`
+	Assigned       runResources `json:"assigned"`
 }
 
 type runResources struct {
@@ -176,7 +182,7 @@ func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 		return correction{unitAmountOf(c.From), unitAmountOf(c.To), c.Revision, c.At.UTC(), c.Reason}
 	})}
 	if d.Priced() && d.Price != nil {
-		detail.Working = &working{d.Price.PerHour(), d.Price.Arithmetic(d.Facts.Duration(), 1), d.Waived, d.RateAssumed()}
+		detail.Working = &working{d.Price.PerHour(), d.Arithmetic(), d.Waived, d.RateAssumed()}
 	}
 	c := review.Compare(&d)
 	if c.Estimated != nil {
@@ -192,8 +198,11 @@ func runOf(r usage.Run) Run {
 	run := Run{
 		ID: r.ID, Site: r.Site, Server: f.Server, Job: f.ID, Name: f.Name, User: f.User, Project: r.Project, Queue: f.Queue, QoS: f.QoS, Model: r.Model,
 		Submitted: f.Submitted.UTC(), End: f.End.UTC(), Day: r.Day, ElapsedSeconds: seconds(f.Duration()), WalltimeSeconds: knownSeconds(f.Walltime),
-		EndState: f.EndState, ExitStatus: f.ExitStatus.Pointer(), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.Assigned), HeldGPUs: r.HeldGPUs.Pointer(),
+		EndState: f.EndState, ExitStatus: f.ExitStatus.Pointer(), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.AtFirst().Assigned), HeldGPUs: r.HeldGPUs.Pointer(),
 		GPUHours: r.Sums().GPUHours(),
+	}
+	if len(f.Phases) > 1 {
+		run.Phases = job.Each(f.Phases, func(p job.Phase) runPhase { return runPhase{seconds(p.Elapsed), resourcesOf(p.Assigned)} })
 	}
 	if !f.NeverStarted {
 		run.Start = f.Start.UTC()

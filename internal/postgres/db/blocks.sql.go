@@ -127,7 +127,7 @@ WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN coa
         FROM held_blocks b
         WHERE (b.site_id, b.project_code, b.model, b.unit) = (r.site_id, r.project_code, r.model, r.unit)
     )
-RETURNING r.id, r.site_id, r.server, r.job_id, r.started_at, r.ended_at, r.day, r.project_code, r.user_name, r.queue, r.qos, r.reservation, r.name, r.account, r.group_name, r.pbs_project, r.submitted_at, r.hour_in_doubt, r.never_started, r.seconds, r.seconds_recorded, r.ending, r.exit_status, r.walltime_seconds, r.asked_nodes, r.asked_cpus, r.asked_gpus, r.asked_memory, r.asked_gpu_types, r.nodes, r.cpus, r.gpus, r.memory, r.gpu_types, r.pbs_select, r.pbs_place, r.exec_vnode, r.slurm_constraint, r.node_list, r.billing, r.revision, r.model, r.held_gpus, r.unit, r.amount, r.idle_amount, r.cause, r.reason, r.expected_billing, r.prepaid, r.pbs_job_wide, r.options, r.options_whole, r.asked_shares, r.shares, r.held_cards, r.import, r.repriced, r.refunded, r.refunded_whole, r.drawn
+RETURNING r.id, r.site_id, r.server, r.job_id, r.started_at, r.ended_at, r.day, r.project_code, r.user_name, r.queue, r.qos, r.reservation, r.name, r.account, r.group_name, r.pbs_project, r.submitted_at, r.hour_in_doubt, r.never_started, r.seconds, r.seconds_recorded, r.ending, r.exit_status, r.walltime_seconds, r.asked_nodes, r.asked_cpus, r.asked_gpus, r.asked_memory, r.asked_gpu_types, r.nodes, r.cpus, r.gpus, r.memory, r.gpu_types, r.pbs_select, r.pbs_place, r.exec_vnode, r.slurm_constraint, r.node_list, r.billing, r.revision, r.model, r.held_gpus, r.unit, r.amount, r.idle_amount, r.cause, r.reason, r.expected_billing, r.prepaid, r.pbs_job_wide, r.options, r.options_whole, r.asked_shares, r.shares, r.held_cards, r.import, r.repriced, r.refunded, r.refunded_whole, r.drawn, r.exec_host, r.run_count, r.clock_offset, r.used, r.phases, r.phased_gpu_seconds
 `
 
 type SettlePrepaidRunsParams struct {
@@ -214,6 +214,12 @@ func (q *Queries) SettlePrepaidRuns(ctx context.Context, arg SettlePrepaidRunsPa
 			&i.Refunded,
 			&i.RefundedWhole,
 			&i.Drawn,
+			&i.ExecHost,
+			&i.RunCount,
+			&i.ClockOffset,
+			&i.Used,
+			&i.Phases,
+			&i.PhasedGPUSeconds,
 		); err != nil {
 			return nil, err
 		}
@@ -226,7 +232,7 @@ func (q *Queries) SettlePrepaidRuns(ctx context.Context, arg SettlePrepaidRunsPa
 }
 
 const sumPrepaidGPUSeconds = `-- name: SumPrepaidGPUSeconds :one
-SELECT coalesce(sum(coalesce(held_cards, held_gpus) * extract(epoch FROM least(ended_at, $1::timestamptz) - greatest(started_at, $2::timestamptz))), 0)::bigint
+SELECT coalesce(sum(coalesce(phased_gpu_seconds / nullif(seconds, 0), held_cards, held_gpus) * extract(epoch FROM least(ended_at, $1::timestamptz) - greatest(started_at, $2::timestamptz))), 0)::bigint
 FROM runs
 WHERE site_id = $3 AND project_code = $4 AND model = $5 AND prepaid
     AND day >= $6 AND ended_at > $2 AND started_at < $1

@@ -270,6 +270,41 @@ func (q *Queries) CopyRunCorrections(ctx context.Context, arg []CopyRunCorrectio
 	return q.db.CopyFrom(ctx, []string{"run_corrections"}, []string{"run_id", "correction_id", "old_unit", "old_amount", "unit", "amount", "job_id", "project_code", "user_name", "day"}, &iteratorForCopyRunCorrections{rows: arg})
 }
 
+// iteratorForCopyRunEvents implements pgx.CopyFromSource.
+type iteratorForCopyRunEvents struct {
+	rows                 []CopyRunEventsParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForCopyRunEvents) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForCopyRunEvents) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].SiteID,
+		r.rows[0].Import,
+		r.rows[0].JobID,
+		r.rows[0].Facts,
+	}, nil
+}
+
+func (r iteratorForCopyRunEvents) Err() error {
+	return nil
+}
+
+func (q *Queries) CopyRunEvents(ctx context.Context, arg []CopyRunEventsParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"run_events"}, []string{"site_id", "import", "job_id", "facts"}, &iteratorForCopyRunEvents{rows: arg})
+}
+
 // iteratorForCopyRunRecords implements pgx.CopyFromSource.
 type iteratorForCopyRunRecords struct {
 	rows                 []CopyRunRecordsParams
@@ -385,6 +420,12 @@ func (r iteratorForCopyRuns) Values() ([]interface{}, error) {
 		r.rows[0].Repriced,
 		r.rows[0].Refunded,
 		r.rows[0].RefundedWhole,
+		r.rows[0].ExecHost,
+		r.rows[0].RunCount,
+		r.rows[0].ClockOffset,
+		r.rows[0].Used,
+		r.rows[0].Phases,
+		r.rows[0].PhasedGPUSeconds,
 	}, nil
 }
 
@@ -393,5 +434,5 @@ func (r iteratorForCopyRuns) Err() error {
 }
 
 func (q *Queries) CopyRuns(ctx context.Context, arg []CopyRunsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards", "id", "prepaid", "import", "repriced", "refunded", "refunded_whole"}, &iteratorForCopyRuns{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards", "id", "prepaid", "import", "repriced", "refunded", "refunded_whole", "exec_host", "run_count", "clock_offset", "used", "phases", "phased_gpu_seconds"}, &iteratorForCopyRuns{rows: arg})
 }

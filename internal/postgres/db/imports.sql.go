@@ -380,6 +380,9 @@ const listRunsOfImport = `-- name: ListRunsOfImport :many
 SELECT r.id FROM runs r WHERE r.site_id = $1 AND r.import = $2
 UNION
 SELECT k.run_id FROM run_records k WHERE k.site_id = $1 AND k.import = $2
+UNION
+SELECT r.id FROM run_events e JOIN runs r ON r.job_id = e.job_id AND r.site_id = e.site_id
+WHERE e.site_id = $1 AND e.import = $2 AND r.phases IS NOT NULL
 ORDER BY 1
 `
 
@@ -479,6 +482,7 @@ func (q *Queries) UpdateImport(ctx context.Context, arg UpdateImportParams) erro
 const voidImport = `-- name: VoidImport :exec
 WITH records AS (DELETE FROM run_records k WHERE k.site_id = $2 AND k.import = $3),
     reports AS (DELETE FROM reported_runs r WHERE r.site_id = $2 AND r.import = $3),
+    events AS (DELETE FROM run_events e WHERE e.site_id = $2 AND e.import = $3),
     held AS (DELETE FROM held_runs h WHERE h.site_id = $2 AND h.import = $3)
 UPDATE imports i SET voided_by = $1::bigint WHERE i.site_id = $2 AND i.number = $3
 `

@@ -92,66 +92,72 @@ func (q *Queries) AddToDailyTotals(ctx context.Context, arg AddToDailyTotalsPara
 }
 
 type CopyRunsParams struct {
-	SiteID          string
-	Server          string
-	JobID           string
-	StartedAt       time.Time
-	EndedAt         time.Time
-	Day             pgtype.Date
-	ProjectCode     string
-	UserName        string
-	Queue           string
-	QoS             string
-	Reservation     string
-	Name            string
-	Account         string
-	GroupName       string
-	PbsProject      string
-	SubmittedAt     pgtype.Timestamptz
-	HourInDoubt     bool
-	NeverStarted    bool
-	Seconds         int
-	SecondsRecorded bool
-	EndState        string
-	ExitStatus      *int
-	WalltimeSeconds *int
-	AskedNodes      int
-	AskedCpus       int
-	AskedGpus       int
-	AskedMemory     int64
-	AskedGPUTypes   string
-	Nodes           int
-	Cpus            int
-	Gpus            int
-	Memory          int64
-	GPUTypes        string
-	PbsSelect       string
-	PbsPlace        string
-	ExecVnode       string
-	SlurmConstraint string
-	NodeList        string
-	Billing         *int64
-	Revision        int
-	Model           string
-	HeldGpus        *int
-	Unit            string
-	Amount          job.Amount
-	IdleAmount      job.Amount
-	Cause           string
-	Reason          string
-	ExpectedBilling *int64
-	PbsJobWide      string
-	Options         string
-	OptionsWhole    bool
-	AskedShares     string
-	Shares          string
-	HeldCards       *job.Amount
-	ID              int64
-	Prepaid         bool
-	Import          int
-	Repriced        bool
-	Refunded        job.Amount
-	RefundedWhole   bool
+	SiteID           string
+	Server           string
+	JobID            string
+	StartedAt        time.Time
+	EndedAt          time.Time
+	Day              pgtype.Date
+	ProjectCode      string
+	UserName         string
+	Queue            string
+	QoS              string
+	Reservation      string
+	Name             string
+	Account          string
+	GroupName        string
+	PbsProject       string
+	SubmittedAt      pgtype.Timestamptz
+	HourInDoubt      bool
+	NeverStarted     bool
+	Seconds          int
+	SecondsRecorded  bool
+	EndState         string
+	ExitStatus       *int
+	WalltimeSeconds  *int
+	AskedNodes       int
+	AskedCpus        int
+	AskedGpus        int
+	AskedMemory      int64
+	AskedGPUTypes    string
+	Nodes            int
+	Cpus             int
+	Gpus             int
+	Memory           int64
+	GPUTypes         string
+	PbsSelect        string
+	PbsPlace         string
+	ExecVnode        string
+	SlurmConstraint  string
+	NodeList         string
+	Billing          *int64
+	Revision         int
+	Model            string
+	HeldGpus         *int
+	Unit             string
+	Amount           job.Amount
+	IdleAmount       job.Amount
+	Cause            string
+	Reason           string
+	ExpectedBilling  *int64
+	PbsJobWide       string
+	Options          string
+	OptionsWhole     bool
+	AskedShares      string
+	Shares           string
+	HeldCards        *job.Amount
+	ID               int64
+	Prepaid          bool
+	Import           int
+	Repriced         bool
+	Refunded         job.Amount
+	RefundedWhole    bool
+	ExecHost         string
+	RunCount         int
+	ClockOffset      *int
+	Used             string
+	Phases           []byte
+	PhasedGPUSeconds *job.Amount
 }
 
 const countFlaggedRuns = `-- name: CountFlaggedRuns :one
@@ -269,112 +275,6 @@ func (q *Queries) DeleteRuns(ctx context.Context, ids []int64) error {
 	return err
 }
 
-const findRuns = `-- name: FindRuns :many
-SELECT found.id, found.site_id, found.server, found.job_id, found.started_at, found.ended_at, found.day, found.project_code, found.user_name, found.queue, found.qos, found.reservation, found.name, found.account, found.group_name, found.pbs_project, found.submitted_at, found.hour_in_doubt, found.never_started, found.seconds, found.seconds_recorded, found.ending, found.exit_status, found.walltime_seconds, found.asked_nodes, found.asked_cpus, found.asked_gpus, found.asked_memory, found.asked_gpu_types, found.nodes, found.cpus, found.gpus, found.memory, found.gpu_types, found.pbs_select, found.pbs_place, found.exec_vnode, found.slurm_constraint, found.node_list, found.billing, found.revision, found.model, found.held_gpus, found.unit, found.amount, found.idle_amount, found.cause, found.reason, found.expected_billing, found.prepaid, found.pbs_job_wide, found.options, found.options_whole, found.asked_shares, found.shares, found.held_cards, found.import, found.repriced, found.refunded, found.refunded_whole, found.drawn
-FROM (SELECT unnest($1::text[]) AS job_id, unnest($2::timestamptz[]) AS started_at, unnest($3::text[]) AS server) k
-CROSS JOIN LATERAL (
-    SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs r
-    WHERE r.job_id = k.job_id AND r.started_at = k.started_at AND r.server = k.server AND (r.site_id = $4) IS TRUE
-    LIMIT 1
-) found
-`
-
-type FindRunsParams struct {
-	JobIds  []string
-	Starts  []time.Time
-	Servers []string
-	SiteID  string
-}
-
-// LIMIT and IS TRUE hold the planner to one look-up a key in the unique index. If it believed a site to have few runs,
-// it could otherwise scan all of them for each key.
-func (q *Queries) FindRuns(ctx context.Context, arg FindRunsParams) ([]Run, error) {
-	rows, err := q.db.Query(ctx, findRuns,
-		arg.JobIds,
-		arg.Starts,
-		arg.Servers,
-		arg.SiteID,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Run
-	for rows.Next() {
-		var i Run
-		if err := rows.Scan(
-			&i.ID,
-			&i.SiteID,
-			&i.Server,
-			&i.JobID,
-			&i.StartedAt,
-			&i.EndedAt,
-			&i.Day,
-			&i.ProjectCode,
-			&i.UserName,
-			&i.Queue,
-			&i.QoS,
-			&i.Reservation,
-			&i.Name,
-			&i.Account,
-			&i.GroupName,
-			&i.PbsProject,
-			&i.SubmittedAt,
-			&i.HourInDoubt,
-			&i.NeverStarted,
-			&i.Seconds,
-			&i.SecondsRecorded,
-			&i.EndState,
-			&i.ExitStatus,
-			&i.WalltimeSeconds,
-			&i.AskedNodes,
-			&i.AskedCpus,
-			&i.AskedGpus,
-			&i.AskedMemory,
-			&i.AskedGPUTypes,
-			&i.Nodes,
-			&i.Cpus,
-			&i.Gpus,
-			&i.Memory,
-			&i.GPUTypes,
-			&i.PbsSelect,
-			&i.PbsPlace,
-			&i.ExecVnode,
-			&i.SlurmConstraint,
-			&i.NodeList,
-			&i.Billing,
-			&i.Revision,
-			&i.Model,
-			&i.HeldGpus,
-			&i.Unit,
-			&i.Amount,
-			&i.IdleAmount,
-			&i.Cause,
-			&i.Reason,
-			&i.ExpectedBilling,
-			&i.Prepaid,
-			&i.PbsJobWide,
-			&i.Options,
-			&i.OptionsWhole,
-			&i.AskedShares,
-			&i.Shares,
-			&i.HeldCards,
-			&i.Import,
-			&i.Repriced,
-			&i.Refunded,
-			&i.RefundedWhole,
-			&i.Drawn,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const getLedgerFreshness = `-- name: GetLedgerFreshness :one
 SELECT imported_at,
     (SELECT ended_at FROM runs r WHERE r.site_id = l.site_id ORDER BY day DESC, ended_at DESC LIMIT 1)::timestamptz AS latest_end
@@ -406,7 +306,7 @@ func (q *Queries) GetLedgerVersion(ctx context.Context, siteID string) (int64, e
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs WHERE id = $1
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
@@ -474,6 +374,12 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.Refunded,
 		&i.RefundedWhole,
 		&i.Drawn,
+		&i.ExecHost,
+		&i.RunCount,
+		&i.ClockOffset,
+		&i.Used,
+		&i.Phases,
+		&i.PhasedGPUSeconds,
 	)
 	return i, err
 }
@@ -530,7 +436,7 @@ func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNamePara
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -682,6 +588,12 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.Refunded,
 			&i.RefundedWhole,
 			&i.Drawn,
+			&i.ExecHost,
+			&i.RunCount,
+			&i.ClockOffset,
+			&i.Used,
+			&i.Phases,
+			&i.PhasedGPUSeconds,
 		); err != nil {
 			return nil, err
 		}
@@ -694,7 +606,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const listRunsToPrice = `-- name: ListRunsToPrice :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
 `
 
 type ListRunsToPriceParams struct {
@@ -774,6 +686,12 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.Refunded,
 			&i.RefundedWhole,
 			&i.Drawn,
+			&i.ExecHost,
+			&i.RunCount,
+			&i.ClockOffset,
+			&i.Used,
+			&i.Phases,
+			&i.PhasedGPUSeconds,
 		); err != nil {
 			return nil, err
 		}
@@ -792,7 +710,7 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), sum(drawn),
+        coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn),
         coalesce(sum(least(idle_amount, drawn)) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
         coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
         coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)
@@ -1057,7 +975,7 @@ func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProj
 }
 
 const walkRuns = `-- name: WalkRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -1166,6 +1084,12 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.Refunded,
 			&i.RefundedWhole,
 			&i.Drawn,
+			&i.ExecHost,
+			&i.RunCount,
+			&i.ClockOffset,
+			&i.Used,
+			&i.Phases,
+			&i.PhasedGPUSeconds,
 		); err != nil {
 			return nil, err
 		}

@@ -463,67 +463,73 @@ type Repricing struct {
 }
 
 type Run struct {
-	ID              int64
-	SiteID          string
-	Server          string
-	JobID           string
-	StartedAt       time.Time
-	EndedAt         time.Time
-	Day             pgtype.Date
-	ProjectCode     string
-	UserName        string
-	Queue           string
-	QoS             string
-	Reservation     string
-	Name            string
-	Account         string
-	GroupName       string
-	PbsProject      string
-	SubmittedAt     pgtype.Timestamptz
-	HourInDoubt     bool
-	NeverStarted    bool
-	Seconds         int
-	SecondsRecorded bool
-	EndState        string
-	ExitStatus      *int
-	WalltimeSeconds *int
-	AskedNodes      int
-	AskedCpus       int
-	AskedGpus       int
-	AskedMemory     int64
-	AskedGPUTypes   string
-	Nodes           int
-	Cpus            int
-	Gpus            int
-	Memory          int64
-	GPUTypes        string
-	PbsSelect       string
-	PbsPlace        string
-	ExecVnode       string
-	SlurmConstraint string
-	NodeList        string
-	Billing         *int64
-	Revision        int
-	Model           string
-	HeldGpus        *int
-	Unit            string
-	Amount          job.Amount
-	IdleAmount      job.Amount
-	Cause           string
-	Reason          string
-	ExpectedBilling *int64
-	Prepaid         bool
-	PbsJobWide      string
-	Options         string
-	OptionsWhole    bool
-	AskedShares     string
-	Shares          string
-	HeldCards       *job.Amount
-	Import          int
-	Repriced        bool
-	Refunded        job.Amount
-	RefundedWhole   bool
-	Drawn           job.Amount
+	ID               int64
+	SiteID           string
+	Server           string
+	JobID            string
+	StartedAt        time.Time
+	EndedAt          time.Time
+	Day              pgtype.Date
+	ProjectCode      string
+	UserName         string
+	Queue            string
+	QoS              string
+	Reservation      string
+	Name             string
+	Account          string
+	GroupName        string
+	PbsProject       string
+	SubmittedAt      pgtype.Timestamptz
+	HourInDoubt      bool
+	NeverStarted     bool
+	Seconds          int
+	SecondsRecorded  bool
+	EndState         string
+	ExitStatus       *int
+	WalltimeSeconds  *int
+	AskedNodes       int
+	AskedCpus        int
+	AskedGpus        int
+	AskedMemory      int64
+	AskedGPUTypes    string
+	Nodes            int
+	Cpus             int
+	Gpus             int
+	Memory           int64
+	GPUTypes         string
+	PbsSelect        string
+	PbsPlace         string
+	ExecVnode        string
+	SlurmConstraint  string
+	NodeList         string
+	Billing          *int64
+	Revision         int
+	Model            string
+	HeldGpus         *int
+	Unit             string
+	Amount           job.Amount
+	IdleAmount       job.Amount
+	Cause            string
+	Reason           string
+	ExpectedBilling  *int64
+	Prepaid          bool
+	PbsJobWide       string
+	Options          string
+	OptionsWhole     bool
+	AskedShares      string
+	Shares           string
+	HeldCards        *job.Amount
+	Import           int
+	Repriced         bool
+	Refunded         job.Amount
+	RefundedWhole    bool
+	Drawn            job.Amount
+	ExecHost         string
+	RunCount         int
+	ClockOffset      *int
+	Used             string
+	Phases           []byte
+	PhasedGPUSeconds *job.Amount
 }
 
 type RunCorrection struct {
@@ -537,6 +543,13 @@ type RunCorrection struct {
 	ProjectCode  string
 	UserName     string
 	Day          pgtype.Date
+}
+
+type RunEvent struct {
+	SiteID string
+	Import int
+	JobID  string
+	Facts  []byte
 }
 
 type RunRecord struct {

@@ -10,7 +10,7 @@ SELECT * FROM blocks WHERE project_id = $1 AND undone_at IS NULL ORDER BY starts
 
 -- name: SumPrepaidGPUSeconds :one
 -- A run that goes on into a neighbouring block counts only for its time in this one.
-SELECT coalesce(sum(coalesce(held_cards, held_gpus) * extract(epoch FROM least(ended_at, @until::timestamptz) - greatest(started_at, @since::timestamptz))), 0)::bigint
+SELECT coalesce(sum(coalesce(phased_gpu_seconds / nullif(seconds, 0), held_cards, held_gpus) * extract(epoch FROM least(ended_at, @until::timestamptz) - greatest(started_at, @since::timestamptz))), 0)::bigint
 FROM runs
 WHERE site_id = @site_id AND project_code = @project_code AND model = @model AND prepaid
     AND day >= @first_day AND ended_at > @since AND started_at < @until;

@@ -67,7 +67,8 @@ CROSS JOIN LATERAL (
     SELECT greatest(0, j.running + j.waiting - (
         SELECT count(*) FROM runs r
         WHERE r.job_id = j.job_id AND r.server = j.server AND r.site_id = j.site_id
-          AND (r.started_at >= date_trunc('second', s.taken_at) OR r.started_at = j.started_at OR r.ended_at > j.started_at)
+          AND (r.started_at >= date_trunc('second', s.taken_at) OR r.ended_at > j.started_at
+            OR r.started_at = j.started_at AND r.ending NOT IN ('requeued', 'resized', 'preempted', 'node_failure'))
     ) - (
         SELECT count(DISTINCT r.job_id) FROM runs r
         WHERE j.task_prefix <> '' AND r.job_id > j.task_prefix AND r.job_id < j.task_prefix || '~' AND r.job_id <> j.job_id

@@ -39,6 +39,7 @@ SELECT * FROM run_records WHERE run_id = ANY(@run_ids::bigint[]) ORDER BY id;
 -- name: VoidImport :exec
 WITH records AS (DELETE FROM run_records k WHERE k.site_id = @site_id AND k.import = @number),
     reports AS (DELETE FROM reported_runs r WHERE r.site_id = @site_id AND r.import = @number),
+    events AS (DELETE FROM run_events e WHERE e.site_id = @site_id AND e.import = @number),
     held AS (DELETE FROM held_runs h WHERE h.site_id = @site_id AND h.import = @number)
 UPDATE imports i SET voided_by = @correction::bigint WHERE i.site_id = @site_id AND i.number = @number;
 
@@ -46,6 +47,9 @@ UPDATE imports i SET voided_by = @correction::bigint WHERE i.site_id = @site_id 
 SELECT r.id FROM runs r WHERE r.site_id = @site_id AND r.import = @import
 UNION
 SELECT k.run_id FROM run_records k WHERE k.site_id = @site_id AND k.import = @import
+UNION
+SELECT r.id FROM run_events e JOIN runs r ON r.job_id = e.job_id AND r.site_id = e.site_id
+WHERE e.site_id = @site_id AND e.import = @import AND r.phases IS NOT NULL
 ORDER BY 1;
 
 -- name: CopyHeldRuns :copyfrom

@@ -112,17 +112,6 @@ UPDATE ledgers SET version = version + 1 WHERE site_id = $1;
 -- name: GetLedgerVersion :one
 SELECT coalesce((SELECT version FROM ledgers WHERE site_id = $1), 0)::bigint;
 
--- name: FindRuns :many
--- LIMIT and IS TRUE hold the planner to one look-up a key in the unique index. If it believed a site to have few runs,
--- it could otherwise scan all of them for each key.
-SELECT found.*
-FROM (SELECT unnest(@job_ids::text[]) AS job_id, unnest(@starts::timestamptz[]) AS started_at, unnest(@servers::text[]) AS server) k
-CROSS JOIN LATERAL (
-    SELECT * FROM runs r
-    WHERE r.job_id = k.job_id AND r.started_at = k.started_at AND r.server = k.server AND (r.site_id = @site_id) IS TRUE
-    LIMIT 1
-) found;
-
 -- name: ListRunsToPrice :many
 SELECT * FROM runs WHERE site_id = @site_id AND cause <> '' AND revision < @revision LIMIT @row_limit::bigint;
 
@@ -133,11 +122,12 @@ INSERT INTO runs (
     exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus,
     gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision,
     model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide, options, options_whole,
-    asked_shares, shares, held_cards, id, prepaid, import, repriced, refunded, refunded_whole
+    asked_shares, shares, held_cards, id, prepaid, import, repriced, refunded, refunded_whole,
+    exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds
 ) VALUES (
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
     $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46,
-    $47, $48, $49, $50, $51, $52, $53, $54, $55, $56, $57, $58, $59, $60
+    $47, $48, $49, $50, $51, $52, $53, $54, $55, $56, $57, $58, $59, $60, $61, $62, $63, $64, $65, $66
 );
 
 -- name: NextRunIDs :many
@@ -172,7 +162,7 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), sum(drawn),
+        coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn),
         coalesce(sum(least(idle_amount, drawn)) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
         coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
         coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)

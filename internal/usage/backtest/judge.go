@@ -49,6 +49,12 @@ type trial struct {
 
 // Judge estimates a run that started. Its Charge and given are what usage.Price makes of it at the site.
 func Judge(s *site.Site, run *usage.Run, given usage.Working) Judgement {
+	// A request is given the nodes of the first phase.
+	if run.Facts.Phases != nil {
+		first := *run
+		first.Facts = *run.Facts.AtFirst()
+		run = &first
+	}
 	t := &trial{site: s, run: run, given: given}
 	request, known := run.Request(s)
 	if !known || run.Cause == usage.Incomplete || run.Cause == usage.GPUsUnknown {

@@ -85,6 +85,8 @@ func Compare(d *usage.Detail) Comparison {
 		c.Verdict, c.Reasons = Refused, []string{j.Refusal.Message}
 	case c.Estimated.Price.Unit == d.Unit && c.Estimated.Amount.Equal(d.Amount):
 		c.Verdict = Agrees
+	case d.Stretches != nil && j.Verdict == backtest.Exact && !d.Waived:
+		c.Verdict, c.Reasons = Differs, []string{"It started with what the estimate gives it, and then released some of its nodes."}
 	case d.Waived:
 		c.Verdict, c.Reasons = Differs, []string{"A node failed, and " + d.Policy.Name + " does not charge for such a run."}
 	default:
