@@ -26,7 +26,7 @@ func newUserListCommand() *cobra.Command {
 			return err
 		}
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "LOGIN\tNAME\tE-MAIL\tSTATE\tADMIN OF\tSCHEDULER USERS\tFINANCE AT")
+		fmt.Fprintln(table, "LOGIN\tNAME\tE-MAIL\tSTATE\tADMIN OR FINANCE OF\tSCHEDULER USERS")
 		for _, p := range people {
 			fmt.Fprintln(table, strings.Join(personColumns(p), "\t"))
 		}
@@ -35,20 +35,21 @@ func newUserListCommand() *cobra.Command {
 }
 
 func personColumns(p *account.Person) []string {
-	state, adminOf := "active", strings.Join(p.AdminOf, ",")
+	state, roles := "active", slices.Clone(p.AdminOf)
 	if p.Disabled {
 		state = "disabled"
 	} else if p.SignedInAt.IsZero() {
 		state = "invited"
 	}
 	if p.PortalAdmin {
-		adminOf = "portal"
+		roles = []string{"portal"}
+	}
+	for _, siteID := range p.FinanceOf {
+		roles = append(roles, siteID+"(finance)")
 	}
 	var users []string
 	for _, siteID := range slices.Sorted(maps.Keys(p.SchedulerUsers)) {
 		users = append(users, siteID+"="+p.SchedulerUsers[siteID])
 	}
-	return []string{
-		p.Login, p.Name, cmp.Or(p.Email, "-"), state, cmp.Or(adminOf, "-"), cmp.Or(strings.Join(users, ","), "-"), cmp.Or(strings.Join(p.FinanceOf, ","), "-"),
-	}
+	return []string{p.Login, p.Name, cmp.Or(p.Email, "-"), state, cmp.Or(strings.Join(roles, ","), "-"), cmp.Or(strings.Join(users, ","), "-")}
 }
