@@ -127,7 +127,7 @@ func TestTheLeastTimeAndTheRoundingApplyOnceToARunWithPhases(t *testing.T) {
 		time.Minute: "0.137778",
 	} {
 		s := siteFile("cabeus", func(s *site.Site) {
-			s.Rates[0].Terms[0].Price = job.Whole(1)
+			s.Rates[0].Terms[0].Price = job.Whole(4) // It is for four GPUs.
 			s.Queue("gpu_normal", "pbspl4").Billing.MinTime = least
 		})
 		charge, _ := usage.Price(s, &facts)
