@@ -178,12 +178,17 @@ linters:
           files: ["**/internal/policy/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
             *catalog, *account, *access, *usage, *table, *cluster, *allocation, &policy gpuportal/internal/policy]
+        books:
+          <<: *in-order
+          files: ["**/internal/books/**", "!$test"]
+          allow: [*errcode, *postgres, *audit, *job, *site, *catalog, *account, *access, *usage, *table, *allocation, *policy,
+            &books gpuportal/internal/books]
         stores:
           <<: *in-order
           files: ["**/internal/stores/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
             *catalog, *account, *access, *usage, *table, *cluster, *allocation, *accuracy, *alert, *policy,
-            &stores gpuportal/internal/stores]
+            *books, &stores gpuportal/internal/stores]
         collector:
           <<: *in-order
           files: ["**/internal/collector/**", "!$test"]
@@ -193,7 +198,7 @@ linters:
           <<: *in-order
           files: ["**/internal/demo/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
-            *catalog, *account, *access, *usage, *table, *cluster, *allocation, *policy, *stores, *collector, &demo gpuportal/internal/demo]
+            *catalog, *account, *access, *usage, *table, *cluster, *allocation, *policy, *books, *stores, *collector, &demo gpuportal/internal/demo]
 
         pure:
           files: ["**/internal/{job,site,scheduler,charge,estimate,builder,reservation}/**", "**/internal/usage/backtest/**", "!$test"]

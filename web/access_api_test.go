@@ -61,7 +61,7 @@ func (w *world) bodyFor(pattern string) string {
 			return `{"kind": "more", ` + oneSBU + `}`
 		}
 		return `{"title": "test", ` + oneSBU + `}`
-	case "approve", "decline", "withdraw", "rename", "references", "restore", "{member}":
+	case "approve", "decline", "withdraw", "rename", "references", "restore", "reopen", "{member}":
 		return `{"reason": "test"}`
 	case "revisions":
 		return `{"site_file": "format: 1", "reason": "test"}`
@@ -85,7 +85,7 @@ func queryFor(method, pattern string) string {
 	switch method + " " + path.Base(pattern) {
 	case "DELETE {member}", "DELETE {period}", "DELETE {block}", "DELETE cap":
 		return "?reason=test"
-	case "GET statement":
+	case "GET export", "GET statement":
 		return "?from=2026-10-01&to=2027-09-30"
 	case "GET preview":
 		return "?from=2026-10-01&to=2027-09-30&revision=1"

@@ -15,6 +15,7 @@ import (
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/books"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/job"
 	"gpuportal/web"
@@ -152,13 +153,27 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/servers/{server}/snapshot": nobody,
 	"POST /api/v1/sites/{site}/servers/{server}/runs":     nobody,
 
-	"POST /api/v1/sites/{site}/reconciliation":   siteReaders,
-	"POST /api/v1/sites/{site}/renewals/preview": siteAdmins,
-	"POST /api/v1/sites/{site}/renewals":         siteAdmins,
-	"GET /admin/usage/reconcile":                 siteReaders,
-	"POST /admin/usage/reconcile":                siteReaders,
-	"GET /admin/projects/renew":                  siteAdmins,
-	"POST /admin/projects/renew":                 siteAdmins,
+	"POST /api/v1/sites/{site}/reconciliation":                           siteReaders,
+	"POST /api/v1/sites/{site}/renewals/preview":                         siteAdmins,
+	"POST /api/v1/sites/{site}/renewals":                                 siteAdmins,
+	"GET /admin/usage/months":                                            siteReaders,
+	"GET /admin/usage/months/{month}":                                    siteReaders,
+	"POST /admin/usage/months/{month}/close":                             siteAdmins,
+	"POST /admin/usage/months/{month}/reopen":                            siteAdmins,
+	"GET /admin/usage/export":                                            siteReaders,
+	"GET /api/v1/sites/{site}/months":                                    siteReaders,
+	"GET /api/v1/sites/{site}/months/{month}/checklist":                  siteReaders,
+	"GET /api/v1/sites/{site}/months/{month}/statements":                 siteReaders,
+	"POST /api/v1/sites/{site}/months/{month}/close":                     siteAdmins,
+	"POST /api/v1/sites/{site}/months/{month}/reopen":                    siteAdmins,
+	"GET /api/v1/sites/{site}/export":                                    siteReaders,
+	"GET /api/v1/sites/{site}/projects/{project}/statements":             overseers,
+	"GET /api/v1/sites/{site}/projects/{project}/statements/{statement}": overseers,
+
+	"GET /admin/usage/reconcile":  siteReaders,
+	"POST /admin/usage/reconcile": siteReaders,
+	"GET /admin/projects/renew":   siteAdmins,
+	"POST /admin/projects/renew":  siteAdmins,
 
 	"GET /sites/{site}/":                      everyone,
 	"GET /sites/{site}/build":                 everyone,
@@ -436,6 +451,11 @@ func (w *world) fill(name string, project allocation.Project) string {
 		return "gone"
 	case "{asset}":
 		return "portal.css"
+	case "{month}":
+		return "2025-09"
+	case "{statement}":
+		spendtest.Must(w.Books.Close(ctx, operator, spendtest.Site, books.MonthOf(w.Past.First)))
+		id = 1
 	case "{revision}":
 		id = 1
 	case "{id}":

@@ -22,6 +22,7 @@ func (c Config) mountUsage(r chi.Router) {
 	readers.Get(link.Usage, pages.Use)
 	readers.Get(link.UsageJobs, pages.Jobs)
 	readers.Get(link.UnmatchedRuns, pages.Unmatched)
+	c.mountMonths(readers)
 	reconciling := ledger.Reconciling{Store: c.Reconciler}
 	readers.Get(link.Reconcile, reconciling.Show)
 	readers.With(longRunning).Post(link.Reconcile, reconciling.Compare)
@@ -36,8 +37,9 @@ func (c Config) mountSpend(r chi.Router) {
 	pages := spend.Pages{Ledger: c.Ledger, Projects: c.Projects}
 	r.Get("/", pages.Dashboard)
 	r.Get("/jobs", jobs.Pages(pages).OfProject)
+	statements := spend.Statements{Pages: pages, Books: c.Books}
 	r = r.With(project.SeesAll, longRunning)
-	r.Get("/statement", pages.Statement)
-	r.Get("/statement.csv", pages.StatementFile(table.CSV))
-	r.Get("/statement.xlsx", pages.StatementFile(table.XLSX))
+	r.Get("/statement", statements.Show)
+	r.Get("/statement.csv", statements.File(table.CSV))
+	r.Get("/statement.xlsx", statements.File(table.XLSX))
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"gpuportal/internal/books"
 	"gpuportal/internal/job"
 	"gpuportal/internal/stores"
 	"gpuportal/internal/usage"
@@ -13,10 +15,13 @@ import (
 
 func newLedgerCommand() *cobra.Command {
 	return group(&cobra.Command{
-		Use:     "ledger",
-		Short:   "Check the ledger of runs",
-		Example: `  portal ledger verify`,
-	}, newLedgerVerifyCommand(), newLedgerReconcileCommand())
+		Use:   "ledger",
+		Short: "Close months, export charges, and check the ledger of runs",
+		Example: `  portal ledger close --site SITE --month 2026-11
+  portal ledger export --site SITE --month 2026-11
+  portal ledger verify`,
+	}, newLedgerMonthsCommand(), newLedgerCloseCommand(), newLedgerReopenCommand(), newLedgerExportCommand(),
+		newLedgerVerifyCommand(), newLedgerReconcileCommand())
 }
 
 func newLedgerVerifyCommand() *cobra.Command {
@@ -24,7 +29,7 @@ func newLedgerVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Recompute every total from its runs",
-		Long:  "Recompute every daily total from its runs, and list those that differ. It changes nothing, and may run at any time.",
+		Long:  "Recompute every daily total from its runs, and every closed month from the ledger, and list what differs.\nIt changes nothing, and may run at any time.",
 		Example: `  portal ledger verify
   portal ledger verify --data /var/lib/portal`,
 		Args: cobra.NoArgs,
@@ -34,7 +39,11 @@ func newLedgerVerifyCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return printVerification(cmd.OutOrStdout(), found)
+				months, err := all.Books.Verify(cmd.Context())
+				if err != nil {
+					return err
+				}
+				return cmp.Or(printVerification(cmd.OutOrStdout(), found), printMonthsVerified(cmd.OutOrStdout(), months))
 			})
 		},
 	}
@@ -56,5 +65,20 @@ func printVerification(out io.Writer, v usage.Verification) error {
 			w.Of.Site, w.Of.Day, w.Of.Project, w.Of.User, w.Of.Queue, w.Of.Model, w.Of.Unit, describe(w.Kept), describe(w.FromRuns))
 	}
 	fmt.Fprintf(out, "Totals that are not the sum of their runs: %s\n", job.Number(len(v.Wrong)))
+	return errInputFault
+}
+
+func printMonthsVerified(out io.Writer, v books.Verification) error {
+	if v.Months == 0 {
+		return nil
+	}
+	if len(v.Wrong) == 0 {
+		_, err := fmt.Fprintf(out, "What was frozen agrees with the ledger and its late lines: %s.\n", job.Count(v.Months, "closed month"))
+		return err
+	}
+	for _, w := range v.Wrong {
+		fmt.Fprintf(out, "%s %s, %s, project %q, unit %q\n  frozen less the ledger: runs %d, amount %s\n", w.Site, w.Month, w.Of, w.Project, w.Unit, w.Runs, w.Amount)
+	}
+	fmt.Fprintf(out, "Frozen lines that differ from the ledger: %s\n", job.Number(len(v.Wrong)))
 	return errInputFault
 }

@@ -46,7 +46,7 @@ func (c Collector) Fill(ctx context.Context, now time.Time) error {
 
 func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now time.Time) error {
 	var work workload
-	var filledTo time.Time
+	var filledTo, founded time.Time
 	err := c.DB.InTx(ctx, func(tx pgx.Tx) error {
 		q := db.New(tx)
 		added, err := q.FoundSampleSite(ctx, db.FoundSampleSiteParams{SiteID: s.ID, FoundedAt: now, FilledTo: now.Add(-history)})
@@ -57,7 +57,8 @@ func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now 
 		if err != nil {
 			return err
 		}
-		work, filledTo = newWorkload(s, story, progress.FoundedAt), progress.FilledTo
+		filledTo, founded = progress.FilledTo, progress.FoundedAt
+		work = newWorkload(s, story, founded)
 		office, err := c.newOffice(ctx, tx, work, now)
 		if err != nil {
 			return err
@@ -73,19 +74,24 @@ func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now 
 	if err != nil {
 		return err
 	}
-	if err := addRuns(ctx, c.Cluster, work, filledTo, now); err != nil {
+	ended := work.endedBetween(filledTo, now)
+	if filledTo.Before(founded) {
+		if ended, err = c.closeMonths(ctx, work, story.projects[0].code, ended, founded); err != nil {
+			return err
+		}
+	}
+	if err := addRuns(ctx, c.Cluster, work, ended); err != nil {
 		return err
 	}
 	return db.New(c.DB.Pool).AdvanceSampleSite(ctx, db.AdvanceSampleSiteParams{SiteID: s.ID, FilledTo: now})
 }
 
 // addRuns may be repeated, since the same jobs come of the same times.
-func addRuns(ctx context.Context, store *cluster.Store, work workload, from, now time.Time) error {
+func addRuns(ctx context.Context, store *cluster.Store, work workload, ended []sampleJob) error {
 	servers, err := uncollected(ctx, store, work.site)
 	if err != nil {
 		return err
 	}
-	ended := work.endedBetween(from, now)
 	for _, server := range servers {
 		var runs []job.Run
 		for _, j := range ended {

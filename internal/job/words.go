@@ -56,3 +56,12 @@ func groupThousands(decimal string) string {
 	}
 	return decimal
 }
+
+// SomeOf lists the first few names, and counts the rest.
+func SomeOf(names []string) string {
+	const most = 4
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + Number(len(names)-most) + " more"
+}

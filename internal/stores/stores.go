@@ -9,6 +9,7 @@ import (
 	"gpuportal/internal/accuracy"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/books"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/policy"
@@ -38,6 +39,7 @@ type Stores struct {
 	Drift       *drift.Store
 	Replays     *impact.Store
 	Repricings  *reprice.Store
+	Books       *books.Store
 }
 
 // New builds the stores on a database. It starts nothing: a server also runs their Watch loops.
@@ -55,5 +57,6 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Drift = drift.New(database, s.Cluster, now)
 	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)
 	s.Repricings = reprice.New(database, sites, s.Ledger, s.Projects, now)
+	s.Books = books.New(database, sites, s.Ledger, s.Projects, s.Repricings, now)
 	return s
 }

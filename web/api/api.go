@@ -87,6 +87,7 @@ func (a API) Add(all stores.Stores) {
 	s.addRuns(readUsage)
 	s.addTotals(readUsage)
 	s.addUnmatched(readUsage)
+	s.addMonths(readUsage, a.scoped(tagUsage, account.WriteProjects))
 	s.addPolicies(readPolicy, writePolicy)
 	s.addRevisions(readPolicy)
 	s.addPublishing(writePolicy)

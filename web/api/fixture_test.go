@@ -101,7 +101,7 @@ func (s script) send(method, address, body string) *webtest.Reply {
 	if err := openapi3filter.ValidateResponse(s.t.Context(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route},
 		Status:                 reply.Status, Header: reply.Header, Body: io.NopCloser(strings.NewReader(reply.Body)),
-		Options: &openapi3filter.Options{ExcludeResponseBody: reply.Header.Get("Content-Type") == "application/yaml"},
+		Options: &openapi3filter.Options{ExcludeResponseBody: !strings.Contains(reply.Header.Get("Content-Type"), "json")},
 	}); err != nil {
 		s.t.Errorf("%s %s breaks the description: %.1000s", method, address, err)
 	}

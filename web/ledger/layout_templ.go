@@ -21,7 +21,7 @@ import (
 
 var parts = [...]struct{ title, address string }{
 	{"Use", link.Usage}, {"Jobs", link.UsageJobs}, {"Unmatched", link.UnmatchedRuns}, {"Import", link.UsageImport},
-	{"Reconcile", link.Reconcile},
+	{"Months", link.Months}, {"Reconcile", link.Reconcile},
 }
 
 // administers is false for the finance role, to whom a page offers no change.

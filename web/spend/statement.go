@@ -1,89 +1,89 @@
 package spend
 
 import (
-	"context"
 	"net/http"
+	"strconv"
 
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/allocation/statement"
+	"gpuportal/internal/books"
 	"gpuportal/internal/table"
 	"gpuportal/internal/usage"
+	"gpuportal/web/form"
 	"gpuportal/web/jobs"
 	"gpuportal/web/project"
 	"gpuportal/web/ui"
 )
 
-type statementView struct {
-	*statement.Statement
-	fault    string
-	fresh    usage.Freshness
-	unpriced int
-	// byUser has the charges of each section.
-	byUser [][]usage.Total
+// Statements serves a project's statements, after project.Load.
+type Statements struct {
+	Pages
+	Books *books.Store
 }
 
-// readStatement answers the request itself, and returns nil, if it cannot give a statement.
-// An address without days means the current period so far.
-func (p Pages) readStatement(w http.ResponseWriter, r *http.Request) *statement.Statement {
-	ctx := r.Context()
-	current := project.Of(r.Context())
+type statementView struct {
+	// Statement is empty if there is a fault.
+	books.Statement
+	span   allocation.Span
+	fault  string
+	fresh  usage.Freshness
+	issued []books.Issued
+}
+
+// read answers the request itself if it cannot give a statement.
+// An address with neither a number nor days means the current period so far.
+func (p Statements) read(w http.ResponseWriter, r *http.Request) (st books.Statement, ok bool) {
+	ctx, query := r.Context(), r.URL.Query()
+	current := project.Of(ctx)
+	if query.Has("number") {
+		st, err := p.Books.Numbered(ctx, ui.Viewer(ctx), current.Project, int(form.ID(query.Get("number"))))
+		return st, !ui.Failed(w, r, err)
+	}
 	today := current.Standing.Day
 	periods, err := p.Projects.Periods(ctx, ui.Viewer(ctx), current.Project)
 	if ui.Failed(w, r, err) {
-		return nil
+		return st, false
 	}
 	usual := allocation.Span{First: usage.DayOf(today.Time().AddDate(-1, 0, 1)), Last: today}
 	if period := nearestPeriod(periods, today); period != nil {
 		usual = soFar(*period, today)
 	}
-	span, err := jobs.Days(r.URL.Query(), usual)
+	span, err := jobs.Days(query, usual)
 	if err != nil {
-		ui.Render(w, r, http.StatusBadRequest, statementPage(statementView{Statement: &statement.Statement{Span: usual}, fault: ui.Sentence(err)}))
-		return nil
+		ui.Render(w, r, http.StatusBadRequest, statementPage(statementView{span: usual, fault: ui.Sentence(err)}))
+		return st, false
 	}
-	st, err := statement.Read(ctx, ui.Viewer(ctx), p.Projects, p.Ledger, current.Project, span)
-	if err != nil {
-		ui.Fail(w, r, err)
-	}
-	return st
+	st, err = p.Books.Statement(ctx, ui.Viewer(ctx), current.Project, span)
+	return st, !ui.Failed(w, r, err)
 }
 
-// Statement shows the balances, the entries and each member's charges, to be printed.
-func (p Pages) Statement(w http.ResponseWriter, r *http.Request) {
-	v := statementView{Statement: p.readStatement(w, r)}
-	if v.Statement == nil {
+// Show has the balances, the entries and each member's charges, to be printed, and lists the numbered statements.
+func (p Statements) Show(w http.ResponseWriter, r *http.Request) {
+	ctx := r.Context()
+	st, ok := p.read(w, r)
+	if !ok {
 		return
 	}
-	if err := p.detail(r.Context(), &v); err != nil {
-		ui.Fail(w, r, err)
+	issued, err := p.Books.StatementsOf(ctx, ui.Viewer(ctx), project.Of(ctx).Project)
+	if ui.Failed(w, r, err) {
 		return
 	}
-	ui.Render(w, r, http.StatusOK, statementPage(v))
+	fresh, err := p.Ledger.Freshness(ctx, st.Site)
+	if !ui.Failed(w, r, err) {
+		ui.Render(w, r, http.StatusOK, statementPage(statementView{Statement: st, span: st.Span, fresh: fresh, issued: issued}))
+	}
 }
 
-func (p Pages) detail(ctx context.Context, v *statementView) error {
-	for _, section := range v.Sections {
-		totals, err := p.Ledger.Totals(ctx, ui.Viewer(ctx), v.Runs(section.Span), usage.ByUser)
-		if err != nil {
-			return err
-		}
-		v.byUser = append(v.byUser, totals)
-	}
-	unpriced, err := p.Ledger.CountUnpriced(ctx, ui.Viewer(ctx), v.Runs(v.Span))
-	if err != nil {
-		return err
-	}
-	v.unpriced = unpriced
-	v.fresh, err = p.Ledger.Freshness(ctx, v.Project.Site)
-	return err
-}
-
-// StatementFile downloads every line of a statement.
-func (p Pages) StatementFile(format table.Format) http.HandlerFunc {
+// File downloads every line of a statement.
+func (p Statements) File(format table.Format) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		st := p.readStatement(w, r)
-		if st != nil {
-			ui.SendTable(w, r, st.Project.Code+"_"+st.Span.First.String()+"_"+st.Span.Last.String(), format, st.Table(r.Context()))
+		st, ok := p.read(w, r)
+		if !ok {
+			return
 		}
+		name := st.Project.Code + "_" + st.Span.First.String() + "_" + st.Span.Last.String()
+		if st.Number > 0 {
+			name += "_statement_" + strconv.Itoa(st.Number)
+		}
+		ui.SendTable(w, r, name, format, st.Table(r.Context()))
 	}
 }

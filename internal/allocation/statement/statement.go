@@ -1,11 +1,10 @@
-// Package statement writes a project's account for any span of days: what it opened with, what changed, and what was left.
+// Package statement draws up a project's account for any span of days: what it opened with, what changed, and what was left.
+// It goes by booked days, which are the days on which runs ended, but for what reached a closed month late.
 package statement
 
 import (
-	"context"
 	"slices"
 
-	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -13,54 +12,38 @@ import (
 )
 
 // Statement is a project's account over a span. Each award period has balances of its own, so each has a section.
+// A numbered one is stored as JSON, so the keys of these types never change.
 type Statement struct {
-	Site     *site.Site
-	Project  allocation.Project
-	Span     allocation.Span
-	Sections []Section
+	// Number is zero unless it is that of a closed month.
+	Number   int             `json:"number"`
+	Site     string          `json:"site"`
+	Zone     site.Zone       `json:"zone"`
+	Project  Heading         `json:"project"`
+	Span     allocation.Span `json:"span"`
+	Sections []Section       `json:"sections"`
+	// Unpriced counts the runs that have no price.
+	Unpriced int64 `json:"unpriced"`
+}
 
-	ledger *usage.Ledger
-	viewer access.Viewer
+// Heading names a project for a finance office.
+type Heading struct {
+	ID             int64  `json:"id"`
+	Code           string `json:"code"`
+	Title          string `json:"title"`
+	CostCentre     string `json:"cost_centre"`
+	GrantReference string `json:"grant_reference"`
+}
+
+// HeadingOf returns a project's heading as it is now.
+func HeadingOf(p allocation.Project) Heading {
+	return Heading{p.ID, p.Code, p.Title, p.CostCentre, p.GrantReference}
 }
 
 // Stretch is days that all lie in one award period, or all in none.
 type Stretch struct {
 	allocation.Span
 	// Period is nil for days whose runs are unfunded.
-	Period *allocation.Period
-}
-
-// Section is the account over one stretch.
-type Section struct {
-	Stretch
-	// Accounts has one for each unit in use. Where there is no period, they have only runs.
-	Accounts []Account
-	Entries  []Entry
-}
-
-// Account adds up a section in one unit.
-type Account struct {
-	Unit string
-	// Prepaid is what blocks cost, and Charged what runs drew.
-	Opening, Awarded, Prepaid, Charged job.Amount
-	Runs                               int64
-}
-
-func (a *Account) enter(e Entry) {
-	if e.Kind == allocation.Prepaid {
-		a.Prepaid = a.Prepaid.Sub(e.Amount)
-	} else {
-		a.Awarded = a.Awarded.Add(e.Amount)
-	}
-}
-
-// Closing is the balance at the end of the section.
-func (a Account) Closing() job.Amount { return a.Opening.Add(a.Awarded).Sub(a.Prepaid).Sub(a.Charged) }
-
-// Entry is a change to the award, on the day from which it counts.
-type Entry struct {
-	allocation.Entry
-	Day usage.Day
+	Period *allocation.Period `json:"period"`
 }
 
 // Stretches divides a span among periods, which are in order, and the gaps between them.
@@ -81,88 +64,14 @@ func Stretches(span allocation.Span, periods []allocation.Period) []Stretch {
 	return stretches
 }
 
-// Read adds up a project's statement from its entries and the daily totals.
-func Read(ctx context.Context, v access.Viewer, projects *allocation.Store, ledger *usage.Ledger, p allocation.Project, span allocation.Span) (*Statement, error) {
-	periods, err := projects.Periods(ctx, v, p)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := projects.Entries(ctx, v, p)
-	if err != nil {
-		return nil, err
-	}
-	s := projects.Site(p)
-	st := &Statement{Site: s, Project: p, Span: span, ledger: ledger, viewer: v}
-	for _, stretch := range Stretches(span, periods) {
-		section := Section{Stretch: stretch}
-		if stretch.Period != nil {
-			section.account(s.Unit)
-			section.enter(dated(s, *stretch.Period, entries))
-		}
-		if err := st.addRuns(ctx, &section); err != nil {
-			return nil, err
-		}
-		st.Sections = append(st.Sections, section)
-	}
-	return st, nil
-}
-
-// Runs chooses the project's runs that ended in a span.
-func (st *Statement) Runs(span allocation.Span) usage.Filter {
-	return usage.Filter{Site: st.Project.Site, Project: job.Some(st.Project.Code), From: span.First, To: span.Last}
-}
-
-// dated returns a period's entries in order. Each counts from the day it was made, or the period's day nearest to that.
-// Opening balances and the first grant in each unit count from the first day, however late they were put in.
-func dated(s *site.Site, period allocation.Period, newestFirst []allocation.Entry) []Entry {
-	var entries []Entry
-	granted := make(map[string]bool)
-	for _, e := range slices.Backward(newestFirst) {
-		if e.Period.ID != period.ID {
-			continue
-		}
-		day := min(max(usage.DayOf(s.Local(e.At)), period.First), period.Last)
-		if e.Kind == allocation.Opening || e.Kind == allocation.Grant && !granted[e.Unit] {
-			day = period.First
-		}
-		granted[e.Unit] = granted[e.Unit] || e.Kind == allocation.Grant
-		entries = append(entries, Entry{e, day})
-	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return int(a.Day - b.Day) })
-	return entries
-}
-
-func (s *Section) enter(entries []Entry) {
-	for _, e := range entries {
-		if e.Day > s.Last {
-			return
-		}
-		if a := s.account(e.Unit); e.Day < s.First {
-			a.Opening = a.Opening.Add(e.Amount)
-		} else {
-			a.enter(e)
-			s.Entries = append(s.Entries, e)
-		}
-	}
-}
-
-func (st *Statement) addRuns(ctx context.Context, s *Section) error {
-	if s.Period != nil && s.Period.First < s.First {
-		before, err := st.ledger.Totals(ctx, st.viewer, st.Runs(allocation.Span{First: s.Period.First, Last: s.First - 1}), usage.Overall)
-		if err != nil {
-			return err
-		}
-		for _, total := range before {
-			a := s.account(total.Unit)
-			a.Opening = a.Opening.Sub(total.Amount)
-		}
-	}
-	within, err := st.ledger.Totals(ctx, st.viewer, st.Runs(s.Span), usage.Overall)
-	for _, total := range within {
-		a := s.account(total.Unit)
-		a.Charged, a.Runs = total.Amount, total.Runs
-	}
-	return err
+// Section is the account of one period, or of one gap between periods. Its days pass the period's end if late lines came after that.
+type Section struct {
+	Stretch
+	// Whole is all the days of the period or the gap. A line belongs to the section that has its run's own day.
+	Whole allocation.Span `json:"whole"`
+	// Accounts has one for each unit in use. Where there is no period, they have only runs.
+	Accounts []Account `json:"accounts"`
+	Entries  []Entry   `json:"entries"`
 }
 
 // account returns the section's account in a unit, which it opens if there is none.
@@ -174,3 +83,64 @@ func (s *Section) account(unit string) *Account {
 	}
 	return &s.Accounts[at]
 }
+
+// reach widens the section to hold a booked day.
+func (s *Section) reach(day usage.Day) {
+	if s.First == 0 || day < s.First {
+		s.First = day
+	}
+	s.Last = max(s.Last, day)
+}
+
+// Account adds up a section in one unit.
+type Account struct {
+	Unit    string     `json:"unit"`
+	Opening job.Amount `json:"opening"`
+	Awarded job.Amount `json:"awarded"`
+	// Prepaid is what blocks cost, and Charged what runs drew.
+	Prepaid job.Amount `json:"prepaid"`
+	Charged job.Amount `json:"charged"`
+	Runs    int64      `json:"runs"`
+	// Users and Late together make up Charged.
+	Users []UserCharge `json:"users"`
+	Late  []LateCharge `json:"late"`
+}
+
+func (a *Account) enter(e Entry) {
+	if e.Kind == allocation.Prepaid {
+		a.Prepaid = a.Prepaid.Sub(e.Amount)
+	} else {
+		a.Awarded = a.Awarded.Add(e.Amount)
+	}
+}
+
+// Closing is the balance at the end of the section.
+func (a Account) Closing() job.Amount { return a.Opening.Add(a.Awarded).Sub(a.Prepaid).Sub(a.Charged) }
+
+// UserCharge adds up one user's runs that were booked on their own days.
+type UserCharge struct {
+	User       string     `json:"user"`
+	Runs       int64      `json:"runs"`
+	GPUSeconds job.Amount `json:"gpu_seconds"`
+	Amount     job.Amount `json:"amount"`
+}
+
+// LateCharge adds up the late lines of one kind, about the runs of one closed month.
+type LateCharge struct {
+	Kind LineKind `json:"kind"`
+	// Ended is the runs' own days.
+	Ended  allocation.Span `json:"ended"`
+	Lines  int64           `json:"lines"`
+	Amount job.Amount      `json:"amount"`
+}
+
+// LineKind says why a run has a line.
+type LineKind string
+
+var lineNames = map[LineKind]string{
+	"run": "run", "late_run": "late run", "refund": "refund of a run", "refund_undone": "refund undone", "repricing": "re-priced run",
+	"void": "voided run", "record": "corrected record", "block": "change of prepaid block", "code": "change of project",
+}
+
+// String is the kind's name in a statement.
+func (k LineKind) String() string { return lineNames[k] }

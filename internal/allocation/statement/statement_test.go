@@ -28,7 +28,7 @@ func TestStretchesCoverEachDayOnce(t *testing.T) {
 
 func TestAFileAddsUpThoughRunsArrive(t *testing.T) {
 	p := spendtest.Start(t).Fill()
-	st := spendtest.Must(statement.Read(t.Context(), access.Operator(), p.Projects, p.Ledger, p.Project, p.Current.Span))
+	st := spendtest.Must(p.Books.Statement(t.Context(), access.Operator(), p.Project, p.Current.Span))
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 10, User: "ann", End: "2027-03-01 01:00", Hours: 1}))
 
 	var balances []string

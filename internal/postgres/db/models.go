@@ -138,6 +138,13 @@ type Block struct {
 	UndoneAt    pgtype.Timestamptz
 }
 
+type BookedEntry struct {
+	EntryID   int64
+	PeriodID  int64
+	ClosingID int64
+	BookedDay pgtype.Date
+}
+
 type BookedRun struct {
 	ID          int64
 	SiteID      string
@@ -162,6 +169,39 @@ type BookedRun struct {
 	Seconds     int
 	Cards       *job.Amount
 	EndState    string
+}
+
+type BookedTotal struct {
+	SiteID      string
+	BookedDay   pgtype.Date
+	Day         pgtype.Date
+	Kind        string
+	ProjectID   *int64
+	ProjectCode string
+	UserName    string
+	Unit        string
+	Runs        int64
+	GPUSeconds  job.Amount
+	Amount      job.Amount
+}
+
+type ClosedExport struct {
+	ClosingID int64
+	Grouping  string
+	Lines     []byte
+	Csv       []byte
+	Xlsx      []byte
+}
+
+type Closing struct {
+	ID           int64
+	SiteID       string
+	Month        pgtype.Date
+	ClosedAt     time.Time
+	ClosedBy     string
+	ReopenedAt   pgtype.Timestamptz
+	ReopenedBy   string
+	ReopenReason string
 }
 
 type CollectorCursor struct {
@@ -552,6 +592,27 @@ type RunEvent struct {
 	Facts  []byte
 }
 
+type RunLine struct {
+	ID          int64
+	SiteID      string
+	Day         pgtype.Date
+	ProjectCode string
+	UserName    string
+	Unit        string
+	Amount      job.Amount
+	JobID       string
+	Name        string
+	Queue       string
+	Model       string
+	StartedAt   time.Time
+	EndedAt     time.Time
+	Seconds     int
+	EndState    string
+	Cards       job.Amount
+	GPUSeconds  job.Amount
+	Note        string
+}
+
 type RunRecord struct {
 	ID     int64
 	SiteID string
@@ -683,6 +744,14 @@ type SpendingCap struct {
 	Unit      string
 	Amount    job.Amount
 	PersonID  *int64
+}
+
+type Statement struct {
+	SiteID    string
+	Number    int
+	ClosingID int64
+	ProjectID int64
+	Document  []byte
 }
 
 type Throttle struct {
