@@ -72,6 +72,8 @@ CREATE TABLE held_runs (
     facts      bytea NOT NULL
 );
 CREATE INDEX ON held_runs (site_id, cause, server, ended_at);
+-- In a federation, every import may bring the same runs of the other clusters again.
+CREATE UNIQUE INDEX held_runs_once ON held_runs (site_id, sha256(facts)) WHERE cause = 'other_cluster';
 
 -- A project keeps the runs that carry a former code, but for those that start after another project has taken it.
 CREATE TABLE former_codes (

@@ -24,7 +24,7 @@ type batch struct {
 	// events are the records from the course of runs.
 	events   []job.Run
 	problems []Diagnostic
-	held     []db.CopyHeldRunsParams
+	held     []heldRun
 	text     job.Size
 	// digest is that of the file, in its last batch.
 	digest string

@@ -104,16 +104,12 @@ func carries(f *job.Run, code string) bool {
 }
 
 func (r Recoding) noteCodes(ctx context.Context, q *db.Queries, now time.Time) error {
-	for _, code := range [...]string{r.To, r.Disowned} {
-		if err := q.DeleteFormerCode(ctx, db.DeleteFormerCodeParams{ProjectID: r.Project, Code: code}); err != nil {
-			return err
-		}
-	}
-	if err := q.TakeFormerCode(ctx, db.TakeFormerCodeParams{SiteID: r.Site, Code: r.To, At: now}); err != nil {
+	if err := q.TakeFormerCode(ctx, db.TakeFormerCodeParams{SiteID: r.Site, Code: r.To, At: now}); err != nil || r.From == "" {
 		return err
 	}
-	if r.From == "" || r.From == r.To || r.From == r.Disowned {
-		return nil
+	err := q.DeleteFormerCode(ctx, db.DeleteFormerCodeParams{ProjectID: r.Project, Code: cmp.Or(r.Disowned, r.To)})
+	if err != nil || r.From == r.To {
+		return err
 	}
 	return q.AddFormerCode(ctx, db.AddFormerCodeParams{SiteID: r.Site, Code: r.From, ProjectID: r.Project})
 }

@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
@@ -106,6 +107,14 @@ func (l *Ledger) CorrectedRuns(ctx context.Context, v access.Viewer, siteID stri
 	}
 	rows, err := l.queries().ListRunsOfCorrection(ctx, db.ListRunsOfCorrectionParams{SiteID: siteID, CorrectionID: correction, After: after, RowLimit: int64(most)})
 	return job.Each(rows, correctedOf), err
+}
+
+// mayCorrect refuses anyone but an admin of the site, and returns their reason in the form to keep.
+func mayCorrect(by *account.Person, siteID, reason string) (string, error) {
+	if err := (access.Viewer{Person: by}).At(siteID).MustAdminister(); err != nil {
+		return "", err
+	}
+	return audit.CleanReason(reason, audit.LongestReason)
 }
 
 // Correcting is a correction that is being made. Its transaction holds the ledger's lock.

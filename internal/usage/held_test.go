@@ -40,7 +40,9 @@ func TestAnotherClustersRunsAreHeldBackUntilTheyAreKnownToBeOwn(t *testing.T) {
 	// They answer to the import that brought them.
 	same(t, 3, f.void("imperial", 1).Removed)
 	in := usage.Import{Site: "imperial", OwnServers: []string{"North"}}
+	f.importText("imperial", onServer("north", pbsJob{id: 4}, pbsJob{id: 5}))
 	same(t, 1, must(f.ImportFile(ctx, in, "test", strings.NewReader(onServer("north", pbsJob{id: 4})))).Imported)
+	same(t, []string{"other_cluster north 1"}, f.held("imperial"))
 }
 
 func TestARunThatEndsInTheFutureWaitsUntilThen(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"gpuportal/internal/audit"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
+	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/scheduler/accounting"
 	"gpuportal/internal/scheduler/record"
 )
@@ -132,15 +133,19 @@ func (i *Importing) File(ctx context.Context, name string, r io.Reader) (Report,
 
 // Finish notes the import in the record of changes. What went in stays in, so it does that even if ctx has ended.
 func (i *Importing) Finish(ctx context.Context) error {
-	if i.in.Preview || i.Imported+i.Filled == 0 {
+	if i.Number == 0 {
 		return nil
-	}
-	from := job.Count(len(i.files), "file")
-	if len(i.files) == 1 {
-		from = job.Quote(i.files[0])
 	}
 	ctx = context.WithoutCancel(ctx)
 	err := i.ledger.database.InTx(ctx, func(tx pgx.Tx) error {
+		own := db.DeleteHeldRunsThatWentInParams{SiteID: i.in.Site, Servers: job.Each(i.in.OwnServers, heldUnder)}
+		if err := db.New(tx).DeleteHeldRunsThatWentIn(ctx, own); err != nil || i.Imported+i.Filled == 0 {
+			return err
+		}
+		from := job.Count(len(i.files), "file")
+		if len(i.files) == 1 {
+			from = job.Quote(i.files[0])
+		}
 		return audit.Record(ctx, tx, audit.Event{
 			At: i.ledger.now(), Who: i.in.By.Actor(), Site: i.in.Site, Kind: "usage.imported",
 			Summary: fmt.Sprintf("Imported %s from %s, as import %d", job.Count(i.Imported, "run"), from, i.Number),

@@ -105,13 +105,8 @@ func (b *batch) record(ctx context.Context, ledger book, p *plan) error {
 	for _, a := range p.added {
 		a.run.Import, p.written[a.at].Import = p.number, p.number
 	}
-	for i := range b.held {
-		b.held[i].Import = p.number
-	}
-	if len(b.held) > 0 {
-		if _, err := ledger.q.CopyHeldRuns(ctx, b.held); err != nil {
-			return err
-		}
+	if err := b.writeHeld(ctx, ledger, p.number); err != nil {
+		return err
 	}
 	if err := b.writeEvents(ctx, ledger, p.number); err != nil {
 		return err

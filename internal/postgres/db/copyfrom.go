@@ -62,45 +62,6 @@ func (q *Queries) AddLiveJobs(ctx context.Context, arg []AddLiveJobsParams) (int
 	return q.db.CopyFrom(ctx, []string{"live_jobs"}, []string{"site_id", "server", "job_id", "array_id", "sums_array", "task_prefix", "running", "waiting", "stage", "cannot_run", "name", "user_name", "project_code", "queue", "model", "gpus", "submitted_at", "started_at", "unit", "at_most", "uncertain", "shown"}, &iteratorForAddLiveJobs{rows: arg})
 }
 
-// iteratorForCopyHeldRuns implements pgx.CopyFromSource.
-type iteratorForCopyHeldRuns struct {
-	rows                 []CopyHeldRunsParams
-	skippedFirstNextCall bool
-}
-
-func (r *iteratorForCopyHeldRuns) Next() bool {
-	if len(r.rows) == 0 {
-		return false
-	}
-	if !r.skippedFirstNextCall {
-		r.skippedFirstNextCall = true
-		return true
-	}
-	r.rows = r.rows[1:]
-	return len(r.rows) > 0
-}
-
-func (r iteratorForCopyHeldRuns) Values() ([]interface{}, error) {
-	return []interface{}{
-		r.rows[0].SiteID,
-		r.rows[0].Import,
-		r.rows[0].Cause,
-		r.rows[0].Server,
-		r.rows[0].JobID,
-		r.rows[0].StartedAt,
-		r.rows[0].EndedAt,
-		r.rows[0].Facts,
-	}, nil
-}
-
-func (r iteratorForCopyHeldRuns) Err() error {
-	return nil
-}
-
-func (q *Queries) CopyHeldRuns(ctx context.Context, arg []CopyHeldRunsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"held_runs"}, []string{"site_id", "import", "cause", "server", "job_id", "started_at", "ended_at", "facts"}, &iteratorForCopyHeldRuns{rows: arg})
-}
-
 // iteratorForCopyLateLines implements pgx.CopyFromSource.
 type iteratorForCopyLateLines struct {
 	rows                 []CopyLateLinesParams

@@ -12,15 +12,36 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-type CopyHeldRunsParams struct {
-	SiteID    string
-	Import    int
-	Cause     string
-	Server    string
-	JobID     string
-	StartedAt time.Time
-	EndedAt   time.Time
-	Facts     []byte
+const addHeldRuns = `-- name: AddHeldRuns :exec
+INSERT INTO held_runs (site_id, import, cause, server, job_id, started_at, ended_at, facts)
+SELECT $1, $2, unnest($3::text[]), unnest($4::text[]), unnest($5::text[]), unnest($6::timestamptz[]),
+    unnest($7::timestamptz[]), unnest($8::bytea[])
+ON CONFLICT DO NOTHING
+`
+
+type AddHeldRunsParams struct {
+	SiteID  string
+	Import  int
+	Causes  []string
+	Servers []string
+	JobIds  []string
+	Starts  []time.Time
+	Ends    []time.Time
+	Facts   [][]byte
+}
+
+func (q *Queries) AddHeldRuns(ctx context.Context, arg AddHeldRunsParams) error {
+	_, err := q.db.Exec(ctx, addHeldRuns,
+		arg.SiteID,
+		arg.Import,
+		arg.Causes,
+		arg.Servers,
+		arg.JobIds,
+		arg.Starts,
+		arg.Ends,
+		arg.Facts,
+	)
+	return err
 }
 
 type CopyReportedRunsParams struct {
@@ -76,6 +97,22 @@ type DeleteHeldRunsOfServerParams struct {
 
 func (q *Queries) DeleteHeldRunsOfServer(ctx context.Context, arg DeleteHeldRunsOfServerParams) error {
 	_, err := q.db.Exec(ctx, deleteHeldRunsOfServer, arg.SiteID, arg.Server)
+	return err
+}
+
+const deleteHeldRunsThatWentIn = `-- name: DeleteHeldRunsThatWentIn :exec
+DELETE FROM held_runs h
+WHERE h.site_id = $1 AND h.cause = 'other_cluster' AND h.server = ANY($2::text[])
+    AND EXISTS (SELECT FROM runs r WHERE r.job_id = h.job_id AND r.started_at = h.started_at AND r.ended_at = h.ended_at AND r.site_id = h.site_id)
+`
+
+type DeleteHeldRunsThatWentInParams struct {
+	SiteID  string
+	Servers []string
+}
+
+func (q *Queries) DeleteHeldRunsThatWentIn(ctx context.Context, arg DeleteHeldRunsThatWentInParams) error {
+	_, err := q.db.Exec(ctx, deleteHeldRunsThatWentIn, arg.SiteID, arg.Servers)
 	return err
 }
 

@@ -52,8 +52,16 @@ SELECT r.id FROM run_events e JOIN runs r ON r.job_id = e.job_id AND r.site_id =
 WHERE e.site_id = @site_id AND e.import = @import AND r.phases IS NOT NULL
 ORDER BY 1;
 
--- name: CopyHeldRuns :copyfrom
-INSERT INTO held_runs (site_id, import, cause, server, job_id, started_at, ended_at, facts) VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+-- name: AddHeldRuns :exec
+INSERT INTO held_runs (site_id, import, cause, server, job_id, started_at, ended_at, facts)
+SELECT @site_id, @import, unnest(@causes::text[]), unnest(@servers::text[]), unnest(@job_ids::text[]), unnest(@starts::timestamptz[]),
+    unnest(@ends::timestamptz[]), unnest(@facts::bytea[])
+ON CONFLICT DO NOTHING;
+
+-- name: DeleteHeldRunsThatWentIn :exec
+DELETE FROM held_runs h
+WHERE h.site_id = @site_id AND h.cause = 'other_cluster' AND h.server = ANY(@servers::text[])
+    AND EXISTS (SELECT FROM runs r WHERE r.job_id = h.job_id AND r.started_at = h.started_at AND r.ended_at = h.ended_at AND r.site_id = h.site_id);
 
 -- name: SumHeldRuns :many
 SELECT cause, server, count(DISTINCT (job_id, started_at)) AS runs, min(ended_at)::timestamptz AS first_end,
