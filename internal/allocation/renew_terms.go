@@ -62,29 +62,29 @@ func percentOf(amount, percent job.Amount) job.Amount {
 	return amount.Mul(percent).Div(job.Whole(100)).Round(job.ChargePlaces)
 }
 
-// UsualRenewal returns the terms to offer: the same grant again, after the day on which most periods end next, or have just ended.
+// UsualRenewal returns the terms to offer: the same again, after the period that most projects are in or have just left.
 func (s *Store) UsualRenewal(ctx context.Context, v access.Viewer, siteID string) (RenewalTerms, error) {
 	if err := v.At(siteID).MustAdminister(); err != nil {
 		return RenewalTerms{}, err
 	}
 	periods, err := s.periodsOfSite(ctx, siteID)
 	today := s.Today(Project{Site: siteID})
-	ending := map[usage.Day]int{}
-	for _, ofProject := range periods {
-		period, found := job.First(ofProject, func(period Period) bool { return period.Last >= today-renewalSeason })
-		if found {
-			ending[period.Last]++
+	projects := map[Span]int{}
+	old := AwardYear(s.site(siteID), today)
+	for _, id := range slices.Sorted(maps.Keys(periods)) {
+		period, found := job.First(periods[id], func(period Period) bool { return period.Last >= today-renewalSeason })
+		if !found {
+			continue
+		}
+		projects[period.Span]++
+		if projects[period.Span] > projects[old] {
+			old = period.Span
 		}
 	}
-	at := s.site(siteID)
-	last := AwardYear(at, today).Last
-	for _, day := range slices.Sorted(maps.Keys(ending)) {
-		if ending[day] > ending[last] {
-			last = day
-		}
-	}
-	next := Span{last + 1, AwardYear(at, last+1).Last}
-	return RenewalTerms{Site: siteID, EndsBy: last, Span: next, GrantPercent: job.Whole(100)}, err
+	// The same grant is for as many months.
+	months := max(1, (old.Days()*12+365/2)/365)
+	next := Span{old.Last + 1, usage.DayOf((old.Last + 1).Time().AddDate(0, months, -1))}
+	return RenewalTerms{Site: siteID, EndsBy: old.Last, Span: next, GrantPercent: job.Whole(100)}, err
 }
 
 // renewalSeason is for how many days after its end a period is still the likely one to renew or carry over from.

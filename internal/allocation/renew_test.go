@@ -141,3 +141,10 @@ func TestARenewalThatNoLongerMatchesItsPreviewChangesNothing(t *testing.T) {
 	must(f.Renew(ctx, admin, terms, func(p allocation.Project) bool { return p.ID == b.ID }, digest, "test"))
 	f.previewed(terms, "a 100 100", "b 0 0 already_renewed")
 }
+
+func TestAQuarterIsOfferedAfterAQuarter(t *testing.T) {
+	f := open(t)
+	p := must(f.Create(t.Context(), admin, allocation.Project{Site: "cabeus", Code: "a"}, "test"))
+	must(f.AddPeriod(t.Context(), admin, p, span("2027-01-01", "2027-03-31"), "test"))
+	same(t, span("2027-04-01", "2027-06-30"), must(f.UsualRenewal(t.Context(), access.Operator(), "cabeus")).Span)
+}

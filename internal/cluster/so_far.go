@@ -42,20 +42,18 @@ func (st *Store) RunsSoFar(ctx context.Context, v access.Viewer, s *site.Site) (
 		return nil, err
 	}
 	rows, err := db.New(st.database.Pool).ListStartedJobs(ctx, db.ListStartedJobsParams{SiteID: s.ID, Servers: s.ServerNames()})
-	view := st.View(s)
 	var runs []job.Run
 	for _, row := range rows {
 		var j shownJob
-		if err := json.Unmarshal(row, &j); err != nil {
+		if err := json.Unmarshal(row.Shown, &j); err != nil {
 			return nil, err
 		}
 		if j.Start.IsZero() {
 			continue
 		}
-		taken := view.Feed(j.Server).Taken
 		runs = append(runs, job.Run{
 			Server: j.Server, ID: j.ID, User: j.User, Account: cmp.Or(j.Counted.Account, j.Project),
-			Start: j.Start, End: taken, Elapsed: job.Some(taken.Sub(j.Start) - j.Counted.Suspended),
+			Start: j.Start, End: row.Taken, Elapsed: job.Some(row.Taken.Sub(j.Start) - j.Counted.Suspended),
 			Assigned: job.Allotment{Resources: job.Resources{CPUs: j.Counted.CPUs, GPUs: j.GPUs}}, Billing: job.Some(j.Counted.Billing),
 		})
 	}

@@ -112,7 +112,8 @@ func (q *Queries) ListRunsAcross(ctx context.Context, arg ListRunsAcrossParams) 
 }
 
 const listStartedJobs = `-- name: ListStartedJobs :many
-SELECT shown FROM live_jobs WHERE site_id = $1 AND server = ANY($2::text[]) AND running > 0 AND NOT sums_array
+SELECT j.shown, s.taken_at::timestamptz AS taken FROM live_jobs j JOIN snapshots s USING (site_id, server)
+WHERE j.site_id = $1 AND j.server = ANY($2::text[]) AND j.running > 0 AND NOT j.sums_array
 `
 
 type ListStartedJobsParams struct {
@@ -120,19 +121,24 @@ type ListStartedJobsParams struct {
 	Servers []string
 }
 
-func (q *Queries) ListStartedJobs(ctx context.Context, arg ListStartedJobsParams) ([][]byte, error) {
+type ListStartedJobsRow struct {
+	Shown []byte
+	Taken time.Time
+}
+
+func (q *Queries) ListStartedJobs(ctx context.Context, arg ListStartedJobsParams) ([]ListStartedJobsRow, error) {
 	rows, err := q.db.Query(ctx, listStartedJobs, arg.SiteID, arg.Servers)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items [][]byte
+	var items []ListStartedJobsRow
 	for rows.Next() {
-		var shown []byte
-		if err := rows.Scan(&shown); err != nil {
+		var i ListStartedJobsRow
+		if err := rows.Scan(&i.Shown, &i.Taken); err != nil {
 			return nil, err
 		}
-		items = append(items, shown)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -192,6 +192,8 @@ func TestARunningJobCountsUpToTheLastWholeHourAndOnlyOnce(t *testing.T) {
 	jobs := []job.Live{running("1", -time.Hour), running("2", 10*time.Hour)}
 	nodes := []job.Node{{Name: "smt1", Vnodes: []job.VnodeState{{Name: "smt1"}}}}
 	must(f.Cluster.Ingest(t.Context(), f.lab.ID, job.Snapshot{Server: "lab", Taken: f.now.Add(-20 * time.Minute), Interval: time.Minute, Nodes: nodes, Jobs: jobs}))
+	// A command has no snapshot in memory.
+	f.Stores = stores.New(f.DB, f.Catalog, f.Now, alert.Mail{})
 	f.importText(sacct("2|a|smt|normal|COMPLETED|2025-03-10T12:30:00|smt1|billing=4,cpu=2,mem=8G,node=1"))
 	f.expect(heading+fmt.Sprintf("lab|a|user001|billing|%d\n", (12*5+2*4)*3600), sreport.Given{},
 		"a 68 - 10, still_running 60 #1, not_rolled_up -2 #2")
