@@ -75,7 +75,7 @@ func checkUnit(s *site.Site, unit string) error {
 
 // checkSize bounds an amount of either sign.
 func checkSize(field Field, amount job.Amount) error {
-	if magnitude(amount).Cmp(job.Whole(largestAmount)) > 0 {
+	if amount.Abs().Cmp(job.Whole(largestAmount)) > 0 {
 		return errcode.Refuse(field, "the amount is over the portal's limit of %s", job.Number(largestAmount))
 	}
 	if !amount.Equal(amount.Round(job.ChargePlaces)) {
@@ -85,13 +85,6 @@ func checkSize(field Field, amount job.Amount) error {
 }
 
 func negated(amount job.Amount) job.Amount { return job.Amount{}.Sub(amount) }
-
-func magnitude(amount job.Amount) job.Amount {
-	if amount.Sign() < 0 {
-		return negated(amount)
-	}
-	return amount
-}
 
 // onceKey is the same for a form that is sent twice, and differs if it was edited in between. It is nil without a token.
 func onceKey(token string, contents ...any) []byte {

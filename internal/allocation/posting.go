@@ -52,7 +52,7 @@ func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posti
 			return err
 		}
 		row := db.InsertAwardEntryParams{
-			Kind: string(e.Kind), Unit: e.Unit, Amount: magnitude(e.Amount), MadeAt: s.now(), MadeBy: by.Actor().Name, Once: once,
+			Kind: string(e.Kind), Unit: e.Unit, Amount: e.Amount.Abs(), MadeAt: s.now(), MadeBy: by.Actor().Name, Once: once,
 		}
 		ends := []entryEnd{{p, period, e.Amount}}
 		if e.Kind == Transfer || e.Kind == CarryOver {
@@ -94,7 +94,7 @@ func (end entryEnd) summary(e Posting) string {
 	if end.amount.Sign() < 0 {
 		format = "Took %s %s from the period %s (%s)"
 	}
-	return fmt.Sprintf(format, magnitude(end.amount).ExactFigure(e.Unit), e.Unit, end.period, e.Kind)
+	return fmt.Sprintf(format, end.amount.Abs().ExactFigure(e.Unit), e.Unit, end.period, e.Kind)
 }
 
 func (s *Store) checkPosting(p Project, e Posting) error {
