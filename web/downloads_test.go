@@ -60,7 +60,7 @@ func TestEachAdminListIsDownloadedFromItsPage(t *testing.T) {
 		{link.AdminRequests, 0, request},
 		{link.ProjectRequests(id), 0, "2026-10-01,2027-09-30,More runs,waiting,,,,,,SBU,5,"},
 		{link.Usage, 1, "gpu_devel,SBU,1,2,18.93,0,18.93,0,,"},
-		{link.UsageJobs, 0, "cabeus,3,'=1+1,ann,s1001,gpu_normal,,mil_a100,2026-10-05T02:00:00-07:00,2026-10-05T12:00:00-07:00,2026-10-05,36000,1,completed,SBU,94.65,94.65,"},
+		{link.UsageJobs, 0, "cabeus,3,'=1+1,ann,s1001,gpu_normal,,mil_a100,2026-10-05T02:00:00-07:00,2026-10-05T12:00:00-07:00,2026-10-05,36000,1,completed,SBU,94.65,0,94.65,"},
 		{link.UnmatchedRuns, 0, "no_period,s2002,Sample,2027-02-28,2027-02-28,2,SBU,85.185"},
 		{link.People, 0, "ann@example.org,ann at cabeus,,,no,"},
 		{link.Changes, 0, "cabeus,s2002,project.created,"},

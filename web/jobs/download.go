@@ -18,7 +18,7 @@ const filePage = 1000
 
 var runColumns = []string{
 	"site", "job", "name", "user", "project", "queue", "qos", "hardware", "started", "ended", "day", "seconds", "gpus_held", "ending",
-	"unit", "price", "charged", "note",
+	"unit", "price", "refunded", "charged", "note",
 }
 
 // Send answers with a page that draws the list or, if a file is asked for, with every run that matches.
@@ -39,7 +39,7 @@ func (l *List) Send(w http.ResponseWriter, r *http.Request, ledger *usage.Ledger
 			table.Text(f.QoS), table.Text(run.Model), table.Time(s.Local(f.Start)), table.Time(s.Local(f.End)), table.Day(run.Day),
 			table.Count(f.Duration() / time.Second), table.AmountIf(run.HeldCards().Round(job.ChargePlaces), run.HeldGPUs.Set),
 			table.Text(endStateWords(f.EndState)), table.Text(run.Unit), table.AmountIf(run.Amount, run.Priced()),
-			table.AmountIf(run.Drawn(), run.Priced()), table.Text(l.note(&run)),
+			table.AmountIf(run.Refunded, run.Priced()), table.AmountIf(run.Drawn(), run.Priced()), table.Text(l.note(&run)),
 		}
 	})})
 }

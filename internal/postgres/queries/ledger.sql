@@ -1,28 +1,3 @@
--- name: SumDailyTotals :many
-SELECT
-    (CASE @grouping::text
-        WHEN 'day' THEN to_char(day, 'YYYY-MM-DD')
-        WHEN 'month' THEN to_char(day, 'YYYY-MM')
-        WHEN 'user' THEN user_name
-        WHEN 'queue' THEN queue
-        WHEN 'model' THEN model
-        WHEN 'project' THEN project_code
-        ELSE ''
-    END)::text AS key,
-    unit, min(day)::date AS first_day, max(day)::date AS last_day,
-    sum(runs)::bigint AS runs, sum(gpu_seconds)::numeric AS gpu_seconds, sum(amount)::numeric AS amount,
-    sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
-    sum(timed_out_amount)::numeric AS timed_out_amount
-FROM daily_totals
-WHERE site_id = @site_id AND unit <> ''
-    AND (sqlc.narg(project_code)::text IS NULL OR project_code = sqlc.narg(project_code))
-    AND (sqlc.narg(user_name)::text IS NULL OR user_name = sqlc.narg(user_name))
-    AND (sqlc.narg(queue)::text IS NULL OR queue = sqlc.narg(queue))
-    AND (sqlc.narg(model)::text IS NULL OR model = sqlc.narg(model))
-    AND day BETWEEN coalesce(@first_day::date, '-infinity') AND coalesce(@last_day::date, 'infinity')
-GROUP BY 1, 2
-ORDER BY 1, 2;
-
 -- name: SumProjectCodes :many
 SELECT project_code, coalesce(known_as, user_name)::text AS user_name, unit, min(day)::date AS first_day, max(day)::date AS last_day,
     sum(runs)::bigint AS runs, sum(amount)::numeric AS amount

@@ -2,12 +2,17 @@ package impact
 
 import (
 	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy/impact"
+	"gpuportal/internal/policy/reprice"
+	"gpuportal/internal/site"
 	"gpuportal/internal/table"
+	"gpuportal/web/link"
 	"gpuportal/web/policy/frame"
 	"gpuportal/web/ui"
 )
@@ -54,4 +59,26 @@ func sendProjects(w http.ResponseWriter, r *http.Request, v View) {
 		copy(rows[0], first)
 		return rows
 	})})
+}
+
+// file has the lines of the preview if there is one, and otherwise the re-pricings that were posted.
+func (v repricing) file(s *site.Site) table.Table {
+	if v.preview != nil {
+		columns := []string{"project", "first_day", "last_day", "unit", "jobs", "charged", "would_be"}
+		return table.Table{Name: "Re-pricing preview", Columns: columns, Rows: table.Each(v.preview.Lines, func(l reprice.Line) table.Row {
+			return table.Row{
+				table.Text(l.Project.Code), table.Day(l.Period.First), table.Day(l.Period.Last), table.Text(l.Unit), table.Count(l.Runs),
+				table.Amount(l.Charged), table.Amount(l.Repriced),
+			}
+		})}
+	}
+	columns := []string{"first_day", "last_day", "revision", "reason", "by", "at"}
+	return table.Table{Name: "Re-pricings", Columns: columns, Rows: table.Each(v.past, func(r reprice.Repricing) table.Row {
+		return table.Row{table.Day(r.First), table.Day(r.Last), table.Count(r.Revision), table.Text(r.Reason), table.Text(r.By), table.Time(s.Local(r.At))}
+	})}
+}
+
+func previewAddress(s reprice.Selection) string {
+	query := url.Values{"from": {s.First.String()}, "to": {s.Last.String()}, "revision": {strconv.Itoa(s.Revision)}}
+	return link.Reprice(s.Site) + "?" + query.Encode()
 }

@@ -23,3 +23,13 @@ func TestAReplaysProjectsAndJobsAreDownloaded(t *testing.T) {
 	same(t, 1+3, strings.Count(file.Body, "\n"))
 	same(t, "attachment; filename=cabeus_replayed-jobs.csv", file.Header.Get("Content-Disposition"))
 }
+
+func TestARepricingIsDownloadedBeforeAndAfterItIsPosted(t *testing.T) {
+	d := start(t)
+	d.publishRate()
+	c := d.As(d.admin)
+	preview := c.Get(link.Reprice(siteID) + "?from=2026-10-01&to=2026-10-31&revision=2")
+	c.Get(preview.Page.Find("#preview .downloads a").AttrOr("href", "/none")).Want(http.StatusOK, "s1001,2026-10-01,2027-09-30,SBU,1,94.65,100")
+	posted := preview.Form("#reason", "reason", "=agreed").Send().Follow()
+	c.Get(posted.Page.Find("#past .downloads a").AttrOr("href", "/none")).Want(http.StatusOK, "2026-10-01,2026-10-31,2,'=agreed,admin,")
+}

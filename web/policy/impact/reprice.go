@@ -68,6 +68,10 @@ func (p Pages) drawRepricing(w http.ResponseWriter, r *http.Request, refusal err
 	}
 	v := repricing{typed: r.Form}
 	err := p.loadRepricing(r, inForce, &v)
+	if err == nil && ui.WantsFile(r) {
+		ui.SendList(w, r, v.file(inForce.Site))
+		return
+	}
 	form.Show(w, r, cmp.Or(refusal, err), func(fault form.Faults) templ.Component {
 		v.fault = fault
 		return repricePage(v)
