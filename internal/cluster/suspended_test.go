@@ -21,7 +21,7 @@ func TestALiveJobCostsOnlyTheTimeThatItRan(t *testing.T) {
 			"start_time": %d, "pre_sus_time": %d, "suspend_time": %d}]}`, state, ago(10), 3600*ranHours, ago(switched))
 	}
 	pbs := func(state string) string {
-		return fmt.Sprintf(`{"Jobs": {"1.pbspl4": {"job_state": %q, "egroup": "s1001", "queue": "gpu_normal", "stime": %d,
+		return fmt.Sprintf(`{"timestamp": 1, "pbs_version": "23.06", "pbs_server": "pbspl4", "Jobs": {"1.pbspl4": {"job_state": %q, "egroup": "s1001", "queue": "gpu_normal", "stime": %d,
 			"exec_host": "cab01/0*16+cab01/1*16", "exec_vnode": "(gpu-a:ncpus=16:ngpus=1)+(gpu-b:ncpus=16:ngpus=1)",
 			"resources_used": {"walltime": "02:00:00"}, "Resource_List": {"walltime": "04:00:00", "select": "2:ncpus=16:ngpus=1"}}}}`, state, ago(10))
 	}

@@ -81,8 +81,8 @@ func (t *Tally) jobOf(r *job.Run) uint64 {
 	server, _, _ := strings.Cut(r.Server, ".")
 	if t.server == "" {
 		t.server = strings.Clone(server)
-	} else if server != t.server {
-		name[1] = server
+	} else if !strings.EqualFold(server, t.server) {
+		name[1] = strings.ToLower(server)
 	}
 	return maphash.Comparable(t.seed, name)
 }
