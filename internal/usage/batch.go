@@ -117,11 +117,20 @@ func (b *batch) findStored(ctx context.Context, q *db.Queries) ([]Run, []job.Run
 	if len(p.JobIds) == 0 {
 		return nil, nil, nil
 	}
-	p.LeastID, p.GreatestID = slices.Min(p.JobIds), slices.Max(p.JobIds)
-	rows, err := q.FindRunsOfJobs(ctx, p)
+	// Most new jobs have a later id than any in the ledger, and need no look of their own.
+	greatest, err := q.GetGreatestJobIDs(ctx, slices.Max(p.JobIds))
 	if err != nil {
 		return nil, nil, err
 	}
-	storedEvents, err := findEvents(ctx, q, p.SiteID, p.JobIds, 0)
+	storedEvents, err := findEvents(ctx, q, p.SiteID, upTo(p.JobIds, greatest.OfEvents), 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	p.JobIds, p.LeastID, p.GreatestID = upTo(p.JobIds, greatest.OfRuns), slices.Min(p.JobIds), greatest.OfRuns
+	rows, err := q.FindRunsOfJobs(ctx, p)
 	return job.Each(rows, runOf), append(storedEvents, b.previewedEvents...), err
+}
+
+func upTo(ids []string, greatest string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id > greatest })
 }

@@ -162,3 +162,21 @@ func (q *Queries) FindRunsOfJobs(ctx context.Context, arg FindRunsOfJobsParams) 
 	}
 	return items, nil
 }
+
+const getGreatestJobIDs = `-- name: GetGreatestJobIDs :one
+SELECT coalesce((SELECT max(r.job_id) FROM runs r WHERE r.job_id <= $1::text), '')::text AS of_runs,
+    coalesce((SELECT max(e.job_id) FROM run_events e WHERE e.job_id <= $1::text), '')::text AS of_events
+`
+
+type GetGreatestJobIDsRow struct {
+	OfRuns   string
+	OfEvents string
+}
+
+// GetGreatestJobIDs returns the last id, up to a given one, among runs and among events.
+func (q *Queries) GetGreatestJobIDs(ctx context.Context, upTo string) (GetGreatestJobIDsRow, error) {
+	row := q.db.QueryRow(ctx, getGreatestJobIDs, upTo)
+	var i GetGreatestJobIDsRow
+	err := row.Scan(&i.OfRuns, &i.OfEvents)
+	return i, err
+}

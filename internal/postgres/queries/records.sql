@@ -12,3 +12,8 @@ WHERE job_id = ANY(ARRAY(SELECT unnest(@job_ids::text[]))) AND site_id = @site_i
 
 -- name: CopyRunEvents :copyfrom
 INSERT INTO run_events (site_id, import, job_id, facts) VALUES ($1, $2, $3, $4);
+
+-- name: GetGreatestJobIDs :one
+-- GetGreatestJobIDs returns the last id, up to a given one, among runs and among events.
+SELECT coalesce((SELECT max(r.job_id) FROM runs r WHERE r.job_id <= @up_to::text), '')::text AS of_runs,
+    coalesce((SELECT max(e.job_id) FROM run_events e WHERE e.job_id <= @up_to::text), '')::text AS of_events;
