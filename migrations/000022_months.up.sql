@@ -65,7 +65,7 @@ SELECT site_id, booked_day, day, kind, project_id, project_code, user_name, unit
 CREATE VIEW run_lines AS
 SELECT id, site_id, day, project_code, user_name, unit, drawn::numeric AS amount, job_id, name, queue, model, started_at, ended_at, seconds, ending,
     CASE WHEN held_gpus IS NOT NULL THEN coalesce(held_cards, held_gpus) END::numeric AS cards,
-    (coalesce(held_cards, held_gpus, 0) * seconds)::numeric AS gpu_seconds,
+    coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus, 0) * seconds)::numeric AS gpu_seconds,
     CASE
         WHEN prepaid THEN 'inside a prepaid block; its price is ' || trim_scale(amount)
         WHEN refunded > 0 THEN 'its price is ' || trim_scale(amount) || ', of which ' || trim_scale(refunded) || ' was refunded'
