@@ -42,6 +42,7 @@ type centre struct {
 	sites    *catalog.Catalog
 	projects *allocation.Store
 	drafts   *policy.Store
+	ledger   *usage.Ledger
 	pi       *account.Person
 	project  allocation.Project
 	period   allocation.Period
@@ -56,7 +57,7 @@ func newCentre(t *testing.T) *centre {
 	t.Cleanup(func() { must(0, c.db.Close()) })
 	c.sites = must(catalog.Open(ctx, c.db, slog.New(slog.DiscardHandler)))
 	all := stores.New(c.db, c.sites, time.Now, alert.Mail{})
-	c.projects, c.drafts = all.Projects, all.Policy
+	c.projects, c.drafts, c.ledger = all.Projects, all.Policy, all.Ledger
 
 	accounts := all.Accounts
 	must(0, accounts.Claim(ctx, false))
@@ -102,6 +103,13 @@ func (c *centre) restartPostgres() {
 func (c *centre) count(query string, args ...any) (n int) {
 	must(0, c.db.Pool.QueryRow(c.t.Context(), query, args...).Scan(&n))
 	return n
+}
+
+// halfMade reports whether a transaction that has written something waits for a table.
+func (c *centre) halfMade(table string) bool {
+	const waiting = `SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
+		WHERE relation = $1::text::regclass AND NOT granted AND backend_xid IS NOT NULL`
+	return c.count(waiting, table) > 0
 }
 
 func (c *centre) balance() allocation.Balance {

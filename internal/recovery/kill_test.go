@@ -110,11 +110,7 @@ func (c *centre) interruptEachWork(s *server, crash func(*server) *server) {
 		must(hold.Exec(t.Context(), "LOCK "+w.lastWritten+" IN SHARE MODE"))
 		interrupted, victim := make(chan reply, 1), s
 		go func() { interrupted <- second(victim) }()
-		waitUntil(t, w.name+" is half made", func() bool {
-			const halfMade = `SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
-				WHERE relation = $1::text::regclass AND NOT granted AND backend_xid IS NOT NULL`
-			return len(interrupted) > 0 || c.count(halfMade, w.lastWritten) > 0
-		})
+		waitUntil(t, w.name+" is half made", func() bool { return len(interrupted) > 0 || c.halfMade(w.lastWritten) })
 		s = crash(s)
 		_ = hold.Rollback(t.Context()) // It went with PostgreSQL, if that was killed.
 		if answer := <-interrupted; answer.status != 0 {
