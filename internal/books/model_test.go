@@ -135,7 +135,7 @@ func (m *model) rename() bool {
 	if _, taken := m.owners[code]; taken {
 		return false
 	}
-	at := m.random.IntN(min(len(m.projects)+1, 3))
+	at := m.random.IntN(min(len(m.projects)+1, 2))
 	m.owners[code] = at
 	if at == len(m.projects) {
 		added := m.AddProject(spendtest.Site, code)

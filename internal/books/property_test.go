@@ -66,7 +66,7 @@ func tryMix(t *testing.T, seed uint64, done map[string]int) {
 	}
 	actions := []action{
 		{"import", m.importSome}, {"import", m.importSome}, {"void", m.void}, {"refund", m.refund}, {"refund", m.refund}, {"re-price", m.reprice},
-		{"rename", m.rename}, {"rename", m.rename}, {"disown", m.disown}, {"rename a user", m.renameUser},
+		{"rename", m.rename}, {"rename", m.rename}, {"rename", m.rename}, {"disown", m.disown}, {"rename a user", m.renameUser},
 		{"close", closeNext}, {"close", closeNext}, {"reopen", reopen},
 	}
 	m.importSome()
@@ -89,7 +89,9 @@ func tryMix(t *testing.T, seed uint64, done map[string]int) {
 
 func (m *model) checkAll(frozen [][]string) {
 	same(m.t, m.spent(), m.spentByMonths(books.ByMember))
-	same(m.t, m.spent()[:len(m.projects)], job.Each(m.projects, m.spentByBalances))
+	for i, p := range m.projects {
+		same(m.t, m.spent()[i], m.spentByBalances(p))
+	}
 	for i, documents := range frozen {
 		same(m.t, documents, m.documents(firstMonth+books.Month(i)))
 	}

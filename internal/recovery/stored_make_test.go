@@ -47,6 +47,7 @@ func TestStoreADump(t *testing.T) {
 	fillPolicy(t, p)
 	fillProjects(t, p)
 	fillCluster(t, p)
+	fillBooks(t, p)
 	url := p.DB.Pool.Config().ConnString()
 	wantNoEmptyTable(t, url)
 	if *storeAs == "" {
@@ -65,6 +66,7 @@ func fillPeople(t *testing.T, p *spendtest.Portal) {
 	admin := p.GivePassword(p.SiteAdmin("admin", siteID))
 	p.As(admin)
 	p.Token(admin, account.Estimate)
+	must(0, p.Accounts.SetFinance(ctx, account.Operator(), p.Find("dan").ID, siteID, true, "test"))
 	must(p.Accounts.NewLink(ctx, account.Operator(), p.Find("cat").ID))
 	if _, err := p.Accounts.CheckPassword(ctx, "cat", "a wrong guess", netip.IPv6Loopback()); err == nil {
 		t.Fatal("a wrong password was taken")
@@ -111,7 +113,8 @@ func fillProjects(t *testing.T, p *spendtest.Portal) {
 	must(0, alerts.Raise(ctx))
 	must(0, p.Projects.Approve(ctx, operator, request, "", terms, "agreed"))
 
-	cloud := p.AddProject("aws-pcs", "llm")
+	cloud := p.AddProject("aws-pcs", "pilot")
+	must(0, p.Projects.Rename(ctx, operator, cloud, "llm", cloud.Title, "a new code"))
 	p.AddPeriod(cloud, "2027-01-01", "2027-12-31")
 	block := allocation.Purchase{Offer: "u-p6e-gb200x72", Count: 1, Start: p.Now(), End: p.Now().Add(job.Day), Price: job.Whole(18000), Reason: "booked"}
 	must(0, p.Projects.RecordBlock(ctx, operator, cloud, block))

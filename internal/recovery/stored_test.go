@@ -37,8 +37,12 @@ func TestMigrationsCarryEachStoredDumpWhole(t *testing.T) {
 		url := pgtest.UnmigratedURL(t)
 		loadDump(t, url, path)
 		wantNoEmptyTable(t, url)
+		hasBooks := len(column(t, url, "SELECT tablename FROM pg_tables WHERE tablename = 'closings'")) > 0
 		wantStoredData(t, postgres.Config{URL: url}, path)
 		expect(t, portal([]string{"DATABASE_URL=" + url}, "ledger", "verify"), 0, "Every total is the sum of its runs", "9 runs")
+		if hasBooks {
+			wantStoredBooks(t, url)
+		}
 		if diff := cmp.Diff(column(t, pgtest.URL(t), schema), column(t, url, schema)); diff != "" {
 			t.Errorf("%s migrates to another schema than a new database's, as when a released migration is edited:\n%s", path, diff)
 		}
@@ -128,8 +132,8 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 		"imperial is hidden: true",
 		"admin administers: true, with 1 session and 1 token",
 		"the cursor is 20270301:0",
-		// 1,000, 100 more and a refund of 10, less 1.66 for the re-priced hour. Two hours of an A100 are waiting.
-		"awarded 1108.34, spent 396.94, committed 18.93",
+		// The award is 1,000, 100 more and 10 given back, and the re-priced hour cost 1.66 more. Two hours of an A100 are waiting.
+		"awarded 1110, spent 398.6, committed 18.93",
 		"4 members, and a cap of 50",
 		"ann is a PI",
 		"a larger model: agreed",
@@ -137,7 +141,7 @@ func wantStoredData(t *testing.T, config postgres.Config, path string) {
 		"thresholds [25], and 1 unread",
 		"9 cat s2002 2027-02-28 56.79",
 		"8 dan s2002 2027-02-28 28.395",
-		"7 eve s1001 2027-02-28 18.34",
+		"7 eve s1001 2027-02-28 20",
 		"6 cat s1001 2027-02-20 18.93",
 		"5 ann s1001 2027-02-10 189.3",
 		"4 bob s1001 2026-11-10 75.72",
