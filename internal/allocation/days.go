@@ -23,6 +23,14 @@ func (s Span) Days() int { return int(s.Last-s.First) + 1 }
 // String reads "1 Oct 2026 to 30 Sep 2027".
 func (s Span) String() string { return Date(s.First) + " to " + Date(s.Last) }
 
+// Words is String, but gives a single day only once.
+func (s Span) Words() string {
+	if s.First == s.Last {
+		return Date(s.First)
+	}
+	return s.String()
+}
+
 // Date writes a day for people: "1 Oct 2026".
 func Date(day usage.Day) string { return day.Time().Format("2 Jan 2006") }
 

@@ -136,15 +136,23 @@ func (b *siteBooks) checkDays(ctx context.Context, c *Checklist, fresh usage.Fre
 		return err
 	}
 	busy, err := b.q.ListDaysWithRuns(ctx, db.ListDaysWithRunsParams{SiteID: b.site.ID, FirstDay: c.Span.First.SQLDate(), LastDay: c.Span.Last.SQLDate()})
-	days := job.Each(busy, usage.DayOfSQL)
-	var empty []string
-	for day := max(c.Span.First, usage.DayOfSQL(began)); day <= min(c.Span.Last, latest); day++ {
-		if _, found := slices.BinarySearch(days, day); !found {
-			empty = append(empty, allocation.Date(day))
-		}
-	}
-	c.addNames(EmptyDays, "Days on which no run ended", empty)
+	covered := allocation.Span{First: max(c.Span.First, usage.DayOfSQL(began)), Last: min(c.Span.Last, latest)}
+	empty := gaps(covered, job.Each(busy, usage.DayOfSQL))
+	c.add(EmptyDays, job.Sum(empty, allocation.Span.Days), "Days on which no run ended: "+job.SomeOf(job.Each(empty, allocation.Span.Words))+".")
 	return err
+}
+
+// gaps returns what is left of a span without some of its days, which are in order. The longest gap comes first.
+func gaps(span allocation.Span, days []usage.Day) (found []allocation.Span) {
+	next := span.First
+	for _, day := range append(days, span.Last+1) {
+		if next < day {
+			found = append(found, allocation.Span{First: next, Last: day - 1})
+		}
+		next = day + 1
+	}
+	slices.SortStableFunc(found, func(a, b allocation.Span) int { return b.Days() - a.Days() })
+	return found
 }
 
 func (s *Store) checkRuns(ctx context.Context, v access.Viewer, siteID string, c *Checklist) error {

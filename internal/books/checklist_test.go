@@ -1,12 +1,20 @@
 package books_test
 
 import (
+	"errors"
+	"io"
+	"strings"
 	"testing"
+	"testing/iotest"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/books"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+	"gpuportal/internal/site/builtin"
+	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 )
 
@@ -26,7 +34,7 @@ func TestTheChecklistHasWhatIsUnmatchedOrMissingInTheMonthsToClose(t *testing.T)
 	same(t, []string{
 		`Codes that have runs and no project: “stray”.`,
 		"Projects that have charges and no cost centre: s2002.",
-		"Days on which no run ended: 2 Feb 2027, 4 Feb 2027, 5 Feb 2027, 6 Feb 2027 and 19 more.",
+		"Days on which no run ended: 11 Feb 2027 to 19 Feb 2027, 21 Feb 2027 to 27 Feb 2027, 4 Feb 2027 to 9 Feb 2027, 2 Feb 2027.",
 		"Runs with no price: 1.",
 		"Projects with runs outside every award period: s2002.",
 	}, p.checklist(spendtest.Site, "2027-02"))
@@ -40,4 +48,35 @@ func TestTheChecklistSaysWhereTheLedgerEndsAndWhatElseWouldClose(t *testing.T) {
 	list := must(p.Books.Checklist(t.Context(), access.Operator(), spendtest.Site, month("2027-03")))
 	same(t, "January 2027 to February 2027 are still open, and are closed first, each with statements of its own.", list.AlsoCloses())
 	same(t, books.Item{Check: books.LedgerEndsEarly, Count: 31, Text: "The ledger does not reach the month's end: its latest run ended 28 Feb 2027 14:00 PST."}, list.Items[0])
+}
+
+func TestTheChecklistHasFlaggedAndHeldRunsAssumedRatesAndUnfinishedImports(t *testing.T) {
+	p, ctx := start(t), t.Context()
+	count := func(siteID string, check books.Check) int {
+		list := must(p.Books.Checklist(ctx, access.Operator(), siteID, month("2027-02")))
+		return job.Sum(job.Where(list.Items, func(i *books.Item) bool { return i.Check == check }), func(i *books.Item) int { return i.Count })
+	}
+	p.Import("cirrus", spendtest.Sacct("ec01",
+		"1|ann|gpu-cascade|gpu|cascade1|billing=2,cpu=20,gres/gpu=2,node=1", "2|ann|gpu-cascade|gpu|cascade1|billing=7,cpu=20,gres/gpu=2,node=1"))
+	same(t, 1, count("cirrus", books.Flagged))
+
+	log := spendtest.Log(spendtest.Run{ID: 20, User: "ann", End: "2027-02-03 12:00", Hours: 1})
+	assumed := must(builtin.Load(spendtest.Site))
+	assumed.ID = "new"
+	assumed.SetStatus(site.Path("rates."+assumed.Rates[0].Key()), site.Assumed)
+	must(p.Catalog.Publish(ctx, catalog.Publication{Site: assumed, By: "test", Reason: "test"}))
+	p.Import("new", log)
+	same(t, 1, count("new", books.AssumedRate))
+
+	into := usage.Import{Site: spendtest.Site}
+	must(p.Ledger.ImportFile(ctx, into, "other", strings.NewReader(strings.ReplaceAll(log, "pbspl4", "elsewhere"))))
+	same(t, 1, count(spendtest.Site, books.Held))
+
+	// It fails after its first transactions.
+	log = strings.Repeat(log, 30_000)
+	_, err := p.Ledger.ImportFile(ctx, into, "february", io.MultiReader(strings.NewReader(log), iotest.ErrReader(errors.New("the disk failed"))))
+	refused(t, "the disk failed", err)
+	same(t, 1, count(spendtest.Site, books.UnfinishedImport))
+	must(p.Ledger.ImportFile(ctx, into, "february", strings.NewReader(log)))
+	same(t, 0, count(spendtest.Site, books.UnfinishedImport))
 }

@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/books"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 )
 
@@ -91,6 +92,43 @@ func TestALateRunIsBookedInTheFirstOpenMonthAndChargedToItsOwnPeriod(t *testing.
 	}
 	same(t, []string{"43.21", "603.595"}, closing)
 	p.verify()
+}
+
+func TestARefundAndAVoidOfAClosedMonthAreLinesOfTheFirstOpenOne(t *testing.T) {
+	p, ctx, operator := start(t), t.Context(), account.Operator()
+	refund := func(id string, amount job.Optional[job.Amount]) {
+		claim := usage.Claim{RunFilter: usage.RunFilter{Filter: usage.Filter{Site: spendtest.Site}}, Jobs: []string{id}, Amount: amount}
+		must(p.Ledger.Refund(ctx, operator, claim, "", "A node failed"))
+	}
+	p.add(spendtest.Run{ID: 20, User: "ann", End: "2026-11-15 12:00", Hours: 2})
+	refund("4", job.Some(job.Whole(5)))
+	p.close("2026-11")
+	refund("3", job.Optional[job.Amount]{})
+	must(p.Ledger.Void(ctx, operator, spendtest.Site, 2, "The wrong file"))
+
+	const shown = "kind charged balance own_date note"
+	same(t, []string{"run,70.72,834.63,,its price is 75.72, of which 5 was refunded", "run,18.93,815.7,,"}, columns(p.lines(month("2026-11").Span()), shown)[1:3])
+	same(t, []string{
+		"balance brought forward,,815.7,,", "refund of a run,-94.65,910.35,2026-10-05,A node failed",
+		"voided run,-18.93,929.28,2026-11-15,The wrong file", "closing balance,,929.28,,",
+	}, columns(p.lines(month("2026-12").Span()), shown))
+	same(t, []string{"-113.58,-113.58,-1"}, columns(p.export(month("2026-12").Span(), books.ByProject), "charged late runs"))
+	p.verify()
+}
+
+func TestAStatementOfManyPagesHasEachJobOnce(t *testing.T) {
+	p := start(t)
+	var runs []spendtest.Run
+	for id := range 2000 {
+		runs = append(runs, spendtest.Run{ID: 100 + id, User: "ann", End: "2026-12-15 12:00", Hours: 1})
+	}
+	p.add(runs...)
+	for range 2 {
+		balances := columns(p.lines(month("2026-12").Span()), "balance")
+		same(t, 2002, len(balances))
+		same(t, "-18100.37", balances[2001]) // 829.63 less 2,000 × 9.465
+		p.close("2026-12")
+	}
 }
 
 func TestEntriesStayInTheMonthThatTookThem(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
-	"gpuportal/web/jobs"
 	"gpuportal/web/ui"
 )
 
@@ -31,7 +30,7 @@ func (p Pages) codeWarning(ctx context.Context, r allocation.Request) (string, e
 	}
 	code, whose := codes[at], ""
 	if len(code.Users) > 0 {
-		whose = " by " + jobs.SomeOf(code.Users)
+		whose = " by " + job.SomeOf(code.Users)
 	}
 	return fmt.Sprintf("The ledger already has %s%s under the code %s. Whoever asked will see all of them as its PI, and those that ended in the period are charged to this award.",
 		job.Count(int(code.Runs), "run"), whose, code.Code), nil

@@ -54,10 +54,7 @@ func Name(name string) string { return cmp.Or(name, "(not recorded)") }
 
 // DayRange words the days from the first to the last, which may be one.
 func DayRange(first, last usage.Day) string {
-	if first == last {
-		return allocation.Date(first)
-	}
-	return allocation.Span{First: first, Last: last}.String()
+	return allocation.Span{First: first, Last: last}.Words()
 }
 
 // Amounts words an amount in each of some units.
@@ -96,13 +93,4 @@ func flagsOf(run *usage.Run, members *allocation.Members) []flag {
 		flags = append(flags, flag{"not a member", Name(run.Facts.User) + " was not a member of " + run.Project + " on the day that the job ended. The project is charged all the same."})
 	}
 	return flags
-}
-
-// SomeOf lists the first few names, and counts the rest.
-func SomeOf(names []string) string {
-	const most = 4
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:most], ", ") + " and " + job.Number(len(names)-most) + " more"
 }

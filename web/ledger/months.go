@@ -23,13 +23,19 @@ const formMonth = "month"
 type Months struct{ Books *books.Store }
 
 // List shows each month's state, and the form for an export of any days.
-func (p Months) List(w http.ResponseWriter, r *http.Request) { p.drawList(w, r, http.StatusOK, "") }
+func (p Months) List(w http.ResponseWriter, r *http.Request) { p.drawList(w, r, "") }
 
-func (p Months) drawList(w http.ResponseWriter, r *http.Request, status int, fault string) {
+func (p Months) drawList(w http.ResponseWriter, r *http.Request, fault string) {
 	ctx := r.Context()
 	months, err := p.Books.Months(ctx, ui.Viewer(ctx), ui.VisitOf(ctx).Site.ID)
-	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, status, monthsPage(months, fault))
+	switch {
+	case ui.Failed(w, r, err):
+	case fault != "":
+		ui.Render(w, r, http.StatusBadRequest, monthsPage(months, fault))
+	case ui.WantsFile(r):
+		ui.SendList(w, r, monthsTable(ui.VisitOf(ctx).Site, months))
+	default:
+		ui.Render(w, r, http.StatusOK, monthsPage(months, ""))
 	}
 }
 
@@ -44,7 +50,7 @@ func (p Months) Export(w http.ResponseWriter, r *http.Request) {
 	span, err := jobs.Days(query, lastMonth(ctx).Span())
 	format, formatErr := table.ParseFormat(cmp.Or(query.Get(link.KeyFormat), string(table.CSV)))
 	if err := cmp.Or(err, formatErr); err != nil {
-		p.drawList(w, r, http.StatusBadRequest, ui.Sentence(err))
+		p.drawList(w, r, ui.Sentence(err))
 		return
 	}
 	export, err := p.Books.Export(ctx, ui.Viewer(ctx), ui.VisitOf(ctx).Site.ID, span, cmp.Or(books.Grouping(query.Get("by")), books.ByProject))
@@ -69,7 +75,11 @@ func (p Months) Show(w http.ResponseWriter, r *http.Request) { p.draw(w, r, nil)
 
 func (p Months) draw(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	v, err := p.read(r)
-	if !ui.Failed(w, r, err) {
+	switch {
+	case ui.Failed(w, r, err):
+	case ui.WantsFile(r):
+		ui.SendList(w, r, statementsTable(v.statements))
+	default:
 		ui.Render(w, r, sent.Status(), monthPage(v, sent.Or(formMonth, nil)))
 	}
 }

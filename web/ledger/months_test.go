@@ -7,6 +7,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/books"
 	"gpuportal/internal/browsertest"
+	"gpuportal/internal/table"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
@@ -49,6 +50,8 @@ func TestFinanceExportsAndHasNoButtons(t *testing.T) {
 	admin.Get(address).Form("#month").Send().Follow().Want(http.StatusOK, "after 17 earlier months")
 	same(t, 0, finance.Get(address).Want(http.StatusOK, "Statement 7").Page.Find("main form").Length())
 
+	finance.Get(link.File(address, table.CSV)).Want(http.StatusOK, "7,2027-02,s2002,no")
+	finance.Get(link.File(link.ForSite(link.Months, spendtest.Site), table.CSV)).Want(http.StatusOK, "2027-03,running,", "with statements 6 to 7.")
 	export := finance.Get(link.ExportOf(spendtest.Site, february.Span(), books.ByMember)).Want(http.StatusOK, "s2002,Sample,,,dan,dan,SBU,28.395,")
 	same(t, "attachment; filename=cabeus_2027-02-01_2027-02-28_by_member.csv", export.Header.Get("Content-Disposition"))
 	finance.Get(link.ForSite(link.SiteExport, spendtest.Site)+"&from=2027-03-01").Want(http.StatusBadRequest, "is before the first")

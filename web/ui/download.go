@@ -34,8 +34,8 @@ func RenderOrSend(w http.ResponseWriter, r *http.Request, page templ.Component, 
 
 // SendList answers a request that WantsFile. The file is named after the site, if the page is about one, and the table.
 func SendList(w http.ResponseWriter, r *http.Request, t table.Table) {
-	format := table.Format(r.URL.Query().Get(link.KeyFormat))
-	if format != table.CSV && format != table.XLSX {
+	format, err := table.ParseFormat(r.URL.Query().Get(link.KeyFormat))
+	if err != nil {
 		Refuse(w, r, http.StatusBadRequest, "No such format", "A list can be downloaded with format=csv or format=xlsx.")
 		return
 	}
