@@ -48,7 +48,7 @@ func TestStatementsAddUp(t *testing.T) {
 			"2027-02-10,run,SBU,,189.3,640.33",
 			"2027-02-20,run,SBU,,18.93,621.4",
 			"2027-02-28,run,SBU,,18.34,603.06",
-			"2027-03-01,refund,SBU,10,,613.06",
+			"2027-03-01,correction,SBU,10,,613.06",
 			"2027-03-01,closing balance,SBU,,,613.06",
 		}},
 		"a month opens with what came before, and leaves out what came after": {"?from=2026-11-01&to=2026-11-30", []string{
@@ -77,7 +77,7 @@ func TestStatementsAddUp(t *testing.T) {
 
 	same(t, []string{
 		"Brought forward to 1 Feb 2027 | 829.63",
-		"refund, 1 Mar 2027 @agreed | 10",
+		"correction, 1 Mar 2027 @agreed | 10",
 		"1 job of ann GPU-hours held: 20 | -189.3",
 		"1 job of cat GPU-hours held: 2 | -18.93",
 		"1 job of eve GPU-hours held: 1 | -18.34",
@@ -114,7 +114,7 @@ func TestAStatementKeepsEveryDigit(t *testing.T) {
 	ann, address := p.Login("ann"), link.Statement(p.Project.ID)
 	want := []string{
 		"2027-03-01,balance brought forward,SBU,,,603.06",
-		"2027-03-01,refund,SBU,10,,613.06",
+		"2027-03-01,correction,SBU,10,,613.06",
 		"2027-03-01,grant,SBU,98765432109.000001,,98765432722.060001",
 		"2027-03-01,correction,SBU,-0.000002,,98765432722.059999",
 		"2027-03-01,closing balance,SBU,,,98765432722.059999",
