@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
 )
@@ -61,8 +64,12 @@ func (w *world) bodyFor(pattern string) string {
 			return `{"kind": "more", ` + oneSBU + `}`
 		}
 		return `{"title": "test", ` + oneSBU + `}`
-	case "approve", "decline", "withdraw", "rename", "references", "restore", "reopen", "{member}":
+	case "approve", "decline", "withdraw", "rename", "references", "restore", "reopen", "void", "undo", "refunds", "{member}":
 		return `{"reason": "test"}`
+	case "admit", "discard":
+		return `{"server": "far", "reason": "test"}`
+	case "disown":
+		return `{"code": "old", "reason": "test"}`
 	case "revisions":
 		return `{"site_file": "format: 1", "reason": "test"}`
 	case "sites":
@@ -82,6 +89,9 @@ func (w *world) bodyFor(pattern string) string {
 }
 
 func queryFor(method, pattern string) string {
+	if strings.Contains(pattern, "/refunds/") {
+		return "?jobs=3"
+	}
 	switch method + " " + path.Base(pattern) {
 	case "DELETE {member}", "DELETE {period}", "DELETE {block}", "DELETE cap":
 		return "?reason=test"
@@ -106,4 +116,17 @@ func (w *world) addBlock() int64 {
 		StartsAt: start, UsableUntil: start.Add(time.Hour), EndsAt: start.Add(time.Hour), Unit: "SBU", Price: job.Whole(1), MadeAt: w.Now(),
 	}))
 	return spendtest.Must(w.Projects.Blocks(w.t.Context(), access.Operator(), w.Project))[0].ID
+}
+
+// addImport adds one job, whose id is 1,000 more than made, and returns the import's number.
+func (w *world) addImport() int {
+	w.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 1000 + w.made, User: "zoe", Group: "stray", End: "2027-02-01 12:00", Hours: 1}))
+	return spendtest.Must(w.Ledger.Imports(w.t.Context(), access.Operator(), spendtest.Site))[0].Number
+}
+
+func (w *world) addRefund() int64 {
+	w.addImport()
+	claim := usage.Claim{Run: w.RunID(strconv.Itoa(1000 + w.made))}
+	claim.Site = spendtest.Site
+	return spendtest.Must(w.Ledger.Refund(w.t.Context(), account.Operator(), claim, "", "test")).Correction
 }

@@ -314,8 +314,35 @@ var admitted = map[string][]role{
 	"GET /admin/usage":                                  siteReaders,
 	"GET /admin/usage/jobs":                             siteReaders,
 	"GET /admin/usage/unmatched":                        siteReaders,
-	"GET /admin/usage/import":                           siteAdmins,
+	"GET /admin/usage/import":                           siteReaders,
 	"POST /admin/usage/import":                          siteAdmins,
+
+	"GET /admin/usage/imports/{import}":               siteReaders,
+	"GET /admin/usage/imports/{import}/void":          siteReaders,
+	"POST /admin/usage/imports/{import}/void":         siteAdmins,
+	"POST /admin/usage/unmatched/held":                siteAdmins,
+	"GET /admin/usage/refund":                         siteAdmins,
+	"POST /admin/usage/refund":                        siteAdmins,
+	"GET /admin/usage/corrections":                    siteReaders,
+	"GET /admin/usage/corrections/{correction}":       siteReaders,
+	"POST /admin/usage/corrections/{correction}/undo": siteAdmins,
+	"POST /jobs/{run}/refund":                         siteAdmins,
+	"POST /admin/projects/{id}/disown":                siteAdmins,
+
+	"GET /api/v1/sites/{site}/imports":                        siteReaders,
+	"POST /api/v1/sites/{site}/imports":                       siteAdmins,
+	"GET /api/v1/sites/{site}/imports/{import}":               siteReaders,
+	"GET /api/v1/sites/{site}/imports/{import}/void":          siteReaders,
+	"POST /api/v1/sites/{site}/imports/{import}/void":         siteAdmins,
+	"GET /api/v1/sites/{site}/unmatched/held":                 siteReaders,
+	"POST /api/v1/sites/{site}/unmatched/held/admit":          siteAdmins,
+	"POST /api/v1/sites/{site}/unmatched/held/discard":        siteAdmins,
+	"GET /api/v1/sites/{site}/refunds/preview":                siteReaders,
+	"POST /api/v1/sites/{site}/refunds":                       siteAdmins,
+	"GET /api/v1/sites/{site}/corrections":                    siteReaders,
+	"GET /api/v1/sites/{site}/corrections/{correction}/runs":  siteReaders,
+	"POST /api/v1/sites/{site}/corrections/{correction}/undo": siteAdmins,
+	"POST /api/v1/sites/{site}/projects/{project}/disown":     siteAdmins,
 }
 
 func TestEveryRouteAdmitsOnlyItsRoles(t *testing.T) {
@@ -405,7 +432,7 @@ func newWorld(t *testing.T, adjust ...func(*web.Config)) *world {
 	}
 	for who, person := range w.people {
 		w.tokens[who] = p.Token(person, account.ReadBalances, account.ReadJobs, account.Estimate, account.ReadProjects, account.WriteProjects,
-			account.ReadUsage, account.ReadPolicy, account.WritePolicy, account.ReadAudit)
+			account.ReadUsage, account.WriteUsage, account.ReadPolicy, account.WritePolicy, account.ReadAudit)
 	}
 	return w
 }
@@ -469,6 +496,10 @@ func (w *world) fill(name string, project allocation.Project) string {
 	case "{period}":
 		day := spendtest.Day("2030-01-01").Time().AddDate(0, 0, w.made).Format("2006-01-02")
 		id = w.AddPeriod(w.Project, day, day).ID
+	case "{import}":
+		id = int64(w.addImport())
+	case "{correction}":
+		id = w.addRefund()
 	case "{block}":
 		id = w.addBlock()
 	case "{member}":

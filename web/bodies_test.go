@@ -30,6 +30,7 @@ const (
 var mostRead = map[string]job.Size{
 	"/sites/{site}/check":                            70 * job.MiB, // most of which it drops, so that a browser shows the refusal
 	"/admin/usage/import":                            2 * job.GiB,  // as a stream
+	"/api/v1/sites/{site}/imports":                   2 * job.GiB,
 	"/admin/new-site":                                32 * job.MiB,
 	"/admin/sites/{site}/load":                       32 * job.MiB,
 	"/admin/projects/load":                           16 * job.MiB,
@@ -108,6 +109,7 @@ func TestNoRouteTakesInAFloodOrABomb(t *testing.T) {
 		if method == http.MethodGet {
 			return nil
 		}
+		isStream := mostRead[pattern] == 2*job.GiB
 		limit := max(mostRead[pattern], job.MiB)
 		check := func(what string, reply *httptest.ResponseRecorder, read, allocated job.Size) {
 			t.Helper()
@@ -117,7 +119,7 @@ func TestNoRouteTakesInAFloodOrABomb(t *testing.T) {
 			// A buffer that doubles as it fills allocates four times the limit in all, and the race detector doubles that.
 			// A password's hash takes 20 MB.
 			mostAllocated := 8*limit + 24*job.MiB
-			if pattern == link.UsageImport {
+			if isStream {
 				mostAllocated = 24 * job.MiB
 			}
 			if read > limit+job.MiB || allocated > mostAllocated {
@@ -135,7 +137,7 @@ func TestNoRouteTakesInAFloodOrABomb(t *testing.T) {
 
 			reply, allocated = w.send(method, pattern, contentType, "gzip", bytes.NewReader(zipped))
 			check("a bomb of "+contentType, reply, 0, allocated)
-			if contentType == jsonType && method != http.MethodDelete && reply.Code != http.StatusRequestEntityTooLarge {
+			if contentType == jsonType && method != http.MethodDelete && !isStream && reply.Code != http.StatusRequestEntityTooLarge {
 				t.Errorf("%s answers a bomb with %d", pattern, reply.Code)
 			}
 		}

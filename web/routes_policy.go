@@ -24,7 +24,7 @@ func (c Config) mountPolicy(r chi.Router) {
 	}
 	r.With(awards.ChooseSite).Get(link.Admin, checklist.Show)
 
-	pages := policypages.Pages{Drafts: c.Policy, Replays: c.Replays, Limits: c.Drift}
+	pages := policypages.Pages{Drafts: c.Policy, Replays: c.Replays, Limits: c.Drift, Repricings: c.Repricings}
 	r.Get(link.Sites, pages.List)
 	r.With(policypages.MayAddSites).Get(link.NewSite, policypages.NewSite)
 	r.With(policypages.MayAddSites).Post(link.NewSite, pages.Begin)

@@ -70,6 +70,7 @@ func mountAwards(r chi.Router, pages awards.Pages, projects project.Pages) {
 		r.Use(projects.Load, project.Administers)
 		r.Get("/", pages.Manage)
 		r.Post("/", pages.Rename)
+		r.Post("/disown", pages.Disown)
 		r.Post("/entries", pages.Post)
 		r.Post("/periods", pages.AddPeriod)
 		r.Get("/periods/{period}", pages.Period)

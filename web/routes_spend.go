@@ -4,7 +4,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/table"
-	"gpuportal/web/awards"
 	"gpuportal/web/jobs"
 	"gpuportal/web/ledger"
 	"gpuportal/web/link"
@@ -16,6 +15,7 @@ func (c Config) mountUsage(r chi.Router) {
 	lists := jobs.Pages{Ledger: c.Ledger, Projects: c.Projects}
 	r.With(c.signedIn).Get(link.MyJobs, lists.Mine)
 	r.With(c.signedIn).Get(link.MyJobs+"/{run}", lists.Run)
+	r.With(c.admins).Post(link.MyJobs+"/{run}/refund", lists.Refund)
 
 	pages := ledger.Pages{Ledger: c.Ledger, Projects: c.Projects}
 	readers := r.With(c.siteReaders)
@@ -26,10 +26,7 @@ func (c Config) mountUsage(r chi.Router) {
 	reconciling := ledger.Reconciling{Store: c.Reconciler}
 	readers.Get(link.Reconcile, reconciling.Show)
 	readers.With(longRunning).Post(link.Reconcile, reconciling.Compare)
-
-	r = r.With(c.admins, awards.ChooseSite)
-	r.Get(link.UsageImport, pages.Import)
-	r.With(longRunning).Post(link.UsageImport, pages.Upload)
+	c.mountCorrections(r, pages)
 }
 
 // mountSpend adds to the routes of one project.

@@ -10,11 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/revise"
 	"gpuportal/internal/stores"
+	"gpuportal/web/link"
 	"gpuportal/web/policy/changes"
 )
 
@@ -73,7 +75,13 @@ func importSite(cmd *cobra.Command, all stores.Stores, file siteFile, publicatio
 	case old != nil:
 		result += listChanges(revise.Compare(old, s))
 	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), result)
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), result); err != nil {
+		return err
+	}
+	assumed, err := all.Repricings.Assumed(cmd.Context(), access.Operator(), s.ID, 0)
+	if assumed.Confirmed > 0 {
+		cmd.PrintErrf("%s To re-price them, open this page of the portal:\n  %s\n", assumed.Sentence(), link.Repricing(assumed.Offer))
+	}
 	return err
 }
 

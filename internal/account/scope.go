@@ -12,6 +12,7 @@ const (
 	ReadProjects  Scope = "projects:read"
 	WriteProjects Scope = "projects:write"
 	ReadUsage     Scope = "usage:read"
+	WriteUsage    Scope = "usage:write"
 	ReadPolicy    Scope = "policy:read"
 	WritePolicy   Scope = "policy:write"
 	ReadAudit     Scope = "audit:read"
@@ -32,6 +33,7 @@ var scopeChoices = []ScopeChoice{
 	{Scope: ReadProjects, Purpose: "Read projects, with their members, awards and requests"},
 	{Scope: WriteProjects, Purpose: "Change members, caps and alerts, and ask for awards; as an admin, create projects and grant, move or take away awards"},
 	{Scope: ReadUsage, Purpose: "Read finished jobs, their charges and totals"},
+	{Scope: WriteUsage, Purpose: "As an admin, import and void accounting files, decide on held runs, refund jobs, and close months"},
 	{Scope: ReadPolicy, Purpose: "As an admin, read a site's revisions, its draft and impact, and its drift"},
 	{Scope: WritePolicy, Purpose: "As an admin, change and publish a site, and re-price past jobs"},
 	{Scope: ReadAudit, Purpose: "Read the record of changes"},

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/internal/usage"
 )
 
 // What a project's funds mean for a job.
@@ -25,6 +27,9 @@ type Funds struct {
 	// Caps are the member's own.
 	Caps   []Cap
 	Blocks []Block
+	// former is the site's, since a job with a former code is paid for by the project that had it.
+	former usage.FormerCodes
+	at     time.Time
 }
 
 // ProjectsOf returns the projects that a person is in at one site.
@@ -35,7 +40,7 @@ func (s *Store) ProjectsOf(ctx context.Context, who *account.Person, siteID stri
 
 // FundsIn picks the funds of the project with a code, or nil, from those that FundsOf gave.
 func FundsIn(all []Funds, code string) *Funds {
-	return job.Find(all, func(f *Funds) bool { return f.Project.Code == code })
+	return job.Find(all, func(f *Funds) bool { return f.Project.Code == f.former.Follow(code, f.at) })
 }
 
 // FundsOf returns the funds in each of a person's projects at a site.
@@ -45,6 +50,10 @@ func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string)
 		return nil, err
 	}
 	standings, err := s.Standings(ctx, access.Operator(), projects)
+	if err != nil {
+		return nil, err
+	}
+	former, err := s.ledger.FormerCodes(ctx, siteID)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +67,7 @@ func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string)
 		if err != nil {
 			return nil, err
 		}
-		allFunds[i] = Funds{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.Names.At(siteID).KnownAs() }), blocks}
+		allFunds[i] = Funds{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.Names.At(siteID).KnownAs() }), blocks, former, s.now()}
 	}
 	return allFunds, nil
 }

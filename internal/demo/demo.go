@@ -83,6 +83,11 @@ func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now 
 	if err := addRuns(ctx, c.Cluster, work, ended); err != nil {
 		return err
 	}
+	if s.ID == cabeus.site && filledTo.Before(work.founded) {
+		if err := c.mishaps(ctx, work); err != nil {
+			return err
+		}
+	}
 	return db.New(c.DB.Pool).AdvanceSampleSite(ctx, db.AdvanceSampleSiteParams{SiteID: s.ID, FilledTo: now})
 }
 
@@ -96,7 +101,7 @@ func addRuns(ctx context.Context, store *cluster.Store, work workload, ended []s
 		var runs []job.Run
 		for _, j := range ended {
 			if j.server() == server {
-				runs = append(runs, j.records()...)
+				runs = append(runs, work.recorded(j)...)
 			}
 		}
 		if len(runs) == 0 {

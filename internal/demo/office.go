@@ -57,7 +57,7 @@ func (o office) createProjects(ctx context.Context, story story) error {
 }
 
 func (o office) createProject(ctx context.Context, sample project) error {
-	p, err := o.projects.At(o.now.Add(-history)).Create(ctx, o.admin, o.newProject(sample), reason)
+	p, err := o.create(ctx, o.newProject(sample))
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,12 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.dataset.uploadLimit) return;
   event.preventDefault();
-  const [button, bar, status] = ["button", "progress", "[role=status]"].map((part) => form.querySelector(part));
+  const [bar, status] = ["progress", "[role=status]"].map((part) => form.querySelector(part));
+  const preview = event.submitter?.getAttribute("formaction");
+  const work = preview ? "Reading" : "Importing";
   const result = document.getElementById("result");
   const show = (busy, words) => {
-    button.disabled = busy;
+    for (const button of form.querySelectorAll("button")) button.disabled = busy;
     bar.hidden = !busy;
     status.textContent = words;
   };
@@ -18,7 +20,7 @@ document.addEventListener("submit", (event) => {
   request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
   request.upload.onload = () => {
     bar.removeAttribute("value");
-    show(true, "All sent. Importing the last of it…");
+    show(true, `All sent. ${work} the last of it…`);
   };
   request.onerror = () => show(false, "The upload was cut off. Send the same files again: only what is missing will be added.");
   request.onload = () => {
@@ -29,15 +31,17 @@ document.addEventListener("submit", (event) => {
     result.replaceChildren(...answer.children);
     result.hidden = false;
     result.focus();
-    form.reset();
+    document.getElementById("imports").replaceWith(request.response.getElementById("imports"));
+    // After a preview the files stay chosen, so that one click imports them.
+    if (!preview) form.reset();
     // With its old key, the form would get this answer again for the same files.
     form.elements["form-key"].value = request.response.forms[form.id].elements["form-key"].value;
     show(false, "");
   };
-  request.open("POST", form.action);
+  request.open("POST", preview ?? form.action);
   request.responseType = "document";
   result.hidden = true;
   bar.value = 0;
-  show(true, "Uploading and importing…");
+  show(true, `Uploading and ${work.toLowerCase()}…`);
   request.send(data);
 });

@@ -60,6 +60,7 @@ func (a API) Add(all stores.Stores) {
 	readProjects := a.scoped(tagProjects, account.ReadProjects)
 	writeProjects := a.scoped(tagProjects, account.WriteProjects)
 	readUsage := a.scoped(tagUsage, account.ReadUsage)
+	writeUsage := a.scoped(tagUsage, account.WriteUsage)
 	readPolicy := a.scoped(tagPolicy, account.ReadPolicy)
 	writePolicy := a.scoped(tagPolicy, account.WritePolicy)
 	s := stored{a, all}
@@ -87,7 +88,8 @@ func (a API) Add(all stores.Stores) {
 	s.addRuns(readUsage)
 	s.addTotals(readUsage)
 	s.addUnmatched(readUsage)
-	s.addMonths(readUsage, a.scoped(tagUsage, account.WriteProjects))
+	s.addCorrections(readUsage, writeUsage)
+	s.addMonths(readUsage, writeUsage)
 	s.addPolicies(readPolicy, writePolicy)
 	s.addRevisions(readPolicy)
 	s.addPublishing(writePolicy)

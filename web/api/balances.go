@@ -60,13 +60,12 @@ func (a stored) listBalances(ctx context.Context, in *balancesInput) (Balances, 
 	if err != nil {
 		return Balances{}, err
 	}
-	all = slices.DeleteFunc(all, func(p allocation.Project) bool {
-		if in.Project != "" {
-			return p.Code != in.Project
-		}
+	if in.Project == "" {
 		// An admin's personal token lists their own projects unless it names another.
-		return tokenOf(ctx).Owner != nil && p.Rights(viewer(ctx)).Role == ""
-	})
+		all = slices.DeleteFunc(all, func(p allocation.Project) bool { return tokenOf(ctx).Owner != nil && p.Rights(viewer(ctx)).Role == "" })
+	} else if all, err = a.chargedFor(ctx, in.Project, all); err != nil {
+		return Balances{}, err
+	}
 	listed, page, err := pageOf(all, in.Paging, bySiteAndCode)
 	if err != nil {
 		return Balances{}, err
@@ -77,6 +76,22 @@ func (a stored) listBalances(ctx context.Context, in *balancesInput) (Balances, 
 	}
 	balances, err := a.balancesOf(ctx, standings...)
 	return Balances{balances, page}, err
+}
+
+// chargedFor keeps the projects that would pay for a job with a code, which may be a former one.
+func (a stored) chargedFor(ctx context.Context, code string, all []allocation.Project) ([]allocation.Project, error) {
+	presentAt := map[string]string{}
+	for _, p := range all {
+		if presentAt[p.Site] != "" {
+			continue
+		}
+		former, err := a.Ledger.FormerCodes(ctx, p.Site)
+		if err != nil {
+			return nil, err
+		}
+		presentAt[p.Site] = former.Follow(code, a.now())
+	}
+	return slices.DeleteFunc(all, func(p allocation.Project) bool { return p.Code != presentAt[p.Site] }), nil
 }
 
 // balancesOf reads how fresh a site's ledger is once for each stretch of its projects.

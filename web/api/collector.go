@@ -88,6 +88,9 @@ func (a stored) takeRuns(ctx context.Context, report *reportInput[wire.Batch]) (
 	}
 	done, err := a.Cluster.AddRuns(ctx, usage.Import{Site: report.Site, OwnServers: batch.OwnServers, Diagnostic: note}, report.Server, batch.Facts(), batch.Cursor)
 	receipt.Imported, receipt.Duplicates = done.Imported, done.Duplicates
+	for _, h := range done.Held {
+		receipt.Problems = append(receipt.Problems, fmt.Sprintf("held back %s, such as job %s. %s", job.Count(h.Runs, "run"), job.Quote(h.Example), h.Why()))
+	}
 	return receipt, refusedReport(err)
 }
 

@@ -52,7 +52,7 @@ func newDescription() *huma.OpenAPI {
 			{Name: string(tagQueues), Description: "What a cluster is doing, as its collector last reported."},
 			{Name: string(tagBalances), Description: "What projects have left today."},
 			{Name: string(tagProjects), Description: "Projects, their members, awards and requests."},
-			{Name: string(tagUsage), Description: "Finished runs and their charges."},
+			{Name: string(tagUsage), Description: "Finished runs and their charges, and the imports and corrections behind them."},
 			{Name: string(tagPolicy), Description: "A site's revisions, its draft and their impact, re-pricing and drift, for its admins."},
 			{Name: string(tagAudit), Description: "Who changed what, when and why."},
 			{Name: string(tagCollector), Description: "What `portal collect` sends."},

@@ -84,7 +84,7 @@ func TestARepricingIsPostedOnceAndOnlyAsPreviewed(t *testing.T) {
 	post(admin.get(preview+"1"), 1).Want(http.StatusUnprocessableEntity, "nothing to correct")
 
 	// An A100-hour goes up by 0.535. Last year's period has 4 of them and this year's 40; s2002 has no award.
-	earlier := admin.get(preview+"2").Want(http.StatusOK, `"runs":8,"changed":5,"unfunded":2,"unpriceable":0`)
+	earlier := admin.get(preview+"2").Want(http.StatusOK, `"runs":8,"changed":7,"unfunded":2,"unpriceable":0`)
 	same(t, admin.column(preview+"2", "lines", "project", "first_day", "runs", "charged", "repriced", "correction"),
 		"s1001 2025-10-01 1 37.86 40 -2.14, s1001 2026-10-01 4 378.6 400 -21.4")
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 10, User: "ann", End: "2027-02-25 12:00", Hours: 10}))
@@ -93,9 +93,9 @@ func TestARepricingIsPostedOnceAndOnlyAsPreviewed(t *testing.T) {
 	seen := admin.get(preview + "2")
 	same(t, created(post(seen, 2), repricings), created(post(seen, 2), repricings))
 	post(seen, 1).Want(http.StatusConflict)
-	admin.get(project).Want(http.StatusOK, `"awarded":"97.86"`, `"awarded":"983.25"`)
+	admin.get(project).Want(http.StatusOK, `"awarded":"100","spent":"40"`, `"awarded":"1010","spent":"518.34"`)
 
 	post(admin.get(preview+"1"), 1).Want(http.StatusCreated)
-	admin.get(project).Want(http.StatusOK, `"awarded":"100"`, `"awarded":"1010"`)
+	admin.get(project).Want(http.StatusOK, `"awarded":"100","spent":"37.86"`, `"awarded":"1010","spent":"491.59"`)
 	same(t, admin.column(repricings, "repricings", "revision", "by"), "1 token awards, 2 token awards")
 }

@@ -38,6 +38,8 @@ type projectDetail struct {
 	Periods  []awardPeriod `json:"periods" doc:"The earliest first. They never overlap."`
 	Pace     []pace        `json:"pace" doc:"One for each unit, while a period holds today."`
 	Unfunded []unitAmount  `json:"unfunded" doc:"What its runs outside every period cost."`
+
+	FormerCodes []string `json:"former_codes,omitempty" doc:"Codes that it once had, and whose runs it keeps."`
 }
 
 type awardPeriod struct {
@@ -198,6 +200,9 @@ func (a stored) getProject(ctx context.Context, _ *OfProject, p allocation.Proje
 		return detail, err
 	}
 	detail = projectDetail{ProjectBalances: balances[0], Role: p.Rights(viewer(ctx)).Role}
+	if detail.FormerCodes, err = a.Projects.FormerCodes(ctx, viewer(ctx), p); err != nil {
+		return detail, err
+	}
 	if detail.Periods, err = a.periodsOf(ctx, p); err != nil {
 		return detail, err
 	}

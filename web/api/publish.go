@@ -103,7 +103,7 @@ func (a stored) publish(ctx context.Context, in *siteInput[publication]) (*publi
 	case err != nil:
 		return nil, listOverwrites(err)
 	}
-	return &publicationReply{http.StatusCreated, a.revisionOf(published)}, nil
+	return &publicationReply{http.StatusCreated, a.withOffer(ctx, in.Site, a.revisionOf(published))}, nil
 }
 
 // readSiteFileOf reads a body's site_file, which must describe the site in the address. Only that site's admins are told of its faults.
@@ -130,11 +130,12 @@ func fileProblem(err error) error {
 }
 
 func (a stored) publishDraft(ctx context.Context, in *siteInput[draftPublication], _ policy.Draft) (Revision, error) {
-	return a.published(a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.ETag, in.Body.publication()))
+	r, err := a.Policy.Publish(ctx, caller(ctx), in.Site, in.Body.ETag, in.Body.publication())
+	return a.published(ctx, r, err)
 }
 
 // published answers with a new revision, or with why the catalog took none.
-func (a stored) published(r catalog.Revision, err error) (Revision, error) {
+func (a stored) published(ctx context.Context, r catalog.Revision, err error) (Revision, error) {
 	problems, contradicts := errors.AsType[site.FieldErrors](err)
 	clash, clashed := errors.AsType[*catalog.ClashError](err)
 	switch {
@@ -146,5 +147,5 @@ func (a stored) published(r catalog.Revision, err error) (Revision, error) {
 	case err != nil:
 		return Revision{}, listOverwrites(err)
 	}
-	return a.revisionOf(r), nil
+	return a.withOffer(ctx, r.Site.ID, a.revisionOf(r)), nil
 }

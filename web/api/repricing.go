@@ -16,30 +16,32 @@ import (
 )
 
 type repricingList struct {
-	Repricings []repricing `json:"repricings" doc:"The newest first."`
+	Repricings []repricing     `json:"repricings" doc:"The newest first."`
+	Offer      *RepricingOffer `json:"offer,omitempty" doc:"Present while runs stand at an assumed rate that has been confirmed since."`
 	Page
 }
 
 type repricing struct {
-	ID       int64     `json:"id"`
-	FirstDay usage.Day `json:"first_day"`
-	LastDay  usage.Day `json:"last_day" example:"2026-12-31"`
-	Revision int       `json:"revision"`
-	At       time.Time `json:"at"`
-	By       string    `json:"by"`
-	Reason   string    `json:"reason"`
+	ID          int64     `json:"id"`
+	FirstDay    usage.Day `json:"first_day"`
+	LastDay     usage.Day `json:"last_day" example:"2026-12-31"`
+	Revision    int       `json:"revision"`
+	OnlyAssumed bool      `json:"only_assumed"`
+	At          time.Time `json:"at"`
+	By          string    `json:"by"`
+	Reason      string    `json:"reason"`
 }
 
 func repricingOf(r reprice.Repricing) repricing {
-	return repricing{ID: r.ID, FirstDay: r.First, LastDay: r.Last, Revision: r.Revision, At: r.At.UTC(), By: r.By, Reason: r.Reason}
+	return repricing{ID: r.ID, FirstDay: r.First, LastDay: r.Last, Revision: r.Revision, OnlyAssumed: r.OnlyAssumed, At: r.At.UTC(), By: r.By, Reason: r.Reason}
 }
 
 type repricingPreview struct {
 	ETag        string          `json:"mark" doc:"It stands for all the lines, on every page. Posting needs it."`
 	Runs        int             `json:"runs" doc:"All that ended in those days."`
 	Changed     int             `json:"changed" doc:"Those that get a correction."`
-	Unfunded    int             `json:"unfunded" doc:"Those that would change but count in no award, and are left."`
-	Unpriceable int             `json:"unpriceable" doc:"Those that the revision has no price for, which are left too."`
+	Unfunded    int             `json:"unfunded" doc:"Those of them that count in no award, and so in no line."`
+	Unpriceable int             `json:"unpriceable" doc:"Those that the revision has no price for, which are left as they are."`
 	Lines       []repricingLine `json:"lines" doc:"In order of project, period and unit."`
 	Page
 }
@@ -50,24 +52,26 @@ type repricingLine struct {
 	LastDay    usage.Day  `json:"last_day" example:"2027-09-30"`
 	Unit       string     `json:"unit"`
 	Runs       int        `json:"runs"`
-	Charged    job.Amount `json:"charged" doc:"After earlier corrections."`
+	Charged    job.Amount `json:"charged" doc:"What they draw now, after refunds and earlier re-pricings."`
 	Repriced   job.Amount `json:"repriced"`
-	Correction job.Amount `json:"correction" doc:"What the award gets back. It is below zero for a higher charge."`
+	Correction job.Amount `json:"correction" doc:"What the spend falls by. It is below zero for a higher charge."`
 }
 
 type repricingPreviewInput struct {
 	AtSite
 	Days
-	Revision int `query:"revision" required:"true" doc:"The one to price by, which is or has been in force."`
+	Revision    int  `query:"revision" required:"true" doc:"The one to price by, which is or has been in force."`
+	OnlyAssumed bool `query:"only_assumed" doc:"Only runs that were charged at an assumed rate, each at the first rate that confirms it."`
 	Paging
 }
 
 type newRepricing struct {
-	FirstDay usage.Day `json:"first_day"`
-	LastDay  usage.Day `json:"last_day" example:"2026-12-31"`
-	Revision int       `json:"revision"`
-	ETag     string    `json:"mark" doc:"That of the preview for the same days and revision."`
-	Reason   string    `json:"reason"`
+	FirstDay    usage.Day `json:"first_day"`
+	LastDay     usage.Day `json:"last_day" example:"2026-12-31"`
+	Revision    int       `json:"revision"`
+	OnlyAssumed bool      `json:"only_assumed,omitempty" doc:"As in the preview."`
+	ETag        string    `json:"mark" doc:"That of the preview for the same days and revision."`
+	Reason      string    `json:"reason"`
 }
 
 func (a stored) addRepricing(read, write section) {
@@ -86,9 +90,9 @@ func (a stored) addRepricing(read, write section) {
 		OperationID: "post-repricing",
 		Path:        path,
 		Summary:     "Post the corrections of a preview",
-		Description: "Runs keep their charges, and corrections to awards make up the difference: all of them, or none. " +
+		Description: "It changes what the runs spent, for all of them or none, and leaves the awards as they are. " +
 			"A mark counts once however often it is sent, and is refused with 409 if the preview would now differ.",
-		RequestBody: example(newRepricing{exampleYear.First, exampleYear.Last, 2, "9f86d081…", "The agreed rate"}),
+		RequestBody: example(newRepricing{exampleYear.First, exampleYear.Last, 2, false, "9f86d081…", "The agreed rate"}),
 	})
 	post.Middlewares = append(post.Middlewares, longRunning...)
 	serve(write, post, opening(a.history, a.postRepricing))
@@ -100,7 +104,11 @@ func (a stored) listRepricings(ctx context.Context, in *siteListInput, s *site.S
 		return repricingList{}, err
 	}
 	past, page, err := pageOf(all, in.Paging, func(r reprice.Repricing) string { return newestFirst(r.ID) })
-	return repricingList{each(past, repricingOf), page}, err
+	if err != nil {
+		return repricingList{}, err
+	}
+	offer, err := a.repricingOffer(ctx, s.ID)
+	return repricingList{each(past, repricingOf), offer, page}, err
 }
 
 func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput, _ catalog.History) (repricingPreview, error) {
@@ -108,7 +116,7 @@ func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput,
 	if err != nil {
 		return repricingPreview{}, err
 	}
-	p, err := a.Repricings.Preview(ctx, caller(ctx), reprice.Selection{Site: in.Site, Span: span, Revision: in.Revision})
+	p, err := a.Repricings.Preview(ctx, caller(ctx), reprice.Selection{Site: in.Site, Span: span, Revision: in.Revision, OnlyAssumed: in.OnlyAssumed})
 	if err != nil {
 		return repricingPreview{}, err
 	}
@@ -130,7 +138,7 @@ func (a stored) postRepricing(ctx context.Context, in *siteInput[newRepricing], 
 	if err != nil {
 		return repricing{}, err
 	}
-	selection := reprice.Selection{Site: in.Site, Span: span, Revision: in.Body.Revision}
+	selection := reprice.Selection{Site: in.Site, Span: span, Revision: in.Body.Revision, OnlyAssumed: in.Body.OnlyAssumed}
 	errStale := huma.Error409Conflict("Nothing was posted, because the mark is not that of this preview as it is now. Preview it again.")
 	if err := a.Repricings.Post(ctx, caller(ctx), selection, in.Body.ETag, in.Body.Reason); errors.Is(err, reprice.ErrOutdated) {
 		return repricing{}, errStale

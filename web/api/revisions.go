@@ -29,6 +29,8 @@ type Revision struct {
 	At     time.Time `json:"at" doc:"When it was published."`
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
+
+	Offer *RepricingOffer `json:"repricing_offer,omitempty" doc:"Only in the reply to a publication, if runs stand at an assumed rate that is now confirmed."`
 }
 
 type diff struct {

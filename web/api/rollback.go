@@ -61,7 +61,8 @@ func (a stored) restoreRevision(ctx context.Context, in *restoreInput) (Revision
 	if a.revisionOf(r).State == stateScheduled {
 		return Revision{}, errcode.Refuse("", "revision %d has not been in force; withdraw it, and publish the draft", r.Number)
 	}
-	return a.published(a.Policy.RollBack(ctx, caller(ctx), in.Site, r.Number, in.Body.publication()))
+	r, err = a.Policy.RollBack(ctx, caller(ctx), in.Site, r.Number, in.Body.publication())
+	return a.published(ctx, r, err)
 }
 
 func (a stored) reopenRevision(ctx context.Context, in *OfRevision) (draft, error) {

@@ -32,6 +32,7 @@ type Run struct {
 	Queue   string `json:"queue,omitempty"`
 	QoS     string `json:"qos,omitempty"`
 	Model   string `json:"model,omitempty" doc:"Several models are joined by +."`
+	Import  int    `json:"import,omitempty" doc:"The number of the import that brought it. Left out for a run from before imports were recorded."`
 
 	Submitted       time.Time    `json:"submitted,omitzero"`
 	Start           time.Time    `json:"start,omitzero" doc:"Left out for a job that ended while it waited."`
@@ -69,7 +70,8 @@ type runResources struct {
 type runCharge struct {
 	Unit     string     `json:"unit"`
 	Amount   job.Amount `json:"amount"`
-	Drawn    job.Amount `json:"drawn" doc:"What it takes from the award: the amount, or nothing inside a prepaid block."`
+	Refunded job.Amount `json:"refunded,omitzero" doc:"The part of the amount that was given back. Left out if there is none." example:"1"`
+	Drawn    job.Amount `json:"drawn" doc:"What it takes from the award: the amount less any refund, or nothing inside a prepaid block."`
 	IdleGPUs job.Amount `json:"idle_gpus" doc:"The part of the amount that paid for GPUs held but not asked for." example:"0"`
 	Revision int        `json:"revision" doc:"The revision of the site that priced it."`
 }
@@ -89,7 +91,7 @@ type runDetail struct {
 	Working      *working     `json:"working,omitempty" doc:"Left out for a run that has no price or never started."`
 	Estimated    *runEstimate `json:"estimated,omitempty" doc:"Left out where the record does not hold a request that can be priced."`
 	NotEstimated string       `json:"not_estimated,omitempty" doc:"Why it is left out, in sentences."`
-	Corrections  []correction `json:"corrections" doc:"Re-pricings, the earliest first. The run keeps its charge, and the award makes up the difference."`
+	Corrections  []correction `json:"corrections" doc:"What has changed its charge, the earliest first. The charge is that after them all."`
 }
 
 type working struct {
@@ -107,11 +109,13 @@ type runEstimate struct {
 }
 
 type correction struct {
-	Old      unitAmount `json:"old"`
-	New      unitAmount `json:"new"`
-	Revision int        `json:"revision"`
-	At       time.Time  `json:"at"`
-	Reason   string     `json:"reason"`
+	ID       int64                `json:"id" doc:"The id in the list of corrections."`
+	Kind     usage.CorrectionKind `json:"kind" enum:"refund,refund_undone,repricing,void"`
+	Old      unitAmount           `json:"old" doc:"Its charge before, less any refund."`
+	New      unitAmount           `json:"new"`
+	Revision int                  `json:"revision,omitempty" doc:"That of a re-pricing."`
+	At       time.Time            `json:"at"`
+	Reason   string               `json:"reason"`
 }
 
 type runsInput struct {
@@ -123,6 +127,8 @@ type runsInput struct {
 	Unpriced  bool            `query:"unpriced" doc:"Only runs that have no price."`
 	Cause     usage.Cause     `query:"cause" enum:"incomplete_record,no_model,no_rate,gpus_unknown" doc:"Only runs that have no price for this cause."`
 	Flagged   bool            `query:"flagged" doc:"Only runs that have a flag."`
+	Refunded  bool            `query:"refunded" doc:"Only runs that have had a refund."`
+	Import    int             `query:"import" minimum:"1" maximum:"2147483647" doc:"Only the runs of the import with this number."`
 	NoProject bool            `query:"no_project" doc:"Only runs that name no project."`
 	Paging
 }
@@ -156,6 +162,7 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
 	filter := usage.RunFilter{
 		Filter: visible, JobID: in.Job, Search: in.Search,
 		EndState: in.EndState, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
+		Refunded: in.Refunded, Import: in.Import,
 	}
 	if in.NoProject {
 		if filter.Project.Set {
@@ -179,7 +186,7 @@ func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 		return runDetail{}, err
 	}
 	detail := runDetail{Run: runOf(d.Run), Corrections: each(d.Corrections, func(c usage.RunCorrection) correction {
-		return correction{unitAmountOf(c.From), unitAmountOf(c.To), c.Revision, c.At.UTC(), c.Reason}
+		return correction{c.ID, c.Kind, unitAmountOf(c.From), unitAmountOf(c.To), c.Revision, c.At.UTC(), c.Reason}
 	})}
 	if d.Priced() && d.Price != nil {
 		detail.Working = &working{d.Price.PerHour(), d.Arithmetic(), d.Waived, d.RateAssumed()}
@@ -199,7 +206,7 @@ func runOf(r usage.Run) Run {
 		ID: r.ID, Site: r.Site, Server: f.Server, Job: f.ID, Name: f.Name, User: f.User, Project: r.Project, Queue: f.Queue, QoS: f.QoS, Model: r.Model,
 		Submitted: f.Submitted.UTC(), End: f.End.UTC(), Day: r.Day, ElapsedSeconds: seconds(f.Duration()), WalltimeSeconds: knownSeconds(f.Walltime),
 		EndState: f.EndState, ExitStatus: f.ExitStatus.Pointer(), Asked: resourcesOf(f.Asked), Assigned: resourcesOf(f.AtFirst().Assigned), HeldGPUs: r.HeldGPUs.Pointer(),
-		GPUHours: r.Sums().GPUHours(),
+		GPUHours: r.Sums().GPUHours(), Import: r.Import,
 	}
 	if len(f.Phases) > 1 {
 		run.Phases = job.Each(f.Phases, func(p job.Phase) runPhase { return runPhase{seconds(p.Elapsed), resourcesOf(p.Assigned)} })
@@ -208,7 +215,7 @@ func runOf(r usage.Run) Run {
 		run.Start = f.Start.UTC()
 	}
 	if r.Priced() {
-		run.Charge = &runCharge{r.Unit, r.Amount, r.Drawn(), r.Idle, r.Revision}
+		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Idle, r.Revision}
 	} else {
 		run.Unpriced = &unpriced{r.Cause, r.Reason}
 	}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/errcode"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
@@ -16,15 +17,20 @@ const (
 	formEntry  = "entry"
 	formPeriod = "period"
 	formRemove = "remove"
+	formDisown = "disown"
 )
+
+// fieldDisown says, beside a new code, that the old one was never the project's own.
+const fieldDisown = "disown"
 
 type manageView struct {
 	periods []allocation.Period
 	// standings has one for each period, counting all of it.
-	standings []allocation.Standing
-	entries   []allocation.Entry
+	standings   []allocation.Standing
+	entries     []allocation.Entry
+	formerCodes []string
 
-	rename, entry, period *form.Form
+	rename, entry, period, disown *form.Form
 }
 
 // Manage shows a project's periods and entries, and the forms that change them. Like the rest of this file, it needs project.Load.
@@ -55,6 +61,10 @@ func (p Pages) drawManage(w http.ResponseWriter, r *http.Request, sent *form.For
 	if v.entries, err = p.Projects.Entries(ctx, ui.Viewer(ctx), current.Project); ui.Failed(w, r, err) {
 		return
 	}
+	if v.formerCodes, err = p.Projects.FormerCodes(ctx, ui.Viewer(ctx), current.Project); ui.Failed(w, r, err) {
+		return
+	}
+	v.disown = sent.Or(formDisown, nil)
 	v.rename = sent.OrEdit(formRename, nameValues(current.Project))
 	v.entry = sent.Or(formEntry, entry)
 	v.period = sent.Or(formPeriod, form.SpanValues(allocation.NextSpan(ui.VisitOf(ctx).Site, periods, current.Standing.Day)))
@@ -88,8 +98,25 @@ func (p Pages) Rename(w http.ResponseWriter, r *http.Request) {
 			if err := s.SetReferences(ctx, by, now, f.Text(allocation.FieldCostCentre), f.Text(allocation.FieldGrantReference), f.Reason()); err != nil {
 				return err
 			}
-			return s.Rename(ctx, by, now, f.Text(allocation.FieldCode), f.Text(allocation.FieldTitle), f.Reason())
+			err := s.Rename(ctx, by, now, f.Text(allocation.FieldCode), f.Text(allocation.FieldTitle), f.Reason())
+			if err != nil || f.Text(fieldDisown) == "" {
+				return err
+			}
+			if !f.Changed(allocation.FieldCode) {
+				return errcode.Refuse(allocation.FieldCode, "give the right code, since you have ticked that %s was never this project's own", now.Code)
+			}
+			return s.Disown(ctx, by, now, now.Code, f.Reason())
 		})
+	})
+}
+
+// Disown gives up a former code, with its runs.
+func (p Pages) Disown(w http.ResponseWriter, r *http.Request) {
+	ctx := r.Context()
+	manage(w, r, formDisown, "Gave up the code and its runs.", p.drawManage, func(f *form.Form) func() error {
+		return func() error {
+			return p.Projects.Disown(ctx, ui.VisitOf(ctx).Person, project.Of(ctx).Project, f.Text(allocation.FieldCode), f.Reason())
+		}
 	})
 }
 

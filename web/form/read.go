@@ -14,7 +14,9 @@ import (
 const (
 	// LargestText is the most that any form without files may take.
 	LargestText = 256 * job.KiB
-	small       = 64 * job.KiB
+	// LargestUpload is the most that accounting files may take at a time.
+	LargestUpload = 2 * job.GiB
+	small         = 64 * job.KiB
 )
 
 // Small reads a form of a few fields before its handler runs, and refuses a larger one.

@@ -53,5 +53,8 @@ func (l *List) note(run *usage.Run) string {
 	if run.Prepaid {
 		notes = append(notes, "prepaid")
 	}
+	if refund := refundWords(run); refund != "" {
+		notes = append(notes, refund)
+	}
 	return strings.Join(notes, "; ")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
@@ -143,6 +144,7 @@ func (l *List) narrowings() []narrowing {
 	add(CauseTitle(l.Asked.Cause), func(f *usage.RunFilter) { f.Cause = "" })
 	add("No price", func(f *usage.RunFilter) { f.Unpriced = false })
 	add("Slurm's billing disagrees", func(f *usage.RunFilter) { f.Flagged = false })
+	add("Import "+strconv.Itoa(l.Asked.Import), func(f *usage.RunFilter) { f.Import = 0 })
 	return all
 }
 
@@ -153,6 +155,7 @@ func (l *List) kept() usage.RunFilter {
 	f.To = 0
 	f.Search = ""
 	f.EndState = ""
+	f.Refunded = false
 	if len(l.Within) > 1 {
 		f.Site = ""
 	}
@@ -167,7 +170,8 @@ func (l *List) siteOptions(visit *ui.Visit) []ui.Option {
 	return options
 }
 
-func endStateOptions() []ui.Option {
+// EndStateOptions offers the ways for a job to end.
+func EndStateOptions() []ui.Option {
 	options := []ui.Option{{Label: "any"}}
 	for _, endState := range endStates {
 		options = append(options, ui.Option{Value: string(endState), Label: endStateWords(endState)})

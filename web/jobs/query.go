@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gpuportal/internal/allocation"
@@ -53,9 +54,13 @@ func readFilter(query url.Values) (usage.RunFilter, error) {
 		},
 		Search: strings.TrimSpace(query.Get("job")), EndState: job.EndState(query.Get("ending")),
 		Avoidable: usage.Avoidable(query.Get("avoidable")), Cause: usage.Cause(query.Get("cause")),
-		Unpriced: query.Get("unpriced") != "", Flagged: query.Get("flagged") != "",
+		Unpriced: query.Get("unpriced") != "", Flagged: query.Get("flagged") != "", Refunded: query.Get("refunded") != "",
 	}
+	number, numberErr := strconv.ParseInt(cmp.Or(query.Get("import"), "0"), 10, 32)
+	f.Import = int(number)
 	switch {
+	case numberErr != nil:
+		err = fmt.Errorf("%s is not the number of an import", job.Quote(query.Get("import")))
 	case f.EndState != "" && !slices.Contains(endStates, f.EndState):
 		err = fmt.Errorf("%s is not a way for a job to end", job.Quote(string(f.EndState)))
 	case f.Avoidable != "" && AvoidableTitle(f.Avoidable) == "":

@@ -25,14 +25,18 @@ type runView struct {
 	projectAddress, again string
 	cheaper               *review.Cheaper
 	flags                 []flag
+	refund                *form.Form
 }
 
 // Run shows one run to its user, to those who see all of its project, and to its site's admins.
 // Anyone else gets the same answer as for an id that no run has.
-func (p Pages) Run(w http.ResponseWriter, r *http.Request) {
+func (p Pages) Run(w http.ResponseWriter, r *http.Request) { p.drawRun(w, r, nil) }
+
+func (p Pages) drawRun(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	v, err := p.readRun(r.Context(), form.PathID(r, "run"))
 	if !ui.Failed(w, r, err) {
-		ui.Render(w, r, http.StatusOK, runPage(v))
+		v.refund = sent.Or(formRefund, nil)
+		ui.Render(w, r, sent.Status(), runPage(v))
 	}
 }
 

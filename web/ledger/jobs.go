@@ -1,4 +1,4 @@
-// Package ledger holds the admins' pages about a site's runs: its use, the upload, and what is unmatched or flagged.
+// Package ledger holds the admins' pages about a site's runs: its use, its imports and corrections, and what is unmatched or flagged.
 package ledger
 
 import (

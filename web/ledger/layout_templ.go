@@ -20,8 +20,8 @@ import (
 )
 
 var parts = [...]struct{ title, address string }{
-	{"Use", link.Usage}, {"Jobs", link.UsageJobs}, {"Unmatched", link.UnmatchedRuns}, {"Import", link.UsageImport},
-	{"Months", link.Months}, {"Reconcile", link.Reconcile},
+	{"Use", link.Usage}, {"Jobs", link.UsageJobs}, {"Unmatched", link.UnmatchedRuns}, {"Imports", link.UsageImport},
+	{"Corrections", link.Corrections}, {"Months", link.Months}, {"Reconcile", link.Reconcile},
 }
 
 // administers is false for the finance role, to whom a page offers no change.
@@ -92,11 +92,9 @@ func layout(title, address string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, part := range parts {
-				if part.address != link.UsageImport || administers(ctx) {
-					templ_7745c5c3_Err = ui.SubnavLink(part.title, link.ForSite(part.address, visit.Site.ID), link.ForSite(address, visit.Site.ID)).Render(ctx, templ_7745c5c3_Buffer)
-					if templ_7745c5c3_Err != nil {
-						return templ_7745c5c3_Err
-					}
+				templ_7745c5c3_Err = ui.SubnavLink(part.title, link.ForSite(part.address, visit.Site.ID), link.ForSite(address, visit.Site.ID)).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
 				}
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</nav></div>")

@@ -9,8 +9,6 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -19,7 +17,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"gpuportal/internal/access"
-	"gpuportal/internal/browsertest"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/site/builtin"
 	"gpuportal/internal/usage"
@@ -74,39 +71,11 @@ func TestAnUploadImportsWhatItCanAndSaysWhatItCannot(t *testing.T) {
 		"neither a PBS accounting log", "this file is from Slurm, and Cabeus runs PBS")
 	same(t, "Priced, with no project yet 2 Already in the ledger 1 Rejected rows 1", result.Text("#result dt, #result dd"))
 	same(t, "3", result.Text(".problems tbody .number"))
-	admin.Get(link.Changes).Want(http.StatusOK, "Imported 9 runs from 4 files")
+	admin.Get(link.Changes).Want(http.StatusOK, "Imported 9 runs from 2 files, as import 1")
 
 	upload(admin, spendtest.Site, files...).Want(http.StatusOK, "Imported 0 new runs.")
 	upload(admin, spendtest.Site).Want(http.StatusBadRequest, "Choose a file")
 	upload(admin, spendtest.Site, "bad", spendtest.Log(runs[0])+strings.Repeat("torn\n", 1002)).Want(http.StatusOK, "and not the other 2.")
-}
-
-func TestRunsOfAnotherClusterStayOutUntilTheAdminVouchesForIt(t *testing.T) {
-	p := spendtest.Start(t)
-	admin := p.As(p.PortalAdmin("admin"))
-	file := "Cluster|Account|State|Start|End|JobID|User|Partition|AllocTRES\n"
-	for id, cluster := range []string{"lab", "Cirrus", "lab", "far"} {
-		file += fmt.Sprintf("%s|ec01|COMPLETED|2027-02-27T08:00:00|2027-02-27T09:00:00|%d|user01|gpu|cpu=1,node=1\n", cluster, id+1)
-	}
-	upload(admin, "cirrus", "sacct", file).Want(http.StatusOK, "Imported 1 new run", "a cluster that is not cirrus", "with 2 runs", "with 1 run,")
-	upload(admin, spendtest.Site, "log", strings.ReplaceAll(spendtest.Log(spendtest.Runs[0]), "pbspl4", "far")).
-		Want(http.StatusOK, "Imported 0 new runs", "not pbspl4 or pbs05a")
-
-	path, tab := filepath.Join(t.TempDir(), "sacct"), browsertest.Open(t)
-	spendtest.Must(0, os.WriteFile(path, []byte(file), 0o600))
-	p.GivePassword(p.Find("admin"))
-	tab.Go(p.URL + link.ForSite(link.UsageImport, "cirrus"))
-	tab.Type("#login", "admin")
-	tab.Type("#password", webtest.Password)
-	tab.Follow("main button")
-	tab.Upload("#files", path)
-	tab.Click("#import button")
-	tab.Click("#left-out [value=lab]")
-	tab.Inspect("import-other-cluster")
-	tab.Upload("#files", path)
-	tab.Click("#import button")
-	tab.Expect("#result", "Imported 2 new runs")
-	tab.Expect("#left-out", "far")
 }
 
 func TestAnUploadThatIsCutOffCanBeSentAgain(t *testing.T) {

@@ -146,7 +146,7 @@ func (p Months) change(w http.ResponseWriter, r *http.Request, change func(*ui.V
 func remedyOf(check books.Check, siteID string, list books.Checklist) (address, label string) {
 	days := usage.Filter{Site: siteID, From: list.Span.First, To: list.Span.Last}
 	switch check {
-	case books.NoProject, books.NoPrice, books.Unfunded:
+	case books.NoProject, books.NoPrice, books.Unfunded, books.Held:
 		return link.ForSite(link.UnmatchedRuns, siteID), "See what is unmatched"
 	case books.Flagged:
 		return runsAddress(usage.RunFilter{Filter: days, Flagged: true}), "List the runs"

@@ -7,10 +7,12 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/usage"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
 type unmatchedView struct {
+	held []usage.HeldBack
 	// codes are those that no project has.
 	codes    []usage.Code
 	unfunded []allocation.UnfundedRuns
@@ -19,16 +21,25 @@ type unmatchedView struct {
 	flagged int64
 }
 
-// Unmatched lists by cause the runs that have no project, no period or no price, and counts the flagged ones.
-func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) {
+// Unmatched lists by cause the runs that are held back or have no project, no period or no price, and counts the flagged ones.
+func (p Pages) Unmatched(w http.ResponseWriter, r *http.Request) { p.drawUnmatched(w, r, nil) }
+
+func (p Pages) drawUnmatched(w http.ResponseWriter, r *http.Request, sent *form.Form) {
 	v, err := p.readUnmatched(r.Context(), ui.VisitOf(r.Context()).Site.ID)
 	if ui.Failed(w, r, err) {
 		return
 	}
-	ui.RenderOrSend(w, r, unmatchedPage(v), v.file())
+	if ui.WantsFile(r) {
+		ui.SendList(w, r, v.file(ui.VisitOf(r.Context()).Site))
+	} else {
+		ui.Render(w, r, sent.Status(), unmatchedPage(v, sent))
+	}
 }
 
 func (p Pages) readUnmatched(ctx context.Context, siteID string) (v unmatchedView, err error) {
+	if v.held, err = p.Ledger.Held(ctx, ui.Viewer(ctx), siteID); err != nil {
+		return v, err
+	}
 	if v.codes, err = p.Projects.UnmatchedCodes(ctx, ui.Viewer(ctx), siteID); err != nil {
 		return v, err
 	}

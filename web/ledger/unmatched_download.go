@@ -4,23 +4,32 @@ import (
 	"slices"
 	"strings"
 
+	"gpuportal/internal/site"
 	"gpuportal/internal/table"
 	"gpuportal/internal/usage"
 )
 
-// file has a row for each line of the page and each unit. The count of runs stands in the first of a line's rows.
-func (v unmatchedView) file() table.Table {
+// byUnit gives a line of a list a row for each unit. Its counts stand in the first alone, so that their columns add up.
+func byUnit(names, counts table.Row, charged usage.Charged) []table.Row {
+	if len(charged) == 0 {
+		return []table.Row{slices.Concat(names, counts)}
+	}
+	var rows []table.Row
+	for _, c := range charged {
+		rows = append(rows, slices.Concat(names, counts, table.Row{table.Text(c.Unit), table.Amount(c.Amount)}))
+		counts = make(table.Row, len(counts))
+	}
+	return rows
+}
+
+func (v unmatchedView) file(s *site.Site) table.Table {
 	var rows []table.Row
 	add := func(cause, project, detail string, first, last usage.Day, runs int64, charged usage.Charged) {
 		line := table.Row{table.Text(cause), table.Text(project), table.Text(detail), table.Day(first), table.Day(last)}
-		count := table.Count(runs)
-		if len(charged) == 0 {
-			rows = append(rows, append(line, count))
-		}
-		for _, c := range charged {
-			rows = append(rows, slices.Concat(line, table.Row{count, table.Text(c.Unit), table.Amount(c.Amount)}))
-			count = table.Cell{}
-		}
+		rows = append(rows, byUnit(line, table.Row{table.Count(runs)}, charged)...)
+	}
+	for _, h := range v.held {
+		add(string(h.Cause), "", h.Why(), usage.DayOf(s.Local(h.FirstEnd)), usage.DayOf(s.Local(h.LastEnd)), int64(h.Runs), nil)
 	}
 	for _, c := range v.codes {
 		add("no_project", c.Code, strings.Join(c.Users, "; "), c.First, c.Last, c.Runs, c.Charged)

@@ -12,12 +12,13 @@ import (
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/usage"
+	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
 
 // The limits of one upload.
 const (
-	largestUpload = 2 * job.GiB
+	largestUpload = form.LargestUpload
 	mostFiles     = 1000
 	// mostProblems is how many are listed. The rest are counted.
 	mostProblems = 1000
@@ -45,15 +46,11 @@ type uploadedFile struct {
 	problems []usage.Diagnostic
 }
 
-// Import shows the form.
-func (p Pages) Import(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, importPage(nil))
-}
-
 // Upload imports each file as it is read, so a large one is kept neither in memory nor on disk.
 func (p Pages) Upload(w http.ResponseWriter, r *http.Request) {
 	visit := ui.VisitOf(r.Context())
 	u, status := &upload{preview: r.URL.Query().Has(previewField)}, http.StatusOK
+	visit.Unchanged = u.preview
 	in := usage.Import{Site: visit.Site.ID, By: visit.Person, Preview: u.preview, Diagnostic: u.note}
 	var err error
 	if in.IsProject, err = p.Projects.IsProject(r.Context(), ui.Viewer(r.Context()), in.Site); err == nil {
@@ -82,7 +79,12 @@ func (p Pages) Upload(w http.ResponseWriter, r *http.Request) {
 			status, u.fault = http.StatusServiceUnavailable, "The import stopped because the database does not answer. "+sendAgain
 		}
 	}
-	ui.Render(w, r, status, importPage(u))
+	// The result is shown even if the database has gone since.
+	imports, err := p.Ledger.Imports(r.Context(), visit.Viewer, in.Site)
+	if err != nil {
+		visit.Log.WarnContext(r.Context(), "could not list the imports", "error", err)
+	}
+	ui.Render(w, r, status, importsPage(u, pageOfImports(r, imports)))
 }
 
 // uploadError is a fault of the request, in whole sentences.

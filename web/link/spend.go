@@ -66,6 +66,12 @@ func RunQuery(f usage.RunFilter) url.Values {
 	if f.Flagged {
 		query.Set("flagged", "1")
 	}
+	if f.Refunded {
+		query.Set("refunded", "1")
+	}
+	if f.Import != 0 {
+		query.Set("import", strconv.Itoa(f.Import))
+	}
 	return query
 }
 

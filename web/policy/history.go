@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/policy"
+	"gpuportal/internal/policy/reprice"
 	"gpuportal/internal/site"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
@@ -19,9 +20,17 @@ import (
 // History lists a site's revisions.
 func (p Pages) History(w http.ResponseWriter, r *http.Request) {
 	history, err := p.Drafts.History(frame.Person(r), frame.DraftOf(r).Site.ID)
-	if !ui.Failed(w, r, err) {
-		ui.RenderOrSend(w, r, historyPage(history), historyFile(history))
+	if ui.Failed(w, r, err) {
+		return
 	}
+	assumed, err := p.assumed(r)
+	if !ui.Failed(w, r, err) {
+		ui.RenderOrSend(w, r, historyPage(history, assumed), historyFile(history))
+	}
+}
+
+func (p Pages) assumed(r *http.Request) (reprice.Assumed, error) {
+	return p.Repricings.Assumed(r.Context(), ui.Viewer(r.Context()), frame.DraftOf(r).Site.ID, 0)
 }
 
 // comparison is one revision beside another.
@@ -35,6 +44,8 @@ type comparison struct {
 	start *site.Site
 	// clash is set when rolling back or withdrawing was stopped.
 	clash *policy.OverwriteError
+	// assumed is read only for the revision in force, whose page is the result of publishing it.
+	assumed reprice.Assumed
 }
 
 // compare answers the request, and reports false, if there is no such revision.
@@ -76,7 +87,15 @@ func (c comparison) refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 // Revision shows what a revision changed, or how it differs from any other.
 func (p Pages) Revision(w http.ResponseWriter, r *http.Request) {
-	if c, found := p.compare(w, r); found {
+	c, found := p.compare(w, r)
+	if !found {
+		return
+	}
+	var err error
+	if c.Number == frame.DraftOf(r).Base.Number {
+		c.assumed, err = p.assumed(r)
+	}
+	if !ui.Failed(w, r, err) {
 		ui.Render(w, r, http.StatusOK, revisionPage(c))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/policy"
 	"gpuportal/internal/policy/drift"
 	"gpuportal/internal/policy/impact"
+	"gpuportal/internal/policy/reprice"
 	"gpuportal/internal/site"
 	"gpuportal/internal/site/sitefile"
 	"gpuportal/web/policy/edit/parts"
@@ -18,9 +19,10 @@ import (
 
 // Pages are the handlers.
 type Pages struct {
-	Drafts  *policy.Store
-	Replays *impact.Store
-	Limits  *drift.Store
+	Drafts     *policy.Store
+	Replays    *impact.Store
+	Limits     *drift.Store
+	Repricings *reprice.Store
 }
 
 // formRefusal puts the reasons why a site was not published into the words of its forms.

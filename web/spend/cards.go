@@ -36,7 +36,7 @@ func (d *dashboard) cards() []card {
 		if left.bad && d.over() {
 			left.title, left.amount = "Overspent", b.Spent.Sub(b.Awarded)
 		}
-		return []card{{id: "awarded", title: "Awarded", amount: b.Awarded, note: "after transfers, refunds and carry-overs"}, spent, left}
+		return []card{{id: "awarded", title: "Awarded", amount: b.Awarded, note: "after transfers, corrections and carry-overs"}, spent, left}
 	}
 	committed := card{id: "committed", title: "Committed", amount: b.Committed.Value, note: "to running and waiting jobs, at most"}
 	available := card{id: "available", title: "Available", amount: b.Available(), note: d.buys, bad: b.Available().Sign() < 0}

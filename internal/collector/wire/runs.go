@@ -22,7 +22,7 @@ type BatchReceipt struct {
 	Cursor     string   `json:"cursor" doc:"Committed with the runs."`
 	Imported   int      `json:"imported"`
 	Duplicates int      `json:"duplicates"`
-	Problems   []string `json:"problems,omitempty" doc:"Runs that were rejected, or that disagree with the ledger. Sending them again changes nothing."`
+	Problems   []string `json:"problems,omitempty" doc:"Runs that were rejected or held back, or that disagree with the ledger. Sending them again changes nothing."`
 }
 
 // FinishedRun is a job.Run.

@@ -2,8 +2,6 @@ package impact
 
 import (
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +10,6 @@ import (
 	"gpuportal/internal/policy/reprice"
 	"gpuportal/internal/site"
 	"gpuportal/internal/table"
-	"gpuportal/web/link"
 	"gpuportal/web/policy/frame"
 	"gpuportal/web/ui"
 )
@@ -76,9 +73,4 @@ func (v repricing) file(s *site.Site) table.Table {
 	return table.Table{Name: "Re-pricings", Columns: columns, Rows: table.Each(v.past, func(r reprice.Repricing) table.Row {
 		return table.Row{table.Day(r.First), table.Day(r.Last), table.Count(r.Revision), table.Text(r.Reason), table.Text(r.By), table.Time(s.Local(r.At))}
 	})}
-}
-
-func previewAddress(s reprice.Selection) string {
-	query := url.Values{"from": {s.First.String()}, "to": {s.Last.String()}, "revision": {strconv.Itoa(s.Revision)}}
-	return link.Reprice(s.Site) + "?" + query.Encode()
 }

@@ -107,7 +107,7 @@ func TestOtherDaysCanBeChosenWithoutScripts(t *testing.T) {
 	d.reviewed(c).Want(http.StatusOK, "once the draft has no contradictions")
 }
 
-func TestACorrectionStandsOnTheStatementAndTheJob(t *testing.T) {
+func TestARepricingChangesTheSpendAndStandsOnTheJob(t *testing.T) {
 	d := start(t)
 	d.publishRate()
 	c, form := d.As(d.admin), url.Values{"from": {"2026-10-01"}, "to": {"2026-10-31"}, "revision": {"2"}}
@@ -123,10 +123,10 @@ func TestACorrectionStandsOnTheStatementAndTheJob(t *testing.T) {
 		same(t, 1, c.Post(link.Reprice(siteID), form).Follow().Page.Find("#past li").Length())
 	}
 
-	const entry = "Re-priced 1 job of 1 Oct 2026 to 31 Oct 2026 by revision 2: <b>As agreed</b>"
 	pi := d.Login("ann")
-	pi.Get(link.Statement(d.Project.ID)).Want(http.StatusOK, entry, "-5.35")
-	pi.Get(link.Statement(d.Project.ID)+".csv").Want(http.StatusOK, "correction,SBU,-5.35", entry)
+	// The spend of 396.94 rises by 5.35, and the award stays.
+	pi.Get(link.Project(d.Project.ID)).Want(http.StatusOK, "402.29", "1,010")
+	pi.Get(link.ProjectHistory(d.Project.ID)).Want(http.StatusOK, "Re-priced 1 job of 1 Oct 2026 to 31 Oct 2026 by revision 2", "<b>As agreed</b>")
 	pi.Get(link.Run(d.RunID("3"))).Want(http.StatusOK, "Re-priced from 94.65 SBU to 100 SBU by revision 2", "<b>As agreed</b>")
 	c.Get(link.ForSite(link.Changes, siteID)).Want(http.StatusOK, "Re-priced 1 job")
 }

@@ -31,7 +31,7 @@ type repricing struct {
 }
 
 func selectionOf(r *http.Request) (reprice.Selection, error) {
-	selection := reprice.Selection{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision")))}
+	selection := reprice.Selection{Site: frame.DraftOf(r).Site.ID, Revision: int(form.ID(r.Form.Get("revision"))), OnlyAssumed: r.Form.Get("only_assumed") != ""}
 	var err error
 	selection.Span, err = jobs.Days(r.Form, allocation.Span{})
 	switch {
@@ -56,7 +56,7 @@ func (p Pages) Reprice(w http.ResponseWriter, r *http.Request) {
 		p.drawRepricing(w, r, err)
 		return
 	}
-	ui.Done(w, r, link.Reprice(selection.Site), "The corrections are posted. They stand on each project's statement.")
+	ui.Done(w, r, link.Reprice(selection.Site), "The jobs are re-priced, and each project's spend has changed with them.")
 }
 
 // drawRepricing shows a fresh preview, under the reason why the last could not be posted if there is one.

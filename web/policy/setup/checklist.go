@@ -53,13 +53,14 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	runs, runsErr := p.usage(r.Context(), c.site)
 	limits, limitsErr := p.drift(r.Context(), c.site)
 	collector, collectorErr := p.collector(r.Context(), c.site)
+	held, heldErr := p.held(r.Context(), c.site)
 	listing, listingErr := p.Drafts.List(r.Context(), visit.Person)
-	if ui.Failed(w, r, errors.Join(projectsErr, runsErr, limitsErr, collectorErr, listingErr)) {
+	if ui.Failed(w, r, errors.Join(projectsErr, runsErr, limitsErr, collectorErr, heldErr, listingErr)) {
 		return
 	}
 	c.canAddSites = listing.CanAddSites
 	c.first = append(upgrades(listing), ownSite(visit, listing, projects.done)...)
-	c.ofSite = slices.Concat(missingRates(c.site), unmodelled(c.site), []task{collector, limits, projects, runs})
+	c.ofSite = slices.Concat(missingRates(c.site), unmodelled(c.site), []task{collector, limits, projects, runs}, held)
 	ui.Render(w, r, http.StatusOK, page(c))
 }
 
@@ -132,6 +133,18 @@ func (p Page) usage(ctx context.Context, s *site.Site) (task, error) {
 		return task{title: "Usage", state: "The ledger has no runs.", action: "Import accounting files", address: link.ForSite(link.UsageImport, s.ID)}, err
 	}
 	return task{done: true, title: "Usage", state: "The latest run ended " + s.Moment(fresh.LatestEnd) + "."}, err
+}
+
+// held is a task only while runs are held back.
+func (p Page) held(ctx context.Context, s *site.Site) ([]task, error) {
+	held, err := p.Ledger.Held(ctx, ui.Viewer(ctx), s.ID)
+	if len(held) == 0 {
+		return nil, err
+	}
+	runs := job.Sum(held, func(h usage.HeldBack) int { return h.Runs })
+	return []task{{
+		title: "Held back", state: "The ledger has not charged " + job.Count(runs, "run") + ".", action: "See why", address: link.ForSite(link.UnmatchedRuns, s.ID),
+	}}, err
 }
 
 func (p Page) signIn() task {
