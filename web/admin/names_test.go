@@ -37,6 +37,10 @@ func TestAPIsOldUserNameOpensNothingToItsNextHolder(t *testing.T) {
 		t.Errorf("the PI is listed as %q", members)
 	}
 
+	if statement := p.Login("ann").Get(link.Statement(p.Project.ID) + "?from=2026-10-01&to=2027-02-28").Text("main"); !strings.Contains(statement, "anna") {
+		t.Errorf("the statement does not count her runs under her new name: %s", statement)
+	}
+
 	admin.Get(link.Person(pi.ID)).Form("#mistake").Send().Want(http.StatusSeeOther)
 	if diff := cmp.Diff([]sight{none, all}, []sight{sightOf("ann"), sightOf("heir")}); diff != "" {
 		t.Errorf("after it is called a mistake (-want +got):\n%s", diff)

@@ -24,11 +24,12 @@ WITH edges AS (
     GROUP BY a.project_id
 )
 SELECT b.project_id::bigint AS project_id, b.unit::text AS unit, b.kind::text AS kind,
-    CASE WHEN b.kind = '' THEN b.user_name ELSE '' END::text AS user_name,
+    CASE WHEN b.kind = '' THEN coalesce(f.known_as, b.user_name) ELSE '' END::text AS user_name,
     min(b.day)::date AS first_day, max(b.day)::date AS last_day,
     min(b.booked_day)::date AS first_booked, max(b.booked_day)::date AS last_booked,
     count(*) AS lines, sum(b.runs)::bigint AS runs, sum(b.gpu_seconds)::numeric AS gpu_seconds, sum(b.amount)::numeric AS amount
 FROM booked_totals b LEFT JOIN edges ON edges.project_id = b.project_id
+LEFT JOIN former_user_names f ON f.site_id = @site_id::text AND f.user_name = b.user_name AND f.days @> b.day
 WHERE b.site_id = @site_id::text AND b.booked_day BETWEEN @first_day::date AND @last_day::date
     AND b.project_id IS NOT NULL AND (@project_id::bigint = 0 OR b.project_id = @project_id)
 GROUP BY 1, 2, 3, 4, width_bucket(b.day, edges.days), CASE WHEN b.kind <> '' THEN date_trunc('month', b.day::timestamp) END
