@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
@@ -93,9 +95,7 @@ func (b *siteBooks) addLedger(ctx context.Context, sum lineSum, span allocation.
 		return nil
 	}
 	asked := db.SumBookedForExportParams{SiteID: b.site.ID, FirstDay: span.First.SQLDate(), LastDay: span.Last.SQLDate(), ByMember: by == ByMember}
-	for _, revision := range b.history {
-		asked.PriceDays = append(asked.PriceDays, max(usage.DayOf(b.site.Local(revision.From)), 1).SQLDate())
-	}
+	asked.PriceDays = append([]pgtype.Date{}, job.Each(usage.PriceDays(b.site), usage.Day.SQLDate)...)
 	rows, err := b.q.SumBookedForExport(ctx, asked)
 	if err != nil {
 		return fmt.Errorf("add up the export: %w", err)
@@ -130,7 +130,7 @@ func (b *siteBooks) addLedger(ctx context.Context, sum lineSum, span allocation.
 
 // valued goes by the price of a line's own day, so a refund gives back the money that its run cost.
 func (b *siteBooks) valued(l Line, day usage.Day) Line {
-	for _, worth := range usage.InMoney(b.history, day, l.Charged, l.Unit) {
+	for _, worth := range usage.InMoney(b.site, day, l.Charged, l.Unit) {
 		l.Money, l.Currency = worth.Amount, worth.Unit
 	}
 	return l

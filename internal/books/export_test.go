@@ -95,7 +95,10 @@ func TestASpanIsTheSumOfItsMonths(t *testing.T) {
 	p.close("2026-11")
 	p.add(spendtest.Run{ID: 20, User: "bob", End: "2026-11-04 12:00", Hours: 2})
 	p.Advance(job.Day)
-	p.publish(priced(10))
+	p.publish(func(s *site.Site) {
+		priced(2)(s)
+		s.Money.Prices = append(s.Money.Prices, site.UnitPrice{Unit: "SBU", Price: job.Whole(10), From: "2027-03-02"})
+	})
 	p.add(spendtest.Run{ID: 21, User: "ann", End: "2027-03-02 00:30", Hours: 1})
 	const shown = "project user charged late money statement"
 	// Only the last run has the new price.

@@ -44,11 +44,10 @@ func (s *Store) At(moment time.Time) *Store {
 
 // siteBooks is one site's books inside a transaction.
 type siteBooks struct {
-	tx      pgx.Tx
-	q       *db.Queries
-	site    *site.Site
-	history catalog.History
-	now     time.Time
+	tx   pgx.Tx
+	q    *db.Queries
+	site *site.Site
+	now  time.Time
 	// closedThrough is the last closed day, or zero.
 	closedThrough usage.Day
 	projects      []allocation.Project
@@ -87,7 +86,7 @@ func (s *Store) open(ctx context.Context, tx pgx.Tx, siteID string, fn func(*sit
 	if !found {
 		return errcode.ErrNotFound
 	}
-	b := &siteBooks{tx: tx, q: postgres.PlannedAfresh(tx), site: current, history: s.sites.History(siteID), now: s.now()}
+	b := &siteBooks{tx: tx, q: postgres.PlannedAfresh(tx), site: current, now: s.now()}
 	closed, err := b.q.GetLastClosedDay(ctx, siteID)
 	if err != nil {
 		return err

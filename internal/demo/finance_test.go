@@ -15,7 +15,7 @@ func TestTheDemoHasReferencesAndOnePrice(t *testing.T) {
 		t.Errorf("s1001 lacks a reference: %+v", project)
 	}
 	history := p.sites.History(pricedSite)
-	money, currency := history[len(history)-1].Site.InMoney(job.Whole(2), "GPU-hours")
+	money, currency := history[len(history)-1].Site.InMoney(job.Whole(2), "GPU-hours", time.Now())
 	if got := money.ExactIn(currency); got != "1.50 GBP" || len(history) != 2 {
 		t.Errorf("2 GPU-hours are worth %s, after %d revisions", got, len(history))
 	}

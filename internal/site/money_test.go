@@ -2,6 +2,7 @@ package site_test
 
 import (
 	"testing"
+	"time"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -17,6 +18,7 @@ func TestAPriceNeedsACurrencyAndAUnitOfTheSite(t *testing.T) {
 		"money.currency: is needed for the prices: give a code such as EUR":             {Prices: prices("SBU")},
 		"money.currency: “eur” is not a currency's code of three capitals, such as EUR": {Currency: "eur"},
 		"money.prices.SU.unit: the site counts in SBU, and not in “SU”":                 {Currency: "EUR", Prices: prices("SU")},
+		"money.prices.SBU from 1/2/27.from: “1/2/27” is not a date such as 2027-01-01":  {Currency: "EUR", Prices: []site.UnitPrice{{Unit: "SBU", From: "1/2/27"}}},
 		"money.prices.#2: “SBU” is listed twice":                                        {Currency: "EUR", Prices: prices("SBU", "SBU")},
 	} {
 		loaded, err := builtin.Load("cabeus")
@@ -27,6 +29,22 @@ func TestAPriceNeedsACurrencyAndAUnitOfTheSite(t *testing.T) {
 		s.Money = money
 		if got := site.Validate(&s).Error(); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestADayIsWorthThePriceThatBeganLastOrElseTheFirst(t *testing.T) {
+	s := site.Site{Money: site.Money{Currency: "EUR", Prices: []site.UnitPrice{
+		{Unit: "SU", Price: job.Whole(5), From: "2027-01-20"}, {Unit: "SU", Price: job.Whole(2), From: "2027-01-10"},
+	}}}
+	for _, c := range []struct {
+		unit string
+		day  int
+		want string
+	}{{"SU", 9, "6 EUR"}, {"SU", 19, "6 EUR"}, {"SU", 20, "15 EUR"}, {"USD", 20, "3 USD"}, {"GPU-hours", 20, "0 "}} {
+		money, currency := s.InMoney(job.Whole(3), c.unit, time.Date(2027, time.January, c.day, 0, 0, 0, 0, time.UTC))
+		if got := money.String() + " " + currency; got != c.want {
+			t.Errorf("3 %s of day %d are worth %q, want %q", c.unit, c.day, got, c.want)
 		}
 	}
 }

@@ -2,40 +2,26 @@ package usage
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	"gpuportal/internal/access"
-	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
-// InMoney returns what an amount that was spent on a day is worth, at the price in force when that day ended.
-// A day on which the unit had no price goes by the next day that ended with one. The result is empty if there is none.
-func InMoney(h catalog.History, day Day, amount job.Amount, unit string) Charged {
-	zone := h[len(h)-1].Site.Zone.Location()
-	for {
-		year, month, date := day.Time().Date()
-		since := h.Since(time.Date(year, month, date+1, 0, 0, 0, -1, zone))
-		money, currency := since[0].Site.InMoney(amount, unit)
-		switch {
-		case currency != "":
-			return Charged{{Unit: currency, Amount: money}}
-		case len(since) == 1:
-			return nil
-		}
-		day = max(day+1, DayOf(since[1].From.In(zone)))
+// InMoney returns what an amount that was spent on a day is worth. It is empty if the unit has no price.
+func InMoney(s *site.Site, day Day, amount job.Amount, unit string) Charged {
+	money, currency := s.InMoney(amount, unit, day.Time())
+	if currency == "" {
+		return nil
 	}
+	return Charged{{Unit: currency, Amount: money}}
 }
 
-// DaysInMoney adds up InMoney for totals of single days. It has several currencies only if the site has changed its own.
-// It is empty if some day has no price, since a part would pass for the whole.
-func DaysInMoney(h catalog.History, days []Total) (money Charged) {
+// DaysInMoney adds up InMoney for totals of single days.
+func DaysInMoney(s *site.Site, days []Total) (money Charged) {
 	for _, total := range days {
-		worth := InMoney(h, total.First, total.Amount, total.Unit)
-		if worth == nil {
-			return nil
-		}
-		money.addAll(worth)
+		money.addAll(InMoney(s, total.First, total.Amount, total.Unit))
 	}
 	return money
 }
@@ -46,7 +32,18 @@ func (c *Charged) addAll(other Charged) {
 	}
 }
 
-// Valued is a total with what it is worth, as DaysInMoney gives that.
+// PriceDays returns the days on which a price in money begins, in order.
+func PriceDays(s *site.Site) (days []Day) {
+	for _, price := range s.Money.Prices {
+		if day, err := ParseDay(price.From); err == nil {
+			days = append(days, day)
+		}
+	}
+	slices.Sort(days)
+	return slices.Compact(days)
+}
+
+// Valued is a total with what it is worth.
 type Valued struct {
 	Total
 	Money Charged
@@ -54,15 +51,18 @@ type Valued struct {
 
 // TotalsByTwo is Totals with a second grouping, which may be Overall, and with money. It is in order of keys and unit.
 func (l *Ledger) TotalsByTwo(ctx context.Context, v access.Viewer, f Filter, by, thenBy Grouping) ([]Valued, error) {
-	history := l.sites.History(f.Site)
+	s, found := l.sites.Site(f.Site, l.now())
+	if !found {
+		return nil, ErrNoSite
+	}
 	var parts []Valued
-	for _, days := range atOnePrice(history, f) {
+	for _, days := range atOnePrice(s, f) {
 		totals, err := l.totals(ctx, v, days, by, thenBy)
 		if err != nil {
 			return nil, err
 		}
 		for _, t := range totals {
-			parts = append(parts, Valued{t, InMoney(history, t.First, t.Amount, t.Unit)})
+			parts = append(parts, Valued{t, InMoney(s, t.First, t.Amount, t.Unit)})
 		}
 	}
 	order := func(a, b Valued) int { return byKeys(a.Total, b.Total) }
@@ -70,18 +70,13 @@ func (l *Ledger) TotalsByTwo(ctx context.Context, v access.Viewer, f Filter, by,
 		sum.Last = later.Last
 		sum.Sums = sum.Add(later.Sums)
 		sum.Money.addAll(later.Money)
-		// The days that have no price are always the latest.
-		if later.Money == nil {
-			sum.Money = nil
-		}
 	}), nil
 }
 
-// atOnePrice cuts a filter's days wherever the site's prices in money changed.
-func atOnePrice(h catalog.History, f Filter) (stretches []Filter) {
-	for i := 1; i < len(h); i++ {
-		day := DayOf(h[len(h)-1].Site.Local(h[i].From))
-		if h[i].Site.Money.Equal(h[i-1].Site.Money) || day <= f.From || f.To != 0 && day > f.To {
+// atOnePrice cuts a filter's days wherever a price in money begins.
+func atOnePrice(s *site.Site, f Filter) (stretches []Filter) {
+	for _, day := range PriceDays(s) {
+		if day <= f.From || f.To != 0 && day > f.To {
 			continue
 		}
 		before := f

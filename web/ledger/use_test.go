@@ -3,7 +3,6 @@ package ledger_test
 import (
 	"net/http"
 	"testing"
-	"time"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/catalog"
@@ -13,18 +12,21 @@ import (
 	"gpuportal/web/spend/spendtest"
 )
 
-func priceSBU(t *testing.T, p *spendtest.Portal, euros int64, from time.Time) {
+func priceSBU(t *testing.T, p *spendtest.Portal, first, fromFifthOfMarch int64) {
 	priced := *p.Catalog.History(spendtest.Site)[0].Site
-	priced.Money = site.Money{Currency: "EUR", Prices: []site.UnitPrice{{Unit: "SBU", Price: job.Whole(euros)}}}
-	spendtest.Must(p.Catalog.Publish(t.Context(), catalog.Publication{Site: &priced, By: "test", Reason: "test", From: from}))
+	priced.Money = site.Money{Currency: "EUR", Prices: []site.UnitPrice{
+		{Unit: "SBU", Price: job.Whole(first)}, {Unit: "SBU", Price: job.Whole(fromFifthOfMarch), From: "2027-03-05"},
+	}}
+	spendtest.Must(p.Catalog.Publish(t.Context(), catalog.Publication{Site: &priced, By: "test", Reason: "test"}))
 }
 
 func TestUsageGroupsByTwoKeysAndEachDayKeepsItsPrice(t *testing.T) {
 	p := spendtest.Start(t).Fill()
 	spendtest.Must(0, p.Projects.SetReferences(t.Context(), account.Operator(), p.Project, "0042", "=G1", "test"))
-	priceSBU(t, p, 2, time.Time{})
-	priceSBU(t, p, 10, time.Date(2027, time.March, 5, 20, 0, 0, 0, time.UTC))
+	priceSBU(t, p, 200, 1000)
 	p.Advance(9 * job.Day)
+	// The first prices were a slip.
+	priceSBU(t, p, 2, 10)
 	p.Import(spendtest.Site, spendtest.Log(
 		spendtest.Run{ID: 10, User: "ann", End: "2027-03-04 23:00", Hours: 1}, spendtest.Run{ID: 11, User: "ann", End: "2027-03-05 23:00", Hours: 2}))
 	admin := p.As(p.SiteAdmin("admin", spendtest.Site))

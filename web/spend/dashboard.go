@@ -176,7 +176,7 @@ func (p Pages) readOutlook(ctx context.Context, d *dashboard) error {
 		d.forecast = d.balance.Forecast(d.shown.Period.Span, d.today, d.pace)
 	}
 	days = d.withBlocks(days)
-	d.money = Worth(usage.DaysInMoney(ui.VisitOf(ctx).History(d.Site), days), d.balance.Unit)
+	d.money = Worth(usage.DaysInMoney(p.Projects.Site(d.Project), days), d.balance.Unit)
 	d.chart = newChart(d, days)
 	return nil
 }

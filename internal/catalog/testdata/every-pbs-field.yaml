@@ -73,7 +73,7 @@ rates:
   - {floor_hourly: true, terms: [{resource: node, price: 0}]}
 charging: {shared_pays_for_vnodes: true, excl_holds_node: true, waive_node_failure: true, gpus_not_recorded: true}
 awards: {first_month: 4, needs_award: [credits], needs_balance: [core-hours]}
-money: {currency: CHF, prices: [{unit: credits, price: 0.0125}]}
+money: {currency: CHF, prices: [{unit: credits, price: 0.0125, from: 2027-01-01}]}
 rules:
   required_options: [queue]
   recommended_options: [project]
