@@ -85,8 +85,9 @@ func (o Outline) SameRun(other Outline) bool {
 		return true
 	case o.Start == other.Start && o.GoesOn:
 		// A run of no length leaves its second free for the next.
-		near := max(o.End, other.End)-o.Start <= minute
-		return o.alike(other) && !differ(o.submitted, other.submitted) && (near || o.clippable && sameSubmission)
+		timedApart := o.Recorded && other.Recorded && o.Seconds != other.Seconds && min(o.count, other.count) == 0
+		twice := max(o.End, other.End)-o.Start <= minute && !timedApart
+		return o.alike(other) && !differ(o.submitted, other.submitted) && (twice || o.clippable && sameSubmission)
 	case o.Start == other.Start:
 		return o.alike(other)
 	case !o.clippable || !other.clippable || !o.alike(other):

@@ -21,8 +21,14 @@ func TestAJobsNameForgesARowOnlyWhereTheReaderWarnsOfIt(t *testing.T) {
 	t.Run("the job", func(t *testing.T) {
 		var refusal string
 		id, refusal = submit(t, "", "--job-name", name, "--partition=smt", "--time=1", "--wrap", "true")
-		if refusal != "" || !startsSoon(id) {
-			t.Fatalf("it did not start: %s", refusal)
+		if refusal != "" {
+			t.Fatal(refusal)
+		}
+		if err := await("the job's start to be recorded", func() bool {
+			printed, _ := output("sacct -X -P -o State,JobName -j " + id)
+			return strings.Contains(printed, "RUNNING|x")
+		}); err != nil {
+			t.Fatal(err)
 		}
 	})
 	recommended := strings.Replace(sacct.Command, "-S FROM -E TO", "-j "+id, 1)

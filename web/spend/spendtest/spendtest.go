@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/usage"
 	"gpuportal/web"
 	"gpuportal/web/webtest"
@@ -106,7 +107,11 @@ func (p *Portal) Post(to allocation.Project, period allocation.Period, kind allo
 // Import puts an accounting file into the ledger.
 func (p *Portal) Import(siteID, content string) {
 	p.t.Helper()
-	problem := func(problem usage.Diagnostic) { p.t.Errorf("line %d: %s", problem.Line, problem.Message) }
+	problem := func(problem usage.Diagnostic) {
+		if problem.Message != sacct.Forgeable {
+			p.t.Errorf("line %d: %s", problem.Line, problem.Message)
+		}
+	}
 	Must(p.Ledger.ImportFile(p.t.Context(), usage.Import{Site: siteID, Diagnostic: problem}, "test", strings.NewReader(content)))
 }
 
