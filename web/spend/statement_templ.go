@@ -856,7 +856,7 @@ func accountTable(section statement.Section, a statement.Account) templ.Componen
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = sumRow("Charged for "+job.Count(int(a.Runs), "job")+" in all", job.Amount{}.Sub(a.Charged), a.Unit).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = sumRow(chargedTitle(a), job.Amount{}.Sub(a.Charged), a.Unit).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -872,6 +872,14 @@ func accountTable(section statement.Section, a statement.Account) templ.Componen
 		}
 		return nil
 	})
+}
+
+// chargedTitle counts no jobs beside late lines, which may take jobs away.
+func chargedTitle(a statement.Account) string {
+	if len(a.Late) > 0 {
+		return "Charged in all"
+	}
+	return "Charged for " + job.Count(int(a.Runs), "job") + " in all"
 }
 
 func sumRow(title string, amount job.Amount, unit string) templ.Component {
@@ -898,7 +906,7 @@ func sumRow(title string, amount job.Amount, unit string) templ.Component {
 		var templ_7745c5c3_Var45 string
 		templ_7745c5c3_Var45, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 169, Col: 40}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 177, Col: 40}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var45))
 		if templ_7745c5c3_Err != nil {
@@ -911,7 +919,7 @@ func sumRow(title string, amount job.Amount, unit string) templ.Component {
 		var templ_7745c5c3_Var46 string
 		templ_7745c5c3_Var46, templ_7745c5c3_Err = templ.JoinStringErrs(amount.ExactFigure(unit))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 169, Col: 92}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 177, Col: 92}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var46))
 		if templ_7745c5c3_Err != nil {
