@@ -43,12 +43,13 @@ func TestATransferMovesWhatIsLeftOnce(t *testing.T) {
 	admin.get(otherProject).Want(http.StatusOK, `"awarded":"600","spent":"85.185","available":"514.815"`)
 }
 
-func TestACarryOverGoesToTheNextPeriodAndARefundAdds(t *testing.T) {
+func TestACarryOverGoesToTheNextPeriodAndARefundIsNoEntry(t *testing.T) {
 	p := start(t)
 	admin := p.service(spendtest.Site)
 	admin.post(project+"/entries", entry("carry_over", "2026-10-01", "2027-09-30", "1", "")).Want(http.StatusUnprocessableEntity, "No period follows", "body.first_day")
 	admin.post(project+"/entries", entry("carry_over", "2025-10-01", "2026-09-30", "62.14", "")).Want(http.StatusCreated, `"awarded":"37.86","spent":"37.86","available":"0"`)
-	admin.post(project+"/entries", entry("refund", "2026-10-01", "2027-09-30", "18.93", "")).Want(http.StatusCreated, `"awarded":"1091.07"`)
+	admin.post(project+"/entries", entry("refund", "2026-10-01", "2027-09-30", "18.93", "")).Want(http.StatusUnprocessableEntity, "body.kind")
+	admin.get(project).Want(http.StatusOK, `"awarded":"1072.14"`)
 }
 
 func TestAPeriodIsAddedMovedAndRemoved(t *testing.T) {
@@ -68,7 +69,7 @@ func TestAPeriodIsAddedMovedAndRemoved(t *testing.T) {
 	admin.delete(next + "?reason=Mistake").Want(http.StatusNotFound)
 }
 
-func TestARenamedProjectHasTheRunsOfItsCode(t *testing.T) {
+func TestARenamedProjectKeepsItsRuns(t *testing.T) {
 	p := start(t)
 	admin := p.service(spendtest.Site)
 	admin.post(project+"/rename", `{"title": " <b>Folding</b> ", "reason": "Agreed"}`).Want(http.StatusOK, `"code":"s1001","title":"<b>Folding</b>"`)
@@ -76,14 +77,14 @@ func TestARenamedProjectHasTheRunsOfItsCode(t *testing.T) {
 	admin.post(project+"/rename", `{"code": "s3003", "reason": ""}`).Want(http.StatusUnprocessableEntity, "body.reason")
 	admin.post(project+"/rename", `{"code": "s3003", "reason": "Agreed"}`).Want(http.StatusOK, `"code":"s3003","title":"<b>Folding</b>"`)
 	admin.get(project).Want(http.StatusNotFound)
-	admin.get(cabeus+"/projects/s3003").Want(http.StatusOK, `"awarded":"1010","spent":"0"`)
+	admin.get(cabeus+"/projects/s3003").Want(http.StatusOK, `"awarded":"1010","spent":"396.94"`)
 	admin.post(cabeus+"/projects/s3003/rename", `{"title": "", "reason": "Agreed"}`).Want(http.StatusOK, `"title":""`)
 }
 
 func TestAStatementOpensWithWhatWasLeft(t *testing.T) {
 	p := start(t)
 	manager := p.as("max")
-	// By November, 94.65 of the 1,000 is spent. The refund was made on 1 March.
+	// By November, 94.65 of the 1,000 is spent. The correction was made on 1 March.
 	sameJSON(t, manager.get(project+"/statement?from=2026-11-01&to=2027-03-01"), fmt.Sprintf(`{"sections": [
 		{"first_day": "2026-11-01", "last_day": "2027-03-01", "period": %d,
 		 "accounts": [{"unit": "SBU", "opening": "905.35", "awarded": "10", "prepaid": "0", "charged": "302.29", "runs": 4, "closing": "613.06"}]}

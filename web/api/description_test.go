@@ -74,7 +74,8 @@ func TestEveryRouteNeedsTheScopeThatItNames(t *testing.T) {
 			}
 			scope := (*op.Security)[0]["token"][0]
 			lacking[scope].send(method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "1"), "{}").Want(http.StatusForbidden, "lacks the scope "+scope)
-			if method != http.MethodGet && strings.HasSuffix(scope, ":read") {
+			changesNothing := op.OperationID == "reconcile" || strings.HasPrefix(op.OperationID, "preview-")
+			if method != http.MethodGet && !changesNothing && strings.HasSuffix(scope, ":read") {
 				t.Errorf("%s needs only %s", op.OperationID, scope)
 			}
 		}

@@ -21,7 +21,8 @@ func TestAMemberReadsTheirProject(t *testing.T) {
 	same(t, member.column("/api/v1/projects", "projects", "code", "role"), "s1001 member")
 	// 613.06 at 226.57 in 30 days lasts 81.2 days. The 213 days to 30 September would take 1,608.647.
 	sameJSON(t, member.get(project), fmt.Sprintf(`{
-		"id": %d, "site": "cabeus", "code": "s1001", "title": "Sample", "role": "member", "first_day": "2026-10-01", "last_day": "2027-09-30",
+		"id": %d, "site": "cabeus", "code": "s1001", "title": "Sample", "cost_centre": "", "grant_reference": "",
+		"role": "member", "first_day": "2026-10-01", "last_day": "2027-09-30",
 		"balances": [{"unit": "SBU", "awarded": "1010", "spent": "396.94", "available": "613.06"}],
 		"exhausted": false, "usage_up_to": "2027-02-28T22:00:00Z",
 		"periods": [
@@ -89,7 +90,7 @@ func TestOnlyAdminsLearnTheFarEndOfATransfer(t *testing.T) {
 	p.AddPeriod(spendtest.Must(p.Projects.ByCode(t.Context(), access.Operator(), spendtest.Site, "s2002")), "2027-01-01", "2027-12-31")
 	transfer := allocation.Posting{Kind: allocation.Transfer, Period: p.Current.ID, Unit: "SBU", Amount: job.Whole(5), To: "s2002", Reason: "test"}
 	spendtest.Must(0, p.Projects.Post(t.Context(), account.Operator(), p.Project, transfer))
-	const rest = ", refund 10, grant 1000, grant 100"
+	const rest = ", correction 10, grant 1000, grant 100"
 	same(t, p.as("ann").column(project+"/entries", "entries", "kind", "amount", "other_project"), "transfer -5"+rest)
 	same(t, p.service("").column(project+"/entries", "entries", "kind", "amount", "other_project"), "transfer -5 s2002"+rest)
 }

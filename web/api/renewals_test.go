@@ -18,6 +18,6 @@ func TestARenewalIsPreviewedAndMadeOnce(t *testing.T) {
 	admin.post(path, terms+`, "reason": "New year", "mark": "other"}`).Want(http.StatusConflict)
 	admin.post(path, confirmed+`, "leave_out": ["s101"]}`).Want(http.StatusUnprocessableEntity, "has no project")
 	admin.post(path, confirmed+`, "leave_out": ["s1001"]}`).Want(http.StatusUnprocessableEntity, "at least one project")
-	admin.post(path, confirmed+"}").Want(http.StatusOK, `"grant":[{"unit":"SBU","amount":"500"}],"carried_over":[{"unit":"SBU","amount":"101"}]`)
+	admin.post(path, confirmed+"}").Want(http.StatusOK, `"grant":[{"unit":"SBU","amount":"505"}],"carried_over":[{"unit":"SBU","amount":"101"}]`)
 	sameJSON(t, admin.post(path, confirmed+"}"), `{"lines": []}`)
 }

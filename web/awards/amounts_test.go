@@ -17,7 +17,7 @@ func TestEveryFormAsksAboutAnAmountWithTwoMeaningsAndRepeatsTheAnswer(t *testing
 		confirmation             string
 	}{
 		{link.AdminProject(1), "#entry", "amount", []string{"kind", "grant", "reason", "Agreed"}, "Made the grant of 40,000 SBU."},
-		{link.AdminProject(1), "#entry", "amount", []string{"kind", "refund", "reason", "Agreed"}, "Made the refund of 40,000 SBU."},
+		{link.AdminProject(1), "#entry", "amount", []string{"kind", "correction", "reason", "Agreed"}, "Made the correction of 40,000 SBU."},
 		{link.AdminProject(1), "#entry", "amount", []string{"kind", "transfer", "to", "s2002", "reason", "Agreed"}, "Made the transfer of 40,000 SBU to s2002."},
 		{link.Member(1, 3), "#cap", "amount in SBU", []string{"reason", "Agreed"}, "Capped member at 40,000 SBU a period."},
 		{link.RequestMore(1), "#apply", "amount in SBU", []string{"justification", "More"}, "Your request for 40,000 SBU is with"},

@@ -129,6 +129,8 @@ func TestBlocksFollowAChangeOfCode(t *testing.T) {
 	f.record("2027-02-10", "2027-02-11")
 	f.Import(site, around)
 	spendtest.Must(0, f.Projects.Rename(t.Context(), account.Operator(), f.Project, "other", "Sample", "a slip"))
+	f.wantSpent("19523.808") // The new code's one run lies inside the block.
+	spendtest.Must(0, f.Projects.Disown(t.Context(), account.Operator(), f.Project, f.Project.Code, "a slip"))
 	f.wantSpent("18000")
 }
 

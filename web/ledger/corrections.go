@@ -45,6 +45,8 @@ func correctionsFile(s *site.Site, all []usage.CorrectionTotal) table.Table {
 type trail struct {
 	usage.CorrectionTotal
 	runs page[usage.Corrected]
+	// remaining has the ids of those of them that are still in the ledger.
+	remaining []int64
 }
 
 func (p Pages) readTrail(r *http.Request, c usage.Correction) (*trail, error) {
@@ -54,7 +56,13 @@ func (p Pages) readTrail(r *http.Request, c usage.Correction) (*trail, error) {
 		return nil, err
 	}
 	runs, err := p.Ledger.CorrectedRuns(ctx, visit.Viewer, visit.Site.ID, c.ID, placeOf(r), pageSize+1)
-	return &trail{totals[0], cut(link.Correction(visit.Site.ID, c.ID), placeOf(r), runs, func(c usage.Corrected) int64 { return c.Run })}, err
+	if err != nil {
+		return nil, err
+	}
+	id := func(c usage.Corrected) int64 { return c.Run }
+	listed := cut(link.Correction(visit.Site.ID, c.ID), placeOf(r), runs, id)
+	remaining, err := p.Ledger.RunsByID(ctx, visit.Viewer, job.Each(listed.items, id))
+	return &trail{totals[0], listed, job.Each(remaining, func(run usage.Run) int64 { return run.ID })}, err
 }
 
 func (p Pages) trailFile(r *http.Request, c usage.Correction) table.Table {

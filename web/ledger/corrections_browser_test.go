@@ -59,4 +59,11 @@ func TestAnAdminCorrectsTheLedgerInChromium(t *testing.T) {
 	tab.Inspect("run-refunded")
 	tab.Go(p.URL + link.UsageJobs)
 	tab.Inspect("jobs-refunded")
+
+	tab.Go(p.URL + link.AdminProject(p.Project.ID))
+	tab.Set("#rename-code", "s7007")
+	tab.Type("#rename-reason", "Renumbered")
+	tab.Follow("#rename button")
+	tab.Expect("#former-codes", "s1001")
+	tab.Inspect("former-codes")
 }

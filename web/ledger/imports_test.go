@@ -61,6 +61,7 @@ func TestAnImportIsVoidedAfterAPreviewAndKeepsItsTrail(t *testing.T) {
 	admin.Get(link.ProjectJobs(p.Project.ID)).Want(http.StatusOK, "7 priced jobs")
 
 	same(t, "100 | 10 Jan 2027 | ann | s1001 | 9.465 SBU | 0 SBU", spendtest.Rows(voided, "#trail")[0])
+	same(t, "", voided.Text("#trail tbody a"))
 	second := finance.Get(href(voided, "[rel=next]")).Want(http.StatusOK, "Import 2")
 	same(t, "150 | 10 Jan 2027 | ann | s1001 | 9.465 SBU | 0 SBU", spendtest.Rows(second, "#trail")[0])
 	same(t, 1001, strings.Count(finance.Get(href(second, ".downloads a")).Body, ",void,"))

@@ -39,12 +39,12 @@ func TestAKeptFormShowsItsButtonAndEveryChoiceInChromium(t *testing.T) {
 	d.signIn()
 
 	d.fill("", "#entry [name=amount]", "5", "#entry [name=reason]", "r")
-	d.tab.Set("#entry [name=kind]", string(allocation.Refund))
+	d.tab.Set("#entry [name=kind]", string(allocation.Correction))
 	d.tab.Set("#entry [name=period]", form.IDText(d.Past.ID))
-	d.keep("#entry button", "Make the entry", "Kind = Refund: give back a charge", "Period = "+d.Past.String(), "Amount, in SBU = 5", "Reason = r")
+	d.keep("#entry button", "Make the entry", "Kind = Correction: add or take away", "Period = "+d.Past.String(), "Amount, in SBU = 5", "Reason = r")
 	d.tab.Inspect("kept-entry")
 	d.tab.Follow("#kept button")
-	d.wantCount(1, "award_entries WHERE kind = 'refund' AND amount = 5")
+	d.wantCount(1, "award_entries WHERE kind = 'correction' AND amount = 5")
 
 	cat := link.Person(d.Find("cat").ID)
 	d.fill(cat, "#user-cabeus", "")

@@ -64,7 +64,7 @@ func TestAnAdminRepricesInChromiumWithoutScripts(t *testing.T) {
 		tab.Set("#from", "2026-01-01")
 		tab.Set("#to", "2027-02-28")
 		tab.Follow("#choice button")
-		tab.Expect("#preview h2", "Revision 2 changes 6 of 9 jobs")
+		tab.Expect("#preview h2", "Revision 2 changes 8 of 9 jobs")
 	}
 	tab.Follow(`a[href$="/reprice"]`)
 	preview()

@@ -124,8 +124,8 @@ func TestARepricingChangesTheSpendAndStandsOnTheJob(t *testing.T) {
 	}
 
 	pi := d.Login("ann")
-	// The spend of 396.94 rises by 5.35, and the award stays.
-	pi.Get(link.Project(d.Project.ID)).Want(http.StatusOK, "402.29", "1,010")
+	// The spend of 425.335 rises by 5.35, and the award stays.
+	pi.Get(link.Project(d.Project.ID)).Want(http.StatusOK, "430.685", "1,010")
 	pi.Get(link.ProjectHistory(d.Project.ID)).Want(http.StatusOK, "Re-priced 1 job of 1 Oct 2026 to 31 Oct 2026 by revision 2", "<b>As agreed</b>")
 	pi.Get(link.Run(d.RunID("3"))).Want(http.StatusOK, "Re-priced from 94.65 SBU to 100 SBU by revision 2", "<b>As agreed</b>")
 	c.Get(link.ForSite(link.Changes, siteID)).Want(http.StatusOK, "Re-priced 1 job")
