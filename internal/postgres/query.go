@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -23,6 +24,9 @@ func (p plannedAfresh) Query(ctx context.Context, sql string, args ...any) (pgx.
 
 // Storable replaces what PostgreSQL cannot hold in text.
 func Storable(text string) string {
+	if text == "" || utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
+		return text
+	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 

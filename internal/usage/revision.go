@@ -15,6 +15,9 @@ import (
 func PriceByRevision(history catalog.History, current *site.Site, r *job.Run) (number int, c Charge, working Working) {
 	for _, revision := range history.Since(r.Start) {
 		later, laterWorking := priceBy(history, revision, r)
+		if number == 0 && revision.Site == current {
+			return revision.Number, later, laterWorking
+		}
 		confirmed := later.Priced() && !laterWorking.assumedIn(revision.Site)
 		if confirmed || number == 0 || !c.Priced() {
 			number, c, working = revision.Number, later, laterWorking
