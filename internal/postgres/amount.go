@@ -44,13 +44,8 @@ func (amountFromText) Scan(text []byte, target any) error {
 type amountAsNumeric struct{ next pgtype.EncodePlan }
 
 func (a amountAsNumeric) Encode(value any, buf []byte) ([]byte, error) {
-	amount := value.(job.Amount)
-	// Most of a run's amounts are zero, which is a header of four zeros and no digits.
-	if amount.IsZero() {
-		return append(buf, make([]byte, 8)...), nil
-	}
 	var number pgtype.Numeric
-	if err := number.Scan(amount.String()); err != nil {
+	if err := number.Scan(value.(job.Amount).String()); err != nil {
 		return nil, err
 	}
 	return a.next.Encode(number, buf)
