@@ -69,8 +69,9 @@ func mountAwards(r chi.Router, pages awards.Pages, projects project.Pages) {
 	r.Route(link.AdminProjects+"/{id}", func(r chi.Router) {
 		r.Use(projects.Load, project.Administers)
 		r.Get("/", pages.Manage)
-		r.Post("/", pages.Rename)
-		r.Post("/disown", pages.Disown)
+		// A change of code rewrites the project's runs.
+		r.With(longRunning).Post("/", pages.Rename)
+		r.With(longRunning).Post("/disown", pages.Disown)
 		r.Post("/entries", pages.Post)
 		r.Post("/periods", pages.AddPeriod)
 		r.Get("/periods/{period}", pages.Period)

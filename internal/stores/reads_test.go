@@ -97,6 +97,16 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 			func(v access.Viewer) string { return one(p.Accuracy.Read(ctx, v, spendtest.Site)) },
 			outcomes{no, no, no, no, no, "1"},
 		},
+		"the totals of its corrections": {
+			func(v access.Viewer) string {
+				return outcome(p.Ledger.TotalsOf(ctx, v, spendtest.Site, usage.Correction{ID: 1}))
+			},
+			outcomes{no, no, no, no, no, "1"},
+		},
+		"whether a refund stands": {
+			func(v access.Viewer) string { return one(p.Ledger.RefundStands(ctx, v, spendtest.Site, 1)) },
+			outcomes{no, no, no, no, no, "1"},
+		},
 		"the site's codes": {
 			func(v access.Viewer) string { return outcome(p.Ledger.Codes(ctx, v, spendtest.Site)) },
 			outcomes{no, no, no, no, no, "2"},

@@ -22,20 +22,20 @@ type disowning struct {
 }
 
 func (a stored) addRenaming(write section) {
-	serve(write, write.changing(huma.Operation{
+	serve(write, a.overLedger(write.changing(huma.Operation{
 		OperationID: "rename-project",
 		Path:        projectPath + "/rename",
 		Summary:     "Change a project's code or title",
 		Description: "For admins. What is left out stays as it is.",
 		RequestBody: example(renaming{Title: new("Protein design"), Reason: "As in the renewal"}),
-	}), asAdmin(a, a.renameProject))
-	serveWhole(write, write.changing(huma.Operation{
+	})), asAdmin(a, a.renameProject))
+	serveWhole(write, a.overLedger(write.changing(huma.Operation{
 		OperationID: "disown-code",
 		Path:        projectPath + "/disown",
 		Summary:     "Give up a former code that was never the project's own",
 		Description: "For admins. The runs that carry it leave the project.",
 		RequestBody: example(disowning{"ab132", "A typing mistake"}),
-	}), asAdmin(a, a.disownCode))
+	})), asAdmin(a, a.disownCode))
 }
 
 func (a stored) renameProject(ctx context.Context, in *projectInput[renaming], p allocation.Project) (Project, error) {

@@ -338,7 +338,7 @@ func correctionPage(v correctionView) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = v.undo.ReasonField().Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = jobs.RefundReason(v.undo).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
