@@ -37,8 +37,12 @@ ALTER TABLE runs
     ADD COLUMN import integer NOT NULL DEFAULT 0,
     ADD COLUMN repriced boolean NOT NULL DEFAULT false,
     ADD COLUMN refunded numeric NOT NULL DEFAULT 0,
-    ADD COLUMN refunded_whole boolean NOT NULL DEFAULT false,
-    ADD COLUMN drawn numeric NOT NULL GENERATED ALWAYS AS (CASE WHEN prepaid THEN 0 ELSE amount - refunded END) STORED;
+    ADD COLUMN refunded_whole boolean NOT NULL DEFAULT false;
+
+-- What a run takes from its project's award. As a generated column, it would slow every import.
+CREATE FUNCTION drawn(run runs) RETURNS numeric LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN run.prepaid THEN 0 ELSE run.amount - run.refunded END
+$$;
 
 -- The runs, by ranges of their ids, that an import reported when the ledger had them already.
 CREATE TABLE reported_runs (
@@ -151,10 +155,10 @@ FROM repriced_runs r WHERE r.id = runs.id;
 DELETE FROM daily_totals WHERE (site_id, project_code, day) IN (SELECT site_id, project_code, day FROM repriced_runs);
 INSERT INTO daily_totals (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount)
 SELECT site_id, project_code, day, user_name, queue, model, unit, count(*),
-    coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), sum(drawn),
+    coalesce(sum(coalesce(held_cards, held_gpus) * seconds), 0), sum(drawn(runs)),
     coalesce(sum(idle_amount) FILTER (WHERE NOT prepaid AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
-    coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
-    coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)
+    coalesce(sum(drawn(runs)) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
+    coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0)
 FROM runs
 WHERE (site_id, project_code, day) IN (SELECT site_id, project_code, day FROM repriced_runs)
 GROUP BY site_id, project_code, day, user_name, queue, model, unit;

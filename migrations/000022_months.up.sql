@@ -63,7 +63,7 @@ SELECT site_id, booked_day, day, kind, project_id, project_code, user_name, unit
 
 -- Each run as a statement lists it. Closing copies these into booked_runs.
 CREATE VIEW run_lines AS
-SELECT id, site_id, day, project_code, user_name, unit, drawn::numeric AS amount, job_id, name, queue, model, started_at, ended_at, seconds, ending,
+SELECT id, site_id, day, project_code, user_name, unit, drawn(runs)::numeric AS amount, job_id, name, queue, model, started_at, ended_at, seconds, ending,
     CASE WHEN held_gpus IS NOT NULL THEN coalesce(held_cards, held_gpus) END::numeric AS cards,
     coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus, 0) * seconds)::numeric AS gpu_seconds,
     CASE

@@ -6,14 +6,12 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/books"
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/stores"
 )
@@ -35,16 +33,7 @@ func (f *booksFlags) registerWithMonth(cmd *cobra.Command) {
 }
 
 func (f *booksFlags) withSite(cmd *cobra.Command, use func(*books.Store, *site.Site) error) error {
-	if f.site == "" {
-		return errors.New("give --site; see portal site list")
-	}
-	return withStores(cmd, &f.databaseFlags, func(all stores.Stores) error {
-		s, found := all.Catalog.Site(f.site, time.Now())
-		if !found {
-			return fmt.Errorf("there is no site %s; see portal site list", job.Quote(f.site))
-		}
-		return use(all.Books, s)
-	})
+	return withSite(cmd, &f.databaseFlags, f.site, func(all stores.Stores, s *site.Site) error { return use(all.Books, s) })
 }
 
 func (f *booksFlags) withMonth(cmd *cobra.Command, use func(*books.Store, *site.Site, books.Month) error) error {

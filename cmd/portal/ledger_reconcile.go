@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/slurm/sreport"
+	"gpuportal/internal/site"
 	"gpuportal/internal/stores"
 	"gpuportal/internal/usage/reconcile"
 )
@@ -42,11 +43,7 @@ A report made with -n does not say its period or unit, and needs --start, --end 
 			if err != nil {
 				return err
 			}
-			return withStores(cmd, &flags, func(all stores.Stores) error {
-				s, known := all.Catalog.Site(siteID, all.Now())
-				if !known {
-					return fmt.Errorf("give --site one of the sites of portal site list, and not %s", job.Quote(siteID))
-				}
+			return withSite(cmd, &flags, siteID, func(all stores.Stores, s *site.Site) error {
 				found, err := all.Reconciler.Compare(cmd.Context(), access.Operator(), s, report, given)
 				switch {
 				case err != nil:

@@ -184,7 +184,7 @@ func (s *Store) oldAwards(ctx context.Context, siteID string, plan RenewalPlan) 
 // work fills in the amounts.
 func (l *RenewalLine) work(t RenewalTerms, old oldAward, units []string, today usage.Day) {
 	ended := l.Old.Last < today
-	carries := t.Carry && !(l.HasPeriod && old.carriedOver)
+	carries := t.Carry && (!l.HasPeriod || !old.carriedOver)
 	var over Amounts
 	for _, unit := range units {
 		b := old.In(unit)

@@ -3,7 +3,6 @@ package demo
 import (
 	"context"
 	"errors"
-	"time"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
@@ -22,11 +21,11 @@ func (o office) handOnName(ctx context.Context) error {
 	if o.site.ID != cabeus.site {
 		return nil
 	}
-	named := func(user string, daysAgo time.Duration) account.Access {
-		day := o.dayOf(o.now.Add(-daysAgo * job.Day))
+	named := func(user string, daysAgo int) account.Access {
+		day := o.dayOf(o.now.AddDate(0, 0, -daysAgo))
 		return account.Access{SchedulerUsers: map[string]string{o.site.ID: user}, ChangedOn: day.String(), Reason: reason}
 	}
-	first, err := o.people.AddWithAccess(ctx, o.admin, account.Details{Login: renamedUser}, named(earlierName, history/job.Day))
+	first, err := o.people.AddWithAccess(ctx, o.admin, account.Details{Login: renamedUser}, named(earlierName, int(history/job.Day)))
 	if err == nil {
 		err = o.people.SetAccess(ctx, o.admin, first.ID, named(renamedUser, renamedDaysAgo))
 	}

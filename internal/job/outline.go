@@ -126,5 +126,5 @@ func (o *Outline) widen(other Outline) {
 	overlap := max(0, min(o.End, other.End)-max(o.Start, other.Start))
 	suspended := own + others - min(own, others, overlap)
 	o.Start, o.End = min(o.Start, other.Start), max(o.End, other.End)
-	o.Seconds = int32(min(max(0, o.End-o.Start-suspended), int64(MaxWalltime/time.Second))) //nolint:gosec // It is bounded here.
+	o.Seconds = int32(min(max(0, o.End-o.Start-suspended), int64(MaxWalltime/time.Second)))
 }

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"math/big"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -41,11 +42,18 @@ func (amountFromText) Scan(text []byte, target any) error {
 	return target.(*job.Amount).UnmarshalText(text)
 }
 
+var zero = pgtype.Numeric{Int: new(big.Int), Valid: true}
+
 type amountAsNumeric struct{ next pgtype.EncodePlan }
 
 func (a amountAsNumeric) Encode(value any, buf []byte) ([]byte, error) {
+	amount := value.(job.Amount)
+	// Most amounts of a run are zero, and reading digits is what takes the time.
+	if amount.IsZero() {
+		return a.next.Encode(zero, buf)
+	}
 	var number pgtype.Numeric
-	if err := number.Scan(value.(job.Amount).String()); err != nil {
+	if err := number.Scan(amount.String()); err != nil {
 		return nil, err
 	}
 	return a.next.Encode(number, buf)

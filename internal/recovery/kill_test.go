@@ -24,7 +24,7 @@ type work struct {
 const runsEachRound = 200
 
 var works = []work{{
-	name: "an import", lastWritten: "daily_totals", acknowledged: http.StatusOK,
+	name: "an import", lastWritten: "runs", acknowledged: http.StatusOK,
 	prepare: func(_ *centre, admin browser, round int) func(*server) reply {
 		// The second file holds the first one's runs too.
 		file := recentRuns(1, round*runsEachRound)

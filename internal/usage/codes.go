@@ -128,10 +128,7 @@ func (b book) recode(ctx context.Context, tx pgx.Tx, f Filter, ownerBefore job.O
 			}
 			c.moves[i].ownerBefore = ownerBefore
 		}
-		if err := c.writeRuns(ctx, b); err != nil {
-			return err
-		}
-		return c.writeSums(ctx, b)
+		return c.writeUnsettled(ctx, b)
 	})
 }
 

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -15,38 +16,35 @@ func SettleBlocks(ctx context.Context, tx pgx.Tx, siteID string, codes ...string
 	if err != nil {
 		return err
 	}
-	var c changes
-	if err := c.settle(ctx, b.q, Filter{Site: siteID}, codes); err != nil {
-		return err
-	}
-	return c.writeSums(ctx, b)
+	return b.settle(ctx, Filter{}, codes)
 }
 
 // settleWritten does the same for the days whose runs have just been written.
-func (c *changes) settleWritten(ctx context.Context, q *db.Queries, siteID string) error {
-	codes, err := q.ListProjectCodesWithBlocks(ctx, siteID)
+func (c *changes) settleWritten(ctx context.Context, b book) error {
+	codes, err := b.q.ListProjectCodesWithBlocks(ctx, b.site)
 	if err != nil || len(codes) == 0 {
 		return err
 	}
-	days := Filter{Site: siteID}
+	var days Filter
 	for key := range c.totals {
-		days.To = max(days.To, key.Day)
-		if days.From == 0 || key.Day < days.From {
-			days.From = key.Day
-		}
+		days.From, days.To = min(cmp.Or(days.From, key.Day), key.Day), max(days.To, key.Day)
 	}
-	return c.settle(ctx, q, days, codes)
+	return b.settle(ctx, days, codes)
 }
 
-// settle marks the runs that have come inside a block or left one, and counts what that does to the totals.
-func (c *changes) settle(ctx context.Context, q *db.Queries, days Filter, codes []string) error {
-	rows, err := q.SettlePrepaidRuns(ctx, db.SettlePrepaidRunsParams{
-		SiteID: days.Site, ProjectCodes: codes, FirstDay: days.From.SQLDate(), LastDay: days.To.SQLDate(),
+// settle marks the runs that have come inside a block or left one, and writes what that does to the totals.
+func (b book) settle(ctx context.Context, days Filter, codes []string) error {
+	rows, err := b.q.SettlePrepaidRuns(ctx, db.SettlePrepaidRunsParams{
+		SiteID: b.site, ProjectCodes: codes, FirstDay: days.From.SQLDate(), LastDay: days.To.SQLDate(),
 	})
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	var c changes
 	for _, run := range job.Each(rows, runOf) {
 		old := run
 		old.Prepaid = !run.Prepaid
 		c.note(move{old: &old, run: &run, why: why{kind: lateBlock, note: "A prepaid block was recorded or undone"}})
 	}
-	return err
+	return c.writeSums(ctx, b)
 }

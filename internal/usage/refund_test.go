@@ -63,8 +63,8 @@ func TestARefundIsLimitedToTheChargeAndMadeOnce(t *testing.T) {
 
 func TestOneActionRefundsTheJobsOfAnOutageAndCanBeTakenBack(t *testing.T) {
 	f, ctx := open(t), t.Context()
-	at := func(id int, hour time.Duration, status int) pbsJob {
-		return pbsJob{id: id, start: monday.Add(hour * time.Hour), status: status}
+	at := func(id, hour, status int) pbsJob {
+		return pbsJob{id: id, start: monday.Add(time.Duration(hour) * time.Hour), status: status}
 	}
 	f.importText("cabeus", logOf(at(1, 0, 1), at(2, 1, 1), at(3, 2, 0), at(4, 3, 1), at(5, 4, 1)))
 	outage := claim()

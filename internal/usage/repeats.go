@@ -23,6 +23,7 @@ func (p *plan) repeated(stored *Run, again job.Run, differs bool) {
 	if stored == nil {
 		return
 	}
+	p.report.reach(stored.Day)
 	r := repeat{stored: stored}
 	if differs {
 		r.facts = new(again)

@@ -12,7 +12,7 @@ type Report struct {
 	RejectedRows                      int
 	// Charged is the price of the new runs that have one.
 	Charged Charged
-	// First and Last are the days on which the earliest and the latest of the new runs ended.
+	// First and Last are the days on which the earliest and the latest of its runs ended, new or not.
 	First, Last Day
 	// Held are the runs that were kept and not charged.
 	Held []Held

@@ -106,17 +106,15 @@ func (c *changes) write(ctx context.Context, b book) error {
 	if len(c.moves) == 0 {
 		return nil
 	}
-	if err := c.writeRuns(ctx, b); err != nil {
+	if err := c.writeUnsettled(ctx, b); err != nil {
 		return err
 	}
-	if err := c.settleWritten(ctx, b.q, b.site); err != nil {
-		return err
-	}
-	return c.writeSums(ctx, b)
+	return c.settleWritten(ctx, b)
 }
 
-// writeRuns puts a run that has changed back under its id, so one statement serves new runs and changed ones.
-func (c *changes) writeRuns(ctx context.Context, b book) error {
+// writeUnsettled puts a run that has changed back under its id, so one statement serves new runs and changed ones.
+// That statement keeps this process busy too, so it comes last, when an import has had time to read its next batch.
+func (c *changes) writeUnsettled(ctx context.Context, b book) error {
 	ids, err := b.q.NextRunIDs(ctx, len(c.added))
 	if err != nil {
 		return err
@@ -124,15 +122,19 @@ func (c *changes) writeRuns(ctx context.Context, b book) error {
 	for i, a := range c.added {
 		a.run.ID, c.written[a.at].ID = ids[i], ids[i]
 	}
+	if err := c.writeNames(ctx, b.q, b.site); err != nil {
+		return err
+	}
+	if err := c.writeSums(ctx, b); err != nil {
+		return err
+	}
 	if len(c.deleted) > 0 {
 		if err := b.q.DeleteRuns(ctx, c.deleted); err != nil {
 			return err
 		}
 	}
-	if _, err := b.q.CopyRuns(ctx, c.written); err != nil {
-		return err
-	}
-	return c.writeNames(ctx, b.q, b.site)
+	_, err = b.q.CopyRuns(ctx, c.written)
+	return err
 }
 
 func (c *changes) writeSums(ctx context.Context, b book) error {

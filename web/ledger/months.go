@@ -60,7 +60,7 @@ func (p Months) Export(w http.ResponseWriter, r *http.Request) {
 	file, err := export.File(format)
 	if !ui.Failed(w, r, err) {
 		ui.Attach(w, export.FileName(format), format.MediaType())
-		_, _ = w.Write(file)
+		_, _ = w.Write(file) //nolint:gosec // It is a download, whose type is set.
 	}
 }
 

@@ -35,7 +35,9 @@ func fillLedger(b *testing.B, runs int) *ledger {
 	defer os.Remove(file.Name())
 	defer file.Close()
 	var report usage.Report
-	took, megabytes := usagetest.Measure(func() { report = must(p.Ledger.ImportFile(b.Context(), usage.Import{Site: spendtest.Site}, "test", file)) })
+	took, megabytes := usagetest.Measure(func() {
+		report = must(p.Ledger.ImportFile(b.Context(), usage.Import{Site: spendtest.Site}, "test", file))
+	})
 	if report.Imported != runs {
 		b.Fatalf("imported %d runs of %d", report.Imported, runs)
 	}

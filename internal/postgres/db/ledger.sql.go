@@ -306,7 +306,7 @@ func (q *Queries) GetLedgerVersion(ctx context.Context, siteID string) (int64, e
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE id = $1
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
@@ -373,7 +373,6 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.Repriced,
 		&i.Refunded,
 		&i.RefundedWhole,
-		&i.Drawn,
 		&i.ExecHost,
 		&i.RunCount,
 		&i.ClockOffset,
@@ -436,7 +435,7 @@ func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNamePara
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -587,7 +586,6 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.Repriced,
 			&i.Refunded,
 			&i.RefundedWhole,
-			&i.Drawn,
 			&i.ExecHost,
 			&i.RunCount,
 			&i.ClockOffset,
@@ -606,7 +604,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const listRunsToPrice = `-- name: ListRunsToPrice :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
 `
 
 type ListRunsToPriceParams struct {
@@ -685,7 +683,6 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.Repriced,
 			&i.Refunded,
 			&i.RefundedWhole,
-			&i.Drawn,
 			&i.ExecHost,
 			&i.RunCount,
 			&i.ClockOffset,
@@ -710,10 +707,10 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn),
-        coalesce(sum(least(idle_amount, drawn)) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
-        coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
-        coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)
+        coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn(runs)),
+        coalesce(sum(least(idle_amount, drawn(runs))) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
+        coalesce(sum(drawn(runs)) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
+        coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0)
     FROM runs
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )
@@ -802,28 +799,15 @@ func (q *Queries) LockLedger(ctx context.Context, arg LockLedgerParams) (LockLed
 	return i, err
 }
 
-const nextRunIDs = `-- name: NextRunIDs :many
-SELECT nextval('runs_id_seq')::bigint FROM generate_series(1, $1::integer)
+const nextRunIDs = `-- name: NextRunIDs :one
+SELECT ARRAY(SELECT nextval('runs_id_seq') FROM generate_series(1, $1::integer))::bigint[]
 `
 
 func (q *Queries) NextRunIDs(ctx context.Context, count int) ([]int64, error) {
-	rows, err := q.db.Query(ctx, nextRunIDs, count)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var column_1 int64
-		if err := rows.Scan(&column_1); err != nil {
-			return nil, err
-		}
-		items = append(items, column_1)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	row := q.db.QueryRow(ctx, nextRunIDs, count)
+	var column_1 []int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const raiseLedgerVersion = `-- name: RaiseLedgerVersion :exec
@@ -885,7 +869,7 @@ func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProj
 }
 
 const walkRuns = `-- name: WalkRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, drawn, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -993,7 +977,6 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.Repriced,
 			&i.Refunded,
 			&i.RefundedWhole,
-			&i.Drawn,
 			&i.ExecHost,
 			&i.RunCount,
 			&i.ClockOffset,

@@ -563,7 +563,6 @@ type Run struct {
 	Repriced         bool
 	Refunded         job.Amount
 	RefundedWhole    bool
-	Drawn            job.Amount
 	ExecHost         string
 	RunCount         int
 	ClockOffset      *int

@@ -105,8 +105,8 @@ INSERT INTO runs (
     $47, $48, $49, $50, $51, $52, $53, $54, $55, $56, $57, $58, $59, $60, $61, $62, $63, $64, $65, $66
 );
 
--- name: NextRunIDs :many
-SELECT nextval('runs_id_seq')::bigint FROM generate_series(1, @count::integer);
+-- name: NextRunIDs :one
+SELECT ARRAY(SELECT nextval('runs_id_seq') FROM generate_series(1, @count::integer))::bigint[];
 
 -- name: DeleteRuns :exec
 DELETE FROM runs WHERE id = ANY(@ids::bigint[]);
@@ -137,10 +137,10 @@ WITH both_sides AS (
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
-        coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn),
-        coalesce(sum(least(idle_amount, drawn)) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
-        coalesce(sum(drawn) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
-        coalesce(sum(drawn) FILTER (WHERE ending = 'timed_out'), 0)
+        coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn(runs)),
+        coalesce(sum(least(idle_amount, drawn(runs))) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
+        coalesce(sum(drawn(runs)) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
+        coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0)
     FROM runs
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )

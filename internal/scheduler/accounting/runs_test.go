@@ -91,7 +91,8 @@ func TestPhasesGoByTheServersOwnClock(t *testing.T) {
 	released := load(t, "testdata", "released.log")
 	stamped := strings.NewReplacer
 	lines := strings.SplitAfter(released, "\n")
-	kept := lines[2][strings.Index(lines[2], ";404"):]
+	_, kept, _ := strings.Cut(lines[2], ";404")
+	kept = ";404" + kept
 	newYork, _ := time.LoadLocation("America/New_York")
 	for name, c := range map[string]struct {
 		log      string
