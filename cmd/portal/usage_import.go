@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -80,61 +77,4 @@ func warnOfHeld(cmd *cobra.Command, all []usage.Held) {
 		}
 		cmd.PrintErrln(escapeControls(warning))
 	}
-}
-
-func printImport(out io.Writer, r *usage.Importing, preview bool, unit string, asJSON bool) error {
-	// Units are never added up, so a rate in another unit than the site's is shown apart.
-	charged := []string{r.Charged.In(unit).ExactIn(unit)}
-	otherUnits := map[string]job.Amount{}
-	for _, c := range r.Charged {
-		if c.Unit != unit {
-			charged = append(charged, c.Amount.ExactIn(c.Unit))
-			otherUnits[c.Unit] = c.Amount
-		}
-	}
-	if asJSON {
-		return json.NewEncoder(out).Encode(struct {
-			Imported      int                   `json:"imported"`
-			Duplicates    int                   `json:"duplicates"`
-			Unmatched     int                   `json:"unmatched"`
-			RejectedRows  int                   `json:"rejected_rows"`
-			Charged       job.Amount            `json:"charged"`
-			Unit          string                `json:"unit"`
-			OtherUnits    map[string]job.Amount `json:"charged_in_other_units,omitempty"`
-			Unpriced      int                   `json:"unpriced"`
-			Flagged       int                   `json:"flagged"`
-			Filled        int                   `json:"filled"`
-			Disagreements int                   `json:"disagreements"`
-			HeldBack      int                   `json:"held_back"`
-			Import        int                   `json:"import,omitempty"`
-		}{r.Imported, r.Duplicates, r.Unmatched, r.RejectedRows, r.Charged.In(unit), unit, otherUnits, r.Unpriced, r.Flagged, r.Filled, r.Disagreements, r.HeldRuns(), r.Number})
-	}
-	var text strings.Builder
-	headline := "Imported %s, charged %s.\n"
-	if preview {
-		headline = "This would import %s, and charge %s. Nothing was changed.\n"
-	}
-	fmt.Fprintf(&text, headline, job.Count(r.Imported, "run"), strings.Join(charged, " and "))
-	for _, line := range [...]struct {
-		label string
-		count int
-	}{
-		{"With no price yet", r.Unpriced},
-		{"Priced, but with no project yet", r.Unmatched - r.Unpriced},
-		{"Billed by Slurm at another rate than the portal's", r.Flagged},
-		{"Duplicates", r.Duplicates},
-		{"Duplicates that added facts", r.Filled},
-		{"Duplicates that disagree with the ledger", r.Disagreements},
-		{"Held back", r.HeldRuns()},
-		{"Rejected rows", r.RejectedRows},
-	} {
-		if line.count > 0 {
-			fmt.Fprintf(&text, "%s: %s\n", line.label, job.Number(line.count))
-		}
-	}
-	if r.Number != 0 {
-		fmt.Fprintf(&text, "This is import %d.\n", r.Number)
-	}
-	_, err := io.WriteString(out, text.String())
-	return err
 }

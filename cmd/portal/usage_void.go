@@ -88,11 +88,12 @@ and the facts that it added to other runs are taken away. A closed month stays a
 }
 
 func printVoiding(out io.Writer, number int, v usage.Voiding, preview bool) error {
-	headline := "Voided import %d, which removed %s and gave back %s."
+	removed := job.Count(v.Removed, "run")
+	headline := fmt.Sprintf("Voided import %d, which removed %s and %s.", number, removed, v.Words("gave back", "charged"))
 	if preview {
-		headline = "Voiding import %d would remove %s and give back %s. Nothing was changed."
+		headline = fmt.Sprintf("Voiding import %d would remove %s and %s. Nothing was changed.", number, removed, v.Words("give back", "charge"))
 	}
-	lines := append([]string{fmt.Sprintf(headline, number, job.Count(v.Removed, "run"), v.GivenBack.Exact())}, v.Remarks()...)
+	lines := append([]string{headline}, v.Remarks()...)
 	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))
 	return err
 }

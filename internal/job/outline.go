@@ -104,7 +104,14 @@ func (o Outline) SameRun(other Outline) bool {
 
 // IsWindowWith reports whether two records of one run may differ in their times only because sacct cut them to windows.
 func (o Outline) IsWindowWith(other Outline) bool {
-	return o.clippable && other.clippable && o.alike(other) && (o.Start != other.Start || o.End != other.End)
+	return o.clippable && other.clippable && o.alike(other) && (o.Start != other.Start || o.End != other.End) && !o.shiftedFrom(other)
+}
+
+// shiftedFrom reports whether all of a record's times are off by the same amount, as when it was written in another time zone.
+// A submission at the very start shows nothing, since that could have been cut to a window too.
+func (o Outline) shiftedFrom(other Outline) bool {
+	shift := o.Start - other.Start
+	return o.submitted != o.Start && o.submitted-other.submitted == shift && o.End-other.End == shift
 }
 
 // Join returns what two records of one run show together. The first stands, and the other fills its gaps or widens it.

@@ -44,24 +44,32 @@ func (e *Effect) Mark() string {
 	return hex.EncodeToString(e.digest.Sum(nil))
 }
 
-// Exact reads "40 SBU and 2 USD", or "nothing".
-func (c Charged) Exact() string {
-	return cmp.Or(job.List(job.Each(c, func(a UnitAmount) string { return a.Amount.ExactIn(a.Unit) }), "and"), "nothing")
-}
-
-func (e *Effect) count(c Change, closedThrough Day) {
-	var given Charged
-	run := c.Before
-	if run != nil && run.Priced() {
-		given.add(run.Unit, run.Drawn())
+// givenBack is what a change takes off the run's draw, in each unit.
+func (c Change) givenBack() (given Charged) {
+	if c.Before != nil && c.Before.Priced() {
+		given.add(c.Before.Unit, c.Before.Drawn())
 	}
 	if c.After != nil && c.After.Priced() {
 		given.add(c.After.Unit, job.Amount{}.Sub(c.After.Drawn()))
 	}
-	if run == nil {
-		run = c.After
+	return given
+}
+
+// Words reads "gave back 40 SBU" or "charged 40 SBU more", with those verbs.
+func (e *Effect) Words(gaveBack, charged string) string {
+	return givenWords(e.GivenBack, gaveBack, charged)
+}
+
+func givenWords(given Charged, gaveBack, charged string) string {
+	if len(given) == 1 && given[0].Amount.Sign() < 0 {
+		return charged + " " + given.negated().Exact() + " more"
 	}
-	if c.After != nil && !slices.ContainsFunc(given, func(a UnitAmount) bool { return !a.Amount.IsZero() }) {
+	return gaveBack + " " + given.Exact()
+}
+
+func (e *Effect) count(c Change, closedThrough Day) {
+	given, run := c.givenBack(), cmp.Or(c.Before, c.After)
+	if c.After != nil && given.isZero() {
 		return
 	}
 	at, found := slices.BinarySearchFunc(e.Projects, run.Project, func(p ProjectEffect, code string) int { return strings.Compare(p.Code, code) })
@@ -73,10 +81,8 @@ func (e *Effect) count(c Change, closedThrough Day) {
 	if run.Day <= closedThrough {
 		e.InClosedMonths++
 	}
-	for _, part := range given {
-		e.GivenBack.add(part.Unit, part.Amount)
-		e.Projects[at].GivenBack.add(part.Unit, part.Amount)
-	}
+	e.GivenBack.addAll(given)
+	e.Projects[at].GivenBack.addAll(given)
 	if e.digest == nil {
 		e.digest = sha256.New()
 	}
@@ -115,19 +121,16 @@ func (e *Effect) reckon(ctx context.Context, q *db.Queries, siteID string, ids [
 }
 
 // record notes a correction in the site's record of changes, and in the history of each project that it touched.
-// The summary has a place for the runs and one for the amount.
+// The summary has a place for the runs.
 func (c *Correcting) record(ctx context.Context, tx pgx.Tx, by *account.Person, e *Effect, summary string) error {
 	projects, err := c.book.owners(ctx)
 	if err != nil {
 		return err
 	}
 	note := func(subject string, project int64, runs int, given Charged) error {
-		if c.Kind == RefundUndone {
-			given = job.Each(given, func(a UnitAmount) UnitAmount { return UnitAmount{a.Unit, job.Amount{}.Sub(a.Amount)} })
-		}
 		return audit.Record(ctx, tx, audit.Event{
 			At: c.At, Who: by.Actor(), Site: c.book.site, Project: project, Kind: audit.Kind(subject + "." + string(c.Kind)), Reason: c.Reason,
-			Summary: fmt.Sprintf(summary, job.Count(runs, "job"), given.Exact()),
+			Summary: fmt.Sprintf(summary, job.Count(runs, "job")) + ", and " + givenWords(given, "gave back", "charged"),
 		})
 	}
 	for _, p := range e.Projects {

@@ -75,7 +75,7 @@ func TestADuplicateFillsGapsButChangesNoFact(t *testing.T) {
 	same(t, usage.Report{Imported: 1, Unmatched: 1, Unpriced: 1}, bare)
 	same(t, usage.Notice, f.problems[0].Kind)
 
-	same(t, usage.Report{Duplicates: 1, Filled: 1}, f.importText("slurm-lab", sacctHeader+sacctHour(1, "smt|normal|smt1|cpu=6,node=1|")))
+	same(t, usage.Report{Changed: 1, ChangedBy: usage.Charged{{Unit: "billing-hours", Amount: amount("6")}}, Duplicates: 1, Filled: 1}, f.importText("slurm-lab", sacctHeader+sacctHour(1, "smt|normal|smt1|cpu=6,node=1|")))
 	filled := f.all("slurm-lab")
 	same(t, "physics", filled[0].Project)
 	same(t, amount("6"), filled[0].Amount)

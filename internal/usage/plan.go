@@ -77,6 +77,7 @@ func (b *batch) plan(stored []Run, storedEvents ...job.Run) *plan {
 			p.report.Filled++
 		}
 	}
+	p.report.countChanged(p.moves)
 	p.report.countHeld(b.held)
 	slices.SortStableFunc(p.problems, func(a, b Diagnostic) int { return a.Line - b.Line })
 	for _, problem := range p.problems {

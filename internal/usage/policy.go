@@ -61,8 +61,9 @@ func (p policy) admit(run *Run) error {
 	return nil
 }
 
+// price leaves a run with a revision that an admin chose, or with its assumed rate, which only a re-pricing takes away.
 func (p policy) price(run *Run) {
-	if run.Repriced {
+	if run.Repriced || run.Priced() && run.RateAssumed(p.history) {
 		c, _ := PriceAs(p.history, run.Revision, &run.Facts)
 		if c.Priced() {
 			run.charge(run.Revision, c)

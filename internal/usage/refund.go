@@ -2,8 +2,6 @@ package usage
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,36 +9,11 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
-	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 )
 
-// Claim chooses the runs to refund. It must name a run, some jobs, or the times between which they ended.
-type Claim struct {
-	// RunFilter has the site, and may narrow the choice.
-	RunFilter
-	Run int64
-	// Jobs are written in any way that the scheduler prints them. An array stands for all its tasks.
-	Jobs []string
-	// EndedFrom and EndedTo are both included.
-	EndedFrom, EndedTo time.Time
-	// Amount gives back a part of one run's charge. Without it, each run gets back the whole.
-	Amount job.Optional[job.Amount]
-}
-
-// The fields of a claim, as refusals name them.
-const (
-	FieldJobs      = "jobs"
-	FieldEndedFrom = "ended_from"
-	FieldEndedTo   = "ended_to"
-	FieldAmount    = "amount"
-)
-
-const (
-	mostClaimedJobs = 1000
-	// refundExamples is how many runs a Refunding lists.
-	refundExamples = 50
-)
+// refundExamples is how many runs a Refunding lists.
+const refundExamples = 50
 
 // Refunding is what a refund does.
 type Refunding struct {
@@ -94,7 +67,7 @@ func (l *Ledger) Refund(ctx context.Context, by *account.Person, claim Claim, ma
 			return ErrRefundOutdated
 		}
 		done.Correction = c.ID
-		return c.record(ctx, tx, by, &done.Effect, "Refunded %s, and gave back %s")
+		return c.record(ctx, tx, by, &done.Effect, "Refunded %s")
 	})
 	return done, err
 }
@@ -132,63 +105,6 @@ func (r *Refunding) changes(runs []Run, amount job.Optional[job.Amount]) (change
 	return changes, nil
 }
 
-// claimed returns the ids of a claim's runs, in order.
-func (l *Ledger) claimed(ctx context.Context, claim Claim) (ids []int64, err error) {
-	s, found := l.sites.Site(claim.Site, l.now())
-	switch timed := !claim.EndedFrom.IsZero() || !claim.EndedTo.IsZero(); {
-	case !found:
-		return nil, errcode.ErrNotFound
-	case claim.Run != 0:
-		row, err := l.queries().GetRun(ctx, claim.Run)
-		if err == nil && row.SiteID != claim.Site {
-			err = errcode.ErrNotFound
-		}
-		return []int64{claim.Run}, postgres.OrNotFound(err)
-	case len(claim.Jobs) > mostClaimedJobs:
-		return nil, errcode.Refuse(FieldJobs, "name up to %s, or choose them by when they ended", job.Count(mostClaimedJobs, "job"))
-	case !timed && len(claim.Jobs) == 0:
-		return nil, errcode.Refuse(FieldJobs, "name the jobs, or give the times between which they ended")
-	case !timed:
-	case claim.EndedFrom.IsZero():
-		return nil, errcode.Refuse(FieldEndedFrom, "give the earliest end too")
-	case claim.EndedTo.Before(claim.EndedFrom):
-		return nil, errcode.Refuse(FieldEndedTo, "give a latest end that is not before the earliest")
-	default:
-		// A day more on each side allows for a change of the site's time zone.
-		claim.From, claim.To = DayOf(s.Local(claim.EndedFrom))-1, DayOf(s.Local(claim.EndedTo))+1
-	}
-	if len(claim.Jobs) == 0 {
-		ids, err = l.appendClaimed(ctx, nil, claim)
-	}
-	for _, claim.JobID = range claim.Jobs {
-		before := len(ids)
-		if ids, err = l.appendClaimed(ctx, ids, claim); err != nil {
-			return nil, err
-		}
-		if len(ids) == before || claim.JobID == "" {
-			return nil, errcode.Refuse(FieldJobs, "the ledger has no job %s that matches", job.Quote(claim.JobID))
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids), err
-}
-
-func (l *Ledger) appendClaimed(ctx context.Context, ids []int64, claim Claim) ([]int64, error) {
-	for from := Cursor(""); ; {
-		page, err := l.Runs(ctx, access.Operator(), claim.RunFilter, from, maxPage)
-		for i := range page.Runs {
-			end := page.Runs[i].Facts.End
-			if claim.EndedFrom.IsZero() || !end.Before(claim.EndedFrom) && !end.After(claim.EndedTo) {
-				ids = append(ids, page.Runs[i].ID)
-			}
-		}
-		if err != nil || page.Next == "" {
-			return ids, err
-		}
-		from = page.Next
-	}
-}
-
 // UndoRefund charges the runs of a refund again. They can then be refunded anew.
 func (l *Ledger) UndoRefund(ctx context.Context, by *account.Person, siteID string, refund int64, reason string) (done Effect, err error) {
 	if reason, err = mayCorrect(by, siteID, reason); err != nil {
@@ -209,7 +125,7 @@ func (l *Ledger) UndoRefund(ctx context.Context, by *account.Person, siteID stri
 		if err := done.reckon(ctx, c.book.q, siteID, ids, withoutRefunds, c); err != nil {
 			return err
 		}
-		return c.record(ctx, tx, by, &done, "Took back the refund of %s, and charged %s again")
+		return c.record(ctx, tx, by, &done, "Took back the refund of %s")
 	})
 	return done, err
 }

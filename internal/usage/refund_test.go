@@ -61,6 +61,20 @@ func TestARefundIsLimitedToTheChargeAndMadeOnce(t *testing.T) {
 	f.verify()
 }
 
+func TestAnIDThatSeveralJobsHaveHadIsNotRefundedUnasked(t *testing.T) {
+	f := open(t)
+	f.importText("cabeus", logOf(pbsJob{id: 50}, pbsJob{id: 50, user: "bob", start: monday.Add(job.Day)}, pbsJob{id: 50, start: monday.Add(200 * job.Day)}))
+	c := claim("50")
+	_, err := f.refund(c, "")
+	refused(t, "several jobs have had the id", err)
+	c.User = job.Some("ann")
+	_, err = f.refund(c, "")
+	refused(t, "several jobs have had the id", err)
+	c.EndedFrom, c.EndedTo = monday, monday.Add(2*job.Day)
+	must(f.refund(c, ""))
+	same(t, "50=0 50=9.465 50=9.465", f.drawn("cabeus"))
+}
+
 func TestOneActionRefundsTheJobsOfAnOutageAndCanBeTakenBack(t *testing.T) {
 	f, ctx := open(t), t.Context()
 	at := func(id, hour, status int) pbsJob {

@@ -1,6 +1,10 @@
 package usage
 
-import "cmp"
+import (
+	"cmp"
+
+	"gpuportal/internal/job"
+)
 
 // Report counts what an import did. It is stored as JSON under these names.
 type Report struct {
@@ -12,6 +16,9 @@ type Report struct {
 	RejectedRows                      int
 	// Charged is the price of the new runs that have one.
 	Charged Charged
+	// Changed counts the runs that the ledger had, and whose charge a further record changed. ChangedBy is below zero for less.
+	Changed   int
+	ChangedBy Charged
 	// First and Last are the days on which the earliest and the latest of its runs ended, new or not.
 	First, Last Day
 	// Held are the runs that were kept and not charged.
@@ -28,9 +35,9 @@ func (r *Report) Add(other Report) {
 	r.Filled += other.Filled
 	r.Disagreements += other.Disagreements
 	r.RejectedRows += other.RejectedRows
-	for _, charged := range other.Charged {
-		r.Charged.add(charged.Unit, charged.Amount)
-	}
+	r.Changed += other.Changed
+	r.Charged.addAll(other.Charged)
+	r.ChangedBy.addAll(other.ChangedBy)
 	r.reach(other.First)
 	r.reach(other.Last)
 	for _, held := range other.Held {
@@ -58,6 +65,26 @@ func (r *Report) countNew(run *Run, isProject func(string) bool) {
 	if run.ExpectedBilling.Set {
 		r.Flagged++
 	}
+}
+
+func (r *Report) countChanged(moves []move) {
+	for _, m := range moves {
+		if m.old == nil {
+			continue
+		}
+		if given := (Change{m.old, m.run}).givenBack(); !given.isZero() {
+			r.Changed++
+			r.ChangedBy.addAll(given.negated())
+		}
+	}
+}
+
+// Changes says in a sentence what the import did to charges that the ledger had, or nothing.
+func (r *Report) Changes() string {
+	if r.Changed == 0 {
+		return ""
+	}
+	return "Further records change the charge of " + job.Count(r.Changed, "earlier run") + ", by " + r.ChangedBy.Exact() + " in all."
 }
 
 func (r *Report) countDiagnostic(p Diagnostic) {

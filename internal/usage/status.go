@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -80,35 +79,6 @@ func (l *Ledger) Flagged(ctx context.Context, v access.Viewer, siteID string) (i
 		return 0, fmt.Errorf("count flagged runs: %w", err)
 	}
 	return count, nil
-}
-
-// Charged is an amount in each of some units, in order of unit. Units are never added to each other.
-type Charged []UnitAmount
-
-// UnitAmount is an amount with its unit.
-type UnitAmount struct {
-	Unit   string
-	Amount job.Amount
-}
-
-// In returns the amount in one unit.
-func (c Charged) In(unit string) job.Amount {
-	if at, found := c.find(unit); found {
-		return c[at].Amount
-	}
-	return job.Amount{}
-}
-
-func (c Charged) find(unit string) (int, bool) {
-	return slices.BinarySearchFunc(c, unit, func(a UnitAmount, unit string) int { return strings.Compare(a.Unit, unit) })
-}
-
-func (c *Charged) add(unit string, amount job.Amount) {
-	at, found := c.find(unit)
-	if !found {
-		*c = slices.Insert(*c, at, UnitAmount{Unit: unit})
-	}
-	(*c)[at].Amount = (*c)[at].Amount.Add(amount)
 }
 
 // Code is a project code that runs carry, whether or not a project has it.

@@ -78,7 +78,7 @@ func (l *Ledger) Void(ctx context.Context, by *account.Person, siteID string, nu
 		if err := q.VoidImport(ctx, db.VoidImportParams{SiteID: siteID, Number: number, Correction: c.ID}); err != nil {
 			return err
 		}
-		return c.record(ctx, tx, by, &done.Effect, fmt.Sprintf("Voided import %d, which changed %%s and gave back %%s", number))
+		return c.record(ctx, tx, by, &done.Effect, fmt.Sprintf("Voided import %d, which changed %%s", number))
 	})
 	return done, err
 }

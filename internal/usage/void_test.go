@@ -111,7 +111,7 @@ func TestAVoidTakesAwayTheFactsThatTheImportFilledIn(t *testing.T) {
 func TestAVoidPartsTheWindowsThatAWholeRecordHadJoined(t *testing.T) {
 	f := open(t)
 	window := func(start, end string) string {
-		return "7|u1|physics|COMPLETED|2025-03-03T" + start + ":00:00|2025-03-03T" + end + ":00:00||gpu|normal||cpu=2,gres/gpu=1,mem=8G,node=1|\n"
+		return "7|u1|physics|COMPLETED|2025-03-03T" + start + ":00:00|2025-03-03T" + end + ":00:00||gpu|normal|l4-1|cpu=2,gres/gpu=1,node=1|\n"
 	}
 	hours := func() (sum float64) {
 		for _, run := range f.all("slurm-lab") {
@@ -120,8 +120,21 @@ func TestAVoidPartsTheWindowsThatAWholeRecordHadJoined(t *testing.T) {
 		return sum
 	}
 	f.importText("slurm-lab", sacctHeader+window("08", "09")+window("12", "14"))
-	f.importText("slurm-lab", sacctHeader+window("07", "17"))
+	// One GPU and two CPUs cost 12 an hour.
+	joined := f.importText("slurm-lab", sacctHeader+window("07", "17"))
+	same(t, true, strings.Contains(joined.Changes(), "2 earlier runs, by 84 "))
 	same(t, 10, hours())
 	f.void("slurm-lab", 2)
 	same(t, 3, hours())
+}
+
+func TestARecordWhoseTimesAreAllShiftedIsNoWindow(t *testing.T) {
+	f := open(t)
+	record := func(submitted, start, end string) string {
+		const day = "|2025-03-03T"
+		return "JobID|State|Submit|Start|End|Partition|NodeList|AllocTRES\n7|COMPLETED" + day + submitted + day + start + day + end + "|gpu|l4-1|cpu=2,gres/gpu=1,node=1\n"
+	}
+	f.importText("slurm-lab", record("07:50:00", "08:00:00", "10:00:00"))
+	same(t, 1, f.importText("slurm-lab", record("08:50:00", "09:00:00", "11:00:00")).Disagreements)
+	same(t, "7=24", f.drawn("slurm-lab"))
 }

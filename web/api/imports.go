@@ -30,12 +30,14 @@ type importRecord struct {
 type ImportReport struct {
 	Imported      int          `json:"imported" doc:"The new runs."`
 	Charged       []unitAmount `json:"charged" doc:"Their price."`
-	FirstDay      usage.Day    `json:"first_day,omitempty" doc:"When the earliest of them ended."`
+	FirstDay      usage.Day    `json:"first_day,omitempty" doc:"When the earliest of its runs ended, new or not."`
 	LastDay       usage.Day    `json:"last_day,omitempty" example:"2026-12-31"`
 	Unpriced      int          `json:"unpriced" doc:"Those of them that had no price."`
 	Flagged       int          `json:"flagged" doc:"Those that Slurm billed at another rate."`
 	Duplicates    int          `json:"duplicates" doc:"Further records of a run that the ledger had."`
 	Filled        int          `json:"filled" doc:"Those of them that added facts."`
+	Changed       int          `json:"changed" doc:"The runs that the ledger had, and whose charge those facts changed."`
+	ChangedBy     []unitAmount `json:"changed_by" doc:"It is below zero for a lower charge."`
 	Disagreements int          `json:"disagreements" doc:"Those that disagreed with the ledger, and were set aside."`
 	RejectedRows  int          `json:"rejected_rows"`
 	Held          []HeldRuns   `json:"held" doc:"Runs that were kept and not charged."`
@@ -44,6 +46,7 @@ type ImportReport struct {
 func importReportOf(r usage.Report) ImportReport {
 	return ImportReport{
 		Imported: r.Imported, Charged: each(r.Charged, unitAmountOf), FirstDay: r.First, LastDay: r.Last, Unpriced: r.Unpriced, Flagged: r.Flagged,
+		Changed: r.Changed, ChangedBy: each(r.ChangedBy, unitAmountOf),
 		Duplicates: r.Duplicates, Filled: r.Filled, Disagreements: r.Disagreements, RejectedRows: r.RejectedRows, Held: each(r.Held, heldRunsOf),
 	}
 }

@@ -106,7 +106,7 @@ func (p Pages) Void(w http.ResponseWriter, r *http.Request) {
 		return err
 	}
 	if f.Try(w, r, void, p.drawVoid) {
-		message := "Voided import " + strconv.Itoa(number) + ", which removed " + job.Count(done.Removed, "run") + " and gave back " + done.GivenBack.Exact() + "."
+		message := "Voided import " + strconv.Itoa(number) + ", which removed " + job.Count(done.Removed, "run") + " and " + done.Words("gave back", "charged") + "."
 		ui.Done(w, r, link.Import(visit.Site.ID, number), message)
 	}
 }

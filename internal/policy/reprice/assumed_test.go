@@ -1,6 +1,7 @@
 package reprice_test
 
 import (
+	"strings"
 	"testing"
 
 	"gpuportal/internal/access"
@@ -38,6 +39,8 @@ func TestAnAssumedRateGivesWayToTheFirstConfirmedOne(t *testing.T) {
 	publish(25, site.Documented)
 	publish(30, site.Documented)
 	importRun(2)
+	// A fuller record of the first is no re-pricing.
+	f.Import("new", strings.Replace(spendtest.Log(spendtest.Run{ID: 1, User: "ann", End: "2025-03-03 12:00", Hours: 40}), " start=", " ctime=1740000000 start=", 1))
 	same(t, "1040", spent())
 	same(t, 1, assumed().Confirmed)
 
