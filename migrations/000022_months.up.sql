@@ -5,6 +5,9 @@ CREATE TABLE closings (
     month         date NOT NULL CHECK (extract(day FROM month) = 1),
     closed_at     timestamptz NOT NULL,
     closed_by     text NOT NULL,
+    -- The site's revision, whose prices in money the month keeps, and what the checklist said.
+    revision      integer NOT NULL,
+    checklist     jsonb NOT NULL,
     reopened_at   timestamptz,
     reopened_by   text NOT NULL DEFAULT '',
     reopen_reason text NOT NULL DEFAULT '',
@@ -72,3 +75,9 @@ SELECT id, site_id, day, project_code, user_name, unit, drawn(runs)::numeric AS 
         ELSE reason
     END::text AS note
 FROM runs;
+
+-- A run inside a prepaid block has a price and draws nothing, so it adds nothing to a correction's total.
+ALTER TABLE run_corrections DISABLE TRIGGER append_only,
+    ADD COLUMN old_prepaid boolean NOT NULL DEFAULT false, ADD COLUMN prepaid boolean NOT NULL DEFAULT false;
+UPDATE run_corrections c SET old_prepaid = true, prepaid = true FROM runs r WHERE r.id = c.run_id AND r.prepaid;
+ALTER TABLE run_corrections ENABLE TRIGGER append_only;

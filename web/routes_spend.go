@@ -17,7 +17,7 @@ func (c Config) mountUsage(r chi.Router) {
 	r.With(c.signedIn).Get(link.MyJobs+"/{run}", lists.Run)
 	r.With(c.admins).Post(link.MyJobs+"/{run}/refund", lists.Refund)
 
-	pages := ledger.Pages{Ledger: c.Ledger, Projects: c.Projects}
+	pages := ledger.Pages{Ledger: c.Ledger, Projects: c.Projects, Books: c.Books}
 	readers := r.With(c.siteReaders)
 	readers.Get(link.Usage, pages.Use)
 	readers.Get(link.UsageJobs, pages.Jobs)

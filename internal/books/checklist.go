@@ -2,6 +2,7 @@ package books
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,18 +18,23 @@ import (
 // Checklist is what to look at before a month is closed. Nothing on it prevents closing.
 type Checklist struct {
 	State State
-	// Months are those that closing would close, the earliest first, and Span is their days. A closed month has none.
+	// Months are those that closing would close, the earliest first. A closed month has none.
 	Months []Month
-	Span   allocation.Span
-	Items  []Item
+	Findings
+}
+
+// Findings are what was found in the days of those months. Each closing stores them as JSON, so the keys never change.
+type Findings struct {
+	Span  allocation.Span `json:"span"`
+	Items []Item          `json:"items"`
 }
 
 // Item is something that is unmatched, flagged or missing.
 type Item struct {
-	Check Check
+	Check Check `json:"check"`
 	// Count is how many codes, runs, imports, days or projects it is about.
-	Count int
-	Text  string
+	Count int    `json:"count"`
+	Text  string `json:"text"`
 }
 
 // Check names a kind of item.
@@ -74,7 +80,7 @@ func (c *Checklist) addCount(check Check, heading string, count int) {
 	c.add(check, count, heading+": "+job.Number(count)+".")
 }
 
-// Checklist looks through the months that closing one would close.
+// Checklist looks through the months that closing one would close. For a closed month, it gives what was found at closing.
 func (s *Store) Checklist(ctx context.Context, v access.Viewer, siteID string, month Month) (c Checklist, err error) {
 	fresh, err := s.ledger.Freshness(ctx, siteID)
 	if err != nil {
@@ -82,7 +88,10 @@ func (s *Store) Checklist(ctx context.Context, v access.Viewer, siteID string, m
 	}
 	err = s.read(ctx, v, siteID, func(b *siteBooks) error {
 		c.State = b.state(month)
-		if c.Months, err = b.toClose(ctx, month); err != nil || c.State == Closed {
+		if c.State == Closed {
+			return b.recall(ctx, month, &c.Findings)
+		}
+		if c.Months, err = b.toClose(ctx, month); err != nil {
 			return err
 		}
 		c.Span = allocation.Span{First: c.Months[0].Span().First, Last: month.Span().Last}
@@ -99,6 +108,18 @@ func (s *Store) Checklist(ctx context.Context, v access.Viewer, siteID string, m
 	}
 	err = s.checkImports(ctx, v, siteID, &c)
 	return c, err
+}
+
+// recall finds nothing for the empty months before a site's first closing.
+func (b *siteBooks) recall(ctx context.Context, month Month, found *Findings) error {
+	rows, err := b.q.ListClosings(ctx, b.site.ID)
+	for _, row := range rows {
+		c := closingFrom(row.Closing)
+		if c.Month == month && c.Reopening == nil {
+			return json.Unmarshal(row.Closing.Checklist, found)
+		}
+	}
+	return err
 }
 
 func (b *siteBooks) checkProjects(ctx context.Context, c *Checklist) error {
@@ -142,7 +163,7 @@ func (b *siteBooks) checkDays(ctx context.Context, c *Checklist, fresh usage.Fre
 	return err
 }
 
-// gaps returns what is left of a span without some of its days, which are in order. The longest gap comes first.
+// gaps returns what is left of a span without some of its days, which are in order.
 func gaps(span allocation.Span, days []usage.Day) (found []allocation.Span) {
 	next := span.First
 	for _, day := range append(days, span.Last+1) {
@@ -151,7 +172,6 @@ func gaps(span allocation.Span, days []usage.Day) (found []allocation.Span) {
 		}
 		next = day + 1
 	}
-	slices.SortStableFunc(found, func(a, b allocation.Span) int { return b.Days() - a.Days() })
 	return found
 }
 

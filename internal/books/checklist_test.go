@@ -34,11 +34,14 @@ func TestTheChecklistHasWhatIsUnmatchedOrMissingInTheMonthsToClose(t *testing.T)
 	same(t, []string{
 		`Codes that have runs and no project: “stray”.`,
 		"Projects that have charges and no cost centre: s2002.",
-		"Days on which no run ended: 11 Feb 2027 to 19 Feb 2027, 21 Feb 2027 to 27 Feb 2027, 4 Feb 2027 to 9 Feb 2027, 2 Feb 2027.",
+		"Days on which no run ended: 2 Feb 2027, 4 Feb 2027 to 9 Feb 2027, 11 Feb 2027 to 19 Feb 2027, 21 Feb 2027 to 27 Feb 2027.",
 		"Runs with no price: 1.",
 		"Projects with runs outside every award period: s2002.",
 	}, p.checklist(spendtest.Site, "2027-02"))
-	same(t, 0, len(p.checklist(spendtest.Site, "2027-01")))
+	before := p.checklist(spendtest.Site, "2027-02")
+	p.close("2027-02")
+	p.AddProject(spendtest.Site, "stray")
+	same(t, before, p.checklist(spendtest.Site, "2027-02"))
 	same(t, []string{"No usage has been imported."}, p.checklist("cirrus", "2027-02"))
 }
 
@@ -79,4 +82,11 @@ func TestTheChecklistHasFlaggedAndHeldRunsAssumedRatesAndUnfinishedImports(t *te
 	same(t, 1, count(spendtest.Site, books.UnfinishedImport))
 	must(p.Ledger.ImportFile(ctx, into, "february", strings.NewReader(log)))
 	same(t, 0, count(spendtest.Site, books.UnfinishedImport))
+}
+
+func TestAMonthBeforeASitesFirstRunAndEntryIsRefusedUnlessItHasNothing(t *testing.T) {
+	p := start(t)
+	_, err := p.Books.Close(t.Context(), account.Operator(), spendtest.Site, month("2025-08"))
+	refused(t, "August 2025 has nothing to close, since the first run or award entry at Cabeus is of 10 Sep 2025", err)
+	same(t, 1, len(must(p.Books.Close(t.Context(), account.Operator(), "cirrus", month("2025-08")))))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
@@ -19,6 +20,14 @@ import (
 
 // Close closes a month and every open month before it, and returns their closings. There are none if it is closed already.
 func (s *Store) Close(ctx context.Context, by *account.Person, siteID string, month Month) (closings []Closing, err error) {
+	viewer := access.Viewer{Person: by}
+	if err := viewer.At(siteID).MustAdminister(); err != nil {
+		return nil, err
+	}
+	list, err := s.Checklist(ctx, viewer, siteID, month)
+	if err != nil {
+		return nil, err
+	}
 	err = s.change(ctx, by, siteID, func(b *siteBooks) error {
 		if b.state(month) == Running {
 			return errcode.Refuse(FieldMonth, "%s has not ended at %s, and can be closed from %s",
@@ -29,7 +38,7 @@ func (s *Store) Close(ctx context.Context, by *account.Person, siteID string, mo
 			return err
 		}
 		for _, one := range months {
-			closing, err := b.close(ctx, by, one)
+			closing, err := b.close(ctx, by, one, list.Findings)
 			if err != nil {
 				return fmt.Errorf("close %s: %w", one.Name(), err)
 			}
@@ -60,6 +69,15 @@ func (b *siteBooks) toClose(ctx context.Context, last Month) (months []Month, er
 	if b.state(last) == Closed {
 		return nil, nil
 	}
+	began, err := b.firstDay(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Such a month is a slip of the year. Once one is closed, the others follow in order, whatever they hold.
+	if b.closedThrough == 0 && b.state(last) == Open && last.Span().Last < began {
+		return nil, errcode.Refuse(FieldMonth, "%s has nothing to close, since the first run or award entry at %s is of %s",
+			last.Name(), b.site.Name, allocation.Date(began))
+	}
 	first, err := b.firstOpen(ctx)
 	for month := min(first, last); month <= last; month++ {
 		months = append(months, month)
@@ -67,10 +85,16 @@ func (b *siteBooks) toClose(ctx context.Context, last Month) (months []Month, er
 	return months, err
 }
 
-func (b *siteBooks) close(ctx context.Context, by *account.Person, month Month) (c Closing, err error) {
+func (b *siteBooks) close(ctx context.Context, by *account.Person, month Month, found Findings) (c Closing, err error) {
 	span := month.Span()
 	c = Closing{Month: month, At: b.now, By: by.Actor().Name}
-	c.id, err = b.q.InsertClosing(ctx, db.InsertClosingParams{SiteID: b.site.ID, Month: span.First.SQLDate(), ClosedAt: c.At, ClosedBy: c.By})
+	checklist, err := json.Marshal(found)
+	if err != nil {
+		return c, err
+	}
+	c.id, err = b.q.InsertClosing(ctx, db.InsertClosingParams{
+		SiteID: b.site.ID, Month: span.First.SQLDate(), ClosedAt: c.At, ClosedBy: c.By, Revision: b.prices.Revision.Number, Checklist: checklist,
+	})
 	if err != nil {
 		return c, err
 	}
@@ -94,7 +118,7 @@ func (b *siteBooks) close(ctx context.Context, by *account.Person, month Month) 
 
 // issueStatements numbers and stores the statement of each project that has anything in the month. It returns the numbers by project.
 func (b *siteBooks) issueStatements(ctx context.Context, c *Closing) (map[int64]int, error) {
-	statements, err := b.awards.Draw(ctx, b.q, b.projects, c.Month.Span())
+	statements, err := b.draw(ctx, c.Month.Span())
 	if err != nil {
 		return nil, err
 	}

@@ -67,6 +67,8 @@ func (s *Store) Export(ctx context.Context, v access.Viewer, siteID string, span
 			}
 			if month == span {
 				export.files = frozen.files
+			} else if err := b.valueUnpriced(ctx, frozen.Lines, month, by); err != nil {
+				return err
 			}
 			for _, l := range frozen.Lines {
 				sum.add(l)
@@ -77,6 +79,35 @@ func (s *Store) Export(ctx context.Context, v access.Viewer, siteID string, span
 	})
 	export.Lines = sum.lines()
 	return export, err
+}
+
+// Totals adds up its lines by unit.
+func (e Export) Totals() []statement.Total { return totalsOf(e.Lines) }
+
+// WithoutProject adds up the lines of codes that no project has, which are in no statement.
+func (e Export) WithoutProject() []statement.Total {
+	return totalsOf(slices.DeleteFunc(slices.Clone(e.Lines), func(l Line) bool { return l.Project.ID != 0 }))
+}
+
+// valueUnpriced gives today's prices to those of a closed month's lines whose unit had none at closing.
+func (b *siteBooks) valueUnpriced(ctx context.Context, frozen []Line, month allocation.Span, by Grouping) error {
+	unpriced := job.Where(frozen, func(l *Line) bool {
+		return (l.Currency == "" || l.Currency == l.Unit) && b.valued(*l, month.Last).Currency != l.Currency
+	})
+	if len(unpriced) == 0 {
+		return nil
+	}
+	today := lineSum{}
+	err := b.addLedger(ctx, today, month, by)
+	for _, l := range unpriced {
+		valued := today[l.key()]
+		if valued.Unit == "" || !valued.Charged.Equal(l.Charged) {
+			// The line's user name has been given another holder since, so its runs' days are not known.
+			valued = b.valued(*l, month.Last)
+		}
+		l.Money, l.Currency = valued.Money, valued.Currency
+	}
+	return err
 }
 
 func (b *siteBooks) frozenExport(ctx context.Context, c Closing, by Grouping) (e Export, err error) {
@@ -94,8 +125,8 @@ func (b *siteBooks) addLedger(ctx context.Context, sum lineSum, span allocation.
 	if span.Last < span.First {
 		return nil
 	}
-	asked := db.SumBookedForExportParams{SiteID: b.site.ID, FirstDay: span.First.SQLDate(), LastDay: span.Last.SQLDate(), ByMember: by == ByMember}
-	asked.PriceDays = append([]pgtype.Date{}, job.Each(usage.PriceDays(b.site), usage.Day.SQLDate)...)
+	asked := db.SumBookedForExportParams{SiteID: b.site.ID, FirstDay: span.First.SQLDate(), LastDay: span.Last.SQLDate(), ByMember: by == ByMember, ProjectID: b.only}
+	asked.PriceDays = append([]pgtype.Date{}, job.Each(b.prices.Days(), usage.Day.SQLDate)...)
 	rows, err := b.q.SumBookedForExport(ctx, asked)
 	if err != nil {
 		return fmt.Errorf("add up the export: %w", err)
@@ -130,7 +161,7 @@ func (b *siteBooks) addLedger(ctx context.Context, sum lineSum, span allocation.
 
 // valued goes by the price of a line's own day, so a refund gives back the money that its run cost.
 func (b *siteBooks) valued(l Line, day usage.Day) Line {
-	for _, worth := range usage.InMoney(b.site, day, l.Charged, l.Unit) {
+	for _, worth := range b.prices.InMoney(day, l.Charged, l.Unit) {
 		l.Money, l.Currency = worth.Amount, worth.Unit
 	}
 	return l

@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/table"
+	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 )
 
@@ -109,12 +110,38 @@ func TestASpanIsTheSumOfItsMonths(t *testing.T) {
 	same(t, []string{"s1001,170.37,4 5"}, columns(p.export(days("2026-10-01", "2026-11-30"), books.ByProject), "project charged statement"))
 }
 
-func TestMoneyIsLeftOutOfASpanWithAMonthThatClosedWithoutAPrice(t *testing.T) {
+func TestAMonthThatClosedWithoutAPriceTakesTodaysButInItsOwnExport(t *testing.T) {
 	p := start(t)
 	p.close("2026-10")
 	p.publish(priced(2))
 	same(t, []string{"75.72,151.44,USD"}, columns(p.export(month("2026-11").Span(), books.ByProject), "charged money currency"))
-	same(t, []string{"170.37,,"}, columns(p.export(days("2026-10-01", "2026-11-30"), books.ByProject), "charged money currency"))
+	same(t, []string{"94.65,,"}, columns(p.export(month("2026-10").Span(), books.ByProject), "charged money currency"))
+	same(t, []string{"170.37,340.74,USD"}, columns(p.export(days("2026-10-01", "2026-11-30"), books.ByProject), "charged money currency"))
+	same(t, []string{"ann,189.3", "bob,151.44"}, columns(p.export(days("2026-10-01", "2026-11-30"), books.ByMember), "user money"))
+}
+
+func TestAClosedDayKeepsThePriceThatItWasBilledAt(t *testing.T) {
+	p, ctx := start(t), t.Context()
+	worth := func() string {
+		f := usage.Filter{Site: spendtest.Site, From: spendtest.Day("2026-11-01"), To: spendtest.Day("2027-02-28")}
+		return must(p.Ledger.TotalsByTwo(ctx, access.Operator(), f, usage.Overall, usage.Overall))[0].Money.Exact()
+	}
+	p.publish(priced(2))
+	p.close("2026-11")
+	p.Advance(time.Hour)
+	p.publish(priced(5))
+	// November has 75.72 SBU, and February 311.755.
+	same(t, "1,710.215 USD", worth())
+	november, december := month("2026-11").Span(), month("2026-12").Span()
+	claim := usage.Claim{RunFilter: usage.RunFilter{Filter: usage.Filter{Site: spendtest.Site}}, Jobs: []string{"4"}}
+	must(p.Ledger.Refund(ctx, account.Operator(), claim, "", "outage"))
+	same(t, []string{"-75.72,-151.44"}, columns(p.export(december, books.ByProject), "charged money"))
+	same(t, "151.44 USD", p.statement(november).Totals[0].Worth().Exact())
+	same(t, "-151.44 USD", p.statement(december).Totals[0].Worth().Exact())
+
+	p.add(spendtest.Run{ID: 20, User: "ann", End: "2026-11-04 12:00", Hours: 1})
+	must(0, p.reopen("2026-11", "The price was wrong"))
+	same(t, []string{"9.465,47.325"}, columns(p.export(november, books.ByProject), "charged money"))
 }
 
 func TestAMembersLineFollowsThePersonAndNotTheName(t *testing.T) {
@@ -146,5 +173,9 @@ func TestBlocksCountAndOneThatIsRecordedLateMovesNothingInAClosedMonth(t *testin
 	same(t, []string{"3809.52,0,0,3809.52"}, charged(month("2027-02").Span()))
 	same(t, []string{"14190.48,-3809.52,18000,14190.48"}, charged(month("2027-03").Span()))
 	same(t, []string{"18000,-3809.52,18000,18000"}, charged(days("2027-01-01", "2027-12-31")))
+	// No run draws anything now, so the differences are the whole of each export.
+	for text, want := range map[string]string{"2027-02": "3809.52", "2027-03": "14190.48"} {
+		same(t, want, must(p.Books.Differences(ctx, access.Operator(), aws, month(text).Span()))[0].Amount().String())
+	}
 	p.verify()
 }

@@ -85,3 +85,15 @@ func (sum lineSum) lines() []Line {
 			cmp.Compare(a.firstUser(), b.firstUser()), cmp.Compare(a.Member.Person, b.Member.Person))
 	})
 }
+
+// totalsOf adds up some lines by unit.
+func totalsOf(lines []Line) []statement.Total {
+	sum := lineSum{}
+	for _, l := range lines {
+		l.Project, l.Member, l.Statements = statement.Heading{}, Member{}, nil
+		sum.add(l)
+	}
+	return job.Each(sum.lines(), func(l Line) statement.Total {
+		return statement.Total{Unit: l.Unit, Charged: l.Charged, Late: l.Late, Prepaid: l.Prepaid, Money: l.Money, Currency: l.Currency}
+	})
+}

@@ -42,6 +42,9 @@ func tryMix(t *testing.T, seed uint64, done map[string]int) {
 		s.Rates[0].Terms[0].Price = price.Mul(job.Whole(4))
 		must(m.Catalog.Publish(t.Context(), catalog.Publication{Site: s, By: "test", Reason: "test"}))
 	}
+	// Its grant gives the first month something to close, whichever runs the mix has.
+	idle := m.AddProject(spendtest.Site, "idle")
+	m.Post(idle, m.AddPeriod(idle, "2025-10-01", "2025-10-31"), allocation.Grant, "1", "SBU")
 	var frozen [][]string
 	closeNext := func() bool {
 		next := firstMonth + books.Month(len(frozen))

@@ -12,7 +12,6 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/statement"
 	"gpuportal/internal/errcode"
-	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/table"
@@ -25,13 +24,19 @@ type Issued struct {
 	// Code is the project's code at closing.
 	Code    string
 	Closing Closing
+	Totals  []statement.Total
 }
 
 func listIssued(ctx context.Context, q *db.Queries, asked db.ListStatementsParams) ([]Issued, error) {
 	rows, err := q.ListStatements(ctx, asked)
-	return job.Each(rows, func(row db.ListStatementsRow) Issued {
-		return Issued{row.Number, row.ProjectID, row.Code, closingFrom(row.Closing)}
-	}), err
+	issued := make([]Issued, len(rows))
+	for i, row := range rows {
+		issued[i] = Issued{Number: row.Number, Project: row.ProjectID, Code: row.Code, Closing: closingFrom(row.Closing)}
+		if err := json.Unmarshal(row.Totals, &issued[i].Totals); err != nil {
+			return nil, fmt.Errorf("read statement %d: %w", row.Number, err)
+		}
+	}
+	return issued, err
 }
 
 // StatementsOf lists a project's numbered statements in order, with those that were withdrawn.
@@ -78,17 +83,34 @@ func (s *Store) Statement(ctx context.Context, v access.Viewer, p allocation.Pro
 		if at >= 0 {
 			return st.load(ctx, q, p.Site, issued[at])
 		}
-		awards, err := statement.ReadAwards(ctx, q, s.projects.Site(p), p.ID)
-		if err != nil {
+		b := &siteBooks{q: q, site: s.projects.Site(p), projects: []allocation.Project{p}, only: p.ID}
+		if err := s.readAwardsAndPrices(ctx, b); err != nil {
 			return err
 		}
-		drawn, err := awards.Draw(ctx, q, []allocation.Project{p}, span)
+		drawn, err := b.draw(ctx, span)
 		if err == nil {
 			st.Statement = drawn[0]
 		}
 		return err
 	})
 	return st, err
+}
+
+// draw draws up each project's statement, with the totals that the export has for it.
+func (b *siteBooks) draw(ctx context.Context, span allocation.Span) ([]*statement.Statement, error) {
+	sum := lineSum{}
+	if err := b.addLedger(ctx, sum, span, ByProject); err != nil {
+		return nil, err
+	}
+	ofProject := map[int64][]Line{}
+	for _, l := range sum {
+		ofProject[l.Project.ID] = append(ofProject[l.Project.ID], l)
+	}
+	statements, err := b.awards.Draw(ctx, b.q, b.projects, span)
+	for _, st := range statements {
+		st.Totals = totalsOf(ofProject[st.Project.ID])
+	}
+	return statements, err
 }
 
 // Numbered returns one of StatementsOf.

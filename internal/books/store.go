@@ -52,6 +52,9 @@ type siteBooks struct {
 	closedThrough usage.Day
 	projects      []allocation.Project
 	awards        *statement.Awards
+	prices        usage.Prices
+	// only is the one project that the books are opened for, or zero.
+	only int64
 }
 
 // read runs fn on a site's books as they are at one moment.
@@ -95,10 +98,18 @@ func (s *Store) open(ctx context.Context, tx pgx.Tx, siteID string, fn func(*sit
 	if b.projects, err = s.projects.In(tx).Projects(ctx, access.Operator(), siteID); err != nil {
 		return err
 	}
-	if b.awards, err = statement.ReadAwards(ctx, b.q, current, 0); err != nil {
+	if err := s.readAwardsAndPrices(ctx, b); err != nil {
 		return err
 	}
 	return fn(b)
+}
+
+func (s *Store) readAwardsAndPrices(ctx context.Context, b *siteBooks) (err error) {
+	if b.awards, err = statement.ReadAwards(ctx, b.q, b.site, b.only); err != nil {
+		return err
+	}
+	b.prices, err = usage.ReadPrices(ctx, b.q, s.sites.History(b.site.ID), s.now())
+	return err
 }
 
 func (b *siteBooks) thisMonth() Month { return MonthOf(usage.DayOf(b.site.Local(b.now))) }
@@ -108,13 +119,19 @@ func (b *siteBooks) firstOpen(ctx context.Context) (Month, error) {
 	if b.closedThrough != 0 {
 		return MonthOf(b.closedThrough + 1), nil
 	}
-	first := b.thisMonth()
-	if len(b.awards.Entries) > 0 {
-		first = min(first, MonthOf(b.awards.Entries[0].Day))
+	began, err := b.firstDay(ctx)
+	if began == 0 {
+		return b.thisMonth(), err
 	}
+	return min(b.thisMonth(), MonthOf(began)), err
+}
+
+// firstDay is that of the site's first run or entry. It is zero if the site has neither.
+func (b *siteBooks) firstDay(ctx context.Context) (usage.Day, error) {
 	day, err := b.q.GetFirstDayOfRuns(ctx, b.site.ID)
-	if day.Valid {
-		first = min(first, MonthOf(usage.DayOfSQL(day)))
+	first := usage.DayOfSQL(day)
+	if len(b.awards.Entries) > 0 && (first == 0 || b.awards.Entries[0].Day < first) {
+		first = b.awards.Entries[0].Day
 	}
 	return first, err
 }

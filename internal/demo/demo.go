@@ -32,6 +32,10 @@ func (c Collector) Fill(ctx context.Context, now time.Time) error {
 	case !isDemo:
 		return errors.New("sample data goes only into a demo's database")
 	}
+	// Months keep the prices that they are closed with.
+	if err := c.priceUnit(ctx); err != nil {
+		return err
+	}
 	for _, story := range stories {
 		s, found := c.Catalog.Site(story.site, now)
 		if !found {
@@ -41,7 +45,7 @@ func (c Collector) Fill(ctx context.Context, now time.Time) error {
 			return fmt.Errorf("make the samples of %s: %w", s.Name, err)
 		}
 	}
-	return c.priceUnit(ctx)
+	return nil
 }
 
 func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now time.Time) error {

@@ -44,6 +44,7 @@ type Description struct {
 	// Blank says what an empty field means. A count may be typed as zero only if that is "0".
 	Blank string
 	// Row words one item of a list of groups, with its keys in braces: "{count} × {type}".
+	// Words in square brackets are left out where their key is blank.
 	Row string
 	// A Listed field has a column in the admins' overview. A Paragraph is long text, and a Fixed field cannot be edited.
 	Listed, Paragraph, Fixed bool

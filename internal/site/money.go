@@ -17,7 +17,7 @@ type Money struct {
 var moneyFields = []Description{
 	{Key: "currency", Blank: "none", Help: "Its code of three capitals, such as EUR, GBP or USD."},
 	{
-		Key: "prices", Row: "{price} per {unit} {from}",
+		Key: "prices", Row: "{price} per {unit}[ from {from}]",
 		Help: "What one of each unit costs in that currency. For a new price, add a row with its first day, such as 2027-01-01. " +
 			"Changing a row corrects every month that is still open.",
 		Fields: []Description{{Key: "unit", Refers: ToUnit}, {Key: "price", places: 12}, {Key: "from", Label: "first day", Blank: "the start"}},

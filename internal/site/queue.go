@@ -139,7 +139,7 @@ var qosFields = []Description{
 	{Key: "limits", Fields: limitFields},
 	{
 		Section: "Other limits",
-		Key:     "tres_limits", Label: "other limits", Fields: tresLimitFields, Blank: "none", Row: "{limit} {resource} {gpu_type} {amount}",
+		Key:     "tres_limits", Label: "other limits", Fields: tresLimitFields, Blank: "none", Row: "{limit} {resource}[ {gpu_type}] {amount}",
 		Help: "Each row is one figure under a heading of sacctmgr show qos, such as MaxTRESPU with 4 GPUs of one type.",
 	},
 	{Key: "deny_on_limit", Label: "refuses a job that breaks a limit", Help: "Slurm's flag DenyOnLimit. Otherwise such a job waits for ever."},

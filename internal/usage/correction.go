@@ -44,12 +44,14 @@ type Corrected struct {
 	JobID, Project, User string
 	Day                  Day
 	From, To             UnitAmount
+	// Prepaid is true of a run inside a block, which draws nothing at either amount.
+	Prepaid bool
 }
 
 func correctedOf(row db.RunCorrection) Corrected {
 	return Corrected{
 		Run: row.RunID, JobID: row.JobID, Project: row.ProjectCode, User: row.UserName, Day: DayOfSQL(row.Day),
-		From: UnitAmount{row.OldUnit, row.OldAmount}, To: UnitAmount{row.Unit, row.Amount},
+		From: UnitAmount{row.OldUnit, row.OldAmount}, To: UnitAmount{row.Unit, row.Amount}, Prepaid: row.OldPrepaid,
 	}
 }
 
@@ -137,6 +139,11 @@ func (l *Ledger) Correct(ctx context.Context, tx pgx.Tx, by *account.Person, sit
 // Change is a run before a correction and after it. A run that is voided has no After.
 type Change struct{ Before, After *Run }
 
+// ChangesCharge reports whether a run that the ledger has is charged otherwise afterwards, and so is in the correction's trail.
+func (c Change) ChangesCharge() bool {
+	return c.After == nil || c.Before.Unit != c.After.Unit || !c.Before.Net().Equal(c.After.Net())
+}
+
 // Repriced returns the change that gives a run another revision's charge.
 func Repriced(run *Run, revision int, c Charge) Change {
 	after := *run
@@ -161,10 +168,11 @@ func (c *Correcting) Apply(ctx context.Context, all []Change) error {
 		default:
 			written.replace(old, run)
 		}
-		if change.After == nil || old.Unit != run.Unit || !old.Net().Equal(run.Net()) {
+		if change.ChangesCharge() {
 			trail = append(trail, db.CopyRunCorrectionsParams{
 				RunID: old.ID, CorrectionID: c.ID, OldUnit: old.Unit, OldAmount: old.Net(), Unit: run.Unit, Amount: run.Net(),
 				JobID: old.Facts.ID, ProjectCode: old.Project, UserName: old.Facts.User, Day: old.Day.SQLDate(),
+				OldPrepaid: old.Prepaid, Prepaid: run.Prepaid,
 			})
 		}
 	}

@@ -81,8 +81,8 @@ func (e *Effect) count(c Change, closedThrough Day) {
 	if run.Day <= closedThrough {
 		e.InClosedMonths++
 	}
-	e.GivenBack.addAll(given)
-	e.Projects[at].GivenBack.addAll(given)
+	e.GivenBack.AddAll(given)
+	e.Projects[at].GivenBack.AddAll(given)
 	if e.digest == nil {
 		e.digest = sha256.New()
 	}

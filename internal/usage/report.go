@@ -36,8 +36,8 @@ func (r *Report) Add(other Report) {
 	r.Disagreements += other.Disagreements
 	r.RejectedRows += other.RejectedRows
 	r.Changed += other.Changed
-	r.Charged.addAll(other.Charged)
-	r.ChangedBy.addAll(other.ChangedBy)
+	r.Charged.AddAll(other.Charged)
+	r.ChangedBy.AddAll(other.ChangedBy)
 	r.reach(other.First)
 	r.reach(other.Last)
 	for _, held := range other.Held {
@@ -74,7 +74,7 @@ func (r *Report) countChanged(moves []move) {
 		}
 		if given := (Change{m.old, m.run}).givenBack(); !given.isZero() {
 			r.Changed++
-			r.ChangedBy.addAll(given.negated())
+			r.ChangedBy.AddAll(given.negated())
 		}
 	}
 }

@@ -48,6 +48,7 @@ type correctedRun struct {
 	Day     usage.Day  `json:"day"`
 	Old     unitAmount `json:"old" doc:"Its charge before, less any refund."`
 	New     unitAmount `json:"new"`
+	Prepaid bool       `json:"prepaid,omitempty" doc:"It ran inside a block and draws nothing, so it adds nothing to the correction's change."`
 }
 
 // Effect is what a correction gives back to projects.
@@ -139,7 +140,7 @@ func (a stored) listCorrectedRuns(ctx context.Context, in *correctedRunsInput, s
 		list.Page = pageBefore(strconv.FormatInt(runs[in.Limit-1].Run, 10))
 	}
 	list.Runs = each(runs, func(c usage.Corrected) correctedRun {
-		return correctedRun{c.Run, c.JobID, c.Project, c.User, c.Day, unitAmountOf(c.From), unitAmountOf(c.To)}
+		return correctedRun{c.Run, c.JobID, c.Project, c.User, c.Day, unitAmountOf(c.From), unitAmountOf(c.To), c.Prepaid}
 	})
 	return list, err
 }

@@ -70,7 +70,7 @@ func closingOf(c books.Closing) monthClosing {
 
 type monthChecklist struct {
 	Months []string        `json:"months" doc:"Those that closing would close, the earliest first. A closed month has none."`
-	Items  []checklistItem `json:"items" doc:"What is unmatched, flagged or missing in them. None of it prevents closing."`
+	Items  []checklistItem `json:"items" doc:"What is unmatched, flagged or missing in them. None of it prevents closing. A closed month has what was found at closing."`
 }
 
 type checklistItem struct {

@@ -37,12 +37,15 @@ func repricingOf(r reprice.Repricing) repricing {
 }
 
 type repricingPreview struct {
-	ETag        string          `json:"mark" doc:"It stands for all the lines, on every page. Posting needs it."`
-	Runs        int             `json:"runs" doc:"All that ended in those days."`
-	Changed     int             `json:"changed" doc:"Those that get a correction."`
-	Unfunded    int             `json:"unfunded" doc:"Those of them that count in no award, and so in no line."`
-	Unpriceable int             `json:"unpriceable" doc:"Those that the revision has no price for, which are left as they are."`
-	Lines       []repricingLine `json:"lines" doc:"In order of project, period and unit."`
+	ETag           string          `json:"mark" doc:"It stands for all the lines, on every page. Posting needs it."`
+	Runs           int             `json:"runs" doc:"All that ended in those days."`
+	Changed        int             `json:"changed" doc:"Those whose charge changes, which the correction will list."`
+	Restated       int             `json:"restated" doc:"Those that move to the revision and keep their charge, since it confirms their rate or they are refunded whole."`
+	Change         []unitAmount    `json:"change" doc:"In all their charges, as the correction will give it. It is below zero where they are charged less."`
+	UnfundedChange []unitAmount    `json:"unfunded_change" doc:"The part of change that is in no line."`
+	Unfunded       int             `json:"unfunded" doc:"Those of changed that count in no award, and so in no line."`
+	Unpriceable    int             `json:"unpriceable" doc:"Those that the revision has no price for, which are left as they are."`
+	Lines          []repricingLine `json:"lines" doc:"In order of project, period and unit."`
 	Page
 }
 
@@ -123,6 +126,7 @@ func (a stored) previewRepricing(ctx context.Context, in *repricingPreviewInput,
 	lines, page, err := pageOf(p.Lines, in.Paging, func(l reprice.Line) string { return byNames(l.Project.Code, l.Period.First.String()+l.Unit) })
 	return repricingPreview{
 		ETag: p.ETag, Runs: p.Runs, Changed: p.Changed, Unfunded: p.Unfunded, Unpriceable: p.Unpriceable, Lines: each(lines, repricingLineOf), Page: page,
+		Restated: p.Restated, Change: each(p.Change(), unitAmountOf), UnfundedChange: each(reprice.ChangeOf(p.UnfundedLines), unitAmountOf),
 	}, err
 }
 

@@ -16,6 +16,19 @@ type projectStatement struct {
 	Number    int                `json:"number,omitempty" doc:"Left out unless it is the frozen statement of a closed month."`
 	Withdrawn bool               `json:"withdrawn,omitempty" doc:"Its month has been reopened."`
 	Sections  []statementSection `json:"sections" doc:"One for each award period and each gap between them, the earliest first."`
+	Totals    []chargedTotal     `json:"totals" doc:"One for each unit that was charged, as in the site's export."`
+}
+
+type chargedTotal struct {
+	Unit    string       `json:"unit"`
+	Charged job.Amount   `json:"charged" doc:"What runs drew and blocks cost, after refunds."`
+	Late    job.Amount   `json:"late" doc:"The part that belongs to months that were closed already."`
+	Prepaid job.Amount   `json:"prepaid" doc:"The part that paid for blocks."`
+	Worth   []unitAmount `json:"worth" doc:"In money. It is empty if the unit has no price."`
+}
+
+func chargedTotalOf(t statement.Total) chargedTotal {
+	return chargedTotal{t.Unit, t.Charged, t.Late, t.Prepaid, each(t.Worth(), unitAmountOf)}
 }
 
 type statementSection struct {
@@ -100,16 +113,17 @@ type issuedList struct {
 }
 
 type issuedStatement struct {
-	Number    int    `json:"number" doc:"It is unique at the site, and is never used again."`
-	Month     string `json:"month" example:"2026-11"`
-	Project   string `json:"project" doc:"Its code when the month was closed." example:"ab123"`
-	Withdrawn bool   `json:"withdrawn" doc:"Its month has been reopened."`
+	Number    int            `json:"number" doc:"It is unique at the site, and is never used again."`
+	Month     string         `json:"month" example:"2026-11"`
+	Project   string         `json:"project" doc:"Its code when the month was closed." example:"ab123"`
+	Withdrawn bool           `json:"withdrawn" doc:"Its month has been reopened."`
+	Totals    []chargedTotal `json:"totals" doc:"One for each unit that was charged."`
 }
 
 func pageOfIssued(all []books.Issued, paging Paging) (issuedList, error) {
 	issued, page, err := pageOf(all, paging, func(st books.Issued) string { return oldestFirst(int64(st.Number)) })
 	return issuedList{each(issued, func(st books.Issued) issuedStatement {
-		return issuedStatement{st.Number, st.Closing.Month.String(), st.Code, st.Closing.Reopening != nil}
+		return issuedStatement{st.Number, st.Closing.Month.String(), st.Code, st.Closing.Reopening != nil, each(st.Totals, chargedTotalOf)}
 	}), page}, err
 }
 
@@ -117,7 +131,7 @@ func statementOf(st books.Statement, err error) (projectStatement, error) {
 	if err != nil {
 		return projectStatement{}, err
 	}
-	return projectStatement{st.Number, st.Withdrawn(), each(st.Sections, sectionOf)}, nil
+	return projectStatement{st.Number, st.Withdrawn(), each(st.Sections, sectionOf), each(st.Totals, chargedTotalOf)}, nil
 }
 
 func sectionOf(s statement.Section) statementSection {

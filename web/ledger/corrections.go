@@ -75,11 +75,11 @@ func (p Pages) trailFile(r *http.Request, c usage.Correction) table.Table {
 		}
 		return runs, runs[filePage-1].Run, err
 	}
-	columns := []string{"correction", "kind", "job", "user", "project", "day", "old_unit", "old_charge", "unit", "charge"}
+	columns := []string{"correction", "kind", "job", "user", "project", "day", "old_unit", "old_charge", "unit", "charge", "prepaid"}
 	return table.Table{Name: "Correction", Columns: columns, Rows: table.Paged(read, func(run usage.Corrected) table.Row {
 		return table.Row{
 			table.Count(c.ID), table.Text(c.Kind), table.Text(run.JobID), table.Text(run.User), table.Text(run.Project), table.Day(run.Day),
-			table.Text(run.From.Unit), table.Amount(run.From.Amount), table.Text(run.To.Unit), table.Amount(run.To.Amount),
+			table.Text(run.From.Unit), table.Amount(run.From.Amount), table.Text(run.To.Unit), table.Amount(run.To.Amount), table.YesNo(run.Prepaid),
 		}
 	})}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/books"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
 	"gpuportal/web/link"
@@ -15,6 +16,7 @@ import (
 type Pages struct {
 	Ledger   *usage.Ledger
 	Projects *allocation.Store
+	Books    *books.Store
 }
 
 // Jobs lists a site's runs.

@@ -66,11 +66,12 @@ func (p Months) Export(w http.ResponseWriter, r *http.Request) {
 
 type monthView struct {
 	books.MonthStatus
+	export     books.Export
 	checklist  books.Checklist
 	statements []books.Issued
 }
 
-// Show gives an open month's checklist, or a closed month's statements.
+// Show gives a month's totals and checklist, and any statements.
 func (p Months) Show(w http.ResponseWriter, r *http.Request) { p.draw(w, r, nil) }
 
 func (p Months) draw(w http.ResponseWriter, r *http.Request, sent *form.Form) {
@@ -95,6 +96,9 @@ func (p Months) read(r *http.Request) (v monthView, err error) {
 		return v, err
 	}
 	if v.checklist, err = p.Books.Checklist(ctx, viewer, siteID, month); err != nil {
+		return v, err
+	}
+	if v.export, err = p.Books.Export(ctx, viewer, siteID, month.Span(), books.ByProject); err != nil {
 		return v, err
 	}
 	v.statements, err = p.Books.StatementsIn(ctx, viewer, siteID, month)

@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/books"
@@ -18,6 +19,7 @@ var february = spendtest.Must(books.ParseMonth("2027-02"))
 func TestAMonthIsClosedAndReopenedInChromium(t *testing.T) {
 	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
 	p.GivePassword(p.SiteAdmin("admin", spendtest.Site))
+	priceSBU(t, p, 2, 10)
 	spendtest.Must(p.Books.Close(t.Context(), account.Operator(), spendtest.Site, february-2))
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 20, User: "ann", End: "2026-11-20 12:00", Hours: 1}))
 
@@ -40,6 +42,9 @@ func TestAMonthIsClosedAndReopenedInChromium(t *testing.T) {
 	tab.Inspect("statement-numbered")
 	tab.Go(p.URL + link.ForSite(link.Months, spendtest.Site))
 	tab.Inspect("months")
+	tab.Go(p.URL + link.Usage + "?from=2026-11-01&to=2026-11-30")
+	tab.Expect(".booked", "The export of these days says 75.72 SBU")
+	tab.Inspect("usage-booked")
 }
 
 func TestFinanceExportsAndHasNoButtons(t *testing.T) {
@@ -58,4 +63,28 @@ func TestFinanceExportsAndHasNoButtons(t *testing.T) {
 	finance.Get(link.ForSite(link.Months+"/2027-13", spendtest.Site)).Want(http.StatusNotFound)
 	admin.Post(link.Month(spendtest.Site, february+1, "/close"), nil).Want(http.StatusUnprocessableEntity, "March 2027 has not ended")
 	admin.Get(address).Form("#month").Send().Want(http.StatusUnprocessableEntity, "Give a reason")
+}
+
+func TestAMonthAndItsStatementsShowTheirAmountsAndUsageSaysWhereItDiffers(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	priceSBU(t, p, 2, 10)
+	finance := p.As(p.Finance("finance", spendtest.Site))
+	spendtest.Must(p.Books.Close(t.Context(), account.Operator(), spendtest.Site, february-1))
+	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 20, User: "ann", End: "2026-11-20 12:00", Hours: 1}))
+	// February's own runs cost 226.57 and 85.185, and the late one 9.465.
+	address, total := link.Month(spendtest.Site, february, ""), "321.22 SBU, worth 642.44 EUR"
+	finance.Get(address).Want(http.StatusOK, total, "Of that, 9.465 SBU is for months that were closed already.")
+	spendtest.Must(p.Books.Close(t.Context(), account.Operator(), spendtest.Site, february))
+	p.Advance(time.Hour)
+	priceSBU(t, p, 3, 10)
+
+	page := finance.Get(address).Want(http.StatusOK, total, "The checklist at closing", "outside every award period: s2002")
+	same(t, []string{
+		"Statement 6 | s1001 | 236.035 SBU, worth 472.07 EUR", "Statement 7 | s2002 | 85.185 SBU, worth 170.37 EUR",
+	}, spendtest.Rows(page, "#statements"))
+	finance.Get(link.NumberedStatement(p.Project.ID, 6)).Want(http.StatusOK, "236.035 SBU, worth 472.07 EUR", "Jobs were charged 236.035 SBU in all")
+
+	finance.Get(link.Usage+"?from=2026-11-01&to=2026-11-30").Want(http.StatusOK, "worth 170.37 EUR", "says 75.72 SBU, since it leaves out 9.465 SBU")
+	finance.Get(link.Usage+"?from=2027-02-01&to=2027-02-28").Want(http.StatusOK, "says 321.22 SBU, since it includes 9.465 SBU that came late")
+	same(t, 0, finance.Get(link.Usage+"?from=2026-11-01").Want(http.StatusOK).Page.Find(".booked").Length())
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/books"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
@@ -22,6 +23,27 @@ type useView struct {
 	fault  string
 	fresh  usage.Freshness
 	units  []unitUse
+	// differences are those from the export of the same days.
+	differences []books.Difference
+}
+
+func (v useView) span() allocation.Span {
+	return allocation.Span{First: v.filter.From, Last: v.filter.To}
+}
+
+// booked gives the export's figure in a unit, and says why it is not the page's.
+func (v useView) booked(d books.Difference) string {
+	var why []string
+	add := func(verb string, amount job.Amount, what string) {
+		if !amount.IsZero() {
+			why = append(why, verb+" "+amount.ExactIn(d.Unit)+" "+what)
+		}
+	}
+	add("includes", d.FromEarlier, "that came late for earlier months")
+	add("leaves out", d.BookedLater, "that came after closing and was booked later")
+	add("includes", d.Prepaid, "for prepaid blocks")
+	used, _ := job.First(v.units, func(u unitUse) bool { return u.Unit == d.Unit })
+	return "The export of these days says " + used.Amount.Add(d.Amount()).ExactIn(d.Unit) + ", since it " + job.List(why, "and") + "."
 }
 
 // grouping returns the first or the second, which may be Overall.
@@ -82,6 +104,9 @@ func (p Pages) readUse(ctx context.Context, v *useView) error {
 		return err
 	}
 	v.units = job.Each(overall, func(t usage.Valued) unitUse { return unitUse{Valued: t} })
+	if v.differences, err = p.Books.Differences(ctx, ui.Viewer(ctx), f.Site, v.span()); err != nil {
+		return err
+	}
 	if v.fresh, err = p.Ledger.Freshness(ctx, f.Site); err != nil || len(v.by) > 0 {
 		return err
 	}

@@ -175,8 +175,12 @@ func (p Pages) readOutlook(ctx context.Context, d *dashboard) error {
 		}
 		d.forecast = d.balance.Forecast(d.shown.Period.Span, d.today, d.pace)
 	}
+	prices, err := p.Ledger.Prices(ctx, d.Project.Site)
+	if err != nil {
+		return err
+	}
 	days = d.withBlocks(days)
-	d.money = Worth(usage.DaysInMoney(p.Projects.Site(d.Project), days), d.balance.Unit)
+	d.money = Worth(prices.DaysInMoney(days), d.balance.Unit)
 	d.chart = newChart(d, days)
 	return nil
 }

@@ -1,6 +1,7 @@
 package spend
 
 import (
+	"gpuportal/internal/allocation/statement"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
 )
@@ -11,4 +12,13 @@ func Worth(money usage.Charged, unit string) string {
 		return ""
 	}
 	return "worth " + jobs.Amounts(money)
+}
+
+// Charge reads "1,250 SBU, worth 25.00 GBP".
+func Charge(t statement.Total) string {
+	worth := Worth(t.Worth(), t.Unit)
+	if worth == "" {
+		return t.Charged.ExactIn(t.Unit)
+	}
+	return t.Charged.ExactIn(t.Unit) + ", " + worth
 }

@@ -81,7 +81,7 @@ func TestStatementsAddUp(t *testing.T) {
 		"1 job of ann GPU-hours held: 20 | -189.3",
 		"1 job of cat GPU-hours held: 2 | -18.93",
 		"1 job of eve GPU-hours held: 1 | -18.34",
-		"Charged for 3 jobs in all | -226.57",
+		"Charged 226.57 SBU for 3 jobs in all | -226.57",
 		"Closing balance on 1 Mar 2027 | 613.06",
 	}, spendtest.Rows(ann.Get(link.Statement(p.Project.ID)+"?from=2027-02-01"), ".statement"))
 	ann.Get(link.Statement(p.Project.ID)+".csv?from=2027-02-01&to=2027-01-01").Want(http.StatusBadRequest, "1 Jan 2027, is before the first")

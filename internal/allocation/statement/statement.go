@@ -23,6 +23,28 @@ type Statement struct {
 	Sections []Section       `json:"sections"`
 	// Unpriced counts the runs that have no price.
 	Unpriced int64 `json:"unpriced"`
+	// Totals has one for each unit that was charged, as in the site's export.
+	Totals []Total `json:"totals"`
+}
+
+// Total is what runs drew and blocks cost in one unit, after refunds.
+type Total struct {
+	Unit string `json:"unit"`
+	// Late and Prepaid are the parts of Charged that belong to closed days, and that paid for blocks.
+	Charged job.Amount `json:"charged"`
+	Late    job.Amount `json:"late"`
+	Prepaid job.Amount `json:"prepaid"`
+	// Money is what Charged is worth. Currency is empty, and Money means nothing, unless all of it has a price in one currency.
+	Money    job.Amount `json:"money"`
+	Currency string     `json:"currency"`
+}
+
+// Worth returns Money, or nothing if it has no currency.
+func (t Total) Worth() usage.Charged {
+	if t.Currency == "" {
+		return nil
+	}
+	return usage.Charged{{Unit: t.Currency, Amount: t.Money}}
 }
 
 // Heading names a project for a finance office.

@@ -45,14 +45,18 @@ func (s *previewBuilder) correct(runs []usage.Run) []usage.Change {
 		}
 		change := usage.Repriced(run, revision, charge)
 		changes = append(changes, change)
-		s.Changed++
 		award := s.calendar.Funding(run)
 		fmt.Fprintln(s.digest, run.ID, run.Project, award != nil, run.Unit, run.Drawn(), charge.Unit, change.After.Drawn())
+		if !change.ChangesCharge() {
+			s.Restated++
+			continue
+		}
+		s.Changed++
 		if award == nil {
 			s.Unfunded++
-		} else {
-			s.count(award, change)
+			award = &allocation.Award{}
 		}
+		s.count(award, change)
 	}
 	return changes
 }

@@ -51,7 +51,7 @@ func (st *Store) Post(ctx context.Context, who *account.Person, selection Select
 			return err
 		case preview.ETag != etag:
 			return ErrOutdated
-		case preview.Changed == 0:
+		case preview.Empty():
 			return errcode.Refuse("", "there is nothing to correct")
 		}
 		if err := st.record(ctx, tx, who, selection, preview, reason); err != nil {
@@ -81,8 +81,12 @@ func (st *Store) record(ctx context.Context, tx pgx.Tx, who *account.Person, sel
 			return err
 		}
 	}
+	whole := summary(preview.Changed)
+	if preview.Restated > 0 {
+		whole += ", and moved " + job.Count(preview.Restated, "job") + " to it at the same charge"
+	}
 	return audit.Record(ctx, tx, audit.Event{
-		At: st.now(), Who: who.Actor(), Site: selection.Site, Kind: "site.repriced", Summary: summary(preview.Changed), Reason: reason,
+		At: st.now(), Who: who.Actor(), Site: selection.Site, Kind: "site.repriced", Summary: whole, Reason: reason,
 	})
 }
 

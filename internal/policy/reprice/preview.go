@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -48,14 +49,32 @@ type Selection struct {
 
 // Preview is what re-pricing would post.
 type Preview struct {
-	// Runs counts all of the span, and Changed those that get a correction.
+	// Runs counts all of the span, and Changed those whose charge changes.
 	Runs, Changed int
-	// Unfunded counts those of them that are in no award. Unpriceable runs get no price from the revision, and are left.
+	// Restated runs move to the revision and keep their charge, since it only confirms their rate or they are refunded whole.
+	Restated int
+	// Unfunded counts those of Changed that are in no award. Unpriceable runs get no price from the revision, and are left.
 	Unfunded, Unpriceable int
 	// Lines are in order of project, period and unit.
 	Lines []Line
+	// UnfundedLines have no award, and are in order of unit.
+	UnfundedLines []Line
 	// ETag differs from that of any preview that would post anything else.
 	ETag string
+}
+
+// Empty reports whether there is nothing to post.
+func (p Preview) Empty() bool { return p.Changed+p.Restated == 0 }
+
+// Change adds up all its lines. It is the total that the correction has once it is posted.
+func (p Preview) Change() usage.Charged { return ChangeOf(slices.Concat(p.Lines, p.UnfundedLines)) }
+
+// ChangeOf adds up some lines, and is below zero where they are charged less.
+func ChangeOf(lines []Line) (change usage.Charged) {
+	for _, l := range lines {
+		change.AddAll(usage.Charged{{Unit: l.Unit, Amount: l.Repriced.Sub(l.Charged)}})
+	}
+	return change
 }
 
 // Line adds up the runs of one award whose charge changes, in one unit.
@@ -102,12 +121,16 @@ func (st *Store) computePreview(ctx context.Context, tx pgx.Tx, selection Select
 	err = usage.WalkOn(ctx, tx, usage.Filter{Site: selection.Site, From: selection.First, To: selection.Last}, func(runs []usage.Run) error {
 		return keep(s.correct(runs))
 	})
-	for _, line := range s.lines {
-		s.Lines = append(s.Lines, *line)
-	}
-	slices.SortFunc(s.Lines, func(a, b Line) int {
+	lines := slices.SortedFunc(maps.Values(s.lines), func(a, b *Line) int {
 		return cmp.Or(cmp.Compare(a.Project.Code, b.Project.Code), cmp.Compare(a.Period.First, b.Period.First), cmp.Compare(a.Unit, b.Unit))
 	})
+	for _, line := range lines {
+		if line.Period.ID == 0 {
+			s.UnfundedLines = append(s.UnfundedLines, *line)
+		} else {
+			s.Lines = append(s.Lines, *line)
+		}
+	}
 	s.ETag = hex.EncodeToString(s.digest.Sum(nil))
 	return s.Preview, err
 }

@@ -77,6 +77,17 @@ func (f *fixture) wantLeft(past, current string) {
 	same(f.t, nil, must(f.Ledger.Verify(f.t.Context())).Wrong)
 }
 
+// postAsPreviewed checks that a preview, and then its correction, both give a count of jobs and a change.
+func (f *fixture) postAsPreviewed(selection reprice.Selection, want string) {
+	f.t.Helper()
+	ctx, p := f.t.Context(), f.preview(selection)
+	same(f.t, want, fmt.Sprint(p.Changed, " by ", p.Change().Exact()))
+	f.post(selection)
+	latest := must(f.Ledger.Corrections(ctx, access.Operator(), spendtest.Site))[0]
+	total := must(f.Ledger.TotalsOf(ctx, access.Operator(), spendtest.Site, latest))[0]
+	same(f.t, want, fmt.Sprint(total.Runs, " by ", total.Change.Exact()))
+}
+
 func lines(p reprice.Preview) (lines []string) {
 	for _, l := range p.Lines {
 		lines = append(lines, fmt.Sprintf("%s %s: %d, %s to %s %s", l.Project.Code, l.Period.First, l.Runs, l.Charged, l.Repriced, l.Unit))
@@ -125,7 +136,8 @@ func TestARefundNeverExceedsTheNewChargeAndAWholeOneStaysWhole(t *testing.T) {
 	// Job 2 is all of last year's 4 GPU-hours, and job 3 is 10 of this year's 40.
 	refund("2", job.Optional[job.Amount]{})
 	refund("3", job.Some(job.Whole(50)))
-	f.post(always)
+	// The other 40 GPU-hours, and 11 in no award, cost 0.535 more each.
+	f.postAsPreviewed(always, "7 by 27.285 SBU")
 	f.wantLeft("100", "641.66")
 	f.publish(time.Time{}, func(s *site.Site) { s.Rates[0].Terms[0].Price = job.Whole(4) })
 	f.post(selection("2025-01-01", "2027-03-01", 3))
@@ -207,7 +219,7 @@ func TestARunInAPrepaidBlockDrawsNothingAtAnyPrice(t *testing.T) {
 			VALUES ($1, $2, 'test', 1, 'mil_a100', 4, '2026-10-03', '2026-12-01', '2026-12-01', 'SBU', 1, now())`, f.Project.ID, f.Current.ID))
 		return usage.SettleBlocks(ctx, tx, spendtest.Site, f.Project.Code)
 	}))
-	f.post(selection("2026-10-01", "2026-11-30", 2))
+	f.postAsPreviewed(selection("2026-10-01", "2026-11-30", 2), "1 by 0 SBU")
 	f.wantLeft("62.14", "783.43")
 }
 

@@ -220,6 +220,8 @@ func (r iteratorForCopyRunCorrections) Values() ([]interface{}, error) {
 		r.rows[0].ProjectCode,
 		r.rows[0].UserName,
 		r.rows[0].Day,
+		r.rows[0].OldPrepaid,
+		r.rows[0].Prepaid,
 	}, nil
 }
 
@@ -228,7 +230,7 @@ func (r iteratorForCopyRunCorrections) Err() error {
 }
 
 func (q *Queries) CopyRunCorrections(ctx context.Context, arg []CopyRunCorrectionsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"run_corrections"}, []string{"run_id", "correction_id", "old_unit", "old_amount", "unit", "amount", "job_id", "project_code", "user_name", "day"}, &iteratorForCopyRunCorrections{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"run_corrections"}, []string{"run_id", "correction_id", "old_unit", "old_amount", "unit", "amount", "job_id", "project_code", "user_name", "day", "old_prepaid", "prepaid"}, &iteratorForCopyRunCorrections{rows: arg})
 }
 
 // iteratorForCopyRunEvents implements pgx.CopyFromSource.

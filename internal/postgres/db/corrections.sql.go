@@ -65,6 +65,8 @@ type CopyRunCorrectionsParams struct {
 	ProjectCode  string
 	UserName     string
 	Day          pgtype.Date
+	OldPrepaid   bool
+	Prepaid      bool
 }
 
 const deleteFormerCode = `-- name: DeleteFormerCode :exec
@@ -181,7 +183,7 @@ func (q *Queries) ListCorrections(ctx context.Context, arg ListCorrectionsParams
 }
 
 const listCorrectionsOfRun = `-- name: ListCorrectionsOfRun :many
-SELECT c.id, c.site_id, c.kind, c.made_at, c.made_by, c.reason, r.run_id, r.correction_id, r.old_unit, r.old_amount, r.unit, r.amount, r.job_id, r.project_code, r.user_name, r.day, coalesce(p.revision, 0)::integer AS revision
+SELECT c.id, c.site_id, c.kind, c.made_at, c.made_by, c.reason, r.run_id, r.correction_id, r.old_unit, r.old_amount, r.unit, r.amount, r.job_id, r.project_code, r.user_name, r.day, r.old_prepaid, r.prepaid, coalesce(p.revision, 0)::integer AS revision
 FROM run_corrections r JOIN corrections c ON c.id = r.correction_id LEFT JOIN repricings p ON p.id = c.id
 WHERE r.run_id = $1
 ORDER BY c.id
@@ -219,6 +221,8 @@ func (q *Queries) ListCorrectionsOfRun(ctx context.Context, runID int64) ([]List
 			&i.RunCorrection.ProjectCode,
 			&i.RunCorrection.UserName,
 			&i.RunCorrection.Day,
+			&i.RunCorrection.OldPrepaid,
+			&i.RunCorrection.Prepaid,
 			&i.Revision,
 		); err != nil {
 			return nil, err
@@ -343,7 +347,7 @@ func (q *Queries) ListRepricings(ctx context.Context, siteID string) ([]ListRepr
 }
 
 const listRunsOfCorrection = `-- name: ListRunsOfCorrection :many
-SELECT r.run_id, r.correction_id, r.old_unit, r.old_amount, r.unit, r.amount, r.job_id, r.project_code, r.user_name, r.day FROM run_corrections r JOIN corrections c ON c.id = r.correction_id
+SELECT r.run_id, r.correction_id, r.old_unit, r.old_amount, r.unit, r.amount, r.job_id, r.project_code, r.user_name, r.day, r.old_prepaid, r.prepaid FROM run_corrections r JOIN corrections c ON c.id = r.correction_id
 WHERE c.site_id = $1 AND r.correction_id = $2 AND r.run_id > $3
 ORDER BY r.run_id
 LIMIT $4::bigint
@@ -381,6 +385,8 @@ func (q *Queries) ListRunsOfCorrection(ctx context.Context, arg ListRunsOfCorrec
 			&i.ProjectCode,
 			&i.UserName,
 			&i.Day,
+			&i.OldPrepaid,
+			&i.Prepaid,
 		); err != nil {
 			return nil, err
 		}

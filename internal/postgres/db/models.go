@@ -199,6 +199,8 @@ type Closing struct {
 	Month        pgtype.Date
 	ClosedAt     time.Time
 	ClosedBy     string
+	Revision     int
+	Checklist    []byte
 	ReopenedAt   pgtype.Timestamptz
 	ReopenedBy   string
 	ReopenReason string
@@ -582,6 +584,8 @@ type RunCorrection struct {
 	ProjectCode  string
 	UserName     string
 	Day          pgtype.Date
+	OldPrepaid   bool
+	Prepaid      bool
 }
 
 type RunEvent struct {

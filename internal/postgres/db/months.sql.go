@@ -130,14 +130,16 @@ func (q *Queries) InsertClosedExport(ctx context.Context, arg InsertClosedExport
 }
 
 const insertClosing = `-- name: InsertClosing :one
-INSERT INTO closings (site_id, month, closed_at, closed_by) VALUES ($1, $2, $3, $4) RETURNING id
+INSERT INTO closings (site_id, month, closed_at, closed_by, revision, checklist) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id
 `
 
 type InsertClosingParams struct {
-	SiteID   string
-	Month    pgtype.Date
-	ClosedAt time.Time
-	ClosedBy string
+	SiteID    string
+	Month     pgtype.Date
+	ClosedAt  time.Time
+	ClosedBy  string
+	Revision  int
+	Checklist []byte
 }
 
 func (q *Queries) InsertClosing(ctx context.Context, arg InsertClosingParams) (int64, error) {
@@ -146,14 +148,45 @@ func (q *Queries) InsertClosing(ctx context.Context, arg InsertClosingParams) (i
 		arg.Month,
 		arg.ClosedAt,
 		arg.ClosedBy,
+		arg.Revision,
+		arg.Checklist,
 	)
 	var id int64
 	err := row.Scan(&id)
 	return id, err
 }
 
+const listClosedRevisions = `-- name: ListClosedRevisions :many
+SELECT (month + interval '1 month')::date AS next_month, revision FROM closings WHERE site_id = $1 AND reopened_at IS NULL ORDER BY month
+`
+
+type ListClosedRevisionsRow struct {
+	NextMonth pgtype.Date
+	Revision  int
+}
+
+func (q *Queries) ListClosedRevisions(ctx context.Context, siteID string) ([]ListClosedRevisionsRow, error) {
+	rows, err := q.db.Query(ctx, listClosedRevisions, siteID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListClosedRevisionsRow
+	for rows.Next() {
+		var i ListClosedRevisionsRow
+		if err := rows.Scan(&i.NextMonth, &i.Revision); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listClosings = `-- name: ListClosings :many
-SELECT c.id, c.site_id, c.month, c.closed_at, c.closed_by, c.reopened_at, c.reopened_by, c.reopen_reason, coalesce(s.first_number, 0)::integer AS first_number, s.count::integer AS statements
+SELECT c.id, c.site_id, c.month, c.closed_at, c.closed_by, c.revision, c.checklist, c.reopened_at, c.reopened_by, c.reopen_reason, coalesce(s.first_number, 0)::integer AS first_number, s.count::integer AS statements
 FROM closings c, LATERAL (SELECT min(number) AS first_number, count(*) FROM statements WHERE closing_id = c.id) s
 WHERE c.site_id = $1 ORDER BY c.month, c.id
 `
@@ -179,6 +212,8 @@ func (q *Queries) ListClosings(ctx context.Context, siteID string) ([]ListClosin
 			&i.Closing.Month,
 			&i.Closing.ClosedAt,
 			&i.Closing.ClosedBy,
+			&i.Closing.Revision,
+			&i.Closing.Checklist,
 			&i.Closing.ReopenedAt,
 			&i.Closing.ReopenedBy,
 			&i.Closing.ReopenReason,
@@ -285,7 +320,8 @@ SELECT coalesce(b.project_id, 0)::bigint AS project_id,
 FROM booked_totals b
 LEFT JOIN user_name_holders h ON $1::boolean AND h.site_id = $2::text AND h.user_name = b.user_name AND h.days @> b.day
 WHERE b.site_id = $2::text AND b.booked_day BETWEEN $3::date AND $4::date AND b.unit <> ''
-GROUP BY 1, 2, 3, 4, 5, 6, width_bucket(b.day, $5::date[])
+    AND ($5::bigint = 0 OR b.project_id = $5)
+GROUP BY 1, 2, 3, 4, 5, 6, width_bucket(b.day, $6::date[])
 HAVING sum(b.runs) <> 0 OR sum(b.amount) <> 0 OR sum(b.gpu_seconds) <> 0 OR sum(b.amount) FILTER (WHERE b.kind <> '') <> 0
 `
 
@@ -294,6 +330,7 @@ type SumBookedForExportParams struct {
 	SiteID    string
 	FirstDay  pgtype.Date
 	LastDay   pgtype.Date
+	ProjectID int64
 	PriceDays []pgtype.Date
 }
 
@@ -318,6 +355,7 @@ func (q *Queries) SumBookedForExport(ctx context.Context, arg SumBookedForExport
 		arg.SiteID,
 		arg.FirstDay,
 		arg.LastDay,
+		arg.ProjectID,
 		arg.PriceDays,
 	)
 	if err != nil {
@@ -387,6 +425,48 @@ func (q *Queries) SumJobLines(ctx context.Context, arg SumJobLinesParams) ([]Sum
 			&i.Runs,
 			&i.Amount,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sumLateLinesAcross = `-- name: SumLateLinesAcross :many
+SELECT unit, coalesce(sum(amount) FILTER (WHERE day < $1::date), 0)::numeric AS from_earlier,
+    coalesce(sum(amount) FILTER (WHERE day >= $1::date), 0)::numeric AS booked_later
+FROM booked_runs
+WHERE site_id = $2 AND booked_day > day AND booked_day >= $1::date AND day <= $3::date AND unit <> ''
+    AND (day < $1::date) <> (booked_day > $3::date)
+GROUP BY unit
+`
+
+type SumLateLinesAcrossParams struct {
+	FirstDay pgtype.Date
+	SiteID   string
+	LastDay  pgtype.Date
+}
+
+type SumLateLinesAcrossRow struct {
+	Unit        string
+	FromEarlier job.Amount
+	BookedLater job.Amount
+}
+
+// The late lines that were booked in some days for earlier ones, and those of these days that were booked after them.
+func (q *Queries) SumLateLinesAcross(ctx context.Context, arg SumLateLinesAcrossParams) ([]SumLateLinesAcrossRow, error) {
+	rows, err := q.db.Query(ctx, sumLateLinesAcross, arg.FirstDay, arg.SiteID, arg.LastDay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SumLateLinesAcrossRow
+	for rows.Next() {
+		var i SumLateLinesAcrossRow
+		if err := rows.Scan(&i.Unit, &i.FromEarlier, &i.BookedLater); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -170,7 +170,7 @@ func (q *Queries) ListPeriodsForStatements(ctx context.Context, arg ListPeriodsF
 }
 
 const listStatements = `-- name: ListStatements :many
-SELECT s.number, s.project_id, (s.document -> 'project' ->> 'code')::text AS code, c.id, c.site_id, c.month, c.closed_at, c.closed_by, c.reopened_at, c.reopened_by, c.reopen_reason
+SELECT s.number, s.project_id, (s.document -> 'project' ->> 'code')::text AS code, (s.document -> 'totals')::jsonb AS totals, c.id, c.site_id, c.month, c.closed_at, c.closed_by, c.revision, c.checklist, c.reopened_at, c.reopened_by, c.reopen_reason
 FROM statements s JOIN closings c ON c.id = s.closing_id
 WHERE s.site_id = $1 AND ($2::bigint = 0 OR s.project_id = $2)
     AND ($3::date IS NULL OR c.month = $3)
@@ -189,6 +189,7 @@ type ListStatementsRow struct {
 	Number    int
 	ProjectID int64
 	Code      string
+	Totals    []byte
 	Closing   Closing
 }
 
@@ -210,11 +211,14 @@ func (q *Queries) ListStatements(ctx context.Context, arg ListStatementsParams) 
 			&i.Number,
 			&i.ProjectID,
 			&i.Code,
+			&i.Totals,
 			&i.Closing.ID,
 			&i.Closing.SiteID,
 			&i.Closing.Month,
 			&i.Closing.ClosedAt,
 			&i.Closing.ClosedBy,
+			&i.Closing.Revision,
+			&i.Closing.Checklist,
 			&i.Closing.ReopenedAt,
 			&i.Closing.ReopenedBy,
 			&i.Closing.ReopenReason,

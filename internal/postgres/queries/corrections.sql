@@ -2,8 +2,8 @@
 INSERT INTO corrections (site_id, kind, made_at, made_by, reason) VALUES ($1, $2, $3, $4, $5) RETURNING id;
 
 -- name: CopyRunCorrections :copyfrom
-INSERT INTO run_corrections (run_id, correction_id, old_unit, old_amount, unit, amount, job_id, project_code, user_name, day)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+INSERT INTO run_corrections (run_id, correction_id, old_unit, old_amount, unit, amount, job_id, project_code, user_name, day, old_prepaid, prepaid)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: ListCorrectionsOfRun :many
 SELECT sqlc.embed(c), sqlc.embed(r), coalesce(p.revision, 0)::integer AS revision

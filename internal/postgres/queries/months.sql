@@ -5,7 +5,10 @@ SELECT min(day)::date FROM daily_totals WHERE site_id = $1;
 UPDATE ledgers SET closed_through = @closed_through WHERE site_id = @site_id;
 
 -- name: InsertClosing :one
-INSERT INTO closings (site_id, month, closed_at, closed_by) VALUES ($1, $2, $3, $4) RETURNING id;
+INSERT INTO closings (site_id, month, closed_at, closed_by, revision, checklist) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id;
+
+-- name: ListClosedRevisions :many
+SELECT (month + interval '1 month')::date AS next_month, revision FROM closings WHERE site_id = $1 AND reopened_at IS NULL ORDER BY month;
 
 -- name: ListClosings :many
 SELECT sqlc.embed(c), coalesce(s.first_number, 0)::integer AS first_number, s.count::integer AS statements
@@ -55,6 +58,7 @@ SELECT coalesce(b.project_id, 0)::bigint AS project_id,
 FROM booked_totals b
 LEFT JOIN user_name_holders h ON @by_member::boolean AND h.site_id = @site_id::text AND h.user_name = b.user_name AND h.days @> b.day
 WHERE b.site_id = @site_id::text AND b.booked_day BETWEEN @first_day::date AND @last_day::date AND b.unit <> ''
+    AND (@project_id::bigint = 0 OR b.project_id = @project_id)
 GROUP BY 1, 2, 3, 4, 5, 6, width_bucket(b.day, @price_days::date[])
 HAVING sum(b.runs) <> 0 OR sum(b.amount) <> 0 OR sum(b.gpu_seconds) <> 0 OR sum(b.amount) FILTER (WHERE b.kind <> '') <> 0;
 
@@ -69,3 +73,12 @@ SELECT count(*) FROM runs WHERE site_id = @site_id AND expected_billing IS NOT N
 
 -- name: ListDaysWithRuns :many
 SELECT DISTINCT day FROM daily_totals WHERE site_id = @site_id AND day BETWEEN @first_day::date AND @last_day::date ORDER BY day;
+
+-- name: SumLateLinesAcross :many
+-- The late lines that were booked in some days for earlier ones, and those of these days that were booked after them.
+SELECT unit, coalesce(sum(amount) FILTER (WHERE day < @first_day::date), 0)::numeric AS from_earlier,
+    coalesce(sum(amount) FILTER (WHERE day >= @first_day::date), 0)::numeric AS booked_later
+FROM booked_runs
+WHERE site_id = @site_id AND booked_day > day AND booked_day >= @first_day::date AND day <= @last_day::date AND unit <> ''
+    AND (day < @first_day::date) <> (booked_day > @last_day::date)
+GROUP BY unit;

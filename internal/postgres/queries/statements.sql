@@ -76,7 +76,7 @@ SELECT @site_id, @closing_id, unnest(@numbers::integer[]), unnest(@project_ids::
 SELECT coalesce(max(number), 0)::integer FROM statements WHERE site_id = $1;
 
 -- name: ListStatements :many
-SELECT s.number, s.project_id, (s.document -> 'project' ->> 'code')::text AS code, sqlc.embed(c)
+SELECT s.number, s.project_id, (s.document -> 'project' ->> 'code')::text AS code, (s.document -> 'totals')::jsonb AS totals, sqlc.embed(c)
 FROM statements s JOIN closings c ON c.id = s.closing_id
 WHERE s.site_id = @site_id AND (@project_id::bigint = 0 OR s.project_id = @project_id)
     AND (sqlc.narg(month)::date IS NULL OR c.month = sqlc.narg(month))

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,7 +63,8 @@ func sendProjects(w http.ResponseWriter, r *http.Request, v View) {
 func (v repricing) file(s *site.Site) table.Table {
 	if v.preview != nil {
 		columns := []string{"project", "first_day", "last_day", "unit", "jobs", "charged", "would_be"}
-		return table.Table{Name: "Re-pricing preview", Columns: columns, Rows: table.Each(v.preview.Lines, func(l reprice.Line) table.Row {
+		lines := slices.Concat(v.preview.Lines, v.preview.UnfundedLines)
+		return table.Table{Name: "Re-pricing preview", Columns: columns, Rows: table.Each(lines, func(l reprice.Line) table.Row {
 			return table.Row{
 				table.Text(l.Project.Code), table.Day(l.Period.First), table.Day(l.Period.Last), table.Text(l.Unit), table.Count(l.Runs),
 				table.Amount(l.Charged), table.Amount(l.Repriced),

@@ -3,6 +3,7 @@ package parts
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -60,13 +61,23 @@ func (p Part) cells(list site.Description, item reflect.Value) []Field {
 	return cells
 }
 
-// rowWords puts an item's values into the list's Row.
+// optionalWords matches a part of a Row in square brackets.
+var optionalWords = regexp.MustCompile(`\[.*?\]`)
+
+// rowWords puts an item's values into the list's Row. A part in square brackets is left out if its value is blank.
 func rowWords(list site.Description, item reflect.Value) string {
-	var replacements []string
+	row := list.Row
+	replacements := []string{"[", "", "]", ""}
 	for _, d := range list.Leaves() {
-		replacements = append(replacements, "{"+d.Key+"}", site.Words(d.In(item)))
+		place, words := "{"+d.Key+"}", site.Words(d.In(item))
+		replacements = append(replacements, place, words)
+		for _, part := range optionalWords.FindAllString(row, -1) {
+			if words == "" && strings.Contains(part, place) {
+				row = strings.Replace(row, part, "", 1)
+			}
+		}
 	}
-	return strings.NewReplacer(replacements...).Replace(list.Row)
+	return strings.NewReplacer(replacements...).Replace(row)
 }
 
 // weekTime is a day to choose, and then a time to type.
