@@ -33,7 +33,7 @@ func (s *Store) Disown(ctx context.Context, by *account.Person, p Project, code,
 			return err
 		}
 		if !slices.Contains(former, code) {
-			return errcode.Refuse(FieldCode, "%s is not a former code of %s", job.Quote(code), now.Code)
+			return errcode.Refuse(FieldFormerCode, "%s is not a former code of %s", job.Quote(code), now.Code)
 		}
 		if err := usage.Recode(ctx, s.tx, usage.Recoding{Site: p.Site, Project: p.ID, From: now.Code, To: now.Code, Disowned: code}, s.now()); err != nil {
 			return err

@@ -6,6 +6,7 @@ type Field string
 // The inputs.
 const (
 	FieldCode          Field = "code"
+	FieldFormerCode    Field = "former_code"
 	FieldTitle         Field = "title"
 	FieldUser          Field = "user"
 	FieldAccount       Field = "account"

@@ -15,7 +15,7 @@ func TestASheetAsAnOfficeKeepsItLoadsWhatWasMeant(t *testing.T) {
 	const ownName = " looks like a person's own name; write their user name, such as ab123, or their account's e-mail address"
 	sbu := func(text string) allocation.Amounts { return allocation.Amounts{"SBU": amount(text)} }
 	for name, want := range map[string]allocation.Effect{
-		"grant":     {Code: "s3003", Changes: []string{"Will create the project s3003", "Will add user001 as a PI", period, "Will add 500" + grant}, Awarded: sbu("500")},
+		"grant":     {Code: "s3003", Changes: []string{"Will create the project s3003", "Will set the grant reference to “7654321”", "Will add user001 as a PI", period, "Will add 500" + grant}, Awarded: sbu("500")},
 		"year":      {Code: "s3004", Changes: []string{"Will create the project s3004", "Will add user001 as a PI", period, "Will add 500" + grant}, Awarded: sbu("500")},
 		"total-row": {Code: "s3005", Changes: []string{"Will create the project s3005 · Flow", "Will add user001 as a PI", period, "Will add 12,500.5" + grant}, Awarded: sbu("12500.5")},
 		"placeholders": {

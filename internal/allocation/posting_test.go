@@ -22,7 +22,7 @@ func TestTheDatabaseItselfGuardsPeriodsAndEntries(t *testing.T) {
 		"INSERT INTO award_periods (project_id, first_day, last_day) VALUES (1, '2029-01-02', '2029-01-01')": "check constraint",
 		"UPDATE award_entries SET amount = 1":                       "append-only",
 		"DELETE FROM award_entries":                                 "append-only",
-		"TRUNCATE award_entries":                                    "append-only",
+		"TRUNCATE award_entries CASCADE":                            "append-only",
 		"DELETE FROM award_periods":                                 "foreign key",
 		entry + "('transfer', 1, NULL, 'SBU', 1, now(), 'a', 'b')":  "check constraint",
 		entry + "('grant', NULL, 1, 'SBU', 1, now(), 'a', '')":      "check constraint",

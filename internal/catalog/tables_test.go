@@ -93,7 +93,7 @@ func TestTheDatabaseRefusesAnyChangeToARevision(t *testing.T) {
 	database := pgtest.Open(t)
 	open(t, database)
 	rows, _ := database.Pool.Query(t.Context(), `SELECT tablename FROM pg_tables
-		WHERE tablename LIKE 'site\_%' AND tablename NOT IN ('site_admins', 'site_drafts') AND schemaname = current_schema()`)
+		WHERE tablename LIKE 'site\_%' AND tablename NOT IN ('site_admins', 'site_finance', 'site_drafts') AND schemaname = current_schema()`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil || len(tables) == 0 {
 		t.Fatalf("found the tables %v: %v", tables, err)

@@ -115,7 +115,7 @@ func (p Pages) Disown(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	manage(w, r, formDisown, "Gave up the code and its runs.", p.drawManage, func(f *form.Form) func() error {
 		return func() error {
-			return p.Projects.Disown(ctx, ui.VisitOf(ctx).Person, project.Of(ctx).Project, f.Text(allocation.FieldCode), f.Reason())
+			return p.Projects.Disown(ctx, ui.VisitOf(ctx).Person, project.Of(ctx).Project, f.Text(allocation.FieldFormerCode), f.Reason())
 		}
 	})
 }

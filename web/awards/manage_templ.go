@@ -375,7 +375,7 @@ func formerCodes(projectID int64, codes []string, f *form.Form) templ.Component 
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Select(f.Field(allocation.FieldCode, "Former code", ""), job.Each(codes, func(code string) ui.Option { return ui.Option{Value: code, Label: code} })).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(f.Field(allocation.FieldFormerCode, "Former code", ""), job.Each(codes, func(code string) ui.Option { return ui.Option{Value: code, Label: code} })).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

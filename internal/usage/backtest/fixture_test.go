@@ -49,8 +49,13 @@ func fromScheduler(paths ...string) *site.Site {
 func run(t testing.TB, s *site.Site, files ...string) backtest.Report {
 	t.Helper()
 	tally := backtest.NewTally(s)
+	rejects := func(e *record.Entry) {
+		if e.Kind != record.Notice {
+			t.Errorf("line %d: %s", e.Line, e.Message)
+		}
+	}
 	for _, content := range files {
-		if err := tally.AddFile(strings.NewReader(content), func(e *record.Entry) { t.Errorf("line %d: %s", e.Line, e.Message) }); err != nil {
+		if err := tally.AddFile(strings.NewReader(content), rejects); err != nil {
 			t.Fatal(err)
 		}
 	}
