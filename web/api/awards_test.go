@@ -88,7 +88,7 @@ func TestAStatementOpensWithWhatWasLeft(t *testing.T) {
 	sameJSON(t, manager.get(project+"/statement?from=2026-11-01&to=2027-03-01"), fmt.Sprintf(`{"sections": [
 		{"first_day": "2026-11-01", "last_day": "2027-03-01", "period": %d,
 		 "accounts": [{"unit": "SBU", "opening": "905.35", "awarded": "10", "prepaid": "0", "charged": "302.29", "runs": 4, "closing": "613.06"}]}
-	]}`, p.Current.ID))
+	], "totals": [{"unit": "SBU", "charged": "302.29", "late": "0", "prepaid": "0", "worth": []}]}`, p.Current.ID))
 	manager.get(project+"/statement?from=2025-09-01&to=2025-10-31").Want(http.StatusOK, `"last_day":"2025-09-30","accounts"`, `"charged":"18.93"`, `"closing":"100"`)
 	manager.get(project+"/statement?from=2026-11-01").Want(http.StatusUnprocessableEntity, "query.to")
 	manager.get(project+"/statement?from=2026-11-01&to=2026-10-01").Want(http.StatusUnprocessableEntity, "is before the first")

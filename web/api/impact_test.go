@@ -84,7 +84,9 @@ func TestARepricingIsPostedOnceAndOnlyAsPreviewed(t *testing.T) {
 	post(admin.get(preview+"1"), 1).Want(http.StatusUnprocessableEntity, "nothing to correct")
 
 	// An A100-hour goes up by 0.535. Last year's period has 4 of them and this year's 40; s2002 has no award.
-	earlier := admin.get(preview+"2").Want(http.StatusOK, `"runs":8,"changed":7,"unfunded":2,"unpriceable":0`)
+	earlier := admin.get(preview+"2").Want(http.StatusOK, `"runs":8,"changed":7,"unfunded":2,"unpriceable":0`,
+		// 53 GPU-hours at 0.535 more, of which 9 are in no award.
+		`"change":[{"unit":"SBU","amount":"28.355"}],"unfunded_change":[{"unit":"SBU","amount":"4.815"}]`)
 	same(t, admin.column(preview+"2", "lines", "project", "first_day", "runs", "charged", "repriced", "correction"),
 		"s1001 2025-10-01 1 37.86 40 -2.14, s1001 2026-10-01 4 378.6 400 -21.4")
 	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 10, User: "ann", End: "2027-02-25 12:00", Hours: 10}))

@@ -13,6 +13,7 @@ func TestAMonthIsCheckedClosedExportedAndReopened(t *testing.T) {
 	admin := p.service(spendtest.Site)
 	admin.get(february+"/checklist").Want(http.StatusOK, `"months":["2025-09",`, `{"check":"unfunded","count":2,`)
 	admin.get(cabeus+"/months/February/checklist").Want(http.StatusUnprocessableEntity, "not a month such as 2026-11")
+	admin.post(cabeus+"/months/2024-02/close", "").Want(http.StatusUnprocessableEntity, "February 2024 has nothing to close")
 	admin.post(cabeus+"/months/2027-03/close", "").Want(http.StatusUnprocessableEntity, "has not ended")
 	admin.post(february+"/close", "").Want(http.StatusOK, `"statements":2,"first_statement":6`)
 	admin.post(february+"/close", "").Want(http.StatusOK, `"closings":[]`)
@@ -30,5 +31,5 @@ func TestAMonthIsCheckedClosedExportedAndReopened(t *testing.T) {
 	admin.post(february+"/close", "").Want(http.StatusOK)
 	same(t, admin.column(february+"/statements", "statements", "number", "project", "withdrawn"), "6 s1001 true, 7 s2002 true, 8 s1001 false, 9 s2002 false")
 	ann.get(project+"/statements/6").Want(http.StatusOK, `"withdrawn":true`, `"charged":"226.57"`)
-	ann.get(project+"/statements").Want(http.StatusOK, `{"number":8,"month":"2027-02","project":"s1001","withdrawn":false}`)
+	ann.get(project+"/statements").Want(http.StatusOK, `{"number":8,"month":"2027-02","project":"s1001","withdrawn":false,"totals":[{"unit":"SBU","charged":"236.035",`)
 }

@@ -40,11 +40,11 @@ type repricingPreview struct {
 	ETag           string          `json:"mark" doc:"It stands for all the lines, on every page. Posting needs it."`
 	Runs           int             `json:"runs" doc:"All that ended in those days."`
 	Changed        int             `json:"changed" doc:"Those whose charge changes, which the correction will list."`
+	Unfunded       int             `json:"unfunded" doc:"Those of changed that count in no award, and so in no line."`
+	Unpriceable    int             `json:"unpriceable" doc:"Those that the revision has no price for, which are left as they are."`
 	Restated       int             `json:"restated" doc:"Those that move to the revision and keep their charge, since it confirms their rate or they are refunded whole."`
 	Change         []unitAmount    `json:"change" doc:"In all their charges, as the correction will give it. It is below zero where they are charged less."`
 	UnfundedChange []unitAmount    `json:"unfunded_change" doc:"The part of change that is in no line."`
-	Unfunded       int             `json:"unfunded" doc:"Those of changed that count in no award, and so in no line."`
-	Unpriceable    int             `json:"unpriceable" doc:"Those that the revision has no price for, which are left as they are."`
 	Lines          []repricingLine `json:"lines" doc:"In order of project, period and unit."`
 	Page
 }

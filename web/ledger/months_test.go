@@ -52,6 +52,7 @@ func TestFinanceExportsAndHasNoButtons(t *testing.T) {
 	finance, admin := p.As(p.Finance("finance", spendtest.Site)), p.As(p.SiteAdmin("admin", spendtest.Site))
 	address := link.Month(spendtest.Site, february, "")
 	same(t, 0, finance.Get(address).Want(http.StatusOK, "outside every award period: s1001, s2002").Page.Find("main form").Length())
+	admin.Get(link.Month(spendtest.Site, february-36, "")).Want(http.StatusUnprocessableEntity, "February 2024 has nothing to close")
 	admin.Get(address).Form("#month").Send().Follow().Want(http.StatusOK, "after 17 earlier months")
 	same(t, 0, finance.Get(address).Want(http.StatusOK, "Statement 7").Page.Find("main form").Length())
 

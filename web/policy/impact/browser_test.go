@@ -65,6 +65,9 @@ func TestAnAdminRepricesInChromiumWithoutScripts(t *testing.T) {
 		tab.Set("#to", "2027-02-28")
 		tab.Follow("#choice button")
 		tab.Expect("#preview h2", "Revision 2 changes 8 of 9 jobs")
+		// 56 GPU-hours at 0.535 more, of which 9 are in no award.
+		tab.Expect("#preview", "2 jobs, by 4.815 SBU")
+		tab.Expect("#preview", "In all, the charges change by 29.96 SBU")
 	}
 	tab.Follow(`a[href$="/reprice"]`)
 	preview()
