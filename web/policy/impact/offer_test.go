@@ -33,7 +33,7 @@ func TestConfirmingAnAssumedRateOffersToRepriceWhatItCharged(t *testing.T) {
 	c.Do(http.MethodPost, route+"/draft/publish", "application/json", strings.NewReader(`{"mark": "`+draft.ETag()+`", "reason": "Agreed"}`)).
 		Want(http.StatusCreated, offer)
 	c.Get(route+"/repricings").Want(http.StatusOK, offer)
-	c.Get(route+"/repricings/preview?from=2026-10-05&to=2026-10-05&revision=2&only_assumed=true").Want(http.StatusOK, `"changed":1,"unfunded":1`)
+	c.Get(route+"/repricings/preview?from=2026-10-05&to=2026-10-05&revision=2&only_assumed=true").Want(http.StatusOK, `"changed":1,`, `"unfunded":1`)
 	same(t, 1, offers())
 
 	published := c.Get(link.Revision(s.ID, 2)).Want(http.StatusOK, "1 job charged at an assumed rate")
