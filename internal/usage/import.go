@@ -94,16 +94,21 @@ func (i *Importing) File(ctx context.Context, name string, r io.Reader) (Report,
 
 	// One batch is written while the next is read and priced.
 	var report Report
+	// While a file repeats what the ledger has, a plan for new runs would be wasted.
+	var repeating atomic.Bool
 	writer, writing := errgroup.WithContext(ctx)
 	writer.SetLimit(1)
 	send := func(b *batch) {
 		bytesRead := source.count.Load()
-		b.ifAllNew = b.plan(nil)
+		if !repeating.Load() {
+			b.ifAllNew = b.plan(nil)
+		}
 		writer.Go(func() error {
 			if b.digest != "" {
 				i.digests = append(i.digests, b.digest)
 			}
 			done, err := b.commit(writing)
+			repeating.Store(done.Imported == 0)
 			report.Add(done)
 			if err == nil && in.Progress != nil {
 				in.Progress(bytesRead, report)
