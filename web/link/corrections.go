@@ -17,7 +17,7 @@ const (
 // Imports has no page of its own, since UsageImport lists them.
 const Imports = Usage + "/imports"
 
-// KeyPlace, in the address of a list, has the last id of the page before.
+// KeyPlace is where the address of a list has the last id of the page before.
 const KeyPlace = "place"
 
 // AtPlace is the page of a list that follows an id.

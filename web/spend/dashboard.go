@@ -175,7 +175,7 @@ func (p Pages) readOutlook(ctx context.Context, d *dashboard) error {
 		}
 		d.forecast = d.balance.Forecast(d.shown.Period.Span, d.today, d.pace)
 	}
-	prices, err := p.Ledger.Prices(ctx, d.Project.Site)
+	prices, err := p.Ledger.Prices(ctx, d.Site)
 	if err != nil {
 		return err
 	}
