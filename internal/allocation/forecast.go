@@ -63,7 +63,7 @@ func (b Balance) Forecast(period Span, today usage.Day, pace Pace) Forecast {
 		f.Unused = atEnd
 		return f
 	}
-	f.Shortfall = negated(atEnd)
+	f.Shortfall = atEnd.Neg()
 	if !f.Exhausted {
 		f.RunsOut = from + usage.Day(sort.Search(days, func(n int) bool { return pace.Over(n).Cmp(b.Left()) >= 0 }))
 	}

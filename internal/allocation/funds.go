@@ -92,7 +92,7 @@ func (f Funds) Warnings(e *estimate.Estimate) []job.Finding {
 		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s has no award for %s, so this job would be unfunded.", code, Date(f.Day)))
 	case available.Sign() < 0:
 		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s is already %s short, and this job may cost %s more.",
-			code, negated(available).DisplayIn(unit), cost.Figure(unit)))
+			code, available.Neg().DisplayIn(unit), cost.Figure(unit)))
 	case cost.Cmp(available) > 0:
 		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s has %s %s available and this job may cost %s, which is %s more.",
 			code, available.Figure(unit), unit, cost.Figure(unit), cost.Sub(available).Figure(unit)))

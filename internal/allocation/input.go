@@ -84,8 +84,6 @@ func checkSize(field Field, amount job.Amount) error {
 	return nil
 }
 
-func negated(amount job.Amount) job.Amount { return job.Amount{}.Sub(amount) }
-
 // onceKey is the same for a form that is sent twice, and differs if it was edited in between. It is nil without a token.
 func onceKey(token string, contents ...any) []byte {
 	if token == "" {

@@ -60,7 +60,7 @@ func (s *Store) Post(ctx context.Context, by *account.Person, p Project, e Posti
 			if err != nil {
 				return err
 			}
-			ends[0].amount = negated(e.Amount)
+			ends[0].amount = e.Amount.Neg()
 			ends = append(ends, far)
 		}
 		if row.Reason, err = audit.CleanReason(e.Reason, audit.LongestReason); err != nil {

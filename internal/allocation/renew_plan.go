@@ -191,7 +191,7 @@ func (l *RenewalLine) work(t RenewalTerms, old oldAward, units []string, today u
 		if !b.Awarded.IsZero() || !b.Spent.IsZero() {
 			l.Left = l.Left.plus(unit, b.Left())
 		}
-		over = over.plusAboveZero(unit, negated(b.Left()))
+		over = over.plusAboveZero(unit, b.Left().Neg())
 		if !l.HasPeriod {
 			l.Grant = l.Grant.plusAboveZero(unit, percentOf(old.granted[unit], t.GrantPercent))
 		}

@@ -149,7 +149,7 @@ func (b *siteBooks) addLedger(ctx context.Context, sum lineSum, span allocation.
 		if e.Kind != allocation.Prepaid {
 			continue
 		}
-		price := job.Amount{}.Sub(e.Amount)
+		price := e.Amount.Neg()
 		l := Line{Project: headings[e.Project], Unit: e.Unit, Charged: price, Prepaid: price}
 		if MonthOf(e.OwnDay) < MonthOf(e.Day) {
 			l.Late = price

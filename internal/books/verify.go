@@ -66,7 +66,7 @@ func (b *siteBooks) verify(ctx context.Context, c Closing, span allocation.Span)
 			difference.add(Line{Project: l.Project, Unit: l.Unit, Runs: l.Runs, Charged: l.Charged})
 		}
 		for _, l := range ledger {
-			difference.add(Line{Project: l.Project, Unit: l.Unit, Runs: -l.Runs, Charged: job.Amount{}.Sub(amount(l))})
+			difference.add(Line{Project: l.Project, Unit: l.Unit, Runs: -l.Runs, Charged: amount(l).Neg()})
 		}
 		for _, l := range difference.lines() {
 			if l.Runs != 0 || !l.Charged.IsZero() {

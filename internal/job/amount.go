@@ -35,6 +35,9 @@ func (a Amount) Add(b Amount) Amount { return Amount{a.value.Add(b.value)} }
 // Sub returns a − b.
 func (a Amount) Sub(b Amount) Amount { return Amount{a.value.Sub(b.value)} }
 
+// Neg returns −a.
+func (a Amount) Neg() Amount { return Amount{}.Sub(a) }
+
 // Mul returns a × b.
 func (a Amount) Mul(b Amount) Amount { return Amount{a.value.Mul(b.value)} }
 

@@ -36,7 +36,7 @@ func ReadSignedNumeral(text string) Numeral {
 	digits, negative := cutSign(strings.TrimSpace(text))
 	n := ReadNumeral(digits)
 	if negative {
-		n.Point.Value, n.Comma.Value = Amount{}.Sub(n.Point.Value), Amount{}.Sub(n.Comma.Value)
+		n.Point.Value, n.Comma.Value = n.Point.Value.Neg(), n.Comma.Value.Neg()
 	}
 	return n
 }

@@ -37,8 +37,15 @@ func (c *Charged) add(unit string, amount job.Amount) {
 	(*c)[at].Amount = (*c)[at].Amount.Add(amount)
 }
 
+// AddAll adds some amounts, each in its unit.
+func (c *Charged) AddAll(other Charged) {
+	for _, a := range other {
+		c.add(a.Unit, a.Amount)
+	}
+}
+
 func (c Charged) negated() Charged {
-	return job.Each(c, func(a UnitAmount) UnitAmount { return UnitAmount{a.Unit, job.Amount{}.Sub(a.Amount)} })
+	return job.Each(c, func(a UnitAmount) UnitAmount { return UnitAmount{a.Unit, a.Amount.Neg()} })
 }
 
 func (c Charged) isZero() bool {

@@ -29,7 +29,7 @@ func (l *Ledger) TotalsOf(ctx context.Context, v access.Viewer, siteID string, c
 		total.Runs += int(row.Runs)
 		// A run that had no price has no unit.
 		if row.OldUnit != "" {
-			total.Change.add(row.OldUnit, job.Amount{}.Sub(row.OldAmount))
+			total.Change.add(row.OldUnit, row.OldAmount.Neg())
 		}
 		if row.Unit != "" {
 			total.Change.add(row.Unit, row.Amount)

@@ -50,7 +50,7 @@ func (c Change) givenBack() (given Charged) {
 		given.add(c.Before.Unit, c.Before.Drawn())
 	}
 	if c.After != nil && c.After.Priced() {
-		given.add(c.After.Unit, job.Amount{}.Sub(c.After.Drawn()))
+		given.add(c.After.Unit, c.After.Drawn().Neg())
 	}
 	return given
 }
@@ -89,8 +89,8 @@ func (e *Effect) count(c Change, closedThrough Day) {
 	fmt.Fprintln(e.digest, run.ID, given)
 }
 
-// reckoning turns runs into changes, a page at a time, and counts their effect.
-type reckoning func(q *db.Queries, runs []Run) ([]Change, error)
+// reckoning turns a page of runs into changes.
+type reckoning func(runs []Run) ([]Change, error)
 
 // reckon works out the effect on some runs, and makes the changes if there is a correction under way.
 func (e *Effect) reckon(ctx context.Context, q *db.Queries, siteID string, ids []int64, of reckoning, c *Correcting) error {
@@ -103,7 +103,7 @@ func (e *Effect) reckon(ctx context.Context, q *db.Queries, siteID string, ids [
 		if err != nil {
 			return err
 		}
-		changes, err := of(q, job.Each(rows, runOf))
+		changes, err := of(job.Each(rows, runOf))
 		if err != nil {
 			return err
 		}

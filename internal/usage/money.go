@@ -71,13 +71,6 @@ func (p Prices) DaysInMoney(days []Total) (money Charged) {
 	return money
 }
 
-// AddAll adds some amounts, each in its unit.
-func (c *Charged) AddAll(other Charged) {
-	for _, a := range other {
-		c.add(a.Unit, a.Amount)
-	}
-}
-
 // Days returns the days on which a price may change, in order.
 func (p Prices) Days() []Day {
 	days := priceDays(p.Revision.Site)

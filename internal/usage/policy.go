@@ -79,7 +79,7 @@ func (p policy) price(run *Run) {
 func serverOf(s *site.Site, r *job.Run) (string, error) {
 	recorded := withoutDomain(r.Server)
 	for _, server := range s.Servers {
-		if len(s.Servers) == 1 || strings.EqualFold(withoutDomain(server.Name), recorded) {
+		if len(s.Servers) == 1 || sameServer(server.Name, recorded) {
 			return server.Name, nil
 		}
 	}

@@ -76,7 +76,7 @@ func (claim Claim) refund(ctx context.Context, q *db.Queries, ids []int64, c *Co
 	if claim.Amount.Set && len(ids) > 1 {
 		return done, errcode.Refuse(FieldAmount, "an amount is for one run, and this chooses %s; leave it out to refund each in full", job.Number(len(ids)))
 	}
-	err = done.reckon(ctx, q, claim.Site, ids, func(_ *db.Queries, runs []Run) ([]Change, error) { return done.changes(runs, claim.Amount) }, c)
+	err = done.reckon(ctx, q, claim.Site, ids, func(runs []Run) ([]Change, error) { return done.changes(runs, claim.Amount) }, c)
 	return done, err
 }
 
@@ -130,7 +130,7 @@ func (l *Ledger) UndoRefund(ctx context.Context, by *account.Person, siteID stri
 	return done, err
 }
 
-func withoutRefunds(_ *db.Queries, runs []Run) ([]Change, error) {
+func withoutRefunds(runs []Run) ([]Change, error) {
 	changes := make([]Change, len(runs))
 	for i, run := range runs {
 		run.Refunded, run.RefundedWhole = job.Amount{}, false

@@ -30,8 +30,7 @@ func (s Sums) Add(other Sums) Sums {
 }
 
 func (s Sums) negated() Sums {
-	var zero job.Amount
-	return Sums{-s.Runs, zero.Sub(s.GPUSeconds), zero.Sub(s.Amount), zero.Sub(s.IdleGPUs), zero.Sub(s.Failed), zero.Sub(s.TimedOut)}
+	return Sums{-s.Runs, s.GPUSeconds.Neg(), s.Amount.Neg(), s.IdleGPUs.Neg(), s.Failed.Neg(), s.TimedOut.Neg()}
 }
 
 // Avoidable returns the three avoidable parts together.

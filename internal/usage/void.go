@@ -111,7 +111,7 @@ func (l *Ledger) void(ctx context.Context, q *db.Queries, siteID string, number 
 	if v.former, err = formerCodes(ctx, q, siteID); err != nil {
 		return Voiding{}, err
 	}
-	err = v.done.reckon(ctx, q, siteID, ids, func(q *db.Queries, runs []Run) ([]Change, error) { return v.changes(ctx, q, runs) }, c)
+	err = v.done.reckon(ctx, q, siteID, ids, func(runs []Run) ([]Change, error) { return v.changes(ctx, q, runs) }, c)
 	slices.Sort(v.done.KeptBy)
 	return v.done, err
 }

@@ -31,7 +31,7 @@ func remainder(b allocation.Balance, cost job.Amount) string {
 	text := " would remain after this job"
 	left := b.Available().Sub(cost)
 	if left.Sign() < 0 {
-		text, left = " overspent after this job", job.Amount{}.Sub(left)
+		text, left = " overspent after this job", left.Neg()
 	}
 	if b.Committed.Set {
 		return left.DisplayIn(b.Unit) + text + " and the " + b.Committed.Value.Figure(b.Unit) + " committed to running and waiting jobs."

@@ -789,9 +789,9 @@ func accountTable(section statement.Section, a statement.Account) templ.Componen
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var39 string
-			templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(job.Amount{}.Sub(late.Amount).ExactFigure(a.Unit))
+			templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(late.Amount.Neg().ExactFigure(a.Unit))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 152, Col: 75}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 152, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var39))
 			if templ_7745c5c3_Err != nil {
@@ -847,9 +847,9 @@ func accountTable(section statement.Section, a statement.Account) templ.Componen
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var43 string
-			templ_7745c5c3_Var43, templ_7745c5c3_Err = templ.JoinStringErrs(job.Amount{}.Sub(u.Amount).ExactFigure(a.Unit))
+			templ_7745c5c3_Var43, templ_7745c5c3_Err = templ.JoinStringErrs(u.Amount.Neg().ExactFigure(a.Unit))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 158, Col: 72}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/statement.templ`, Line: 158, Col: 60}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var43))
 			if templ_7745c5c3_Err != nil {
@@ -860,7 +860,7 @@ func accountTable(section statement.Section, a statement.Account) templ.Componen
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = sumRow(chargedTitle(a), job.Amount{}.Sub(a.Charged), a.Unit).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = sumRow(chargedTitle(a), a.Charged.Neg(), a.Unit).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -883,7 +883,7 @@ func accountTable(section statement.Section, a statement.Account) templ.Componen
 func chargedTitle(a statement.Account) string {
 	switch {
 	case a.Charged.Sign() < 0:
-		return "Jobs got back " + job.Amount{}.Sub(a.Charged).ExactIn(a.Unit) + " in all"
+		return "Jobs got back " + a.Charged.Neg().ExactIn(a.Unit) + " in all"
 	case len(a.Late) > 0:
 		return "Jobs were charged " + a.Charged.ExactIn(a.Unit) + " in all"
 	}

@@ -93,7 +93,7 @@ func (w *sectionWriter) entriesUpTo(day usage.Day) {
 		w.account(e.Unit).enter(e)
 		l := line{kind: e.Kind.String(), day: e.Day, ownDay: e.OwnDay, unit: e.Unit, awarded: table.Amount(e.Amount), note: e.Reason}
 		if e.Kind == allocation.Prepaid {
-			l.awarded, l.charged = table.Cell{}, table.Amount(job.Amount{}.Sub(e.Amount))
+			l.awarded, l.charged = table.Cell{}, table.Amount(e.Amount.Neg())
 		}
 		w.put(l)
 	}

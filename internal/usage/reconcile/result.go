@@ -166,7 +166,7 @@ func (t *tally) settleUser(a *accountTally, name string) {
 	}
 	if cause == Extra {
 		for _, run := range u.lackedBy(rest, rounding) {
-			run.Amount = job.Amount{}.Sub(hours(run.Amount))
+			run.Amount = hours(run.Amount).Neg()
 			part.name(run)
 		}
 	}

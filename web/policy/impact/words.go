@@ -66,7 +66,7 @@ func signed(amount job.Amount, unit string) string {
 	case 1:
 		return "+" + amount.Figure(unit)
 	case -1:
-		return "−" + job.Amount{}.Sub(amount).Figure(unit)
+		return "−" + amount.Neg().Figure(unit)
 	}
 	return amount.Figure(unit)
 }
