@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -55,18 +56,47 @@ func TestATaskThatRanSinceTheSnapshotLeavesItsArraysCommitment(t *testing.T) {
 	running.ID, running.Start = "10_4", f.now.Add(time.Second)
 	f.addRuns(f.lab, "lab", running.RunFor("", time.Second))
 	f.wantCommitted(f.lab, "physics", 5, "20")
+
+	running.ID = "10_5"
+	requeued := running.RunFor("", time.Second)
+	requeued.EndState = job.Requeued
+	same(t, 1, f.addRuns(f.lab, "lab", requeued).Imported)
+	f.wantCommitted(f.lab, "physics", 5, "20")
 }
 
-func TestAJobThatWasRequeuedInTheSnapshotsSecondIsStillCommitted(t *testing.T) {
-	f := open(t)
-	snap := slurmCapture(f.now)
-	requeued := *entryWithID(snap, "22")
-	f.addRuns(f.lab, "lab", requeued.RunFor("", f.now.Sub(requeued.Start)))
-	requeued.State, requeued.Start = job.Deferred, time.Time{}
-	snap.Jobs = []job.Live{requeued}
-	f.ingest(f.lab, snap)
-	// It bills 2 an hour for a day.
-	f.wantCommitted(f.lab, "biology", 1, "48")
+func TestAJobThatIsToRunAgainStaysCommitted(t *testing.T) {
+	// The times are those of the job's one run, counted from the second of the snapshot.
+	for name, c := range map[string]struct {
+		listed     job.State
+		start, end time.Duration
+		ending     job.EndState
+		jobs       int
+	}{
+		"requeued in that second":             {job.Held, -time.Minute, 0, job.Requeued, 1},
+		"started and requeued in that second": {job.Held, 0, 0, job.Requeued, 1},
+		"lost its node in that second":        {job.Queued, 0, 0, job.NodeFailure, 1},
+		"preempted while it was listed":       {job.Queued, -time.Minute, time.Second, job.Preempted, 1},
+		"started and requeued since":          {job.Queued, time.Second, time.Minute, job.Requeued, 1},
+		"requeued since":                      {job.Running, -time.Minute, time.Minute, job.Requeued, 1},
+		"failed in that second":               {job.Queued, 0, 0, job.Failed, 0},
+		"started and preempted since":         {job.Queued, 0, time.Minute, job.Preempted, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := open(t)
+			snap := slurmCapture(f.now.Add(time.Second / 2))
+			live := *entryWithID(snap, "22")
+			live.Start = f.now.Add(c.start)
+			run := live.RunFor("", c.end-c.start)
+			run.EndState = c.ending
+			live.State = c.listed
+			snap.Jobs = []job.Live{live}
+			f.ingest(f.lab, snap)
+			f.now = f.now.Add(time.Minute)
+			same(t, 1, f.addRuns(f.lab, "lab", run).Imported)
+			// It bills 2 an hour for a day.
+			f.wantCommitted(f.lab, "biology", c.jobs, strconv.Itoa(48*c.jobs))
+		})
+	}
 }
 
 func TestTheCursorMovesOnlyWithItsRuns(t *testing.T) {

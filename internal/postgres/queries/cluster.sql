@@ -58,7 +58,8 @@ ORDER BY
 LIMIT @most::bigint OFFSET @skipped::bigint;
 
 -- name: SumCommitted :many
--- SumCommitted leaves out what has reached the ledger since the snapshot. A requeued job's earlier run does not count as that.
+-- SumCommitted leaves out what has reached the ledger since the snapshot. A run that ended in a requeue leaves its job to run again.
+-- So may a preemption or a node's failure, and one in the snapshot's own second is taken to be why the job is listed as waiting.
 SELECT j.project_code, j.unit, sum(open.tasks)::bigint AS jobs, coalesce(sum(open.tasks) FILTER (WHERE j.uncertain), 0)::bigint AS uncertain,
     trim_scale(round(sum(j.at_most * open.tasks / (j.running + j.waiting)), 6))::numeric AS amount
 FROM live_jobs j
@@ -66,13 +67,13 @@ JOIN snapshots s USING (site_id, server)
 CROSS JOIN LATERAL (
     SELECT greatest(0, j.running + j.waiting - (
         SELECT count(*) FROM runs r
-        WHERE r.job_id = j.job_id AND r.server = j.server AND r.site_id = j.site_id
-          AND (r.started_at >= date_trunc('second', s.taken_at) OR r.ended_at > j.started_at
-            OR r.started_at = j.started_at AND r.ending NOT IN ('requeued', 'resized', 'preempted', 'node_failure'))
+        WHERE r.job_id = j.job_id AND r.server = j.server AND r.site_id = j.site_id AND r.ending <> 'requeued'
+          AND (r.ended_at > j.started_at OR r.started_at >= coalesce(j.started_at, date_trunc('second', s.taken_at))
+            AND (r.ended_at > s.taken_at OR r.ending NOT IN ('resized', 'preempted', 'node_failure')))
     ) - (
         SELECT count(DISTINCT r.job_id) FROM runs r
         WHERE j.task_prefix <> '' AND r.job_id > j.task_prefix AND r.job_id < j.task_prefix || '~' AND r.job_id <> j.job_id
-          AND r.server = j.server AND r.site_id = j.site_id AND r.started_at >= date_trunc('second', s.taken_at)
+          AND r.server = j.server AND r.site_id = j.site_id AND r.started_at >= date_trunc('second', s.taken_at) AND r.ending <> 'requeued'
           AND NOT EXISTS (SELECT FROM live_jobs own
             WHERE own.site_id = j.site_id AND own.array_id = j.array_id AND own.server = j.server AND own.job_id = r.job_id)
     )) AS tasks
