@@ -88,10 +88,9 @@ and the facts that it added to other runs are taken away. A closed month stays a
 }
 
 func printVoiding(out io.Writer, number int, v usage.Voiding, preview bool) error {
-	removed := job.Count(v.Removed, "run")
-	headline := fmt.Sprintf("Voided import %d, which removed %s and %s.", number, removed, v.Words("gave back", "charged"))
+	headline := v.Outcome(number)
 	if preview {
-		headline = fmt.Sprintf("Voiding import %d would remove %s and %s. Nothing was changed.", number, removed, v.Words("give back", "charge"))
+		headline = fmt.Sprintf("Voiding import %d would remove %s and %s. Nothing was changed.", number, job.Count(v.Removed, "run"), v.Words("give back", "charge"))
 	}
 	lines := append([]string{headline}, v.Remarks()...)
 	_, err := fmt.Fprintln(out, strings.Join(lines, "\n"))

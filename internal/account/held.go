@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 // HeldName is one spell for which a person had a scheduler user name.
@@ -63,8 +65,8 @@ func (all HeldNames) Current() string {
 func (all HeldNames) Former() []string {
 	var former []string
 	for _, n := range all {
-		if n.User != all.Current() && !slices.Contains(former, n.User) {
-			former = append(former, n.User)
+		if n.User != all.Current() {
+			former = job.AppendNew(former, n.User)
 		}
 	}
 	return former

@@ -3,7 +3,6 @@ package table
 
 import (
 	"io"
-	"iter"
 	"time"
 
 	"gpuportal/internal/job"
@@ -30,21 +29,6 @@ type Rows func(write func(Row) error) error
 func Each[T any](items []T, row func(T) Row) Rows {
 	return func(write func(Row) error) error {
 		for _, item := range items {
-			if err := write(row(item)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// Stream is Each for items that are too many to hold.
-func Stream[T any](items iter.Seq2[T, error], row func(T) Row) Rows {
-	return func(write func(Row) error) error {
-		for item, err := range items {
-			if err != nil {
-				return err
-			}
 			if err := write(row(item)); err != nil {
 				return err
 			}

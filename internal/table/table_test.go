@@ -67,8 +67,8 @@ func TestRowsThatASheetCannotHoldGoOnToTheNext(t *testing.T) {
 
 func TestAReadThatFailsAtOnceWritesNothing(t *testing.T) {
 	failure := errors.New("no database")
-	items := func(yield func(int, error) bool) { yield(0, failure) }
-	list := table.Table{Name: "List", Columns: []string{"n"}, Rows: table.Stream(items, func(n int) table.Row { return table.Row{table.Count(n)} })}
+	read := func(int) ([]int, int, error) { return nil, 0, failure }
+	list := table.Table{Name: "List", Columns: []string{"n"}, Rows: table.Paged(read, func(n int) table.Row { return table.Row{table.Count(n)} })}
 	for _, format := range []table.Format{table.CSV, table.XLSX} {
 		var file bytes.Buffer
 		same(t, true, errors.Is(list.Write(&file, format), failure))

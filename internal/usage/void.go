@@ -29,6 +29,11 @@ type Voiding struct {
 	Held int
 }
 
+// Outcome says in a sentence what voiding the import with that number has done.
+func (v Voiding) Outcome(number int) string {
+	return fmt.Sprintf("Voided import %d, which removed %s and %s.", number, job.Count(v.Removed, "run"), v.Words("gave back", "charged"))
+}
+
 // Remarks says, a line each, what else there is to know.
 func (v Voiding) Remarks() (lines []string) {
 	keptBy := job.List(job.Each(v.KeptBy, strconv.Itoa), "or")

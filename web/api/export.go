@@ -22,7 +22,7 @@ func (a stored) addExport(read section) {
 		OperationID: "get-export",
 		Path:        "/api/v1/sites/{site}/export",
 		Summary:     "Download what a whole site was charged, as CSV or XLSX",
-		Description: "For admins and finance. The export of a closed month never changes.",
+		Description: forReaders + " The export of a closed month never changes.",
 		Responses: map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{
 			table.CSV.MediaType():  {Schema: &huma.Schema{Type: huma.TypeString}},
 			table.XLSX.MediaType(): {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},

@@ -88,42 +88,35 @@ type monthListInput struct {
 	Paging
 }
 
-type reopeningReason struct {
-	Reason string `json:"reason"`
-}
-
 type reopenInput struct {
 	OfMonth
-	Body reopeningReason
+	Body reasonGiven
 }
 
 func (a stored) addMonths(read, write section) {
 	const monthsPath = "/api/v1/sites/{site}/months"
 	const monthPath = monthsPath + "/{month}"
-	const readers = "For admins and finance."
 	serve(read, huma.Operation{
-		OperationID: "list-months", Path: monthsPath, Summary: "List a site's months, and who closed or reopened them", Description: readers,
+		OperationID: "list-months", Path: monthsPath, Summary: "List a site's months, and who closed or reopened them", Description: forReaders,
 	}, opening(a.wholeSite, a.listMonths))
 	serve(read, huma.Operation{
-		OperationID: "get-month-checklist", Path: monthPath + "/checklist", Summary: "See what to look at before closing a month", Description: readers,
+		OperationID: "get-month-checklist", Path: monthPath + "/checklist", Summary: "See what to look at before closing a month", Description: forReaders,
 	}, inMonth(a, a.getChecklist))
 	serve(read, huma.Operation{
-		OperationID: "list-month-statements", Path: monthPath + "/statements", Summary: "List a month's numbered statements", Description: readers,
+		OperationID: "list-month-statements", Path: monthPath + "/statements", Summary: "List a month's numbered statements", Description: forReaders,
 	}, inMonth(a, a.listMonthStatements))
-	closing := write.changing(huma.Operation{
+	serve(write, a.overLedger(write.changing(huma.Operation{
 		OperationID: "close-month",
 		Path:        monthPath + "/close",
 		Summary:     "Close a month, and any open months before it",
 		Description: "For admins. Its statements are numbered, and they and its export are frozen.",
-	})
-	closing.Middlewares = append(closing.Middlewares, a.gate.longRunning)
-	serve(write, closing, inMonth(a, a.closeMonth))
+	})), inMonth(a, a.closeMonth))
 	serve(write, write.changing(huma.Operation{
 		OperationID: "reopen-month",
 		Path:        monthPath + "/reopen",
 		Summary:     "Reopen the latest closed month",
 		Description: "For admins. Its statements are withdrawn, and it takes in what arrived late.",
-		RequestBody: example(reopeningReason{"The last week had not been imported"}),
+		RequestBody: example(reasonGiven{"The last week had not been imported"}),
 	}), inMonth(a, a.reopenMonth))
 	a.addExport(read)
 }

@@ -26,8 +26,7 @@ func (a stored) addReconciling(read section) {
 		Description: "For admins and the finance role, at a Slurm site. It changes nothing.",
 		RequestBody: example(reportToReconcile{Report: "lab|ab123|user001||billing|432000\n", Start: "2026-11-01", End: "2026-12-01", Unit: "seconds"}),
 	}, sreport.MaxSize, "Ask sreport for one TRES.")
-	op.Middlewares = append(op.Middlewares, a.gate.longRunning)
-	serve(read, op, opening(a.wholeSite, a.reconcile))
+	serve(read, a.overLedger(op), opening(a.wholeSite, a.reconcile))
 }
 
 func (a stored) reconcile(ctx context.Context, in *siteInput[reportToReconcile], s *site.Site) (reconcile.Reconciliation, error) {

@@ -79,16 +79,13 @@ type newRepricing struct {
 
 func (a stored) addRepricing(read, write section) {
 	const path = "/api/v1/sites/{site}/repricings"
-	// Both price every run of their days.
-	longRunning := huma.Middlewares{a.gate.longRunning}
 	serve(read, huma.Operation{OperationID: "list-repricings", Path: path, Summary: "List the re-pricings that were posted"}, opening(a.inForce, a.listRepricings))
-	serve(read, huma.Operation{
+	serve(read, a.overLedger(huma.Operation{
 		OperationID: "list-repricing-lines",
 		Path:        path + "/preview",
 		Summary:     "Preview the re-pricing of past runs by another revision",
 		Description: "It changes nothing. Each page prices the runs again, so ask for large ones.",
-		Middlewares: longRunning,
-	}, opening(a.history, a.previewRepricing))
+	}), opening(a.history, a.previewRepricing))
 	post := write.creating(huma.Operation{
 		OperationID: "post-repricing",
 		Path:        path,
@@ -97,8 +94,7 @@ func (a stored) addRepricing(read, write section) {
 			"A mark counts once however often it is sent, and is refused with 409 if the preview would now differ.",
 		RequestBody: example(newRepricing{exampleYear.First, exampleYear.Last, 2, false, "9f86d081…", "The agreed rate"}),
 	})
-	post.Middlewares = append(post.Middlewares, longRunning...)
-	serve(write, post, opening(a.history, a.postRepricing))
+	serve(write, a.overLedger(post), opening(a.history, a.postRepricing))
 }
 
 func (a stored) listRepricings(ctx context.Context, in *siteListInput, s *site.Site) (repricingList, error) {

@@ -2,10 +2,8 @@ package ledger
 
 import (
 	"net/http"
-	"strconv"
 	"strings"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/table"
 	"gpuportal/internal/usage"
@@ -106,7 +104,6 @@ func (p Pages) Void(w http.ResponseWriter, r *http.Request) {
 		return err
 	}
 	if f.Try(w, r, void, p.drawVoid) {
-		message := "Voided import " + strconv.Itoa(number) + ", which removed " + job.Count(done.Removed, "run") + " and " + done.Words("gave back", "charged") + "."
-		ui.Done(w, r, link.Import(visit.Site.ID, number), message)
+		ui.Done(w, r, link.Import(visit.Site.ID, number), done.Outcome(number))
 	}
 }

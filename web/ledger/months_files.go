@@ -22,7 +22,7 @@ func statementsTable(statements []books.Issued) table.Table {
 	return table.Table{Name: "Statements", Columns: columns, Rows: table.Several(statements, func(st books.Issued) []table.Row {
 		names := table.Row{table.Count(st.Number), table.Text(st.Closing.Month.String()), table.Text(st.Code), table.YesNo(st.Closing.Reopening != nil)}
 		if len(st.Totals) == 0 {
-			return []table.Row{append(names, make(table.Row, len(columns)-len(names))...)}
+			return []table.Row{names}
 		}
 		return job.Each(st.Totals, func(t statement.Total) table.Row {
 			return slices.Concat(names, table.Row{table.Text(t.Unit), table.Amount(t.Charged), table.AmountIf(t.Money, t.Currency != ""), table.Text(t.Currency)})
