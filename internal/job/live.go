@@ -28,7 +28,11 @@ type Live struct {
 	Resumed time.Time
 	// EstimatedStart is the scheduler's own, or the time that the job is deferred to.
 	EstimatedStart time.Time
-	Walltime       Optional[time.Duration]
+	// PlannedNodes are those that the scheduler keeps for it from then: a Slurm node list, or a PBS exec_vnode.
+	PlannedNodes string
+	// InReservation says that it runs, or will run, on reserved nodes.
+	InReservation bool
+	Walltime      Optional[time.Duration]
 
 	// Options are qsub's or sbatch's for the same resources, a word each, without the queue, QoS and time limit.
 	Options []string

@@ -15,6 +15,8 @@ type Outcome struct {
 	Walltime Optional[time.Duration]
 	// Placement is nil when the job cannot be placed. Breaking a queue's limit does not stop that.
 	Placement *Placement
+	// Placer places the job on a busy cluster. It is set with Placement.
+	Placer Placer
 	// Alternatives are other placements that a busy cluster could give.
 	Alternatives []Alternative
 	Findings     []Finding
@@ -45,6 +47,8 @@ type Placement struct {
 type NodeGroup struct {
 	Model string
 	Count int
+	// Hosts names the nodes, where the job was placed on a real cluster.
+	Hosts []string
 	// GPUType is the type that the job's GPUs are taken from first. Left empty, the model's order decides.
 	GPUType string
 	// GPUOrder, if set, is the node's GPUs in another order than the model's.

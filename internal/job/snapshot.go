@@ -17,6 +17,19 @@ type Snapshot struct {
 	Failure string
 	Nodes   []Node
 	Jobs    []Live
+	// Reservations are those in force or to come. A nil slice with ListsReservations set means that there are none.
+	Reservations      []Reservation
+	ListsReservations bool
+	// NoBackfill says that the scheduler starts no job ahead of one that waits for the same nodes.
+	NoBackfill bool
+}
+
+// Reservation is a stretch of time for which nodes are kept from ordinary jobs. One that repeats has an entry for each time.
+type Reservation struct {
+	Start, End  time.Time
+	Maintenance bool
+	// NodeList is Slurm's, whose nodes count as reserved whole. ExecVnode is PBS's resv_nodes, and Place its place statement.
+	NodeList, ExecVnode, Place string
 }
 
 // Node is one host as the scheduler lists it.
@@ -39,6 +52,9 @@ type VnodeState struct {
 	Down, Exclusive bool
 	Has, Assigned   Resources
 	Shares          ShareState `json:",omitzero"`
+	// FreeGPUs divides by type the GPUs that no job has, with a count of zero where none is left. It is set only on a
+	// node with several types.
+	FreeGPUs []GPUCount `json:",omitempty"`
 }
 
 // Sum adds up the node's vnodes.
