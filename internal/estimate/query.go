@@ -24,10 +24,10 @@ func (q Query) Answer(s *site.Site, now time.Time, sites func() []*site.Site) (R
 		return Report{}, err
 	}
 	var c Check
-	if source := (job.Source{Script: q.Script, Args: q.Args, Env: q.Env}); q.Fix || q.Advise {
-		c = Source(s, source, at)
+	if q.Fix || q.Advise {
+		c = Source(s, q.source(), at)
 	} else {
-		c = check(s, source, at, withoutFixes)
+		c = q.Check(s, at)
 	}
 	report := c.Report(q.Fix, sites)
 	if q.Advise {
@@ -36,6 +36,11 @@ func (q Query) Answer(s *site.Site, now time.Time, sites func() []*site.Site) (R
 	}
 	return report, nil
 }
+
+// Check estimates the query's job as submitted at a moment, whatever its At says, and tries no fixes.
+func (q Query) Check(s *site.Site, at time.Time) Check { return check(s, q.source(), at, withoutFixes) }
+
+func (q Query) source() job.Source { return job.Source{Script: q.Script, Args: q.Args, Env: q.Env} }
 
 // Moment returns when the job is submitted.
 func (q Query) Moment(s *site.Site, now time.Time) (time.Time, error) {

@@ -31,6 +31,7 @@ type Report struct {
 type PlacementReport struct {
 	Model    string          `json:"model" doc:"Several models are joined by +."`
 	Nodes    int             `json:"nodes"`
+	Hosts    []string        `json:"hosts,omitempty" doc:"Only under now: the names of those nodes."`
 	Assigned ResourcesReport `json:"assigned" doc:"What the scheduler gives the job."`
 	Held     ResourcesReport `json:"held" doc:"What the job is charged on."`
 }
@@ -45,7 +46,7 @@ type ResourcesReport struct {
 	MemMiB int64 `json:"mem_mib"`
 }
 
-// CostReport is a price on an empty cluster.
+// CostReport is the price of a placement.
 type CostReport struct {
 	Unit       string      `json:"unit"`
 	PerHour    job.Amount  `json:"per_hour" doc:"For one job."`
@@ -114,12 +115,7 @@ func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 	if c.Walltime.Set {
 		r.WalltimeSeconds = new(int64(c.Walltime.Value / time.Second))
 	}
-	if c.Placement != nil {
-		r.Placement = c.placementReport()
-	}
-	if c.Cost != nil {
-		r.Cost = c.costReport()
-	}
+	r.Placement, r.Cost = c.PlacementReport(), c.CostReport()
 	r.OtherSites = job.Each(c.Elsewhere(sites), func(s *site.Site) string { return s.ID })
 	// A caller may have read only the start of a source that is too large, so none of it is handed back.
 	if withFixed && sizeOf(c.Source) <= job.MaxScriptSize {
@@ -127,14 +123,18 @@ func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 		r.Fixed = &FixedReport{
 			Script: fixed.Source.Script, Args: fixed.Source.Args, Applied: applied, OK: fixed.OK(), Findings: fixed.findingReports(),
 		}
-		if fixed.Cost != nil && !fixed.Has(job.CodeUncertain) {
-			r.Fixed.Cost = fixed.costReport()
+		if !fixed.Has(job.CodeUncertain) {
+			r.Fixed.Cost = fixed.CostReport()
 		}
 	}
 	return r
 }
 
-func (e *Estimate) placementReport() *PlacementReport {
+// PlacementReport is nil for a job that is not placed.
+func (e *Estimate) PlacementReport() *PlacementReport {
+	if e.Placement == nil {
+		return nil
+	}
 	totals := e.Placement.Totals()
 	shares := e.Placement.Shares()
 	resources := func(r job.Resources, vnodes int) ResourcesReport {
@@ -153,7 +153,11 @@ func (e *Estimate) placementReport() *PlacementReport {
 	}
 }
 
-func (e *Estimate) costReport() *CostReport {
+// CostReport is nil for a job that has no price.
+func (e *Estimate) CostReport() *CostReport {
+	if e.Cost == nil {
+		return nil
+	}
 	report := &CostReport{Unit: e.Cost.Unit, PerHour: e.Cost.PerHour(), Total: e.Cost.Total, GPUHours: e.GPUHours(), Arithmetic: e.Arithmetic()}
 	if e.Cost.Varies() {
 		report.TotalMin, report.TotalMax = &e.Cost.Min, &e.Cost.Max
