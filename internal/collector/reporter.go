@@ -57,7 +57,9 @@ func (r *reporter) list(ctx context.Context, snap *job.Snapshot) error {
 	if counts := listing.Summarise(jobs, nodes); counts.GPUsAssigned > 0 && counts.Running == 0 {
 		r.Log.WarnContext(ctx, "GPUs are assigned but no job is running: may this user see other people's jobs?", "server", r.server)
 	}
-	snap.Nodes, snap.Jobs = nodes.Nodes, jobs.Jobs
+	listed := listing.Snapshot(jobs, nodes)
+	listed.Taken, listed.Interval = snap.Taken, snap.Interval
+	*snap = listed
 	return snap.Check()
 }
 

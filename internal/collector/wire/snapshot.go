@@ -14,6 +14,20 @@ type Snapshot struct {
 	Failure         string       `json:"failure,omitempty" doc:"Given in place of nodes and jobs."`
 	Nodes           []ListedNode `json:"nodes,omitempty"`
 	Jobs            []LiveJob    `json:"jobs,omitempty"`
+
+	Reservations      []ListedReservation `json:"reservations,omitempty" doc:"Those in force or to come. One that repeats has an entry for each time."`
+	ListsReservations bool                `json:"lists_reservations,omitempty" doc:"False if they could not be listed, and so are unknown."`
+	NoBackfill        bool                `json:"no_backfill,omitempty" doc:"The scheduler starts no job ahead of one that waits for the same nodes."`
+}
+
+// ListedReservation is a job.Reservation.
+type ListedReservation struct {
+	Start       time.Time `json:"start"`
+	End         time.Time `json:"end"`
+	Maintenance bool      `json:"maintenance,omitempty"`
+	NodeList    string    `json:"node_list,omitempty" doc:"Slurm's."`
+	ExecVnode   string    `json:"exec_vnode,omitempty" doc:"PBS's resv_nodes."`
+	Place       string    `json:"place,omitempty"`
 }
 
 // SnapshotReceipt answers a Snapshot.
@@ -39,6 +53,7 @@ type ListedVnode struct {
 	Has       Allotment    `json:"has"`
 	Assigned  Allotment    `json:"assigned,omitzero"`
 	Shares    ListedShares `json:"shares,omitzero" doc:"Where Slurm shares out its GPUs."`
+	FreeGPUs  []TypedGPUs  `json:"free_gpus,omitempty" doc:"Those that no job has, on a node with several types."`
 }
 
 // ListedShares is a job.ShareState.
@@ -59,6 +74,8 @@ type LiveJob struct {
 	State          job.State `json:"state" enum:"running,suspended,queued,held,deferred"`
 	Reason         string    `json:"reason,omitempty"`
 	EstimatedStart time.Time `json:"estimated_start,omitzero"`
+	PlannedNodes   string    `json:"planned_nodes,omitempty" doc:"Those kept for it from its estimated start: a Slurm node list or a PBS exec_vnode."`
+	InReservation  bool      `json:"in_reservation,omitempty" doc:"It runs, or will run, on reserved nodes."`
 	RanSeconds     *int32    `json:"ran_seconds,omitempty" doc:"The scheduler's count of the time that it has run, without time spent suspended."`
 	Resumed        time.Time `json:"resumed,omitzero" doc:"When it was last resumed, if ran_seconds counts only up to then."`
 	Options        []string  `json:"options,omitempty" doc:"qsub's or sbatch's for the same resources."`
@@ -71,6 +88,8 @@ func SnapshotOf(s *job.Snapshot) Snapshot {
 	return Snapshot{
 		Taken: s.Taken, IntervalSeconds: *secondsOf(job.Some(s.Interval)), Failure: record.WithoutPaths(s.Failure),
 		Nodes: job.Each(s.Nodes, nodeOf), Jobs: job.Each(s.Jobs, liveJobOf),
+		Reservations:      job.Each(s.Reservations, func(r job.Reservation) ListedReservation { return ListedReservation(r) }),
+		ListsReservations: s.ListsReservations, NoBackfill: s.NoBackfill,
 	}
 }
 
@@ -79,6 +98,8 @@ func (s *Snapshot) Facts(server string) job.Snapshot {
 	return job.Snapshot{
 		Server: server, Taken: s.Taken, Interval: durationOf(&s.IntervalSeconds).Value, Failure: s.Failure,
 		Nodes: job.Each(s.Nodes, ListedNode.facts), Jobs: job.Each(s.Jobs, LiveJob.facts),
+		Reservations:      job.Each(s.Reservations, func(r ListedReservation) job.Reservation { return job.Reservation(r) }),
+		ListsReservations: s.ListsReservations, NoBackfill: s.NoBackfill,
 	}
 }
 
@@ -87,7 +108,7 @@ func nodeOf(n job.Node) ListedNode {
 		return ListedVnode{
 			Name: v.Name, State: v.State, Note: record.WithoutPaths(v.Note), Down: v.Down, Exclusive: v.Exclusive,
 			Has: allotmentOf(job.Allotment{Resources: v.Has}), Assigned: allotmentOf(job.Allotment{Resources: v.Assigned}),
-			Shares: ListedShares(v.Shares),
+			Shares: ListedShares(v.Shares), FreeGPUs: job.Each(v.FreeGPUs, typedGPUsOf),
 		}
 	})}
 }
@@ -97,6 +118,7 @@ func (n ListedNode) facts() job.Node {
 		return job.VnodeState{
 			Name: v.Name, State: v.State, Note: v.Note, Down: v.Down, Exclusive: v.Exclusive,
 			Has: v.Has.facts().Resources, Assigned: v.Assigned.facts().Resources, Shares: job.ShareState(v.Shares),
+			FreeGPUs: job.Each(v.FreeGPUs, TypedGPUs.facts),
 		}
 	})}
 }
@@ -106,6 +128,7 @@ func liveJobOf(l job.Live) LiveJob {
 		JobFacts: factsOf(new(l.RunFor("", 0))),
 		Array:    l.Array, Tasks: l.Tasks, State: l.State, Reason: record.WithoutPaths(l.Reason), EstimatedStart: l.EstimatedStart,
 		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive, RanSeconds: secondsOf(l.Ran), Resumed: l.Resumed, Billing: l.Billing.Pointer(),
+		PlannedNodes: l.PlannedNodes, InReservation: l.InReservation,
 	}
 }
 
@@ -117,6 +140,6 @@ func (l LiveJob) facts() job.Live {
 		Options: l.Options, Asked: l.Asked.facts(), Assigned: l.Assigned.facts(),
 		Ran: durationOf(l.RanSeconds), Resumed: l.Resumed, ExecHost: l.ExecHost,
 		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: job.ResourceList(l.JobWide), NodeList: l.NodeList, Exclusive: l.Exclusive,
-		Billing: optional(l.Billing),
+		Billing: optional(l.Billing), PlannedNodes: l.PlannedNodes, InReservation: l.InReservation,
 	}
 }

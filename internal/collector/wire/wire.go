@@ -51,8 +51,12 @@ type TypedGPUs struct {
 	Count int    `json:"count"`
 }
 
+func typedGPUsOf(g job.GPUCount) TypedGPUs { return TypedGPUs(g) }
+
+func (g TypedGPUs) facts() job.GPUCount { return job.GPUCount(g) }
+
 func allotmentOf(a job.Allotment) Allotment {
-	types := job.Each(a.GPUTypes, func(g job.GPUCount) TypedGPUs { return TypedGPUs(g) })
+	types := job.Each(a.GPUTypes, typedGPUsOf)
 	sent := Allotment{Nodes: a.Nodes, CPUs: a.CPUs, GPUs: a.GPUs, MemBytes: int64(a.Mem), GPUTypes: types}
 	for _, s := range a.Shares {
 		sent.Shares = append(sent.Shares, GPUShares(s))
@@ -61,7 +65,7 @@ func allotmentOf(a job.Allotment) Allotment {
 }
 
 func (a *Allotment) facts() job.Allotment {
-	types := job.Each(a.GPUTypes, func(g TypedGPUs) job.GPUCount { return job.GPUCount(g) })
+	types := job.Each(a.GPUTypes, TypedGPUs.facts)
 	facts := job.Allotment{Nodes: a.Nodes, Resources: job.Resources{CPUs: a.CPUs, GPUs: a.GPUs, Mem: job.Size(a.MemBytes)}, GPUTypes: types}
 	for _, s := range a.Shares {
 		facts.Shares = append(facts.Shares, job.GPUShares(s))

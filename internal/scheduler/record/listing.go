@@ -5,18 +5,22 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"gpuportal/internal/job"
 )
 
-// Listing is what one run of a command such as qstat or sinfo says of nodes or of live jobs.
+// Listing is what one run of a command such as qstat or sinfo says of nodes, live jobs or reservations.
 type Listing struct {
 	Of Subject
 	// Server is the PBS server that answered.
 	Server string
-	Nodes  []job.Node
-	Jobs   []job.Live
-	// Problems names each node or job that was left out, and why.
+	// Taken is when it was made, if it says.
+	Taken        time.Time
+	Nodes        []job.Node
+	Jobs         []job.Live
+	Reservations []job.Reservation
+	// Problems names each entry that was left out, and why.
 	Problems []string
 }
 
@@ -25,9 +29,10 @@ type Subject string
 
 // The subjects. Other is such as queues, which a Listing does not hold.
 const (
-	Nodes Subject = "nodes"
-	Jobs  Subject = "jobs"
-	Other Subject = "other"
+	Nodes        Subject = "nodes"
+	Jobs         Subject = "jobs"
+	Reservations Subject = "reservations"
+	Other        Subject = "other"
 )
 
 // AddJob keeps a job, or notes why it cannot.

@@ -24,6 +24,8 @@ func Read(text []byte) (record.Listing, error) {
 	summary := false
 	err := scan(text, func(key, value string) {
 		switch key {
+		case "timestamp":
+			l.Taken = moment(value)
 		case "pbs_server":
 			l.Server = value
 		case "nodes":

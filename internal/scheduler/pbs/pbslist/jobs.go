@@ -77,7 +77,7 @@ func (a attributes) live(fullID string) job.Live {
 	l := job.Live{
 		State: states[a["job_state"]], Name: a["Job_Name"], User: cmp.Or(a["euser"], owner), Queue: a["queue"],
 		Account: a["Account_Name"], Group: cmp.Or(a["egroup"], group), Project: acctlog.Project(a["project"]),
-		Submitted: a.moment("ctime"), Select: a["Resource_List.select"], Place: a["Resource_List.place"], JobWide: a.jobWide(),
+		Submitted: moment(a["ctime"]), Select: a["Resource_List.select"], Place: a["Resource_List.place"], JobWide: a.jobWide(),
 	}
 	l.ID, _, _ = strings.Cut(fullID, ".")
 	if number, _, inArray := strings.Cut(l.ID, "["); inArray {
@@ -91,14 +91,14 @@ func (a attributes) live(fullID string) job.Live {
 		l.Options = []string{"-l", "select=" + l.Select, "-l", "place=" + cmp.Or(l.Place, string(job.Free))}
 	}
 	if !l.State.Waiting() {
-		l.Start, l.ExecHost, l.ExecVnode = a.moment("stime"), a["exec_host"], a["exec_vnode"]
+		l.Start, l.ExecHost, l.ExecVnode = moment(a["stime"]), a["exec_host"], a["exec_vnode"]
 		l.Ran.Value, l.Ran.Set = acctlog.Clock(a["resources_used.walltime"])
 		return l
 	}
 	l.Reason = a.reason(l.State)
-	l.EstimatedStart = a.moment("estimated.start_time")
+	l.EstimatedStart = moment(a["estimated.start_time"])
 	if l.State == job.Deferred {
-		l.EstimatedStart = a.moment("Execution_Time")
+		l.EstimatedStart = moment(a["Execution_Time"])
 	}
 	return l
 }
@@ -133,11 +133,11 @@ func (a attributes) reason(state job.State) string {
 	return cmp.Or(comment, "JobHeldAdmin")
 }
 
-func (a attributes) moment(key string) time.Time {
-	if seconds, err := strconv.ParseUint(a[key], 10, 34); err == nil && seconds > 0 {
+func moment(text string) time.Time {
+	if seconds, err := strconv.ParseUint(text, 10, 34); err == nil && seconds > 0 {
 		return time.Unix(int64(seconds), 0).UTC()
 	}
-	at, _ := time.Parse(time.ANSIC, a[key])
+	at, _ := time.Parse(time.ANSIC, text)
 	return at
 }
 
