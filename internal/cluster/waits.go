@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 	waitsInterval          = 5 * time.Minute
 )
 
-// Waits is how long some jobs waited from submission to start, while their queue was open.
+// Waits is how long some jobs waited to start, once they were eligible and while their queue was open.
 type Waits struct {
 	Jobs              int
 	Median, Ninetieth time.Duration
@@ -122,9 +123,10 @@ func groupWaits(s *site.Site, rows []db.ListRecentWaitsRow, since time.Time) map
 		if destination.Queue == nil {
 			continue
 		}
-		wait := row.StartedAt.Sub(row.SubmittedAt)
+		from := eligibleAt(row)
+		wait := row.StartedAt.Sub(from)
 		if len(destination.Queue.Windows) > 0 {
-			wait = timeOpen(openings[destination.Queue], row.SubmittedAt, row.StartedAt)
+			wait = timeOpen(openings[destination.Queue], from, row.StartedAt)
 		}
 		like := likenessOf(s, destination, row.Model, row.Gpus, row.Nodes, time.Duration(row.WalltimeSeconds)*time.Second)
 		groups[like] = append(groups[like], wait)
@@ -133,6 +135,15 @@ func groupWaits(s *site.Site, rows []db.ListRecentWaitsRow, since time.Time) map
 		}
 	}
 	return groups
+}
+
+// eligibleAt returns when a job's last hold, dependency or deferral ended. Where its record does not say, that is its submission.
+func eligibleAt(row db.ListRecentWaitsRow) time.Time {
+	seconds, err := strconv.ParseInt(row.Eligible, 10, 64)
+	if err != nil || seconds < row.SubmittedAt.Unix() || seconds > row.StartedAt.Unix() {
+		return row.SubmittedAt
+	}
+	return time.Unix(seconds, 0)
 }
 
 func timeOpen(openings []site.Opening, from, to time.Time) (open time.Duration) {

@@ -83,3 +83,29 @@ func TestTimeWhenTheWindowWasShutIsNoWait(t *testing.T) {
 	f.addRuns(f.cabeus, "pbspl4", runs...)
 	same(t, cluster.Waits{Jobs: 10, Median: 2 * time.Hour, Ninetieth: (3 + 4) * time.Hour}, f.waitsOf("np_gpu_wide", 24, 1))
 }
+
+func TestTimeOnHoldIsNoWait(t *testing.T) {
+	for name, c := range map[string]struct {
+		use  string
+		want time.Duration
+	}{
+		"released ten minutes before it started": {"cput=00:00:10 eligible=%d mem=1kb", 10 * time.Minute},
+		"the record has no other figure":         {"eligible=%d", 10 * time.Minute},
+		"the record does not say":                {"ineligible=%d", 5 * time.Hour},
+		"the time is after its start":            {"eligible=%d0", 5 * time.Hour},
+		"the time is no number":                  {"eligible=%dx", 5 * time.Hour},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := open(t)
+			f.now = monday
+			var runs []job.Run
+			for n := range 10 {
+				run := waited(fmt.Sprint(n), "gpu_normal", 2, f.now.Add(-job.Day), 5*time.Hour)
+				run.Use = job.Use(fmt.Sprintf(c.use, run.Start.Add(-10*time.Minute).Unix()))
+				runs = append(runs, run)
+			}
+			f.addRuns(f.cabeus, "pbspl4", runs...)
+			same(t, cluster.Waits{Jobs: 10, Median: c.want, Ninetieth: c.want}, f.waitsOf("gpu_normal", 2, 1))
+		})
+	}
+}

@@ -11,10 +11,11 @@ import (
 )
 
 const listRecentWaits = `-- name: ListRecentWaits :many
-SELECT server, queue, qos, model, nodes, gpus, walltime_seconds, submitted_at, started_at FROM (
+SELECT server, queue, qos, model, nodes, gpus, walltime_seconds, submitted_at, started_at, eligible FROM (
     SELECT DISTINCT ON (submitted_at, server, split_part(translate(job_id, '[', '_'), '_', 1))
         server, queue, qos, model, nodes, coalesce(held_gpus, gpus)::integer AS gpus, coalesce(walltime_seconds, 0)::integer AS walltime_seconds,
-        submitted_at::timestamptz AS submitted_at, started_at
+        submitted_at::timestamptz AS submitted_at, started_at,
+        split_part(split_part(' ' || used, ' eligible=', 2), ' ', 1)::text AS eligible
     FROM runs
     WHERE site_id = $1 AND day >= ($2::timestamptz)::date - 1 AND submitted_at >= $2 AND started_at >= submitted_at
       AND NOT never_started AND NOT hour_in_doubt AND reservation = ''
@@ -39,6 +40,7 @@ type ListRecentWaitsRow struct {
 	WalltimeSeconds int
 	SubmittedAt     time.Time
 	StartedAt       time.Time
+	Eligible        string
 }
 
 // ListRecentWaits gives the first start of each job. The later tasks of an array, and a requeued job's later runs, did not wait alone.
@@ -61,6 +63,7 @@ func (q *Queries) ListRecentWaits(ctx context.Context, arg ListRecentWaitsParams
 			&i.WalltimeSeconds,
 			&i.SubmittedAt,
 			&i.StartedAt,
+			&i.Eligible,
 		); err != nil {
 			return nil, err
 		}

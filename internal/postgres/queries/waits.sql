@@ -3,7 +3,8 @@
 SELECT * FROM (
     SELECT DISTINCT ON (submitted_at, server, split_part(translate(job_id, '[', '_'), '_', 1))
         server, queue, qos, model, nodes, coalesce(held_gpus, gpus)::integer AS gpus, coalesce(walltime_seconds, 0)::integer AS walltime_seconds,
-        submitted_at::timestamptz AS submitted_at, started_at
+        submitted_at::timestamptz AS submitted_at, started_at,
+        split_part(split_part(' ' || used, ' eligible=', 2), ' ', 1)::text AS eligible
     FROM runs
     WHERE site_id = @site_id AND day >= (@since::timestamptz)::date - 1 AND submitted_at >= @since AND started_at >= submitted_at
       AND NOT never_started AND NOT hour_in_doubt AND reservation = ''

@@ -9,9 +9,9 @@ import (
 
 // values are the parts of a record's message that the portal uses, as they were written.
 type values struct {
-	user, group, account, project, name, queue, reservation     string
-	created, start, end, elapsed, exitStatus, runCount          string
-	execHost, execVnode, selectStatement, place, walltime, gpus string
+	user, group, account, project, name, queue, reservation      string
+	created, eligible, start, end, elapsed, exitStatus, runCount string
+	execHost, execVnode, selectStatement, place, walltime, gpus  string
 	// siteResources are written name=value.
 	siteResources []string
 	use           job.Use
@@ -35,6 +35,10 @@ func (v *values) read(message string, scratch []byte) []byte {
 		var value string
 		value, message, equals = cutValue(text)
 		v.set(key, value)
+	}
+	// Most jobs are eligible at once, and need no figure for it.
+	if v.eligible != v.created && v.eligible != "0" {
+		v.figures = job.AppendFigure(v.figures, "eligible", v.eligible)
 	}
 	v.use = job.Use(v.figures)
 	return v.figures
@@ -111,7 +115,9 @@ func (v *values) set(key, value string) {
 			v.reservation = value
 		}
 	case "ctime":
-		v.created = value
+		v.created, v.eligible = value, ""
+	case "etime":
+		setOnce(&v.eligible, value)
 	case "session":
 		v.elapsed, v.figures = "", v.figures[:0]
 	case "end":
