@@ -39,6 +39,8 @@ type Scheduler interface {
 	Interactive(r job.Request, others [][]string) string
 	// Howto gives the commands that submit, watch and cancel r.
 	Howto(r job.Request) directive.Howto
+	// Alter gives the commands with which its owner makes a waiting job ask for want. It gives none if they cannot.
+	Alter(w job.Waiting, want job.Request) []string
 
 	// Sharings returns those that the site allows, from the most open to the most exclusive.
 	Sharings() []job.Sharing

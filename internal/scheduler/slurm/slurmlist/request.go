@@ -66,6 +66,8 @@ func (r *request) options(asked job.Allotment) []string {
 	var o optionList
 	// Without --nodes, node_count is only Slurm's guess. Once the job starts, it is what the job got.
 	nodes, tasks := r.NodeCount.Value, max(1, r.Tasks.Value)
+	// After scontrol update, the guess can be more than the job allows.
+	nodes = min(nodes, cmp.Or(r.MaxNodes.Value, nodes))
 	if r.MaxNodes.Value > nodes {
 		o.add("nodes", fmt.Sprintf("%d-%d", nodes, r.MaxNodes.Value))
 	} else if r.MaxNodes.Value > 0 || nodes > 1 && tasks == nodes && r.PerJob == "" {
