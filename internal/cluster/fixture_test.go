@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
@@ -92,7 +93,7 @@ func must[T any](value T, err error) T {
 
 func same[T any](t testing.TB, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(cluster.Feed{}, cluster.Booking{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -85,14 +85,7 @@ func (st *Store) siteWith(siteID, server string) (*site.Site, error) {
 
 // digest does all the work that needs no database.
 func (st *Store) digest(s *site.Site, snap *job.Snapshot, former usage.FormerCodes) (Overview, []db.AddLiveJobsParams, error) {
-	p := pricer{site: s, history: st.sites.History(s.ID), former: former, snap: snap, predicted: map[requestKey]*Job{}}
-	entries := make([]entry, len(snap.Jobs))
-	for i := range snap.Jobs {
-		entries[i] = p.entry(&snap.Jobs[i])
-	}
-	o := Overview{Taken: snap.Taken, Nodes: nodesOf(s, snap), Users: usersOf(s, entries)}
-	o.Loads = loadsOf(s, snap.Server, o.Nodes, entries)
-
+	o, entries := overviewOf(pricer{site: s, history: st.sites.History(s.ID), former: former, snap: snap})
 	arrays := arraysOf(entries)
 	rows := make([]db.AddLiveJobsParams, 0, len(entries)+len(arrays))
 	for _, group := range [...][]entry{entries, arrays} {
@@ -105,6 +98,24 @@ func (st *Store) digest(s *site.Site, snap *job.Snapshot, former usage.FormerCod
 		}
 	}
 	return o, rows, nil
+}
+
+// overviewOf also returns an entry for each job of the snapshot.
+func overviewOf(p pricer) (Overview, []entry) {
+	s, snap := p.site, p.snap
+	p.predicted = map[requestKey]*prediction{}
+	entries := make([]entry, len(snap.Jobs))
+	for i := range snap.Jobs {
+		entries[i] = p.entry(&snap.Jobs[i])
+	}
+	o := Overview{
+		Taken: snap.Taken, Nodes: nodesOf(s, snap), Users: usersOf(s, snap, entries),
+		Booked: true, ListsReservations: snap.ListsReservations, NoBackfill: snap.NoBackfill,
+	}
+	o.Loads = loadsOf(s, snap.Server, o.Nodes, entries)
+	addBookings(s, snap, o.Nodes)
+	o.Backlog = backlogOf(s, snap, &o, entries)
+	return o, entries
 }
 
 func (e *entry) row(siteID string) (db.AddLiveJobsParams, error) {

@@ -30,6 +30,8 @@ type Job struct {
 	Reason    string    `json:",omitempty"`
 	Why       string    `json:"-"`
 	CannotRun *Obstacle `json:",omitempty"`
+	// InReservation says that it runs, or will run, on reserved nodes.
+	InReservation bool `json:",omitempty"`
 
 	Submitted, Start, EstimatedStart time.Time                   `json:",omitzero"`
 	Walltime                         job.Optional[time.Duration] `json:",omitzero"`
@@ -97,6 +99,8 @@ type entry struct {
 	Job
 	array, taskPrefix string
 	counted           counted
+	// prediction is set for a waiting job.
+	prediction *prediction
 }
 
 // arraysOf returns a row for each array that the entries belong to.

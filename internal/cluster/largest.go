@@ -29,18 +29,19 @@ func Open(s *site.Site, q *site.Queue, at time.Time) bool {
 	return !q.Closed && !q.Stopped && (len(q.Windows) == 0 || !s.Openings(q, at)[0].Opens.After(at))
 }
 
-// LargestJob tries jobs on the engine, so that every limit and rule counts. The load is that of the queue and the model.
-func LargestJob(s *site.Site, q *site.Queue, m *site.Model, load Load, at time.Time) Largest {
+// LargestJob tries jobs on the engine, so that every limit and rule counts.
+func (f Feed) LargestJob(s *site.Site, q *site.Queue, m *site.Model, at time.Time) Largest {
 	var best Largest
 	hardware := hardwareOf(s, m)
-	if hardware == "" || !Open(s, q, at) {
+	if !f.Fresh || hardware == "" || !Open(s, q, at) {
 		return best
 	}
+	load, _ := f.Load(q.Name, m.Name)
 	for _, destination := range s.Destinations() {
 		if destination.Queue != q || destination.QoS != nil && !destination.QoS.Offered() {
 			continue
 		}
-		t := trial{site: s, model: m, form: builder.In(s, destination), at: at}
+		t := trial{site: s, calendar: f.calendarOf(s, q), model: m, form: builder.In(s, destination), at: at}
 		t.form.Hardware = hardware
 		least := max(1, s.LimitsIn(destination).MinNodes)
 		found := t.wholeNodes(least, load)
@@ -69,17 +70,21 @@ func hardwareOf(s *site.Site, m *site.Model) string {
 
 // trial is a job in one destination whose size is still open.
 type trial struct {
-	site  *site.Site
-	model *site.Model
-	form  builder.Form
-	at    time.Time
+	site     *site.Site
+	calendar *calendar
+	model    *site.Model
+	form     builder.Form
+	at       time.Time
 }
 
-// accepts returns the form with that row, and whether the site would run it within so much of each node.
-func (t trial) accepts(row builder.Row, room job.Resources, nodes int) (builder.Form, bool) {
+// accepts returns the form with that row, and whether the site would run it and what is free of the model holds it.
+func (t trial) accepts(row builder.Row) (builder.Form, bool) {
 	t.form.Rows = []builder.Row{row}
 	e := builder.Build(t.site, t.form, t.at).Estimate
-	return t.form, e != nil && e.OK() && e.Placement != nil && e.Placement.Totals().Assigned.Within(room.Times(nodes))
+	if e == nil || !e.OK() || e.Placer == nil {
+		return t.form, false
+	}
+	return t.form, t.calendar.search(e).without(func(pool *Node) bool { return pool.Model != t.model.Name }).fitsTo(untilNow)
 }
 
 func (t trial) wholeNodes(least int, load Load) Largest {
@@ -91,13 +96,13 @@ func (t trial) wholeNodes(least int, load Load) Largest {
 		if node.GPUs == 0 {
 			row.GPUs, row.CPUs, row.Tasks = "", strconv.Itoa(node.CPUs), "1"
 		}
-		if form, ok := t.accepts(row, node, nodes); ok {
+		if form, ok := t.accepts(row); ok {
 			return form, true
 		}
 		// Some sites take a job of several nodes only if it asks to have them to itself.
 		exclusive := t
 		exclusive.form.Share = string(job.ExclusiveNodes)
-		return exclusive.accepts(row, node, nodes)
+		return exclusive.accepts(row)
 	}
 	accepted := sort.Search(max(0, load.IdleNodes-least+1), func(more int) bool {
 		_, ok := try(least + more)
@@ -118,7 +123,7 @@ func (t trial) partOfNode(room job.Resources) Largest {
 		usual := builder.Row{Nodes: "1", GPUs: strconv.Itoa(gpus)}
 		trimmed := builder.Row{Nodes: "1", GPUs: usual.GPUs, Tasks: "1", CPUs: strconv.Itoa(share.CPUs), Mem: (share.Mem - share.Mem%job.MiB).String()}
 		for _, row := range [...]builder.Row{usual, trimmed} {
-			if form, ok := t.accepts(row, room, 1); ok {
+			if form, ok := t.accepts(row); ok {
 				return Largest{GPUs: gpus, Form: form}
 			}
 		}

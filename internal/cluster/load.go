@@ -6,6 +6,7 @@ import (
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
+	"gpuportal/internal/scheduler/reason"
 	"gpuportal/internal/site"
 )
 
@@ -100,7 +101,7 @@ func (j *Job) countIn(l *Load) {
 	}
 }
 
-func usersOf(s *site.Site, entries []entry) map[string][]Use {
+func usersOf(s *site.Site, snap *job.Snapshot, entries []entry) map[string][]Use {
 	users := map[string][]Use{}
 	for i := range entries {
 		j := &entries[i].Job
@@ -117,6 +118,10 @@ func usersOf(s *site.Site, entries []entry) map[string][]Use {
 		}
 		u.Running, u.RunningGPUs = u.Running+j.Running, u.RunningGPUs+j.Running*gpus
 		u.Waiting, u.WaitingGPUs = u.Waiting+j.Waiting, u.WaitingGPUs+j.Waiting*gpus
+		u.AtLimit = u.AtLimit || j.State == job.Queued && reason.KindOf(j.Reason) == reason.ForOwnLimit
+		if end := endOf(&snap.Jobs[i], snap.Taken); !end.IsZero() {
+			u.Ends = append(u.Ends, End{end, gpus})
+		}
 	}
 	return users
 }

@@ -16,6 +16,8 @@ type Node struct {
 	// Queues are the only ones that may use it. None means all that serve its model.
 	Queues []string `json:",omitempty"`
 	Vnodes []Vnode
+	// Bookings are the jobs that run on it or are planned for it, and its reservations.
+	Bookings []Booking `json:",omitempty"`
 }
 
 // Vnode is one vnode and the use of its GPUs. A Slurm node has one.
@@ -50,7 +52,7 @@ func (v *Vnode) Room() job.Resources {
 	if v.Down || v.Exclusive || v.Has.CPUs > 0 && v.Assigned.CPUs >= v.Has.CPUs {
 		return job.Resources{}
 	}
-	return v.Has.Sub(v.Assigned.Min(v.Has))
+	return v.Has.Less(v.Assigned)
 }
 
 // Room returns what a new job could be given of the node.
@@ -88,9 +90,13 @@ func (n *Node) Takes(s *site.Site, q *site.Queue) bool {
 // leastMemory is too little to start a job with, at a site that sets no minimum.
 const leastMemory = 256 * job.MiB
 
+func leastJob(s *site.Site) job.Resources {
+	return job.Resources{CPUs: max(1, s.Rules.ChunkMinimum.CPUs), Mem: cmp.Or(s.Rules.ChunkMinimum.Mem, leastMemory)}
+}
+
 func nodesOf(s *site.Site, snap *job.Snapshot) []Node {
 	unasked := unaskedGPUs(snap.Jobs)
-	least := job.Resources{CPUs: max(1, s.Rules.ChunkMinimum.CPUs), Mem: cmp.Or(s.Rules.ChunkMinimum.Mem, leastMemory)}
+	least := leastJob(s)
 	nodes := make([]Node, len(snap.Nodes))
 	for i := range snap.Nodes {
 		listed, n := &snap.Nodes[i], &nodes[i]

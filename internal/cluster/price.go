@@ -8,7 +8,6 @@ import (
 
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/charge"
-	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/scheduler"
@@ -24,7 +23,7 @@ type pricer struct {
 	history catalog.History
 	snap    *job.Snapshot
 	// predicted holds one waiting task for each distinct request.
-	predicted map[requestKey]*Job
+	predicted map[requestKey]*prediction
 }
 
 type requestKey struct {
@@ -36,7 +35,7 @@ func (p *pricer) entry(l *job.Live) entry {
 	e := entry{array: storable(l.Array), Job: Job{
 		Server: p.snap.Server, ID: storable(l.ID), Name: storable(l.Name), User: storable(l.User),
 		Project: p.projectOf(l), Queue: storable(l.Queue), QoS: l.QoS,
-		State: l.State, Submitted: l.Submitted, Walltime: l.Walltime, Options: scheduler.For(p.site).OptionsOf(l),
+		State: l.State, InReservation: l.InReservation, Submitted: l.Submitted, Walltime: l.Walltime, Options: scheduler.For(p.site).OptionsOf(l),
 		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs, Shares: job.TotalShares(l.Asked.Shares),
 	}}
 	if !l.State.Waiting() {
@@ -57,6 +56,7 @@ func (p *pricer) entry(l *job.Live) entry {
 		task = predict(p.site, &e.Job, p.snap.Taken)
 		p.predicted[key] = task
 	}
+	e.prediction = task
 	e.Queue = task.Queue
 	e.Model = task.Model
 	e.Cost = task.Cost
@@ -116,64 +116,6 @@ func hostsOf(l *job.Live) string {
 		hosts = append(hosts[:most], "…")
 	}
 	return storable(strings.Join(hosts, ","))
-}
-
-// predict returns where the engine would place one task of a waiting job, at what cost, or why it cannot run.
-func predict(s *site.Site, j *Job, at time.Time) *Job {
-	task := &Job{}
-	task.Queue, _, _ = strings.Cut(j.Queue, ",")
-	reading := j.read(s)
-	if reading.Incomplete {
-		task.Caveat = "The portal cannot read what the job asks for."
-		return task
-	}
-	e := estimate.Request(s, reading.Request, at)
-	findings := reading.Findings
-	for _, f := range e.Findings {
-		findings = append(findings, f.Finding)
-	}
-	if e.Destination.Queue != nil && task.Queue != j.Queue {
-		task.Queue = e.Destination.Queue.Name
-	}
-	doubt := firstMessage(findings, job.CodeUncertain)
-	if doubt == "" {
-		task.CannotRun = obstacleOf(&e)
-	}
-	if e.Placement != nil {
-		models := e.Models()
-		totals := e.Placement.Totals()
-		slices.Sort(models)
-		task.Model = strings.Join(models, "+")
-		task.Nodes = totals.Nodes
-		task.GPUs = totals.Held.GPUs
-		task.AskedGPUs = totals.Asked.GPUs
-		task.Shares = e.Placement.Shares()
-	} else if e.Destination.Queue != nil {
-		task.Model = onlyModel(s, e.Destination.Queue)
-	}
-	switch {
-	case e.Cost != nil:
-		task.Cost = Cost{Unit: e.Cost.Unit, PerHour: e.Cost.PerHour(), AtMost: job.Some(e.Cost.Max),
-			Caveat: cmp.Or(doubt, firstMessage(findings, estimate.CodePriceRange, estimate.CodeNoRate))}
-	case !e.OK() && e.Placement == nil:
-		task.Caveat = e.Findings[0].Message
-	default:
-		task.Caveat = cmp.Or(firstMessage(findings, estimate.CodeNoRate, estimate.CodeNoTimeLimit), doubt, "The portal cannot place the job.")
-	}
-	return task
-}
-
-// onlyModel names the hardware of a queue that has one kind, so that a job which fits no node is still counted there.
-func onlyModel(s *site.Site, q *site.Queue) string {
-	if served := s.ModelsOf(q); len(served) == 1 {
-		return served[0].Name
-	}
-	return ""
-}
-
-func firstMessage(findings []job.Finding, codes ...job.Code) string {
-	finding, _ := job.First(findings, func(f job.Finding) bool { return slices.Contains(codes, f.Code) })
-	return finding.Message
 }
 
 // longestText bounds a name or a reason, which is only shown.

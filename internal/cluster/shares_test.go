@@ -27,15 +27,16 @@ func TestLiveSharesArePricedAndLeaveTheirGPUsToOtherShares(t *testing.T) {
 			},
 		}
 	}
-	fit := func(gres string) cluster.Fit {
-		return f.View(s).Feed("one").Fit(estimated(s, "-t 60 --mem=1G --gres="+gres, f.now))
+	start := func(gres string) cluster.Start {
+		return f.View(s).Start(cluster.Submission{Estimate: estimated(s, "-t 60 --mem=1G --gres="+gres, f.now)})
 	}
+	hasRoom := func(gres string) bool { return start(gres).Landing != nil }
 
 	f.ingest(s, listing(job.ShareState{Kind: job.Shard, Has: 32, Assigned: 29, Free: 3, MostFree: 3, GPUs: 4}))
-	same(t, []cluster.Fit{cluster.Fits, cluster.NoRoom, cluster.NoRoom}, []cluster.Fit{fit("shard:3"), fit("shard:4"), fit("gpu:a100:1")})
+	same(t, []bool{true, false, false}, job.Each([]string{"shard:3", "shard:4", "gpu:a100:1"}, hasRoom))
 	jobs := must(f.Jobs(t.Context(), access.Operator(), s, cluster.Filter{})).Jobs
 	same(t, []string{"5 shards for 10", "6 shards for 6"}, job.Each(jobs, func(j cluster.Job) string { return j.Shares.String() + " for " + j.AtMost.Value.String() }))
 
 	f.ingest(s, listing(job.ShareState{Kind: job.Shard, Has: 32, GPUs: 4}))
-	same(t, cluster.FitUnknown, fit("shard:3"))
+	same(t, "The scheduler does not say how many shares of its GPUs are free.", start("shard:3").Reason)
 }

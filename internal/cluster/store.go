@@ -88,6 +88,7 @@ func (st *Store) feed(key feedKey) keptFeed {
 }
 
 func (st *Store) remember(key feedKey, feed Feed) {
+	feed.calendars = newCalendars(feed.Nodes)
 	kept := keptFeed{Feed: feed, publicNodes: job.Each(feed.Nodes, withoutNotes)}
 	st.mu.Lock()
 	defer st.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 )
@@ -28,6 +29,10 @@ type Feed struct {
 	// Age is that of the Overview. Fresh says that there is one, and that it is recent enough to act on.
 	Age   time.Duration
 	Fresh bool
+	// NodesOnly says that the jobs were not listed, so that only room can be judged.
+	NodesOnly bool
+
+	calendars *calendars
 }
 
 // Overview is a whole snapshot without its list of jobs.
@@ -39,13 +44,11 @@ type Overview struct {
 	Loads []Load
 	// Users holds the live jobs of each scheduler user name, summed.
 	Users map[string][]Use
-}
-
-// Use is one user's live jobs in one queue and QoS. Each task of an array counts.
-type Use struct {
-	Queue, QoS               string
-	Running, Waiting         int
-	RunningGPUs, WaitingGPUs int
+	// Booked says that the nodes have their bookings, which an overview from an earlier release lacks.
+	Booked  bool
+	Backlog []Backlog
+	// ListsReservations and NoBackfill are those of the snapshot.
+	ListsReservations, NoBackfill bool
 }
 
 // A snapshot is stale once this many intervals have passed, but never sooner than leastLife.
@@ -53,6 +56,22 @@ const (
 	freshIntervals = 3
 	leastLife      = 2 * time.Minute
 )
+
+// ViewOf returns a view of one snapshot that no store has, as fresh as if it had just been taken.
+func ViewOf(s *site.Site, snap *job.Snapshot) View {
+	named := *snap
+	named.Server = s.Server(snap.Server).Name
+	overview, _ := overviewOf(pricer{site: s, history: catalog.History{{Number: 1, Site: s}}, snap: &named})
+	var v View
+	for _, server := range s.Servers {
+		f := Feed{Server: server.Name}
+		if server.Name == named.Server {
+			f = Feed{Server: server.Name, Reported: snap.Taken, Overview: overview, Fresh: true, calendars: newCalendars(overview.Nodes)}
+		}
+		v.Feeds = append(v.Feeds, f)
+	}
+	return v
+}
 
 // View answers from memory, with what anyone may see.
 func (st *Store) View(s *site.Site) View { return st.ViewFor(access.Viewer{}, s) }

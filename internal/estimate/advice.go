@@ -13,7 +13,10 @@ import (
 // MostSuggestions is how many suggestions the advisor makes at once.
 const MostSuggestions = 3
 
-const preemptionRisk = "The job can be stopped to make room for others."
+const (
+	preemptionRisk = "The job can be stopped to make room for others."
+	sharingRisk    = "Other jobs may run beside yours, and compete for the node's memory bandwidth and network."
+)
 
 // Suggestion is a change to a sound job that was estimated, keeps it on the same hardware and costs no more.
 type Suggestion struct {
@@ -54,7 +57,7 @@ func (e *Estimate) Advise() []Suggestion {
 	trim, trimmed := e.trim()
 	ideas := []idea{
 		{kind: Trim, change: trim, givesUp: trimmed},
-		{kind: Share, change: e.share(), givesUp: "Other jobs may run beside yours, and compete for the node's memory bandwidth and network."},
+		{kind: Share, change: e.share(), givesUp: sharingRisk},
 		{
 			kind: UseHeldGPUs, change: e.useHeldGPUs(), gain: "Saves nothing, but gives you the GPUs that you already pay for.",
 			givesUp: "Nothing, though only a program written for several GPUs gains.",

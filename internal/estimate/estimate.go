@@ -27,6 +27,8 @@ type Estimate struct {
 	// Placement is nil when the job cannot be placed, and Cost also when no rate or time limit applies.
 	Placement *job.Placement
 	Cost      *Cost
+	// Placer places the job on a busy cluster. It is set with Placement.
+	Placer job.Placer
 	// Findings are errors first, then warnings, then notes.
 	Findings []Finding
 
@@ -97,7 +99,7 @@ func place(s *site.Site, r job.Request, at time.Time, d depth) (*Estimate, []job
 
 func fromOutcome(s *site.Site, r job.Request, at time.Time, d depth, outcome job.Outcome) *Estimate {
 	e := &Estimate{
-		Site: s, Request: r, At: at, Route: outcome.Route, Walltime: outcome.Walltime, depth: d,
+		Site: s, Request: r, At: at, Route: outcome.Route, Walltime: outcome.Walltime, Placer: outcome.Placer, depth: d,
 		Destination: site.Destination{Queue: s.Queue(outcome.Queue, outcome.Server), QoS: s.QoSNamed(outcome.QoS)},
 	}
 	e.report(outcome.Findings...)

@@ -38,8 +38,10 @@ type rival struct {
 	alternatives []job.Alternative
 }
 
-// HasRivals reports whether another partition of the job's list would run it too.
-func (e *Estimate) HasRivals() bool { return len(e.rivals) > 0 }
+// WithRivals returns the job, and then the job in each other partition of its list that would run it.
+func (e *Estimate) WithRivals() []*Estimate {
+	return append([]*Estimate{e}, job.Each(e.rivals, func(r rival) *Estimate { return r.Estimate })...)
+}
 
 // obstacles counts what keeps the job from its destination. Having no room there is worse than any limit.
 func (e *Estimate) obstacles() int {

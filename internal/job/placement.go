@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -59,6 +60,20 @@ type NodeGroup struct {
 	Vnodes []Vnode
 }
 
+// AddGroup adds nodes to a placement, in the group that gets the same if it has one.
+func AddGroup(groups []NodeGroup, more NodeGroup) []NodeGroup {
+	alike := Find(groups, func(g *NodeGroup) bool {
+		return g.Model == more.Model && g.GPUType == more.GPUType && g.Shares == more.Shares &&
+			slices.Equal(g.Vnodes, more.Vnodes) && slices.Equal(g.GPUOrder, more.GPUOrder)
+	})
+	if alike == nil {
+		return append(groups, more)
+	}
+	alike.Count += more.Count
+	alike.Hosts = append(alike.Hosts, more.Hosts...)
+	return groups
+}
+
 // Vnode is a job's part of one vnode.
 type Vnode struct {
 	// Asked is what the job can be expected to use. Slurm assigns more when it rounds up to cores or whole nodes.
@@ -105,6 +120,15 @@ func (p Placement) Totals() Totals {
 		}
 	}
 	return t
+}
+
+// Hosts names the nodes of a placement on a real cluster.
+func (p Placement) Hosts() []string {
+	var hosts []string
+	for _, g := range p.Groups {
+		hosts = append(hosts, g.Hosts...)
+	}
+	return hosts
 }
 
 // Shares adds up the shards or MPS shares of every node.

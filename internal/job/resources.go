@@ -26,25 +26,8 @@ func (r Resources) Min(other Resources) Resources {
 // Within reports whether room has enough of every resource.
 func (r Resources) Within(room Resources) bool { return r.Min(room) == r }
 
-// TakeFrom takes r from what is free on one vnode after another, or takes nothing and reports false if that falls short.
-// With whole, nothing is left of a vnode that gives any.
-func (r Resources) TakeFrom(vnodes []Resources, whole bool) bool {
-	var room Resources
-	for _, free := range vnodes {
-		room = room.Add(free)
-	}
-	if !r.Within(room) {
-		return false
-	}
-	for i, free := range vnodes {
-		taken := r.Min(free)
-		r, vnodes[i] = r.Sub(taken), free.Sub(taken)
-		if whole && !taken.IsZero() {
-			vnodes[i] = Resources{}
-		}
-	}
-	return true
-}
+// Less returns what is left of r once other is taken, and nothing below zero.
+func (r Resources) Less(other Resources) Resources { return r.Sub(r.Min(other)) }
 
 // IsZero reports whether r holds nothing.
 func (r Resources) IsZero() bool { return r == Resources{} }

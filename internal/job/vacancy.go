@@ -43,6 +43,25 @@ func (v *Vacancy) Idle() bool {
 	return true
 }
 
+// Group returns the node group that a job has there, before anything is put on it.
+func (v *Vacancy) Group() NodeGroup {
+	group := NodeGroup{Model: v.Model, Count: 1, GPUOrder: v.GPUs}
+	if v.Host != "" {
+		group.Hosts = []string{v.Host}
+	}
+	return group
+}
+
+// FreeGPUs counts the free GPUs of a type. An empty type means any.
+func (v *Vacancy) FreeGPUs(gpuType string) int {
+	free := v.Room().GPUs
+	if gpuType == "" || v.GPUs == nil {
+		return free
+	}
+	typed, _ := First(v.GPUs, func(g GPUCount) bool { return g.Type == gpuType })
+	return min(free, typed.Count)
+}
+
 // Placer puts one job on a cluster in any state, by the rules that placed it on the empty one.
 type Placer interface {
 	// On returns where the job lands among vacancies that are in the scheduler's order, or nil if they do not hold it.

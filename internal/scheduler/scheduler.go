@@ -51,6 +51,8 @@ type Scheduler interface {
 
 	// HardwareOf returns the hardware that a request names, and whether it asks for GPUs.
 	HardwareOf(r job.Request) (named site.Hardware, wantsGPUs bool)
+	// SetHardware changes r to ask for the same on other hardware.
+	SetHardware(r *job.Request, h site.Hardware)
 
 	// Scale changes r, which has the placement p, to use so many nodes, each as before.
 	Scale(r *job.Request, p *job.Placement, nodes int)

@@ -29,6 +29,10 @@ type Traits struct {
 	AcceptsUnknownHardware bool
 	// LimitsAskedGPUs says that a user's limits leave out the GPUs that an exclusive job only keeps from others.
 	LimitsAskedGPUs bool
+	// PlansWholeNodes says that a node which is kept for a waiting job takes no job that would still run then.
+	PlansWholeNodes bool
+	// StartOptions begin the options that bear on when a job starts in a way that the portal does not follow.
+	StartOptions []string
 
 	// AccountingCommand prints the accounting. It is empty where that is kept in log files.
 	AccountingCommand string
@@ -52,6 +56,7 @@ var pbsTraits = Traits{
 	},
 	HasChunks: true, HasVnodes: true, NamesServer: true,
 	ChoosesProjectOption: true, AcceptsUnknownHardware: true, LimitsAskedGPUs: true,
+	StartOptions: []string{"-h", "-a", "-W depend"},
 }
 
 var slurmTraits = Traits{
@@ -61,7 +66,11 @@ var slurmTraits = Traits{
 		{job.Shared, "Shared", "no --exclusive"},
 		{job.ExclusiveNodes, "Exclusive nodes", "--exclusive"},
 	},
-	AccountingCommand: sacct.Command, RecordsLocalTime: true,
+	AccountingCommand: sacct.Command, RecordsLocalTime: true, PlansWholeNodes: true,
+	StartOptions: []string{
+		"--hold", "--begin", "--dependency", "--deadline", "--reservation", "--licenses", "--bb", "--nice", "--priority", "--time-min",
+		"--nodelist", "--nodefile", "--exclude", "--contiguous", "--switches", "--clusters",
+	},
 }
 
 // TraitsOf returns the traits of a kind of scheduler.

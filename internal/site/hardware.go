@@ -151,6 +151,12 @@ func (m *Model) Vnode() job.Resources {
 	return job.Resources{CPUs: node.CPUs / n, GPUs: node.GPUs / n, Mem: node.Mem / job.Size(n)}
 }
 
+// Empty returns the model's nodes with no job on them.
+func (m *Model) Empty() *job.Vacancy {
+	vnode := job.FreeVnode{Has: m.Vnode(), Free: m.Vnode()}
+	return &job.Vacancy{Model: m.Name, Count: m.Nodes, Vnodes: slices.Repeat([]job.FreeVnode{vnode}, m.VnodeCount())}
+}
+
 // Has reports whether the model carries a label with that value.
 func (m *Model) Has(label job.Label) bool { return slices.Contains(m.Labels, label) }
 

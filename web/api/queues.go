@@ -83,7 +83,7 @@ func serverLoad(s *site.Site, f cluster.Feed, now time.Time) ServerLoad {
 		}
 		q := s.Queue(l.Queue, f.Server)
 		if m := s.Model(l.Model); f.Fresh && q != nil && m != nil {
-			if largest := cluster.LargestJob(s, q, m, l, now); largest.Fits() {
+			if largest := f.LargestJob(s, q, m, now); largest.Fits() {
 				server.Loads[i].Largest = &LargestJob{largest.WholeNodes, largest.GPUs, largest.LimitAssumed}
 			}
 		}

@@ -44,23 +44,15 @@ func (v *view) queueOutlook(e *estimate.Estimate) outlook {
 	if v.cluster == nil {
 		return outlook{}
 	}
-	o, feed := outlook{}, v.feedFor(e)
+	var o outlook
 	if waits, enough := v.cluster.WaitsOf(e); enough {
 		o.waits = "Waits: median " + roughly(waits.Median) + ", 90% within " + roughly(waits.Ninetieth) + " (" + job.Count(waits.Jobs, "job") + ")"
 	}
 	if len(v.userLimits(e)) > 0 {
 		return o
 	}
-	switch feed.Fit(e) {
-	case cluster.Fits:
-		o.room, o.tone = "Room now", ui.Good
-		// Jobs in other queues want the same nodes.
-		if load, _ := feed.Load("", e.Models()[0]); load.WaitingGPUs > 0 {
-			o.room = "Room now, but others are waiting"
-		}
-	case cluster.NoRoom:
-		o.room = "No room now"
-	case cluster.FitUnknown:
+	if v.live.StartsNow(cluster.Submission{Estimate: e, User: v.user}) {
+		o.room, o.tone = "Starts now", ui.Good
 	}
 	return o
 }

@@ -124,7 +124,7 @@ func (sc scene) largest(f cluster.Feed, q *site.Queue, m *site.Model, l cluster.
 	case !f.Fresh:
 		return largest{words: "not known"}
 	}
-	found := cluster.LargestJob(sc.site, q, m, l, sc.now)
+	found := f.LargestJob(sc.site, q, m, sc.now)
 	words := job.Count(found.GPUs, "GPU") + " on " + job.Count(max(1, found.WholeNodes), "node")
 	switch {
 	case !found.Fits() && l.GPUs.Total() == 0:

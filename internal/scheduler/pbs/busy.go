@@ -19,9 +19,11 @@ func (p *placer) addAlternatives(l layout) {
 			p.addLayout(l, "it may run on "+first.Name+" nodes")
 		}
 		// A job that takes whole hosts gets only empty ones, which fill as they do on an empty cluster.
-		sharing := first.Sharing.Gives(p.sharing)
-		wholeHosts := sharing == job.ExclusiveNodes || sharing.Exclusive() && first.VnodeCount() == 1
-		if spread := l; !wholeHosts && !l.pack && l.perHost == 0 {
+		if takesWholeHosts(first, p.sharing) {
+			continue
+		}
+		p.addPartlyTaken(l, first)
+		if spread := l; !l.pack && l.perHost == 0 {
 			nodes := max(1, nodeCount(usable))
 			spread.perHost = (chunkCount(p.request.PBS.Chunks) + nodes - 1) / nodes
 			p.addLayout(spread, "its chunks may be spread over more nodes")
@@ -37,6 +39,31 @@ func (p *placer) addAlternatives(l layout) {
 			}
 		}
 		p.addPlacement(inScraps(widest.Groups), "its chunks may be split over more vnodes")
+	}
+}
+
+// addPartlyTaken tries hosts on which other jobs have some vnodes. Chunks then fill gaps that they would otherwise
+// leave, which can be cheaper for a job that pays for every vnode that it touches.
+func (p *placer) addPartlyTaken(l layout, m *site.Model) {
+	paysForVnodes := m.Sharing.Gives(p.sharing).Exclusive() || p.site.Charging.SharedPaysForVnodes
+	if !paysForVnodes || l.vscatter || l.perHost == 1 || chunkCount(p.request.PBS.Chunks) < 2 {
+		return
+	}
+	const mostTried = 8
+	fewest := p.Placement.Totals().AssignedVnodes
+	for left := min(m.VnodeCount()-1, mostTried); left > 0; left-- {
+		for _, hosts := range [...]int{1, m.Nodes} {
+			taken, rest := m.Empty(), m.Empty()
+			taken.Count, rest.Count = hosts, m.Nodes-hosts
+			for i := range taken.Vnodes[left:] {
+				taken.Vnodes[i].Free, taken.Vnodes[i].Closed = job.Resources{}, true
+			}
+			groups, unplaced := l.placeOn([]*job.Vacancy{taken, rest})
+			if touched := (job.Placement{Groups: groups}).Totals().AssignedVnodes; unplaced == nil && touched < fewest {
+				fewest = touched
+				p.addPlacement(groups, "its chunks may share more of their vnodes")
+			}
+		}
 	}
 }
 

@@ -7,11 +7,12 @@ import (
 	"gpuportal/internal/site"
 )
 
-// layout is the rules by which chunks go onto the hosts of an empty cluster.
+// layout is the rules by which chunks go onto the hosts of a cluster.
 type layout struct {
 	terms []term
-	// models are tried in order, and so are the hosts of each.
-	models []*site.Model
+	// models are those that the job may use, in the order in which an empty cluster tries them.
+	models  []*site.Model
+	sharing job.Sharing
 	// pack wants every chunk on one host, and perHost, unless it is 0, at most that many on each.
 	pack    bool
 	perHost int
@@ -22,7 +23,7 @@ type layout struct {
 }
 
 func (p *placer) layout(models []*site.Model) layout {
-	l := layout{terms: p.terms, models: models, pack: p.arrangement == job.Pack, vscatter: p.arrangement == job.VScatter}
+	l := layout{terms: p.terms, models: models, sharing: p.sharing, pack: p.arrangement == job.Pack, vscatter: p.arrangement == job.VScatter}
 	if p.arrangement == job.Scatter {
 		l.perHost = 1
 	}
@@ -33,13 +34,53 @@ func (p *placer) layout(models []*site.Model) layout {
 	return l
 }
 
-// place returns the nodes that the chunks go to. If some find no room, left says how many of each term.
-// Hosts that would fill alike are filled once, so the work does not grow with their number.
+// On places the job on a cluster in any state.
+func (l layout) On(vacancies []*job.Vacancy) *job.Placement {
+	groups, left := l.placeOn(vacancies)
+	if left != nil {
+		return nil
+	}
+	return &job.Placement{Groups: groups, Sharing: l.sharing}
+}
+
+// Need returns what the smallest of the chunks that a model could take asks for.
+func (l layout) Need(model string) (job.Need, bool) {
+	m := l.model(model)
+	if m == nil {
+		return job.Need{}, false
+	}
+	need, usable := job.Need{Resources: m.Node(), Idle: takesWholeHosts(m, l.sharing)}, false
+	for _, t := range l.terms {
+		if t.matches(m) {
+			need.Resources, usable = need.Min(t.needs), true
+		}
+	}
+	return need, usable
+}
+
+func takesWholeHosts(m *site.Model, asked job.Sharing) bool {
+	sharing := m.Sharing.Gives(asked)
+	return sharing == job.ExclusiveNodes || sharing.Exclusive() && m.VnodeCount() == 1
+}
+
+func (l layout) model(name string) *site.Model {
+	m, _ := job.First(l.models, func(m *site.Model) bool { return m.Name == name })
+	return m
+}
+
+// place is placeOn for an empty cluster.
 func (l layout) place() (groups []job.NodeGroup, left []int) {
+	return l.placeOn(job.Each(l.models, (*site.Model).Empty))
+}
+
+// placeOn returns the nodes that the chunks go to. If some find no room, left says how many of each term.
+// Hosts that would fill alike are filled once, so the work does not grow with their number.
+func (l layout) placeOn(vacancies []*job.Vacancy) (groups []job.NodeGroup, left []int) {
 	left = job.Each(l.terms, func(t term) int { return t.Count })
-	for _, m := range l.models {
-		for hosts := m.Nodes; hosts > 0; {
-			group, placed := l.fill(m, left)
+	for _, v := range vacancies {
+		m := l.model(v.Model)
+		for hosts := v.Count; hosts > 0 && m != nil; {
+			group, placed := l.fill(m, v, left)
 			if slices.Max(placed) == 0 || l.pack && !slices.Equal(placed, left) {
 				break
 			}
@@ -52,7 +93,7 @@ func (l layout) place() (groups []job.NodeGroup, left []int) {
 			for i, n := range placed {
 				left[i] -= n * group.Count
 			}
-			groups, hosts = addGroup(groups, group), hosts-group.Count
+			groups, hosts = job.AddGroup(groups, group), hosts-group.Count
 			if slices.Max(left) == 0 {
 				return groups, nil
 			}
@@ -61,20 +102,10 @@ func (l layout) place() (groups []job.NodeGroup, left []int) {
 	return groups, left
 }
 
-func addGroup(groups []job.NodeGroup, group job.NodeGroup) []job.NodeGroup {
-	for i, g := range groups {
-		if g.Model == group.Model && g.GPUType == group.GPUType && slices.Equal(g.Vnodes, group.Vnodes) {
-			groups[i].Count += group.Count
-			return groups
-		}
-	}
-	return append(groups, group)
-}
-
-// fill puts as many of the chunks that are left as it can on one empty host, and says how many of each term.
-func (l layout) fill(m *site.Model, left []int) (group job.NodeGroup, placed []int) {
-	group, placed = job.NodeGroup{Model: m.Name}, make([]int, len(left))
-	h := newHost(m)
+// fill puts as many of the chunks that are left as it can on one host, and says how many of each term.
+func (l layout) fill(m *site.Model, v *job.Vacancy, left []int) (group job.NodeGroup, placed []int) {
+	group, placed = v.Group(), make([]int, len(left))
+	h := newHost(v, m.Sharing.Gives(l.sharing))
 	total := 0
 	for i, t := range l.terms {
 		most := left[i]
@@ -94,10 +125,8 @@ func (l layout) fill(m *site.Model, left []int) (group job.NodeGroup, placed []i
 			group.GPUType = t.gpuType(m)
 		}
 	}
-	group.Vnodes = make([]job.Vnode, len(h.free))
-	for i, free := range h.free {
-		assigned := h.capacity.Sub(free)
-		group.Vnodes[i] = job.Vnode{Asked: assigned, Assigned: assigned}
+	if total > 0 {
+		group.Vnodes = job.Each(h, func(v vnode) job.Vnode { return job.Vnode{Asked: v.taken, Assigned: v.taken} })
 	}
 	return group, placed
 }

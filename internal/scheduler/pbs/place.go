@@ -76,6 +76,7 @@ func (s Scheduler) Place(r job.Request) job.Outcome {
 		return p.Outcome
 	}
 	p.Placement = &job.Placement{Groups: groups, Sharing: p.sharing}
+	p.Placer = layout
 	p.addAlternatives(layout)
 	return p.Outcome
 }

@@ -123,6 +123,8 @@ func TestABusyClusterCanPlaceAJobOtherwise(t *testing.T) {
 		want          []string
 	}{
 		"chunks on separate nodes share no vnode": {"cabeus", "-q gpu_normal -l select=2:ncpus=17:A100,place=excl", false, []string{"2 mil_a100, 4 vnodes"}},
+		// With two vnodes left, the third chunk is split over what the first two leave of them.
+		"chunks fill each other's gaps":           {"cabeus", "-q gpu_normal -l select=3:ncpus=10:ngpus=0:mem=1gb:model=mil_a100,place=pack:excl", false, []string{"1 mil_a100, 2 vnodes"}},
 		"whole nodes are always empty":            {"cabeus", "-q gpu_normal -l select=2:ncpus=17:A100,place=exclhost", false, nil},
 		"a shared chunk takes scraps":             {"cabeus", "-q gpu_normal -l select=ncpus=17:A100", true, []string{"1 mil_a100, 4 vnodes"}},
 		"five chunks need two small nodes or one": {"imperial", "-l select=5:ncpus=8:ngpus=1:RTX,place=excl", false, []string{"1 rome, 1 vnodes"}},

@@ -83,3 +83,14 @@ func (s Scheduler) HardwareOf(r job.Request) (named site.Hardware, wantsGPUs boo
 	}
 	return site.Hardware{Labels: r.PBS.Chunks[0].Labels}, s.firstNeeds(&r).GPUs > 0
 }
+
+// SetHardware puts the hardware's labels in every chunk, in place of those that chose a model.
+func (s Scheduler) SetHardware(r *job.Request, h site.Hardware) {
+	for i := range r.PBS.Chunks {
+		chunk := &r.PBS.Chunks[i]
+		for _, name := range s.labelNames() {
+			removeLabel(name)(chunk)
+		}
+		chunk.Labels = append(chunk.Labels, h.Labels...)
+	}
+}

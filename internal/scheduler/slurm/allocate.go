@@ -7,28 +7,65 @@ import (
 	"gpuportal/internal/site"
 )
 
-// allocate returns the job's share of each node that it gets among models in order of Weight, or nil.
-// Like Slurm, it brings in heavier nodes only when the lighter ones cannot run the job.
+// offer is the most that a job can take of a node, or of each of several that are alike.
+type offer struct {
+	share
+	vacancy *job.Vacancy
+}
+
+func (o offer) size() int { return o.tasks + o.gpus }
+
+// allocate returns the job's share of each node that it gets on an empty cluster, or nil.
 func (d *demand) allocate(models []*site.Model) []share {
-	var offers []share
-	for i, m := range models {
-		if most := d.most(m); most.tasks > 0 {
-			offers = append(offers, most)
+	shares, _ := d.allocateOn(models, job.Each(models, (*site.Model).Empty))
+	return shares
+}
+
+// allocateOn returns the job's share of each node that it gets, and those nodes. The models are in order of Weight.
+// Like Slurm, it brings in heavier nodes only when the lighter ones cannot run the job.
+func (d *demand) allocateOn(models []*site.Model, vacancies []*job.Vacancy) ([]share, []offer) {
+	var offers []offer
+	for len(models) > 0 {
+		alike := 1
+		for alike < len(models) && models[alike].Weight == models[0].Weight {
+			alike++
 		}
-		if i+1 < len(models) && models[i+1].Weight == m.Weight {
-			continue
-		}
-		if nodes := d.pick(offers); nodes != nil && (len(nodes) >= d.wantedNodes() || i+1 == len(models)) {
-			return d.spread(nodes)
+		offers = d.addOffers(offers, models[:alike], vacancies)
+		models = models[alike:]
+		if nodes := d.pick(offers); nodes != nil && (len(nodes) >= d.wantedNodes() || len(models) == 0) {
+			return d.spread(nodes), nodes
 		}
 	}
 	// Small nodes may have used up the node count, so try again without them.
-	for i := 1; i < len(offers); i++ {
-		if nodes := d.pick(offers[i:]); nodes != nil {
-			return d.spread(nodes)
+	for len(offers) > 1 && job.Sum(offers, func(o offer) int { return o.vacancy.Count }) > d.minNodes {
+		smallest := slices.MinFunc(offers, func(a, b offer) int { return a.size() - b.size() }).size()
+		offers = slices.DeleteFunc(offers, func(o offer) bool { return o.size() == smallest })
+		if nodes := d.pick(offers); nodes != nil {
+			return d.spread(nodes), nodes
 		}
 	}
-	return nil
+	return nil, nil
+}
+
+// addOffers adds those of the vacancies of some models. It stops early once they hold the job, as later ones change nothing.
+func (d *demand) addOffers(offers []offer, models []*site.Model, vacancies []*job.Vacancy) []offer {
+	enough := len(offers) + d.wantedNodes()
+	for _, v := range vacancies {
+		m, found := job.First(models, func(m *site.Model) bool { return m.Name == v.Model })
+		if !found {
+			continue
+		}
+		if most := d.most(m, v); most.tasks > 0 {
+			offers = append(offers, offer{most, v})
+		}
+		if len(offers) > enough {
+			if d.pick(offers) != nil {
+				break
+			}
+			enough *= 2
+		}
+	}
+	return offers
 }
 
 // wantedNodes returns how many nodes the job takes even if fewer would hold it: the top of a range.
@@ -40,11 +77,11 @@ func (d *demand) wantedNodes() int {
 }
 
 // pick takes nodes in order until they hold the job, and returns the most that each can take.
-func (d *demand) pick(offers []share) []share {
-	var nodes []share
+func (d *demand) pick(offers []offer) []offer {
+	var nodes []offer
 	tasks, gpus := d.tasks, d.gpusPerJob
 	for _, offer := range offers {
-		for range offer.model.Nodes {
+		for range offer.vacancy.Count {
 			if len(nodes) >= d.wantedNodes() && tasks <= 0 && gpus <= 0 {
 				return nodes
 			}
@@ -64,7 +101,7 @@ func (d *demand) pick(offers []share) []share {
 }
 
 // spread deals the job out over its nodes. Slurm packs: each node gets the least, and then the first is filled.
-func (d *demand) spread(most []share) []share {
+func (d *demand) spread(most []offer) []share {
 	shares := make([]share, len(most))
 	tasks, gpus := d.tasks, d.gpusPerJob
 	for i := range shares {
@@ -113,42 +150,14 @@ func (d *demand) placement(shares []share) *job.Placement {
 			p.Groups[len(p.Groups)-1].Count++
 			continue
 		}
-		p.Groups = append(p.Groups, job.NodeGroup{Model: s.model.Name, Count: 1, GPUType: d.gpuType, Vnodes: []job.Vnode{d.vnode(s)}})
-		d.addGPUShares(&p.Groups[len(p.Groups)-1], s)
+		p.Groups = append(p.Groups, d.fill(job.NodeGroup{Model: s.model.Name, Count: 1}, s))
 	}
 	return &p
 }
 
-// alternatives returns what the job may get when the nodes of its first choice are taken.
-func (d *demand) alternatives(models []*site.Model, chosen []share) []job.Alternative {
-	var all []job.Alternative
-	for _, m := range models {
-		alone := []*site.Model{m}
-		shares := d.allocate(alone)
-		if shares == nil {
-			continue
-		}
-		if !slices.Equal(shares, chosen) {
-			all = append(all, job.Alternative{Placement: *d.placement(shares), Reason: "it may run on " + m.Name + " nodes"})
-		}
-		for _, n := range [...]int{d.minNodes, min(m.Nodes, d.mostNodes())} {
-			fixed := *d
-			fixed.minNodes, fixed.maxNodes = n, n
-			if other := fixed.allocate(alone); other != nil && n != len(shares) {
-				all = append(all, job.Alternative{Placement: *d.placement(other), Reason: "it may get " + job.Count(n, m.Name+" node")})
-			}
-		}
-	}
-	return all
-}
-
-// mostNodes returns how thinly a busy cluster can spread the job.
-func (d *demand) mostNodes() int {
-	switch {
-	case d.gpusPerJob > 0:
-		return min(d.maxNodes, d.gpusPerJob)
-	case d.tasks > 0 && d.tasksPerNode == 0:
-		return d.maxNodes
-	}
-	return d.wantedNodes()
+// fill puts a share on a node.
+func (d *demand) fill(g job.NodeGroup, s share) job.NodeGroup {
+	g.GPUType, g.Vnodes = d.gpuType, []job.Vnode{d.vnode(s)}
+	d.addGPUShares(&g, s)
+	return g
 }

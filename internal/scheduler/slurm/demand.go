@@ -125,6 +125,8 @@ func (d *demand) chooseMemory(r job.SlurmRequest, defaults site.QueueDefaults, e
 
 func (d *demand) wantsGPUs() bool { return d.gpusPerNode+d.gpusPerJob+d.gpusPerTask > 0 }
 
+func (d *demand) takesAllMemory() bool { return d.memPerNode+d.memPerCPU+d.memPerGPU == 0 }
+
 // gpusFor returns the fewest GPUs that a node with that many tasks gets.
 func (d *demand) gpusFor(tasks int) int {
 	gpus := max(d.gpusPerNode, d.gpusPerTask*tasks, min(1, d.gpusPerJob))
@@ -206,17 +208,17 @@ func (d *demand) least(m *site.Model) share {
 	return share{m, tasks, d.gpusFor(tasks)}
 }
 
-// most returns the largest share that the job can take of a node. It has no tasks if the node is of no use.
-func (d *demand) most(m *site.Model) share {
+// most returns the largest share that the job can take of a vacancy. It has no tasks if that is of no use.
+func (d *demand) most(m *site.Model, v *job.Vacancy) share {
 	s := d.least(m)
-	if !d.fits(s) {
+	if !d.fitsIn(s, v) {
 		return share{model: m}
 	}
-	if d.tasks > 0 && d.tasksPerNode == 0 {
-		s.tasks = sort.Search(d.tasks, func(n int) bool { return !d.fits(share{m, n + 1, d.gpusFor(n + 1)}) })
+	if d.tasks > 1 && d.tasksPerNode == 0 {
+		s.tasks = sort.Search(d.tasks, func(n int) bool { return !d.fitsIn(share{m, n + 1, d.gpusFor(n + 1)}, v) })
 		s.gpus = d.gpusFor(s.tasks)
 	}
-	for s.gpus < d.gpusPerJob && d.fits(share{m, s.tasks, s.gpus + 1}) {
+	for s.gpus < d.gpusPerJob && d.fitsIn(share{m, s.tasks, s.gpus + 1}, v) {
 		s.gpus++
 	}
 	return s

@@ -139,7 +139,7 @@ func (a *attempt) whyMemory(needed, room job.Size) string {
 func (a *attempt) tooFewNodes() job.Finding {
 	var nodes, tasks, gpus int
 	for _, m := range a.eligible {
-		if most := a.most(m); most.tasks > 0 {
+		if most := a.most(m, m.Empty()); most.tasks > 0 {
 			nodes += m.Nodes
 			tasks += m.Nodes * most.tasks
 			gpus += m.Nodes * most.gpus

@@ -97,7 +97,7 @@ func (a *attempt) doubtAboutSpread() string {
 	}
 	first := a.shares[0]
 	mixed := slices.ContainsFunc(a.shares, func(s share) bool { return s.model != first.model })
-	passedOver := first.model != a.eligible[0] && a.most(a.eligible[0]).tasks > 0
+	passedOver := first.model != a.eligible[0] && a.most(a.eligible[0], a.eligible[0].Empty()).tasks > 0
 	free := len(a.shares) > 1 && a.tasks > len(a.shares) && a.tasksPerNode == 0
 	halfCores := a.cpusPerTask%a.usableThreads(first.model) != 0 && !a.exclusive
 	switch {

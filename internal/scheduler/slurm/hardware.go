@@ -57,20 +57,16 @@ func (a *attempt) otherHardware() []site.Hardware {
 }
 
 func (a *attempt) askingFor(h site.Hardware) func(*job.Request) {
-	return func(r *job.Request) {
-		retype("")(r)
-		r.Slurm.Constraint = a.otherFeatures()
-		h.AskSlurm(&r.Slurm)
-	}
+	return func(r *job.Request) { New(a.site).SetHardware(r, h) }
 }
 
-// otherFeatures returns the job's constraint, unless all that it does is choose one of the site's kinds of hardware.
-func (a *attempt) otherFeatures() string {
-	constraint := a.request.Slurm.Constraint
-	if slices.ContainsFunc(a.site.Hardware(), func(h site.Hardware) bool { return h.Constraint == constraint }) {
-		return ""
+// SetHardware keeps the job's constraint, unless all that it does is choose one of the site's kinds of hardware.
+func (s Scheduler) SetHardware(r *job.Request, h site.Hardware) {
+	r.Slurm.SetGPUType("")
+	if slices.ContainsFunc(s.site.Hardware(), func(known site.Hardware) bool { return known.Constraint == r.Slurm.Constraint }) {
+		r.Slurm.Constraint = ""
 	}
-	return constraint
+	h.AskSlurm(&r.Slurm)
 }
 
 func offered(names []string) string {

@@ -17,6 +17,8 @@ type attempt struct {
 	queue   *site.Queue
 	// eligible are the partition's models that have the features and the GPU type, in order of Weight.
 	eligible []*site.Model
+	// choices are the constraints that are tried in turn.
+	choices []constraint
 	// shares is nil if the job does not fit.
 	shares []share
 }
@@ -52,7 +54,7 @@ func (s Scheduler) placeIn(q *site.Queue, r job.Request, out job.Outcome, faulty
 	case a.shares == nil:
 		out.Findings = slices.Concat(out.Findings, a.whyNoFit(), a.doubts(), a.shareDoubts())
 	default:
-		out.Placement = a.placement(a.shares)
+		out.Placement, out.Placer = a.placement(a.shares), a
 		out.Alternatives = a.withOtherGPUTypes(*out.Placement, a.alternatives(a.eligible, a.shares))
 		out.Findings = slices.Concat(out.Findings, a.nodeRangeAllowed(destination), a.nodeRules(), a.surprises(), a.oddCPUs(), a.doubts(), a.shareDoubts())
 	}
@@ -76,12 +78,12 @@ func (s Scheduler) tryBetween(q *site.Queue, r job.Request, fewestNodes, mostNod
 	a.keepUnderMaxMemory()
 	required, _ := parseConstraint(r.Slurm.Constraint)
 	a.eligible = a.having(required)
-	tried := required.choices()
+	a.choices = required.choices()
 	// What is preferred replaces the constraint while it can be met.
 	if preferred, _ := parseConstraint(r.Slurm.Prefer); len(preferred) > 0 {
-		tried = append(preferred.choices(), tried...)
+		a.choices = append(preferred.choices(), a.choices...)
 	}
-	for _, c := range tried {
+	for _, c := range a.choices {
 		a.shares = a.allocate(a.having(c))
 		if a.shares != nil {
 			// A preference that is met may name nodes that the constraint does not.

@@ -1,0 +1,66 @@
+package cluster
+
+import (
+	"time"
+
+	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/reason"
+	"gpuportal/internal/site"
+)
+
+// Offer is a change to a job with which it would start now. Its estimate is of the nodes that it would land on.
+type Offer struct {
+	Kind           estimate.ShapeKind
+	Label, GivesUp string
+	*estimate.Estimate
+}
+
+// Offers returns the nearest requests that would start now, the nearest first. A job that would start gets none.
+func (v View) Offers(sub Submission) []Offer {
+	f := v.feedOf(sub)
+	if f == nil || f.doubtAbout(sub) != "" || v.StartsNow(sub) {
+		return nil
+	}
+	land := func(e *estimate.Estimate) *estimate.Estimate {
+		changed := sub
+		changed.Estimate = e
+		return v.landNow(changed)
+	}
+	var longest estimate.Gap
+	for _, p := range f.prospectsOf(sub) {
+		if gap := p.gap(); gap.Length > longest.Length {
+			longest = gap
+		}
+	}
+	return job.Each(sub.Shapes(longest, land), func(s estimate.Shape) Offer { return Offer{s.Kind, s.Label, s.GivesUp, s.Estimate} })
+}
+
+// OffersFor returns those for a queued job, which its own plan does not stand in the way of.
+func (v View) OffersFor(s *site.Site, j *Job, at time.Time) []Offer {
+	reading := j.read(s)
+	if j.State != job.Queued || j.InReservation || reading.Incomplete || reason.KindOf(j.Reason) == reason.ForOther {
+		return nil
+	}
+	e := estimate.Request(s, reading.Request, at)
+	return v.Offers(Submission{Estimate: &e, User: j.User, Options: reading.Others, waiting: j})
+}
+
+// gap returns the longest that the job could run for if it started now.
+func (p *prospect) gap() estimate.Gap {
+	cut := p.unkept(momentOf(p.At)).lastEnd()
+	if cut == nil {
+		return estimate.Gap{}
+	}
+	if closes := closing(p.Site, p.queue(), p.At); closes < cut.until {
+		return estimate.Gap{Length: timeUntil(p.At, closes), Before: p.queue().Name + " closes"}
+	}
+	return estimate.Gap{Length: timeUntil(p.At, cut.until), Before: cut.cutBy.Event()}
+}
+
+// timeUntil returns the longest time limit to ask for so as to end by then. It leaves the user a few minutes to submit in.
+func timeUntil(at time.Time, end moment) time.Duration {
+	const toSubmit, step = 3 * time.Minute, 10 * time.Minute
+	left := min(end-momentOf(at), secondsOf(job.MaxWalltime))
+	return max(0, time.Duration(left)*time.Second-leeway-toSubmit).Truncate(step)
+}

@@ -1,0 +1,178 @@
+package estimate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"time"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
+)
+
+// Shape is a job changed in one way, so that it would start now. Its estimate is of the nodes that it would land on.
+type Shape struct {
+	Kind           ShapeKind
+	Label, GivesUp string
+	*Estimate
+	// distance is how far it is from what was asked for, in hundredths of the whole job.
+	distance int
+}
+
+// ShapeKind names what a shape changes.
+type ShapeKind string
+
+// The kinds.
+const (
+	OtherQueue    ShapeKind = "queue"
+	SharedNodes   ShapeKind = "share"
+	ShorterTime   ShapeKind = "time"
+	OtherHardware ShapeKind = "hardware"
+	SmallerSize   ShapeKind = "size"
+)
+
+// The distances of the changes that take no measurable part of a job away.
+const (
+	sharingDistance, hardwareDistance = 10, 40
+	// riskDistance is added for a job that may now be pre-empted, or run out of memory on its GPUs.
+	riskDistance = 50
+)
+
+// Gap is the longest time limit with which a job would start now. Before names what comes after it.
+type Gap struct {
+	Length time.Duration
+	Before string
+}
+
+// shaper tries changes to one job. land returns a job where it would start now, or nil.
+type shaper struct {
+	*Estimate
+	land func(*Estimate) *Estimate
+}
+
+// Shapes returns the nearest of each kind for which land finds room, the nearest first. The job must be placed.
+func (e *Estimate) Shapes(gap Gap, land func(*Estimate) *Estimate) []Shape {
+	s := shaper{e, land}
+	shapes := []Shape{s.inOtherQueue(), s.shared(), s.shorter(gap), s.onOtherHardware(), s.smaller()}
+	shapes = slices.DeleteFunc(shapes, func(shape Shape) bool { return shape.Estimate == nil })
+	slices.SortStableFunc(shapes, nearer)
+	return shapes[:min(len(shapes), MostSuggestions)]
+}
+
+// nearer puts the cheaper of two first, where they are as near.
+func nearer(a, b Shape) int {
+	if a.distance != b.distance || !a.sameUnit(b.Estimate) {
+		return cmp.Compare(a.distance, b.distance)
+	}
+	return a.Cost.Total.Cmp(b.Cost.Total)
+}
+
+func nearest(shapes []Shape) Shape {
+	if shapes == nil {
+		return Shape{}
+	}
+	return slices.MinFunc(shapes, nearer)
+}
+
+// try returns nil unless the changed job would start now, and has a price if the job had one.
+func (s shaper) try(changes ...change) *Estimate {
+	if slices.ContainsFunc(changes, func(c change) bool { return c.apply == nil }) {
+		return nil
+	}
+	landed := s.land(s.with(s.Request.With(func(r *job.Request) {
+		for _, c := range changes {
+			c.apply(r)
+		}
+	})))
+	if landed == nil || landed.Cost == nil && s.Cost != nil {
+		return nil
+	}
+	return landed
+}
+
+func (s shaper) shared() Shape {
+	return Shape{SharedNodes, "Sharing its nodes", sharingRisk, s.try(s.share()), sharingDistance}
+}
+
+func (s shaper) shorter(gap Gap) Shape {
+	asked := s.Walltime.Or(job.MaxWalltime)
+	if gap.Length == 0 || gap.Length >= asked {
+		return Shape{}
+	}
+	had := "no time limit"
+	if s.Walltime.Set {
+		had = job.FormatDuration(asked)
+	}
+	length := job.FormatDuration(gap.Length)
+	return Shape{
+		Kind: ShorterTime, Label: fmt.Sprintf("%s instead of %s fits before %s", length, had, gap.Before),
+		GivesUp:  "The job is stopped after " + length + ", so it must finish or save its work by then.",
+		Estimate: s.try(change{apply: func(r *job.Request) { r.Walltime, r.Slurm.Unlimited = job.Some(gap.Length), false }}),
+		distance: int(100 - 100*gap.Length.Seconds()/asked.Seconds()),
+	}
+}
+
+// smaller takes nodes away, and then the GPUs of the one that is left.
+func (s shaper) smaller() Shape {
+	had := s.Placement.Totals()
+	fewest := max(1, s.Site.LimitsIn(s.Destination).MinNodes)
+	landed := largest(fewest, had.Nodes-1, func(nodes int) *Estimate { return s.try(s.onNodes(nodes)) })
+	if landed == nil && !s.Request.HasSeveralParts() {
+		one := s.Estimate
+		if had.Nodes > 1 {
+			one = s.with(s.Request.With(s.onNodes(1).apply))
+		}
+		landed = shaper{one, s.land}.fewerGPUs()
+	}
+	if landed == nil {
+		return Shape{}
+	}
+	has := landed.Placement.Totals()
+	asked, kept, noun := had.Asked.GPUs, has.Asked.GPUs, "GPU"
+	if asked == 0 {
+		asked, kept, noun = had.Asked.CPUs, has.Asked.CPUs, s.cpuNoun()
+	}
+	if kept >= asked || kept == 0 {
+		return Shape{}
+	}
+	label := fmt.Sprintf("%s instead of %s", job.Count(kept, noun), job.Number(asked))
+	if has.Nodes < had.Nodes && kept*had.Nodes == asked*has.Nodes {
+		label = fmt.Sprintf("%s instead of %s", job.Count(has.Nodes, "node"), job.Number(had.Nodes))
+	}
+	givesUp := fmt.Sprintf("%s of its %s, with the memory beside them, so the same work takes longer.", job.Number(asked-kept), job.Count(asked, noun))
+	return Shape{SmallerSize, label, givesUp, landed, 100 - 100*kept/asked}
+}
+
+// fewerGPUs also cuts a one-node job's cores and memory down to the share of the GPUs that it keeps.
+func (s shaper) fewerGPUs() *Estimate {
+	if s.Placement == nil {
+		return nil
+	}
+	return largest(1, s.Placement.Totals().Asked.GPUs-1, func(gpus int) *Estimate {
+		fewer := s.with(s.Request.With(s.withGPUsPerNode(gpus).apply))
+		if fewer.Placement == nil {
+			return nil
+		}
+		return s.try(change{apply: func(r *job.Request) {
+			*r = fewer.Request.With(func(r *job.Request) { scheduler.For(s.Site).Trim(r, fewer.Placement, fewer.shareOf) })
+		}})
+	})
+}
+
+// largest returns what try gives for the largest size between two at which it gives anything.
+func largest(least, most int, try func(int) *Estimate) *Estimate {
+	if most < least {
+		return nil
+	}
+	best := try(least)
+	if best == nil {
+		return nil
+	}
+	sort.Search(most-least, func(more int) bool {
+		landed := try(least + 1 + more)
+		best = cmp.Or(landed, best)
+		return landed == nil
+	})
+	return best
+}
