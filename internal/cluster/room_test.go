@@ -61,7 +61,7 @@ func TestWhetherAJobFitsWhatIsFree(t *testing.T) {
 		"an exclusive one may not":                  {"cabeus", a100("1:ncpus=24:ngpus=1", "scatter:excl"), "mil_a100:ggg.", false},
 		"it needs two vnodes to itself":             {"cabeus", a100("1:ncpus=24:ngpus=1", "scatter:excl"), "mil_a100:g.g.", true},
 		"exclhost needs an idle node":               {"cabeus", a100("1:ncpus=4:ngpus=1", "exclhost"), "mil_a100:g...", false},
-		"the larger chunk gets the roomier node":    {"cabeus", a100("1:ngpus=1:model=mil_a100+1:ngpus=3", "scatter"), "mil_a100:g... mil_a100:ggg.", true},
+		"the first chunk takes the roomier node":    {"cabeus", a100("1:ngpus=1:model=mil_a100+1:ngpus=3", "scatter"), "mil_a100:g... mil_a100:ggg.", false},
 		"no node of the model is listed":            {"cabeus", a100("1:ncpus=4:ngpus=1", "free"), "gh200:.", false},
 		"a job for either model takes the first":    {"imperial", rtx, "skylake:. rome:g", true},
 		"or the second":                             {"imperial", rtx, "skylake:g rome:.", true},

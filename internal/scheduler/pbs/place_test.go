@@ -123,8 +123,11 @@ func TestABusyClusterCanPlaceAJobOtherwise(t *testing.T) {
 		want          []string
 	}{
 		"chunks on separate nodes share no vnode": {"cabeus", "-q gpu_normal -l select=2:ncpus=17:A100,place=excl", false, []string{"2 mil_a100, 4 vnodes"}},
-		// With two vnodes left, the third chunk is split over what the first two leave of them.
-		"chunks fill each other's gaps":           {"cabeus", "-q gpu_normal -l select=3:ncpus=10:ngpus=0:mem=1gb:model=mil_a100,place=pack:excl", false, []string{"1 mil_a100, 2 vnodes"}},
+		// OpenPBS did so beside a job on the first vnode. On the empty cluster the job touches 6.
+		"a later term fills the gap that a large chunk leaves": {
+			"cabeus", "-q gpu_normal -l select=2:ncpus=16:ngpus=2:mem=32gb:model=mil_a100+1:ncpus=17:ngpus=1:mem=32gb:model=mil_a100,place=excl", false,
+			[]string{"2 mil_a100, 5 vnodes", "3 mil_a100, 6 vnodes"},
+		},
 		"whole nodes are always empty":            {"cabeus", "-q gpu_normal -l select=2:ncpus=17:A100,place=exclhost", false, nil},
 		"a shared chunk takes scraps":             {"cabeus", "-q gpu_normal -l select=ncpus=17:A100", true, []string{"1 mil_a100, 4 vnodes"}},
 		"five chunks need two small nodes or one": {"imperial", "-l select=5:ncpus=8:ngpus=1:RTX,place=excl", false, []string{"1 rome, 1 vnodes"}},
