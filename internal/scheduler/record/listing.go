@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 )
 
 // Listing is what one run of a command such as qstat or sinfo says of nodes, live jobs or reservations.
 type Listing struct {
-	Of Subject
+	Scheduler site.Scheduler
+	Of        Subject
 	// Server is the PBS server that answered.
 	Server string
 	// Taken is when it was made, if it says.

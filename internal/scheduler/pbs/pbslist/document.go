@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/site"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // Read reads a listing of nodes or of jobs. Its times are taken as UTC, since PBS prints them in the zone that TZ names.
 func Read(text []byte) (record.Listing, error) {
 	// A server with no jobs lists nothing at all.
-	l := record.Listing{Of: record.Jobs}
+	l := record.Listing{Scheduler: site.PBS, Of: record.Jobs}
 	jobs, nodes := jobReader{listing: &l}, nodeReader{index: map[string]int{}}
 	summary := false
 	err := scan(text, func(key, value string) {

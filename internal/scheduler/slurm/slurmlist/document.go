@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/slurm/sacct"
+	"gpuportal/internal/site"
 )
 
 // document leaves its entries unread, so that a fault in one does not hide the rest.
@@ -34,7 +35,7 @@ func Read(text []byte) (record.Listing, error) {
 	if len(d.Errors) > 0 {
 		return record.Listing{}, record.FileError("Slurm reported an error: " + cmp.Or(d.Errors[0].Description, d.Errors[0].Error))
 	}
-	l := record.Listing{Of: record.Nodes}
+	l := record.Listing{Scheduler: site.Slurm, Of: record.Nodes}
 	switch {
 	case d.Jobs != nil:
 		l.Of = record.Jobs
