@@ -23,6 +23,9 @@ func (v View) Offers(sub Submission) []Offer {
 		return nil
 	}
 	land := func(e *estimate.Estimate) *estimate.Estimate {
+		if sub.waiting != nil && (Offer{Estimate: e}).Commands(sub.waiting) == nil {
+			return nil
+		}
 		changed := sub
 		changed.Estimate = e
 		return v.landNow(changed)
@@ -36,7 +39,7 @@ func (v View) Offers(sub Submission) []Offer {
 	return job.Each(sub.Shapes(longest, land), func(s estimate.Shape) Offer { return Offer{s.Kind, s.Label, s.GivesUp, s.Estimate} })
 }
 
-// OffersFor returns those for a queued job, which its own plan does not stand in the way of.
+// OffersFor returns those for a queued job, which its own plan does not stand in the way of. Each has Commands.
 func (v View) OffersFor(s *site.Site, j *Job, at time.Time) []Offer {
 	reading := j.read(s)
 	if j.State != job.Queued || j.InReservation || reading.Incomplete || reason.KindOf(j.Reason) == reason.ForOther {
