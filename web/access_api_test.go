@@ -130,3 +130,11 @@ func (w *world) addRefund() int64 {
 	claim.Site = spendtest.Site
 	return spendtest.Must(w.Ledger.Refund(w.t.Context(), account.Operator(), claim, "", "test")).Correction
 }
+
+// addWaitingJob lists one job of the project, and returns its id.
+func (w *world) addWaitingJob() string {
+	waiting := job.Live{ID: "77", State: job.Queued, User: "zoe", Group: w.Project.Code, Queue: "gpu_normal", Submitted: w.Now()}
+	snap := job.Snapshot{Server: "pbspl4", Taken: w.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "cab01"}}, Jobs: []job.Live{waiting}}
+	spendtest.Must(w.Cluster.Ingest(w.t.Context(), spendtest.Site, snap))
+	return waiting.ID
+}

@@ -75,6 +75,8 @@ var admitted = map[string][]role{
 	"GET /api-reference":                                              everyone,
 	"GET /api/v1/sites":                                               everyone,
 	"GET /api/v1/sites/{site}":                                        everyone,
+	"GET /api/v1/sites/{site}/queues/windows":                         everyone,
+	"GET /api/v1/sites/{site}/jobs/{job}/offers":                      insiders,
 	"GET /api/v1/sites/{site}/balances/ondemand":                      siteReaders,
 	"GET /api/v1/projects":                                            signedIn,
 	"POST /api/v1/sites/{site}/projects":                              siteAdmins,
@@ -457,7 +459,11 @@ func (w *world) ask(who role, route string, project allocation.Project) *webtest
 }
 
 func (w *world) address(pattern string, project allocation.Project) string {
-	return parameter.ReplaceAllStringFunc(pattern, func(name string) string { return w.fill(name, project) }) + "?site=" + spendtest.Site
+	query := "?site=" + spendtest.Site
+	if strings.HasSuffix(pattern, "/queues/node") {
+		query += "&server=pbspl4&name=cab01" // It is the node of addWaitingJob.
+	}
+	return parameter.ReplaceAllStringFunc(pattern, func(name string) string { return w.fill(name, project) }) + query
 }
 
 func (w *world) fill(name string, project allocation.Project) string {
@@ -489,6 +495,8 @@ func (w *world) fill(name string, project allocation.Project) string {
 		id = project.ID
 	case "{run}":
 		id = w.RunID("3")
+	case "{job}":
+		return w.addWaitingJob()
 	case "{person}":
 		id = w.Person(fresh, spendtest.Site).ID
 	case "{saved}":

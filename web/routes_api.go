@@ -12,7 +12,7 @@ import (
 )
 
 func (c Config) mountAPI(r chi.Router) {
-	routes := api.Mount(r, c.Catalog, c.Now, api.Gate{Accounts: c.Accounts, Projects: c.Projects, Log: c.Log, Closed: c.Closed, LongRunning: longRunning})
+	routes := api.Mount(r, c.Catalog, c.Cluster, c.Now, api.Gate{Accounts: c.Accounts, Projects: c.Projects, Log: c.Log, Closed: c.Closed, LongRunning: longRunning})
 	routes.Add(c.Stores)
 	if c.URL != "" {
 		routes.Description().Servers = []*huma.Server{{URL: c.URL}}

@@ -8,27 +8,31 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/slurm"
 )
 
 type estimateFlags struct {
-	site   siteFlags
-	asJSON bool
-	query  estimate.Query
+	site     siteFlags
+	listings listingFiles
+	user     string
+	asJSON   bool
+	query    estimate.Query
 }
 
 func newEstimateCommand() *cobra.Command {
 	var f estimateFlags
 	cmd := &cobra.Command{
 		Use:   "estimate --site SITE [flags] [SCRIPT | -] [-- QSUB_OR_SBATCH_ARGS…]",
-		Short: "Check a job and say what it will cost",
+		Short: "Check a job, and say what it will cost and when it would start",
 		Long: `Check a job as its scheduler would read it, and say what it gets and what it costs.
 
 SCRIPT holds a job script, or a whole qsub, sbatch, salloc or srun command; - is standard input. Nothing in it is run.
@@ -37,16 +41,23 @@ count too, and a note names each that was used.
 
 ` + whosePrices + `
 
+A portal whose site has a collector also says where and when the job would start, and what would start at once.
+With --cluster the same is worked out here. The nodes show whether there is room, and the jobs and reservations when it would start.
+` + whichListings + `
+
 Exit status: 0 the job would run, 1 some finding is an error, 2 the call is wrong or the work could not be done.`,
 		Example: `  portal estimate --site SITE job.sh
   portal estimate --site SITE job.sh -- -l walltime=8:00:00
   portal estimate --site my-site.yaml --json -- --gres=gpu:2 --time=4:00:00
   portal estimate --site SITE --fix job.sh > fixed.sh
+  portal estimate --site SITE --cluster nodes.json --cluster jobs.json job.sh
   portal estimate --site SITE --server https://portal.example.org job.sh`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	f.site.register(cmd)
+	f.listings.register(cmd)
+	flags.StringVar(&f.user, "user", "", "with --cluster, the `USER` whose other jobs count against the limits for each user (default $USER)")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&f.query.Advise, "advise", false, "add each finding's fix, each sharing's price and advice to the JSON; the text always has them")
 	flags.BoolVar(&f.query.Fix, "fix", false, "print the script with its faults fixed; the file is not changed")
@@ -60,6 +71,9 @@ Exit status: 0 the job would run, 1 some finding is an error, 2 the call is wron
 func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	if f.site.name == "" {
 		return fmt.Errorf("--site is required: %s", siteChoices())
+	}
+	if f.user != "" && len(f.listings) == 0 {
+		return errors.New("--user goes with --cluster; a portal knows you by the token in PORTAL_TOKEN")
 	}
 	collectLessOften()
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -77,7 +91,7 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	if !f.asJSON && !f.query.Fix {
 		f.query.Advise = true
 	}
-	report, err := f.answer(cmd.Context(), at)
+	report, err := f.answer(cmd, at)
 	if err != nil {
 		return err
 	}
@@ -85,12 +99,12 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.asJSON:
 		err = printJSON(os.Stdout, struct {
-			estimate.Report
+			cluster.Report
 			PricesFrom source `json:"prices_from"`
 		}{report, at.source})
 	case f.query.Fix:
 		ok = report.Fixed != nil && report.Fixed.OK
-		err = printFixed(os.Stdout, os.Stderr, report, f.query)
+		err = printFixed(os.Stdout, os.Stderr, report.Report, f.query)
 		cmd.PrintErr(escapeControls(at.source.pricesLine()))
 	default:
 		_, err = io.WriteString(os.Stdout, escapeControls(reportText(report, f.query.Script)+at.source.pricesLine()))
@@ -108,6 +122,8 @@ func (f *estimateFlags) readScript(ctx context.Context, names []string) (string,
 		return "", fmt.Errorf("give one script, not %d; options for qsub or sbatch go after --", len(names))
 	case len(names) == 0 && len(f.query.Args) > 0:
 		return "", nil
+	case slices.Contains(f.listings, "-") && (len(names) == 0 || names[0] == "-"):
+		return "", errors.New("standard input cannot hold both the script and a listing: give one of them as a file")
 	case len(names) == 0 && isTerminal(os.Stdin):
 		return "", errors.New("give a script, or options for qsub or sbatch after --; see portal estimate --help")
 	}
@@ -136,15 +152,23 @@ func (f *estimateFlags) readScript(ctx context.Context, names []string) (string,
 	}
 }
 
-func (f *estimateFlags) answer(ctx context.Context, at chosenSite) (estimate.Report, error) {
+func (f *estimateFlags) answer(cmd *cobra.Command, at chosenSite) (cluster.Report, error) {
+	if at.local == nil && len(f.listings) == 0 {
+		return askPortal(cmd.Context(), at.portal, at.id, f.query)
+	}
 	if at.local == nil {
-		return askPortal(ctx, at.portal, at.id, f.query)
+		return cluster.Report{}, errListingsNeedSite(at.portal)
 	}
-	report, err := f.query.Answer(at.local, time.Now(), builtinSites)
+	submitted, err := f.query.Moment(at.local, time.Now())
 	if err != nil {
-		return report, fmt.Errorf("--at: %w", err)
+		return cluster.Report{}, fmt.Errorf("--at: %w", err)
 	}
-	return report, nil
+	var report cluster.Report
+	report.Report, err = f.query.Answer(at.local, submitted, builtinSites)
+	if err == nil && len(f.listings) > 0 {
+		report.Now, err = f.onListings(cmd, at.local, submitted)
+	}
+	return report, err
 }
 
 func printJSON[T any](w io.Writer, report T) error {

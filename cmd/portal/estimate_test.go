@@ -65,7 +65,7 @@ func (all servedSites) Site(id string, _ time.Time) (*site.Site, bool) {
 
 func serveAPI(t *testing.T, sites servedSites) string {
 	router := chi.NewRouter()
-	api.Mount(router, sites, time.Now, api.Gate{})
+	api.Mount(router, sites, nil, time.Now, api.Gate{})
 	server := httptest.NewServer(router)
 	t.Cleanup(server.Close)
 	return server.URL
@@ -90,7 +90,7 @@ func TestAPortalsAnswerIsPrintedLikeALocalOne(t *testing.T) {
 
 func TestATokenIsSentToAPortalThatNeedsOne(t *testing.T) {
 	router := chi.NewRouter()
-	api.Mount(router, servedSites(builtinSites()), time.Now, api.Gate{})
+	api.Mount(router, servedSites(builtinSites()), nil, time.Now, api.Gate{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer right" {
 			w.WriteHeader(http.StatusUnauthorized)

@@ -8,14 +8,16 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
 )
 
 // reportText writes a report for people. It needs no site, so a portal's answer reads like a local one.
-func reportText(r estimate.Report, script string) string {
-	sections := []string{summaryText(r), sharingsText(r), findingsText(r.Findings, script), adviceText(r.Advice), verdictText(r)}
+func reportText(whole cluster.Report, script string) string {
+	r := whole.Report
+	sections := []string{summaryText(r), sharingsText(r), nowText(whole), findingsText(r.Findings, script), adviceText(r.Advice), verdictText(r)}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
 

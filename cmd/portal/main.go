@@ -62,7 +62,7 @@ Exit status: 0 done, 1 the input has a fault, 2 the call is wrong or the work co
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newEstimateCommand(), newPlanCommand(), newServeCommand(), newSiteCommand())
+	root.AddCommand(newEstimateCommand(), newWindowsCommand(), newPlanCommand(), newServeCommand(), newSiteCommand())
 	root.AddCommand(newUsageCommand(), newLedgerCommand())
 	root.AddCommand(newUserCommand(), newBalanceCommand())
 	root.AddCommand(newClusterCommand(), newCollectCommand())

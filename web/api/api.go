@@ -9,6 +9,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/site"
 	"gpuportal/internal/stores"
 )
@@ -26,12 +27,14 @@ type API struct {
 	sites Sites
 	now   func() time.Time
 	gate  Gate
+	// live is nil where no cluster is watched.
+	live *cluster.Store
 }
 
 // Mount adds the estimate and plan routes and the description, all under /api, to the portal's root router.
-func Mount(router chi.Router, sites Sites, now func() time.Time, gate Gate) API {
+func Mount(router chi.Router, sites Sites, live *cluster.Store, now func() time.Time, gate Gate) API {
 	// Huma's default configuration would add a $schema key to bodies, and a docs page that loads from another host.
-	a := API{sites: sites, now: now, gate: gate, huma: humachi.New(router, huma.Config{
+	a := API{sites: sites, live: live, now: now, gate: gate, huma: humachi.New(router, huma.Config{
 		OpenAPI:       newDescription(),
 		OpenAPIPath:   "/api/openapi",
 		Formats:       huma.DefaultFormats,
@@ -66,9 +69,11 @@ func (a API) Add(all stores.Stores) {
 	s := stored{a, all}
 	s.addSites()
 	s.addQueues()
+	s.addWindows()
 	s.addNodes(readJobs)
 	s.addLoadHistory(readJobs)
 	s.addLiveJobs(readJobs)
+	s.addJobOffers(readJobs)
 	s.addBalances(readBalances)
 	s.addOnDemand(readBalances)
 	s.addProjects(readProjects, writeProjects)

@@ -44,7 +44,7 @@ func serve(t *testing.T, r *http.Request) *httptest.ResponseRecorder {
 		sites = append(sites, s)
 	}
 	router, w := chi.NewRouter(), httptest.NewRecorder()
-	api.Mount(router, sites, func() time.Time { return time.Date(2027, time.March, 1, 20, 0, 0, 0, time.UTC) }, api.Gate{})
+	api.Mount(router, sites, nil, func() time.Time { return time.Date(2027, time.March, 1, 20, 0, 0, 0, time.UTC) }, api.Gate{})
 	router.ServeHTTP(w, r)
 	return w
 }

@@ -66,6 +66,7 @@ var publicNames = map[string]string{
 	"OptionReport": "PlanOption", "SavingReport": "PlanSaving", "SlotReport": "PlanSlot", "Step": "BookingStep",
 	"Batch": "RunBatch", "BatchReceipt": "RunBatchReceipt", "Briefing": "CollectorBriefing", "Progress": "CollectorProgress",
 	"LimitsReport": "SchedulerLimits", "Entry": "NamedLimits",
+	"OfferReport": "StartOffer", "WindowReport": "FreeWindow", "WindowsReport": "FreeWindows",
 	"LiveJob": "SnapshotJob", "ListedNode": "SnapshotNode", "ListedVnode": "SnapshotVnode",
 }
 

@@ -46,6 +46,15 @@ func viewer(ctx context.Context) access.Viewer { return ctx.Value(admittedKey{})
 // caller returns the same person, to hand to a change.
 func caller(ctx context.Context) *account.Person { return viewer(ctx).Person }
 
+// schedulerUser returns the caller's name in a site's scheduler. It is empty for a visitor and for a service.
+func schedulerUser(ctx context.Context, siteID string) string {
+	who, _ := ctx.Value(admittedKey{}).(admitted)
+	if who.token.Owner == nil {
+		return ""
+	}
+	return who.token.Owner.SchedulerUsers[siteID]
+}
+
 // demand returns an API whose operations need a token that has the scope, and serves any {site} in their path.
 func (g Gate) demand(api huma.API, scope account.Scope, freshness account.Freshness) huma.API {
 	const scheme = "token"
@@ -80,6 +89,23 @@ func (g Gate) unlessOpen(api huma.API) huma.API {
 		return g.demand(api, account.Estimate, account.Remembered)
 	}
 	return api
+}
+
+// knowing is unlessOpen for a route that has more to say to someone it knows. An open portal takes a token that it
+// would refuse for none, so that a public route still answers when the token has expired or the database is down.
+func (g Gate) knowing(api huma.API) huma.API {
+	if g.Closed || g.Accounts == nil {
+		return g.unlessOpen(api)
+	}
+	open := huma.NewGroup(api)
+	open.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
+		if ctx.Header("Authorization") != "" {
+			who, _ := g.check(ctx, account.Estimate, account.Remembered)
+			ctx = huma.WithValue(ctx, admittedKey{}, who)
+		}
+		next(ctx)
+	})
+	return open
 }
 
 func (g Gate) check(ctx huma.Context, scope account.Scope, freshness account.Freshness) (admitted, huma.StatusError) {
