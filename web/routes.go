@@ -76,7 +76,7 @@ func New(c Config) chi.Router {
 		r.Post("/build", builder.Show)
 		r.Get("/build/script", build.Download)
 		r.Get("/check", check.Show)
-		r.Post("/check", check.Page{Projects: c.Projects}.Submit)
+		r.Post("/check", check.Page{Projects: c.Projects, Cluster: c.Cluster}.Submit)
 		r.Get("/plan", plan.Page{Projects: c.Projects}.Show)
 
 		livePages := live.New(c.Cluster)

@@ -104,6 +104,12 @@ func sooner(a, b Start) int {
 // StartsNow reports whether Start would say so, in less time.
 func (v View) StartsNow(sub Submission) bool { return v.landNow(sub) != nil }
 
+// Foresees reports whether a job of which StartsNow is false is known to wait.
+func (v View) Foresees(sub Submission) bool {
+	f := v.feedOf(sub)
+	return f != nil && f.doubtAbout(sub) == ""
+}
+
 // landNow returns the job where it would start at once, or nil.
 func (v View) landNow(sub Submission) *estimate.Estimate {
 	f := v.feedOf(sub)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gpuportal/internal/builder"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -22,6 +23,7 @@ const (
 	keyRemoveRow = "remove"
 	keyStarter   = "start"
 	keyFix       = "fix"
+	keyOffer     = "offer"
 	keyCharge    = "charge"
 	// keyThen leaves the builder with its job.
 	keyThen      = "then"
@@ -61,7 +63,7 @@ type pressed struct {
 	refusal string
 }
 
-func (sent submission) press(s *site.Site, now time.Time) pressed {
+func (sent submission) press(s *site.Site, now time.Time, q queues) pressed {
 	form, values := sent.form, sent.values
 	to := func(form builder.Form) pressed { return pressed{Job: builder.Build(s, form, now), changed: true} }
 	if values.Has(keyAddRow) {
@@ -86,11 +88,17 @@ func (sent submission) press(s *site.Site, now time.Time) pressed {
 		same.refusal = "There is no example called " + job.Quote(name) + ". There are " + job.List(examples, "and") + "."
 	}
 	if id := values.Get(keyFix); id != "" {
-		if want, offered := offer(same.Estimate, id); offered {
+		if want, offered := fixed(same.Estimate, id); offered {
 			return to(same.Asking(want))
 		}
 		_, label, _ := strings.Cut(id, " ")
 		same.refusal = job.Quote(label) + " was not applied, since it does not suit the job as it now stands."
+	}
+	if label := values.Get(keyOffer); label != "" {
+		if offer, stands := job.First(q.offersFor(same.Job), func(o cluster.Offer) bool { return o.Label == label }); stands {
+			return to(same.Asking(offer.Request))
+		}
+		same.refusal = job.Quote(label) + " was not applied, since the job or the cluster has changed."
 	}
 	return same
 }
@@ -98,8 +106,8 @@ func (sent submission) press(s *site.Site, now time.Time) pressed {
 // fixID names a fix or a suggestion by what its button says, and by the kind of chunk that it changes.
 func fixID(chunk int, label string) string { return strconv.Itoa(chunk) + " " + label }
 
-// offer returns the request that a fix or a suggestion leads to, if the estimate has that one.
-func offer(e *estimate.Estimate, id string) (job.Request, bool) {
+// fixed returns the request that a fix or a suggestion leads to, if the estimate has that one.
+func fixed(e *estimate.Estimate, id string) (job.Request, bool) {
 	if e == nil {
 		return job.Request{}, false
 	}

@@ -18,13 +18,13 @@ import (
 type card struct {
 	value, title string
 	chosen       bool
-	// corner is a price, or with a tone a verdict.
+	// corner is a price or, if the card is judged, a verdict with a tone.
 	corner string
+	judged bool
 	tone   ui.Tone
 	facts  ui.Fact
 	// obstacle is why the job does not fit, where the corner has no room for it.
 	obstacle string
-	outlook  outlook
 }
 
 // sent is what the card sends. The chosen one keeps its field's own text, which may be blank, or may name a server.
@@ -132,9 +132,9 @@ func (v *view) queueCards() []card {
 		}
 		c := card{value: q.Name, title: q.Name, chosen: q == v.Destination.Queue}
 		c.facts = ui.Fact{Text: strings.Join(facts, " · "), Status: v.Site.Statuses.Of("queues", q.Key(), "models")}
-		c = v.judged(c, v.DestinationIn(q), v.queueOutlook)
+		c = v.judged(c, v.DestinationIn(q), v.startIn)
 		// The portal does not know a user's groups, so it cannot say that the job fits.
-		if c.tone == ui.Good && (len(q.Groups) > 0 || !q.Hidden && !q.OpenTo(v.Request.Project)) {
+		if c.judged && (c.tone == ui.Good || c.tone == ui.Neutral) && (len(q.Groups) > 0 || !q.Hidden && !q.OpenTo(v.Request.Project)) {
 			c.tone, c.corner = ui.Warn, "⚠ not open to all"
 		}
 		return c
@@ -154,29 +154,28 @@ func (v *view) qosCards() []card {
 				facts = append(facts, "price may be × "+qos.UndecidedFactor.String())
 			}
 			c.facts = ui.Fact{Text: cmp.Or(strings.Join(facts, " · "), qos.Description), Status: v.Site.Statuses.Of("qos", qos.Name)}
-			cards = append(cards, v.judged(c, destination, nil))
+			cards = append(cards, v.judged(c, destination, fits))
 		}
 	}
 	return cards
 }
 
-// judged adds whether the job would run in a destination and, if so, its outlook and any difference in price.
-func (v *view) judged(c card, destination site.Destination, outlookOf func(*estimate.Estimate) outlook) card {
+// judged adds whether the job would run in a destination and, if so, any difference in price. verdict words a job that would.
+func (v *view) judged(c card, destination site.Destination, verdict func(*estimate.Estimate) (ui.Tone, string)) card {
 	if v.Estimate == nil {
 		return c
 	}
+	c.judged = true
 	there := v.Estimate.In(destination)
 	switch obstacle := there.DestinationObstacle(); {
 	case obstacle == nil:
-		c.tone, c.corner = ui.Good, "✓ fits"
 		if limits := v.userLimits(there); len(limits) > 0 {
 			c.tone, c.corner = ui.Warn, "⚠ "+limits[0].Brief
+		} else {
+			c.tone, c.corner = verdict(there)
 		}
 		if destination.Queue.Routes() && there.Destination.Queue != nil {
 			c.corner += " in " + there.Destination.Queue.Name
-		}
-		if outlookOf != nil {
-			c.outlook = outlookOf(there)
 		}
 		if there.Cost != nil && v.priced() && !there.Cost.Total.Equal(v.Estimate.Cost.Total) {
 			c.corner += " · " + there.Cost.Total.DisplayIn(there.Cost.Unit)

@@ -15,7 +15,7 @@ func Download(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, ui.Sentence(err), http.StatusBadRequest)
 		return
 	}
-	pressed := sent.press(visit.Site, visit.Now)
+	pressed := sent.press(visit.Site, visit.Now, queues{})
 	var faults []string
 	if pressed.refusal != "" {
 		faults = append(faults, pressed.refusal)

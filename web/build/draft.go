@@ -27,7 +27,7 @@ func TryDraft(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, err)
 		return
 	}
-	v := &view{pressed: sent.press(draft.Site, visit.Now), now: visit.Now, draft: &draft}
+	v := &view{pressed: sent.press(draft.Site, visit.Now, queues{}), now: visit.Now, draft: &draft}
 	respond(w, r, v, draftPage(v))
 }
 

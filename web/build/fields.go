@@ -82,7 +82,7 @@ func (v *view) resourcesHint() string {
 	default:
 		share := v.Share(1)
 		share.GPUs = 0
-		hint := drawing.Resources(v.Site, model, share) + " go with each GPU. A blank field takes that share."
+		hint := "Blank fields take " + drawing.Resources(v.Site, model, share) + " for each GPU."
 		if v.SizeIsAssumed() {
 			hint = "The size of these nodes is assumed, so blank fields ask for a modest " + drawing.Resources(v.Site, model, share) + " for each GPU."
 		}
@@ -137,6 +137,9 @@ func (v *view) projectField() ui.Field {
 	case site.Project:
 		hint = "Your project's code"
 	case site.Account:
+	}
+	if v.chargesSoleProject() {
+		hint = v.available(v.funds())
 	}
 	return v.field(builder.KeyProject, "Charge to", v.Form.Project, hint)
 }

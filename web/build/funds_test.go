@@ -24,7 +24,7 @@ func TestTheBuilderShowsWhatAJobLeaves(t *testing.T) {
 
 	t.Run("it opens on the member's project, and lists no other", func(t *testing.T) {
 		reply := member.Get(cabeus).Want(http.StatusOK, "603.595 SBU would remain after this job", "group_list=s1001")
-		if got, want := reply.Text("#own-projects strong, #own-projects .hint"), "✓ s1001 · Sample 613.06 SBU available"; got != want {
+		if got, want := reply.Text("#own-projects, #time-and-project .field:last-child .hint"), "613.06 SBU available"; got != want {
 			t.Errorf("the projects are %q, want %q", got, want)
 		}
 	})

@@ -45,7 +45,11 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 	if len(own.allFunds) > 0 && !sent.values.Has(string(builder.KeyVersion)) && !sent.values.Has(string(builder.KeyProject)) {
 		sent.form.Project = own.allFunds[0].Project.Code
 	}
-	v := &view{pressed: sent.press(s, visit.Now), userData: own, now: visit.Now, cluster: p.cluster, live: p.cluster.View(s)}
+	q := queues{live: p.cluster.View(s)}
+	if visit.Person != nil {
+		q.user = visit.Person.SchedulerUsers[s.ID]
+	}
+	v := &view{pressed: sent.press(s, visit.Now, q), userData: own, now: visit.Now, queues: q}
 	switch then := sent.values.Get(keyThen); {
 	case v.Estimate == nil, isLive(r):
 	case then == thenDownload:
@@ -55,9 +59,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		ui.Redirect(w, r, link.SaveJob(s.ID, v.Form))
 		return
 	}
-	if visit.Person != nil {
-		v.user = visit.Person.SchedulerUsers[s.ID]
-	}
+	v.foresee(p.cluster)
 	if coming, scheduled := p.sites.History(s.ID).Scheduled(visit.Now); scheduled {
 		v.coming = coming
 	}

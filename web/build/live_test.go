@@ -9,13 +9,11 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/browsertest"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/api"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
-	"gpuportal/web/webtest"
 )
 
 // running is a job of cat's in s1001 that began an hour ago, and may cost 18.93 SBU: one A100 for two hours.
@@ -105,63 +103,4 @@ func TestAJobThatEndsWhileABalanceIsReadIsCountedOnce(t *testing.T) {
 		}
 		committed = !b.Committed.IsZero()
 	}
-}
-
-func fillQueues(t *testing.T, p *spendtest.Portal) {
-	for n := 1; n <= 10; n++ {
-		l := running(p, 200+n, "gpu_normal")
-		l.Group, l.Submitted = "s2002", l.Start.Add(-time.Duration(n*n)*time.Minute)
-		finish(t, p, l, time.Minute)
-	}
-	spendtest.Must(0, p.Cluster.RefreshWaits(t.Context()))
-	report(t, p, running(p, 101, "gpu_devel"))
-}
-
-func outlookIn(queue string) string { return `.choice:has([id="queue:` + queue + `"]) .room` }
-
-func TestEachQueueSaysWhatAJobCanExpect(t *testing.T) {
-	p := spendtest.Start(t).Fill()
-	member, visitor := p.Login("cat"), p.As(nil)
-	expect := func(client *webtest.Client, query, selector, want string) {
-		t.Helper()
-		if got := client.Get(cabeus + query).Text(selector); got != want {
-			t.Errorf("%s has %q for %s, want %q", selector, got, query, want)
-		}
-	}
-	expect(visitor, "", ".room, .waits", "")
-
-	fillQueues(t, p)
-	expect(visitor, "?gpus=3", outlookIn("gpu_normal"), "Room now")
-	expect(visitor, "?gpus=4", outlookIn("gpu_normal"), "No room now")
-	expect(visitor, "?time=3h", outlookIn("gpu_devel"), "")
-	expect(visitor, "", ".waits", "Waits: median 25 min, 90% within 1 h 30 min (10 jobs)")
-	expect(visitor, "?gpus=3", ".waits", "")
-	expect(p.Login("max"), "", outlookIn("gpu_devel"), "Room now")
-	expect(member, "", outlookIn("gpu_devel")+", #queue .warn", "⚠ you have 1 of 1 job")
-	expect(member, "", "[data-code=user_limit]", "")
-	member.Get(cabeus+"?queue=gpu_devel").Want(http.StatusOK, "gpu_devel allows 1 job per user, and you have 1 there now", "Your other jobs come first")
-
-	waiting := job.Live{ID: "102", State: job.Queued, Queue: "gpu_normal", Options: []string{"-l", "select=1:ngpus=4:model=mil_a100"}}
-	p.Advance(time.Second)
-	report(t, p, running(p, 101, "gpu_devel"), waiting)
-	expect(visitor, "", outlookIn("gpu_devel"), "Room now, but others are waiting")
-
-	member.Header.Set("HX-Target", "builder")
-	p.DB.Pool.Close()
-	member.Get(cabeus).Want(http.StatusOK, "Room now", "median 25 min", "you have 1 of 1 job")
-
-	p.Advance(4 * time.Minute)
-	expect(visitor, "", ".room", "")
-	visitor.Get(cabeus).Want(http.StatusOK, "the view of the queues is out of date", "median 25 min")
-}
-
-func TestTheOutlookFollowsTyping(t *testing.T) {
-	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
-	fillQueues(t, p)
-	schedule(t, p.Portal, p.Now().Add(job.Day), doubleRates)
-	signIn(tab, p.Portal, p.Find("cat"), cabeus+"?queue=gpu_devel")
-	tab.Expect(outlookIn("gpu_normal"), "Room now")
-	tab.Inspect("builder-outlook")
-	tab.Type("#gpus", "4")
-	tab.Expect(outlookIn("gpu_normal"), "No room now")
 }

@@ -1,9 +1,10 @@
 package build
 
 import (
+	"slices"
 	"strings"
-	"time"
 
+	"gpuportal/internal/builder"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
@@ -11,24 +12,40 @@ import (
 	"gpuportal/web/ui"
 )
 
-// outlook is what a job can expect of a queue now.
-type outlook struct {
-	// room is whether it could start, and waits how long others took.
-	room  string
-	tone  ui.Tone
-	waits string
+// queues is the cluster as it is, for one person. Its zero value knows of no cluster.
+type queues struct {
+	live cluster.View
+	// user is the person's name in the scheduler, if they have one.
+	user string
 }
 
-// feedFor is empty where the builder has no view of the cluster.
-func (v *view) feedFor(e *estimate.Estimate) cluster.Feed {
-	if e.Destination.Queue == nil {
-		return cluster.Feed{}
+// submit returns a job, or another estimate of it, as the person would submit it.
+func (q queues) submit(j *builder.Job, e *estimate.Estimate) cluster.Submission {
+	return cluster.Submission{Estimate: e, User: q.user, Options: j.Launch.Options}
+}
+
+func (q queues) offersFor(j *builder.Job) []cluster.Offer {
+	return q.live.Offers(q.submit(j, j.Estimate))
+}
+
+// foresee works out when the job would start, and what would make it start now.
+func (v *view) foresee(store *cluster.Store) {
+	v.outlook = pricing.OutlookOf(store, v.live, v.submit(v.Job, v.Estimate))
+	if v.outlook.When == cluster.StartsBy || v.outlook.When == cluster.StartUnknown {
+		v.offers = v.offersFor(v.Job)
 	}
-	return v.live.Feed(e.Destination.Queue.Server)
 }
 
 func (v *view) userLimits(e *estimate.Estimate) []job.Finding {
-	return v.feedFor(e).UserLimits(v.user, e)
+	if e.Destination.Queue == nil {
+		return nil
+	}
+	return v.live.Feed(e.Destination.Queue.Server).UserLimits(v.user, e)
+}
+
+// untoldLimits leaves out the one that is already given as the reason for a wait.
+func (v *view) untoldLimits() []job.Finding {
+	return slices.DeleteFunc(v.userLimits(v.Estimate), func(f job.Finding) bool { return strings.Contains(v.outlook.Reason, f.Message) })
 }
 
 // verdict is not that the job is within the limits while the person's other jobs put it past one.
@@ -40,49 +57,23 @@ func (v *view) verdict() (ui.Tone, string) {
 	return tone, text
 }
 
-func (v *view) queueOutlook(e *estimate.Estimate) outlook {
-	if v.cluster == nil {
-		return outlook{}
+// startIn is the corner of a queue's card, for a job that fits there.
+func (v *view) startIn(there *estimate.Estimate) (ui.Tone, string) {
+	sub := v.submit(v.Job, there)
+	switch {
+	case !v.live.Foresees(sub):
+		return fits(there)
+	case there == v.Estimate && v.outlook.When == cluster.StartsNow, there != v.Estimate && v.live.StartsNow(sub):
+		return ui.Good, "✓ starts now"
 	}
-	var o outlook
-	if waits, enough := v.cluster.WaitsOf(e); enough {
-		o.waits = "Waits: median " + roughly(waits.Median) + ", 90% within " + roughly(waits.Ninetieth) + " (" + job.Count(waits.Jobs, "job") + ")"
-	}
-	if len(v.userLimits(e)) > 0 {
-		return o
-	}
-	if v.live.StartsNow(cluster.Submission{Estimate: e, User: v.user}) {
-		o.room, o.tone = "Starts now", ui.Good
-	}
-	return o
+	return ui.Neutral, "would wait"
 }
 
-// roughly rounds a wait up: to a minute below an hour, to ten below four hours, and then to an hour.
-func roughly(wait time.Duration) string {
-	step := time.Hour
-	if wait < time.Hour {
-		step = time.Minute
-	} else if wait < 4*time.Hour {
-		step = 10 * time.Minute
-	}
-	return job.FormatDuration(max(step, (wait + step - 1).Truncate(step)))
-}
+func fits(*estimate.Estimate) (ui.Tone, string) { return ui.Good, "✓ fits" }
 
-// queueHint says how old the outlooks are, and which queues the list leaves out.
-func (v *view) queueHint(cards []card) string {
-	var room, waits bool
-	for _, c := range cards {
-		room, waits = room || c.outlook.room != "", waits || c.outlook.waits != ""
+func offerLabel(offer cluster.Offer) string {
+	if offer.Cost == nil {
+		return offer.Label
 	}
-	hint := ""
-	switch feed := v.live.Feed(v.Destination.Queue.Server); {
-	case room:
-		hint = "Room is as of " + v.Site.Local(feed.Taken).Format("15:04 MST") + ". "
-	case !feed.Reported.IsZero() && !feed.Fresh:
-		hint = "What is free now is not known, as the view of the queues is out of date. "
-	}
-	if waits {
-		hint += "Waits are of similar jobs in the last " + job.FormatDuration(cluster.WaitSpan) + ". "
-	}
-	return strings.TrimSpace(hint + v.otherQueues())
+	return offer.Label + " · " + offer.Cost.Total.DisplayIn(offer.Cost.Unit)
 }

@@ -113,8 +113,8 @@ func TestThePage(t *testing.T) {
 	})
 
 	t.Run("a vnode is explained, and a weekly window is named", func(*testing.T) {
-		client.Get(cabeus).Want(http.StatusOK, "A vnode is the piece of a node that PBS hands out: here, 1 GPU, 16 cores and 128 GB.",
-			"runs every Thursday 07:00 to Saturday 07:00")
+		client.Get(cabeus).Want(http.StatusOK, "A vnode is the piece of a node that PBS hands out: here, 1 GPU, 16 cores and 128 GB.")
+		client.Get(cabeus+"?nodes=24").Want(http.StatusOK, "runs every Thursday 07:00 to Saturday 07:00")
 		client.Get("/sites/imperial/build").Want(http.StatusOK, "PBS hands out: here, the whole node.")
 	})
 

@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/policy"
 	"gpuportal/internal/scheduler"
 	"gpuportal/web/link"
+	"gpuportal/web/pricing"
 	"gpuportal/web/ui"
 )
 
@@ -30,10 +31,10 @@ type view struct {
 	// accuracy says how right the site's estimates have been, if that is known.
 	accuracy string
 
-	// cluster is nil on a draft. user is the person's name in the scheduler, if they have one.
-	cluster *cluster.Store
-	live    cluster.View
-	user    string
+	// A draft has no queues, and so no outlook and no offers.
+	queues
+	outlook pricing.Outlook
+	offers  []cluster.Offer
 	// draft is nil unless an admin is trying one.
 	draft *policy.Draft
 }
@@ -108,9 +109,12 @@ func (v *view) shareValue(sharing job.Sharing) string {
 	return string(sharing)
 }
 
-// advice leaves out what a finding's fix already offers.
+// advice leaves out what a finding's fix already offers, and a guess at a sooner start where the cluster shows a sure one.
 func (v *view) advice() []estimate.Suggestion {
-	return slices.DeleteFunc(v.Estimate.Advise(), func(s estimate.Suggestion) bool {
+	return slices.DeleteFunc(v.outlook.Advice(v.Estimate), func(s estimate.Suggestion) bool {
+		if len(v.offers) > 0 && pricing.OnlySooner(s) {
+			return true
+		}
 		return slices.ContainsFunc(v.Estimate.Findings, func(f estimate.Finding) bool {
 			return slices.ContainsFunc(f.Offered(), func(fix *estimate.Fix) bool { return fix.Label == s.Label })
 		})

@@ -8,16 +8,21 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
+	"gpuportal/web/pricing"
 	"gpuportal/web/ui"
 )
 
-// Page serves the checker, which reads the balances of those signed in from Projects.
-type Page struct{ Projects *allocation.Store }
+// Page serves the checker, which reads the balances of those signed in from Projects, and what is free from Cluster.
+type Page struct {
+	Projects *allocation.Store
+	Cluster  *cluster.Store
+}
 
 // view is the checker's page. Its check is nil until there is a script.
 type view struct {
@@ -32,6 +37,7 @@ type view struct {
 	elsewhere []*site.Site
 	remedy    *remedy
 	funds     funds
+	outlook   pricing.Outlook
 }
 
 // Show draws the empty checker.
@@ -70,8 +76,17 @@ func (p Page) Submit(w http.ResponseWriter, r *http.Request) {
 		v.check, v.remedy = v.shown(), nil
 	}
 	v.script, v.funds = v.check.Source.Script, p.fundsFor(r.Context(), &v.check.Estimate)
+	v.outlook = p.outlookOf(visit, v.check)
 	v.elsewhere = v.check.Elsewhere(func() []*site.Site { return visit.Sites })
 	ui.Render(w, r, http.StatusOK, page(v))
+}
+
+func (p Page) outlookOf(visit *ui.Visit, c *estimate.Check) pricing.Outlook {
+	sub := cluster.Submission{Estimate: &c.Estimate, Options: c.Reading.Others}
+	if visit.Person != nil {
+		sub.User = visit.Person.SchedulerUsers[visit.Site.ID]
+	}
+	return pricing.OutlookOf(p.Cluster, p.Cluster.View(visit.Site), sub)
 }
 
 // shown returns the fixed script while a fix is shown, and otherwise the script itself.

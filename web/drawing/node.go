@@ -1,4 +1,4 @@
-// Package drawing draws a node and a job's part of it: the job's own, held but idle, and open to others.
+// Package drawing draws a node and a job's part of it: the job's own, held but idle, open to others, and already taken.
 package drawing
 
 import (
@@ -29,27 +29,6 @@ const (
 // usualSize is room for the SVG of most nodes, in bytes.
 const usualSize = 1280
 
-// use is who has a part of a node. It is also the part's class.
-type use string
-
-const (
-	yours use = "yours"
-	idle  use = "idle"
-	open  use = "open"
-)
-
-// uses is the order of a picture's layers, and of stretches.
-var uses = [...]use{yours, idle, open}
-
-// stretch is the units of one resource, from first up to end, that have one use.
-type stretch struct{ first, end int64 }
-
-func stretches(asked, held, all int64) [3]stretch {
-	held = min(held, all)
-	asked = min(asked, held)
-	return [...]stretch{{0, asked}, {asked, held}, {held, all}}
-}
-
 // picture is a node laid out.
 type picture struct {
 	height float64
@@ -57,10 +36,10 @@ type picture struct {
 	pitch  float64
 }
 
-func layOut(m *site.Model, group job.NodeGroup) *picture {
-	vnodes, capacity := group.Vnodes, m.Vnode()
+func layOut(m *site.Model, l look) *picture {
+	vnodes, capacity := l.Vnodes, m.Vnode()
 	if len(vnodes) > mostVnodes {
-		vnodes, capacity = []job.Vnode{group.Node()}, m.Node()
+		vnodes, capacity = []job.Vnode{l.Node()}, m.Node()
 	}
 	p := new(picture)
 	for i := range p.layers {
@@ -69,23 +48,27 @@ func layOut(m *site.Model, group job.NodeGroup) *picture {
 	column := (width - 2*margin - gap*float64(len(vnodes)-1)) / float64(len(vnodes))
 	for i, v := range vnodes {
 		x, y := margin+float64(i)*(column+gap), margin
+		others := l.others.vnodes[i]
+		gpus := stretches(int64(others.GPUs), int64(v.Asked.GPUs), int64(v.Held.GPUs), int64(capacity.GPUs))
+		cpus := stretches(int64(others.CPUs), int64(v.Asked.CPUs), int64(v.Held.CPUs), int64(capacity.CPUs))
+		memory := stretches(int64(others.Mem), int64(v.Asked.Mem), int64(v.Held.Mem), int64(capacity.Mem))
 		if capacity.GPUs > 0 {
-			if group.Shares.Count > 0 {
-				p.drawShares(m, group, x, y, column)
+			if l.Shares.Count > 0 {
+				p.drawShares(m, l, x, y, column)
 			} else {
-				p.drawGPUs(stretches(int64(v.Asked.GPUs), int64(v.Held.GPUs), int64(capacity.GPUs)), i*capacity.GPUs, x, y, column)
+				p.drawGPUs(gpus, i*capacity.GPUs, x, y, column)
 			}
 			y += gpuHeight + gap
 		}
-		y = gap + p.drawCPUs(stretches(int64(v.Asked.CPUs), int64(v.Held.CPUs), int64(capacity.CPUs)), m.Threads(), x, y, column)
-		p.drawBar(stretches(int64(v.Asked.Mem), int64(v.Held.Mem), int64(capacity.Mem)), x, y, column, memHeight)
+		y = gap + p.drawCPUs(cpus, m.Threads(), x, y, column)
+		p.drawBar(memory, x, y, column, memHeight)
 		p.height = y + memHeight + margin
 	}
 	return p
 }
 
-func (p *picture) drawBar(parts [3]stretch, x, y, length, height float64) {
-	scale := length / float64(parts[2].end)
+func (p *picture) drawBar(parts division, x, y, length, height float64) {
+	scale := length / float64(parts.all())
 	for i, part := range parts {
 		if part.end > part.first {
 			p.layers[i].addBox(x+float64(part.first)*scale, y, float64(part.end-part.first)*scale, height)
@@ -93,8 +76,8 @@ func (p *picture) drawBar(parts [3]stretch, x, y, length, height float64) {
 	}
 }
 
-func (p *picture) drawGPUs(parts [3]stretch, firstNumber int, x, y, length float64) {
-	count := parts[2].end
+func (p *picture) drawGPUs(parts division, firstNumber int, x, y, length float64) {
+	count := parts.all()
 	if count > mostGPUs {
 		p.drawBar(parts, x, y, length, gpuHeight)
 		return
@@ -111,13 +94,13 @@ func (p *picture) drawGPUs(parts [3]stretch, firstNumber int, x, y, length float
 }
 
 // drawCPUs sets cores side by side with their threads stacked, and returns where they end.
-func (p *picture) drawCPUs(parts [3]stretch, threadsPerCore int, x, y, length float64) float64 {
-	if parts[2].end > mostCPUs {
+func (p *picture) drawCPUs(parts division, threadsPerCore int, x, y, length float64) float64 {
+	if parts.all() > mostCPUs {
 		p.drawBar(parts, x, y, length, gpuHeight)
 		return y + gpuHeight
 	}
 	threads := int64(threadsPerCore)
-	cores := parts[2].end / threads
+	cores := parts.all() / threads
 	perRow := coresPerRow(cores, int64(length/leastPitch))
 	p.pitch = min(mostPitch, (length+1)/float64(perRow))
 	for rowStart := int64(0); rowStart < cores; rowStart += perRow {

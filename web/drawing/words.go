@@ -8,27 +8,30 @@ import (
 )
 
 // describe says in words all that the drawing shows.
-func describe(s *site.Site, m *site.Model, group job.NodeGroup) string {
-	sentences := append(make([]string, 0, 4), "A "+m.Name+" node.")
-	node := group.Node()
-	open, rest := m.Node().Sub(node.Held), group.Shares
-	if rest.Count > 0 && open.GPUs > 0 {
-		perGPU := sharesPerGPU(m, group)
-		touched := (rest.Count + perGPU - 1) / perGPU
-		open.GPUs, rest.Count = open.GPUs-touched, touched*perGPU-rest.Count
-	} else {
-		rest.Count = 0
+func describe(s *site.Site, m *site.Model, l look) string {
+	sentences := append(make([]string, 0, 5), "A "+m.Name+" node.")
+	node, others := l.Node(), l.others.node()
+	open := m.Node().Less(node.Held).Less(others)
+	var takenShares, openShares job.GPUShares
+	if l.Shares.Count > 0 {
+		// The GPUs are counted in shares, and what is left is worded in whole GPUs as far as it goes.
+		perGPU := sharesPerGPU(m, l.NodeGroup)
+		left := max(0, (m.Node().GPUs-node.Held.GPUs)*perGPU-l.others.shares-l.Shares.Count)
+		takenShares, openShares = l.Shares, l.Shares
+		others.GPUs, takenShares.Count = 0, l.others.shares
+		open.GPUs, openShares.Count = left/perGPU, left%perGPU
 	}
 	for _, part := range [...]struct {
 		name      string
 		resources job.Resources
 		shares    job.GPUShares
 	}{
-		{name: "Yours", resources: node.Asked, shares: group.Shares},
+		{name: "Yours", resources: node.Asked, shares: l.Shares},
 		{name: "Held but idle", resources: node.Held.Sub(node.Asked)},
-		{name: "Open to others", resources: open, shares: rest},
+		{name: "Already taken", resources: others, shares: takenShares},
+		{name: "Open to others", resources: open, shares: openShares},
 	} {
-		if !part.resources.IsZero() {
+		if !part.resources.IsZero() || part.shares.Count > 0 {
 			sentences = append(sentences, part.name+": "+WithShares(s, m, part.resources, part.shares)+".")
 		}
 	}
