@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"gpuportal/internal/scheduler/listing"
+	"gpuportal/internal/scheduler/query"
 )
 
 const (
@@ -35,6 +34,7 @@ func (c *Config) output(ctx context.Context, name string, args ...string) ([]byt
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err := cmd.Run()
 	said := strings.Join(strings.Fields(complaint.kept.String()), " ")
+	blank := len(bytes.TrimSpace(printed.kept.Bytes())) == 0
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -46,7 +46,9 @@ func (c *Config) output(ctx context.Context, name string, args ...string) ([]byt
 		return nil, failed(name, "failed with "+err.Error(), said)
 	case printed.overflowed:
 		return nil, fmt.Errorf("%s printed more than the portal's limit of %s", name, listing.MaxSize)
-	case len(bytes.TrimSpace(printed.kept.Bytes())) == 0:
+	case blank && said == "":
+		return nil, fmt.Errorf("%s %w", name, query.ErrSilent)
+	case blank:
 		return nil, failed(name, "printed nothing", said)
 	}
 	return printed.kept.Bytes(), nil
@@ -54,17 +56,6 @@ func (c *Config) output(ctx context.Context, name string, args ...string) ([]byt
 
 func failed(name, how, said string) error {
 	return errors.New(strings.TrimSuffix(name+" "+how+": "+said, ": "))
-}
-
-// withheld are the starts of variables that hold the token, or that would filter a listing or change its form.
-var withheld = []string{"PORTAL_", "SQUEUE_", "SINFO_", "SACCT_", "SCONTROL_", "SLURM_JSON="}
-
-func environment() []string {
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc(withheld, func(start string) bool { return strings.HasPrefix(variable, start) })
-	})
-	// qstat prints local times with no zone, and Slurm cuts a long list of array tasks short.
-	return append(inherited, "TZ=UTC", "LC_ALL=C", "SLURM_BITSTR_LEN=0")
 }
 
 // capped keeps the start of what is written to it.

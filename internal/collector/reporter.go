@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"gpuportal/internal/collector/wire"
@@ -26,8 +25,10 @@ type reporter struct {
 }
 
 func (r *reporter) sendSnapshot(ctx context.Context) error {
-	snap := job.Snapshot{Taken: r.Now(), Interval: r.Interval}
-	failure := r.list(ctx, &snap)
+	began := r.Now()
+	snap, failure := r.list(ctx)
+	snap.Taken, snap.Interval = began, r.Interval
+	failure = cmp.Or(failure, snap.Check())
 	if failure != nil {
 		snap = job.Snapshot{Taken: snap.Taken, Interval: snap.Interval, Failure: failure.Error()}
 	}
@@ -42,25 +43,31 @@ func (r *reporter) sendSnapshot(ctx context.Context) error {
 	return errors.Join(failure, err)
 }
 
-func (r *reporter) list(ctx context.Context, snap *job.Snapshot) error {
-	jobs, err := r.source.Jobs(ctx)
+func (r *reporter) list(ctx context.Context) (job.Snapshot, error) {
+	commands, err := r.source.Listings(ctx)
 	if err != nil {
-		return err
+		return job.Snapshot{}, err
 	}
-	nodes, err := r.source.Nodes(ctx)
-	if err != nil {
-		return err
+	var listings []record.Listing
+	for _, command := range commands {
+		l, err := command.List(ctx)
+		if err != nil && (command.Needed() || ctx.Err() != nil) {
+			return job.Snapshot{}, err
+		}
+		if err != nil {
+			r.Log.WarnContext(ctx, "the snapshot lacks a listing", "server", r.server, "of", command.Of, "error", err)
+			continue
+		}
+		if l.Problems != nil {
+			r.Log.WarnContext(ctx, "left out of the snapshot", "server", r.server, "count", len(l.Problems), "first", l.Problems[0])
+		}
+		listings = append(listings, l)
 	}
-	if problems := slices.Concat(jobs.Problems, nodes.Problems); problems != nil {
-		r.Log.WarnContext(ctx, "left out of the snapshot", "server", r.server, "count", len(problems), "first", problems[0])
-	}
-	if counts := listing.Summarise(jobs, nodes); counts.GPUsAssigned > 0 && counts.Running == 0 {
+	snap := listing.Snapshot(listings...)
+	if counts := listing.Count(&snap); counts.GPUsAssigned > 0 && counts.Running == 0 {
 		r.Log.WarnContext(ctx, "GPUs are assigned but no job is running: may this user see other people's jobs?", "server", r.server)
 	}
-	listed := listing.Snapshot(jobs, nodes)
-	listed.Taken, listed.Interval = snap.Taken, snap.Interval
-	*snap = listed
-	return snap.Check()
+	return snap, nil
 }
 
 func (r *reporter) sendRuns(ctx context.Context) error {

@@ -76,6 +76,8 @@ func (l *Live) Check() error {
 		return fmt.Errorf("its resources are below zero or over %s CPUs, GPUs, nodes or tasks", Number(maxRunCount))
 	case l.Walltime.Value < 0 || l.Walltime.Value > MaxWalltime:
 		return errors.New("its time limit is out of range")
+	case l.PlannedNodes != "" && (l.EstimatedStart.IsZero() || !l.State.Waiting()):
+		return errors.New("it has planned nodes, and no start to wait for")
 	}
 	for _, at := range [...]time.Time{l.Submitted, l.Start, l.EstimatedStart} {
 		if !at.IsZero() && (at.Unix() < 0 || at.Unix() >= year3000) {

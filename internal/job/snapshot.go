@@ -48,7 +48,7 @@ type VnodeState struct {
 	Name string
 	// State is in the scheduler's words, and Note is an admin's or a health check's.
 	State, Note string
-	// Down says that it takes no new job, and Exclusive that a job or a reservation keeps others from it.
+	// Down says that it takes no new job, and Exclusive that a job or a reservation keeps others from it for now.
 	Down, Exclusive bool
 	Has, Assigned   Resources
 	Shares          ShareState `json:",omitzero"`
@@ -70,6 +70,8 @@ const (
 	maxSnapshotJobs  = 500_000
 	maxSnapshotNodes = 100_000
 	maxInterval      = Day
+	// MaxReservations counts each time of one that repeats.
+	MaxReservations = 20_000
 )
 
 // Check returns the first reason why s cannot be a real snapshot, or nil.
@@ -79,12 +81,19 @@ func (s *Snapshot) Check() error {
 		return errors.New("the snapshot does not say when it was taken")
 	case s.Interval < time.Second || s.Interval > maxInterval:
 		return errors.New("the snapshot's interval is not between 1 second and 1 day")
-	case s.Failure != "" && len(s.Nodes)+len(s.Jobs) > 0:
+	case s.Failure != "" && len(s.Nodes)+len(s.Jobs)+len(s.Reservations) > 0:
 		return errors.New("a snapshot is whole or a failure, and this one is both")
 	case s.Failure == "" && len(s.Nodes) == 0:
 		return errors.New("the snapshot has no nodes and reports no failure")
 	case len(s.Jobs) > maxSnapshotJobs || len(s.Nodes) > maxSnapshotNodes:
 		return fmt.Errorf("the snapshot is over the portal's limit of %s jobs and %s nodes", Number(maxSnapshotJobs), Number(maxSnapshotNodes))
+	case len(s.Reservations) > MaxReservations:
+		return fmt.Errorf("the snapshot is over the portal's limit of %s reservations", Number(MaxReservations))
+	}
+	for i := range s.Reservations {
+		if err := s.Reservations[i].Check(); err != nil {
+			return fmt.Errorf("reservation %d: %w", i+1, err)
+		}
 	}
 	for i := range s.Nodes {
 		if err := s.Nodes[i].Check(); err != nil {
@@ -95,6 +104,19 @@ func (s *Snapshot) Check() error {
 		if err := s.Jobs[i].Check(); err != nil {
 			return fmt.Errorf("job %s: %w", Quote(s.Jobs[i].ID), err)
 		}
+	}
+	return nil
+}
+
+// Check returns the first reason why the facts cannot be those of a real reservation, or nil.
+func (r *Reservation) Check() error {
+	switch {
+	case r.Start.Unix() < 0 || r.End.Unix() >= year3000:
+		return errors.New("its start is missing, or one of its times is outside the years 1970 to 2999")
+	case r.End.Before(r.Start):
+		return errors.New("it ends before it starts")
+	case r.NodeList == "" && r.ExecVnode == "":
+		return errors.New("it has no nodes")
 	}
 	return nil
 }
@@ -113,6 +135,11 @@ func (n *Node) Check() error {
 		}
 		if !v.Shares.inRange() {
 			return fmt.Errorf("its shares of GPUs are not shard or mps, or are below zero or over %s", Number(maxRunCount))
+		}
+		for _, free := range v.FreeGPUs {
+			if free.Count < 0 || free.Count > v.Has.GPUs {
+				return errors.New("its free GPUs of a type are below zero, or more than it has")
+			}
 		}
 		sum = sum.Add(v.Has)
 	}

@@ -1,4 +1,4 @@
-// Package listing reads a scheduler's listing of nodes or live jobs, whose format it recognises from the content.
+// Package listing reads a scheduler's listing of nodes, live jobs or reservations, whose format it recognises from the content.
 package listing
 
 import (
@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -21,19 +23,24 @@ import (
 // MaxSize is the most that is read of one listing.
 const MaxSize = 2 * job.GiB
 
-const errUnknown = record.FileError("this is not a listing in JSON. On PBS, run qstat -f -t -F json or pbsnodes -av -F json. " +
-	"On Slurm, run squeue --json, sinfo --json or scontrol --json show nodes")
+const errUnknown = record.FileError("this is not a listing that the portal reads. On PBS, run qstat -f -t -F json, pbsnodes -av -F json or " +
+	"pbs_rstat -f. On Slurm, run squeue --json, sinfo --json, scontrol --json show nodes or scontrol show reservations")
 
 var (
-	opening = regexp.MustCompile(`(?m)^[ \t]*\{\s*"`)
+	headers = []string{slurmlist.PlanHeader, slurmlist.ReservationHeader, slurmlist.NoReservations, slurmlist.SettingsHeader}
+	// The first opening decides, so that nothing that a user wrote further down can.
+	opening = regexp.MustCompile(`(?m)^(?:[ \t]*\{\s*"|` + strings.Join(job.Each(headers, regexp.QuoteMeta), "|") + `)`)
 	fromPBS = regexp.MustCompile(`"pbs_(?:version|server)"\s*:`)
 )
 
-// window is how far into a file its JSON may start, below a banner, and how far into that PBS names itself.
+// window is how far into a file its listing may start, below a banner, and how far into that PBS names itself.
 const window = 64 << 10
 
 // Read reads a listing, which may be compressed with gzip. A fault in the whole of it is a record.FileError.
-func Read(text []byte) (record.Listing, error) {
+func Read(text []byte) (record.Listing, error) { return ReadIn(text, time.UTC) }
+
+// ReadIn is Read for a listing that was made in a zone other than UTC, which PBS's times and Slurm's text do not name.
+func ReadIn(text []byte, zone *time.Location) (record.Listing, error) {
 	if bytes.HasPrefix(text, []byte{0x1f, 0x8b}) {
 		unzipped, err := gzip.NewReader(bytes.NewReader(text))
 		if err == nil {
@@ -55,9 +62,20 @@ func Read(text []byte) (record.Listing, error) {
 	if err != nil || start == nil {
 		return record.Listing{}, errUnknown
 	}
-	text = text[start[0]:]
+	return readAs(string(text[start[0]:start[1]]), text[start[0]:], zone)
+}
+
+func readAs(header string, text []byte, zone *time.Location) (record.Listing, error) {
+	switch header {
+	case slurmlist.PlanHeader:
+		return slurmlist.ReadPlans(string(text), zone), nil
+	case slurmlist.ReservationHeader, slurmlist.NoReservations:
+		return slurmlist.ReadReservations(string(text), zone), nil
+	case slurmlist.SettingsHeader:
+		return slurmlist.ReadSettings(string(text)), nil
+	}
 	if fromPBS.Match(text[:min(len(text), window)]) {
 		return pbslist.Read(text)
 	}
-	return slurmlist.Read(text)
+	return slurmlist.Read(text, zone)
 }

@@ -3,6 +3,7 @@ package listing
 import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/scheduler/slurm/slurmlist"
 )
 
 // Snapshot joins listings of one cluster. A node or job that is in several is as in the first.
@@ -34,7 +35,14 @@ func Snapshot(listings ...record.Listing) job.Snapshot {
 				s.Reservations = append(s.Reservations, r)
 			}
 		}
-		s.ListsReservations = s.ListsReservations || l.Of == record.Reservations
+		// One that could not be read may keep any node.
+		s.ListsReservations = s.ListsReservations || l.Of == record.Reservations && l.Problems == nil
+		s.NoBackfill = s.NoBackfill || l.NoBackfill
+	}
+	for _, l := range listings {
+		if l.Of == record.Plans {
+			slurmlist.AddPlans(s.Jobs, l.Plans)
+		}
 	}
 	return s
 }

@@ -14,9 +14,11 @@ type Summary struct {
 	Waiting      int `json:"waiting"`
 }
 
-// Summarise counts the hosts, and each job or array task.
-func Summarise(listings ...record.Listing) Summary {
-	snap := Snapshot(listings...)
+// Summarise counts what listings hold together.
+func Summarise(listings ...record.Listing) Summary { return Count(new(Snapshot(listings...))) }
+
+// Count counts the hosts, and each job or array task.
+func Count(snap *job.Snapshot) Summary {
 	s := Summary{Nodes: len(snap.Nodes)}
 	for _, n := range snap.Nodes {
 		has, assigned := n.Sum()

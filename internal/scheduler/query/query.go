@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"gpuportal/internal/job"
-	"gpuportal/internal/scheduler/listing"
 	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/setting"
@@ -23,13 +21,10 @@ import (
 
 // Server is one PBS server or Slurm cluster.
 type Server interface {
-	Nodes(context.Context) (record.Listing, error)
-	Jobs(context.Context) (record.Listing, error)
+	// Listings returns the commands whose output makes a snapshot, in the order in which to run them.
+	Listings(context.Context) ([]Command, error)
 	Limits(context.Context) (setting.Limits, error)
 }
-
-// Run runs a command, and returns what it printed.
-type Run func(ctx context.Context, name string, args ...string) ([]byte, error)
 
 // For returns the server of that name. An empty name means the one that the commands reach by default.
 func For(kind site.Scheduler, name string, run Run) Server {
@@ -47,24 +42,6 @@ type Accountant interface {
 	Name(ctx context.Context) (string, error)
 }
 
-// listing runs a command that lists nodes or jobs.
-func (run Run) listing(ctx context.Context, of record.Subject, name string, args ...string) (record.Listing, error) {
-	text, err := run(ctx, name, args...)
-	if err != nil {
-		return record.Listing{}, err
-	}
-	l, err := listing.Read(text)
-	switch empty := len(l.Nodes)+len(l.Jobs) == 0; {
-	case err != nil:
-		return l, fmt.Errorf("%s: %w", name, err)
-	case empty && l.Problems != nil:
-		return l, fmt.Errorf("%s listed nothing that could be read: %s", name, l.Problems[0])
-	case l.Of != of || empty && of == record.Nodes:
-		return l, fmt.Errorf("%s listed no %s", name, of)
-	}
-	return l, nil
-}
-
 type pbs struct {
 	run    Run
 	server string
@@ -78,14 +55,15 @@ func (p pbs) on(args []string, naming ...string) []string {
 	return append(args, naming...)
 }
 
-func (p pbs) Jobs(ctx context.Context) (record.Listing, error) {
-	args := p.on([]string{"-f", "-t", "-F", "json"}, "@"+p.server)
-	return p.run.listing(ctx, record.Jobs, "qstat", args...)
+func (p pbs) Listings(context.Context) ([]Command, error) {
+	return []Command{
+		p.command(record.Jobs, "qstat", p.on([]string{"-f", "-t", "-F", "json"}, "@"+p.server)),
+		p.command(record.Nodes, "pbsnodes", p.on([]string{"-av", "-F", "json"}, "-s", p.server)),
+	}, nil
 }
 
-func (p pbs) Nodes(ctx context.Context) (record.Listing, error) {
-	args := p.on([]string{"-av", "-F", "json"}, "-s", p.server)
-	return p.run.listing(ctx, record.Nodes, "pbsnodes", args...)
+func (p pbs) command(of record.Subject, name string, args []string) Command {
+	return Command{Of: of, run: p.run, name: name, args: args, zone: time.UTC, mayBeSilent: of == record.Reservations}
 }
 
 func (p pbs) Limits(ctx context.Context) (setting.Limits, error) {
@@ -129,26 +107,6 @@ func (s slurmCluster) Name(ctx context.Context) (string, error) {
 		return "", errors.New("scontrol show config gave no ClusterName")
 	}
 	return strings.ToLower(string(name[1])), nil
-}
-
-func (s slurmCluster) Jobs(ctx context.Context) (record.Listing, error) {
-	return s.run.listing(ctx, record.Jobs, "squeue", s.only("--all", "--json")...)
-}
-
-// Nodes uses sinfo only in 22.05, whose scontrol has no JSON. Later, sinfo lumps nodes together.
-func (s slurmCluster) Nodes(ctx context.Context) (record.Listing, error) {
-	version, err := s.run(ctx, "sinfo", "--version")
-	if err != nil {
-		return record.Listing{}, err
-	}
-	release := string(regexp.MustCompile(`\b\d\d\.\d\d\b`).Find(version))
-	switch {
-	case release < "22.05":
-		return record.Listing{}, fmt.Errorf("the portal reads Slurm from 22.05 on, and sinfo is %s", job.Quote(string(bytes.TrimSpace(version))))
-	case release == "22.05":
-		return s.run.listing(ctx, record.Nodes, "sinfo", s.only("--all", "--json")...)
-	}
-	return s.run.listing(ctx, record.Nodes, "scontrol", s.only("--all", "--json", "show", "nodes")...)
 }
 
 func (s slurmCluster) Limits(ctx context.Context) (setting.Limits, error) {

@@ -22,8 +22,18 @@ type Listing struct {
 	Nodes        []job.Node
 	Jobs         []job.Live
 	Reservations []job.Reservation
+	// Plans are by job, where the scheduler lists them apart from its jobs.
+	Plans map[string]Plan
+	// NoBackfill is as in a job.Snapshot.
+	NoBackfill bool
 	// Problems names each entry that was left out, and why.
 	Problems []string
+}
+
+// Plan is when a scheduler means to start a waiting job, and on which nodes.
+type Plan struct {
+	Start time.Time
+	Nodes string
 }
 
 // Subject is what a listing lists.
@@ -34,6 +44,8 @@ const (
 	Nodes        Subject = "nodes"
 	Jobs         Subject = "jobs"
 	Reservations Subject = "reservations"
+	Plans        Subject = "plans"
+	Settings     Subject = "settings"
 	Other        Subject = "other"
 )
 
@@ -53,6 +65,25 @@ func (l *Listing) AddNode(n job.Node, err error) {
 		return
 	}
 	l.Nodes = append(l.Nodes, n)
+}
+
+// RepeatsListed is how far from its first time a reservation that repeats is written out.
+const RepeatsListed = 14 * job.Day
+
+// ErrCutShort is the fault of a listing, or of an entry in one, that stops before its end.
+const ErrCutShort = FileError("the listing is cut short")
+
+// AddReservation keeps a reservation and reports true, or notes why it cannot. The note does not name it.
+func (l *Listing) AddReservation(r job.Reservation, err error) bool {
+	if len(l.Reservations) == job.MaxReservations {
+		err = fmt.Errorf("it is over the portal's limit of %s reservations", job.Number(job.MaxReservations))
+	}
+	if err := cmp.Or(err, r.Check()); err != nil {
+		l.Problems = append(l.Problems, fmt.Sprintf("a reservation: %v", err))
+		return false
+	}
+	l.Reservations = append(l.Reservations, r)
+	return true
 }
 
 var filePath = regexp.MustCompile(`(^|[\s"'(=:,])(?:~\w*|\.{1,2})?/[^\s"')]+`)

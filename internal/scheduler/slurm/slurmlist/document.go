@@ -1,4 +1,4 @@
-// Package slurmlist reads what squeue, sinfo and scontrol show nodes print with --json, from Slurm 22.05 on.
+// Package slurmlist reads what squeue, sinfo and scontrol list of jobs, nodes and reservations, from Slurm 22.05 on.
 package slurmlist
 
 import (
@@ -18,15 +18,18 @@ import (
 
 // document leaves its entries unread, so that a fault in one does not hide the rest.
 type document struct {
-	Meta   json.RawMessage
-	Jobs   []json.RawMessage
-	Nodes  []json.RawMessage
-	Sinfo  []json.RawMessage
-	Errors []struct{ Description, Error string }
+	Meta         json.RawMessage
+	Jobs         []json.RawMessage
+	Nodes        []json.RawMessage
+	Sinfo        []json.RawMessage
+	Reservations []json.RawMessage
+	// Updated is when the controller answered, from 23.11.
+	Updated number `json:"last_update"`
+	Errors  []struct{ Description, Error string }
 }
 
-// Read reads a listing of nodes or of jobs.
-func Read(text []byte) (record.Listing, error) {
+// Read reads a listing in JSON. Reservations repeat by the clocks of the zone.
+func Read(text []byte, zone *time.Location) (record.Listing, error) {
 	var d document
 	if err := json.Unmarshal(text, &d); err != nil {
 		return record.Listing{}, record.FileError("the listing is cut short, or is not Slurm's JSON: " + err.Error())
@@ -35,7 +38,7 @@ func Read(text []byte) (record.Listing, error) {
 	if len(d.Errors) > 0 {
 		return record.Listing{}, record.FileError("Slurm reported an error: " + cmp.Or(d.Errors[0].Description, d.Errors[0].Error))
 	}
-	l := record.Listing{Scheduler: site.Slurm, Of: record.Nodes}
+	l := record.Listing{Scheduler: site.Slurm, Of: record.Nodes, Taken: d.Updated.moment()}
 	switch {
 	case d.Jobs != nil:
 		l.Of = record.Jobs
@@ -44,6 +47,9 @@ func Read(text []byte) (record.Listing, error) {
 		addNodes(&l, d.Nodes)
 	case d.Sinfo != nil:
 		addGroups(&l, d.Sinfo)
+	case d.Reservations != nil:
+		l.Of = record.Reservations
+		addReservations(&l, d.Reservations, zone)
 	case d.Meta != nil:
 		l.Of = record.Other
 	default:

@@ -15,21 +15,24 @@ import (
 )
 
 type listedJob struct {
-	ID         number `json:"job_id"`
-	ArrayID    number `json:"array_job_id"`
-	ArrayTask  number `json:"array_task_id"`
-	ArrayTasks string `json:"array_task_string"`
-	HetID      number `json:"het_job_id"`
-	HetOffset  number `json:"het_job_offset"`
-	State      words  `json:"job_state"`
-	Reason     string `json:"state_reason"`
-	User       string `json:"user_name"`
-	Name       string
-	Account    string
-	Partition  string
-	QoS        string
-	Submitted  number `json:"submit_time"`
-	Start      number `json:"start_time"`
+	ID          number `json:"job_id"`
+	ArrayID     number `json:"array_job_id"`
+	ArrayTask   number `json:"array_task_id"`
+	ArrayTasks  string `json:"array_task_string"`
+	HetID       number `json:"het_job_id"`
+	HetOffset   number `json:"het_job_offset"`
+	State       words  `json:"job_state"`
+	Reason      string `json:"state_reason"`
+	User        string `json:"user_name"`
+	Name        string
+	Account     string
+	Partition   string
+	QoS         string
+	Submitted   number `json:"submit_time"`
+	Start       number `json:"start_time"`
+	Eligible    number `json:"eligible_time"`
+	Planned     string `json:"scheduled_nodes"`
+	Reservation string `json:"resv_name"`
 	// RanBefore is the seconds that it had run when it was last suspended, and Switched when it was last suspended or resumed.
 	RanBefore    sacct.Number `json:"pre_sus_time"`
 	Switched     number       `json:"suspend_time"`
@@ -87,7 +90,7 @@ func (j *listedJob) state() job.State {
 func (j *listedJob) live(state job.State) (job.Live, error) {
 	l := job.Live{
 		ID: strconv.Itoa(j.ID.Value), State: state, Name: j.Name, User: j.User, Account: j.Account, Queue: j.Partition, QoS: j.QoS,
-		Submitted: j.Submitted.moment(), Exclusive: j.exclusive(),
+		Submitted: j.Submitted.moment(), Exclusive: j.exclusive(), InReservation: j.Reservation != "",
 	}
 	if limit := j.LimitMinutes.Value; limit > 0 && limit <= int(job.MaxWalltime/time.Minute) {
 		l.Walltime = job.Some(time.Duration(limit) * time.Minute)
@@ -103,10 +106,13 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 	}
 	l.Options = j.options(l.Asked)
 	if state.Waiting() {
-		l.EstimatedStart = j.Start.moment()
 		if j.Reason != "None" {
 			l.Reason = j.Reason
 		}
+		if state == job.Deferred {
+			l.EstimatedStart = cmp.Or(j.Eligible.moment(), j.Start.moment())
+		}
+		setPlan(&l, record.Plan{Start: j.Start.moment(), Nodes: j.Planned})
 		return l, cmp.Or(idErr, askedErr)
 	}
 	l.Start, l.NodeList = j.Start.moment(), j.Nodes

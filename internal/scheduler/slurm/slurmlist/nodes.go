@@ -33,7 +33,7 @@ func addNodes(l *record.Listing, entries []json.RawMessage) {
 		node := nodeOf(n.Name, n.Partitions, append(n.State, n.StateFlags...), n.Reason,
 			job.Resources{CPUs: n.CPUs.Value, GPUs: countIn(n.Gres), Mem: n.RealMemory.mebibytes() - n.SystemMemory.mebibytes()},
 			job.Resources{CPUs: n.AllocCPUs.Value, GPUs: countIn(n.GresUsed), Mem: n.AllocMemory.mebibytes()})
-		l.AddNode(withShares(node, n.Gres, n.GresUsed), err)
+		l.AddNode(withGres(node, n.Gres, n.GresUsed), err)
 	}
 }
 
@@ -67,7 +67,7 @@ func addGroups(l *record.Listing, entries []json.RawMessage) {
 			assigned := job.Resources{CPUs: (g.CPUs.Allocated.Value + i) / len(g.Nodes.Nodes), GPUs: gpus, Mem: g.Memory.Allocated.mebibytes()}
 			before := len(l.Nodes)
 			node := nodeOf(name, []string{g.Partition.Name}, g.Node.State, g.Reason.Description, has, assigned)
-			l.AddNode(withShares(node, g.Gres.Total, g.Gres.Used), nil)
+			l.AddNode(withGres(node, g.Gres.Total, g.Gres.Used), nil)
 			if len(l.Nodes) > before {
 				index[name] = before
 			}
@@ -80,7 +80,30 @@ func nodeOf(name string, partitions []string, state words, note string, has, ass
 	silent := state.has("NOT_RESPONDING") && !state.has("POWERING_UP", "POWERED_DOWN", "POWERING_DOWN")
 	return job.Node{Name: name, Queues: partitions, Vnodes: []job.VnodeState{{
 		Name: name, State: strings.ToLower(strings.Join(state, ",")), Note: record.WithoutPaths(note), Has: has, Assigned: assigned,
-		Down:      silent || state.has("DOWN", "DRAIN", "FAIL", "ERROR", "UNKNOWN", "FUTURE", "MAINTENANCE", "INVALID_REG", "REBOOT_ISSUED"),
-		Exclusive: state.has("RESERVED"),
+		Down: silent || state.has("DOWN", "DRAIN", "FAIL", "ERROR", "UNKNOWN", "FUTURE", "INVALID_REG", "REBOOT_ISSUED"),
+		// A node in maintenance comes back when its reservation ends. One that is completing takes no job until the last has gone.
+		Exclusive: state.has("RESERVED", "MAINTENANCE", "COMPLETING", "BLOCKED"),
 	}}}
+}
+
+// withGres adds a node's shares and its free GPUs by type. A GPU with a share in use counts as assigned, since no job can have it whole.
+func withGres(n job.Node, gres, used string) job.Node {
+	v := &n.Vnodes[0]
+	v.Shares = shareState(gres, used)
+	v.Assigned.GPUs += v.Shares.GPUs
+	v.FreeGPUs = freeByType(typesIn(gres), typesIn(used), v.Assigned.GPUs)
+	return n
+}
+
+// freeByType is nil unless there are several types. An assigned GPU whose type is not given could be any, and so counts against each.
+func freeByType(has, used []job.GPUCount, assigned int) []job.GPUCount {
+	if len(has) < 2 {
+		return nil
+	}
+	untyped := assigned - job.CountGPUs(used)
+	return job.Each(has, func(g job.GPUCount) job.GPUCount {
+		taken, _ := job.First(used, func(u job.GPUCount) bool { return u.Type == g.Type })
+		g.Count = max(0, g.Count-taken.Count-untyped)
+		return g
+	})
 }

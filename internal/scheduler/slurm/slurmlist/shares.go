@@ -73,14 +73,6 @@ func shareState(gres, used string) job.ShareState {
 	return s
 }
 
-// withShares counts each GPU of a node that has a share in use as assigned, since no job can then have it whole.
-func withShares(n job.Node, gres, used string) job.Node {
-	v := &n.Vnodes[0]
-	v.Shares = shareState(gres, used)
-	v.Assigned.GPUs += v.Shares.GPUs
-	return n
-}
-
 // shares returns what the job asks for, on a cluster that leaves shares out of its totals.
 func (r *request) shares() []job.GPUShares {
 	list, times := r.PerNode, r.NodeCount.Value
