@@ -26,7 +26,7 @@ func (c *Config) output(ctx context.Context, name string, args ...string) ([]byt
 	defer cancel()
 	printed, complaint := capped{room: int(listing.MaxSize)}, capped{room: longestComplaint}
 	cmd := exec.CommandContext(limited, name, args...)
-	cmd.Env = environment()
+	cmd.Env = environment(name)
 	cmd.Stdout, cmd.Stderr = &printed, &complaint
 	cmd.WaitDelay = lingering
 	// Sites wrap these commands in scripts, so the whole group is ended.

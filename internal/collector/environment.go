@@ -19,12 +19,16 @@ var (
 	needed = []string{"SLURM_CONF=", "SLURM_CONF_SERVER=", "SLURM_JWT=", "SLURM_SACK_"}
 )
 
-// environment returns the variables that the scheduler's commands get.
-func environment() []string {
+// environment returns the variables that one of the scheduler's commands gets.
+func environment(command string) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		starts := func(start string) bool { return strings.HasPrefix(variable, start) }
 		return slices.ContainsFunc(withheld, starts) && !slices.ContainsFunc(needed, starts)
 	})
+	// The sacct of 22.05 prints the span that it was asked for, reads that back, and fails on any format but the default.
+	if command != "sacct" {
+		inherited = append(inherited, "SLURM_TIME_FORMAT=%s")
+	}
 	// Both schedulers print local times with no zone, and Slurm cuts a long list of array tasks short.
-	return append(inherited, "TZ=UTC", "LC_ALL=C", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0")
+	return append(inherited, "TZ=UTC", "LC_ALL=C", "SLURM_BITSTR_LEN=0")
 }
