@@ -91,21 +91,16 @@ func (o office) award(ctx context.Context, p allocation.Project, span allocation
 	return nil
 }
 
-// spend returns what a project's jobs cost over so many days. The crowd's are many, so one week stands for the rest.
+// spend returns about what a project's jobs cost over so many days.
 func (w workload) spend(code string, from time.Time, days int) allocation.Amounts {
+	ran := map[*routine]time.Duration{}
+	for _, j := range w.runsBetween(from, from.AddDate(0, 0, days), func(t *turn) bool { return t.code == code }) {
+		ran[j.routine] += j.elapsed()
+	}
 	spend := allocation.Amounts{}
-	for _, r := range w.routines {
-		if r.code != code {
-			continue
-		}
-		counted := days
-		if r.inCrowd() {
-			counted = 7
-		}
-		for _, j := range w.endedOf(r, from, from.AddDate(0, 0, counted)) {
-			cost := r.estimate.CostFor(j.elapsed()).Mul(job.Whole(int64(days))).Div(job.Whole(int64(counted)))
-			spend[r.estimate.Cost.Unit] = spend[r.estimate.Cost.Unit].Add(cost)
-		}
+	for r, elapsed := range ran {
+		cost := r.estimate.CostFor(r.limit()).Mul(job.Whole(int64(elapsed / time.Second))).Div(job.Whole(int64(r.limit() / time.Second)))
+		spend[r.estimate.Cost.Unit] = spend[r.estimate.Cost.Unit].Add(cost)
 	}
 	return spend
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"gpuportal/internal/job"
@@ -71,9 +70,9 @@ func (c Collector) eachServer(ctx context.Context, report func(w workload, serve
 			return err
 		}
 		// Any founding will do that is after the habits that stopped.
-		work := newWorkload(s, story, c.Now())
+		work := workloadOf(s, story, c.Now())
 		for _, server := range servers {
-			if !slices.ContainsFunc(work.hosts, func(h *host) bool { return s.SameServer(h.model.Server, server) }) {
+			if work.hostsOn(server) == nil {
 				continue // Someone trying the demo added it, and a snapshot needs nodes.
 			}
 			if err := report(work, server); err != nil {

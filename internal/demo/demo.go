@@ -62,7 +62,7 @@ func (c Collector) fillSite(ctx context.Context, s *site.Site, story story, now 
 			return err
 		}
 		filledTo, founded = progress.FilledTo, progress.FoundedAt
-		work = newWorkload(s, story, founded)
+		work = workloadOf(s, story, founded)
 		office, err := c.newOffice(ctx, tx, work, now)
 		if err != nil {
 			return err

@@ -166,7 +166,7 @@ func TestEachRunIsChargedWhatTheEngineEstimates(t *testing.T) {
 	p := openDemo(t, founded).fill()
 	for _, story := range stories {
 		s, _ := p.sites.Site(story.site, p.now)
-		jobs := newWorkload(s, story, founded).endedBetween(founded.Add(-history), founded)
+		jobs := workloadOf(s, story, founded).endedBetween(founded.Add(-history), founded)
 		if got := p.count("runs WHERE site_id = '" + s.ID + "'"); got != len(jobs) {
 			t.Errorf("%s has %d runs of %d jobs", s.ID, got, len(jobs))
 		}

@@ -18,13 +18,16 @@ func (r *routine) server() string {
 
 // run returns the job as its scheduler would account for it.
 func (j sampleJob) run() job.Run {
-	live := j.listed(j.start)
+	live := j.running()
 	run := live.RunFor(j.server(), j.elapsed())
 	run.EndState, run.ExitStatus = j.endState, job.Some(sample.For(j.estimate.Site).ExitStatus[j.endState])
-	if j.id%unlistedEvery != 0 {
+	if j.queued > j.submitted {
+		run.Use = job.Use(job.AppendFigure(nil, "eligible", strconv.FormatInt(j.began.Add(j.queued).Unix(), 10)))
+	}
+	if j.id()%unlistedEvery != 0 {
 		run.Options = live.RunOptions()
 	}
-	if longest := j.estimate.Destination.Queue.Limits.MaxWalltime; longest > 0 && j.endState == job.Completed && j.id%extendedEvery == 0 {
+	if longest := j.estimate.Destination.Queue.Limits.MaxWalltime; longest > 0 && j.endState == job.Completed && j.id()%extendedEvery == 0 {
 		run.Walltime = job.Some(longest + time.Hour)
 	}
 	return run
@@ -37,67 +40,46 @@ const unlistedEvery, extendedEvery = 7, 397
 // listedApart matches the options that a listing gives fields of their own.
 var listedApart = regexp.MustCompile(`-q \S+|-l walltime=\S+|--(partition|qos|time)=\S+`)
 
-// listed returns the job as its scheduler would list it at a moment of its life.
-func (j sampleJob) listed(at time.Time) job.Live {
+// listed returns what its scheduler lists of the job all its life.
+func (j sampleJob) listed() job.Live {
 	e := j.estimate
 	l := job.Live{
-		ID: strconv.FormatInt(j.id, 10), Name: j.name, User: j.user, Queue: e.Destination.Queue.Name, Submitted: j.submitted, Walltime: e.Walltime,
+		ID: strconv.FormatInt(j.id(), 10), Name: j.name, User: j.user, Queue: e.Destination.Queue.Name,
+		Submitted: j.began.Add(j.submitted), Walltime: e.Walltime, Asked: j.asked,
 		Options: strings.Fields(listedApart.ReplaceAllString(j.options, "")),
 	}
-	var totals job.Totals
-	if e.Placement != nil {
-		totals = e.Placement.Totals()
-	} else {
-		for _, chunk := range e.Request.PBS.Chunks {
-			totals.Asked.GPUs += chunk.Count * chunk.GPUs.Value
-		}
-	}
-	l.Asked = job.Allotment{Nodes: totals.Nodes, Resources: totals.Asked}
 	dialect := sample.For(e.Site)
 	dialect.Describe(&l, sample.Job{Site: e.Site, QoS: e.Destination.QoS, Options: j.options, Project: j.code})
 	if j.tasks > 0 {
 		l.Array, l.ID = l.ID, fmt.Sprintf(dialect.TaskID, l.ID, j.task)
 	}
-	if at.Before(j.start) {
-		j.explainWait(&l, at)
-		return l
-	}
-	l.State, l.Start, l.Assigned = job.Running, j.start, job.Allotment{Nodes: totals.Nodes, Resources: totals.Assigned}
-	dialect.Locate(&l, j.nodes())
 	return l
 }
 
-// nodes returns what the job has of each of its hosts.
-func (r *routine) nodes() []job.Node {
-	nodes := make([]job.Node, len(r.shares))
-	for n, s := range r.shares {
-		nodes[n].Name = s.name
-		for i, assigned := range s.assigned {
-			vnode := job.VnodeState{Name: s.vnodeName(i), Assigned: assigned, Exclusive: s.excludes(i, r.estimate.Placement.Sharing)}
-			nodes[n].Vnodes = append(nodes[n].Vnodes, vnode)
-		}
-	}
-	return nodes
+func (j sampleJob) running() job.Live {
+	l, totals := j.listed(), j.seat.placement.Totals()
+	l.State, l.Start, l.Assigned = job.Running, j.began.Add(j.start), job.Allotment{Nodes: totals.Nodes, Resources: totals.Assigned}
+	sample.For(j.estimate.Site).Locate(&l, j.seat.nodes())
+	return l
 }
 
-// estimateHorizon is how far ahead the scheduler gives a start, which it rounds up.
-const estimateHorizon, estimateStep = 4 * time.Hour, 15 * time.Minute
-
-func (j sampleJob) explainWait(l *job.Live, at time.Time) {
-	dialect := sample.For(j.estimate.Site)
+// waiting returns the job with the reason why it waits at a moment of the round, when inUse holds the hosts.
+func (j sampleJob) waiting(now time.Duration, inUse calendar) job.Live {
+	l, dialect := j.listed(), sample.For(j.estimate.Site)
 	switch {
 	case j.rhythm == held:
 		l.State, l.Reason = job.Held, dialect.HeldByUser
-	case j.rhythm == chained:
-		l.State, l.Reason = job.Held, dialect.Dependent
 	case j.rhythm == hopeless:
 		l.State, l.Reason = job.Queued, dialect.NeverRuns
-	case len(j.shares) > 1:
-		l.State, l.Reason = job.Queued, dialect.NoRoom
+	case now < j.queued:
+		l.State, l.Reason = job.Held, dialect.Dependent
 	default:
-		l.State, l.Reason = job.Queued, dialect.BehindOthers
+		l.State, l.Reason = job.Queued, dialect.NoRoom
+		if inUse.place(j.spanFrom(now)) != nil {
+			l.Reason = dialect.RoomIsKept
+		}
+		plan := j.planAt(now)
+		l.EstimatedStart, l.PlannedNodes = j.began.Add(plan.from), dialect.Nodes(plan.nodes())
 	}
-	if l.State == job.Queued && j.starts() && j.start.Sub(at) < estimateHorizon {
-		l.EstimatedStart = j.start.Truncate(estimateStep).Add(estimateStep)
-	}
+	return l
 }

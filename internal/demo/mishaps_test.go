@@ -16,7 +16,7 @@ func TestTheLedgerHasEachMishapOnceWhateverTheDate(t *testing.T) {
 			t.Parallel()
 			p, ctx, operator := openDemo(t, must(time.Parse(time.RFC3339, date))).fill(), t.Context(), access.Operator()
 			s, _ := p.sites.Site("cabeus", p.now)
-			p.ok(p.collector().mishaps(ctx, newWorkload(s, cabeus, p.now)))
+			p.ok(p.collector().mishaps(ctx, workloadOf(s, cabeus, p.now)))
 
 			totals := must(p.ledger.TotalsOf(ctx, operator, s.ID, must(p.ledger.Corrections(ctx, operator, s.ID))...))
 			kinds := job.Each(totals, func(c usage.CorrectionTotal) usage.CorrectionKind { return c.Kind })

@@ -19,7 +19,7 @@ const closedAfter = 3 * job.Day
 func (c Collector) closeMonths(ctx context.Context, work workload, project string, jobs []sampleJob, founded time.Time) ([]sampleJob, error) {
 	monthOf := func(t time.Time) books.Month { return books.MonthOf(usage.DayOf(work.site.Local(t))) }
 	lastClosed := monthOf(founded) - 2
-	early := slices.DeleteFunc(slices.Clone(jobs), func(j sampleJob) bool { return monthOf(j.end) > lastClosed })
+	early := slices.DeleteFunc(slices.Clone(jobs), func(j sampleJob) bool { return monthOf(j.endedAt()) > lastClosed })
 	rest := jobs[len(early):]
 	for i, j := range slices.Backward(early) {
 		if j.code == project {

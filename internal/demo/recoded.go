@@ -39,7 +39,7 @@ func (o office) create(ctx context.Context, wanted allocation.Project) (allocati
 // recorded returns a job's records, under the code that its project had when it ended.
 func (w workload) recorded(j sampleJob) []job.Run {
 	records := j.records()
-	if j.code != recodedProject || !j.end.Before(w.recodedAt()) {
+	if j.code != recodedProject || !j.endedAt().Before(w.recodedAt()) {
 		return records
 	}
 	for i := range records {

@@ -15,7 +15,7 @@ const releasingEvery = 5
 func (j sampleJob) records() []job.Run {
 	run := j.run()
 	first, _, several := strings.Cut(run.ExecVnode, ")+(")
-	if !several || run.Name != "train" || run.EndState != job.Completed || j.id%releasingEvery != 0 {
+	if !several || run.Name != "train" || run.EndState != job.Completed || j.id()%releasingEvery != 0 {
 		return []job.Run{run}
 	}
 	at := j.estimate.Site.Local(run.Start.Add(run.Duration() * 3 / 4))

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"slices"
 	"time"
 
 	"gpuportal/internal/job"
@@ -9,40 +10,63 @@ import (
 
 // snapshot returns what a collector would find on a server at that moment.
 func (w workload) snapshot(server string, at time.Time) job.Snapshot {
-	snap := job.Snapshot{Server: server, Taken: at, Interval: interval}
-	vnodesOf := map[*host][]job.VnodeState{}
-	for _, h := range w.hosts {
-		if !w.site.SameServer(h.model.Server, server) {
-			continue
-		}
-		vnodes := make([]job.VnodeState, len(h.room))
-		for i := range vnodes {
-			vnodes[i] = job.VnodeState{Name: h.vnodeName(i), Has: h.model.Vnode(), Down: h.fault != "", Note: h.fault}
-		}
-		snap.Nodes = append(snap.Nodes, job.Node{Name: h.name, Model: h.model.Name, Vnodes: vnodes})
-		vnodesOf[h] = vnodes
-	}
-	for _, j := range w.liveAt(at) {
-		if j.server() != server {
-			continue
-		}
-		live := j.listed(at)
-		snap.Jobs = append(snap.Jobs, live)
-		if live.State != job.Running {
-			continue
-		}
-		for _, s := range j.shares {
-			for i, assigned := range s.assigned {
-				v := &vnodesOf[s.host][i]
-				v.Assigned = v.Assigned.Add(assigned)
-				v.Exclusive = v.Exclusive || s.excludes(i, j.estimate.Placement.Sharing)
-			}
+	snap := job.Snapshot{Server: server, Taken: at, Interval: interval, ListsReservations: true}
+	began := roundOf(at)
+	now := at.Sub(began)
+	// inUse has only what holds the hosts now, and nothing that is to come.
+	inUse := newCalendar(w.hosts)
+	for _, b := range w.maintenanceAt(server, now) {
+		snap.Reservations = append(snap.Reservations, w.reservationOf(b, began))
+		if b.holdsAt(now) {
+			inUse.add(b)
 		}
 	}
-	for _, vnodes := range vnodesOf {
-		for i := range vnodes {
-			vnodes[i].State = sample.For(w.site).StateOf(&vnodes[i])
+	jobs := slices.DeleteFunc(w.liveAt(at), func(j sampleJob) bool { return j.server() != server })
+	for _, j := range jobs {
+		if j.start <= now {
+			inUse.add(j.seat)
 		}
+	}
+	for _, j := range jobs {
+		if j.start <= now {
+			snap.Jobs = append(snap.Jobs, j.running())
+		} else {
+			snap.Jobs = append(snap.Jobs, j.waiting(now, inUse))
+		}
+	}
+	for _, h := range w.hostsOn(server) {
+		snap.Nodes = append(snap.Nodes, h.listed(&inUse[h.place], now, sample.For(w.site)))
 	}
 	return snap
+}
+
+// node returns the host with no job on it.
+func (h *host) node() job.Node {
+	node := job.Node{Name: h.name, Model: h.model.Name, Vnodes: make([]job.VnodeState, h.model.VnodeCount())}
+	for i := range node.Vnodes {
+		node.Vnodes[i] = job.VnodeState{Name: h.vnodeName(i), Has: h.model.Vnode(), Down: h.fault != "", Note: h.fault}
+	}
+	return node
+}
+
+// listed returns the host as its scheduler would list it, under the bookings of a page.
+func (h *host) listed(p *page, now time.Duration, dialect *sample.Dialect) job.Node {
+	node := h.node()
+	free := p.freeFor(span{from: now, until: now + time.Second})
+	for i := range node.Vnodes {
+		v := &node.Vnodes[i]
+		if free == nil {
+			v.Down, v.State = true, dialect.InMaintenance
+			continue
+		}
+		for _, s := range p.shares {
+			v.Assigned, v.Exclusive = v.Assigned.Add(s.assigned[i]), v.Exclusive || s.excludes(i)
+		}
+		// A host's types are not divided among its vnodes.
+		if len(node.Vnodes) == 1 {
+			v.FreeGPUs = free.GPUs
+		}
+		v.State = dialect.StateOf(v)
+	}
+	return node
 }

@@ -65,6 +65,11 @@ var cabeus = story{
 				user: account.DemoUser, name: "bigmem", rhythm: hopeless, every: 48 * time.Hour,
 				options: a100 + "1:ncpus=64:ngpus=4:mem=600gb:model=mil_a100 -l walltime=4:00:00",
 			},
+			// This one asks for far more time than it takes, and waits the longer for it.
+			{
+				user: account.DemoUser, name: "scaling", rhythm: backToBack, every: 3 * time.Minute,
+				options: a100 + "3" + wholeA100 + " -l walltime=12:00:00",
+			},
 			{
 				user: account.DemoPI, name: "ensemble", every: 72 * time.Hour, overrunning: 5, savedAs: "Sample ensemble member",
 				options: gh200 + "1:ncpus=72:ngpus=1:mem=400gb:model=gh200 -l walltime=8:00:00",
@@ -126,6 +131,10 @@ var cirrus = story{site: "cirrus", crowd: cirrusCrowd, crowdCodes: [...]string{"
 			user: account.DemoUser, name: "equilibrate", every: 24 * time.Hour, failing: 10, savedAs: "Sample equilibration",
 			options: "--partition=gpu-cascade --qos=gpu --gres=gpu:1 --time=6:00:00",
 		},
+		{
+			user: account.DemoUser, name: "scaling", rhythm: backToBack, every: 3 * time.Minute,
+			options: "--partition=gpu-cascade --qos=gpu --nodes=1 --exclusive --gres=gpu:4 --time=12:00:00",
+		},
 	},
 }}}
 
@@ -135,7 +144,7 @@ var scienceCluster = story{site: "sciencecluster", crowd: scienceClusterCrowd, c
 	habits: []habit{
 		{
 			user: "user061", name: "fold", every: 24 * time.Hour, failing: 6, overrunning: 4,
-			options: "--gpus=A100:2 --cpus-per-task=16 --mem=128G --time=10:00:00",
+			options: "--nodes=1 --gpus=A100:2 --cpus-per-task=16 --mem=128G --time=10:00:00",
 		},
 		{user: "user061", name: "align", every: 24 * time.Hour, failing: 4, options: "--cpus-per-task=32 --mem=96G --time=4:00:00"},
 		{

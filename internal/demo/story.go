@@ -49,7 +49,7 @@ type habit struct {
 	// options are those of qsub or sbatch, and give each node one chunk.
 	options string
 	rhythm  rhythm
-	// every is the slot that holds one job.
+	// every is about how far apart its jobs are, or how long each lasts if they come back to back.
 	every time.Duration
 	// copies is how many people of the crowd have the habit, and tasks is the size of its array, if it is one.
 	copies, tasks int
@@ -61,17 +61,17 @@ type habit struct {
 	savedAs string
 }
 
-// rhythm is how a habit's jobs fill their slots.
+// rhythm is how a habit's jobs follow one another.
 type rhythm int
 
 const (
-	// nowAndThen is submitted, waits and ends within its slot, which is longer than the time limit.
+	// nowAndThen is submitted at intervals that are longer than the time limit.
 	nowAndThen rhythm = iota
-	// backToBack waits during the slot before and runs for most of its own, which is no longer than the time limit.
+	// backToBack is submitted soon after the one before has ended.
 	backToBack
-	// chained is backToBack with no gaps, each job held until the one before has ended.
+	// chained is submitted sooner, and held until the one before has ended.
 	chained
-	// held is held by its owner, and hopeless asks for what can never be given. Each is deleted when its slot ends.
+	// held is held by its owner, and hopeless asks for what can never be given. Each is deleted in time, and submitted again.
 	held
 	hopeless
 )

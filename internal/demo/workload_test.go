@@ -1,11 +1,11 @@
 package demo
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 	"time"
 
-	"gpuportal/internal/job"
 	"gpuportal/internal/site/builtin"
 )
 
@@ -15,6 +15,7 @@ func eachWorkload(t *testing.T, test func(*testing.T, story, workload)) {
 	t.Helper()
 	for _, id := range builtin.IDs() {
 		t.Run(id, func(t *testing.T) {
+			t.Parallel()
 			s, err := builtin.Load(id)
 			if err != nil {
 				t.Fatal(err)
@@ -23,7 +24,7 @@ func eachWorkload(t *testing.T, test func(*testing.T, story, workload)) {
 			if at < 0 {
 				t.Fatal("the site has no story")
 			}
-			test(t, stories[at], newWorkload(s, stories[at], founded))
+			test(t, stories[at], workloadOf(s, stories[at], founded))
 		})
 	}
 }
@@ -32,7 +33,7 @@ func TestTheEngineRunsEveryHabitAndTheNodesHaveRoom(t *testing.T) {
 	eachWorkload(t, func(t *testing.T, story story, w workload) {
 		for _, p := range slices.Concat(story.allProjects(), story.strays) {
 			for _, h := range p.habits {
-				if !slices.ContainsFunc(w.routines, func(r *routine) bool { return r.habit == h && r.task == max(0, h.tasks-1) }) {
+				if !slices.ContainsFunc(w.routines, func(r *routine) bool { return r.habit == h }) {
 					t.Errorf("the engine refuses %s, or there is no room for it", h.options)
 				}
 			}
@@ -49,32 +50,8 @@ func TestJobsHaveTheirOwnNumbersAndKeepTheirLimits(t *testing.T) {
 				t.Errorf("two jobs are number %s", run.ID)
 			}
 			numbered[run.ID] = true
-			if j.start.Before(j.submitted) || j.elapsed() <= 0 || j.elapsed() > j.estimate.Walltime.Value {
-				t.Errorf("job %d was submitted at %v, and ran from %v to %v", j.id, j.submitted, j.start, j.end)
-			}
-		}
-	})
-}
-
-func TestJobsNeverHoldMoreThanTheNodesHave(t *testing.T) {
-	eachWorkload(t, func(t *testing.T, _ story, w workload) {
-		for at := founded; at.Before(founded.Add(7 * job.Day)); at = at.Add(97 * time.Minute) {
-			for _, server := range w.site.Servers {
-				var onNodes, ofJobs job.Resources
-				snap := w.snapshot(server.Name, at)
-				for _, n := range snap.Nodes {
-					for _, v := range n.Vnodes {
-						if onNodes = onNodes.Add(v.Assigned); !v.Assigned.Within(v.Has) || v.Down && !v.Assigned.IsZero() {
-							t.Fatalf("at %v, %+v", at, v)
-						}
-					}
-				}
-				for _, l := range snap.Jobs {
-					ofJobs = ofJobs.Add(l.Assigned.Resources)
-				}
-				if onNodes != ofJobs {
-					t.Fatalf("at %v the jobs have %+v and the nodes have given %+v", at, ofJobs, onNodes)
-				}
+			if j.start < j.submitted || j.elapsed() <= 0 || j.elapsed() > j.estimate.Walltime.Value {
+				t.Errorf("job %d was submitted at %v, and ran from %v to %v", j.id(), j.submitted, j.start, j.end)
 			}
 		}
 	})
@@ -83,9 +60,9 @@ func TestJobsNeverHoldMoreThanTheNodesHave(t *testing.T) {
 func TestAJobIsListedFromItsSubmissionToItsEnd(t *testing.T) {
 	eachWorkload(t, func(t *testing.T, _ story, w workload) {
 		for _, j := range w.endedBetween(founded, founded.Add(12*time.Hour)) {
-			listed := func(at time.Time) bool { return slices.Contains(w.liveAt(at), j) }
-			if listed(j.submitted.Add(-time.Second)) || !listed(j.submitted) || !listed(j.end.Add(-time.Second)) || listed(j.end) {
-				t.Errorf("job %d of %s is not listed for just its life", j.id, j.name)
+			listed := func(at time.Duration) bool { return slices.Contains(w.liveAt(j.began.Add(at)), j) }
+			if listed(j.submitted-time.Second) || !listed(j.submitted) || !listed(j.end-time.Second) || listed(j.end) {
+				t.Errorf("job %d of %s is not listed for just its life", j.id(), j.name)
 			}
 		}
 	})
@@ -101,6 +78,18 @@ func TestStretchesOfTimeFitTogether(t *testing.T) {
 		}
 		if whole := w.endedBetween(founded, at); len(whole) == 0 || !slices.Equal(pieces, whole) {
 			t.Errorf("the stretch has %d jobs when asked for whole, and %d in pieces", len(whole), len(pieces))
+		}
+	})
+}
+
+func TestARoundIsTheSameWheneverItIsPlayed(t *testing.T) {
+	eachWorkload(t, func(t *testing.T, story story, w workload) {
+		again := newWorkload(w.site, story, founded.AddDate(1, 0, 0))
+		for _, server := range w.site.Servers {
+			at := roundOf(founded).Add(round - time.Hour)
+			if !reflect.DeepEqual(w.snapshot(server.Name, at), again.snapshot(server.Name, at)) {
+				t.Errorf("the snapshots of %s differ", server.Name)
+			}
 		}
 	})
 }

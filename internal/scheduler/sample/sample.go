@@ -15,12 +15,16 @@ type Dialect struct {
 	// Describe fills in whom a job is charged to and what it asks for, and Locate the nodes that it runs on.
 	Describe func(*job.Live, Job)
 	Locate   func(*job.Live, []job.Node)
+	// Reserve fills in the nodes of a reservation, and Nodes writes those that are kept for a waiting job.
+	Reserve func(*job.Reservation, []job.Node)
+	Nodes   func([]job.Node) string
 	// TaskID formats an array's number and a task's index.
 	TaskID     string
 	ExitStatus map[job.EndState]int
 	// These are the reasons why a job waits.
-	HeldByUser, Dependent, NeverRuns, NoRoom, BehindOthers string
+	HeldByUser, Dependent, NeverRuns, NoRoom, RoomIsKept string
 	// These are the states of a vnode.
+	InMaintenance                           string
 	down, exclusive, full, partlyUsed, idle string
 }
 
@@ -32,19 +36,27 @@ type Job struct {
 }
 
 var pbs = Dialect{
-	Describe: describeToPBS, Locate: writeExecVnode, TaskID: "%s[%d]",
-	ExitStatus:   map[job.EndState]int{job.Failed: 1, job.TimedOut: -29, job.Cancelled: 271},
-	NeverRuns:    "Can Never Run: Insufficient amount of resource",
-	NoRoom:       "Not Running: Insufficient amount of resource: ngpus",
-	BehindOthers: "Not Running: Job would conflict with reservation or top job",
-	down:         "offline", exclusive: "job-exclusive", full: "job-busy", partlyUsed: "free", idle: "free",
+	Describe: describeToPBS, Nodes: execVnode, TaskID: "%s[%d]",
+	Locate: func(l *job.Live, nodes []job.Node) { l.ExecVnode = execVnode(nodes) },
+	Reserve: func(r *job.Reservation, nodes []job.Node) {
+		r.ExecVnode, r.Place = execVnode(nodes), string(job.ExclusiveNodes)
+	},
+	ExitStatus:    map[job.EndState]int{job.Failed: 1, job.TimedOut: -29, job.Cancelled: 271},
+	NeverRuns:     "Can Never Run: Insufficient amount of resource",
+	NoRoom:        "Not Running: Insufficient amount of resource: ngpus",
+	RoomIsKept:    "Not Running: Job would conflict with reservation or top job",
+	InMaintenance: "resv-exclusive",
+	down:          "offline", exclusive: "job-exclusive", full: "job-busy", partlyUsed: "free", idle: "free",
 }
 
 var slurm = Dialect{
-	Describe: describeToSlurm, Locate: writeNodeList, TaskID: "%s_%d",
+	Describe: describeToSlurm, Nodes: nodeList, TaskID: "%s_%d",
+	Locate:     func(l *job.Live, nodes []job.Node) { l.NodeList = nodeList(nodes) },
+	Reserve:    func(r *job.Reservation, nodes []job.Node) { r.NodeList = nodeList(nodes) },
 	ExitStatus: map[job.EndState]int{job.Failed: 1},
-	HeldByUser: "JobHeldUser", Dependent: "Dependency", NeverRuns: "QOSMaxWallDurationPerJobLimit", NoRoom: "Resources", BehindOthers: "Priority",
-	down: "IDLE+DRAIN", exclusive: "ALLOCATED", full: "ALLOCATED", partlyUsed: "MIXED", idle: "IDLE",
+	HeldByUser: "JobHeldUser", Dependent: "Dependency", NeverRuns: "QOSMaxWallDurationPerJobLimit", NoRoom: "Resources", RoomIsKept: "Priority",
+	InMaintenance: "IDLE+MAINTENANCE+RESERVED",
+	down:          "IDLE+DRAIN", exclusive: "ALLOCATED", full: "ALLOCATED", partlyUsed: "MIXED", idle: "IDLE",
 }
 
 // For returns the dialect of a site's scheduler.
@@ -78,9 +90,9 @@ func describeToSlurm(l *job.Live, j Job) {
 	}
 }
 
-func writeNodeList(l *job.Live, nodes []job.Node) {
+func nodeList(nodes []job.Node) string {
 	names := job.Each(nodes, func(node job.Node) string { return node.Name })
-	l.NodeList = strings.Join(names, ",")
+	return strings.Join(names, ",")
 }
 
 func describeToPBS(l *job.Live, j Job) {
@@ -101,7 +113,7 @@ func describeToPBS(l *job.Live, j Job) {
 	}
 }
 
-func writeExecVnode(l *job.Live, nodes []job.Node) {
+func execVnode(nodes []job.Node) string {
 	var chunks, keptIdle []string
 	for _, node := range nodes {
 		var parts []string
@@ -114,7 +126,7 @@ func writeExecVnode(l *job.Live, nodes []job.Node) {
 		}
 		chunks = append(chunks, strings.Join(parts, "+"))
 	}
-	l.ExecVnode = "(" + strings.Join(append(chunks, keptIdle...), ")+(") + ")"
+	return "(" + strings.Join(append(chunks, keptIdle...), ")+(") + ")"
 }
 
 func pbsResources(r job.Resources) (text string) {
