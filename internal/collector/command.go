@@ -20,6 +20,9 @@ const (
 	lingering = 2 * time.Second
 )
 
+// Runner runs the scheduler's commands as a collector does, and gives each so much time.
+func Runner(timeout time.Duration) query.Run { return (&Config{Timeout: timeout}).output }
+
 // output returns what one of the scheduler's commands printed, or why that cannot be trusted.
 func (c *Config) output(ctx context.Context, name string, args ...string) ([]byte, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
