@@ -20,7 +20,7 @@ type jobOffers struct {
 
 type jobOffer struct {
 	cluster.OfferReport
-	Commands []string `json:"commands" doc:"With these, in order, the job's owner takes the offer. If there are none, the job must be cancelled and submitted again."`
+	Commands []string `json:"commands" doc:"With these, in order, the job's owner takes the offer."`
 }
 
 type jobOffersInput struct {
@@ -46,7 +46,7 @@ func (a stored) getJobOffers(ctx context.Context, in *jobOffersInput, s *site.Si
 	view := a.Cluster.View(s)
 	request, _ := j.Request(s) // A job whose request is not known gets no offers.
 	offers := each(view.OffersFor(s, j, a.now()), func(o cluster.Offer) jobOffer {
-		return jobOffer{o.Report(request), append([]string{}, o.Commands(j)...)}
+		return jobOffer{o.Report(request), o.Commands(j)}
 	})
 	return jobOffers{serverAge(view.Feed(j.Server)), listedJob(*j), offers}, nil
 }
