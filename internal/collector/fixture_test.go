@@ -65,6 +65,7 @@ func pbsRig(t *testing.T) *rig {
 	r.replay("qstat", capture("listing", "qstat-f-t.json.gz"))
 	r.replay("qmgr", capture("config", "qmgr-print-server.txt"))
 	r.replay("pbsnodes", capture("listing", "pbsnodes-av.json.gz"))
+	r.replay("pbs_rstat", "")
 	r.write("20261225", "")
 	return r
 }

@@ -61,6 +61,9 @@ func (r *reporter) list(ctx context.Context) (job.Snapshot, error) {
 		if l.Problems != nil {
 			r.Log.WarnContext(ctx, "left out of the snapshot", "server", r.server, "count", len(l.Problems), "first", l.Problems[0])
 		}
+		if l.Caveat != "" {
+			r.Log.WarnContext(ctx, "a listing lacks something", "server", r.server, "what", l.Caveat)
+		}
 		listings = append(listings, l)
 	}
 	snap := listing.Snapshot(listings...)

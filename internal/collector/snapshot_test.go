@@ -1,6 +1,7 @@
 package collector_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/access"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 )
 
@@ -110,12 +113,51 @@ func TestOneServersFailureLeavesTheOtherFresh(t *testing.T) {
 	same(t, []bool{true, false}, []bool{r.feed("pbspl4").Fresh, r.feed("pbs05a").Fresh})
 }
 
-func TestCommandsGetUTCAndNeitherTheTokenNorFilters(t *testing.T) {
+func TestCommandsGetNeitherTheTokenNorVariablesThatChangeTheirOutput(t *testing.T) {
 	r := slurmRig(t)
-	for name, value := range map[string]string{"TZ": "Asia/Tokyo", "PORTAL_TOKEN": "secret", "SQUEUE_USERS": "me", "SLURM_CONF": "kept"} {
-		t.Setenv(name, value)
+	for _, name := range strings.Fields("TZ LANG LC_ALL LC_TIME COLUMNS PORTAL_TOKEN SQUEUE_USERS SQUEUE_STATES SINFO_PARTITION SCONTROL_FEDERATION " +
+		"SACCT_FORMAT SLURM_CLUSTERS SLURM_JSON SLURM_TIME_FORMAT SLURM_BITSTR_LEN PBS_DEFAULT QSTATRCHOME") {
+		t.Setenv(name, "withheld")
 	}
-	r.standIn("squeue", `echo "$TZ/$PORTAL_TOKEN/$SQUEUE_USERS/$SLURM_CONF" > "$0.calls"; cat "$0.out"`)
+	kept := strings.Fields("SLURM_CONF SLURM_CONF_SERVER SLURM_JWT PBS_CONF_FILE PBS_SERVER KRB5CCNAME")
+	for _, name := range kept {
+		t.Setenv(name, "kept")
+	}
+	r.standIn("squeue", `env > "$0.calls"; cat "$0.out"`)
 	r.collect()
-	same(t, []string{"UTC///kept"}, r.calls("squeue"))
+	got := r.calls("squeue")
+	for _, want := range append(job.Each(kept, func(name string) string { return name + "=kept" }), "TZ=UTC", "LC_ALL=C", "SLURM_TIME_FORMAT=%s") {
+		if !slices.Contains(got, want) {
+			t.Errorf("squeue did not get %s", want)
+		}
+	}
+	for _, variable := range got {
+		if strings.HasSuffix(variable, "=withheld") {
+			t.Errorf("squeue got %s", variable)
+		}
+	}
+}
+
+// Job 7 of the capture runs with --exclusive, and Slurm bills it 239 an hour. Here it still waits.
+func TestAWaitingExclusiveJobOnSlurm2605IsPricedWholeOrNotAtAll(t *testing.T) {
+	r := slurmRig(t)
+	const waiting = `{"meta": {"plugin": {"data_parser": "data_parser/%s"}}, "jobs": [{"job_id": 7, "job_state": ["PENDING"], "shared": [%s],
+		"partition": "gpu", "time_limit": 720, "tres_per_node": "gres/gpu:a100:1", "tres_req_str": "cpu=1,mem=1000M,node=1,gres/gpu=1"}]}`
+	cost := func() cluster.Cost {
+		r.collect()
+		s, _ := r.Catalog.Site("slurm-lab", r.Now())
+		return must(r.Cluster.Jobs(t.Context(), access.Operator(), s, cluster.Filter{})).Jobs[0].Cost
+	}
+	r.replay("sinfo", "slurm 26.05.1\n")
+	r.replay("squeue", fmt.Sprintf(waiting, "v0.0.44", `"none"`))
+	same(t, "239", cost().PerHour.String())
+	same(t, []string{"--local --all --json=v0.0.44"}, r.calls("squeue"))
+
+	r.replay("sinfo", "slurm 27.11.0\n")
+	r.replay("squeue", fmt.Sprintf(waiting, "v0.0.45", ""))
+	unknown := cost()
+	same(t, []string{"--local --all --json"}, r.calls("squeue"))
+	if unknown.AtMost.Set || unknown.Caveat == "" || !r.said.has("which jobs are exclusive") {
+		t.Errorf("the job costs %+v, and the collector said:\n%s", unknown, &r.said)
+	}
 }

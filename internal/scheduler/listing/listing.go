@@ -26,8 +26,12 @@ const MaxSize = 2 * job.GiB
 const errUnknown = record.FileError("this is not a listing that the portal reads. On PBS, run qstat -f -t -F json, pbsnodes -av -F json or " +
 	"pbs_rstat -f. On Slurm, run squeue --json, sinfo --json, scontrol --json show nodes or scontrol show reservations")
 
+const errEmpty = record.FileError("the file is empty, so it is not a listing. pbs_rstat prints nothing if there are no reservations")
+
 var (
-	headers = []string{slurmlist.PlanHeader, slurmlist.ReservationHeader, slurmlist.NoReservations, slurmlist.SettingsHeader}
+	headers = []string{
+		pbslist.ReservationHeader, slurmlist.PlanHeader, slurmlist.ReservationHeader, slurmlist.NoReservations, slurmlist.SettingsHeader,
+	}
 	// The first opening decides, so that nothing that a user wrote further down can.
 	opening = regexp.MustCompile(`(?m)^(?:[ \t]*\{\s*"|` + strings.Join(job.Each(headers, regexp.QuoteMeta), "|") + `)`)
 	fromPBS = regexp.MustCompile(`"pbs_(?:version|server)"\s*:`)
@@ -58,6 +62,9 @@ func ReadIn(text []byte, zone *time.Location) (record.Listing, error) {
 	if len(text) > 0 && text[0] >= utf8.RuneSelf {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
+	if err == nil && len(bytes.TrimSpace(text)) == 0 {
+		return record.Listing{}, errEmpty
+	}
 	start := opening.FindIndex(text[:min(len(text), window)])
 	if err != nil || start == nil {
 		return record.Listing{}, errUnknown
@@ -67,6 +74,8 @@ func ReadIn(text []byte, zone *time.Location) (record.Listing, error) {
 
 func readAs(header string, text []byte, zone *time.Location) (record.Listing, error) {
 	switch header {
+	case pbslist.ReservationHeader:
+		return pbslist.ReadReservations(string(text), zone), nil
 	case slurmlist.PlanHeader:
 		return slurmlist.ReadPlans(string(text), zone), nil
 	case slurmlist.ReservationHeader, slurmlist.NoReservations:
@@ -75,7 +84,7 @@ func readAs(header string, text []byte, zone *time.Location) (record.Listing, er
 		return slurmlist.ReadSettings(string(text)), nil
 	}
 	if fromPBS.Match(text[:min(len(text), window)]) {
-		return pbslist.Read(text)
+		return pbslist.Read(text, zone)
 	}
 	return slurmlist.Read(text, zone)
 }

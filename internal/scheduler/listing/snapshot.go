@@ -1,17 +1,20 @@
 package listing
 
 import (
+	"slices"
+
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/pbs/pbslist"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/slurm/slurmlist"
+	"gpuportal/internal/site"
 )
 
-// Snapshot joins listings of one cluster. A node or job that is in several is as in the first.
+// Snapshot joins listings of one cluster. A node, job or reservation that is in several is as in the first.
 // Jobs is nil only if none of them lists jobs. Taken is the latest of their own times, or zero if none has one.
 func Snapshot(listings ...record.Listing) job.Snapshot {
 	var s job.Snapshot
-	nodes, jobs := firstListed{}, firstListed{}
-	reserved := map[job.Reservation]bool{}
+	nodes, jobs, reserved := firstListed[name]{}, firstListed[name]{}, firstListed[job.Reservation]{}
 	for i, l := range listings {
 		if l.Taken.After(s.Taken) {
 			s.Taken = l.Taken
@@ -20,18 +23,17 @@ func Snapshot(listings ...record.Listing) job.Snapshot {
 			s.Jobs = make([]job.Live, 0, len(l.Jobs))
 		}
 		for _, n := range l.Nodes {
-			if nodes.in(i, l.Server, n.Name) {
+			if nodes.in(i, name{l.Server, n.Name}) {
 				s.Nodes = append(s.Nodes, n)
 			}
 		}
 		for _, j := range l.Jobs {
-			if jobs.in(i, l.Server, j.ID) {
+			if jobs.in(i, name{l.Server, j.ID}) {
 				s.Jobs = append(s.Jobs, j)
 			}
 		}
 		for _, r := range l.Reservations {
-			if !reserved[r] {
-				reserved[r] = true
+			if reserved.in(i, r) {
 				s.Reservations = append(s.Reservations, r)
 			}
 		}
@@ -44,16 +46,23 @@ func Snapshot(listings ...record.Listing) job.Snapshot {
 			slurmlist.AddPlans(s.Jobs, l.Plans)
 		}
 	}
+	plannedOtherwise := func(l record.Listing) bool { return l.Scheduler == site.Slurm || l.SoftLimits }
+	if !slices.ContainsFunc(listings, plannedOtherwise) {
+		pbslist.DropOvertakenPlans(&s)
+	}
 	return s
 }
 
-// firstListed holds the number of the first listing that has each name of each server.
-type firstListed map[[2]string]int
+// name is that of a node or a job, on a server.
+type name struct{ server, own string }
 
-func (f firstListed) in(listing int, server, name string) bool {
-	first, seen := f[[2]string{server, name}]
+// firstListed holds the number of the first listing that has each key.
+type firstListed[Key comparable] map[Key]int
+
+func (f firstListed[Key]) in(listing int, key Key) bool {
+	first, seen := f[key]
 	if !seen {
-		f[[2]string{server, name}] = listing
+		f[key] = listing
 	}
 	return !seen || first == listing
 }

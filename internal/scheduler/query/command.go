@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/scheduler/listing"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/site"
 )
 
 // Run runs a command, and returns what it printed.
@@ -23,7 +24,7 @@ type Command struct {
 	name string
 	args []string
 	zone *time.Location
-	// mayBeSilent says that the command prints nothing when it has nothing to list.
+	// mayBeSilent says that the command, as pbs_rstat does, prints nothing when it has nothing to list.
 	mayBeSilent bool
 }
 
@@ -34,7 +35,7 @@ func (c Command) Needed() bool { return c.Of == record.Nodes || c.Of == record.J
 func (c Command) List(ctx context.Context) (record.Listing, error) {
 	text, err := c.run(ctx, c.name, c.args...)
 	if c.mayBeSilent && errors.Is(err, ErrSilent) {
-		return record.Listing{Of: c.Of}, nil
+		return record.Listing{Scheduler: site.PBS, Of: c.Of}, nil
 	}
 	if err != nil {
 		return record.Listing{}, err

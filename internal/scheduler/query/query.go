@@ -56,9 +56,15 @@ func (p pbs) on(args []string, naming ...string) []string {
 }
 
 func (p pbs) Listings(context.Context) ([]Command, error) {
+	reservations := p.command(record.Reservations, "pbs_rstat", []string{"-f"})
+	if p.server != "" {
+		// pbs_rstat has no option for a server. A failover pair in pbs.conf comes before this variable.
+		reservations = p.command(record.Reservations, "env", []string{"PBS_SERVER=" + p.server, "pbs_rstat", "-f"})
+	}
 	return []Command{
 		p.command(record.Jobs, "qstat", p.on([]string{"-f", "-t", "-F", "json"}, "@"+p.server)),
 		p.command(record.Nodes, "pbsnodes", p.on([]string{"-av", "-F", "json"}, "-s", p.server)),
+		reservations,
 	}, nil
 }
 

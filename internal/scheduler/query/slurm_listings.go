@@ -37,10 +37,10 @@ func (s slurmCluster) Listings(ctx context.Context) ([]Command, error) {
 		s.command(record.Settings, "scontrol", s.on("show", "config"))), nil
 }
 
-// jobsJSON asks for JSON that says which jobs are exclusive. That of 26.05, v0.0.45, does not, and v0.0.44 is there until 27.11.
+// jobsJSON names a version from 26.05, whose default does not say which jobs are exclusive, until 27.11, which is to drop that version.
 func jobsJSON(release string) string {
 	if release >= "26.05" && release < "27.11" {
-		return "--json=v0.0.44"
+		return "--json=" + slurmlist.WholeJSON
 	}
 	return "--json"
 }

@@ -22,10 +22,16 @@ type Listing struct {
 	Nodes        []job.Node
 	Jobs         []job.Live
 	Reservations []job.Reservation
+	// ReservedText is how much text the Reservations hold.
+	ReservedText job.Size
 	// Plans are by job, where the scheduler lists them apart from its jobs.
 	Plans map[string]Plan
 	// NoBackfill is as in a job.Snapshot.
 	NoBackfill bool
+	// SoftLimits says that some jobs have a soft walltime, by which PBS plans in place of their time limit.
+	SoftLimits bool
+	// Caveat says what this form of listing lacks, and how to get one that has it.
+	Caveat string
 	// Problems names each entry that was left out, and why.
 	Problems []string
 }
@@ -73,15 +79,24 @@ const RepeatsListed = 14 * job.Day
 // ErrCutShort is the fault of a listing, or of an entry in one, that stops before its end.
 const ErrCutShort = FileError("the listing is cut short")
 
+// mostReservedText bounds the lists of nodes in all reservations, so that a large one that repeats often cannot make
+// the snapshot too big to send.
+const mostReservedText = 16 * job.MiB
+
 // AddReservation keeps a reservation and reports true, or notes why it cannot. The note does not name it.
 func (l *Listing) AddReservation(r job.Reservation, err error) bool {
 	if len(l.Reservations) == job.MaxReservations {
 		err = fmt.Errorf("it is over the portal's limit of %s reservations", job.Number(job.MaxReservations))
 	}
+	text := l.ReservedText + job.Size(len(r.NodeList)+len(r.ExecVnode)+len(r.Place))
+	if text > mostReservedText {
+		err = fmt.Errorf("it is over the portal's limit of %s for the nodes of all reservations", mostReservedText)
+	}
 	if err := cmp.Or(err, r.Check()); err != nil {
 		l.Problems = append(l.Problems, fmt.Sprintf("a reservation: %v", err))
 		return false
 	}
+	l.ReservedText = text
 	l.Reservations = append(l.Reservations, r)
 	return true
 }

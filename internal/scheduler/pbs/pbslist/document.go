@@ -1,4 +1,4 @@
-// Package pbslist reads what qstat -f and pbsnodes print with -F json.
+// Package pbslist reads what qstat -f and pbsnodes print with -F json, and what pbs_rstat -f prints.
 package pbslist
 
 import (
@@ -7,26 +7,24 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/site"
 )
 
-const (
-	errCutShort = record.FileError("the listing is cut short")
-	errSummary  = record.FileError("this is the summary that pbsnodes -S prints, which leaves out vnodes and models. Run pbsnodes -av -F json")
-)
+const errSummary = record.FileError("this is the summary that pbsnodes -S prints, which leaves out vnodes and models. Run pbsnodes -av -F json")
 
-// Read reads a listing of nodes or of jobs. Its times are taken as UTC, since PBS prints them in the zone that TZ names.
-func Read(text []byte) (record.Listing, error) {
+// Read reads a listing of nodes or of jobs. PBS prints its times in the zone that TZ names, and does not say which.
+func Read(text []byte, zone *time.Location) (record.Listing, error) {
 	// A server with no jobs lists nothing at all.
 	l := record.Listing{Scheduler: site.PBS, Of: record.Jobs}
-	jobs, nodes := jobReader{listing: &l}, nodeReader{index: map[string]int{}}
+	jobs, nodes := jobReader{listing: &l, zone: zone}, nodeReader{index: map[string]int{}}
 	summary := false
 	err := scan(text, func(key, value string) {
 		switch key {
 		case "timestamp":
-			l.Taken = moment(value)
+			l.Taken = moment(value, zone)
 		case "pbs_server":
 			l.Server = value
 		case "nodes":
@@ -119,7 +117,7 @@ func scan(text []byte, top func(key, value string), entry func(section, name str
 	}
 	flush()
 	if !whole {
-		return errCutShort
+		return record.ErrCutShort
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 // jobReader relies on qstat listing an array's subjobs straight after their parent.
 type jobReader struct {
 	listing *record.Listing
+	zone    *time.Location
 	// parent is the array being read, and stateCount its array_state_count until a subjob is seen.
 	parent     job.Live
 	stateCount string
@@ -26,7 +27,9 @@ var states = map[string]job.State{
 }
 
 func (r *jobReader) add(fullID string, a attributes) {
-	l := a.live(fullID)
+	l := a.live(fullID, r.listing.Taken, r.zone)
+	r.listing.NoBackfill = r.listing.NoBackfill || l.State == job.Queued && inStrictOrder.MatchString(l.Reason)
+	r.listing.SoftLimits = r.listing.SoftLimits || a["Resource_List.soft_walltime"] != ""
 	if l.Array == "" || l.Array != r.parent.Array {
 		r.closeArray()
 	} else {
@@ -36,8 +39,14 @@ func (r *jobReader) add(fullID string, a attributes) {
 		l.Group = cmp.Or(l.Group, r.parent.Group)
 		l.Project = cmp.Or(l.Project, r.parent.Project)
 		l.JobWide = cmp.Or(l.JobWide, r.parent.JobWide)
+		l.InReservation = l.InReservation || r.parent.InReservation
 		if l.State == job.Queued && r.parent.State.Waiting() {
 			l.State, l.Reason = r.parent.State, cmp.Or(l.Reason, r.parent.Reason)
+			l.EstimatedStart, l.PlannedNodes = r.parent.EstimatedStart, r.parent.PlannedNodes
+			if l.State == job.Queued {
+				// An array's plan is for its next subjob alone.
+				r.parent.EstimatedStart, r.parent.PlannedNodes = time.Time{}, ""
+			}
 		}
 	}
 	switch code := a["job_state"]; {
@@ -63,6 +72,7 @@ func (r *jobReader) closeArray() {
 		switch state {
 		case "Running", "Exiting":
 			tasks.State, tasks.Reason = job.Running, ""
+			tasks.EstimatedStart, tasks.PlannedNodes = time.Time{}, ""
 			r.listing.AddJob(tasks, nil)
 		case "Queued":
 			r.listing.AddJob(tasks, nil)
@@ -71,13 +81,14 @@ func (r *jobReader) closeArray() {
 	r.parent, r.stateCount = job.Live{}, ""
 }
 
-func (a attributes) live(fullID string) job.Live {
+func (a attributes) live(fullID string, listed time.Time, zone *time.Location) job.Live {
 	owner, _, _ := strings.Cut(a["Job_Owner"], "@")
 	group, _, _ := strings.Cut(strings.ReplaceAll(a["group_list"], "@", ","), ",")
 	l := job.Live{
 		State: states[a["job_state"]], Name: a["Job_Name"], User: cmp.Or(a["euser"], owner), Queue: a["queue"],
 		Account: a["Account_Name"], Group: cmp.Or(a["egroup"], group), Project: acctlog.Project(a["project"]),
-		Submitted: moment(a["ctime"]), Select: a["Resource_List.select"], Place: a["Resource_List.place"], JobWide: a.jobWide(),
+		Submitted: moment(a["ctime"], zone), Select: a["Resource_List.select"], Place: a["Resource_List.place"], JobWide: a.jobWide(),
+		InReservation: a["reserve_ID"] != "",
 	}
 	l.ID, _, _ = strings.Cut(fullID, ".")
 	if number, _, inArray := strings.Cut(l.ID, "["); inArray {
@@ -91,14 +102,17 @@ func (a attributes) live(fullID string) job.Live {
 		l.Options = []string{"-l", "select=" + l.Select, "-l", "place=" + cmp.Or(l.Place, string(job.Free))}
 	}
 	if !l.State.Waiting() {
-		l.Start, l.ExecHost, l.ExecVnode = moment(a["stime"]), a["exec_host"], a["exec_vnode"]
+		l.Start, l.ExecHost, l.ExecVnode = moment(a["stime"], zone), a["exec_host"], a["exec_vnode"]
 		l.Ran.Value, l.Ran.Set = acctlog.Clock(a["resources_used.walltime"])
 		return l
 	}
 	l.Reason = a.reason(l.State)
-	l.EstimatedStart = moment(a["estimated.start_time"])
+	if l.State == job.Queued {
+		plan := a.plan(listed, zone)
+		l.EstimatedStart, l.PlannedNodes = plan.Start, plan.Nodes
+	}
 	if l.State == job.Deferred {
-		l.EstimatedStart = moment(a["Execution_Time"])
+		l.EstimatedStart = moment(a["Execution_Time"], zone)
 	}
 	return l
 }
@@ -133,12 +147,12 @@ func (a attributes) reason(state job.State) string {
 	return cmp.Or(comment, "JobHeldAdmin")
 }
 
-func moment(text string) time.Time {
+func moment(text string, zone *time.Location) time.Time {
 	if seconds, err := strconv.ParseUint(text, 10, 34); err == nil && seconds > 0 {
 		return time.Unix(int64(seconds), 0).UTC()
 	}
-	at, _ := time.Parse(time.ANSIC, text)
-	return at
+	at, _ := time.ParseInLocation(time.ANSIC, text, zone)
+	return at.UTC()
 }
 
 func readAssigned(l *job.Live) error {

@@ -23,8 +23,8 @@ type host struct {
 }
 
 var (
-	downStates      = []string{"down", "offline", "stale", "state-unknown", "unresolvable", "maintenance", "initializing"}
-	exclusiveStates = []string{"job-exclusive", "resv-exclusive"}
+	downStates      = []string{"down", "offline", "stale", "state-unknown", "unresolvable", "maintenance", "initializing", "busy"}
+	exclusiveStates = []string{"job-exclusive", "resv-exclusive", "provisioning", "wait-provisioning"}
 )
 
 func (r *nodeReader) add(name string, a attributes) {
@@ -51,6 +51,8 @@ func (r *nodeReader) add(name string, a attributes) {
 	v.Has, hasErr = a.resources("resources_available.")
 	v.Assigned, assignedErr = a.resources("resources_assigned.")
 	h.fault = cmp.Or(h.fault, hasErr, assignedErr)
+	// A job that has nothing of a vnode still keeps exclusive jobs off it, and nothing else would show that.
+	v.Exclusive = v.Exclusive || v.Assigned.IsZero() && a["jobs"] != "" && a["jobs"] != "[]"
 	if !v.Has.IsZero() {
 		v.Note = record.WithoutPaths(v.Note)
 		h.Vnodes = append(h.Vnodes, v)

@@ -18,7 +18,7 @@ import (
 
 // document leaves its entries unread, so that a fault in one does not hide the rest.
 type document struct {
-	Meta         json.RawMessage
+	Meta         *meta
 	Jobs         []json.RawMessage
 	Nodes        []json.RawMessage
 	Sinfo        []json.RawMessage
@@ -26,6 +26,23 @@ type document struct {
 	// Updated is when the controller answered, from 23.11.
 	Updated number `json:"last_update"`
 	Errors  []struct{ Description, Error string }
+}
+
+type meta struct {
+	Plugin struct {
+		Parser string `json:"data_parser"`
+	}
+}
+
+// WholeJSON is the last version of Slurm's JSON that says which jobs are exclusive.
+const WholeJSON = "v0.0.44"
+
+func (m *meta) hidesExclusive() bool {
+	if m == nil {
+		return false
+	}
+	version, _, _ := strings.Cut(strings.TrimPrefix(m.Plugin.Parser, "data_parser/"), "+")
+	return version > WholeJSON
 }
 
 // Read reads a listing in JSON. Reservations repeat by the clocks of the zone.
@@ -42,7 +59,10 @@ func Read(text []byte, zone *time.Location) (record.Listing, error) {
 	switch {
 	case d.Jobs != nil:
 		l.Of = record.Jobs
-		return l, addJobs(&l, d.Jobs)
+		if d.Meta.hidesExclusive() {
+			l.Caveat = "this JSON does not say which jobs are exclusive, so waiting jobs cannot be priced. Run squeue --json=" + WholeJSON
+		}
+		return l, addJobs(&l, d.Jobs, d.Meta.hidesExclusive())
 	case d.Nodes != nil:
 		addNodes(&l, d.Nodes)
 	case d.Sinfo != nil:

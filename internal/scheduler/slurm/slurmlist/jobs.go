@@ -46,7 +46,7 @@ type listedJob struct {
 	request
 }
 
-func addJobs(l *record.Listing, entries []json.RawMessage) error {
+func addJobs(l *record.Listing, entries []json.RawMessage, hidesExclusive bool) error {
 	for _, raw := range entries {
 		j, err := decode[listedJob](raw)
 		if j.Steps != nil {
@@ -58,7 +58,11 @@ func addJobs(l *record.Listing, entries []json.RawMessage) error {
 		if err != nil {
 			l.AddJob(job.Live{ID: strconv.Itoa(j.ID.Value)}, err)
 		} else if state := j.state(); state != "" {
-			l.AddJob(j.live(state))
+			live, err := j.live(state)
+			if hidesExclusive {
+				live.Options = nil // Without --exclusive, they could be priced at a fraction of the job's cost.
+			}
+			l.AddJob(live, err)
 		}
 	}
 	return nil
