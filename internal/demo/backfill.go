@@ -128,7 +128,9 @@ func (b *backfill) serve(freed []*share) {
 func (b *backfill) keepNodesFor(t *turn) *booking {
 	plan := b.firstRoom(t, b.now)
 	plan.keptFor, plan.made = t, b.now
-	plan.whole = scheduler.TraitsOf(t.estimate.Site.Scheduler).PlansWholeNodes
+	for _, s := range plan.shares {
+		s.whole = s.whole || scheduler.TraitsOf(t.estimate.Site.Scheduler).PlansWholeNodes
+	}
 	t.plans = append(t.plans, plan)
 	b.add(plan)
 	b.at(plan.from, func() { b.serve(nil) })

@@ -13,9 +13,7 @@ type booking struct {
 	from, until time.Duration
 	// placement is nil for a maintenance.
 	placement *job.Placement
-	// whole says that it keeps its hosts from all others, whatever it is assigned.
-	whole  bool
-	shares []*share
+	shares    []*share
 	// keptFor is the job of a planned start, and made is when that was planned.
 	keptFor *turn
 	made    time.Duration
@@ -25,6 +23,8 @@ type booking struct {
 type share struct {
 	*booking
 	host *host
+	// whole says that it leaves others no room on the host, whatever it is assigned.
+	whole bool
 	// assigned has an entry for each vnode, and takes adds what the job keeps from others.
 	assigned, takes []job.Resources
 	// gpus are by type, on a host that has several.
@@ -45,6 +45,7 @@ func (r *routine) bookingOf(p *job.Placement, from time.Duration) *booking {
 					s.takes[i] = s.host.model.Vnode()
 				}
 			}
+			s.whole = !slices.ContainsFunc(s.takes, func(taken job.Resources) bool { return taken.CPUs < s.host.model.Vnode().CPUs })
 			if len(s.host.model.GPUs) > 1 {
 				s.gpus = r.gpusByType(group)
 			}

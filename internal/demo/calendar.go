@@ -55,11 +55,8 @@ func (sp span) meets(s *share) bool {
 	return s.from < sp.until && sp.from < s.until && s.binds(sp.of)
 }
 
-// freeFor returns what a host has free throughout a span, or nil if it is kept whole. The result holds until the next call.
+// freeFor returns what a host has free throughout a span. The result holds until the next call.
 func (p *page) freeFor(sp span) *job.Vacancy {
-	if slices.ContainsFunc(p.shares, func(s *share) bool { return s.whole && sp.meets(s) }) {
-		return nil
-	}
 	copy(p.vacancy.Vnodes, p.empty.Vnodes)
 	copy(p.vacancy.GPUs, p.empty.GPUs)
 	p.lowerTo(sp.from, sp)
@@ -97,12 +94,12 @@ func (p *page) lowerTo(at time.Duration, sp span) {
 
 // usable returns what a host has free throughout a job's span, or nil if that is of no use to the job.
 func (c calendar) usable(h *host, sp span) *job.Vacancy {
-	need := &sp.of.needs[h.place]
-	if !need.Set {
+	need, p := &sp.of.needs[h.place], &c[h.place]
+	if !need.Set || slices.ContainsFunc(p.shares, func(s *share) bool { return s.whole && sp.meets(s) }) {
 		return nil
 	}
-	v := c[h.place].freeFor(sp)
-	if v == nil || !need.Value.Within(v.Room()) || need.Value.Idle && !v.Idle() {
+	v := p.freeFor(sp)
+	if !need.Value.Within(v.Room()) || need.Value.Idle && !v.Idle() {
 		return nil
 	}
 	return v

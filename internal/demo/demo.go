@@ -19,7 +19,7 @@ import (
 // How much usage a new demo starts with. The crowd's is also the most of it that a restart makes up.
 const (
 	history      = 184 * job.Day
-	crowdHistory = 10 * job.Day
+	crowdHistory = 8 * job.Day
 )
 
 // Fill brings the samples up to now: it makes the projects once, renews awards that have ended, and imports the jobs that

@@ -23,10 +23,10 @@ func (w workload) planMaintenance() []*booking {
 		hosts := w.hostsOn(server.Name)
 		for i := range 2 * shifts {
 			from := time.Duration(i)*maintenanceEvery + maintenanceEvery/2
-			b := &booking{from: from, until: from + maintenanceLength, whole: true}
+			b := &booking{from: from, until: from + maintenanceLength}
 			shift := i % shifts
 			for _, h := range hosts[shift*len(hosts)/shifts : (shift+1)*len(hosts)/shifts] {
-				b.shares = append(b.shares, &share{booking: b, host: h})
+				b.shares = append(b.shares, &share{booking: b, host: h, whole: true})
 			}
 			if b.shares != nil {
 				all = append(all, b)

@@ -86,13 +86,13 @@ func (w workload) runsBetween(from, to time.Time, wanted func(*turn) bool) []sam
 	return jobs
 }
 
-// endedBetween returns the jobs that end after from and by to, in order of their end. The crowd's go back only so far.
+// endedBetween returns the jobs that end after from and by to, in order of their end. Frequent ones go back only so far.
 func (w workload) endedBetween(from, to time.Time) []sampleJob {
-	jobs := w.runsBetween(from, to, func(t *turn) bool { return !t.inCrowd() })
+	jobs := w.runsBetween(from, to, func(t *turn) bool { return !t.frequent() })
 	if to.Sub(from) > crowdHistory {
 		from = to.Add(-crowdHistory)
 	}
-	jobs = append(jobs, w.runsBetween(from, to, (*turn).inCrowd)...)
+	jobs = append(jobs, w.runsBetween(from, to, (*turn).frequent)...)
 	slices.SortFunc(jobs, func(a, b sampleJob) int {
 		return cmp.Or(a.endedAt().Compare(b.endedAt()), cmp.Compare(a.id(), b.id()), cmp.Compare(a.task, b.task))
 	})

@@ -38,6 +38,9 @@ func (h habit) starts() bool { return h.rhythm != held && h.rhythm != hopeless }
 
 func (h habit) inCrowd() bool { return h.copies > 0 }
 
+// frequent habits have too many jobs for all of their past to be made up.
+func (h habit) frequent() bool { return h.inCrowd() || h.rhythm == backToBack }
+
 func (h habit) stopped() bool { return h.stoppedDaysAgo > 0 }
 
 func (r *routine) limit() time.Duration { return r.estimate.Walltime.Value }

@@ -52,10 +52,10 @@ func (h *host) node() job.Node {
 // listed returns the host as its scheduler would list it, under the bookings of a page.
 func (h *host) listed(p *page, now time.Duration, dialect *sample.Dialect) job.Node {
 	node := h.node()
-	free := p.freeFor(span{from: now, until: now + time.Second})
+	inMaintenance := slices.ContainsFunc(p.shares, func(s *share) bool { return s.placement == nil })
 	for i := range node.Vnodes {
 		v := &node.Vnodes[i]
-		if free == nil {
+		if inMaintenance {
 			v.Down, v.State = true, dialect.InMaintenance
 			continue
 		}
@@ -64,7 +64,7 @@ func (h *host) listed(p *page, now time.Duration, dialect *sample.Dialect) job.N
 		}
 		// A host's types are not divided among its vnodes.
 		if len(node.Vnodes) == 1 {
-			v.FreeGPUs = free.GPUs
+			v.FreeGPUs = p.freeFor(span{from: now, until: now + time.Second}).GPUs
 		}
 		v.State = dialect.StateOf(v)
 	}

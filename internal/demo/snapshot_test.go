@@ -148,17 +148,28 @@ func TestNobodyRunsMoreThanAUserMay(t *testing.T) {
 }
 
 func TestTheBuildersFirstJobIsAlwaysToldWhenItWouldStart(t *testing.T) {
-	eachWorkload(t, func(t *testing.T, _ story, w workload) {
-		eachSnapshot(w, 29, func(snap *job.Snapshot) {
-			e := builder.Build(w.site, must(builder.Parse(w.site, url.Values{})), snap.Taken).Estimate
-			start := cluster.ViewOf(w.site, snap).Start(cluster.Submission{Estimate: e})
-			if w.site.SameServer(e.Destination.Queue.Server, snap.Server) && start.When != cluster.StartsNow && start.When != cluster.StartsBy {
-				t.Errorf("at %v: %+v", snap.Taken, start)
-			}
+	const steps = 29
+	eachWorkload(t, func(t *testing.T, story story, w workload) {
+		told, withWindows := map[cluster.When]int{}, 0
+		eachSnapshot(w, steps, func(snap *job.Snapshot) {
 			if len(snap.Reservations) == 0 || snap.Reservations[0].Start.After(snap.Taken.Add(job.Day)) {
 				t.Errorf("at %v, %s has no maintenance within a day", snap.Taken, snap.Server)
 			}
+			e := builder.Build(w.site, must(builder.Parse(w.site, url.Values{})), snap.Taken).Estimate
+			if !w.site.SameServer(e.Destination.Queue.Server, snap.Server) {
+				return
+			}
+			view := cluster.ViewOf(w.site, snap)
+			told[view.Start(cluster.Submission{Estimate: e}).When]++
+			withWindows += min(1, len(view.Feed(snap.Server).Windows(w.site, e.Destination.Queue, snap.Taken)))
 		})
+		now, later := told[cluster.StartsNow], told[cluster.StartsBy]
+		if now+later != steps+1 || now == 0 || later == 0 && story.site == cirrus.site {
+			t.Errorf("the answers were %v", told)
+		}
+		if 2*withWindows < steps {
+			t.Errorf("its queue had free windows %d times of %d", withWindows, steps+1)
+		}
 	})
 }
 
