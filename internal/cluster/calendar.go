@@ -98,8 +98,9 @@ type calendars struct {
 	hosts map[string]int
 	ranks []int
 
-	mu   sync.Mutex
-	made map[calendarKey]*calendar
+	mu        sync.Mutex
+	made      map[calendarKey]*calendar
+	timelines map[*site.Site][]Timeline
 }
 
 type calendarKey struct {
@@ -108,7 +109,7 @@ type calendarKey struct {
 }
 
 func newCalendars(nodes []Node) *calendars {
-	c := &calendars{hosts: make(map[string]int, len(nodes)), made: map[calendarKey]*calendar{}}
+	c := &calendars{hosts: make(map[string]int, len(nodes)), made: map[calendarKey]*calendar{}, timelines: map[*site.Site][]Timeline{}}
 	for i := range nodes {
 		c.hosts[nodes[i].Name] = i
 		for _, b := range nodes[i].Bookings {
