@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -44,10 +45,7 @@ func (sc scene) stale() bool {
 
 // warning says what is wrong with a server's feed, if anything is.
 func (sc scene) warning(f cluster.Feed) string {
-	subject := sc.site.Name
-	if len(sc.Feeds) > 1 {
-		subject = f.Server
-	}
+	subject := sc.nameOf(f)
 	var failure string
 	if f.Failed {
 		failure = " The collector could not read the scheduler at " + sc.clock(f.Reported) + "."
@@ -67,3 +65,19 @@ func (sc scene) warning(f cluster.Feed) string {
 	}
 	return ""
 }
+
+// unlistedReservations is the caveat for what is foreseen on some servers. It is empty if their reservations are known.
+func (sc scene) unlistedReservations(feeds ...cluster.Feed) string {
+	lacking := job.Where(feeds, func(f *cluster.Feed) bool { return f.Fresh && !f.ListsReservations })
+	if len(lacking) == 0 {
+		return ""
+	}
+	return "The reservations of " + sc.names(lacking) + " were not listed, so maintenance is not weighed."
+}
+
+func (sc scene) names(feeds []*cluster.Feed) string {
+	return job.List(job.Each(feeds, func(f *cluster.Feed) string { return sc.nameOf(*f) }), "and")
+}
+
+// nameOf is the site's own name where it has only one server.
+func (sc scene) nameOf(f cluster.Feed) string { return cmp.Or(sc.serverName(f.Server), sc.site.Name) }

@@ -21,11 +21,18 @@ type week struct {
 	// missing says why there are no plots.
 	missing string
 	plots   []plot
-	days    []day
+	axis    axis
 }
 
-// day is a midnight, in hours from the start of the plot.
-type day struct {
+// axis is the time that a plot spans. Its width is in the units of the plot's paths, and its span completes "GPUs …".
+type axis struct {
+	width int
+	span  string
+	ticks []tick
+}
+
+// tick is a moment on an axis, in its units.
+type tick struct {
 	at   float64
 	name string
 }
@@ -55,7 +62,7 @@ func (sc scene) weekOf(all []cluster.Series, known bool, part link.Part) week {
 		w.missing = "Nothing was recorded in the past week."
 	default:
 		w.plots = append(hours.gpuPlots(), hours.jobPlot())
-		w.days = midnights(sc.site.Local(start))
+		w.axis = axis{weekHours, "in each hour of the past week", midnights(sc.site.Local(start))}
 	}
 	return w
 }
@@ -130,36 +137,44 @@ func (hours *hourly) meanAndMost(value measure) (mean, most float64) {
 
 // area is a step for each hour, which falls to nothing where there is no record.
 func (hours *hourly) area(value measure, top float64) string {
+	heights := make([]float64, weekHours)
+	for at, h := range hours {
+		if h != nil {
+			heights[at] = value(h)
+		}
+	}
+	return steps(heights, top)
+}
+
+// steps is the path round an area with a step of one unit for each height.
+func steps(heights []float64, top float64) string {
 	var path strings.Builder
 	path.WriteString("M0 100")
 	level := 100.0
-	for at, h := range hours {
-		next := 100.0
-		if h != nil {
-			next -= math.Round(1000*value(h)/top) / 10
-		}
+	for at, height := range heights {
+		next := 100 - math.Round(1000*height/top)/10
 		if next != level {
 			fmt.Fprintf(&path, "H%dV%.1f", at, next)
 			level = next
 		}
 	}
-	fmt.Fprintf(&path, "H%dV100Z", weekHours)
+	fmt.Fprintf(&path, "H%dV100Z", len(heights))
 	return path.String()
 }
 
 // midnights leaves unnamed a last day that is too short for its name.
-func midnights(start time.Time) []day {
+func midnights(start time.Time) []tick {
 	const roomForName = 14
-	var days []day
+	var days []tick
 	for n := 1; ; n++ {
 		midnight := time.Date(start.Year(), start.Month(), start.Day()+n, 0, 0, 0, 0, start.Location())
 		switch at := midnight.Sub(start).Hours(); {
 		case at >= weekHours:
 			return days
 		case at > weekHours-roomForName:
-			days = append(days, day{at, ""})
+			days = append(days, tick{at, ""})
 		default:
-			days = append(days, day{at, midnight.Format("Mon")})
+			days = append(days, tick{at, midnight.Format("Mon")})
 		}
 	}
 }

@@ -16,13 +16,15 @@ import (
 type listedJob struct {
 	*cluster.Job
 	taken time.Time
+	ways  ways
 }
 
 func (l *jobList) rows() []listedJob {
 	rows := make([]listedJob, len(l.page.Jobs))
 	for i := range rows {
-		rows[i] = listedJob{&l.page.Jobs[i], l.Feed(l.page.Jobs[i].Server).Taken}
+		rows[i] = listedJob{Job: &l.page.Jobs[i], taken: l.Feed(l.page.Jobs[i].Server).Taken}
 	}
+	l.addWays(rows)
 	return rows
 }
 

@@ -7,10 +7,8 @@ import (
 	"github.com/a-h/templ"
 
 	"gpuportal/internal/cluster"
-	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/web/link"
-	"gpuportal/web/ui"
 )
 
 // Totals draws the top of a site's page of queues: its heading, and whatever a collector has reported.
@@ -82,14 +80,8 @@ type queueRow struct {
 	// under marks a model's row beneath its queue's.
 	under bool
 	// model is the queue's only one, if it has just one.
-	model   string
-	largest largest
-}
-
-// largest is the largest job in words, or why there is none. Its build opens the job.
-type largest struct {
-	words, build string
-	limitAssumed bool
+	model string
+	free  free
 }
 
 func (sc scene) queueRows(f cluster.Feed) []queueRow {
@@ -100,41 +92,20 @@ func (sc scene) queueRows(f cluster.Feed) []queueRow {
 		if !found || !sc.site.SameServer(q.Server, f.Server) || q.Routes() && load.Waiting == 0 {
 			continue
 		}
+		windows := f.Windows(sc.site, q, sc.now)
 		var models []queueRow
 		for _, m := range sc.site.ModelsOf(q) {
 			if l, found := f.Load(q.Name, m.Name); found && l.Nodes+l.Running+l.Waiting > 0 {
-				models = append(models, queueRow{Load: l, part: sc.part(f.Server, q.Name, m.Name), under: true, model: m.Name, largest: sc.largest(f, q, m, l)})
+				models = append(models, queueRow{Load: l, part: sc.part(f.Server, q.Name, m.Name), under: true, model: m.Name, free: sc.free(f, q, m, windows)})
 			}
 		}
 		row := queueRow{Load: load, part: sc.part(f.Server, q.Name, "")}
 		if len(models) == 1 {
-			row.model, row.largest, models = models[0].model, models[0].largest, nil
+			row.model, row.free, models = models[0].model, models[0].free, nil
 		}
 		rows = append(append(rows, row), models...)
 	}
 	return rows
-}
-
-func (sc scene) largest(f cluster.Feed, q *site.Queue, m *site.Model, l cluster.Load) largest {
-	switch {
-	case q.Closed:
-		return largest{words: "closed"}
-	case !cluster.Open(sc.site, q, sc.now):
-		return largest{words: ui.Opening(sc.site, q, sc.now)}
-	case !f.Fresh:
-		return largest{words: "not known"}
-	}
-	found := f.LargestJob(sc.site, q, m, sc.now)
-	words := job.Count(found.GPUs, "GPU") + " on " + job.Count(max(1, found.WholeNodes), "node")
-	switch {
-	case !found.Fits() && l.GPUs.Total() == 0:
-		return largest{words: "no whole node"}
-	case !found.Fits():
-		return largest{words: "none"}
-	case found.GPUs == 0:
-		words = job.Count(found.WholeNodes, "whole node")
-	}
-	return largest{words, link.Job(sc.site.ID, found.Form), found.LimitAssumed}
 }
 
 func (sc scene) jobsOf(p link.Part, only cluster.Only) string {

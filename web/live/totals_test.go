@@ -16,21 +16,21 @@ func TestAVisitorSeesTheTotals(t *testing.T) {
 		"#figures .figure":                       "17 4 4 11",
 		"#figures a:last-child .hint:last-child": "those ready to start need 9 GPUs",
 		"#hardware > :first-child .gpu-key":      "4 in use 3 held idle 1 stranded 16 free 4 down",
-		// Three nodes are idle, and gpu_devel allows two. The window of np_gpu_wide is shut.
-		".loads tbody:first-of-type tr:nth-child(1) [data-label]": "16 4 4 4 4 10 12 GPUs on 3 nodes",
-		".loads tbody:first-of-type tr:nth-child(2) [data-label]": "16 4 4 4 0 1 8 GPUs on 2 nodes",
-		".loads tbody:first-of-type tr:nth-child(3) .double":      "next opens Thu 4 Mar 07:00 PST",
-		".loads tbody:last-of-type tr:first-child [data-label]":   "1 0 0 0 0 0 1 GPU on 1 node",
+		// Eight waiting tasks come first in gpu_normal, but not in gpu_devel, which allows two nodes. The window of np_gpu_wide is shut.
+		".loads tbody:first-of-type tr:nth-child(1) [data-label]": "16 4 4 4 4 10 8 GPUs for 24 h the link asks for 4",
+		".loads tbody:first-of-type tr:nth-child(2) [data-label]": "16 4 4 4 0 1 16 GPUs for 2 h the link asks for 8",
+		".loads tbody:first-of-type tr:nth-child(3) .whole":       "next opens Thu 4 Mar 07:00 PST",
+		".loads tbody:last-of-type tr:first-child [data-label]":   "1 0 0 0 0 0 1 GPU for 24 h",
 		".feed": "",
 	})
-	// An hour of 12 GPUs.
-	visitor.Get(reply.Page.Find(".loads .double a").AttrOr("href", "")).Want(http.StatusOK, "113.58", "✓ Within")
+	// A day of 4 GPUs.
+	visitor.Get(reply.Page.Find(".loads .whole a").AttrOr("href", "")).Want(http.StatusOK, "908.64", "✓ Within")
 }
 
 func TestTheLargestJobOwnsUpToALimitThatIsNotKnown(t *testing.T) {
 	p := start(t)
 	p.report(job.Snapshot{Server: "pbs05a", Nodes: []job.Node{gh200("cgh001"), gh200("cgh002")}})
-	wantTexts(t, p.As(nil).Get(overview), map[string]string{".loads tr:contains(gpu_long) .double": "2 GPUs on 2 nodes limit assumed"})
+	wantTexts(t, p.As(nil).Get(overview), map[string]string{".loads tr:contains(gpu_long) .whole": "2 GPUs for 5 days limit assumed"})
 }
 
 func TestEachPageSaysHowFarItCanBeTrusted(t *testing.T) {
@@ -61,7 +61,7 @@ func TestEachPageSaysHowFarItCanBeTrusted(t *testing.T) {
 
 	p.Advance(3 * time.Minute)
 	everyPageSays("As of 04:01 PST, 4 min ago", "Out of date: pbs05a was last listed 4 min ago")
-	wantTexts(t, member.Get(overview), map[string]string{"#figures .figure": "17 4 4 11", ".loads tbody:first-of-type tr:first-child .double": "not known"})
+	wantTexts(t, member.Get(overview), map[string]string{"#figures .figure": "17 4 4 11", ".loads tbody:first-of-type tr:first-child .whole": "not known"})
 }
 
 func TestTheWeekIsDrawnHourByHour(t *testing.T) {
@@ -72,11 +72,11 @@ func TestTheWeekIsDrawnHourByHour(t *testing.T) {
 
 	// 7 of 28 GPUs were busy two hours ago, nothing is known of the next hour, and 4 of 4 are now: 11 of 32.
 	reply := visitor.Get(overview+"?server=pbspl4&hardware=mil_a100").Want(http.StatusOK, "The past week: mil_a100 on pbspl4", "On average 34% were in use or held.")
-	if got, want := reply.Page.Find(".plot path.used").AttrOr("d", ""), "M0 100H165V75.0H166V100.0H167V85.7H168V100Z"; got != want {
+	if got, want := reply.Page.Find("#week path.used").AttrOr("d", ""), "M0 100H165V75.0H166V100.0H167V85.7H168V100Z"; got != want {
 		t.Errorf("the path is %s, want %s", got, want)
 	}
 	// The week began at 07:00 last Monday, 17 hours before a midnight.
-	if got := reply.Page.Find(".plot .midnight").AttrOr("x1", ""); got != "10.12%" {
+	if got := reply.Page.Find("#week .tickmark").AttrOr("x1", ""); got != "10.12%" {
 		t.Errorf("the first midnight is at %s", got)
 	}
 	// With the other server's one idle GPU, it is 11 of 33.
@@ -95,7 +95,7 @@ func TestTheTotalsSpareTheDatabaseAndOutliveIt(t *testing.T) {
 		}
 	}
 	rename("hourly_loads", "away")
-	visitor.Get(overview).Want(http.StatusOK, "12 GPUs on 3 nodes", "cannot read the history just now")
+	visitor.Get(overview).Want(http.StatusOK, "8 GPUs for 24 h", "cannot read the history just now")
 
 	rename("away", "hourly_loads")
 	p.Advance(time.Minute)
