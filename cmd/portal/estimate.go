@@ -43,6 +43,7 @@ count too, and a note names each that was used.
 
 A portal whose site has a collector also says where and when the job would start, and what would start at once.
 With --cluster the same is worked out here. The nodes show whether there is room, and the jobs and reservations when it would start.
+
 ` + whichListings + `
 
 Exit status: 0 the job would run, 1 some finding is an error, 2 the call is wrong or the work could not be done.`,
@@ -136,19 +137,27 @@ func (f *estimateFlags) readScript(ctx context.Context, names []string) (string,
 		}
 		defer in.Close()
 	}
-	// A read from a terminal does not end on a signal, so it is left behind.
+	// One byte past the limit is enough for the engine to refuse the script.
 	var script bytes.Buffer
+	if err := readUntilStopped(ctx, &script, io.LimitReader(in, int64(job.MaxScriptSize)+1)); err != nil {
+		return "", err
+	}
+	return script.String(), nil
+}
+
+// readUntilStopped leaves the read behind when ctx ends, since one from a terminal does not end on a signal.
+// After an error the buffer must not be used.
+func readUntilStopped(ctx context.Context, into *bytes.Buffer, from io.Reader) error {
 	done := make(chan error, 1)
 	go func() {
-		// One byte past the limit is enough for the engine to refuse the script.
-		_, err := script.ReadFrom(io.LimitReader(in, int64(job.MaxScriptSize)+1))
+		_, err := into.ReadFrom(from)
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return script.String(), err
+		return err
 	case <-ctx.Done():
-		return "", context.Cause(ctx)
+		return context.Cause(ctx)
 	}
 }
 

@@ -18,17 +18,21 @@ import (
 
 // onListings judges the job as if it were submitted when the listings were made.
 func (f *estimateFlags) onListings(cmd *cobra.Command, s *site.Site, undated time.Time) (*cluster.NowReport, error) {
-	view, feed, err := f.listings.read(cmd, s, undated)
+	likely := ""
+	if q := f.query.Check(s, undated).Destination.Queue; q != nil {
+		likely = q.Server
+	}
+	listed, err := f.listings.read(cmd, s, likely, undated)
 	if err != nil {
 		return nil, err
 	}
-	check := f.query.Check(s, feed.Taken)
+	check := f.query.Check(s, listed.feed.Taken)
 	if q := check.Destination.Queue; q != nil {
-		if err := mustServe(s, feed, q); err != nil {
+		if err := listed.mustServe(s, q); err != nil {
 			return nil, err
 		}
 	}
-	return view.Report(&check, cmp.Or(f.user, os.Getenv("USER"))), nil
+	return listed.view.Report(&check, cmp.Or(f.user, os.Getenv("USER"))), nil
 }
 
 // nowText says in a few lines where and when the job would start.
@@ -60,7 +64,7 @@ func nowText(r cluster.Report) string {
 		}
 	}
 	if !now.AsOf.IsZero() {
-		row("As of", clockText(now.AsOf)+userText(now))
+		row("As of", asOfText(now.AsOf)+userText(now))
 	}
 	return text.String()
 }
@@ -99,8 +103,16 @@ func userText(now *cluster.NowReport) string {
 	return ", counting the other jobs of " + now.User
 }
 
-// clockText keeps the offset that a time came with, which is the site's.
-func clockText(t time.Time) string { return t.Format("Mon 2 Jan 2006 15:04 -07:00") }
+const asOfLayout = "Mon 2 Jan 2006 15:04 -07:00"
+
+// asOfText keeps the offset that the time came with, which is the site's. It points out a listing that is no longer current.
+func asOfText(taken time.Time) string {
+	text := taken.Format(asOfLayout)
+	if age := time.Since(taken); age > mostSpread {
+		text += " (" + job.FormatDuration(age.Truncate(time.Minute)) + " ago; the answer is for that time)"
+	}
+	return text
+}
 
 func inMinutes(seconds int64) string {
 	return job.FormatDuration(time.Duration(max(1, (seconds+59)/60)) * time.Minute)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,9 +34,12 @@ A row includes the longer rows of its model, and queues that share nodes each co
 and on each user still apply, so check a job with portal estimate.
 
 With --server, or else PORTAL_URL, the answer is that portal's, and PORTAL_TOKEN holds an API token if it needs one.
-With --cluster it is worked out here, from listings of the nodes, the jobs and the reservations.
+With neither, or with a site file, it is worked out here. On a login node the command then runs the scheduler's commands
+below, which only read. Anywhere else, give it their output with --cluster.
+
 ` + whichListings,
-		Example: `  portal windows --site SITE --server https://portal.example.org
+		Example: `  portal windows --site SITE
+  portal windows --site SITE --server https://portal.example.org
   portal windows --site SITE --queue QUEUE --cluster nodes.json --cluster jobs.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -58,15 +60,13 @@ func (f *windowsFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	var report cluster.WindowsReport
-	switch listed := len(f.listings) > 0; {
-	case at.local == nil && listed:
+	switch {
+	case at.local != nil:
+		report, err = f.workOut(cmd, at.local)
+	case len(f.listings) > 0:
 		err = errListingsNeedSite(at.portal)
-	case at.local == nil:
-		report, err = f.askPortal(cmd, at)
-	case listed:
-		report, err = f.onListings(cmd, at.local)
 	default:
-		err = errors.New("give a site's id with --server or PORTAL_URL, or the scheduler's listings with --cluster; see portal windows --help")
+		report, err = f.askPortal(cmd, at)
 	}
 	if err != nil {
 		return err
@@ -88,20 +88,28 @@ func (f *windowsFlags) askPortal(cmd *cobra.Command, at chosenSite) (cluster.Win
 	return report, err
 }
 
-func (f *windowsFlags) onListings(cmd *cobra.Command, s *site.Site) (cluster.WindowsReport, error) {
-	view, feed, err := f.listings.read(cmd, s, time.Now())
+// workOut answers without a portal.
+func (f *windowsFlags) workOut(cmd *cobra.Command, s *site.Site) (cluster.WindowsReport, error) {
+	queues, likely := cluster.QueuesNamed(s, f.queue), ""
+	if f.queue != "" && len(queues) == 0 {
+		return cluster.WindowsReport{}, fmt.Errorf("%s has no queue %s", s.Name, job.Quote(f.queue))
+	}
+	if len(f.listings) == 0 {
+		return windowsHere(cmd, s, queues)
+	}
+	if f.queue != "" {
+		likely = queues[0].Server
+	}
+	listed, err := f.listings.read(cmd, s, likely, time.Now())
 	if err != nil {
 		return cluster.WindowsReport{}, err
 	}
-	named := cluster.QueuesNamed(s, f.queue)
-	listed := slices.DeleteFunc(slices.Clone(named), func(q *site.Queue) bool { return !s.SameServer(q.Server, feed.Server) })
+	report := listed.windows(s, queues)
 	switch {
-	case feed.NodesOnly:
+	case listed.feed.NodesOnly:
 		err = errors.New("no --cluster file lists the jobs, which say how long the nodes stay free: add the output of " + listCommand(s, record.Jobs))
-	case f.queue != "" && len(named) == 0:
-		err = fmt.Errorf("%s has no queue %s", s.Name, job.Quote(f.queue))
-	case f.queue != "" && len(listed) == 0:
-		err = mustServe(s, feed, named[0])
+	case f.queue != "" && len(report.Queues) == 0:
+		err = listed.mustServe(s, queues[0])
 	}
-	return view.WindowsReport(s, listed, feed.Taken), err
+	return report, err
 }

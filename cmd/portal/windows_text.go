@@ -19,7 +19,7 @@ func windowsText(r cluster.WindowsReport) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	if slices.ContainsFunc(r.Queues, func(q cluster.QueueWindowsReport) bool { return len(q.Windows) > 0 }) {
-		fmt.Fprintln(table, "QUEUE\tMODEL\tGPUS\tMOST ON A NODE\tCPUS\tWHOLE NODES\tFOR UP TO\tBEFORE")
+		fmt.Fprintln(table, "QUEUE\tMODEL\tGPUS\tMOST ON A NODE\tCPUS\tWHOLE NODES\tFOR UP TO\tLIMITED BY")
 	}
 	var notes []string
 	var oldest time.Time
@@ -27,8 +27,8 @@ func windowsText(r cluster.WindowsReport) string {
 	for _, q := range r.Queues {
 		name := queueName(r, q)
 		for _, w := range q.Windows {
-			length, before := windowEnd(w)
-			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%s\t%s\n", name, w.Model, w.GPUs, w.MostGPUs, w.CPUs, w.WholeNodes, length, before)
+			length, limit := windowEnd(w)
+			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%s\t%s\n", name, w.Model, w.GPUs, w.MostGPUs, w.CPUs, w.WholeNodes, length, limit)
 		}
 		if q.Note != "" {
 			notes = job.AppendNew(notes, q.Note)
@@ -39,11 +39,14 @@ func windowsText(r cluster.WindowsReport) string {
 		}
 	}
 	_ = table.Flush() // A strings.Builder cannot fail.
+	if text.Len() > 0 {
+		text.WriteString("\n")
+	}
 	for _, note := range notes {
 		fmt.Fprintf(&text, "%s: %s\n", strings.Join(about[note], ", "), note)
 	}
 	if !oldest.IsZero() {
-		fmt.Fprintf(&text, "As of %s\n", clockText(oldest))
+		fmt.Fprintf(&text, "As of %s\n", asOfText(oldest))
 	}
 	return text.String()
 }
@@ -56,13 +59,13 @@ func queueName(r cluster.WindowsReport, q cluster.QueueWindowsReport) string {
 	return q.Queue
 }
 
-func windowEnd(w cluster.WindowReport) (length, before string) {
+func windowEnd(w cluster.WindowReport) (length, limit string) {
 	if w.Seconds == nil {
-		return "any time", "-"
+		return "any time", "nothing"
 	}
 	length = job.FormatDuration(time.Duration(*w.Seconds) * time.Second)
 	if w.EndedBy == "" {
-		return length, "the queue's limit"
+		return length, "the queue"
 	}
 	return length, w.EndedBy.Event()
 }
