@@ -16,10 +16,10 @@ import (
 	"gpuportal/internal/site"
 )
 
-// document leaves its entries unread, so that a fault in one does not hide the rest.
+// document leaves its entries unread, or keeps a job's fault with the job, so that a fault in one does not hide the rest.
 type document struct {
 	Meta         *meta
-	Jobs         []json.RawMessage
+	Jobs         []listedJob
 	Nodes        []json.RawMessage
 	Sinfo        []json.RawMessage
 	Reservations []json.RawMessage
@@ -47,8 +47,8 @@ func (m *meta) hidesExclusive() bool {
 
 // Read reads a listing in JSON. Reservations repeat by the clocks of the zone.
 func Read(text []byte, zone *time.Location) (record.Listing, error) {
-	var d document
-	if err := json.Unmarshal(text, &d); err != nil {
+	d, err := readDocument(text)
+	if err != nil {
 		return record.Listing{}, record.FileError("the listing is cut short, or is not Slurm's JSON: " + err.Error())
 	}
 	// A command that could not reach the controller may still succeed, with an empty list beside the error.
@@ -76,6 +76,25 @@ func Read(text []byte, zone *time.Location) (record.Listing, error) {
 		return l, record.FileError("this JSON is not from qstat, pbsnodes, squeue, sinfo or scontrol")
 	}
 	return l, nil
+}
+
+// readDocument reads the jobs one by one only if they cannot be read together, which takes half the time.
+func readDocument(text []byte) (document, error) {
+	var whole document
+	if json.Unmarshal(text, &whole) == nil {
+		return whole, nil
+	}
+	var apart struct {
+		document
+		Jobs []json.RawMessage
+	}
+	err := json.Unmarshal(text, &apart)
+	for _, raw := range apart.Jobs {
+		j, fault := decode[listedJob](raw)
+		j.fault = fault
+		apart.document.Jobs = append(apart.document.Jobs, j)
+	}
+	return apart.document, err
 }
 
 // decode reads all that it can of an entry, and names the first field that it cannot.

@@ -44,11 +44,14 @@ type listedJob struct {
 	// Steps marks an entry of sacct, whose list is also called jobs.
 	Steps json.RawMessage
 	request
+	// fault says why the entry could not be read whole.
+	fault error
 }
 
-func addJobs(l *record.Listing, entries []json.RawMessage, hidesExclusive bool) error {
-	for _, raw := range entries {
-		j, err := decode[listedJob](raw)
+func addJobs(l *record.Listing, entries []listedJob, hidesExclusive bool) error {
+	for i := range entries {
+		j := &entries[i]
+		err := j.fault
 		if j.Steps != nil {
 			return record.FileError("this is the output of sacct, which portal usage inspect reads")
 		}
