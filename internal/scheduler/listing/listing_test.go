@@ -3,6 +3,7 @@ package listing_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -106,11 +107,20 @@ func TestASavedCopyReadsAsTheOriginalDoes(t *testing.T) {
 			"below a banner":         "Welcome to {the cluster}\n\n" + text,
 			"with spaces for tabs":   strings.ReplaceAll(text, "\t", "    "),
 			"on one line":            strings.ReplaceAll(text, "\n", ""),
+			"with 16.0 for 16":       strings.ReplaceAll(text, "\t16,", "\t16.0,"),
 			"compressed":             string(must(os.ReadFile("testdata/" + name + ".json.gz"))),
 		} {
 			t.Run(name+" "+how, func(t *testing.T) { same(t, read(t, text), read(t, saved)) })
 		}
 	}
+}
+
+func TestSubjobsCountOnceWhenSortedKeysPutTheirParentLast(t *testing.T) {
+	var keyed map[string]any
+	must(0, json.Unmarshal([]byte(capture("qstat-f-t")), &keyed))
+	sorted := read(t, string(must(json.Marshal(keyed))))
+	same(t, listing.Summarise(read(t, capture("qstat-f-t"))), listing.Summarise(sorted))
+	same(t, true, strings.Contains(sorted.Caveat, "an array comes after its subjobs"))
 }
 
 func TestWhatOneUserPutsInAVariableHidesNoJob(t *testing.T) {

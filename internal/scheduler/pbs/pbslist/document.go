@@ -145,6 +145,7 @@ func (a attributes) setOnce(key string, value []byte) {
 
 // count reads what is missing or below zero as none, since PBS runs a job with ngpus=-1.
 func (a attributes) count(key string) int {
-	n, _ := strconv.ParseInt(a[key], 10, 32)
+	whole := strings.TrimSuffix(a[key], ".0") // As a program that rewrites JSON may leave it.
+	n, _ := strconv.ParseInt(whole, 10, 32)
 	return int(max(0, n))
 }

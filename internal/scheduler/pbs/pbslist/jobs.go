@@ -18,6 +18,8 @@ type jobReader struct {
 	// parent is the array being read, and stateCount its array_state_count until a subjob is seen.
 	parent     job.Live
 	stateCount string
+	// orphan is the array of the latest subjob that came without its parent.
+	orphan string
 }
 
 // states leaves out those of jobs that have finished or moved to another server.
@@ -51,9 +53,14 @@ func (r *jobReader) add(fullID string, a attributes) {
 	}
 	switch code := a["job_state"]; {
 	case code == "F" || code == "X" || code == "M":
+	case strings.HasSuffix(l.ID, "[]") && l.Array == r.orphan:
+		r.listing.Caveat = "an array comes after its subjobs, so their holds and projects may be lost. Keep the order in which qstat prints them"
 	case strings.HasSuffix(l.ID, "[]"):
 		r.parent, r.stateCount = l, a["array_state_count"]
 	default:
+		if l.Array != r.parent.Array {
+			r.orphan = l.Array
+		}
 		l.State = cmp.Or(l.State, job.State(code))
 		err := readAssigned(&l)
 		r.listing.AddJob(l, err)
