@@ -108,7 +108,7 @@ type seating struct {
 // seat books as many of a job's tasks as could start now, and returns how many.
 func (st *seating) seat(l *job.Live, p *prediction) int {
 	e, seated := p.estimate, 0
-	if e == nil || e.Placer == nil || e.Has(job.CodeUncertain) || !Open(e.Site, e.Destination.Queue, e.At) {
+	if e == nil || e.Placer == nil || e.Destination.Queue == nil || e.Has(job.CodeUncertain) || !Open(e.Site, e.Destination.Queue, e.At) {
 		return 0
 	}
 	for ; seated < l.Count() && !p.hasNoRoom && st.left > 0; seated++ {

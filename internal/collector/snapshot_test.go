@@ -115,7 +115,7 @@ func TestOneServersFailureLeavesTheOtherFresh(t *testing.T) {
 
 func TestCommandsGetNeitherTheTokenNorVariablesThatChangeTheirOutput(t *testing.T) {
 	r := slurmRig(t)
-	for _, name := range strings.Fields("TZ LANG LC_ALL LC_TIME COLUMNS PORTAL_TOKEN SQUEUE_USERS SQUEUE_STATES SINFO_PARTITION SCONTROL_FEDERATION " +
+	for name := range strings.FieldsSeq("TZ LANG LC_ALL LC_TIME COLUMNS PORTAL_TOKEN SQUEUE_USERS SQUEUE_STATES SINFO_PARTITION SCONTROL_FEDERATION " +
 		"SACCT_FORMAT SLURM_CLUSTERS SLURM_JSON SLURM_TIME_FORMAT SLURM_BITSTR_LEN PBS_DEFAULT QSTATRCHOME") {
 		t.Setenv(name, "withheld")
 	}
@@ -160,4 +160,11 @@ func TestAWaitingExclusiveJobOnSlurm2605IsPricedWholeOrNotAtAll(t *testing.T) {
 	if unknown.AtMost.Set || unknown.Caveat == "" || !r.said.has("which jobs are exclusive") {
 		t.Errorf("the job costs %+v, and the collector said:\n%s", unknown, &r.said)
 	}
+}
+
+func TestJobsThatWaitInAQueueThatTheSiteLacksDoNotLoseTheSnapshot(t *testing.T) {
+	r := pbsRig(t)
+	r.replay("qstat", plant(t, capture("listing", "qstat-f-t.json.gz"), `("queue":\s*")`, "${1}undescribed_"))
+	r.collect()
+	same(t, []int{12, 48, 8, 7}, r.counts("pbspl4"))
 }
