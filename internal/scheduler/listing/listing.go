@@ -73,15 +73,17 @@ func ReadIn(text []byte, zone *time.Location) (record.Listing, error) {
 }
 
 func readAs(header string, text []byte, zone *time.Location) (record.Listing, error) {
+	// Blank lines mean nothing in the listings that are not JSON.
+	lines := func() string { return strings.ReplaceAll(string(text), "\r", "\n") }
 	switch header {
 	case pbslist.ReservationHeader:
-		return pbslist.ReadReservations(string(text), zone), nil
+		return pbslist.ReadReservations(lines(), zone), nil
 	case slurmlist.PlanHeader:
-		return slurmlist.ReadPlans(string(text), zone), nil
+		return slurmlist.ReadPlans(lines(), zone), nil
 	case slurmlist.ReservationHeader, slurmlist.NoReservations:
-		return slurmlist.ReadReservations(string(text), zone), nil
+		return slurmlist.ReadReservations(lines(), zone), nil
 	case slurmlist.SettingsHeader:
-		return slurmlist.ReadSettings(string(text)), nil
+		return slurmlist.ReadSettings(lines())
 	}
 	if fromPBS.Match(text[:min(len(text), window)]) {
 		return pbslist.Read(text, zone)

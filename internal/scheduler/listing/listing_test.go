@@ -155,6 +155,7 @@ func TestWhatIsNoWholeListingIsRefused(t *testing.T) {
 		"Job id  Name  User\n1 a b":      "qstat -f -t -F json",
 		`{"name": "package"}`:            "not from qstat",
 		`{"jobs": [{"steps": []}]}`:      "output of sacct",
+		"Configuration data as of 1\n":   "no SchedulerType",
 		"\x1f\x8b\x08":                   "damaged",
 		capture("qstat-f-t")[:20000]:     "cut short",
 		capture("24.11-squeue")[:100000]: "cut short",

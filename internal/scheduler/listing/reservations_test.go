@@ -74,7 +74,10 @@ func TestAStandingReservationRepeatsByItsOwnClocks(t *testing.T) {
 }
 
 func TestReservationsThatAreNotAllReadDoNotCountAsListed(t *testing.T) {
-	upTo := func(phrase string) string { return rstat()[:strings.Index(rstat(), phrase)] }
+	upTo := func(phrase string) string {
+		before, _, _ := strings.Cut(rstat(), phrase)
+		return before
+	}
 	hourly := func(nodes string) string { return standing("FREQ=HOURLY;COUNT=999", 999, nodes) }
 	for _, c := range []struct{ text, want string }{
 		{upTo("\nAuthorized_Users"), "cut short"},
@@ -116,6 +119,7 @@ func TestSlurmsReservationsAreReadFromTextAndJSON(t *testing.T) {
 	for _, text := range []string{
 		slurmReservation("2027-01-08T05:00:00", "MAINT,SPEC_NODES"),
 		strings.ReplaceAll(slurmReservation("1799384400", "MAINT"), "\n   ", " "),
+		strings.ReplaceAll("ReservationName=licences StartTime=1 EndTime=2 Nodes=(null) TRES=(null)\n"+slurmReservation("1799384400", "MAINT"), "\n", "\r"),
 		`{"reservations": [{"start_time": {"set": true, "number": 1799384400}, "end_time": {"set": true, "number": 1799388000},
 			"node_list": "g[1-2]", "flags": ["MAINT"]}, {"start_time": 1799384400, "licenses": "matlab:2", "node_list": ""}]}`,
 	} {

@@ -10,9 +10,13 @@ import (
 // SettingsHeader is what scontrol show config starts with.
 const SettingsHeader = "Configuration data as of"
 
-var builtinScheduler = regexp.MustCompile(`(?m)^SchedulerType\s*=\s*sched/builtin\b`)
+var schedulerType = regexp.MustCompile(`(?m)^SchedulerType\s*=\s*(\S+)`)
 
 // ReadSettings reads from scontrol show config whether Slurm backfills.
-func ReadSettings(text string) record.Listing {
-	return record.Listing{Scheduler: site.Slurm, Of: record.Settings, NoBackfill: builtinScheduler.MatchString(text)}
+func ReadSettings(text string) (record.Listing, error) {
+	plugin := schedulerType.FindStringSubmatch(text)
+	if plugin == nil {
+		return record.Listing{}, record.FileError("the configuration has no SchedulerType, so it may be cut short")
+	}
+	return record.Listing{Scheduler: site.Slurm, Of: record.Settings, NoBackfill: plugin[1] == "sched/builtin"}, nil
 }
