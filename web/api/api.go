@@ -58,7 +58,6 @@ type stored struct {
 
 // Add adds all the other routes, each behind the scope that its token needs.
 func (a API) Add(all stores.Stores) {
-	readJobs := a.scoped(tagQueues, account.ReadJobs)
 	readBalances := a.scoped(tagBalances, account.ReadBalances)
 	readProjects := a.scoped(tagProjects, account.ReadProjects)
 	writeProjects := a.scoped(tagProjects, account.WriteProjects)
@@ -68,12 +67,7 @@ func (a API) Add(all stores.Stores) {
 	writePolicy := a.scoped(tagPolicy, account.WritePolicy)
 	s := stored{a, all}
 	s.addSites()
-	s.addQueues()
-	s.addWindows()
-	s.addNodes(readJobs)
-	s.addLoadHistory(readJobs)
-	s.addLiveJobs(readJobs)
-	s.addJobOffers(readJobs)
+	s.addCluster()
 	s.addBalances(readBalances)
 	s.addOnDemand(readBalances)
 	s.addProjects(readProjects, writeProjects)
@@ -109,4 +103,15 @@ func (a API) Add(all stores.Stores) {
 	s.addAudit()
 	s.addCollector()
 	s.addLimits()
+}
+
+// addCluster adds the routes that say what a cluster is doing.
+func (a stored) addCluster() {
+	readJobs := a.scoped(tagQueues, account.ReadJobs)
+	a.addQueues()
+	a.addWindows()
+	a.addNodes(readJobs)
+	a.addLoadHistory(readJobs)
+	a.addLiveJobs(readJobs)
+	a.addJobOffers(readJobs)
 }
