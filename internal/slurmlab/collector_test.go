@@ -18,6 +18,7 @@ import (
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/collector"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 	"gpuportal/web"
 	"gpuportal/web/webtest"
@@ -30,14 +31,16 @@ type collected struct {
 	config collector.Config
 }
 
-func startCollected(t *testing.T) *collected {
+func startCollected(t *testing.T) *collected { return startCollectedOf(t, lab) }
+
+func startCollectedOf(t *testing.T, s *site.Site) *collected {
 	c := &collected{t: t, Portal: webtest.Start(t, func(c *web.Config) { c.Now = time.Now })}
-	_, err := c.Catalog.Publish(t.Context(), catalog.Publication{Site: lab, By: "test", Reason: "test"})
+	_, err := c.Catalog.Publish(t.Context(), catalog.Publication{Site: s, By: "test", Reason: "test"})
 	c.check(err)
 	address, err := url.Parse(c.URL)
 	c.check(err)
 	c.config = collector.Config{
-		Portal:   collector.Portal{Address: address, Site: lab.ID, Token: c.Token(nil, account.Collect)},
+		Portal:   collector.Portal{Address: address, Site: s.ID, Token: c.Token(nil, account.Collect)},
 		Interval: time.Minute, Timeout: time.Minute, Now: time.Now,
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}

@@ -26,7 +26,7 @@ AuthInfo=socket=$DIR/munge.sock
 MessageTimeout=100
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
 AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=127.0.0.1
 AccountingStoragePort=6829
@@ -39,7 +39,7 @@ ResumeTimeout=60000
 SuspendProgram=/bin/true
 SuspendTime=86400
 NodeName=DEFAULT State=CLOUD
-NodeName=last[1-2] CPUs=1 RealMemory=1000000
+NodeName=last[1-2] NodeAddr=127.0.0.1 CPUs=1 RealMemory=1000000
 PartitionName=last Nodes=last[1-2] MaxMemPerNode=1000000
 `
 
@@ -73,6 +73,9 @@ func (s settings) conf(copies ...string) string {
 // startMixed points Slurm's commands at a database of the test's own, which knows one user and every kind of GPU.
 func startMixed(t *testing.T, sample settings) {
 	t.Setenv("SLURM_CONF", inDir("$DIR/mixed/slurm.conf"))
+	if listens("tcp", "127.0.0.1:6829") {
+		return
+	}
 	labs, err := os.ReadFile("conf/slurmdbd.conf")
 	if err != nil {
 		t.Fatal(err)
