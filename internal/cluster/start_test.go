@@ -88,7 +88,7 @@ func TestWhenAJobWouldStartUnderSlurm(t *testing.T) {
 			func(sc scene) { mine(sc.wait("--gres=gpu:1"), "normal").Reason = "AssocGrpGRES" }, one, "unknown", "a limit that the portal does not know",
 		},
 		"a second partition of the list has room": {
-			func(sc scene) { sc.Nodes = snapshotOf(sc.site, "smt:c l4:.", monday).Nodes }, "-p smt,gpu -t 60", "unknown", "cannot vouch",
+			func(sc scene) { sc.Nodes = snapshotOf(sc.site, "smt:c l4:.", monday).Nodes; sc.site.Rules.LimitsShapeJobs = true }, "-p smt,gpu -t 60", "now on node1", "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, slurmScene()) })

@@ -83,6 +83,11 @@ func (d *demand) alternatives(models []*site.Model, chosen []share) []job.Altern
 		if !slices.Equal(shares, chosen) {
 			all = append(all, job.Alternative{Placement: *d.placement(shares), Reason: "it may run on " + m.Name + " nodes"})
 		}
+		for _, sign := range [...]int{-1, 1} {
+			if other := d.regrouped(shares, sign); !slices.Equal(other, shares) {
+				all = append(all, job.Alternative{Placement: *d.placement(other), Reason: "its tasks may be divided differently among its nodes"})
+			}
+		}
 		for _, n := range [...]int{d.minNodes, min(m.Nodes, d.mostNodes())} {
 			fixed := *d
 			fixed.minNodes, fixed.maxNodes = n, n
@@ -92,6 +97,29 @@ func (d *demand) alternatives(models []*site.Model, chosen []share) []job.Altern
 		}
 	}
 	return all
+}
+
+// regrouped moves single tasks from the first nodes to the last, so that rounding up to whole cores wastes less, or more, by a sign.
+func (d *demand) regrouped(shares []share, sign int) []share {
+	if d.tasksPerNode > 0 || d.gpusPerTask+d.tasksPerGPU > 0 {
+		return shares
+	}
+	wasted := func(s share) int { return d.cores(s)*d.usableThreads(s.model) - d.askedCPUs(s) }
+	helps := func(s share, more int) bool {
+		changed := share{s.model, s.tasks + more, s.gpus}
+		return changed.tasks > 0 && d.fits(changed) && sign*(wasted(changed)-wasted(s)) > 0
+	}
+	moved := slices.Clone(shares)
+	for from, to := 0, len(moved)-1; from < to; to-- {
+		if from+1 < to && !helps(moved[from], -1) && helps(moved[from+1], -1) {
+			from++
+		}
+		if moved[from].tasks > 1 && helps(moved[to], 1) {
+			moved[from].tasks--
+			moved[to].tasks++
+		}
+	}
+	return moved
 }
 
 // mostNodes returns how thinly a busy cluster can spread the job.
