@@ -112,9 +112,10 @@ func narrowestFirst(labels []job.Label, rivals []*Model) []job.Label {
 
 // rivals returns the other models that share a queue with h and have its GPU type.
 func (s *Site) rivals(h Hardware) []*Model {
+	queues := job.Where(s.Queues, func(q *Queue) bool { return s.Offers(q, h) })
 	return job.Where(s.Models, func(m *Model) bool {
 		sameType := h.GPUType == "" || slices.ContainsFunc(m.GPUs, func(g job.GPUCount) bool { return g.Type == h.GPUType })
-		shared := slices.ContainsFunc(s.Queues, func(q Queue) bool { return s.Serves(&q, m) && s.Offers(&q, h) })
+		shared := slices.ContainsFunc(queues, func(q *Queue) bool { return s.Serves(q, m) })
 		shared = shared || s.Rules.RoutesByLabels && s.SameServer(m.Server, h.Models[0].Server)
 		return sameType && shared && !slices.Contains(h.Models, m)
 	})

@@ -63,7 +63,8 @@ func (a *attempt) askingFor(h site.Hardware) func(*job.Request) {
 // SetHardware keeps the job's constraint, unless all that it does is choose one of the site's kinds of hardware.
 func (s Scheduler) SetHardware(r *job.Request, h site.Hardware) {
 	r.Slurm.SetGPUType("")
-	if slices.ContainsFunc(s.site.Hardware(), func(known site.Hardware) bool { return known.Constraint == r.Slurm.Constraint }) {
+	chooses := func(known site.Hardware) bool { return known.Constraint == r.Slurm.Constraint }
+	if r.Slurm.Constraint != "" && slices.ContainsFunc(s.site.Hardware(), chooses) {
 		r.Slurm.Constraint = ""
 	}
 	h.AskSlurm(&r.Slurm)
