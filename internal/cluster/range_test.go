@@ -18,7 +18,7 @@ func (d dice) pick(choices string) string {
 
 // crowd takes a random part of about half of the vnodes.
 func (d dice) crowd(sc scene, nodes string) {
-	sc.Nodes = snapshotOf(sc.site, strings.Repeat(nodes+" ", 6), monday).Nodes
+	sc.Nodes = snapshotOf(sc.site, nodes, monday).Nodes
 	for _, n := range sc.Nodes {
 		for i := range n.Vnodes {
 			if v := &n.Vnodes[i]; d.IntN(2) == 0 {
@@ -46,11 +46,18 @@ func (d dice) slurmOptions() string {
 
 func TestThePriceOnABusyClusterLiesInTheEstimatesRange(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(1, 2))}
+	// Neither model has nodes enough for the widest jobs.
+	few := slurmScene()
+	few.site.Model("a100").Nodes, few.site.Model("l4").Nodes = 2, 2
 	for _, c := range []struct {
 		scene
 		nodes   string
 		options func() string
-	}{{pbsScene(), "mil_a100:....", d.pbsOptions}, {slurmScene(), "a100:. a100:. l4:.", d.slurmOptions}} {
+	}{
+		{pbsScene(), strings.Repeat("mil_a100:.... ", 6), d.pbsOptions},
+		{slurmScene(), strings.Repeat("a100:. l4:. ", 4), d.slurmOptions},
+		{few, "a100:. a100:. l4:. l4:.", d.slurmOptions},
+	} {
 		differing := 0
 		for range 1500 {
 			d.crowd(c.scene, c.nodes)

@@ -74,10 +74,14 @@ func (w sharesWanted) freeIn(v *job.Vacancy, s share) bool {
 // alternatives returns what the job may get when the nodes of its first choice are taken.
 func (d *demand) alternatives(models []*site.Model, chosen []share) []job.Alternative {
 	var all []job.Alternative
-	for _, m := range models {
-		alone := []*site.Model{m}
-		shares := d.allocate(alone)
-		if shares == nil {
+	for i, m := range models {
+		// The job starts on this model, and goes on to the others only if it could use more nodes than there are.
+		pool := []*site.Model{m}
+		if m.Nodes < d.mostNodes() {
+			pool = slices.Concat(models[i:], models[:i])
+		}
+		shares := d.allocate(pool)
+		if shares == nil || shares[0].model != m {
 			continue
 		}
 		if !slices.Equal(shares, chosen) {
@@ -88,15 +92,25 @@ func (d *demand) alternatives(models []*site.Model, chosen []share) []job.Altern
 				all = append(all, job.Alternative{Placement: *d.placement(other), Reason: "its tasks may be divided differently among its nodes"})
 			}
 		}
-		for _, n := range [...]int{d.minNodes, min(m.Nodes, d.mostNodes())} {
+		nodes := job.Sum(pool, func(m *site.Model) int { return m.Nodes })
+		for _, n := range [...]int{d.minNodes, min(nodes, d.mostNodes())} {
 			fixed := *d
 			fixed.minNodes, fixed.maxNodes = n, n
-			if other := fixed.allocate(alone); other != nil && n != len(shares) {
-				all = append(all, job.Alternative{Placement: *d.placement(other), Reason: "it may get " + job.Count(n, m.Name+" node")})
+			if other := fixed.allocate(pool); other != nil && n != len(shares) {
+				all = append(all, job.Alternative{Placement: *d.placement(other), Reason: "it may get " + nodesOf(other)})
 			}
 		}
 	}
 	return all
+}
+
+// nodesOf counts the nodes of some shares, and names their model if they have one.
+func nodesOf(shares []share) string {
+	m := shares[0].model
+	if slices.ContainsFunc(shares, func(s share) bool { return s.model != m }) {
+		return job.Count(len(shares), "node")
+	}
+	return job.Count(len(shares), m.Name+" node")
 }
 
 // regrouped moves single tasks from the first nodes to the last, so that rounding up to whole cores wastes less, or more, by a sign.
