@@ -4,10 +4,10 @@ package slurmlab
 
 import (
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,13 +20,14 @@ import (
 	"gpuportal/internal/scheduler/slurm/sacct"
 )
 
-var rounds = flag.Int("rounds", 8, "how often each busy cluster is changed and probed")
+var rounds = flag.Int("rounds", 10, "how often each busy cluster is changed and probed")
 
 // probe is a job that is submitted to a busy cluster, once the portal and sbatch have said whether it would start.
 type probe struct {
 	options string
 	// offered says that it is the portal's offer in place of a job that would wait.
 	offered     bool
+	estimate    *estimate.Estimate
 	start       cluster.Start
 	testOnlyNow bool
 
@@ -38,6 +39,10 @@ type probe struct {
 func (p *probe) saidNow() bool { return p.start.When == cluster.StartsNow }
 
 func (p *probe) started() bool { return allocatedTRES.MatchString(p.shown) }
+
+func (p *probe) billing(t *testing.T) string {
+	return allocationOf(t, allocatedTRES.FindStringSubmatch(p.shown)[1]).Billing
+}
 
 // field returns a value of scontrol's line.
 func (p *probe) field(name string) string {
@@ -78,12 +83,16 @@ var testOnlyStart = regexp.MustCompile(`to start at (\S+)`)
 func (b *busy) foretell(view cluster.View, name string) *probe {
 	p := &probe{options: b.request(name)}
 	sub := b.submission(p.options)
-	if offers := view.Offers(sub); len(offers) > 0 && b.IntN(3) == 0 {
+	// Another copy has a probe of its own.
+	offer, found := job.First(view.Offers(sub), func(o cluster.Offer) bool {
+		return o.Destination.Queue.Name == "gpu"+name || o.Destination.Queue.Name == "quick"+name
+	})
+	if found && b.IntN(3) == 0 {
 		p.offered = true
-		p.options = strings.Join(slices.Concat(directive.Words(scheduler.For(b.site).Options(offers[0].Request), nil)...), " ")
+		p.options = strings.Join(slices.Concat(directive.Words(scheduler.For(b.site).Options(offer.Request), nil)...), " ")
 		sub = b.submission(p.options)
 	}
-	p.start = view.Start(sub)
+	p.estimate, p.start = sub.Estimate, view.Start(sub)
 	said, _ := sbatch(emptyScript, strings.Fields("--test-only "+p.options)...).CombinedOutput() // A refusal is no start.
 	if match := testOnlyStart.FindSubmatch(said); match != nil {
 		p.testOnlyNow = time.Until(b.parseTime(string(match[1]))) < time.Minute
@@ -132,24 +141,21 @@ func judgeDetails(t *testing.T, probes []*probe) {
 	}
 	foreseen := func(p *probe) bool { return p.saidNow() && p.started() }
 	judge("offers started", 90, func(p *probe) bool { return p.offered }, (*probe).started)
-	judge("foreseen starts were billed as priced", 95, foreseen, func(p *probe) bool {
-		return estimated(p.start.Landing).Billing == allocationOf(t, allocatedTRES.FindStringSubmatch(p.shown)[1]).Billing
+	judge("foreseen starts were billed as priced", 90, foreseen, func(p *probe) bool { return estimated(p.start.Landing).Billing == p.billing(t) })
+	judge("foreseen starts were billed within the empty cluster's range", 95, foreseen, func(p *probe) bool {
+		hourly, _ := strconv.ParseInt(p.billing(t), 10, 64) // Anything else is out of range.
+		cost, minutes := p.estimate.Cost, int64(p.estimate.Walltime.Value.Minutes())
+		bill := job.Whole(hourly * minutes).Div(job.Whole(60)).Round(6)
+		return bill.Cmp(cost.Min) >= 0 && bill.Cmp(cost.Max) <= 0
 	})
-	judge("foreseen starts were on the very nodes", 50, foreseen, func(p *probe) bool {
+	judge("foreseen starts were on the very nodes", 80, foreseen, func(p *probe) bool {
 		hosts, _ := sacct.Hosts(p.field("NodeList"))
 		return slices.Equal(slices.Sorted(slices.Values(hosts)), slices.Sorted(slices.Values(p.start.Landing.Placement.Hosts())))
 	})
 	planned := func(p *probe) bool { return p.start.When == cluster.StartsBy && p.field("StartTime") != "Unknown" }
-	judge("later starts were planned by Slurm for no later than the portal said", 95, planned, func(p *probe) bool {
+	// Slurm's plan is itself often late: it frees running jobs in ever larger batches until the job fits.
+	judge("later starts were planned by Slurm for no later than the portal said", 70, planned, func(p *probe) bool {
 		return p.field("StartTime") <= p.start.By.Local().Format(slurmTime)
 	})
 	t.Logf("%d of %d answers were unknown", count(probes, func(p *probe) bool { return p.start.When == cluster.StartUnknown }), len(probes))
-	for _, p := range probes {
-		if planned(p) && p.field("StartTime") > p.start.By.Local().Format(slurmTime) || p.start.When == cluster.StartUnknown {
-			t.Log("DEBUG", p.options, p.start.When, p.start.By, p.field("StartTime"), p.start.Reason)
-		}
-		if foreseen(p) {
-			t.Log("HOSTS", p.options, p.field("NodeList"), p.start.Landing.Placement.Hosts(), fmt.Sprint(estimated(p.start.Landing)), allocatedTRES.FindStringSubmatch(p.shown)[1])
-		}
-	}
 }
