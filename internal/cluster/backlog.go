@@ -18,7 +18,7 @@ type Backlog struct {
 	Queue  string
 	Models []string `json:",omitempty"`
 	Jobs   int
-	// Planned is the first start that the scheduler has planned for one of them on nodes that the listing leaves out.
+	// Planned is the first moment from which the scheduler may keep nodes for one of them that the listing does not name.
 	Planned time.Time `json:",omitzero"`
 }
 
@@ -74,6 +74,10 @@ func backlogOf(s *site.Site, snap *job.Snapshot, o *Overview, entries []entry) [
 			b.Planned = l.EstimatedStart
 		default:
 			b.Jobs -= seats.seat(l, p)
+			// The scheduler has yet to plan it, and will do that before it comes to a new job.
+			if snap.BackfillFull || reason.IsNext(l.Reason) {
+				b.Planned = snap.Taken
+			}
 		}
 		if b.Jobs > 0 {
 			b.Models = p.usableModels()

@@ -56,9 +56,15 @@ func TestWhenAJobWouldStartUnderSlurm(t *testing.T) {
 			func(sc scene) { keptFromTwo(sc); sc.Jobs[1].PlannedNodes = "" }, one, "unknown", "behind 1 waiting job",
 		},
 		"a job without a plan keeps no node": {func(sc scene) { sc.run(2, 4, 0); sc.wait("-N 2 --gres=gpu:a100:4") }, one, "now on node1", ""},
-		"but leaves a later start open":      {func(sc scene) { full(sc); sc.wait("--gres=gpu:a100:4").Tasks = 53 }, one, "unknown", "behind 53 waiting jobs"},
-		"unless it wants other nodes":        {func(sc scene) { full(sc); sc.run(1, 1, 2); sc.wait("--gres=gpu:l4:1") }, one, "by 21:05", "Too little"},
-		"or waits for something else":        {func(sc scene) { full(sc); sc.wait("--gres=gpu:a100:4").Reason = "QOSMaxGRESPerUser" }, one, "by 21:05", "Too little"},
+		"unless it is first in line, and so about to get one": {
+			func(sc scene) { sc.run(2, 4, 0); sc.wait("-N 2 --gres=gpu:a100:4").Reason = "Resources" }, one, "unknown", "behind 1 waiting job",
+		},
+		"or backfill does not get to the end of the line": {
+			func(sc scene) { sc.run(2, 4, 0); sc.wait("-N 2 --gres=gpu:a100:4"); sc.BackfillFull = true }, one, "unknown", "behind 1 waiting job",
+		},
+		"a job without a plan leaves a later start open": {func(sc scene) { full(sc); sc.wait("--gres=gpu:a100:4").Tasks = 53 }, one, "unknown", "behind 53 waiting jobs"},
+		"unless it wants other nodes":                    {func(sc scene) { full(sc); sc.run(1, 1, 2); sc.wait("--gres=gpu:l4:1") }, one, "by 21:05", "Too little"},
+		"or waits for something else":                    {func(sc scene) { full(sc); sc.wait("--gres=gpu:a100:4").Reason = "QOSMaxGRESPerUser" }, one, "by 21:05", "Too little"},
 		"a job just submitted takes its room first": {
 			func(sc scene) { sc.run(3, 4, 0); sc.wait("--gres=gpu:a100:4") }, one, "by 22:05", "Waiting jobs will take the room",
 		},
@@ -88,7 +94,10 @@ func TestWhenAJobWouldStartUnderSlurm(t *testing.T) {
 			func(sc scene) { mine(sc.wait("--gres=gpu:1"), "normal").Reason = "AssocGrpGRES" }, one, "unknown", "a limit that the portal does not know",
 		},
 		"a second partition of the list has room": {
-			func(sc scene) { sc.Nodes = snapshotOf(sc.site, "smt:c l4:.", monday).Nodes; sc.site.Rules.LimitsShapeJobs = true }, "-p smt,gpu -t 60", "now on node1", "",
+			func(sc scene) {
+				sc.Nodes = snapshotOf(sc.site, "smt:c l4:.", monday).Nodes
+				sc.site.Rules.LimitsShapeJobs = true
+			}, "-p smt,gpu -t 60", "now on node1", "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, slurmScene()) })

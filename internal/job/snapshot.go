@@ -22,6 +22,8 @@ type Snapshot struct {
 	ListsReservations bool
 	// NoBackfill says that the scheduler starts no job ahead of one that waits for the same nodes.
 	NoBackfill bool
+	// BackfillFull says that so many jobs wait that the scheduler may not come to another.
+	BackfillFull bool
 }
 
 // Reservation is a stretch of time for which nodes are kept from ordinary jobs. One that repeats has an entry for each time.

@@ -18,6 +18,7 @@ type Snapshot struct {
 	Reservations      []ListedReservation `json:"reservations,omitempty" doc:"Those in force or to come. One that repeats has an entry for each time."`
 	ListsReservations bool                `json:"lists_reservations,omitempty" doc:"False if they could not be listed, and so are unknown."`
 	NoBackfill        bool                `json:"no_backfill,omitempty" doc:"The scheduler starts no job ahead of one that waits for the same nodes."`
+	BackfillFull      bool                `json:"backfill_full,omitempty" doc:"So many jobs wait that the scheduler may not come to another."`
 }
 
 // ListedReservation is a job.Reservation.
@@ -89,7 +90,7 @@ func SnapshotOf(s *job.Snapshot) Snapshot {
 		Taken: s.Taken, IntervalSeconds: *secondsOf(job.Some(s.Interval)), Failure: record.WithoutPaths(s.Failure),
 		Nodes: job.Each(s.Nodes, nodeOf), Jobs: job.Each(s.Jobs, liveJobOf),
 		Reservations:      job.Each(s.Reservations, func(r job.Reservation) ListedReservation { return ListedReservation(r) }),
-		ListsReservations: s.ListsReservations, NoBackfill: s.NoBackfill,
+		ListsReservations: s.ListsReservations, NoBackfill: s.NoBackfill, BackfillFull: s.BackfillFull,
 	}
 }
 
@@ -99,7 +100,7 @@ func (s *Snapshot) Facts(server string) job.Snapshot {
 		Server: server, Taken: s.Taken, Interval: durationOf(&s.IntervalSeconds).Value, Failure: s.Failure,
 		Nodes: job.Each(s.Nodes, ListedNode.facts), Jobs: job.Each(s.Jobs, LiveJob.facts),
 		Reservations:      job.Each(s.Reservations, func(r ListedReservation) job.Reservation { return job.Reservation(r) }),
-		ListsReservations: s.ListsReservations, NoBackfill: s.NoBackfill,
+		ListsReservations: s.ListsReservations, NoBackfill: s.NoBackfill, BackfillFull: s.BackfillFull,
 	}
 }
 

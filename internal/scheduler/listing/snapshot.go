@@ -46,6 +46,9 @@ func Snapshot(listings ...record.Listing) job.Snapshot {
 			slurmlist.AddPlans(s.Jobs, l.Plans)
 		}
 	}
+	if settings, listed := job.First(listings, func(l record.Listing) bool { return l.Backfill.Set }); listed {
+		s.BackfillFull = slurmlist.BackfillFull(settings.Backfill.Value, s.Jobs)
+	}
 	plannedOtherwise := func(l record.Listing) bool { return l.Scheduler == site.Slurm || l.SoftLimits }
 	if !slices.ContainsFunc(listings, plannedOtherwise) {
 		pbslist.DropOvertakenPlans(&s)

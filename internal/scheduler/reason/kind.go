@@ -23,6 +23,9 @@ var (
 	pbsOther    = []string{"can never run", "queue not", "primetime", "running subjobs"}
 )
 
+// IsNext reports whether Slurm says that a job is the first in line for its nodes.
+func IsNext(text string) bool { return text == "Resources" }
+
 // KindOf sorts a Slurm reason code or a PBS comment.
 func KindOf(text string) Kind {
 	code, _, _ := strings.Cut(text, ",")

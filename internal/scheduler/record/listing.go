@@ -28,12 +28,20 @@ type Listing struct {
 	Plans map[string]Plan
 	// NoBackfill is as in a job.Snapshot.
 	NoBackfill bool
+	// Backfill is set by Slurm's settings.
+	Backfill job.Optional[Backfill]
 	// SoftLimits says that some jobs have a soft walltime, by which PBS plans in place of their time limit.
 	SoftLimits bool
 	// Caveat says what this form of listing lacks, and how to get one that has it.
 	Caveat string
 	// Problems names each entry that was left out, and why.
 	Problems []string
+}
+
+// Backfill is how many waiting jobs Slurm tries in a cycle, and whether it skips some for a limit on each user, account or partition.
+type Backfill struct {
+	Depth int
+	Skips bool
 }
 
 // Plan is when a scheduler means to start a waiting job, and on which nodes.
