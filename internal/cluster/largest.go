@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -64,8 +65,10 @@ func (t trial) largestIn(q *site.Queue) Largest {
 		if t.length.Set {
 			t.form.Time = job.FormatDuration(t.length.Value)
 		}
-		least := max(1, s.LimitsIn(destination).MinNodes)
-		found := t.wholeNodes(least)
+		limits := s.LimitsIn(destination)
+		least := max(1, limits.MinNodes)
+		most := min(t.idleNodes, cmp.Or(limits.MaxNodes, t.idleNodes))
+		found := t.wholeNodes(least, most)
 		if !found.Fits() && least == 1 {
 			found = t.partOfNode()
 		}

@@ -49,11 +49,11 @@ func mostAccepted(least, most int, try func(int) (builder.Form, bool)) (size int
 	return size, form
 }
 
-func (t trial) wholeNodes(least int) Largest {
+func (t trial) wholeNodes(least, most int) Largest {
 	node := t.model.Node()
 	// The site's count of GPUs may be a guess, and an idle node shows the real one.
 	node.GPUs = min(node.GPUs, t.roomiest.GPUs)
-	nodes, form := mostAccepted(least, t.idleNodes, func(nodes int) (builder.Form, bool) {
+	nodes, form := mostAccepted(least, most, func(nodes int) (builder.Form, bool) {
 		row := builder.Row{Nodes: strconv.Itoa(nodes), GPUs: strconv.Itoa(node.GPUs)}
 		if node.GPUs == 0 {
 			row.GPUs, row.CPUs, row.Tasks = "", strconv.Itoa(node.CPUs), "1"
