@@ -32,7 +32,7 @@ func planned(now time.Time, id string, start time.Time, node int) job.Live {
 // from 06:00 to 08:00, and cab004 reserved from 20:00 to 22:00. All have maintenance from 12:00 to 16:00.
 func (p portal) fillAhead(more ...job.Live) portal {
 	now := p.Now()
-	in := func(hours time.Duration) time.Time { return now.Add(hours * time.Hour) }
+	in := func(hours int) time.Time { return now.Add(time.Duration(hours) * time.Hour) }
 	down := a100(2)
 	for i := range down.Vnodes {
 		down.Vnodes[i].Down = true
@@ -74,7 +74,7 @@ func TestEachFreeWindowOpensAJobThatStartsNow(t *testing.T) {
 }
 
 func TestTheNextDayCountsEachGPUOnce(t *testing.T) {
-	reply := start(t).fillAhead().As(nil).Get(overview).Want(http.StatusOK, "20 GPUs in all. Maintenance from Mon 12:00 until Mon 16:00.", "Times are in PST.")
+	reply := start(t).fillAhead().As(nil).Get(overview).Want(http.StatusOK, "20 GPUs in all.", "Maintenance takes 20 GPUs from Mon 12:00 until Mon 16:00.", "Times are in PST.")
 	rows := reply.Page.Find("#day-mil_a100 li").Map(func(_ int, row *goquery.Selection) string { return row.Text() })
 	const want = `Now 1 running, 15 free and 4 down
 Mon 06:00 4 planned, 12 free and 4 down
@@ -95,6 +95,51 @@ Mon 22:00 16 free and 4 down`
 		if strings.Contains(reply.Body, secret) {
 			t.Errorf("a visitor is shown %s", secret)
 		}
+	}
+}
+
+func TestAQueueShowsItsLargestAndItsLongestWindow(t *testing.T) {
+	p := start(t)
+	snap := job.Snapshot{Server: "pbspl4", ListsReservations: true}
+	for node := 1; node <= 3; node++ {
+		snap.Nodes = append(snap.Nodes, a100(node))
+		snap.Jobs = append(snap.Jobs, planned(p.Now(), fmt.Sprint(node), p.Now().Add(time.Duration(node)*time.Hour), node))
+	}
+	p.report(snap)
+	wantTexts(t, p.As(nil).Get(overview), map[string]string{".loads tr:first-child .windows a": "12 GPUs for 50 min 4 GPUs for 2 h 50 min"})
+}
+
+func TestRoomThatIsTooSmallForAQueueIsNoWindow(t *testing.T) {
+	p := start(t)
+	// np_gpu_wide opens on Thursday at 07:00, for jobs of at least 24 nodes.
+	p.Advance(76 * time.Hour)
+	p.report(job.Snapshot{Server: "pbspl4", Nodes: []job.Node{a100(1)}})
+	down := gh200("cgh001")
+	down.Vnodes[0].Down = true
+	p.report(job.Snapshot{Server: "pbs05a", Nodes: []job.Node{down}})
+	wantTexts(t, p.As(nil).Get(overview), map[string]string{
+		".loads tr:contains(np_gpu_wide) .whole": "no job found that would start",
+		".loads tr:contains(gpu_long) .whole":    "none",
+	})
+}
+
+func TestTheFirstMaintenanceIsPutInWords(t *testing.T) {
+	p := start(t)
+	for want, spans := range map[string][][2]int{
+		"Maintenance takes 4 GPUs from now until Mon 06:00.":                     {{-1, 2}},
+		"Maintenance takes 4 GPUs from Tue 00:00 onwards.":                       {{20, 30}},
+		"Maintenance takes 4 GPUs from Mon 05:00 until Mon 06:00. More follows.": {{1, 2}, {5, 6}},
+		"": {{30, 31}},
+	} {
+		p.Advance(time.Second)
+		in := func(hours int) time.Time { return p.Now().Truncate(time.Hour).Add(time.Duration(hours) * time.Hour) }
+		snap := job.Snapshot{Server: "pbspl4", Nodes: []job.Node{a100(1), a100(2)}, ListsReservations: true}
+		for _, span := range spans {
+			r := job.Reservation{Start: in(span[0]), End: in(span[1]), Maintenance: true, ExecVnode: wholeNode(1)}
+			snap.Reservations = append(snap.Reservations, r)
+		}
+		p.report(snap)
+		wantTexts(t, p.As(nil).Get(overview), map[string]string{"#next-day .plot > p": want})
 	}
 }
 

@@ -48,7 +48,7 @@ func BenchmarkFirstTotals(b *testing.B) {
 		p.Advance(time.Minute)
 		p.report(busyCluster(p.Now(), 5000))
 		b.StartTimer()
-		visitor.Get(overview).Want(http.StatusOK, "Maintenance from", "before the maintenance")
+		visitor.Get(overview).Want(http.StatusOK, "Maintenance takes", "before the maintenance")
 	}
 }
 

@@ -2,12 +2,15 @@ package live
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 )
+
+const dayAndTime = "Mon 15:04"
 
 // band is one of the heads of a timeline.
 type band struct {
@@ -31,6 +34,8 @@ type nextDay struct {
 	plot plot
 	axis axis
 	rows []dayRow
+	// maintenance is a sentence on the first, if there is any.
+	maintenance string
 }
 
 // dayRow is the state at a time.
@@ -77,9 +82,11 @@ func (sc scene) nextDayOf(t *cluster.Timeline) nextDay {
 	}
 	d := nextDay{
 		id:   "day-" + t.Model.Name,
-		plot: plot{title: cmp.Or(t.Model.Title, t.Model.Name), summary: sc.outlook(t, noun), top: float64(t.Total)},
+		plot: plot{title: cmp.Or(t.Model.Title, t.Model.Name), summary: job.Count(t.Total, noun) + " in all.", top: float64(t.Total)},
 		axis: axis{cluster.TimelineSteps, "over the next 24 hours", sc.hourTicks(t)},
 		rows: sc.dayRows(t),
+
+		maintenance: sc.maintenance(t, noun),
 	}
 	heights := make([]float64, cluster.TimelineSteps)
 	for _, b := range bands {
@@ -99,25 +106,27 @@ func (sc scene) startOf(t *cluster.Timeline, step int) time.Time {
 	return sc.site.Local(t.Start.Add(time.Duration(step) * cluster.TimelineStep))
 }
 
-// outlook says what a timeline counts, and when the first maintenance is.
-func (sc scene) outlook(t *cluster.Timeline, noun string) string {
-	words := job.Count(t.Total, noun) + " in all."
-	from := slices.IndexFunc(t.Steps[:], func(s cluster.Split) bool { return s.Maintenance > 0 })
+// maintenance says how much the day's first maintenance takes, and when. It is empty if there is none.
+func (sc scene) maintenance(t *cluster.Timeline, noun string) string {
+	taken := job.Each(t.Steps[:], func(s cluster.Split) int { return s.Maintenance })
+	from := slices.IndexFunc(taken, func(count int) bool { return count > 0 })
 	if from < 0 {
-		return words
+		return ""
 	}
-	words += " Maintenance"
+	until, end := len(taken), "onwards"
+	if length := slices.Index(taken[from:], 0); length > 0 {
+		until = from + length
+		end = "until " + sc.startOf(t, until).Format(dayAndTime)
+	}
+	start := "now"
 	if from > 0 {
-		words += " from " + sc.startOf(t, from).Format("Mon 15:04")
+		start = sc.startOf(t, from).Format(dayAndTime)
 	}
-	length := slices.IndexFunc(t.Steps[from:], func(s cluster.Split) bool { return s.Maintenance == 0 })
-	if length > 0 {
-		return words + " until " + sc.startOf(t, from+length).Format("Mon 15:04") + "."
+	words := fmt.Sprintf("Maintenance takes %s from %s %s.", job.Count(slices.Max(taken[from:until]), noun), start, end)
+	if slices.ContainsFunc(taken[until:], func(count int) bool { return count > 0 }) {
+		words += " More follows."
 	}
-	if from == 0 {
-		return words + " throughout."
-	}
-	return words + "."
+	return words
 }
 
 // hourTicks marks the start, and every sixth hour of the site's clock that leaves room for the names.
@@ -152,7 +161,7 @@ func (sc scene) dayRows(t *cluster.Timeline) []dayRow {
 	rows := []dayRow{{"Now", t.Steps[0]}}
 	for step := every; step < cluster.TimelineSteps; step += every {
 		if t.Steps[step] != rows[len(rows)-1].split {
-			rows = append(rows, dayRow{sc.startOf(t, step).Format("Mon 15:04"), t.Steps[step]})
+			rows = append(rows, dayRow{sc.startOf(t, step).Format(dayAndTime), t.Steps[step]})
 		}
 	}
 	return rows

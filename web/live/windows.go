@@ -1,6 +1,7 @@
 package live
 
 import (
+	"slices"
 	"strings"
 
 	"gpuportal/internal/cluster"
@@ -22,7 +23,7 @@ type window struct {
 	limitAssumed         bool
 }
 
-// free leaves out a window that holds no job which the queue would take.
+// free gives the largest and the longest of the windows that hold a job which the queue would take.
 func (sc scene) free(f cluster.Feed, q *site.Queue, m *site.Model, all []cluster.Window) free {
 	switch {
 	case q.Closed:
@@ -33,16 +34,19 @@ func (sc scene) free(f cluster.Feed, q *site.Queue, m *site.Model, all []cluster
 		return free{none: "not known"}
 	}
 	var windows []window
-	for _, w := range all {
-		if w.Model != m.Name {
-			continue
-		}
-		if largest := f.LargestIn(sc.site, q, w, sc.now); largest.Fits() {
-			windows = append(windows, sc.windowOf(w, m, largest))
+	own := job.Where(all, func(w *cluster.Window) bool { return w.Model == m.Name })
+	for _, w := range own {
+		if largest := f.LargestIn(sc.site, q, *w, sc.now); largest.Fits() {
+			windows = append(windows, sc.windowOf(*w, m, largest))
 		}
 	}
-	if windows == nil {
+	switch {
+	case own == nil:
 		return free{none: "none"}
+	case windows == nil:
+		return free{none: "no job found that would start"}
+	case len(windows) > 2:
+		windows = slices.Delete(windows, 1, len(windows)-1)
 	}
 	return free{windows: windows}
 }
