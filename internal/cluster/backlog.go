@@ -141,7 +141,7 @@ func (st *seating) book(b Booking, landed *estimate.Estimate) {
 				}
 			}
 			n.book(b)
-			c.now[at] = c.openings(at, "", 1)
+			c.reopen(at, "")
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"time"
@@ -20,16 +21,19 @@ type calendar struct {
 	nodes []Node
 	// pools has a node for each set that have one model and the same queues. poolOf is each node's place there, or -1.
 	pools  []*Node
-	poolOf []int32
-	// now has each node's openings for a start at once, and all has every opening in order of its start.
-	now [][]opening
+	poolOf []int
+	// now has the openings for a start at once, in the nodes' order, and cuts has the same in order of their ends.
+	now, cuts []opening
+	// all has every opening, in order of its start.
 	all []opening
+	// withGPUs, if set, is the same calendar with only the openings that are idle or have a GPU. A busy cluster has few of them.
+	withGPUs *calendar
 }
 
 func newCalendar(s *site.Site, o *Overview, rank int) *calendar {
-	c := &calendar{site: s, taken: o.Taken, rank: rank, nodes: o.Nodes, poolOf: make([]int32, len(o.Nodes)), now: make([][]opening, len(o.Nodes))}
+	c := &calendar{site: s, taken: o.Taken, rank: rank, nodes: o.Nodes, poolOf: make([]int, len(o.Nodes))}
 	type kind struct{ model, queues string }
-	pools := map[kind]int32{}
+	pools := map[kind]int{}
 	for i := range c.nodes {
 		n := &c.nodes[i]
 		if !describes(s.Model(n.Model), n) {
@@ -38,11 +42,11 @@ func newCalendar(s *site.Site, o *Overview, rank int) *calendar {
 		}
 		key := kind{n.Model, strings.Join(n.Queues, ",")}
 		if _, known := pools[key]; !known {
-			pools[key] = int32(len(c.pools))
+			pools[key] = len(c.pools)
 			c.pools = append(c.pools, n)
 		}
 		c.poolOf[i] = pools[key]
-		c.now[i] = c.openings(i, "", 1)
+		c.now = append(c.now, c.openings(i, "", 1)...)
 	}
 	return c
 }
@@ -60,7 +64,27 @@ func (c *calendar) addFuture() *calendar {
 		}
 	}
 	slices.SortFunc(c.all, func(a, b opening) int { return cmp.Compare(a.from, b.from) })
+	return c.index()
+}
+
+// index prepares a calendar that will not change again for many searches.
+func (c *calendar) index() *calendar {
+	c.cuts = slices.Clone(c.now)
+	slices.SortFunc(c.cuts, func(a, b opening) int { return cmp.Compare(a.until, b.until) })
+	thinned := func(all []opening) []opening {
+		return slices.DeleteFunc(slices.Clone(all), func(o opening) bool { return !o.idle && o.room.GPUs == 0 })
+	}
+	few := *c
+	few.now, few.cuts, few.all, few.withGPUs = thinned(c.now), thinned(c.cuts), thinned(c.all), nil
+	c.withGPUs = &few
 	return c
+}
+
+// reopen works out a node's openings for a start at once again.
+func (c *calendar) reopen(node int, ownID string) {
+	from := sort.Search(len(c.now), func(i int) bool { return c.now[i].node >= node })
+	to := sort.Search(len(c.now), func(i int) bool { return c.now[i].node > node })
+	c.now = slices.Replace(c.now, from, to, c.openings(node, ownID, 1)...)
 }
 
 // openings returns a node's openings for starts in so many of its stages. It sets aside the plan of the job with that id.
@@ -75,7 +99,7 @@ func (c *calendar) openings(node int, ownID string, mostStages int) []opening {
 		all = append(all, openingsFrom(stages[i:], func(vnodes []job.FreeVnode) *job.Vacancy { return n.vacancyOf(model, vnodes) })...)
 	}
 	for i := range all {
-		all[i].node, all[i].pool = int32(node), c.poolOf[node]
+		all[i].node, all[i].pool = node, c.poolOf[node]
 	}
 	return all
 }
@@ -86,10 +110,10 @@ func (c *calendar) without(id string) *calendar {
 	own.now, own.all = slices.Clone(c.now), nil
 	for i := range c.nodes {
 		if c.poolOf[i] >= 0 && slices.ContainsFunc(c.nodes[i].Bookings, func(b Booking) bool { return b.Job == id }) {
-			own.now[i] = c.openings(i, id, 1)
+			own.reopen(i, id)
 		}
 	}
-	return &own
+	return own.index()
 }
 
 // calendars holds what is worked out from one snapshot, for as long as that is the latest.

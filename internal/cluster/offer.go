@@ -30,13 +30,15 @@ func (v View) Offers(sub Submission) []Offer {
 		changed.Estimate = e
 		return v.landNow(changed)
 	}
-	var longest estimate.Gap
+	var room estimate.Room
 	for _, p := range f.prospectsOf(sub) {
-		if gap := p.gap(); gap.Length > longest.Length {
-			longest = gap
+		if gap := p.gap(); gap.Length > room.Length {
+			room.Gap = gap
 		}
+		nodes, _ := p.unkept(p.end()).roomTo(p.end())
+		room.Nodes = max(room.Nodes, nodes)
 	}
-	return job.Each(sub.Shapes(longest, land), func(s estimate.Shape) Offer { return Offer{s.Kind, s.Label, s.GivesUp, s.Estimate} })
+	return job.Each(sub.Shapes(room, land), func(s estimate.Shape) Offer { return Offer{s.Kind, s.Label, s.GivesUp, s.Estimate} })
 }
 
 // OffersFor returns those for a queued job, which its own plan does not stand in the way of. Each has Commands.

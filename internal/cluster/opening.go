@@ -22,14 +22,14 @@ func (m moment) time() time.Time { return time.Unix(int64(m), 0).UTC() }
 
 // opening is what one node has for a job that starts from one moment up to next, and ends past after but by until.
 type opening struct {
-	node, pool               int32
+	node, pool               int
 	from, next, after, until moment
-	// cutBy is the kind of booking that begins at until.
-	cutBy BookingKind
 	// room and idle repeat what vacancy says, so that most openings are passed over without a look at it.
 	room    job.Resources
 	idle    bool
 	vacancy *job.Vacancy
+	// cutBy is the kind of booking that begins at until.
+	cutBy BookingKind
 }
 
 func (o *opening) meets(need job.Need) bool { return need.Within(o.room) && (o.idle || !need.Idle) }

@@ -1,9 +1,7 @@
 package cluster
 
 import (
-	"cmp"
 	"slices"
-	"sort"
 	"time"
 
 	"gpuportal/internal/estimate"
@@ -32,6 +30,10 @@ func (c *calendar) search(e *estimate.Estimate) *search {
 		if n.Takes(e.Site, e.Destination.Queue) {
 			s.needs[i].Value, s.needs[i].Set = e.Placer.Need(n.Model)
 		}
+	}
+	takesScraps := func(need job.Optional[job.Need]) bool { return need.Set && !need.Value.Idle && need.Value.GPUs == 0 }
+	if c.withGPUs != nil && !slices.ContainsFunc(s.needs, takesScraps) {
+		s.calendar = c.withGPUs
 	}
 	return s
 }
@@ -66,19 +68,27 @@ func lengthOf(walltime job.Optional[time.Duration]) moment {
 // untilNow, as the end of a job, asks only for what is free.
 const untilNow = moment(1)
 
-// vacanciesTo returns what is free now, and stays so until an end. It is nil if that is plainly too little.
-func (s *search) vacanciesTo(end moment) []*job.Vacancy {
-	var vacancies []*job.Vacancy
-	var room job.Resources
-	for _, openings := range s.calendar.now {
-		for i := range openings {
-			if o := &openings[i]; o.holdsTo(end) && s.mayUse(o) {
-				vacancies, room = append(vacancies, o.vacancy), room.Add(o.room)
-			}
+// roomTo adds up what is free now, and stays so until an end.
+func (s *search) roomTo(end moment) (nodes int, room job.Resources) {
+	for i := range s.calendar.now {
+		if o := &s.calendar.now[i]; o.holdsTo(end) && s.mayUse(o) {
+			nodes, room = nodes+1, room.Add(o.room)
 		}
 	}
-	if !s.least.Within(room) {
+	return nodes, room
+}
+
+// vacanciesTo returns that room node by node. It is nil if that is plainly too little.
+func (s *search) vacanciesTo(end moment) []*job.Vacancy {
+	nodes, room := s.roomTo(end)
+	if nodes == 0 || !s.least.Within(room) {
 		return nil
+	}
+	vacancies := make([]*job.Vacancy, 0, nodes)
+	for i := range s.calendar.now {
+		if o := &s.calendar.now[i]; o.holdsTo(end) && s.mayUse(o) {
+			vacancies = append(vacancies, o.vacancy)
+		}
 	}
 	return vacancies
 }
@@ -86,7 +96,7 @@ func (s *search) vacanciesTo(end moment) []*job.Vacancy {
 func (s *search) fitsTo(end moment) bool { return s.Placer.On(s.vacanciesTo(end)) != nil }
 
 // earliest returns a start between two moments at which the bookings leave room for the whole job. It is the first,
-// or soon after: the job is tried again only once the usable nodes have grown by an eighth.
+// or soon after: the job is tried again once the usable nodes have grown by an eighth, or have doubled within one moment.
 func (s *search) earliest(first, last moment) (moment, bool) {
 	const growth = 8
 	all, length := s.calendar.all, lengthOf(s.Walltime)
@@ -98,10 +108,10 @@ func (s *search) earliest(first, last moment) (moment, bool) {
 			break
 		}
 		at := max(first, o.from)
-		if !s.mayUse(o) || o.next <= at || at+length > o.until {
+		if at+length > o.until || o.next <= at || !s.mayUse(o) {
 			continue
 		}
-		if at > start && added > len(usable)/growth {
+		if at > start && added > len(usable)/growth || added > len(usable)/2 {
 			if s.fitsAt(&usable, start, length) {
 				return start, true
 			}
@@ -124,31 +134,26 @@ func (s *search) fitsAt(usable *[]*opening, start, length moment) bool {
 	if !s.least.Within(room) {
 		return false
 	}
-	slices.SortFunc(*usable, func(a, b *opening) int { return cmp.Compare(a.node, b.node) })
-	var vacancies []*job.Vacancy
-	for _, o := range *usable {
+	// The scheduler tries nodes in their order, which the numbers of their openings keep.
+	numbers := make([]int, 0, len(*usable))
+	for i, o := range *usable {
 		if o.holdsTo(end) {
-			vacancies = append(vacancies, o.vacancy)
+			numbers = append(numbers, o.node*len(*usable)+i)
 		}
 	}
+	slices.Sort(numbers)
+	vacancies := job.Each(numbers, func(number int) *job.Vacancy { return (*usable)[number%len(*usable)].vacancy })
 	return s.Placer.On(vacancies) != nil
 }
 
 // lastEnd returns the opening whose end is the latest that the job could run to if it started now, or nil if it has no room.
 func (s *search) lastEnd() *opening {
 	var cuts []*opening
-	for _, openings := range s.calendar.now {
-		for i := range openings {
-			if o := &openings[i]; s.mayUse(o) && (cuts == nil || cuts[len(cuts)-1].until != o.until) {
-				cuts = append(cuts, o)
-			}
+	for i := range s.calendar.cuts {
+		if o := &s.calendar.cuts[i]; s.mayUse(o) && (cuts == nil || cuts[len(cuts)-1].until != o.until) {
+			cuts = append(cuts, o)
 		}
 	}
-	slices.SortFunc(cuts, func(a, b *opening) int { return cmp.Compare(a.until, b.until) })
-	cuts = slices.CompactFunc(cuts, func(a, b *opening) bool { return a.until == b.until })
-	fitting := sort.Search(len(cuts), func(i int) bool { return !s.fitsTo(cuts[i].until) })
-	if fitting == 0 {
-		return nil
-	}
-	return cuts[fitting-1]
+	_, last := job.Largest(0, len(cuts)-1, func(i int) (*opening, bool) { return cuts[i], s.fitsTo(cuts[i].until) })
+	return last
 }

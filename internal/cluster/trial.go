@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"sort"
 	"strconv"
 	"time"
 
@@ -34,26 +33,11 @@ func (t trial) accepts(row builder.Row) (builder.Form, bool) {
 	return t.form, e != nil && e.OK() && e.Placer != nil && t.passes(e)
 }
 
-// mostAccepted returns the largest size between two that try accepts, with its form, or zero. Most often that is the last.
-func mostAccepted(least, most int, try func(int) (builder.Form, bool)) (size int, form builder.Form) {
-	refuses := func(n int) bool {
-		tried, accepted := try(n)
-		if accepted {
-			size, form = n, tried
-		}
-		return !accepted
-	}
-	if least <= most && refuses(most) {
-		sort.Search(most-least, func(more int) bool { return refuses(least + more) })
-	}
-	return size, form
-}
-
 func (t trial) wholeNodes(least, most int) Largest {
 	node := t.model.Node()
 	// The site's count of GPUs may be a guess, and an idle node shows the real one.
 	node.GPUs = min(node.GPUs, t.roomiest.GPUs)
-	nodes, form := mostAccepted(least, most, func(nodes int) (builder.Form, bool) {
+	nodes, form := job.Largest(least, most, func(nodes int) (builder.Form, bool) {
 		row := builder.Row{Nodes: strconv.Itoa(nodes), GPUs: strconv.Itoa(node.GPUs)}
 		if node.GPUs == 0 {
 			row.GPUs, row.CPUs, row.Tasks = "", strconv.Itoa(node.CPUs), "1"
@@ -73,7 +57,7 @@ func (t trial) wholeNodes(least, most int) Largest {
 func (t trial) partOfNode() Largest {
 	node := t.model.Node()
 	if node.GPUs == 0 && t.cutsCPUs {
-		cpus, form := mostAccepted(1, min(t.roomiest.CPUs, node.CPUs), func(cpus int) (builder.Form, bool) {
+		cpus, form := job.Largest(1, min(t.roomiest.CPUs, node.CPUs), func(cpus int) (builder.Form, bool) {
 			return t.accepts(t.rowWithin(job.Resources{CPUs: cpus, Mem: node.Mem / job.Size(node.CPUs) * job.Size(cpus)}))
 		})
 		return Largest{CPUs: cpus, Form: form}

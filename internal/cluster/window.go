@@ -50,11 +50,9 @@ func (c *calendar) usableIn(q *site.Queue, m *site.Model, visit func(*opening)) 
 	least := leastJob(c.site)
 	least.GPUs = min(1, m.Node().GPUs)
 	takes := job.Each(c.pools, func(pool *Node) bool { return pool.Model == m.Name && pool.Takes(c.site, q) })
-	for _, openings := range c.now {
-		for i := range openings {
-			if o := &openings[i]; takes[o.pool] && (o.idle || least.Within(o.room)) {
-				visit(o)
-			}
+	for i := range c.now {
+		if o := &c.now[i]; takes[o.pool] && (o.idle || least.Within(o.room)) {
+			visit(o)
 		}
 	}
 }

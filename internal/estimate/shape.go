@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 	"time"
 
 	"gpuportal/internal/job"
@@ -45,6 +44,13 @@ type Gap struct {
 	Before string
 }
 
+// Room is what the cluster has for a job that would wait.
+type Room struct {
+	Gap
+	// Nodes is how many could each take a part of it for its whole time.
+	Nodes int
+}
+
 // shaper tries changes to one job. land returns a job where it would start now, or nil.
 type shaper struct {
 	*Estimate
@@ -52,9 +58,9 @@ type shaper struct {
 }
 
 // Shapes returns the nearest of each kind for which land finds room, the nearest first. The job must be placed.
-func (e *Estimate) Shapes(gap Gap, land func(*Estimate) *Estimate) []Shape {
+func (e *Estimate) Shapes(room Room, land func(*Estimate) *Estimate) []Shape {
 	s := shaper{e, land}
-	shapes := []Shape{s.inOtherQueue(), s.shared(), s.shorter(gap), s.onOtherHardware(), s.smaller()}
+	shapes := []Shape{s.inOtherQueue(), s.shared(), s.shorter(room.Gap), s.onOtherHardware(), s.smaller(room.Nodes)}
 	shapes = slices.DeleteFunc(shapes, func(shape Shape) bool { return shape.Estimate == nil })
 	slices.SortStableFunc(shapes, nearer)
 	return shapes[:min(len(shapes), MostSuggestions)]
@@ -114,10 +120,10 @@ func (s shaper) shorter(gap Gap) Shape {
 }
 
 // smaller takes nodes away, and then the GPUs of the one that is left.
-func (s shaper) smaller() Shape {
+func (s shaper) smaller(mostNodes int) Shape {
 	had := s.Placement.Totals()
 	fewest := max(1, s.Site.LimitsIn(s.Destination).MinNodes)
-	landed := largest(fewest, had.Nodes-1, func(nodes int) *Estimate { return s.try(s.onNodes(nodes)) })
+	landed := largest(fewest, min(had.Nodes-1, max(fewest, mostNodes)), func(nodes int) *Estimate { return s.try(s.onNodes(nodes)) })
 	if landed == nil && !s.Request.HasSeveralParts() {
 		one := s.Estimate
 		if had.Nodes > 1 {
@@ -162,17 +168,9 @@ func (s shaper) fewerGPUs() *Estimate {
 
 // largest returns what try gives for the largest size between two at which it gives anything.
 func largest(least, most int, try func(int) *Estimate) *Estimate {
-	if most < least {
-		return nil
-	}
-	best := try(least)
-	if best == nil {
-		return nil
-	}
-	sort.Search(most-least, func(more int) bool {
-		landed := try(least + 1 + more)
-		best = cmp.Or(landed, best)
-		return landed == nil
+	_, best := job.Largest(least, most, func(size int) (*Estimate, bool) {
+		landed := try(size)
+		return landed, landed != nil
 	})
 	return best
 }

@@ -24,7 +24,9 @@ func (r Resources) Min(other Resources) Resources {
 }
 
 // Within reports whether room has enough of every resource.
-func (r Resources) Within(room Resources) bool { return r.Min(room) == r }
+func (r Resources) Within(room Resources) bool {
+	return r.GPUs <= room.GPUs && r.CPUs <= room.CPUs && r.Mem <= room.Mem
+}
 
 // Less returns what is left of r once other is taken, and nothing below zero.
 func (r Resources) Less(other Resources) Resources { return r.Sub(r.Min(other)) }
