@@ -36,9 +36,12 @@ func TestWhenAJobWouldStartUnderSlurm(t *testing.T) {
 		"or a heavier one's once that is gone": {func(sc scene) { sc.run(1, 1, 2) }, "-p gpu -t 60 --gres=gpu:1", "now on node0", ""},
 		"a GPU beside other jobs":              {func(sc scene) { sc.run(1, 4, 0); sc.run(1, 3, 1) }, one, "now on node1", ""},
 		"GPUs that are spread over nodes":      {func(sc scene) { sc.run(1, 2, 0, 1) }, "-p gpu -t 60 --gpus=a100:4", "now on node0,node1", ""},
-		"the first job to end makes room":      {full, four, "by 21:05", "Too little is free"},
-		"a wide job waits for the last":        {full, eight, "by 23:05", "Too little is free"},
-		"an exclusive job needs an idle node":  {func(sc scene) { sc.run(2, 1, 0, 1) }, one + " --exclusive", "by 22:05", "Too little is free"},
+		"light nodes with scraps are passed over, since each node needs a GPU": {
+			func(sc scene) { sc.Nodes[2].Vnodes[0].Assigned.CPUs = sc.Nodes[2].Vnodes[0].Has.CPUs - 4 }, "-p gpu -t 60 --gpus=1 -n 6 -c 2", "now on node0", "",
+		},
+		"the first job to end makes room":     {full, four, "by 21:05", "Too little is free"},
+		"a wide job waits for the last":       {full, eight, "by 23:05", "Too little is free"},
+		"an exclusive job needs an idle node": {func(sc scene) { sc.run(2, 1, 0, 1) }, one + " --exclusive", "by 22:05", "Too little is free"},
 		"a job of several nodes frees its part of each": {
 			func(sc scene) { sc.run(1, 3, 0, 1); sc.run(9, 1, 0); sc.run(9, 1, 1) }, "-p gpu -t 60 --gres=gpu:a100:3", "by 21:05", "Too little is free",
 		},

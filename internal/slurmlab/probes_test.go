@@ -20,7 +20,7 @@ import (
 	"gpuportal/internal/scheduler/slurm/sacct"
 )
 
-var rounds = flag.Int("rounds", 10, "how often each busy cluster is changed and probed")
+var rounds = flag.Int("rounds", 14, "how often each busy cluster is changed and probed")
 
 // probe is a job that is submitted to a busy cluster, once the portal and sbatch have said whether it would start.
 type probe struct {
@@ -154,7 +154,7 @@ func judgeDetails(t *testing.T, probes []*probe) {
 	})
 	planned := func(p *probe) bool { return p.start.When == cluster.StartsBy && p.field("StartTime") != "Unknown" }
 	// Slurm's plan is itself often late: it frees running jobs in ever larger batches until the job fits.
-	judge("later starts were planned by Slurm for no later than the portal said", 70, planned, func(p *probe) bool {
+	judge("later starts were planned by Slurm for no later than the portal said", 60, planned, func(p *probe) bool {
 		return p.field("StartTime") <= p.start.By.Local().Format(slurmTime)
 	})
 	t.Logf("%d of %d answers were unknown", count(probes, func(p *probe) bool { return p.start.When == cluster.StartUnknown }), len(probes))

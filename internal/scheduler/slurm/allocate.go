@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"slices"
 
 	"gpuportal/internal/job"
@@ -80,13 +81,15 @@ func (d *demand) wantedNodes() int {
 func (d *demand) pick(offers []offer) []offer {
 	var nodes []offer
 	tasks, gpus := d.tasks, d.gpusPerJob
+	// Each node gets at least one of the GPUs of --gpus.
+	most := min(d.maxNodes, cmp.Or(gpus, d.maxNodes))
 	for _, offer := range offers {
 		for range offer.vacancy.Count {
 			if len(nodes) >= d.wantedNodes() && tasks <= 0 && gpus <= 0 {
 				return nodes
 			}
 			// The last node that the job may take must hold all that is left.
-			if len(nodes) == d.maxNodes-1 && (offer.tasks < tasks || offer.gpus < gpus) {
+			if len(nodes) == most-1 && (offer.tasks < tasks || offer.gpus < gpus) {
 				break
 			}
 			nodes = append(nodes, offer)
