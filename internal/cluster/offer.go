@@ -26,19 +26,24 @@ func (v View) Offers(sub Submission) []Offer {
 		if sub.waiting != nil && (Offer{Estimate: e}).Commands(sub.waiting) == nil {
 			return nil
 		}
-		changed := sub
-		changed.Estimate = e
-		return v.landNow(changed)
+		return v.landNow(sub.changedTo(e))
 	}
-	var room estimate.Room
-	for _, p := range f.prospectsOf(sub) {
-		if gap := p.gap(); gap.Length > room.Length {
-			room.Gap = gap
+	roomFor := func(e *estimate.Estimate) (room estimate.Room) {
+		for _, p := range f.prospectsOf(sub.changedTo(e)) {
+			if gap := p.gap(); gap.Length > room.Length {
+				room.Gap = gap
+			}
+			nodes, _ := p.unkept(p.end()).roomTo(p.end())
+			room.Nodes = max(room.Nodes, nodes)
 		}
-		nodes, _ := p.unkept(p.end()).roomTo(p.end())
-		room.Nodes = max(room.Nodes, nodes)
+		return room
 	}
-	return job.Each(sub.Shapes(room, land), func(s estimate.Shape) Offer { return Offer{s.Kind, s.Label, s.GivesUp, s.Estimate} })
+	return job.Each(sub.Shapes(roomFor, land), func(s estimate.Shape) Offer { return Offer{s.Kind, s.Label, s.GivesUp, s.Estimate} })
+}
+
+func (sub Submission) changedTo(e *estimate.Estimate) Submission {
+	sub.Estimate = e
+	return sub
 }
 
 // OffersFor returns those for a queued job, which its own plan does not stand in the way of. Each has Commands.
@@ -65,7 +70,7 @@ func (p *prospect) gap() estimate.Gap {
 
 // timeUntil returns the longest time limit to ask for so as to end by then. It leaves the user a few minutes to submit in.
 func timeUntil(at time.Time, end moment) time.Duration {
-	const toSubmit, step = 3 * time.Minute, 10 * time.Minute
+	const toSubmit = 3 * time.Minute
 	left := min(end-momentOf(at), secondsOf(job.MaxWalltime))
-	return max(0, time.Duration(left)*time.Second-leeway-toSubmit).Truncate(step)
+	return max(0, time.Duration(left)*time.Second-leeway-toSubmit).Truncate(estimate.LeastGap)
 }

@@ -38,6 +38,10 @@ func TestOffersAreTheNearestJobsThatWouldStartNow(t *testing.T) {
 		},
 		"fewer nodes": {func(sc scene) { sc.run(1, 4, 0) }, small + "-t 60 -N 2 --gres=gpu:a100:4", []string{"1 node instead of 2 for 163"}},
 		"fewer GPUs":  {func(sc scene) { sc.run(1, 1, 0, 1) }, small + "-t 60 -N 2 --gres=gpu:a100:4", []string{"3 GPUs instead of 8 for 123"}},
+		"both, where neither is enough": {
+			func(sc scene) { sc.run(9, 4, 0); sc.maintain(2.1, 9, "node[0-2]") }, small + "-t 8:00:00 -N 2 --gres=gpu:a100:4",
+			[]string{"1 node instead of 2, and 2 h instead of 8 h fits before the maintenance for 326"},
+		},
 		"other hardware": {
 			func(sc scene) { sc.run(1, 4, 0, 1) }, small + "-t 60 --gres=gpu:a100:1", []string{"L4 24 GB instead of A100 80 GB for 13"},
 		},
@@ -82,7 +86,8 @@ func TestAWaitingJobsOwnPlanIsNotInTheWayOfItsOffers(t *testing.T) {
 	l := sc.plan(1, "node[0-1]", options)
 	j := cluster.Job{ID: l.ID, State: job.Queued, Waiting: 1, Queue: l.Queue, Options: l.Options, Walltime: l.Walltime}
 	same(t, []string{"1 node instead of 2 for 326"}, labelled(sc.view().OffersFor(sc.site, &j, monday)))
-	same(t, nil, labelled(sc.view().Offers(sc.submission("-p gpu -t 120 "+options))))
+	newcomer := sc.view().Offers(sc.submission("-p gpu -t 120 " + options))
+	same(t, []string{"1 node instead of 2, and 50 min instead of 2 h fits before a waiting job's planned start for 135.833333"}, labelled(newcomer))
 
 	j.Reason = "Dependency"
 	same(t, nil, labelled(sc.view().OffersFor(sc.site, &j, monday)))

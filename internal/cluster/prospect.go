@@ -133,7 +133,7 @@ func (p *prospect) obstacle() string {
 	case cut.until <= momentOf(p.At.Add(leeway)) && cut.cutBy == Planned:
 		return "Waiting jobs will take the room that there is."
 	}
-	return fmt.Sprintf("There is room, but it would not end before %s, on %s.", cut.cutBy.Event(), clock(p.Site, cut.until.time()))
+	return fmt.Sprintf("There is room only until %s, on %s.", cut.cutBy.Event(), clock(p.Site, cut.until.time()))
 }
 
 // Event names the beginning of such a booking, as in "before the maintenance".

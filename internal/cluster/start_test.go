@@ -75,7 +75,7 @@ func TestWhenAJobWouldStartUnderSlurm(t *testing.T) {
 			func(sc scene) { keptFromTwo(sc); sc.NoBackfill = true }, "-p gpu -t 10 --gres=gpu:a100:1", "unknown", "strictly in turn",
 		},
 
-		"a job that would meet the maintenance waits it out": {func(sc scene) { sc.maintain(3, 5, "node[0-2]") }, one, "by 01:05", "before the maintenance"},
+		"a job that would meet the maintenance waits it out": {func(sc scene) { sc.maintain(3, 5, "node[0-2]") }, one, "by 01:05", "until the maintenance"},
 		"or goes to a node that is spared":                   {func(sc scene) { sc.maintain(3, 5, "node0") }, one, "now on node1", ""},
 		"a gap too short for it is passed over":              {func(sc scene) { full(sc); sc.maintain(4, 6, "node[0-2]") }, one, "by 02:05", "Too little"},
 		"reserved nodes come back at the end": {
@@ -127,7 +127,7 @@ func TestWhenAJobWouldStartUnderPBS(t *testing.T) {
 			func(sc scene) {
 				sc.run(9, 4, 0)
 				sc.Reservations = []job.Reservation{{Start: after(1), End: after(2), Maintenance: true, ExecVnode: twoVnodes}}
-			}, asking("1:ngpus=1"), "by 22:05", "before the maintenance",
+			}, asking("1:ngpus=1"), "by 22:05", "until the maintenance",
 		},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, pbsScene()) })

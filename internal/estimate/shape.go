@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
 )
 
-// Shape is a job changed in one way, so that it would start now. Its estimate is of the nodes that it would land on.
+// Shape is a job changed so that it would start now. Its estimate is of the nodes that it would land on.
 type Shape struct {
 	Kind           ShapeKind
 	Label, GivesUp string
@@ -38,6 +39,9 @@ const (
 	riskDistance = 50
 )
 
+// LeastGap is the shortest time limit that is offered, and the step between them.
+const LeastGap = 10 * time.Minute
+
 // Gap is the longest time limit with which a job would start now. Before names what comes after it.
 type Gap struct {
 	Length time.Duration
@@ -58,10 +62,14 @@ type shaper struct {
 }
 
 // Shapes returns the nearest of each kind for which land finds room, the nearest first. The job must be placed.
-func (e *Estimate) Shapes(room Room, land func(*Estimate) *Estimate) []Shape {
-	s := shaper{e, land}
+func (e *Estimate) Shapes(roomFor func(*Estimate) Room, land func(*Estimate) *Estimate) []Shape {
+	s, room := shaper{e, land}, roomFor(e)
 	shapes := []Shape{s.inOtherQueue(), s.shared(), s.shorter(room.Gap), s.onOtherHardware(), s.smaller(room.Nodes)}
-	shapes = slices.DeleteFunc(shapes, func(shape Shape) bool { return shape.Estimate == nil })
+	failed := func(shape Shape) bool { return shape.Estimate == nil }
+	shapes = slices.DeleteFunc(shapes, failed)
+	if len(shapes) == 0 {
+		return slices.DeleteFunc([]Shape{s.smallerAndShorter(roomFor)}, failed)
+	}
 	slices.SortStableFunc(shapes, nearer)
 	return shapes[:min(len(shapes), MostSuggestions)]
 }
@@ -106,17 +114,40 @@ func (s shaper) shorter(gap Gap) Shape {
 	if gap.Length == 0 || gap.Length >= asked {
 		return Shape{}
 	}
-	had := "no time limit"
-	if s.Walltime.Set {
-		had = job.FormatDuration(asked)
-	}
 	length := job.FormatDuration(gap.Length)
+	had, givesUp := "no time limit", "Any time beyond "+length+"."
+	if s.Walltime.Set {
+		had, givesUp = job.FormatDuration(asked), job.FormatDuration(asked-gap.Length)+" of its time limit."
+	}
 	return Shape{
 		Kind: ShorterTime, Label: fmt.Sprintf("%s instead of %s fits before %s", length, had, gap.Before),
-		GivesUp:  "The job is stopped after " + length + ", so it must finish or save its work by then.",
-		Estimate: s.try(change{apply: func(r *job.Request) { r.Walltime, r.Slurm.Unlimited = job.Some(gap.Length), false }}),
+		GivesUp:  givesUp,
+		Estimate: s.try(change{apply: lasting(job.Some(gap.Length))}),
 		distance: int(100 - 100*gap.Length.Seconds()/asked.Seconds()),
 	}
+}
+
+func lasting(limit job.Optional[time.Duration]) func(*job.Request) {
+	return func(r *job.Request) { r.Walltime, r.Slurm.Unlimited = limit, !limit.Set && r.Slurm.Unlimited }
+}
+
+// smallerAndShorter takes the largest size that has room for a moment, for as long as it has.
+func (s shaper) smallerAndShorter(roomFor func(*Estimate) Room) Shape {
+	brief := s.with(s.Request.With(lasting(job.Some(LeastGap))))
+	if brief.Placement == nil {
+		return Shape{}
+	}
+	small := shaper{brief, s.land}.smaller(roomFor(brief).Nodes)
+	if small.Estimate == nil {
+		return Shape{}
+	}
+	whole := s.with(small.Request.With(lasting(s.Walltime)))
+	if whole.Placement == nil {
+		return Shape{}
+	}
+	short := shaper{whole, s.land}.shorter(roomFor(whole).Gap)
+	givesUp := strings.TrimSuffix(short.GivesUp, ".") + ", and " + small.GivesUp
+	return Shape{Kind: SmallerSize, Label: small.Label + ", and " + short.Label, GivesUp: givesUp, Estimate: short.Estimate}
 }
 
 // smaller takes nodes away, and then the GPUs of the one that is left.
