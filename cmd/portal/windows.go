@@ -28,7 +28,7 @@ func newWindowsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "windows --site SITE [flags]",
 		Short: "Show how many GPUs are free, and for how long",
-		Long: `Show how many GPUs each queue has free, and the longest time limit with which a job would start on them now.
+		Long: `Show how many GPUs each queue has free, and for how long a job that is submitted now could have them.
 
 A row includes the longer rows of its model, and queues that share nodes each count them. A queue's limits on a job's size
 and on each user still apply, so check a job with portal estimate.

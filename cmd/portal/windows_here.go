@@ -18,12 +18,14 @@ import (
 // listingTimeout is how long one of the scheduler's commands may take.
 const listingTimeout = time.Minute
 
+const otherWays = "run this on a login node, name a portal with --server or PORTAL_URL, or give listings with --cluster"
+
 // windowsHere asks the scheduler, as on a login node. It leaves out a server that fails, unless all do.
 func windowsHere(cmd *cobra.Command, s *site.Site, queues []*site.Queue) (cluster.WindowsReport, error) {
 	report := cluster.WindowsReport{Site: s.ID, Queues: []cluster.QueueWindowsReport{}}
 	program := map[site.Scheduler]string{site.PBS: "qstat", site.Slurm: "squeue"}[s.Scheduler]
 	if _, err := exec.LookPath(program); err != nil {
-		return report, fmt.Errorf("%s is not on the PATH: run this on a login node, name a portal with --server or PORTAL_URL, or give listings with --cluster", program)
+		return report, fmt.Errorf("%s is not on the PATH: %s", program, otherWays)
 	}
 	var failures []error
 	for _, server := range s.ServerNames() {
@@ -37,8 +39,8 @@ func windowsHere(cmd *cobra.Command, s *site.Site, queues []*site.Queue) (cluste
 		}
 		report.Queues = append(report.Queues, listed.windows(s, queues).Queues...)
 	}
-	if len(report.Queues) == 0 || cmd.Context().Err() != nil {
-		return report, errors.Join(failures...)
+	if failures != nil && (len(report.Queues) == 0 || cmd.Context().Err() != nil) {
+		return report, fmt.Errorf("%w; %s", errors.Join(failures...), otherWays)
 	}
 	for _, failure := range failures {
 		warn(cmd, "Could not %v.", failure)

@@ -37,7 +37,7 @@ var scopeChoices = []ScopeChoice{
 	{Scope: ReadPolicy, Purpose: "As an admin, read a site's revisions, its draft and impact, and its drift"},
 	{Scope: WritePolicy, Purpose: "As an admin, change and publish a site, and re-price past jobs"},
 	{Scope: ReadAudit, Purpose: "Read the record of changes"},
-	{Scope: Estimate, Purpose: "Read sites, and check and price jobs, where the portal is closed to visitors"},
+	{Scope: Estimate, Purpose: "Check and price jobs with your other jobs counted, also where the portal is closed to visitors"},
 	{Scope: Collect, Purpose: "Report a cluster's nodes and jobs, as a collector, and nothing else", serviceOnly: true},
 }
 

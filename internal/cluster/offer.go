@@ -16,6 +16,14 @@ type Offer struct {
 	*estimate.Estimate
 }
 
+// Caution is for a job with commands of its user's own. It is empty if the offer cannot make them wrong.
+func (o Offer) Caution() string {
+	if o.Kind != estimate.SmallerSize && o.Kind != estimate.OtherHardware {
+		return ""
+	}
+	return "Its commands stay as they are, so they must not count on the old nodes or GPUs."
+}
+
 // Offers returns the nearest requests that would start now, the nearest first. A job that would start gets none.
 func (v View) Offers(sub Submission) []Offer {
 	f := v.feedOf(sub)

@@ -45,6 +45,13 @@ func TestOffersAreTheNearestJobsThatWouldStartNow(t *testing.T) {
 		"other hardware": {
 			func(sc scene) { sc.run(1, 4, 0, 1) }, small + "-t 60 --gres=gpu:a100:1", []string{"L4 24 GB instead of A100 80 GB for 13"},
 		},
+		"other hardware, with the cores and memory that it has for a GPU": {
+			func(sc scene) {
+				sc.run(1, 4, 0, 1)
+				sc.site.Model("l4").GPUs[0].Count, sc.Nodes[2].Vnodes[0].Has.GPUs = 2, 2
+				sc.run(1, 1, 2)
+			}, "-p gpu -t 60 -c 16 --mem=4G --gres=gpu:a100:1", []string{"L4 24 GB instead of A100 80 GB for 19"},
+		},
 		"sharing comes before other hardware": {
 			func(sc scene) { sc.run(1, 1, 0, 1) }, small + "-t 60 --gres=gpu:a100:1 --exclusive", []string{"Sharing its nodes for 43", "L4 24 GB instead of A100 80 GB for 27"},
 		},
@@ -91,6 +98,14 @@ func TestAWaitingJobsOwnPlanIsNotInTheWayOfItsOffers(t *testing.T) {
 
 	j.Reason = "Dependency"
 	same(t, nil, labelled(sc.view().OffersFor(sc.site, &j, monday)))
+}
+
+func TestAQueueIsFoundByTheNameThatIsPrintedForIt(t *testing.T) {
+	s := pbsScene().site
+	servers := func(name string) []string {
+		return job.Each(cluster.QueuesNamed(s, name), func(q *site.Queue) string { return q.Server })
+	}
+	same(t, [][]string{{"pbspl4", "pbs05a"}, {"pbs05a"}, nil}, [][]string{servers("gpu_normal"), servers("gpu_normal@pbs05a"), servers("gpu_normal@other")})
 }
 
 func TestWindowsSayHowManyGPUsAreFreeForHowLong(t *testing.T) {

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"gpuportal/internal/estimate"
@@ -96,7 +97,7 @@ func onSiteClock(s *site.Site, t time.Time) time.Time { return s.Local(t.Truncat
 
 // Report writes the offer out as a change to a request.
 func (o Offer) Report(from job.Request) OfferReport {
-	r := OfferReport{Kind: o.Kind, Label: o.Label, GivesUp: o.GivesUp, Options: []string{}, Placement: landingReport(o.Estimate), Cost: o.CostReport()}
+	r := OfferReport{Kind: o.Kind, Label: o.Label, GivesUp: strings.TrimSpace(o.GivesUp + " " + o.Caution()), Options: []string{}, Placement: landingReport(o.Estimate), Cost: o.CostReport()}
 	had, wanted := scheduler.For(o.Site).Options(from), scheduler.For(o.Site).Options(o.Request)
 	for _, option := range wanted {
 		if !slices.ContainsFunc(had, func(own directive.Option) bool { return slices.Equal(own.Words, option.Words) }) {

@@ -83,8 +83,8 @@ func (v View) Start(sub Submission) Start {
 		later := slices.MinFunc(job.Each(prospects, (*prospect).later), sooner)
 		st.When, st.By, st.Reason = later.When, later.By, later.Reason
 	}
-	if !f.ListsReservations && (st.When == StartsNow || st.When == StartsBy) {
-		st.Reason = strings.TrimSpace(st.Reason + " Reservations were not listed, so maintenance is not weighed.")
+	if st.When == StartsNow || st.When == StartsBy {
+		st.Reason = strings.TrimSpace(st.Reason + f.caveatsFor(sub))
 	}
 	for _, p := range prospects {
 		if st.Landing == nil {
@@ -92,6 +92,16 @@ func (v View) Start(sub Submission) Start {
 		}
 	}
 	return st
+}
+
+func (f *Feed) caveatsFor(sub Submission) (text string) {
+	if sub.Request.Jobs() > 1 {
+		text += " That is for the array's first task."
+	}
+	if !f.ListsReservations {
+		text += " Reservations were not listed, so maintenance is not weighed."
+	}
+	return text
 }
 
 func sooner(a, b Start) int {

@@ -34,6 +34,7 @@ func TestWhenAJobWouldStartUnderSlurm(t *testing.T) {
 	for name, c := range map[string]startCase{
 		"any GPU is the lightest node's":       {func(scene) {}, "-p gpu -t 60 --gres=gpu:1", "now on node2", ""},
 		"or a heavier one's once that is gone": {func(sc scene) { sc.run(1, 1, 2) }, "-p gpu -t 60 --gres=gpu:1", "now on node0", ""},
+		"an array starts with its first task":  {func(scene) {}, one + " --array=1-50", "now on node0", "first task"},
 		"a GPU beside other jobs":              {func(sc scene) { sc.run(1, 4, 0); sc.run(1, 3, 1) }, one, "now on node1", ""},
 		"GPUs that are spread over nodes":      {func(sc scene) { sc.run(1, 2, 0, 1) }, "-p gpu -t 60 --gpus=a100:4", "now on node0,node1", ""},
 		"light nodes with scraps are passed over, since each node needs a GPU": {

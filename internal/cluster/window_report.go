@@ -31,14 +31,14 @@ type WindowReport struct {
 	Nodes      int         `json:"nodes" doc:"Those with any room."`
 	WholeNodes int         `json:"whole_nodes"`
 	MostGPUs   int         `json:"most_gpus" doc:"The most that are free on one node."`
-	Seconds    *int64      `json:"seconds" doc:"The longest time limit to ask for. Null when no end is in sight and no limit applies."`
+	Seconds    *int64      `json:"seconds" doc:"The longest time limit to ask for, with a few minutes to submit in. Null when no end is in sight and no limit applies."`
 	EndedBy    BookingKind `json:"ended_by,omitempty" enum:"planned,reserved,maintenance" doc:"Left out when the queue's own limit or closing time ends it."`
 }
 
-// QueuesNamed returns the queues of that name on any server. An empty name means those that are open to all and have nodes.
+// QueuesNamed returns the queues of that name on any server, or on the one after an @. An empty name means those that are open to all and have nodes.
 func QueuesNamed(s *site.Site, name string) []*site.Queue {
 	return job.Where(s.Queues, func(q *site.Queue) bool {
-		return q.Name == name || name == "" && q.OpenTo("") && len(s.ModelsOf(q)) > 0
+		return q.Name == name || q.Name+"@"+s.Server(q.Server).Name == name || name == "" && q.OpenTo("") && len(s.ModelsOf(q)) > 0
 	})
 }
 

@@ -89,16 +89,25 @@ func nearest(shapes []Shape) Shape {
 	return slices.MinFunc(shapes, nearer)
 }
 
-// try returns nil unless the changed job would start now, and has a price if the job had one.
-func (s shaper) try(changes ...change) *Estimate {
+// changed returns nil if one of the changes cannot be made.
+func (s shaper) changed(changes []change) *Estimate {
 	if slices.ContainsFunc(changes, func(c change) bool { return c.apply == nil }) {
 		return nil
 	}
-	landed := s.land(s.with(s.Request.With(func(r *job.Request) {
+	return s.with(s.Request.With(func(r *job.Request) {
 		for _, c := range changes {
 			c.apply(r)
 		}
-	})))
+	}))
+}
+
+// try returns nil unless the changed job would start now, and has a price if the job had one.
+func (s shaper) try(changes ...change) *Estimate {
+	changed := s.changed(changes)
+	if changed == nil {
+		return nil
+	}
+	landed := s.land(changed)
 	if landed == nil || landed.Cost == nil && s.Cost != nil {
 		return nil
 	}
@@ -177,24 +186,46 @@ func (s shaper) smaller(mostNodes int) Shape {
 	if has.Nodes < had.Nodes && kept*had.Nodes == asked*has.Nodes {
 		label = fmt.Sprintf("%s instead of %s", job.Count(has.Nodes, "node"), job.Number(had.Nodes))
 	}
-	givesUp := fmt.Sprintf("%s of its %s, with the memory beside them, so the same work takes longer.", job.Number(asked-kept), job.Count(asked, noun))
-	return Shape{SmallerSize, label, givesUp, landed, 100 - 100*kept/asked}
+	givesUp := fmt.Sprintf("%s of its %s", job.Number(asked-kept), job.Count(asked, noun))
+	if lost := s.lostBeside(landed); lost != "" {
+		givesUp += ", with " + lost
+	}
+	return Shape{SmallerSize, label, givesUp + ", so the same work takes longer.", landed, 100 - 100*kept/asked}
 }
 
-// fewerGPUs also cuts a one-node job's cores and memory down to the share of the GPUs that it keeps.
+// lostBeside lists the memory, and a GPU job's cores, that a changed job has less of.
+func (s shaper) lostBeside(changed *Estimate) string {
+	had := s.Placement.Totals().Asked
+	less := had.Less(changed.Placement.Totals().Asked)
+	var lost []string
+	if less.CPUs > 0 && had.GPUs > 0 {
+		lost = append(lost, job.Count(less.CPUs, s.cpuNoun()))
+	}
+	if less.Mem > 0 {
+		lost = append(lost, less.Mem.String()+" of memory")
+	}
+	return job.List(lost, "and")
+}
+
+// fewerGPUs is for a job on one node.
 func (s shaper) fewerGPUs() *Estimate {
 	if s.Placement == nil {
 		return nil
 	}
 	return largest(1, s.Placement.Totals().Asked.GPUs-1, func(gpus int) *Estimate {
-		fewer := s.with(s.Request.With(s.withGPUsPerNode(gpus).apply))
-		if fewer.Placement == nil {
-			return nil
-		}
-		return s.try(change{apply: func(r *job.Request) {
-			*r = fewer.Request.With(func(r *job.Request) { scheduler.For(s.Site).Trim(r, fewer.Placement, fewer.shareOf) })
-		}})
+		return s.tryTrimmed(s.withGPUsPerNode(gpus))
 	})
+}
+
+// tryTrimmed cuts the changed job's cores and memory down to its GPUs' share of a node, and then tries it.
+func (s shaper) tryTrimmed(changes ...change) *Estimate {
+	changed := s.changed(changes)
+	if changed == nil || changed.Placement == nil {
+		return nil
+	}
+	return s.try(change{apply: func(r *job.Request) {
+		*r = changed.Request.With(func(r *job.Request) { scheduler.For(s.Site).Trim(r, changed.Placement, changed.shareOf) })
+	}})
 }
 
 // largest returns what try gives for the largest size between two at which it gives anything.

@@ -38,7 +38,7 @@ func (s shaper) inOtherQueue() Shape {
 	return nearest(shapes)
 }
 
-// onOtherHardware keeps the job's counts and time, and moves it to another queue only if its own lacks the hardware.
+// onOtherHardware keeps the job's GPUs, nodes and time, and moves it to another queue only if its own lacks the hardware.
 func (s shaper) onOtherHardware() Shape {
 	if s.Request.HasSeveralParts() || s.Placement.Shares().Count > 0 {
 		return Shape{}
@@ -55,7 +55,11 @@ func (s shaper) onOtherHardware() Shape {
 		if destination != s.Destination {
 			move = s.moveTo(destination)
 		}
-		landed := s.try(change{apply: func(r *job.Request) { scheduler.For(s.Site).SetHardware(r, h) }}, move)
+		swap := change{apply: func(r *job.Request) { scheduler.For(s.Site).SetHardware(r, h) }}
+		landed := s.try(swap, move)
+		if landed == nil && wantsGPUs && h.Models[0] != s.model() {
+			landed = s.tryTrimmed(swap, move)
+		}
 		if landed != nil && landed.Walltime == s.Walltime && !s.lossTo(landed).needsConsent {
 			shapes = append(shapes, s.hardwareShape(landed))
 		}
@@ -88,6 +92,9 @@ func (s shaper) hardwareShape(landed *Estimate) Shape {
 			shape.GivesUp = "Each GPU has " + has.Memory.String() + " of memory instead of " + had.Memory.String() + ", and its speed may differ."
 			shape.distance += riskDistance
 		}
+	}
+	if lost := s.lostBeside(landed); lost != "" {
+		shape.GivesUp += " It also loses " + lost + "."
 	}
 	if landed.Destination.Queue != s.Destination.Queue {
 		shape.Label += ", in " + landed.Destination.Queue.Name

@@ -130,6 +130,11 @@ func (b *busy) jobs() map[string]string {
 	return all
 }
 
+// listed shows the jobs of one copy, with their plans.
+func (b *busy) listed(name string) string {
+	return b.output(strings.ReplaceAll("squeue --partition=gpu@,quick@ --format=%i|%P|%r|%S|%e|%D|%C|%m|%b|%N|%Y", copyMark, name))
+}
+
 func (b *busy) submit(options string) string {
 	id, refusal := enqueue(emptyScript, strings.Fields(options)...)
 	if refusal != "" {

@@ -64,10 +64,13 @@ func TestProbesOfABusyClusterStartWhenThePortalSaysSo(t *testing.T) {
 		}
 		b.awaitBackfill()
 		shown := b.jobs()
-		for _, p := range round {
+		for i, p := range round {
 			p.shown = shown[p.id]
 			if p.saidNow() != p.started() {
 				t.Logf("%s: the portal said %s (%s), and Slurm has it %s (%s)", p.options, p.start.When, p.start.Reason, p.field("JobState"), p.field("Reason"))
+			}
+			if p.saidNow() && !p.started() {
+				t.Logf("job %s was to land on %s, among:\n%s", p.id, p.start.Landing.Placement.Hosts(), b.listed(b.copies[i]))
 			}
 		}
 		b.cancel(job.Each(round, func(p *probe) string { return p.id }))

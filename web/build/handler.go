@@ -12,6 +12,7 @@ import (
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
 	"gpuportal/web/link"
+	"gpuportal/web/pricing"
 	"gpuportal/web/ui"
 )
 
@@ -59,7 +60,7 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		ui.Redirect(w, r, link.SaveJob(s.ID, v.Form))
 		return
 	}
-	v.foresee(p.cluster)
+	v.outlook = pricing.OutlookOf(p.cluster, v.live, v.submit(v.Job, v.Estimate))
 	if coming, scheduled := p.sites.History(s.ID).Scheduled(visit.Now); scheduled {
 		v.coming = coming
 	}

@@ -28,14 +28,6 @@ func (q queues) offersFor(j *builder.Job) []cluster.Offer {
 	return q.live.Offers(q.submit(j, j.Estimate))
 }
 
-// foresee works out when the job would start, and what would make it start now.
-func (v *view) foresee(store *cluster.Store) {
-	v.outlook = pricing.OutlookOf(store, v.live, v.submit(v.Job, v.Estimate))
-	if v.outlook.When == cluster.StartsBy || v.outlook.When == cluster.StartUnknown {
-		v.offers = v.offersFor(v.Job)
-	}
-}
-
 func (v *view) userLimits(e *estimate.Estimate) []job.Finding {
 	if e.Destination.Queue == nil {
 		return nil
@@ -70,10 +62,3 @@ func (v *view) startIn(there *estimate.Estimate) (ui.Tone, string) {
 }
 
 func fits(*estimate.Estimate) (ui.Tone, string) { return ui.Good, "✓ fits" }
-
-func offerLabel(offer cluster.Offer) string {
-	if offer.Cost == nil {
-		return offer.Label
-	}
-	return offer.Label + " · " + offer.Cost.Total.DisplayIn(offer.Cost.Unit)
-}

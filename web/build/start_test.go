@@ -91,6 +91,10 @@ func TestTheBuilderSaysWhenAJobWouldStart(t *testing.T) {
 			"#when strong": "Starts by Mon 1 Mar 12:05 PST" + overtakes, cornerOf("gpu_devel"): "✕ 2 h at most",
 			"#offer button": "3 h 40 min instead of 8 h fits before the maintenance · 34.705 SBU",
 		},
+		"?nodes=2&gpus=4&cmd=mpiexec+-np+8+app": {
+			"#offer .hint": "What you give up: 4 of its 8 GPUs, with 64 cores and 500 GB of memory, so the same work takes longer. " +
+				"Its commands stay as they are, so they must not count on the old nodes or GPUs.",
+		},
 		"?options=-h": {"#when strong": "Start unknown.", "#offer": "", cornerOf("gpu_normal"): "✓ fits"},
 		"?time=30h":   {"#start, [data-hosts]": ""},
 		"?gpus=x":     {"#start": ""},
@@ -173,6 +177,12 @@ func TestThePriceOnTheFreeNodesIsToldWhereItDiffers(t *testing.T) {
 	})
 }
 
+func TestAJobThatNoChangeWouldStartLinksToWhatIsFree(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	occupy(t, p, 4, 4, 4, 4)
+	expectTexts(t, p.As(nil).Get(cabeus), map[string]string{"#stuck": "See what is free", "#offer": ""})
+}
+
 func TestTheCheckerGivesTheBuildersAnswer(t *testing.T) {
 	p := spendtest.Start(t).Fill()
 	addWaits(t, p)
@@ -184,7 +194,10 @@ func TestTheCheckerGivesTheBuildersAnswer(t *testing.T) {
 	expectTexts(t, check(visitor, "-q gpu_normal -l walltime=1:00:00"), map[string]string{
 		"#when": "Starts now.", "#waits": "As of 04:00 PST. " + recent, "[data-hosts]": "Room now on cab01",
 	})
-	expectTexts(t, check(visitor, "-q gpu_normal -l walltime=8:00:00"), map[string]string{"#when": visitor.Get(cabeus + "?time=8h").Text("#when")})
+	expectTexts(t, check(visitor, "-q gpu_normal -l walltime=8:00:00"), map[string]string{
+		"#when":  visitor.Get(cabeus + "?time=8h").Text("#when"),
+		"#offer": "To start now: 3 h 40 min instead of 8 h fits before the maintenance · 34.705 SBU. Open the job in the builder to make that change.",
+	})
 	expectTexts(t, check(visitor, "-q gpu_normal -l walltime=1:00:00 -W depend=afterok:1"), map[string]string{"#when strong": "Start unknown."})
 	expectTexts(t, check(visitor, "-q gpu_normal -l walltime=soon"), map[string]string{"#start": ""})
 	check(p.Login("cat"), "-q gpu_devel -l walltime=1:00:00").Want(http.StatusOK, "Start unknown. gpu_devel allows 1 job per user")

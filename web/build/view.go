@@ -8,7 +8,6 @@ import (
 
 	"gpuportal/internal/builder"
 	"gpuportal/internal/catalog"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
@@ -31,10 +30,9 @@ type view struct {
 	// accuracy says how right the site's estimates have been, if that is known.
 	accuracy string
 
-	// A draft has no queues, and so no outlook and no offers.
+	// A draft has no queues, and so no outlook.
 	queues
 	outlook pricing.Outlook
-	offers  []cluster.Offer
 	// draft is nil unless an admin is trying one.
 	draft *policy.Draft
 }
@@ -112,7 +110,7 @@ func (v *view) shareValue(sharing job.Sharing) string {
 // advice leaves out what a finding's fix already offers, and a guess at a sooner start where the cluster shows a sure one.
 func (v *view) advice() []estimate.Suggestion {
 	return slices.DeleteFunc(v.outlook.Advice(v.Estimate), func(s estimate.Suggestion) bool {
-		if len(v.offers) > 0 && pricing.OnlySooner(s) {
+		if len(v.outlook.Offers) > 0 && pricing.OnlySooner(s) {
 			return true
 		}
 		return slices.ContainsFunc(v.Estimate.Findings, func(f estimate.Finding) bool {

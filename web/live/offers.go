@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"gpuportal/internal/cluster"
-	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/web/link"
 )
@@ -59,8 +58,3 @@ func (j listedJob) priceOf(o cluster.Offer) string {
 
 // commandOf runs each step only if the one before worked.
 func (j listedJob) commandOf(o cluster.Offer) string { return strings.Join(o.Commands(j.Job), " && ") }
-
-// reshapes reports an offer under which a script that names its nodes or GPUs would be wrong.
-func reshapes(o cluster.Offer) bool {
-	return o.Kind == estimate.SmallerSize || o.Kind == estimate.OtherHardware
-}

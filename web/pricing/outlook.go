@@ -13,6 +13,9 @@ import (
 // Outlook is what a job can expect of the cluster as it is. Its zero value says nothing.
 type Outlook struct {
 	cluster.Start
+	Offers []cluster.Offer
+	// stuck says that the job would wait, and that no change to it was found.
+	stuck    bool
 	estimate *estimate.Estimate
 	feed     cluster.Feed
 	waits    job.Optional[cluster.Waits]
@@ -24,6 +27,10 @@ func OutlookOf(store *cluster.Store, live cluster.View, sub cluster.Submission) 
 		return Outlook{}
 	}
 	o := Outlook{Start: live.Start(sub), estimate: sub.Estimate, feed: live.Feed(sub.Destination.Queue.Server)}
+	if o.When != cluster.StartsNow && live.Foresees(sub) {
+		o.Offers = live.Offers(sub)
+		o.stuck = len(o.Offers) == 0
+	}
 	o.waits.Value, o.waits.Set = store.WaitsOf(sub.Estimate)
 	return o
 }
@@ -36,6 +43,14 @@ func (o *Outlook) Advice(e *estimate.Estimate) []estimate.Suggestion {
 // OnlySooner reports whether all that a suggestion gives is the hope of a sooner start in another queue.
 func OnlySooner(s estimate.Suggestion) bool {
 	return s.Saves.IsZero() && (s.Kind == estimate.HigherPriority || s.Kind == estimate.Preemptible)
+}
+
+// OfferLabel names an offer and its price.
+func OfferLabel(offer cluster.Offer) string {
+	if offer.Cost == nil {
+		return offer.Label
+	}
+	return offer.Label + " · " + offer.Cost.Total.DisplayIn(offer.Cost.Unit)
 }
 
 // priceThere is the job's price on the nodes that have room for it now, if that is not the empty cluster's.
