@@ -20,7 +20,7 @@ import (
 	"gpuportal/internal/scheduler/slurm/sacct"
 )
 
-var rounds = flag.Int("rounds", 14, "how often each busy cluster is changed and probed")
+var rounds = flag.Int("rounds", 20, "how often each busy cluster is changed and probed")
 
 // probe is a job that is submitted to a busy cluster, once the portal and sbatch have said whether it would start.
 type probe struct {
