@@ -139,3 +139,6 @@ func (j *Job) sizeSrunLine() {
 			job.Count(cpus, j.Site.CPUNoun(j.Model())), job.Count(tasks, "task")))
 	}
 }
+
+// LaunchesItself reports whether the user's command decides how many processes start, so that those do not follow the fields.
+func (j *Job) LaunchesItself() bool { return j.work.Own != nil || j.Launch.Launcher == job.Verbatim }

@@ -70,7 +70,7 @@ func (s shaper) lostBeside(changed *Estimate) string {
 		lost = append(lost, job.Count(less.CPUs, s.cpuNoun()))
 	}
 	if less.Mem > 0 {
-		lost = append(lost, less.Mem.String()+" of memory")
+		lost = append(lost, less.Mem.Display()+" of memory")
 	}
 	return job.List(lost, "and")
 }

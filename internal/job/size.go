@@ -78,6 +78,17 @@ func (s Size) String() string {
 	return strconv.FormatInt(int64(s), 10) + " bytes"
 }
 
+// Display words a size in GB where MB would be too many to take in.
+func (s Size) Display() string {
+	switch {
+	case s%GiB == 0:
+		return Number(int(s/GiB)) + " GB"
+	case s < 10*GiB:
+		return s.String()
+	}
+	return "about " + Number(int((s+GiB/2)/GiB)) + " GB"
+}
+
 // MarshalText writes the form that site files hold.
 func (s Size) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 

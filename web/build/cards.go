@@ -10,7 +10,6 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
-	"gpuportal/web/drawing"
 	"gpuportal/web/ui"
 )
 
@@ -83,7 +82,7 @@ func (v *view) describeModel(c *card, h site.Hardware, m *site.Model) {
 		return
 	}
 	c.facts = ui.Fact{
-		Text:   m.Name + " · " + cores.Text + " · " + drawing.Memory(m.Memory),
+		Text:   m.Name + " · " + cores.Text + " · " + m.Memory.Display(),
 		Status: site.Weakest(gpus.Status, cores.Status, s.Statuses.Of("models", m.Name, "memory")),
 	}
 	destination := v.Destination

@@ -15,7 +15,7 @@ import (
 )
 
 // offers draws the nearest request that would start now, and the others behind a disclosure.
-func offers(all []cluster.Offer, ownCommand bool) templ.Component {
+func offers(all []cluster.Offer, ownLauncher bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -37,7 +37,7 @@ func offers(all []cluster.Offer, ownCommand bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = offerButton(all[0], ownCommand).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = offerButton(all[0], ownLauncher).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -56,7 +56,7 @@ func offers(all []cluster.Offer, ownCommand bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = offerButton(offer, ownCommand).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = offerButton(offer, ownLauncher).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -74,7 +74,7 @@ func offers(all []cluster.Offer, ownCommand bool) templ.Component {
 	})
 }
 
-func offerButton(offer cluster.Offer, ownCommand bool) templ.Component {
+func offerButton(offer cluster.Offer, ownLauncher bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -147,7 +147,7 @@ func offerButton(offer cluster.Offer, ownCommand bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if ownCommand {
+		if ownLauncher {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(offer.Caution())
 			if templ_7745c5c3_Err != nil {

@@ -86,6 +86,7 @@ func TestTheBuilderSaysWhenAJobWouldStart(t *testing.T) {
 		"?nodes=2&gpus=4": {
 			"#when strong": "Starts by Mon 1 Mar 05:05 PST" + overtakes, "#waits": "As of 04:00 PST.", "[data-hosts]": "",
 			"#offer button": "1 node instead of 2 · 37.86 SBU", cornerOf("gpu_normal"): "would wait",
+			"#offer .hint": "What you give up: 4 of its 8 GPUs, with 64 cores and 500 GB of memory, so the same work takes longer.",
 		},
 		"?time=8h": {
 			"#when strong": "Starts by Mon 1 Mar 12:05 PST" + overtakes, cornerOf("gpu_devel"): "✕ 2 h at most",

@@ -56,20 +56,9 @@ func WithShares(s *site.Site, m *site.Model, r job.Resources, shares job.GPUShar
 		parts = append(parts, job.Count(r.CPUs, s.CPUNoun(m)))
 	}
 	if r.Mem > 0 {
-		parts = append(parts, Memory(r.Mem))
+		parts = append(parts, r.Mem.Display())
 	}
 	return job.List(parts, "and")
-}
-
-// Memory words a size in GB where MB would be too many to take in.
-func Memory(size job.Size) string {
-	switch {
-	case size%job.GiB == 0:
-		return job.Number(int(size/job.GiB)) + " GB"
-	case size < 10*job.GiB:
-		return size.String()
-	}
-	return "about " + job.Number(int((size+job.GiB/2)/job.GiB)) + " GB"
 }
 
 func caption(m *site.Model, group job.NodeGroup) string {

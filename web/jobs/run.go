@@ -12,7 +12,6 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/review"
-	"gpuportal/web/drawing"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -117,7 +116,7 @@ func (v *runView) comparedLines() []comparedLine {
 		if s == v.Charged && s.Held.Mem == 0 {
 			return Name("")
 		}
-		return drawing.Memory(s.Held.Mem)
+		return s.Held.Mem.Display()
 	})
 	add("Each hour", func(s *review.Side) string { return s.Price.PerHour().ExactIn(s.Price.Unit) })
 	add("Time billed", func(s *review.Side) string { return job.FormatDuration(max(v.Facts.Duration(), s.Price.MinTime)) })

@@ -29,7 +29,7 @@ func specsOf(s *site.Site, m *site.Model) []spec {
 		{"GPUs", ui.GPUsOf(s, m)},
 		{"Shared GPUs", sharesOf(s, m)},
 		{"Cores", ui.CoresOf(s, m)},
-		{"Memory", ui.Fact{Text: drawing.Memory(m.Memory), Status: status("memory")}},
+		{"Memory", ui.Fact{Text: m.Memory.Display(), Status: status("memory")}},
 	}
 	if m.VnodeCount() > 1 {
 		text := job.Number(m.Vnodes) + " pieces that PBS hands out, each with " + drawing.Resources(s, m, m.Vnode())
