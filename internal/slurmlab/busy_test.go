@@ -20,6 +20,8 @@ import (
 // busySettings has two kinds of GPU node in one partition, and a partition of a higher tier on some of them.
 var busySettings = settings{
 	cluster: []string{
+		// This replaces the earlier line. Backfill runs every second, and ends each cycle even on a slow machine.
+		"SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1,bf_max_time=60,bf_continue,bf_yield_interval=10000000",
 		"SelectType=select/cons_tres", "SelectTypeParameters=CR_Core_Memory", "EnforcePartLimits=ALL", "GresTypes=gpu", "DefMemPerCPU=2000",
 		"PriorityType=priority/multifactor", "AccountingStorageEnforce=associations,limits,qos", "AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:l4",
 	},

@@ -26,7 +26,7 @@ AuthInfo=socket=$DIR/munge.sock
 MessageTimeout=100
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1,bf_max_time=60,bf_continue,bf_yield_interval=10000000
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=127.0.0.1
 AccountingStoragePort=6829

@@ -91,6 +91,10 @@ func (a *attempt) doubtAboutOldSlurm() string {
 	if a.unit == site.CPUs && a.cappedCPUs && a.tasksPerNode == 0 && a.trimsCores() && a.askedCPUs(a.shares[0])%m.Threads() != 0 {
 		return "memory that calls for more CPUs than its tasks have"
 	}
+	// The main scheduler starts such a job, unless backfill has come to it first.
+	if !a.givesMemory && a.site.Rules.Allocates.Memory() && a.vnode(a.shares[0]).Asked.Mem > m.Memory {
+		return "more memory than a node has, which the cluster counts and this partition does not"
+	}
 	for name := range strings.SplitSeq(a.request.Queue, ",") {
 		if q := a.site.Queue(name, a.queue.Server); q != nil && q.Allocation.Exclusive && !a.exclusive {
 			return "a list that also names " + name + ", which gives whole nodes"

@@ -122,6 +122,19 @@ func TestAlternativesAreWhatABusyClusterCouldGive(t *testing.T) {
 }
 
 // On each of these, Slurm 22.05.8 did not do what the rules say.
+func TestMemoryBeyondANodeIsUncertainWhereOnlyThePartitionIgnoresIt(t *testing.T) {
+	lab := load(t, labFile)
+	lab.Queue("gpu", "").Allocation.Allocates = "cores"
+	s := slurm.New(lab)
+	// An A100 node has 500 GB.
+	for memory, want := range map[string]bool{"8G": false, "12G": true} {
+		args := strings.Fields("-p gpu --gres=gpu:a100:1 -N 1 --ntasks-per-node=2 -c 24 --mem-per-cpu=" + memory)
+		if got := codes(s.Place(s.Read(job.Source{Args: args}).Request).Findings); slices.Contains(got, job.CodeUncertain) != want {
+			t.Errorf("48 CPUs of %s: got %v", memory, got)
+		}
+	}
+}
+
 func TestWhereSlurmDepartsFromTheRulesTheOutcomeIsUncertain(t *testing.T) {
 	for _, args := range []string{
 		"-n 5 --ntasks-per-node=3", "-N 1-4 --ntasks-per-node=2", "-N 2 -n 8 -c 10", "-N 1 -n 4 -c 3 --ntasks-per-core=1",
