@@ -61,7 +61,7 @@ func (v View) OffersFor(s *site.Site, j *Job, at time.Time) []Offer {
 		return nil
 	}
 	e := estimate.Request(s, reading.Request, at)
-	return v.Offers(Submission{Estimate: &e, User: j.User, Options: reading.Others, waiting: j})
+	return v.Offers(Submission{Estimate: &e, User: j.User, Options: reading.Others, waiting: j, unplanned: map[*calendar]*calendar{}})
 }
 
 // gap returns the longest that the job could run for if it started now.

@@ -23,12 +23,20 @@ func (f *Feed) prospectsOf(sub Submission) []*prospect {
 		return nil
 	}
 	return job.Each(sub.WithRivals(), func(e *estimate.Estimate) *prospect {
-		c := f.calendarOf(e.Site, e.Destination.Queue)
-		if sub.waiting != nil {
-			c = c.without(sub.waiting.ID)
-		}
+		c := sub.viewOf(f.calendarOf(e.Site, e.Destination.Queue))
 		return &prospect{search: c.search(e), feed: f, quota: f.quotaOf(sub.User, e, sub.waiting)}
 	})
+}
+
+// viewOf returns a calendar without the job's own plan, if it may have one.
+func (sub Submission) viewOf(c *calendar) *calendar {
+	if sub.waiting == nil {
+		return c
+	}
+	if sub.unplanned[c] == nil {
+		sub.unplanned[c] = c.without(sub.waiting.ID)
+	}
+	return sub.unplanned[c]
 }
 
 func (p *prospect) queue() *site.Queue { return p.Destination.Queue }

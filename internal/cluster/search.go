@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -134,15 +135,13 @@ func (s *search) fitsAt(usable *[]*opening, start, length moment) bool {
 	if !s.least.Within(room) {
 		return false
 	}
-	// The scheduler tries nodes in their order, which the numbers of their openings keep.
-	numbers := make([]int, 0, len(*usable))
-	for i, o := range *usable {
+	slices.SortFunc(*usable, func(a, b *opening) int { return cmp.Compare(a.node, b.node) })
+	var vacancies []*job.Vacancy
+	for _, o := range *usable {
 		if o.holdsTo(end) {
-			numbers = append(numbers, o.node*len(*usable)+i)
+			vacancies = append(vacancies, o.vacancy)
 		}
 	}
-	slices.Sort(numbers)
-	vacancies := job.Each(numbers, func(number int) *job.Vacancy { return (*usable)[number%len(*usable)].vacancy })
 	return s.Placer.On(vacancies) != nil
 }
 

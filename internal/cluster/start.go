@@ -21,6 +21,8 @@ type Submission struct {
 
 	// waiting is set where the job is one that waits already.
 	waiting *Job
+	// unplanned keeps each calendar as that job sees it, for all the changes to it that are tried.
+	unplanned map[*calendar]*calendar
 }
 
 // When is the kind of answer to when a job would start.
@@ -94,12 +96,14 @@ func (v View) Start(sub Submission) Start {
 	return st
 }
 
+const unlistedReservations = "Reservations were not listed, so maintenance is not weighed."
+
 func (f *Feed) caveatsFor(sub Submission) (text string) {
 	if sub.Request.Jobs() > 1 {
 		text += " That is for the array's first task."
 	}
 	if !f.ListsReservations {
-		text += " Reservations were not listed, so maintenance is not weighed."
+		text += " " + unlistedReservations
 	}
 	return text
 }

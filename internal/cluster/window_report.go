@@ -69,7 +69,7 @@ func (f Feed) windowsReport(s *site.Site, q *site.Queue, at time.Time) QueueWind
 	case len(r.Windows) == 0:
 		r.Note = "Nothing is free that waiting jobs will not take."
 	case !f.ListsReservations:
-		r.Note = "Reservations were not listed, so maintenance is not weighed."
+		r.Note = unlistedReservations
 	}
 	return r
 }

@@ -91,9 +91,8 @@ func (s shaper) tryTrimmed(changes ...change) *Estimate {
 	if changed == nil || changed.Placement == nil {
 		return nil
 	}
-	return s.try(change{apply: func(r *job.Request) {
-		*r = changed.Request.With(func(r *job.Request) { scheduler.For(s.Site).Trim(r, changed.Placement, changed.shareOf) })
-	}})
+	trim := change{apply: func(r *job.Request) { scheduler.For(s.Site).Trim(r, changed.Placement, changed.shareOf) }}
+	return s.try(append(changes, trim)...)
 }
 
 // largest returns what try gives for the largest size between two at which it gives anything.
