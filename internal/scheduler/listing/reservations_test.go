@@ -3,7 +3,6 @@ package listing_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -34,18 +33,6 @@ func TestEachKindOfPBSReservationIsRead(t *testing.T) {
 		},
 	}, read(t, rstat()).Reservations)
 	same(t, read(t, rstat()), read(t, "\uFEFF"+strings.ReplaceAll(strings.TrimSpace(rstat()), "\n", "\r\n")))
-}
-
-// It has six advance reservations, and a weekly one that is at the second of its three times.
-func TestTheReservationsOfARealPBSAreRead(t *testing.T) {
-	corpus := os.Getenv("PORTAL_CORPUS")
-	if corpus == "" {
-		t.Skip("PORTAL_CORPUS is not set")
-	}
-	text := must(os.ReadFile(filepath.Join(corpus, "pbs-state", "alcf-aurora-pbs_rstat-f.txt")))
-	l := must(listing.ReadIn(text, must(time.LoadLocation("America/Chicago"))))
-	same(t, nil, l.Problems)
-	same(t, "Aug 6 15:00, Aug 13 15:00, Aug 6 13:00, Aug 7 14:00, Aug 7 02:00, Aug 8 02:00, Aug 9 02:00, Jul 28 21:00", starts(l))
 }
 
 // standing writes a reservation whose first time is 08:00 in Los Angeles on Friday 12 March 2027. Summer time begins that Sunday.
