@@ -39,7 +39,7 @@ func (s *Split) add(other Split) {
 
 // Timelines returns one for each model that has nodes. There are none without a fresh list of jobs.
 func (f Feed) Timelines(s *site.Site) []Timeline {
-	if !f.seesAhead() {
+	if !f.SeesAhead() {
 		return nil
 	}
 	c := f.calendars

@@ -35,8 +35,8 @@ type Feed struct {
 	calendars *calendars
 }
 
-// seesAhead reports whether the nodes' bookings are whole and recent.
-func (f Feed) seesAhead() bool { return f.Fresh && !f.NodesOnly && f.Booked }
+// SeesAhead reports whether the nodes' bookings are whole and recent.
+func (f Feed) SeesAhead() bool { return f.Fresh && !f.NodesOnly && f.Booked }
 
 // Overview is a whole snapshot without its list of jobs.
 type Overview struct {

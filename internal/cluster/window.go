@@ -26,7 +26,7 @@ const mostWindows = 4
 
 // Windows returns each model's windows, from the shortest and largest to the longest, which each earlier one includes.
 func (f Feed) Windows(s *site.Site, q *site.Queue, at time.Time) []Window {
-	if !f.seesAhead() || !Open(s, q, at) {
+	if !f.SeesAhead() || !Open(s, q, at) {
 		return nil
 	}
 	c := f.calendarOf(s, q)

@@ -52,7 +52,7 @@ func (v View) WindowsReport(s *site.Site, queues []*site.Queue, at time.Time) Wi
 }
 
 func (f Feed) windowsReport(s *site.Site, q *site.Queue, at time.Time) QueueWindowsReport {
-	r := QueueWindowsReport{Queue: q.Name, Server: f.Server, AsOf: onSiteClock(s, f.Taken), Known: f.Fresh && f.Booked, Windows: []WindowReport{}}
+	r := QueueWindowsReport{Queue: q.Name, Server: f.Server, AsOf: onSiteClock(s, f.Taken), Known: f.SeesAhead(), Windows: []WindowReport{}}
 	for _, w := range f.Windows(s, q, at) {
 		seconds := job.Optional[int64]{Value: int64(w.For.Value / time.Second), Set: w.For.Set}
 		r.Windows = append(r.Windows, WindowReport{w.Model, w.GPUs, w.CPUs, w.Nodes, w.WholeNodes, w.MostGPUs, seconds.Pointer(), w.EndedBy})

@@ -68,7 +68,7 @@ func (sc scene) nextDays() []nextDay {
 
 // undrawn says which servers have no timeline, and why. It is empty if all have one.
 func (sc scene) undrawn() string {
-	old := job.Where(sc.listed(), func(f *cluster.Feed) bool { return !f.Fresh || !f.Booked })
+	old := job.Where(sc.listed(), func(f *cluster.Feed) bool { return !f.SeesAhead() })
 	if len(old) == 0 {
 		return ""
 	}

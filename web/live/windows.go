@@ -30,7 +30,7 @@ func (sc scene) free(f cluster.Feed, q *site.Queue, m *site.Model, all []cluster
 		return free{none: "closed"}
 	case !cluster.Open(sc.site, q, sc.now):
 		return free{none: ui.Opening(sc.site, q, sc.now)}
-	case !f.Fresh || !f.Booked:
+	case !f.SeesAhead():
 		return free{none: "not known"}
 	}
 	var windows []window
