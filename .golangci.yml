@@ -194,6 +194,10 @@ linters:
           files: ["**/internal/collector/**", "!$test"]
           allow: [*errcode, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation, *catalog,
             *account, *access, *usage, *table, *cluster, *allocation, *policy, &collector gpuportal/internal/collector]
+        hook:
+          <<: *in-order
+          files: ["**/internal/hook/**", "!$test"]
+          allow: [*errcode, *job, *site, *scheduler, *collector, gpuportal/internal/hook]
         demo:
           <<: *in-order
           files: ["**/internal/demo/**", "!$test"]
@@ -207,7 +211,7 @@ linters:
             - { pkg: database/sql, desc: pure code knows no database }
             - { pkg: github.com/jackc, desc: pure code knows no database }
         collector-has-no-database:
-          files: ["**/internal/collector/**", "!$test"]
+          files: ["**/internal/{collector,hook}/**", "!$test"]
           deny:
             - { pkg: database/sql, desc: the collector has no database }
             - { pkg: github.com/jackc, desc: the collector has no database }

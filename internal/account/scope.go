@@ -18,6 +18,7 @@ const (
 	ReadAudit     Scope = "audit:read"
 	Estimate      Scope = "estimate"
 	Collect       Scope = "collect"
+	Hook          Scope = "hook"
 )
 
 // ScopeChoice is a scope as it is offered to someone who makes a token.
@@ -39,6 +40,7 @@ var scopeChoices = []ScopeChoice{
 	{Scope: ReadAudit, Purpose: "Read the record of changes"},
 	{Scope: Estimate, Purpose: "Check and price jobs with your other jobs counted, also where the portal is closed to visitors"},
 	{Scope: Collect, Purpose: "Report a cluster's nodes and jobs, as a collector, and nothing else", serviceOnly: true},
+	{Scope: Hook, Purpose: "Judge jobs as they are submitted, and read balances and jobs for the cluster's user who asks", serviceOnly: true},
 }
 
 // TokenKind says whom a token acts for.

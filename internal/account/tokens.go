@@ -91,6 +91,9 @@ func (r TokenRequest) check(by *Person) (scopes []string, err error) {
 	if len(scopes) > 1 && slices.Contains(r.Scopes, Collect) {
 		return nil, errcode.Refuse("scope", "a collector's token is kept on the cluster, so the scope %s goes with no other", Collect)
 	}
+	if slices.Contains(r.Scopes, Hook) && (len(scopes) > 1 || r.Site == "") {
+		return nil, errcode.Refuse("scope", "a hook's token speaks for one cluster's users, so the scope %s needs a site and goes with no other", Hook)
+	}
 	if len(scopes) == 0 {
 		return nil, errcode.Refuse("scope", "choose at least one scope from %s", job.List(offered, "and"))
 	}

@@ -13,6 +13,36 @@ type Awards struct {
 	FirstMonth   int      `yaml:"first_month,omitempty"`
 	NeedsAward   []string `yaml:"needs_award,omitempty"`
 	NeedsBalance []string `yaml:"needs_balance,omitempty"`
+
+	Refuse           Refusal  `yaml:"refuse,omitempty"`
+	OverdraftPercent int      `yaml:"overdraft_percent,omitempty"`
+	ExemptQueues     []string `yaml:"exempt_queues,omitempty"`
+}
+
+// Refusal says which jobs a site has its submit hooks and its sync refuse for want of funds.
+type Refusal string
+
+// The refusals, each of which includes the one before.
+const (
+	RefuseNothing   Refusal = "nothing"
+	RefuseExhausted Refusal = "exhausted"
+	RefuseUncovered Refusal = "uncovered"
+)
+
+// Refuses reports whether balances do more than advise.
+func (a Awards) Refuses() bool { return a.Refuse == RefuseExhausted || a.Refuse == RefuseUncovered }
+
+// RefusesIn is Refuses for the jobs of one queue.
+func (a Awards) RefusesIn(queue string) bool {
+	return a.Refuses() && !slices.Contains(a.ExemptQueues, queue)
+}
+
+// Overdraft is how far a project may spend past an award. A site that refuses nothing has none.
+func (a Awards) Overdraft(awarded job.Amount) job.Amount {
+	if !a.Refuses() || awarded.Sign() <= 0 {
+		return job.Amount{}
+	}
+	return awarded.Mul(job.Whole(int64(a.OverdraftPercent))).Div(job.Whole(100))
 }
 
 var awardFields = []Description{
@@ -22,6 +52,16 @@ var awardFields = []Description{
 		Key: "needs_balance", Label: "needs a balance in", Refers: ToUnit,
 		Help: "A project needs something left in these units. One that no rate names is held but never drawn.",
 	},
+	{
+		Key: "refuse", Label: "refuses", Choices: []Choice{
+			{string(RefuseNothing), "nothing: balances advise"},
+			{string(RefuseExhausted), "jobs of exhausted projects"},
+			{string(RefuseUncovered), "jobs that the balance or the member's cap does not cover"},
+		},
+		Help: "It takes effect where the cluster's admins have installed the submit hook or the sync.",
+	},
+	{Key: "overdraft_percent", Label: "overdraft, in percent of the award", Blank: "0", Help: "A project is refused only once it would pass its award by this much."},
+	{Key: "exempt_queues", Refers: ToQueue, Blank: "none", Help: "No job is refused there for want of funds. It is still charged."},
 }
 
 func months() []Choice {

@@ -72,7 +72,7 @@ rates:
       - {resource: memory, price: 144, per_memory: 382 GB}
   - {floor_hourly: true, terms: [{resource: node, price: 0}]}
 charging: {shared_pays_for_vnodes: true, excl_holds_node: true, waive_node_failure: true, gpus_not_recorded: true}
-awards: {first_month: 4, needs_award: [credits], needs_balance: [core-hours]}
+awards: {first_month: 4, needs_award: [credits], needs_balance: [core-hours], refuse: uncovered, overdraft_percent: 5, exempt_queues: [old]}
 money: {currency: CHF, prices: [{unit: credits, price: 0.0125, from: 2027-01-01}]}
 rules:
   required_options: [queue]
