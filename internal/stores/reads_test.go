@@ -89,6 +89,10 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 			func(v access.Viewer) string { return outcome(p.Projects.Projects(ctx, v, spendtest.Site)) },
 			outcomes{"0", "0", "1", "1", "1", "2"},
 		},
+		"the site's roster": {
+			func(v access.Viewer) string { return outcome(p.Projects.Roster(ctx, v, spendtest.Site)) },
+			outcomes{no, no, no, no, no, "2"},
+		},
 		"the site's usual renewal": {
 			func(v access.Viewer) string { return one(p.Projects.UsualRenewal(ctx, v, spendtest.Site)) },
 			outcomes{no, no, no, no, no, "1"},
