@@ -60,7 +60,7 @@ func mountAwards(r chi.Router, pages awards.Pages, projects project.Pages) {
 	site.Get(link.AdminNewProject, awards.New)
 	site.Post(link.AdminNewProject, pages.Create)
 	site.Get(link.LoadProjects, awards.Upload)
-	site.Post(link.LoadProjects, pages.Load)
+	site.With(longRunning).Post(link.LoadProjects, pages.Load)
 	site.Get(link.ProjectsFromRuns, pages.FromRuns)
 	site.Post(link.ProjectsFromRuns, pages.CreateFromRuns)
 	site.Get(link.RenewProjects, pages.Renewal)

@@ -48,6 +48,8 @@ type Row struct {
 	// Span is zero in a row with no period. Awards and Openings are added to each other.
 	Span             Span
 	Awards, Openings Amounts
+	// Listed says that it is a Slurm account or a Unix group. Nobody can put that right in the file, so a fault only leaves something out.
+	Listed bool
 	// Faults say why the row could not be read, and Notes what of it was left out.
 	Faults, Notes []string
 }

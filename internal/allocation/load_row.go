@@ -21,8 +21,9 @@ type loader struct {
 	siteID, reason string
 	// spellings holds each project's code under its lower case.
 	spellings map[string]string
-	// effect is that of the row in hand.
+	// effect is that of the row in hand, and listed says that the row is Listed.
 	effect Effect
+	listed bool
 }
 
 func (l *loader) note(format string, args ...any) {
@@ -36,6 +37,10 @@ func (l *loader) fault(col Column, err error) error {
 	refusal, refused := errors.AsType[*errcode.Error](err)
 	if !refused {
 		return err
+	}
+	if l.listed {
+		l.note("Left out: %s", refusal)
+		return nil
 	}
 	col = cmp.Or(columnOf[Field(refusal.Field)], col)
 	fault := refusal.Error()
@@ -53,6 +58,7 @@ var futureOf = map[string]string{"Created": "Will create", "Renamed": "Will rena
 
 func (l *loader) effectOf(ctx context.Context, row Row) (Effect, error) {
 	*l.said = nil
+	l.listed = row.Listed
 	l.effect = Effect{Line: row.Line, Code: row.Code, Notes: slices.Clone(row.Notes), Faults: slices.Clone(row.Faults)}
 	if err := l.load(ctx, row); err != nil || len(l.effect.Faults) > 0 {
 		return Effect{Line: row.Line, Code: row.Code, Faults: l.effect.Faults}, err
@@ -76,12 +82,19 @@ func (l *loader) load(ctx context.Context, row Row) error {
 	if err := l.fault(ColumnProject, l.references(ctx, p, row)); err != nil {
 		return err
 	}
+	if row.Listed {
+		return l.listedMembers(ctx, p, members)
+	}
 	for _, m := range members {
 		col := ColumnJoined + " or " + ColumnLeft
 		if m.byFormerName() {
 			col = m.column
 		}
-		if err := l.fault(col, l.member(ctx, p, m.Member)); err != nil {
+		all, err := l.Members(ctx, access.Operator(), p)
+		if err != nil {
+			return err
+		}
+		if err := l.fault(col, l.member(ctx, p, all, m.Member)); err != nil {
 			return err
 		}
 	}
@@ -98,14 +111,14 @@ func (l *loader) load(ctx context.Context, row Row) error {
 	return l.fault(ColumnOpening, l.entries(ctx, p, period, Opening, row.Openings))
 }
 
-// listed is a member with the column that names them.
-type listed struct {
+// inColumn is a member with the column that names them.
+type inColumn struct {
 	Member
 	column Column
 }
 
 // people returns those of a row's names that stand for someone, and finds fault with each that cannot.
-func (l *loader) people(ctx context.Context, row Row) (members []listed, err error) {
+func (l *loader) people(ctx context.Context, row Row) (members []inColumn, err error) {
 	for _, n := range row.Members {
 		nobody, err := l.isNobody(ctx, l.siteID, n.Newcomer)
 		if err != nil {
@@ -117,7 +130,7 @@ func (l *loader) people(ctx context.Context, row Row) (members []listed, err err
 		}
 		m, err := l.identify(ctx, Project{Site: l.siteID}, n.Newcomer)
 		if err == nil {
-			members = append(members, listed{m, n.Column})
+			members = append(members, inColumn{m, n.Column})
 		}
 		if err := l.fault(n.Column, err); err != nil {
 			return nil, err
@@ -155,11 +168,8 @@ func (l *loader) project(ctx context.Context, row Row) (Project, error) {
 	return p, err
 }
 
-func (l *loader) member(ctx context.Context, p Project, m Member) error {
-	all, err := l.Members(ctx, access.Operator(), p)
-	if err != nil {
-		return err
-	}
+// member makes m one of all the project's members.
+func (l *loader) member(ctx context.Context, p Project, all Members, m Member) error {
 	// A file that is loaded again must not give someone's place to whoever has their old name now.
 	for _, earlier := range all {
 		if m.Current() && !earlier.is(m) && earlier.Names.Include(m.AddedAs) {
@@ -167,7 +177,7 @@ func (l *loader) member(ctx context.Context, p Project, m Member) error {
 			return nil
 		}
 	}
-	stays := slices.DeleteFunc(all, func(other Member) bool { return !other.is(m) })
+	stays := slices.DeleteFunc(slices.Clone(all), func(other Member) bool { return !other.is(m) })
 	if at := slices.IndexFunc(stays, Member.Current); at >= 0 && (m.Current() || m.Left >= stays[at].Joined) {
 		switch current := stays[at]; {
 		case !m.Current():

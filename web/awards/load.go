@@ -2,6 +2,7 @@ package awards
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/allocation/sheet"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/membership"
 	"gpuportal/web/form"
 	"gpuportal/web/ui"
 )
@@ -22,12 +25,14 @@ const (
 	fieldDates    allocation.Field = "dates"
 	fieldDecimals allocation.Field = "decimals"
 	fieldAward    allocation.Field = "award"
+	fieldOnly     allocation.Field = "only"
+	fieldExcept   allocation.Field = "except"
 	// A preview carries its file, so the server keeps nothing between the two steps.
 	fieldContent allocation.Field = "content"
 	fieldName    allocation.Field = "filename"
 
 	// largestForm holds a file that was previewed, and one that replaces it.
-	largestForm = 3 * sheet.MaxSize
+	largestForm = 3 * membership.MaxSize
 )
 
 // Template sends an empty spreadsheet with the right headings.
@@ -44,32 +49,65 @@ func Template(w http.ResponseWriter, r *http.Request) {
 	_, _ = content.WriteTo(w)
 }
 
-// Upload shows the form that takes a spreadsheet.
-func Upload(w http.ResponseWriter, r *http.Request) {
-	ui.Render(w, r, http.StatusOK, loadPage(form.New(formLoad, nil), nil, sheet.Sheet{}))
+// loadFile is what was read of a spreadsheet, or of a listing of accounts or groups.
+type loadFile struct {
+	sheet.Sheet
+	// kind is empty unless it is a listing.
+	kind membership.Kind
 }
 
-// Load previews a spreadsheet or, once its preview is confirmed, loads it.
+// Upload shows the form that takes a file.
+func Upload(w http.ResponseWriter, r *http.Request) {
+	ui.Render(w, r, http.StatusOK, loadPage(form.New(formLoad, nil), nil, loadFile{}))
+}
+
+// Load previews a file or, once its preview is confirmed, loads it.
 func (p Pages) Load(w http.ResponseWriter, r *http.Request) {
 	f, content, err := readUpload(w, r)
-	var read sheet.Sheet
+	var listing membership.Listing
 	if err == nil {
+		listing, err = membership.Read(content, ui.VisitOf(r.Context()).Site)
+	}
+	read := loadFile{kind: listing.Kind}
+	if errors.Is(err, membership.ErrNoListing) {
 		options := sheet.Options{Dates: sheet.Convention(f.Text(fieldDates)), Decimals: sheet.Convention(f.Text(fieldDecimals)), Award: f.Text(fieldAward)}
-		read, err = sheet.Read(content, ui.VisitOf(r.Context()).Site, options)
+		read.Sheet, err = sheet.Read(content, ui.VisitOf(r.Context()).Site, options)
 	}
-	if err != nil {
-		if read.AwardChoices != nil {
-			f.Fault(fieldAward, err)
-		} else {
-			f.Fault(fieldFile, err)
-			f.Set(fieldContent, "")
+	switch {
+	case err != nil && read.AwardChoices != nil:
+		f.Fault(fieldAward, err)
+	case err != nil:
+		f.Fault(fieldFile, err)
+		f.Set(fieldContent, "")
+	case read.kind != "":
+		if read.Sheet, err = p.choose(r.Context(), f, listing); ui.Failed(w, r, err) {
+			return
 		}
-		ui.Render(w, r, f.Status(), loadPage(f, nil, read))
-		return
 	}
-	if plan, pending := p.previewOrLoad(w, r, f, read.Rows); pending {
+	if !f.OK() {
+		ui.Render(w, r, f.Status(), loadPage(f, nil, read))
+	} else if plan, pending := p.previewOrLoad(w, r, f, read.Rows); pending {
 		ui.Render(w, r, f.Status(), loadPage(f, plan, read))
 	}
+}
+
+// choose returns the rows that the form takes of a listing. What is wrong with the choice goes into the form.
+func (p Pages) choose(ctx context.Context, f *form.Form, listing membership.Listing) (chosen sheet.Sheet, err error) {
+	choice := membership.Choice{Only: patterns(f, fieldOnly), Except: patterns(f, fieldExcept)}
+	chosen.Rows, chosen.Notes, err = p.Projects.ListedRows(ctx, ui.Viewer(ctx), ui.VisitOf(ctx).Site.ID, listing, choice)
+	if _, refused := errors.AsType[*errcode.Error](err); refused {
+		f.Fault(fieldOnly, err)
+		return chosen, nil
+	}
+	return chosen, err
+}
+
+func patterns(f *form.Form, field allocation.Field) membership.Patterns {
+	parsed, err := membership.ParsePatterns(f.Text(field))
+	if err != nil {
+		f.Fault(field, err)
+	}
+	return parsed
 }
 
 // readUpload returns the file that was chosen, or else the one that was previewed. There is a form even with an error.
@@ -78,13 +116,13 @@ func readUpload(w http.ResponseWriter, r *http.Request) (*form.Form, []byte, err
 	err := r.ParseMultipartForm(int64(largestForm)) //nolint:gosec // The body is bounded on the line above.
 	f := form.Of(formLoad, r.PostForm)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return f, nil, fmt.Errorf("the file is larger than %s; split it", sheet.MaxSize)
+		return f, nil, fmt.Errorf("the file is larger than %s; split it", membership.MaxSize)
 	}
 	file, about, err := r.FormFile(string(fieldFile))
 	if err != nil {
 		content, err := base64.StdEncoding.DecodeString(f.Text(fieldContent))
 		if err != nil || len(content) == 0 {
-			return f, nil, errors.New("choose a CSV or XLSX file")
+			return f, nil, errors.New("choose a file")
 		}
 		return f, content, nil
 	}

@@ -15,6 +15,9 @@ type File struct{ Name, Text string }
 
 // Fault returns the error for a line that cannot be read.
 func (f File) Fault(line int, format string, args ...any) error {
+	if f.Name == "" {
+		return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
+	}
 	return fmt.Errorf("%s:%d: %s", f.Name, line, fmt.Sprintf(format, args...))
 }
 

@@ -122,7 +122,7 @@ func ownSite(visit *ui.Visit, listing policy.Listing, inUse bool) []task {
 func (p Page) projects(ctx context.Context, s *site.Site) (task, error) {
 	projects, err := p.Projects.Projects(ctx, ui.Viewer(ctx), s.ID)
 	if len(projects) == 0 {
-		return task{title: "Projects", state: "There are none.", action: "Load them from a spreadsheet", address: link.ForSite(link.LoadProjects, s.ID)}, err
+		return task{title: "Projects", state: "There are none.", action: "Load them from a file", address: link.ForSite(link.LoadProjects, s.ID)}, err
 	}
 	return task{done: true, title: "Projects", state: "It has " + job.Count(len(projects), "project") + "."}, err
 }

@@ -28,15 +28,15 @@ type Association struct {
 }
 
 // Read reads the output of sacctmgr show associations, with -p or -P. It needs the columns Account and User, in any order.
+// With -n, they must begin as in Show, and the rest are not read.
 func Read(f setting.File) ([]Association, error) {
 	lines := strings.Split(f.Text, "\n")
-	first := slices.IndexFunc(lines, isHeader)
-	if first < 0 {
-		return nil, f.Fault(1, "this is not the output of %s: no header has Account and User", Show)
+	headings, first := findColumns(lines)
+	if headings == nil {
+		return nil, f.Fault(1, "this is not the output of %s: %s", Show, whyNot(f.Text))
 	}
-	headings := headingsOf(lines[first])
 	var all []Association
-	for i := first + 1; i < len(lines); i++ {
+	for i := first; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if line == "" {
 			continue
@@ -57,6 +57,27 @@ func Read(f setting.File) ([]Association, error) {
 		all = append(all, a)
 	}
 	return all, nil
+}
+
+// findColumns returns the headings, and the index of the first row.
+func findColumns(lines []string) (headings []string, first int) {
+	if at := slices.IndexFunc(lines, isHeader); at >= 0 {
+		return headingsOf(lines[at]), at + 1
+	}
+	if !isBare(lines) {
+		return nil, 0
+	}
+	first = slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "|") })
+	headings = make([]string, len(headingsOf(lines[first])))
+	copy(headings, bareHeadings)
+	return headings, first
+}
+
+func whyNot(text string) string {
+	if !strings.Contains(text, "|") && Recognises(text) {
+		return "it has no | between its columns, and without -P sacctmgr cuts long names off"
+	}
+	return "no header has Account and User"
 }
 
 func headingsOf(line string) []string {
