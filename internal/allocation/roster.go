@@ -3,6 +3,7 @@ package allocation
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -47,6 +48,10 @@ func (s *Store) roster(ctx context.Context, v access.Viewer, siteID string) ([]a
 	for _, row := range names {
 		members[row.ProjectID] = append(members[row.ProjectID], row.UserName)
 	}
+	left, err := s.q.ListProjectsWithFormerMembers(ctx, siteID)
+	if err != nil {
+		return nil, fmt.Errorf("read the former members: %w", err)
+	}
 	former, err := s.formerCodesByCode(ctx, siteID)
 	if err != nil {
 		return nil, err
@@ -54,7 +59,10 @@ func (s *Store) roster(ctx context.Context, v access.Viewer, siteID string) ([]a
 	at := s.site(siteID)
 	roster := make([]assoc.Project, len(projects))
 	for i, p := range projects {
-		roster[i] = assoc.Project{Code: p.Code, FormerCodes: former[p.Code], Title: p.Title, Members: members[p.ID], Exhaustion: standings[i].Exhaustion(at)}
+		roster[i] = assoc.Project{
+			Code: p.Code, FormerCodes: former[p.Code], Title: p.Title,
+			Members: members[p.ID], HasFormerMembers: slices.Contains(left, p.ID), Exhaustion: standings[i].Exhaustion(at),
+		}
 	}
 	return roster, nil
 }

@@ -31,7 +31,7 @@ func TestTheRosterHasPresentCodesAndMembersAndSaysWhoIsExhausted(t *testing.T) {
 		t.Fatalf("got %+v, want two projects, of which the first has spent 9.465 of 9", roster)
 	}
 	same(t, []assoc.Project{
-		{Code: "first", Exhaustion: roster[0].Exhaustion},
+		{Code: "first", HasFormerMembers: true, Exhaustion: roster[0].Exhaustion},
 		{Code: "third", FormerCodes: []string{"second"}, Title: "Turbulence", Members: []string{"ada2", "noaccount"}},
 	}, roster)
 }

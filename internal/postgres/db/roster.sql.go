@@ -42,3 +42,28 @@ func (q *Queries) ListCurrentUserNamesOfSite(ctx context.Context, siteID string)
 	}
 	return items, nil
 }
+
+const listProjectsWithFormerMembers = `-- name: ListProjectsWithFormerMembers :many
+SELECT DISTINCT m.project_id FROM project_members m JOIN projects p ON p.id = m.project_id
+WHERE p.site_id = $1 AND m.last_day IS NOT NULL
+`
+
+func (q *Queries) ListProjectsWithFormerMembers(ctx context.Context, siteID string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, listProjectsWithFormerMembers, siteID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var project_id int64
+		if err := rows.Scan(&project_id); err != nil {
+			return nil, err
+		}
+		items = append(items, project_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -5,3 +5,7 @@ FROM project_members m JOIN projects p ON p.id = m.project_id
 LEFT JOIN scheduler_users u ON u.person_id = m.person_id AND u.site_id = p.site_id AND u.ended_on IS NULL
 WHERE p.site_id = $1 AND m.last_day IS NULL AND (m.person_id IS NULL OR u.user_name IS NOT NULL)
 ORDER BY 1, 2;
+
+-- name: ListProjectsWithFormerMembers :many
+SELECT DISTINCT m.project_id FROM project_members m JOIN projects p ON p.id = m.project_id
+WHERE p.site_id = $1 AND m.last_day IS NOT NULL;

@@ -14,6 +14,8 @@ type Project struct {
 	Title       string   `json:"title"`
 	// Members are the scheduler user names of those who are in the project now.
 	Members []string `json:"members"`
+	// HasFormerMembers tells a project that everyone has left from one whose members were never entered.
+	HasFormerMembers bool `json:"has_former_members"`
 	// Exhaustion says why the project should start no more jobs, and is empty if it may.
 	Exhaustion []string `json:"exhaustion"`
 }

@@ -25,6 +25,8 @@ type Association struct {
 	User, Partition    string
 	GrpJobs, GrpSubmit job.Optional[int]
 	QoS                []string
+	// GrpTRESRunMins is a list such as cpu=600,mem=2G.
+	GrpTRESRunMins string
 }
 
 // Read reads the output of sacctmgr show associations, with -p or -P. It needs the columns Account and User, in any order.
@@ -108,6 +110,8 @@ func (a *Association) set(heading, cell string) (ok bool) {
 		a.GrpJobs, ok = ReadLimit(cell)
 	case "grpsubmit":
 		a.GrpSubmit, ok = ReadLimit(cell)
+	case "grptresrunmins":
+		a.GrpTRESRunMins = cell
 	case "qos":
 		a.QoS = strings.FieldsFunc(cell, func(r rune) bool { return r == ',' })
 	}
