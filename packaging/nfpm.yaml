@@ -6,6 +6,7 @@ arch: ${ARCH}
 maintainer: GPU Portal maintainers
 section: science
 depends: [adduser, ca-certificates, tzdata]
+recommends: [curl]
 suggests: [postgresql (>= 14)]
 description: |
   check, price and account for GPU jobs on PBS and Slurm

@@ -57,7 +57,7 @@ func (f *balanceFlags) run(cmd *cobra.Command) error {
 	case f.unit != "" && !f.onDemand:
 		return errors.New("--unit goes with --ondemand")
 	}
-	portal, err := f.server.remote()
+	portal, err := f.server.remoteOrSocket()
 	if err != nil {
 		return err
 	}

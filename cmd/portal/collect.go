@@ -2,12 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +14,12 @@ import (
 )
 
 type collectFlags struct {
-	config           collector.Config
-	server           serverFlag
-	tokenFile, since string
-	accounting       []string
-	once             bool
+	config     collector.Config
+	server     serverFlag
+	token      tokenFlag
+	since      string
+	accounting []string
+	once       bool
 }
 
 func newCollectCommand() *cobra.Command {
@@ -44,7 +43,7 @@ It takes a service token from --token-file or PORTAL_TOKEN. Make one on the port
 	flags := cmd.Flags()
 	f.server.register(cmd)
 	flags.StringVar(&f.config.Portal.Site, "site", "", "the `SITE` that this cluster is")
-	flags.StringVar(&f.tokenFile, "token-file", "", "a `FILE` that holds the token")
+	f.token.register(cmd)
 	flags.BoolVar(&f.once, "once", false, "report once and exit, as from cron")
 	flags.DurationVar(&f.config.Interval, "interval", time.Minute, "the `TIME` between reports, also with --once")
 	flags.DurationVar(&f.config.Timeout, "timeout", 2*time.Minute, "the `TIME` that one command may take")
@@ -58,7 +57,7 @@ It takes a service token from --token-file or PORTAL_TOKEN. Make one on the port
 }
 
 func (f *collectFlags) collect(cmd *cobra.Command) error {
-	if err := f.complete(); err != nil {
+	if err := f.complete(cmd); err != nil {
 		return err
 	}
 	level := slog.LevelInfo
@@ -73,7 +72,7 @@ func (f *collectFlags) collect(cmd *cobra.Command) error {
 	return collector.Watch(cmd.Context(), f.config)
 }
 
-func (f *collectFlags) complete() error {
+func (f *collectFlags) complete(cmd *cobra.Command) error {
 	c := &f.config
 	portal, err := f.server.remote()
 	switch {
@@ -101,24 +100,6 @@ func (f *collectFlags) complete() error {
 		c.Accounting[name] = dir
 	}
 	c.Portal.Address = portal.base
-	c.Portal.Token, err = f.token()
+	c.Portal.Token, err = f.token.read(cmd)
 	return err
-}
-
-func (f *collectFlags) token() (string, error) {
-	token, source := os.Getenv("PORTAL_TOKEN"), "PORTAL_TOKEN"
-	if f.tokenFile != "" {
-		text, err := os.ReadFile(f.tokenFile)
-		if err != nil {
-			return "", fmt.Errorf("read the token: %w", err)
-		}
-		token, source = strings.TrimPrefix(string(text), "\uFEFF"), f.tokenFile
-	} else if token == "" {
-		return "", errors.New("give a token with --token-file or PORTAL_TOKEN; see portal collect --help")
-	}
-	token = strings.TrimSpace(token)
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r == '=' || r >= unicode.MaxASCII }) {
-		return "", fmt.Errorf("%s must hold the token and nothing else", source)
-	}
-	return token, nil
 }

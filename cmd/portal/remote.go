@@ -7,13 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"gpuportal/internal/hook/slurmhook"
 	"gpuportal/internal/job"
 	"gpuportal/web/api"
 )
@@ -21,7 +24,11 @@ import (
 const (
 	remoteTimeout   = 30 * time.Second
 	maxRemoteAnswer = 32 * job.MiB
+	socketScheme    = "unix://"
 )
+
+// usualSocket is a variable so that tests can keep to a socket of their own.
+var usualSocket = slurmhook.DefaultSocket
 
 // serverFlag names a running portal, or leaves that to PORTAL_URL.
 type serverFlag struct{ address string }
@@ -32,16 +39,37 @@ func (f *serverFlag) register(cmd *cobra.Command) {
 
 func (f *serverFlag) isSet() bool { return f.address != "" || os.Getenv("PORTAL_URL") != "" }
 
-func (f *serverFlag) remote() (remote, error) {
-	address, setting := f.address, "--server"
-	if address == "" && f.isSet() {
-		address, setting = os.Getenv("PORTAL_URL"), "PORTAL_URL"
+// named returns the address, and the flag or the variable that gave it.
+func (f *serverFlag) named() (address, setting string) {
+	if f.address == "" && f.isSet() {
+		return os.Getenv("PORTAL_URL"), "PORTAL_URL"
 	}
+	return f.address, "--server"
+}
+
+// remote is for a command that needs the portal's own address, as one does that has a token of its own.
+func (f *serverFlag) remote() (remote, error) {
+	address, setting := f.named()
 	base, err := url.Parse(address)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return remote{}, errors.New(setting + " takes a portal's address, such as https://portal.example.org")
 	}
-	return remote{base, setting}, nil
+	return remote{base: base, setting: setting}, nil
+}
+
+// remoteOrSocket is for a command that asks as its user. It also takes the service of a login node, and looks for that
+// if no portal is named.
+func (f *serverFlag) remoteOrSocket() (remote, error) {
+	address, setting := f.named()
+	socket, isSocket := strings.CutPrefix(address, socketScheme)
+	if address == "" {
+		_, err := os.Stat(usualSocket)
+		socket, isSocket = usualSocket, err == nil
+	}
+	if !isSocket {
+		return f.remote()
+	}
+	return remote{base: &url.URL{Scheme: "http", Host: "localhost", Path: "/"}, setting: setting, socket: socket}, nil
 }
 
 // remote is a running portal, called with the token in PORTAL_TOKEN if there is one.
@@ -49,6 +77,8 @@ type remote struct {
 	base *url.URL
 	// setting is the flag or the variable that named it.
 	setting string
+	// socket is set if the portal is reached through portal hook serve, which needs no token.
+	socket string
 }
 
 func (r remote) source() source { return source{fromPortal, r.String()} }
@@ -57,7 +87,12 @@ func (r remote) siteRoute(id, route string) *url.URL {
 	return r.base.JoinPath("api/v1/sites", url.PathEscape(id), route)
 }
 
-func (r remote) String() string { return r.base.Redacted() }
+func (r remote) String() string {
+	if r.socket != "" {
+		return socketScheme + r.socket
+	}
+	return r.base.Redacted()
+}
 
 // errNoPortal is for an answer that the route would never give.
 func (r remote) errNoPortal(status string) error {
@@ -115,12 +150,9 @@ func (r remote) send(ctx context.Context, method string, route *url.URL, body []
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	if token := os.Getenv("PORTAL_TOKEN"); token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := r.do(request)
 	if err != nil {
-		return nil, fmt.Errorf("reach the portal that %s names: %w", r.setting, err)
+		return nil, err
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, int64(maxRemoteAnswer)))
@@ -132,10 +164,33 @@ func (r remote) send(ctx context.Context, method string, route *url.URL, body []
 		return nil, fmt.Errorf("read the answer of %s: %w", r, err)
 	case response.StatusCode == http.StatusOK:
 		return reply, nil
+	case response.StatusCode == http.StatusUnauthorized && r.socket != "":
+		return nil, fmt.Errorf("the portal refuses the token of the service at %s: tell this machine's admins", r)
 	case response.StatusCode == http.StatusUnauthorized:
 		return nil, fmt.Errorf("%s needs a valid API token: put one in PORTAL_TOKEN", r)
 	case json.Unmarshal(reply, &refusal) == nil && refusal.Detail != "":
 		return nil, fmt.Errorf("%s: %s", r, refusal.Detail)
 	}
 	return nil, r.errNoPortal(response.Status)
+}
+
+func (r remote) do(request *http.Request) (*http.Response, error) {
+	if r.socket != "" {
+		dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", r.socket)
+		}
+		response, err := (&http.Transport{DialContext: dial, DisableKeepAlives: true}).RoundTrip(request)
+		if err != nil {
+			return nil, fmt.Errorf("reach this machine's service for the portal, gpuportal-hook: %w", err)
+		}
+		return response, nil
+	}
+	if token := os.Getenv("PORTAL_TOKEN"); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("reach the portal that %s names: %w", r.setting, err)
+	}
+	return response, nil
 }

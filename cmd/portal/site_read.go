@@ -50,7 +50,7 @@ func (r *siteReader) register(cmd *cobra.Command) {
 func (r *siteReader) read(cmd *cobra.Command, reading siteReading) error {
 	say := func(from source) { cmd.PrintErrln(escapeControls("Reading from " + from.String())) }
 	if r.server.address != "" || r.server.isSet() && !r.database.named() {
-		portal, err := r.server.remote()
+		portal, err := r.server.remoteOrSocket()
 		if err != nil {
 			return err
 		}

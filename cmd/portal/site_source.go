@@ -80,7 +80,7 @@ type chosenSite struct {
 func (f *siteFlags) choose() (chosenSite, error) {
 	id := strings.ToLower(f.name)
 	if f.server.isSet() && (slices.Contains(builtin.IDs(), id) || !isPath(f.name)) {
-		portal, err := f.server.remote()
+		portal, err := f.server.remoteOrSocket()
 		if err != nil {
 			return chosenSite{}, err
 		}

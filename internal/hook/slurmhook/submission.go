@@ -18,6 +18,7 @@ import (
 	"gpuportal/internal/hook"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/slurm"
+	"gpuportal/internal/site"
 )
 
 const (
@@ -85,14 +86,14 @@ func (s *service) ask(ctx context.Context, siteID string, options url.Values) (h
 
 func (s *service) submit(ctx context.Context, siteID, user string, submission hook.Submission) (hook.Answer, error) {
 	var answer hook.Answer
-	if strings.ContainsAny(siteID, "./") {
+	if !site.IsID(siteID) {
 		return answer, fmt.Errorf("%s is no site's id", job.Quote(siteID))
 	}
 	body, err := json.Marshal(submission)
 	if err != nil {
 		return answer, err
 	}
-	route := s.Portal.JoinPath("api/v1/sites", url.PathEscape(siteID), "submissions")
+	route := s.Portal.JoinPath("api/v1/sites", siteID, "submissions")
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, route.String(), bytes.NewReader(body))
 	if err != nil {
 		return answer, err
