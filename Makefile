@@ -21,12 +21,12 @@ run: build ## Serve the demo on loopback (LISTEN=host:port; DATABASE_URL selects
 	bin/portal serve --demo --listen $(LISTEN)
 
 test: ## Run the tests, installing what they need (PKG=./web/... for some)
-	@scripts/ensure-installed postgresql chromium tcsh curl jq
+	@scripts/ensure-installed postgresql chromium tcsh curl jq python3
 	$(if $(RACE),CGO_ENABLED=1 )go test -timeout 30m $(RACE) $(TESTFLAGS) $(PKG)
 
 # Besides what -short skips, the quick loop leaves out whole packages: the commands, each area's pages, and SLOW_PKG,
 # whose tests mostly run real processes or fill in the demo. Together they would more than double its time.
-SLOW_PKG = /(collector|demo|postgres/private|recovery)$$
+SLOW_PKG = /(collector|demo|pbshook|postgres/private|recovery)$$
 test-quick: PKG = $(shell go list ./examples/... ./internal/... ./web | grep -vE '$(SLOW_PKG)')
 
 # Inlining doubles the time that the pages take to compile, and a higher GOGC speeds up the compiler and the tests alike.

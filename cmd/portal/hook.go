@@ -7,5 +7,5 @@ func newHookCommand() *cobra.Command {
 		Use:     "hook",
 		Short:   "Show each job's price and check its funds at qsub or sbatch",
 		Example: `  portal hook slurm --site SITE > cli_filter.lua`,
-	}, newHookSlurmCommand(), newHookServeCommand())
+	}, newHookPBSCommand(), newHookSlurmCommand(), newHookServeCommand())
 }

@@ -69,7 +69,8 @@ func TestPBSValuesAreReadAsTheServerMeantThem(t *testing.T) {
 			[]string{"Resource_List.job_priority=premium", "Resource_List.gpu_type=a100", "Resource_List.storage=gdata/a1", "Resource_List.nodect=1"},
 			func(r *job.Run) { r.JobWide = "gpu_type=a100,job_priority=premium" },
 		},
-		"a name that looks like a resource": {[]string{"jobname=x Resource_List.job_priority=economy"}, func(r *job.Run) { r.Name = "x" }},
+		"the price that the portal's hook recorded": {[]string{`Resource_List.portal_price="302.88 SBU in gpu_normal"`}, func(*job.Run) {}},
+		"a name that looks like a resource":         {[]string{"jobname=x Resource_List.job_priority=economy"}, func(r *job.Run) { r.Name = "x" }},
 		"a queue's most GPUs, shown for a job that asked for none": {
 			[]string{"exec_vnode=(n1:ncpus=4)", "Resource_List.select=1:ncpus=4", "Resource_List.ngpus=4"},
 			func(r *job.Run) {

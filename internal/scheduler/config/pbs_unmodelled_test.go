@@ -66,6 +66,11 @@ func TestAnUnmodelledPBSSettingMakesUncertainJustTheEstimatesThatItCouldTouch(t 
 	}
 }
 
+func TestThePortalsOwnHookChangesNothingInASite(t *testing.T) {
+	const installed = "create resource portal_price type=string,flag=r; create hook gpuportal; hook gpuportal event = queuejob,modifyjob,movejob"
+	same(t, pricedPBS(t, ""), pricedPBS(t, installed))
+}
+
 func TestAHostThatIsListedWithoutItsVnodesIsFlaggedForExclusiveJobs(t *testing.T) {
 	listing := "h1\n     Mom = h1\n     in_multivnode_host = 1\n     resources_available.ncpus = 8\n     resources_available.mem = 8gb\n"
 	s := made(t, file{"server", smallPBS}, file{"nodes", listing}).Site

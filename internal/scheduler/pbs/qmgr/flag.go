@@ -9,6 +9,12 @@ import (
 	"gpuportal/internal/site"
 )
 
+// The hook that portal hook pbs prints, and the resource in which it records a price. Neither changes what a job is given.
+const (
+	OwnHook       = "gpuportal"
+	PriceResource = "portal_price"
+)
+
 // harmlessArguments are those of qsub's options that change no price.
 var harmlessArguments = regexp.MustCompile(`^(\s|-V|-[kjmrRoeMS]\s*[^\s-]\S*|-W\s*(umask|sandbox)=[^\s,]+)*$`)
 
@@ -105,7 +111,7 @@ func (m *importer) flagResources() {
 				m.Flag(site.Unmodelled{Setting: "ngpus flag=" + flags, Jobs: site.GPUJobs, Effect: "PBS does not hand out GPUs chunk by chunk."})
 			}
 			continue
-		case !site.IsName(r.name):
+		case !site.IsName(r.name), r.name == PriceResource:
 			continue
 		case !m.hasLabel(r.name):
 			m.Site.Rules.OtherResources = append(m.Site.Rules.OtherResources, r.name)
@@ -129,7 +135,7 @@ func (m *importer) flagHooks() {
 	for _, hook := range m.hooks.all {
 		u := site.Unmodelled{Setting: "hook " + hook.name, Effect: "It can change a job or refuse it."}
 		switch {
-		case hook.get("enabled") != "" && !hook.is("enabled"):
+		case hook.name == OwnHook, hook.get("enabled") != "" && !hook.is("enabled"):
 			continue
 		case !slices.ContainsFunc(hook.list("event"), func(event string) bool { return !quietEvents.MatchString(event) }):
 			u.Jobs, u.Effect = site.NoJobs, "It runs at no event that decides what a job is given."
