@@ -93,6 +93,8 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/requests/{request}/decline":            siteAdmins,
 	"GET /api/v1/sites/{site}/runs":                                   knownAtSite,
 	"GET /api/v1/sites/{site}/runs/{run}":                             overseers,
+	"GET /api/v1/sites/{site}/usage/names":                            knownAtSite,
+	"GET /api/v1/jobs/mine":                                           {outsider, formerMember, otherPI, member, manager, pi},
 	"GET /api/v1/sites/{site}/usage":                                  knownAtSite,
 	"GET /api/v1/sites/{site}/revisions":                              siteAdmins,
 	"POST /api/v1/sites/{site}/revisions":                             siteAdmins,

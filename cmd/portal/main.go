@@ -64,7 +64,7 @@ Exit status: 0 done, 1 the input has a fault, 2 the call is wrong or the work co
 	})
 	root.AddCommand(newEstimateCommand(), newWindowsCommand(), newPlanCommand(), newServeCommand(), newSiteCommand())
 	root.AddCommand(newUsageCommand(), newLedgerCommand())
-	root.AddCommand(newUserCommand(), newBalanceCommand())
+	root.AddCommand(newUserCommand(), newBalanceCommand(), newJobsCommand())
 	root.AddCommand(newClusterCommand(), newCollectCommand())
 	root.AddCommand(newHookCommand())
 	root.AddCommand(newBackupCommand(), newRestoreCommand())

@@ -84,6 +84,12 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 			func(v access.Viewer) string { return outcome(p.Ledger.Totals(ctx, v, ofProject, usage.ByUser)) },
 			outcomes{no, no, "0", "1", "4", "4"},
 		},
+		"its totals by name": {
+			func(v access.Viewer) string {
+				return outcome(p.Ledger.Tallies(ctx, v, usage.TallyQuery{Filter: ofProject, ByName: true, Limit: 50}))
+			},
+			outcomes{no, no, "0", "1", "2", "2"},
+		},
 		"the site's runs": {func(v access.Viewer) string { return runs(v, ofSite) }, outcomes{no, no, "1", "2", "0", "9"}},
 		"the site's projects": {
 			func(v access.Viewer) string { return outcome(p.Projects.Projects(ctx, v, spendtest.Site)) },

@@ -22,6 +22,7 @@ type RunFilter struct {
 	JobID string
 	// Search is such an id if some run has it, and otherwise part of a name in any case.
 	Search    string
+	Name      NamePattern
 	EndState  job.EndState
 	Avoidable Avoidable
 	// Unpriced keeps the runs that have no price, and Cause those that have none for one cause.

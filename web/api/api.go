@@ -86,6 +86,7 @@ func (a API) Add(all stores.Stores) {
 	s.addReconciling(readUsage)
 	s.addRuns(readUsage)
 	s.addTotals(readUsage)
+	s.addTallies(readUsage)
 	s.addUnmatched(readUsage)
 	s.addCorrections(readUsage, writeUsage)
 	s.addMonths(readUsage, writeUsage)
@@ -113,5 +114,6 @@ func (a stored) addCluster() {
 	a.addNodes(readJobs)
 	a.addLoadHistory(readJobs)
 	a.addLiveJobs(readJobs)
+	a.addOwnJobs(readJobs)
 	a.addJobOffers(readJobs)
 }

@@ -14,7 +14,8 @@ import (
 	"gpuportal/internal/usage/review"
 )
 
-type runList struct {
+// RunList is a page of finished runs.
+type RunList struct {
 	Runs []Run `json:"runs" doc:"The one that ended last comes first."`
 	Visibility
 	Page
@@ -72,6 +73,7 @@ type runCharge struct {
 	Amount   job.Amount `json:"amount"`
 	Refunded job.Amount `json:"refunded,omitzero" doc:"The part of the amount that was given back. Left out if there is none." example:"1"`
 	Drawn    job.Amount `json:"drawn" doc:"What it takes from the award: the amount less any refund, or nothing inside a prepaid block."`
+	Prepaid  bool       `json:"prepaid,omitempty" doc:"True for a run inside a prepaid block."`
 	IdleGPUs job.Amount `json:"idle_gpus" doc:"The part of the amount that paid for GPUs held but not asked for." example:"0"`
 	Revision int        `json:"revision" doc:"The revision of the site that priced it."`
 }
@@ -120,6 +122,7 @@ type correction struct {
 
 type runsInput struct {
 	UsageFilter
+	Named
 	Job       string          `query:"job" doc:"An id as qsub, qstat, sbatch or squeue prints it. That of an array gives all of its tasks."`
 	Search    string          `query:"search" doc:"Such an id if some run has it, and otherwise part of a name in any case."`
 	EndState  job.EndState    `query:"ending" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
@@ -150,23 +153,23 @@ func (a stored) addRuns(read section) {
 	}, a.getRun)
 }
 
-func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
+func (a stored) listRuns(ctx context.Context, in *runsInput) (RunList, error) {
 	visible, visibility, err := a.visibleRuns(ctx, in.UsageFilter)
 	if err != nil {
-		return runList{}, err
+		return RunList{}, err
 	}
 	place, err := in.place()
 	if err != nil {
-		return runList{}, err
+		return RunList{}, err
 	}
 	filter := usage.RunFilter{
-		Filter: visible, JobID: in.Job, Search: in.Search,
+		Filter: visible, JobID: in.Job, Search: in.Search, Name: in.Name,
 		EndState: in.EndState, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
 		Refunded: in.Refunded, Import: in.Import,
 	}
 	if in.NoProject {
 		if filter.Project.Set {
-			return runList{}, errcode.Refuse("no_project", "give project or no_project, and not both")
+			return RunList{}, errcode.Refuse("no_project", "give project or no_project, and not both")
 		}
 		filter.Project = job.Some("")
 	}
@@ -174,7 +177,7 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (runList, error) {
 	if errors.Is(err, usage.ErrBadCursor) {
 		err = errBadCursor
 	}
-	return runList{each(page.Runs, runOf), visibility, pageBefore(string(page.Next))}, err
+	return RunList{each(page.Runs, runOf), visibility, pageBefore(string(page.Next))}, err
 }
 
 func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
@@ -215,7 +218,7 @@ func runOf(r usage.Run) Run {
 		run.Start = f.Start.UTC()
 	}
 	if r.Priced() {
-		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Idle, r.Revision}
+		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Prepaid, r.Idle, r.Revision}
 	} else {
 		run.Unpriced = &unpriced{r.Cause, r.Reason}
 	}

@@ -448,22 +448,23 @@ WHERE site_id = $1
         OR job_id > $8 || '+' AND job_id < $8 || ','))
     AND ($10::text[] IS NULL OR server <> ALL($10::text[]))
     AND ($11::text = '' OR user_name = ANY($12::text[]) AND strpos(lower(name), lower($11)) > 0)
-    AND ($13::text IS NULL OR ending = $13)
-    AND ($14::text IS NULL OR cause = $14)
-    AND (NOT $15::boolean OR cause <> '')
-    AND (NOT $16::boolean OR expected_billing IS NOT NULL)
-    AND ($17::integer = 0 OR import = $17)
-    AND (NOT $18::boolean OR refunded > 0)
-    AND ($19::text = '' OR NOT prepaid AND NOT refunded_whole)
-    AND CASE $19::text
+    AND ($13::text = '' OR name LIKE $13)
+    AND ($14::text IS NULL OR ending = $14)
+    AND ($15::text IS NULL OR cause = $15)
+    AND (NOT $16::boolean OR cause <> '')
+    AND (NOT $17::boolean OR expected_billing IS NOT NULL)
+    AND ($18::integer = 0 OR import = $18)
+    AND (NOT $19::boolean OR refunded > 0)
+    AND ($20::text = '' OR NOT prepaid AND NOT refunded_whole)
+    AND CASE $20::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
         WHEN 'timed_out' THEN cause = '' AND ending = 'timed_out'
-        ELSE $19::text = ''
+        ELSE $20::text = ''
     END
-    AND ($20::bigint = 0 OR (day, ended_at, id) < ($21::date, $22::timestamptz, $20::bigint))
+    AND ($21::bigint = 0 OR (day, ended_at, id) < ($22::date, $23::timestamptz, $21::bigint))
 ORDER BY day DESC, ended_at DESC, id DESC
-LIMIT $23::bigint
+LIMIT $24::bigint
 `
 
 type ListRunsParams struct {
@@ -479,6 +480,7 @@ type ListRunsParams struct {
 	OtherServers []string
 	NamePart     string
 	UserNames    []string
+	NameLike     string
 	EndState     *string
 	Cause        *string
 	Unpriced     bool
@@ -506,6 +508,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 		arg.OtherServers,
 		arg.NamePart,
 		arg.UserNames,
+		arg.NameLike,
 		arg.EndState,
 		arg.Cause,
 		arg.Unpriced,

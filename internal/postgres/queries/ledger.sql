@@ -22,6 +22,7 @@ WHERE site_id = @site_id
         OR job_id > sqlc.narg(job_id) || '+' AND job_id < sqlc.narg(job_id) || ','))
     AND (sqlc.narg(other_servers)::text[] IS NULL OR server <> ALL(sqlc.narg(other_servers)::text[]))
     AND (@name_part::text = '' OR user_name = ANY(@user_names::text[]) AND strpos(lower(name), lower(@name_part)) > 0)
+    AND (@name_like::text = '' OR name LIKE @name_like)
     AND (sqlc.narg(ending)::text IS NULL OR ending = sqlc.narg(ending))
     AND (sqlc.narg(cause)::text IS NULL OR cause = sqlc.narg(cause))
     AND (NOT @unpriced::boolean OR cause <> '')
