@@ -56,6 +56,8 @@ type reader struct {
 	root   string
 	shell  *interp.Runner
 	stdout *os.File
+	// personalToken is for the command that refuses a service's.
+	personalToken string
 }
 
 func newReader(t *testing.T) *reader {
@@ -78,6 +80,7 @@ func newReader(t *testing.T) *reader {
 	}
 	r.stdout = must(os.Create(filepath.Join(t.TempDir(), "stdout")))
 	t.Cleanup(func() { r.stdout.Close() })
+	r.personalToken = r.portal.Token(r.portal.Person("reader", spendtest.Site), account.ReadJobs, account.ReadUsage)
 	var scopes []account.Scope
 	for _, choice := range account.Personal.Scopes() {
 		scopes = append(scopes, choice.Scope)
@@ -175,6 +178,9 @@ func (r *reader) runPortal(ctx context.Context, args []string) error {
 	}
 	cmd := command(ctx, "portal", args)
 	cmd.Env = append(cmd.Env, "DATABASE_URL="+database)
+	if args[0] == "jobs" {
+		cmd.Env = append(cmd.Env, "PORTAL_TOKEN="+r.personalToken)
+	}
 	if args[0] != "serve" {
 		return cmd.Run()
 	}
