@@ -157,6 +157,7 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/servers/{server}/snapshot": nobody,
 	"POST /api/v1/sites/{site}/servers/{server}/runs":     nobody,
 
+	"GET /api/v1/sites/{site}/roster":                                    siteReaders,
 	"POST /api/v1/sites/{site}/reconciliation":                           siteReaders,
 	"POST /api/v1/sites/{site}/renewals/preview":                         siteAdmins,
 	"POST /api/v1/sites/{site}/renewals":                                 siteAdmins,

@@ -66,7 +66,7 @@ Exit status: 0 done, 1 the input has a fault, 2 the call is wrong or the work co
 	root.AddCommand(newUsageCommand(), newLedgerCommand())
 	root.AddCommand(newUserCommand(), newBalanceCommand(), newJobsCommand())
 	root.AddCommand(newClusterCommand(), newCollectCommand())
-	root.AddCommand(newHookCommand())
+	root.AddCommand(newHookCommand(), newSyncCommand())
 	root.AddCommand(newBackupCommand(), newRestoreCommand())
 	root.AddCommand(packagingCommands...)
 	root.CompletionOptions.HiddenDefaultCmd = true

@@ -71,6 +71,7 @@ func (a API) Add(all stores.Stores) {
 	s.addBalances(readBalances)
 	s.addOnDemand(readBalances)
 	s.addProjects(readProjects, writeProjects)
+	s.addRoster(readProjects)
 	s.addRenaming(writeProjects)
 	s.addPeriods(writeProjects)
 	s.addMembers(readProjects, writeProjects)

@@ -8,16 +8,16 @@ import (
 
 // Project is one entry of a site's roster: what the scheduler should know of a project.
 type Project struct {
-	Code string `json:"code"`
+	Code string
 	// FormerCodes are those whose new jobs are still charged to the project.
-	FormerCodes []string `json:"former_codes"`
-	Title       string   `json:"title"`
+	FormerCodes []string
+	Title       string
 	// Members are the scheduler user names of those who are in the project now.
-	Members []string `json:"members"`
+	Members []string
 	// HasFormerMembers tells a project that everyone has left from one whose members were never entered.
-	HasFormerMembers bool `json:"has_former_members"`
+	HasFormerMembers bool
 	// Exhaustion says why the project should start no more jobs, and is empty if it may.
-	Exhaustion []string `json:"exhaustion"`
+	Exhaustion []string
 }
 
 // Member is a user in an account.
