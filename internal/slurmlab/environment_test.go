@@ -7,23 +7,25 @@ import (
 	"testing"
 )
 
+var variablesAndDirectives = []struct{ variable, directives string }{
+	{"SBATCH_GRES=gpu:2", "-p gpu --gres=gpu:1"},
+	{"SBATCH_GRES=none", "-p gpu --gres=gpu:1"},
+	{"SBATCH_GPUS=3", "-p gpu"},
+	{"SBATCH_PARTITION=gpu", "--gres=gpu:1"},
+	{"SBATCH_PARTITION=nosuch", "-c 2"},
+	{"SBATCH_MEM_PER_NODE=8G", "--mem=2G"},
+	{"SBATCH_MEM_PER_NODE=8G", "--mem-per-cpu=1G"},
+	{"SBATCH_MEM_PER_CPU=3G", "--mem=2G -c 4"},
+	{"SBATCH_EXCLUSIVE=", "--mem=2G"},
+	{"SBATCH_EXCLUSIVE=1", "--mem=2G"},
+	{"SBATCH_HINT=nomultithread", "-c 4"},
+	{"SBATCH_HINT=nomultithread", "-c 4 --threads-per-core=2"},
+	{"SBATCH_CPUS_PER_GPU=6", "-p gpu --gres=gpu:1"},
+	{"SBATCH_TIMELIMIT=soon", "-c 2"},
+}
+
 func TestVariablesAreTakenAsSbatchTakesThem(t *testing.T) {
-	for _, c := range []struct{ variable, directives string }{
-		{"SBATCH_GRES=gpu:2", "-p gpu --gres=gpu:1"},
-		{"SBATCH_GRES=none", "-p gpu --gres=gpu:1"},
-		{"SBATCH_GPUS=3", "-p gpu"},
-		{"SBATCH_PARTITION=gpu", "--gres=gpu:1"},
-		{"SBATCH_PARTITION=nosuch", "-c 2"},
-		{"SBATCH_MEM_PER_NODE=8G", "--mem=2G"},
-		{"SBATCH_MEM_PER_NODE=8G", "--mem-per-cpu=1G"},
-		{"SBATCH_MEM_PER_CPU=3G", "--mem=2G -c 4"},
-		{"SBATCH_EXCLUSIVE=", "--mem=2G"},
-		{"SBATCH_EXCLUSIVE=1", "--mem=2G"},
-		{"SBATCH_HINT=nomultithread", "-c 4"},
-		{"SBATCH_HINT=nomultithread", "-c 4 --threads-per-core=2"},
-		{"SBATCH_CPUS_PER_GPU=6", "-p gpu --gres=gpu:1"},
-		{"SBATCH_TIMELIMIT=soon", "-c 2"},
-	} {
+	for _, c := range variablesAndDirectives {
 		t.Run(c.variable+" "+c.directives, func(t *testing.T) {
 			name, value, _ := strings.Cut(c.variable, "=")
 			t.Setenv(name, value)

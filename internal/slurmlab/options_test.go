@@ -79,12 +79,14 @@ func TestDirectivesAreTakenAsSbatchTakesThem(t *testing.T) {
 	}
 }
 
+var otherSchedulersLines = []string{
+	"#PBS -l nodes=2", "#PBS -l nodes=2:ppn=3", "#PBS -l nodes=1:ppn=8,mem=3gb,walltime=1:00:00", "#PBS -l select=2", "#PBS -l select=1:ncpus=5",
+	"#PBS -l select=1:ncpus=4:mem=16gb", "#PBS -l mem=900mb\n#PBS -N name\n#PBS -j oe", "#PBS -l walltime=2h", "#PBS -q nosuch",
+	"#BSUB -n 6\n#PBS -l nodes=2", "#SBATCH --ignore-pbs\n#PBS -l nodes=2", "#SBATCH -c 8\n#PBS -l select=1:ncpus=4", "#SBATCH -n 2\n#PBS -l select=1:ncpus=4",
+}
+
 func TestOtherSchedulersDirectivesAreTakenAsSbatchTakesThem(t *testing.T) {
-	for _, lines := range []string{
-		"#PBS -l nodes=2", "#PBS -l nodes=2:ppn=3", "#PBS -l nodes=1:ppn=8,mem=3gb,walltime=1:00:00", "#PBS -l select=2", "#PBS -l select=1:ncpus=5",
-		"#PBS -l select=1:ncpus=4:mem=16gb", "#PBS -l mem=900mb\n#PBS -N name\n#PBS -j oe", "#PBS -l walltime=2h", "#PBS -q nosuch",
-		"#BSUB -n 6\n#PBS -l nodes=2", "#SBATCH --ignore-pbs\n#PBS -l nodes=2", "#SBATCH -c 8\n#PBS -l select=1:ncpus=4", "#SBATCH -n 2\n#PBS -l select=1:ncpus=4",
-	} {
+	for _, lines := range otherSchedulersLines {
 		t.Run(lines, func(t *testing.T) { agree(t, "#!/bin/bash\n"+lines+"\ntrue\n") })
 	}
 }

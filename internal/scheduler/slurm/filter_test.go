@@ -1,0 +1,47 @@
+package slurm_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"gpuportal/internal/scheduler/slurm"
+)
+
+// The spellings are those that the sources of Slurm 22.05 and 26.05 give each option.
+func TestAFiltersOptionsBecomeArgumentsOfSbatch(t *testing.T) {
+	for name, c := range map[string]struct{ set, want string }{
+		"GPUs in 22.05":                  {"gres=gres:gpu:a100:2,gres:tmpfs:1G", "--gres=gpu:a100:2,tmpfs:1G"},
+		"GPUs in 26.05":                  {"gres=gres/gpu:2,gres/shard:1", "--gres=gpu:2,shard:1"},
+		"all of a node's memory":         {"mem=0?", "--mem=0"},
+		"whole nodes for srun in 26.05":  {"exclusive=allocation", "--exclusive=exclusive"},
+		"both names of one option":       {"ntasks-per-node=4 tasks-per-node=4 cluster=a", "--ntasks-per-node=4 --clusters=a"},
+		"a flag that is not predicted":   {"contiguous=set", "--contiguous"},
+		"a partition named like a flag":  {"partition=set account=unset", "--partition=set --account=unset"},
+		"what does not bear on a charge": {"job-name=a wrap=b comment=c export=d argv=e nice=1 hold=set mail-user=f", ""},
+		"the options of a step":          {"pty=set whole=set wait=1 no-shell=set async=set", ""},
+		"a container":                    {"spank:container-image=private", ""},
+		"a file's name":                  {"nodefile=/home/a/nodes", "--nodefile=withheld"},
+		"a plugin's options":             {"spank:x11-forward=set spank:token=secret", "--x11-forward --token=withheld"},
+		"an option of a later Slurm":     {"qubits=3", "--qubits=withheld"},
+	} {
+		var set []slurm.FilterOption
+		for option := range strings.FieldsSeq(c.set) {
+			name, value, _ := strings.Cut(option, "=")
+			set = append(set, slurm.FilterOption{Name: name, Value: value})
+		}
+		if diff := cmp.Diff(c.want, strings.Join(slurm.FilterArgs(set), " ")); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestAFilterSendsNoPrivateValue(t *testing.T) {
+	for _, name := range strings.Fields("wrap comment export export-file extra job-name mail-user chdir output error input nodefile bb bbf container") {
+		if slices.Contains(slurm.FilterValues(), name) {
+			t.Errorf("the value of --%s is sent", name)
+		}
+	}
+}
