@@ -153,6 +153,7 @@ var admitted = map[string][]role{
 	"GET /api/v1/sites/{site}/queues/history":                 signedIn,
 
 	"GET /api/v1/sites/{site}/collector":                  nobody,
+	"POST /api/v1/sites/{site}/submissions":               nobody,
 	"POST /api/v1/sites/{site}/servers/{server}/limits":   nobody,
 	"POST /api/v1/sites/{site}/servers/{server}/snapshot": nobody,
 	"POST /api/v1/sites/{site}/servers/{server}/runs":     nobody,

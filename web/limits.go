@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/httprate"
 
 	"gpuportal/internal/job"
+	"gpuportal/web/api"
 	"gpuportal/web/submit"
 	"gpuportal/web/ui"
 )
@@ -61,7 +62,8 @@ func allowTime(w http.ResponseWriter, r *http.Request) {
 }
 
 // limitRate counts each address's requests on this server. Loopback is exempt: it is the machine's own operator, or a
-// proxy that is not named, behind which everyone would share one allowance.
+// proxy that is not named, behind which everyone would share one allowance. So is a submit hook, which speaks for a whole
+// cluster, and would let a burst through unchecked if it were turned away.
 func (c Config) limitRate(next http.Handler) http.Handler {
 	if c.RateLimit == 0 {
 		return next
@@ -72,7 +74,8 @@ func (c Config) limitRate(next http.Handler) http.Handler {
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client := middleware.GetClientIPAddr(r.Context())
-		if client.IsLoopback() || !limiter.RespondOnLimit(w, r, httprate.CanonicalizeIP(client.String())) {
+		isHook := c.Accounts.RemembersHook(api.Secret(r.Header.Get("Authorization")))
+		if client.IsLoopback() || isHook || !limiter.RespondOnLimit(w, r, httprate.CanonicalizeIP(client.String())) {
 			next.ServeHTTP(w, r)
 		}
 	})

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/slurm"
+	"gpuportal/web/api"
 )
 
 type estimateFlags struct {
@@ -40,6 +40,8 @@ Arguments after -- override the script, as they do for qsub and sbatch. On Slurm
 count too, and a note names each that was used.
 
 ` + whosePrices + `
+
+With a token that may read the project's balance, a portal also weighs the job against it.
 
 A portal whose site has a collector also says where and when the job would start, and what would start at once.
 With --cluster the same is worked out here. The nodes show whether there is room, and the jobs and reservations when it would start.
@@ -100,7 +102,7 @@ func (f *estimateFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.asJSON:
 		err = printJSON(os.Stdout, struct {
-			cluster.Report
+			api.Report
 			PricesFrom source `json:"prices_from"`
 		}{report, at.source})
 	case f.query.Fix:
@@ -161,18 +163,18 @@ func readUntilStopped(ctx context.Context, into *bytes.Buffer, from io.Reader) e
 	}
 }
 
-func (f *estimateFlags) answer(cmd *cobra.Command, at chosenSite) (cluster.Report, error) {
+func (f *estimateFlags) answer(cmd *cobra.Command, at chosenSite) (api.Report, error) {
 	if at.local == nil && len(f.listings) == 0 {
 		return askPortal(cmd.Context(), at.portal, at.id, f.query)
 	}
 	if at.local == nil {
-		return cluster.Report{}, errListingsNeedSite(at.portal)
+		return api.Report{}, errListingsNeedSite(at.portal)
 	}
 	submitted, err := f.query.Moment(at.local, time.Now())
 	if err != nil {
-		return cluster.Report{}, fmt.Errorf("--at: %w", err)
+		return api.Report{}, fmt.Errorf("--at: %w", err)
 	}
-	var report cluster.Report
+	var report api.Report
 	report.Report, err = f.query.Answer(at.local, submitted, builtinSites)
 	if err == nil && len(f.listings) > 0 {
 		report.Now, err = f.onListings(cmd, at.local, submitted)

@@ -14,6 +14,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
 	"gpuportal/internal/site"
+	"gpuportal/web/api"
 )
 
 // onListings judges the job as if it were submitted when the listings were made.
@@ -36,7 +37,7 @@ func (f *estimateFlags) onListings(cmd *cobra.Command, s *site.Site, undated tim
 }
 
 // nowText says in a few lines where and when the job would start.
-func nowText(r cluster.Report) string {
+func nowText(r api.Report) string {
 	now := r.Now
 	if now == nil || !r.OK {
 		return ""

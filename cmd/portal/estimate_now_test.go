@@ -17,10 +17,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"gpuportal/internal/account"
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/scheduler/listing"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/web/api"
 	"gpuportal/web/link"
 	"gpuportal/web/webtest"
 )
@@ -47,7 +47,7 @@ func listedPortal(t *testing.T) (p *webtest.Portal, flags []string) {
 	return p, flags
 }
 
-func reportIn(t *testing.T, text string) (report cluster.Report) {
+func reportIn(t *testing.T, text string) (report api.Report) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &report); err != nil {
 		t.Fatalf("%v in %q", err, text)

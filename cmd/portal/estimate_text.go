@@ -8,16 +8,16 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"gpuportal/internal/cluster"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/directive"
+	"gpuportal/web/api"
 )
 
 // reportText writes a report for people. It needs no site, so a portal's answer reads like a local one.
-func reportText(whole cluster.Report, script string) string {
+func reportText(whole api.Report, script string) string {
 	r := whole.Report
-	sections := []string{summaryText(r), sharingsText(r), nowText(whole), findingsText(r.Findings, script), adviceText(r.Advice), verdictText(r)}
+	sections := []string{summaryText(r) + fundsText(whole.Funds), sharingsText(r), nowText(whole), findingsText(r.Findings, script), adviceText(r.Advice), verdictText(r)}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
 
@@ -41,6 +41,17 @@ func summaryText(r estimate.Report) string {
 		}
 	}
 	return text.String()
+}
+
+func fundsText(f *api.Funds) string {
+	if f == nil {
+		return ""
+	}
+	text := fmt.Sprintf("Funds  %s has %s available", f.Project, f.Available.DisplayIn(f.Unit))
+	if f.Covered != nil && *f.Covered {
+		text += ", and the job is covered"
+	}
+	return text + "\n"
 }
 
 func jobText(r estimate.Report) string {

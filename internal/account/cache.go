@@ -63,6 +63,12 @@ func (m *secretCache[T]) clear() {
 	m.generation++
 }
 
+func (m *secretCache[T]) peek(secret string) T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.bySecret[secret].value
+}
+
 func (m *secretCache[T]) get(ctx context.Context, secret string, freshness Freshness, now time.Time,
 	read func(context.Context) (value T, expiresAt time.Time, err error),
 ) (T, error) {

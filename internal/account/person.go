@@ -20,6 +20,8 @@ type Person struct {
 	// SchedulerUsers holds the user name that they have now at each site, by the site's id. Names has the earlier ones too.
 	SchedulerUsers map[string]string
 	Names          HeldNames
+	// OnCluster is set, and ID is zero, for someone who is known only because that site's hook vouches for their user name.
+	OnCluster string
 
 	Disabled, HasPassword, SingleSignOn bool
 	// SignedInAt is zero until their first sign-in.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"gpuportal/internal/audit"
 	"gpuportal/internal/errcode"
@@ -44,6 +45,16 @@ func (t Token) ActsAs() *Person {
 		return t.Owner
 	}
 	return serviceAdmin("token "+t.Name, t.Site)
+}
+
+// For returns a hook's token as the personal token of one of its cluster's users, who needs no account. It only reads.
+func (t Token) For(user string) (Token, error) {
+	if user == "" || strings.ContainsFunc(user, unicode.IsSpace) || checkLine("user name", user, longestName) != nil {
+		return t, errcode.Refuse("", "%s is not a user name", job.Quote(user))
+	}
+	t.Owner = &Person{Details: Details{Login: user}, SchedulerUsers: map[string]string{t.Site: user}, Names: OnlyName(t.Site, user), OnCluster: t.Site}
+	t.Scopes = []Scope{Hook, Estimate, ReadBalances, ReadJobs, ReadUsage}
+	return t, nil
 }
 
 func tokenFrom(row db.ApiToken, owner *Person) Token {
@@ -146,6 +157,11 @@ func (s *Store) Token(ctx context.Context, secret string, freshness Freshness) (
 		}
 		return token, row.ExpiresAt, err
 	})
+}
+
+// RemembersHook reports, without a query, whether a secret was lately found to be a hook's token.
+func (s *Store) RemembersHook(secret string) bool {
+	return slices.Contains(s.caches.tokens.peek(secret).Scopes, Hook)
 }
 
 func (s *Store) withOwner(ctx context.Context, row db.ApiToken) (Token, error) {

@@ -20,13 +20,15 @@ type Balance struct {
 	Awarded, Spent job.Amount
 	// Committed is the most that running and waiting jobs will cost. It is unknown without a fresh snapshot.
 	Committed job.Optional[job.Amount]
+	// Claimed is the part of it that is known even then: what a submit hook has lately set aside. It is otherwise zero.
+	Claimed job.Amount
 }
 
 // Left is awarded less spent. It is negative for an overspent award.
 func (b Balance) Left() job.Amount { return b.Awarded.Sub(b.Spent) }
 
 // Available is what is left less what is committed. While that is unknown, it is the most that could be available.
-func (b Balance) Available() job.Amount { return b.Left().Sub(b.Committed.Or(job.Amount{})) }
+func (b Balance) Available() job.Amount { return b.Left().Sub(b.Committed.Or(b.Claimed)) }
 
 // Standing is a project's balances on a day.
 type Standing struct {
@@ -38,6 +40,8 @@ type Standing struct {
 	Balances []Balance
 	// Live is the jobs behind what is committed.
 	Live cluster.Commitment
+	// InBlock says that one of its prepaid blocks runs jobs now.
+	InBlock bool
 }
 
 // In returns the balance in one unit, which is zero if there is none.
@@ -46,13 +50,6 @@ func (s Standing) In(unit string) Balance {
 		return s.Balances[at]
 	}
 	return Balance{Unit: unit}
-}
-
-// Commit sets what is committed in every unit, from a fresh snapshot.
-func (s *Standing) Commit(committed usage.Charged) {
-	for i := range s.Balances {
-		s.Balances[i].Committed = job.Some(committed.In(s.Balances[i].Unit))
-	}
 }
 
 // Obstacles says, a sentence each, why the site's rules would not let the project run. There are none if it can.
@@ -64,11 +61,36 @@ func (s Standing) Obstacles(at *site.Site) []string {
 		case !needsBalance && !slices.Contains(at.Awards.NeedsAward, unit):
 		case b.Awarded.Sign() <= 0:
 			found = append(found, fmt.Sprintf("%s needs an award of %s, and %s has none for %s.", at.Name, unit, s.Project.Code, Date(s.Day)))
-		case needsBalance && b.Left().Sign() <= 0:
+		case needsBalance && b.Left().Add(at.Awards.Overdraft(b.Awarded)).Sign() <= 0:
 			found = append(found, fmt.Sprintf("%s needs a positive balance of %s, and %s has %s.", at.Name, unit, s.Project.Code, b.Left().Figure(unit)))
 		}
 	}
 	return found
+}
+
+// Exhaustion says, a sentence each, why the project should start no more jobs: the site's rules, or nothing left in any unit that
+// jobs are charged in. What is committed plays no part, since those jobs are the ones that stopping the project would hold back.
+func (s Standing) Exhaustion(at *site.Site) []string {
+	obstacles := s.Obstacles(at)
+	switch {
+	case s.InBlock:
+		return nil
+	case obstacles != nil:
+		return obstacles
+	case s.Period == nil:
+		return []string{fmt.Sprintf("%s has no award for %s.", s.Project.Code, Date(s.Day))}
+	}
+	var spent []string
+	for _, unit := range at.ChargedUnits() {
+		b := s.In(unit)
+		if b.Left().Add(at.Awards.Overdraft(b.Awarded)).Sign() > 0 {
+			return nil
+		}
+		if unit == at.Unit || !b.Awarded.IsZero() {
+			spent = append(spent, fmt.Sprintf("%s has spent %s of its %s %s.", s.Project.Code, b.Spent.Figure(unit), b.Awarded.Figure(unit), unit))
+		}
+	}
+	return spent
 }
 
 // Standing returns a project's balances in the period that holds a day, counting the runs up to that day.
@@ -106,6 +128,13 @@ func (s *Store) fill(ctx context.Context, standings []Standing) error {
 		asked.ProjectIds = append(asked.ProjectIds, one.Project.ID)
 		asked.Days = append(asked.Days, one.Day.SQLDate())
 		ofProject[one.Project.ID] = one
+	}
+	inBlocks, err := s.q.ListProjectsInBlocks(ctx, db.ListProjectsInBlocksParams{ProjectIds: asked.ProjectIds, At: s.now()})
+	if err != nil {
+		return fmt.Errorf("read prepaid blocks: %w", err)
+	}
+	for _, id := range inBlocks {
+		ofProject[id].InBlock = true
 	}
 	periods, err := s.q.ListAwardPeriodsOnDays(ctx, asked)
 	if err != nil {

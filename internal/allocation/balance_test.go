@@ -6,7 +6,6 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
-	"gpuportal/internal/job"
 	"gpuportal/internal/site/builtin"
 	"gpuportal/internal/usage"
 )
@@ -42,15 +41,6 @@ func TestARunCountsInThePeriodOfTheLocalDayOnWhichItEnded(t *testing.T) {
 	same(t, amount("9.465"), f.balance(p, today).Spent)
 	isProject := must(f.IsProject(t.Context(), access.Operator(), "cabeus"))
 	same(t, []bool{false, true, false}, []bool{isProject("s1"), isProject("s2"), must(f.IsProject(t.Context(), access.Operator(), "cirrus"))("s2")})
-}
-
-func TestCommittedIsUnknownUntilItIsHandedOver(t *testing.T) {
-	s := allocation.Standing{Balances: []allocation.Balance{{Unit: "SBU", Awarded: amount("50000"), Spent: amount("30500")}, {Unit: "other"}}}
-	same(t, false, s.In("SBU").Committed.Set)
-	same(t, amount("19500"), s.In("SBU").Available())
-	s.Commit(usage.Charged{{Unit: "SBU", Amount: amount("3500")}})
-	same(t, amount("16000"), s.In("SBU").Available())
-	same(t, job.Some(job.Amount{}), s.In("other").Committed)
 }
 
 func TestWhetherAProjectCanRunIsTheSitesRule(t *testing.T) {

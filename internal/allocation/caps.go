@@ -13,7 +13,7 @@ import (
 	"gpuportal/internal/usage"
 )
 
-// Cap is the most that a PI wants one member to spend in each award period. It warns, and stops nothing.
+// Cap is the most that a PI wants one member to spend in each award period. It stops jobs only where the site refuses those that are not covered.
 type Cap struct {
 	// User is what the member's runs are counted under, whichever of their names those ran as.
 	User, Unit   string

@@ -2,30 +2,24 @@ package allocation
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/errcode"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
-	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
-)
-
-// What a project's funds mean for a job.
-const (
-	CodeNotFunded  job.Code = "not_funded"
-	CodeNotCovered job.Code = "not_covered"
-	CodeOverCap    job.Code = "over_cap"
 )
 
 // Funds is what one member can spend in one project today.
 type Funds struct {
 	Standing
-	// Caps are the member's own.
+	// Caps are the member's own, and user is their name in the scheduler.
 	Caps   []Cap
+	user   string
 	Blocks []Block
 	// former is the site's, since a job with a former code is paid for by the project that had it.
 	former usage.FormerCodes
@@ -38,9 +32,19 @@ func (s *Store) ProjectsOf(ctx context.Context, who *account.Person, siteID stri
 	return slices.DeleteFunc(OwnProjects(v), func(p Project) bool { return p.Site != siteID }), err
 }
 
-// FundsIn picks the funds of the project with a code, or nil, from those that FundsOf gave.
-func FundsIn(all []Funds, code string) *Funds {
-	return job.Find(all, func(f *Funds) bool { return f.Project.Code == f.former.Follow(code, f.at) })
+// FundsIn picks, from the funds that FundsOf gave, those that would pay for a job. It returns nil if there are none.
+func FundsIn(all []Funds, e *estimate.Estimate) *Funds {
+	for _, code := range codesOf(e) {
+		if found := job.Find(all, func(f *Funds) bool { return f.Project.Code == f.former.Follow(code, f.at) }); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// codesOf returns the job's project as its scheduler will record it, and then as it is named.
+func codesOf(e *estimate.Estimate) []string {
+	return job.AppendNew([]string{e.Site.RecordedCode(e.Request.Project)}, e.Request.Project)
 }
 
 // FundsOf returns the funds in each of a person's projects at a site.
@@ -59,63 +63,48 @@ func (s *Store) FundsOf(ctx context.Context, who *account.Person, siteID string)
 	}
 	allFunds := make([]Funds, len(standings))
 	for i, standing := range standings {
-		caps, err := s.Caps(ctx, access.Operator(), standing.Project, standing.Day)
-		if err != nil {
+		if allFunds[i], err = s.funds(ctx, standing, who); err != nil {
 			return nil, err
 		}
-		blocks, err := s.Blocks(ctx, access.Operator(), standing.Project)
-		if err != nil {
-			return nil, err
-		}
-		allFunds[i] = Funds{standing, slices.DeleteFunc(caps, func(c Cap) bool { return c.User != who.Names.At(siteID).KnownAs() }), blocks, former, s.now()}
+		allFunds[i].former, allFunds[i].at = former, s.now()
 	}
 	return allFunds, nil
 }
 
-// Warnings says where the funds fall short of a job. None is an error, since balances only advise.
-func (f Funds) Warnings(e *estimate.Estimate) []job.Finding {
-	var found []job.Finding
-	for _, obstacle := range f.Obstacles(e.Site) {
-		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s", obstacle))
+// FundsFor returns the funds that would pay for the viewer's job. It returns errcode.ErrNotFound if they may know of no such project.
+func (s *Store) FundsFor(ctx context.Context, v access.Viewer, e *estimate.Estimate) (Funds, error) {
+	p, err := s.payer(ctx, v, e)
+	if err != nil {
+		return Funds{}, err
 	}
-	if b := f.BlockFor(e); b != nil {
-		return append(found, f.BlockWarnings(b, e)...)
+	standing, err := s.Standing(ctx, v, p, s.Today(p))
+	if err != nil {
+		return Funds{}, err
 	}
-	if e.Cost == nil {
-		return found
-	}
-	// A busy cluster may charge the top of the range.
-	cost, unit, code := e.Cost.Max, e.Cost.Unit, f.Project.Code
-	switch available := f.In(unit).Available(); {
-	case found != nil || cost.IsZero():
-	case f.Period == nil:
-		found = append(found, job.Warnf(CodeNotFunded, job.FieldProject, "%s has no award for %s, so this job would be unfunded.", code, Date(f.Day)))
-	case available.Sign() < 0:
-		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s is already %s short, and this job may cost %s more.",
-			code, available.Neg().DisplayIn(unit), cost.Figure(unit)))
-	case cost.Cmp(available) > 0:
-		found = append(found, job.Warnf(CodeNotCovered, job.FieldProject, "%s has %s %s available and this job may cost %s, which is %s more.",
-			code, available.Figure(unit), unit, cost.Figure(unit), cost.Sub(available).Figure(unit)))
-	}
-	for _, c := range f.Caps {
-		if c.Unit == unit && cost.Cmp(c.Left()) > 0 {
-			found = append(found, job.Warnf(CodeOverCap, job.FieldProject, "Your cap in %s is %s %s. You have spent %s, and this job may cost %s.",
-				code, c.Limit.Figure(unit), unit, c.Spent.Figure(unit), cost.Figure(unit)))
-		}
-	}
-	return found
+	return s.funds(ctx, standing, v.Person)
 }
 
-// Exhaustion says, a sentence each, why the project should start no more jobs: the site's rules, or nothing left in the site's unit.
-func (s Standing) Exhaustion(at *site.Site) []string {
-	obstacles := s.Obstacles(at)
-	switch b := s.In(at.Unit); {
-	case obstacles != nil:
-		return obstacles
-	case s.Period == nil:
-		return []string{fmt.Sprintf("%s has no award for %s.", s.Project.Code, Date(s.Day))}
-	case b.Left().Sign() <= 0:
-		return []string{fmt.Sprintf("%s has spent %s of its %s %s.", s.Project.Code, b.Spent.Figure(b.Unit), b.Awarded.Figure(b.Unit), b.Unit)}
+// payer finds the project that a job would be charged to, as ByCode does.
+func (s *Store) payer(ctx context.Context, v access.Viewer, e *estimate.Estimate) (p Project, err error) {
+	former, err := s.ledger.FormerCodes(ctx, e.Site.ID)
+	if err != nil {
+		return p, err
 	}
-	return nil
+	for _, code := range codesOf(e) {
+		if p, err = s.ByCode(ctx, v, e.Site.ID, former.Follow(code, s.now())); !errors.Is(err, errcode.ErrNotFound) {
+			break
+		}
+	}
+	return p, err
+}
+
+func (s *Store) funds(ctx context.Context, standing Standing, who *account.Person) (Funds, error) {
+	names := who.Names.At(standing.Project.Site)
+	caps, err := s.Caps(ctx, access.Operator(), standing.Project, standing.Day)
+	if err != nil {
+		return Funds{}, err
+	}
+	blocks, err := s.Blocks(ctx, access.Operator(), standing.Project)
+	own := slices.DeleteFunc(caps, func(c Cap) bool { return c.User != names.KnownAs() })
+	return Funds{Standing: standing, Caps: own, user: names.Current(), Blocks: blocks}, err
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/site"
@@ -11,37 +12,66 @@ import (
 
 // Commitment is the full-wall-time price of a project's live jobs that can run and are not yet in the ledger.
 type Commitment struct {
-	// Known is false, and the rest is empty, unless every server of the site has a fresh snapshot.
-	Known   bool
+	// Known is false unless every server of the site has a fresh snapshot. The rest then holds only claims.
+	Known bool
+	// Amounts has the claims too. ByUser splits it by scheduler user name.
 	Amounts usage.Charged
-	// Jobs counts each task. Among them, Unpriced add nothing to Amounts, and Uncertain have a price with a caveat.
+	ByUser  map[string]usage.Charged
+	// Jobs counts each listed task. Among them, Unpriced add nothing to Amounts, and Uncertain have a price with a caveat.
 	Jobs, Unpriced, Uncertain int
 }
 
-// Committed returns what the projects with those codes have committed, by code. It makes no query while that is unknown.
+func (c *Commitment) add(user, unit string, amount job.Amount) {
+	if c.ByUser == nil {
+		c.ByUser = map[string]usage.Charged{}
+	}
+	more, own := usage.Charged{{Unit: unit, Amount: amount}}, c.ByUser[user]
+	own.AddAll(more)
+	c.ByUser[user] = own
+	c.Amounts.AddAll(more)
+}
+
+// MayCommit reports whether Committed has anything to read.
+func (st *Store) MayCommit(s *site.Site) bool { return s.Awards.Refuses() || st.View(s).Fresh() }
+
+// Committed returns what the projects with those codes have committed, by code.
 // It reads through conn, so that the caller can see what they have spent as of the same moment.
 func (st *Store) Committed(ctx context.Context, conn db.DBTX, s *site.Site, codes ...string) (map[string]Commitment, error) {
-	byCode := map[string]Commitment{}
-	if !st.View(s).Fresh() {
-		return byCode, nil
+	// A snapshot turns claims into jobs, so claims are read first, and a job may count twice but cannot be missed.
+	byCode, err := st.claimed(ctx, conn, s, codes)
+	if err != nil || !st.View(s).Fresh() {
+		return byCode, err
 	}
 	for _, code := range codes {
-		byCode[code] = Commitment{Known: true}
+		c := byCode[code]
+		c.Known = true
+		byCode[code] = c
 	}
 	rows, err := postgres.PlannedAfresh(conn).SumCommitted(ctx, db.SumCommittedParams{SiteID: s.ID, ProjectCodes: codes, Servers: s.ServerNames()})
-	if err != nil {
-		return nil, err
-	}
 	for _, row := range rows {
 		c := byCode[row.ProjectCode]
 		c.Jobs += int(row.Jobs)
 		if row.Unit == "" {
-			c.Unpriced = int(row.Jobs)
+			c.Unpriced += int(row.Jobs)
 		} else {
-			c.Amounts = append(c.Amounts, usage.UnitAmount{Unit: row.Unit, Amount: row.Amount})
+			c.add(row.UserName, row.Unit, row.Amount)
 			c.Uncertain += int(row.Uncertain)
 		}
 		byCode[row.ProjectCode] = c
 	}
-	return byCode, nil
+	return byCode, err
+}
+
+func (st *Store) claimed(ctx context.Context, conn db.DBTX, s *site.Site, codes []string) (map[string]Commitment, error) {
+	byCode := map[string]Commitment{}
+	if !s.Awards.Refuses() {
+		return byCode, nil
+	}
+	rows, err := db.New(conn).SumClaims(ctx, db.SumClaimsParams{SiteID: s.ID, ProjectCodes: codes, Since: st.oldestClaim(s)})
+	for _, row := range rows {
+		c := byCode[row.ProjectCode]
+		c.add(row.UserName, row.Unit, row.Amount)
+		byCode[row.ProjectCode] = c
+	}
+	return byCode, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -47,7 +48,7 @@ func (st *Store) Ingest(ctx context.Context, siteID string, snap job.Snapshot) (
 
 	key, stored := feedKey{s.ID, snap.Server}, false
 	err = st.database.InTx(ctx, func(tx pgx.Tx) (err error) {
-		stored, err = write(ctx, db.New(tx), key, &feed, rows)
+		stored, err = st.write(ctx, db.New(tx), key, &feed, rows)
 		if err != nil || !stored {
 			return err
 		}
@@ -133,7 +134,7 @@ func (e *entry) row(siteID string) (db.AddLiveJobsParams, error) {
 	return row, err
 }
 
-func write(ctx context.Context, q *db.Queries, key feedKey, feed *Feed, rows []db.AddLiveJobsParams) (bool, error) {
+func (st *Store) write(ctx context.Context, q *db.Queries, key feedKey, feed *Feed, rows []db.AddLiveJobsParams) (bool, error) {
 	claimed, err := q.ClaimSnapshot(ctx, db.ClaimSnapshotParams{
 		SiteID: key.site, Server: key.server, ReportedAt: feed.Reported, IntervalSeconds: int(feed.Interval / time.Second), Failure: feed.Failure,
 	})
@@ -148,6 +149,11 @@ func write(ctx context.Context, q *db.Queries, key feedKey, feed *Feed, rows []d
 		return false, err
 	}
 	if err := q.SetSnapshotOverview(ctx, db.SetSnapshotOverviewParams{SiteID: key.site, Server: key.server, Overview: overview}); err != nil {
+		return false, err
+	}
+	// A collector's clock may be ahead.
+	listed := slices.MinFunc([]time.Time{feed.Taken, st.now()}, time.Time.Compare)
+	if err := settleClaims(ctx, q, key, listed, rows); err != nil {
 		return false, err
 	}
 	if err := q.DeleteLiveJobs(ctx, db.DeleteLiveJobsParams{SiteID: key.site, Server: key.server}); err != nil {

@@ -12,12 +12,6 @@ import (
 	"gpuportal/internal/site"
 )
 
-// Report is an estimate with the cluster as it is, in the JSON form that the command and the API share. Programs rely on its names.
-type Report struct {
-	estimate.Report
-	Now *NowReport `json:"now,omitempty" doc:"The job on the cluster as it is. Left out at a site with no collector, and when at is given. All other fields are for an empty cluster."`
-}
-
 // NowReport is where and when a job would start.
 type NowReport struct {
 	AsOf      time.Time                 `json:"as_of,omitzero" doc:"When the cluster was listed."`

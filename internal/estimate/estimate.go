@@ -2,7 +2,6 @@
 package estimate
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -132,10 +131,7 @@ func (e *Estimate) sortFindings() {
 	e.Findings = slices.DeleteFunc(e.Findings, func(f Finding) bool {
 		return slices.Contains(e.Site.Rules.FindingsOff, string(f.Code)) && (e.Placement != nil || f.Severity != job.Error)
 	})
-	order := []job.Severity{job.Error, job.Warning, job.Note}
-	slices.SortStableFunc(e.Findings, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
-	})
+	slices.SortStableFunc(e.Findings, func(a, b Finding) int { return a.Severity.Compare(b.Severity) })
 }
 
 // model returns the model of the job's first node. The job must be placed.

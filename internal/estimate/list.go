@@ -43,6 +43,14 @@ func (e *Estimate) WithRivals() []*Estimate {
 	return append([]*Estimate{e}, job.Each(e.rivals, func(r rival) *Estimate { return r.Estimate })...)
 }
 
+// Queues names each queue that the job may run in.
+func (e *Estimate) Queues() []string {
+	if e.Destination.Queue == nil || strings.Contains(e.Request.Queue, ",") {
+		return strings.Split(e.Request.Queue, ",")
+	}
+	return []string{e.Destination.Queue.Name}
+}
+
 // obstacles counts what keeps the job from its destination. Having no room there is worse than any limit.
 func (e *Estimate) obstacles() int {
 	switch {

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -130,6 +131,17 @@ func (c *Check) Report(withFixed bool, sites func() []*site.Site) Report {
 	return r
 }
 
+// Add puts in findings that the engine does not make, each after those as grave.
+func (r *Report) Add(findings ...job.Finding) {
+	r.Findings = append(r.Findings, job.Each(findings, findingReport)...)
+	slices.SortStableFunc(r.Findings, func(a, b FindingReport) int { return a.Severity.Compare(b.Severity) })
+	r.OK = r.OK && !job.HasError(findings)
+}
+
+func findingReport(f job.Finding) FindingReport {
+	return FindingReport{Severity: f.Severity, Code: f.Code, Message: f.Message, Field: f.Field, Line: f.Line}
+}
+
 // PlacementReport is nil for a job that is not placed.
 func (e *Estimate) PlacementReport() *PlacementReport {
 	if e.Placement == nil {
@@ -192,7 +204,7 @@ func (e *Estimate) sharingReports() []SharingReport {
 func (e *Estimate) findingReports() []FindingReport {
 	reports := make([]FindingReport, len(e.Findings))
 	for i, f := range e.Findings {
-		reports[i] = FindingReport{Severity: f.Severity, Code: f.Code, Message: f.Message, Field: f.Field, Line: f.Line}
+		reports[i] = findingReport(f.Finding)
 		if f.Fix != nil {
 			reports[i].Fix, reports[i].FixOptional = f.Fix.Label, f.Fix.Optional
 		}

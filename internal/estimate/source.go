@@ -37,6 +37,20 @@ func Source(s *site.Site, source job.Source, at time.Time) Check {
 	return c
 }
 
+// Submitted checks the arguments of a job that is on its way to the scheduler, which charges it to a default project if it names none.
+func Submitted(s *site.Site, args []string, defaultProject string, at time.Time) Check {
+	source := job.Source{Args: args}
+	if len(args) == 0 {
+		source.Script = "#!/bin/sh\ntrue\n"
+	}
+	c := check(s, source, at, withoutFixes)
+	if reading := c.Reading; c.Readable && reading.Request.Project == "" && defaultProject != "" {
+		reading.Request.Project = defaultProject
+		c.judge(reading, func(r job.Request) *Estimate { return evaluate(s, r, at, withoutFixes) })
+	}
+	return c
+}
+
 // Rewritten returns the source changed to ask for another request, such as a suggestion's.
 func (c *Check) Rewritten(want job.Request) job.Source {
 	rewritten, _ := scheduler.For(c.Site).Rewrite(c.Job, c.Reading, want)

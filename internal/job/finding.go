@@ -15,6 +15,12 @@ const (
 	Note    Severity = "note"
 )
 
+// Compare puts errors first, then warnings, then notes.
+func (s Severity) Compare(other Severity) int {
+	order := []Severity{Error, Warning, Note}
+	return slices.Index(order, s) - slices.Index(order, other)
+}
+
 // Field names the part of a request that a finding is about.
 type Field string
 

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -32,9 +33,28 @@ const (
 // Refuses reports whether balances do more than advise.
 func (a Awards) Refuses() bool { return a.Refuse == RefuseExhausted || a.Refuse == RefuseUncovered }
 
-// RefusesIn is Refuses for the jobs of one queue.
-func (a Awards) RefusesIn(queue string) bool {
-	return a.Refuses() && !slices.Contains(a.ExemptQueues, queue)
+// RefusesIn is Refuses for a job that may run in any of some queues.
+func (a Awards) RefusesIn(queues ...string) bool {
+	return a.Refuses() && slices.ContainsFunc(queues, func(queue string) bool { return !slices.Contains(a.ExemptQueues, queue) })
+}
+
+// Policy tells users what the site does about funds. The portal cannot see what is installed on the cluster, so it says what is set.
+func (a Awards) Policy() string {
+	text := "This site is set to refuse new jobs once a project has nothing available. Caps only advise."
+	switch a.Refuse {
+	case RefuseUncovered:
+		text = "This site is set to refuse a job that could cost more than its project has available, or than its user's cap allows."
+	case RefuseExhausted:
+	default:
+		return "Balances and caps advise. This site refuses no job on their account."
+	}
+	if a.OverdraftPercent > 0 {
+		text += fmt.Sprintf(" A project may overdraw its award by %d%%.", a.OverdraftPercent)
+	}
+	if len(a.ExemptQueues) > 0 {
+		text += " Jobs in " + job.List(a.ExemptQueues, "and") + " are exempt."
+	}
+	return text
 }
 
 // Overdraft is how far a project may spend past an award. A site that refuses nothing has none.
@@ -72,14 +92,20 @@ func months() []Choice {
 	return all
 }
 
-// Units returns every unit that a project may hold at the site, each once, the site's own first.
+// ChargedUnits returns the units that jobs are charged in, each once, the site's own first.
+func (s *Site) ChargedUnits() []string {
+	units := []string{s.Unit}
+	for i := range s.Rates {
+		units = job.AppendNew(units, s.UnitOf(&s.Rates[i]))
+	}
+	return units
+}
+
+// Units adds to those every other unit that a project may hold at the site.
 func (s *Site) Units() []string {
-	var units []string
-	priced := job.Each(s.Rates, func(r Rate) string { return s.UnitOf(&r) })
-	for _, unit := range slices.Concat([]string{s.Unit}, priced, s.Awards.NeedsAward, s.Awards.NeedsBalance) {
-		if !slices.Contains(units, unit) {
-			units = append(units, unit)
-		}
+	units := s.ChargedUnits()
+	for _, unit := range slices.Concat(s.Awards.NeedsAward, s.Awards.NeedsBalance) {
+		units = job.AppendNew(units, unit)
 	}
 	return units
 }

@@ -24,6 +24,18 @@ func (s *Site) ModelOfHost(host string) *Model {
 	})
 }
 
+// RecordedCode returns the project that the scheduler records for a job that names one: Slurm lower-cases an account,
+// and PBS drops the host after a group.
+func (s *Site) RecordedCode(named string) string {
+	switch {
+	case s.Scheduler == Slurm:
+		return strings.ToLower(named)
+	case s.Rules.ProjectOption == GroupList && !strings.Contains(named, ","):
+		named, _, _ = strings.Cut(named, "@")
+	}
+	return named
+}
+
 // ProjectCode returns whichever of a job's three names the site charges by.
 func (s *Site) ProjectCode(account, group, project string) string {
 	switch s.Rules.ProjectOption {

@@ -104,6 +104,7 @@ func (a API) Add(all stores.Stores) {
 	s.addAccuracy(readPolicy)
 	s.addAudit()
 	s.addCollector()
+	s.addSubmissions()
 	s.addLimits()
 }
 

@@ -26,7 +26,7 @@ type ProjectBalances struct {
 	LastDay   usage.Day `json:"last_day,omitempty" example:"2027-09-30"`
 	Balances  []Balance `json:"balances" doc:"One for each unit. They are never added together."`
 	Caveat    string    `json:"committed_caveat,omitempty" doc:"Why what is committed may be off, such as jobs with no price."`
-	Exhausted bool      `json:"exhausted" doc:"True when nothing is left, or the site's rules would not let the project run."`
+	Exhausted bool      `json:"exhausted" doc:"True when nothing is left in any unit, or the site's rules would not let the project run. False during a prepaid block."`
 	Reasons   []string  `json:"reasons,omitempty" doc:"Why it is exhausted."`
 	UsageUpTo time.Time `json:"usage_up_to,omitzero" doc:"The end of the latest run in the site's ledger."`
 }
@@ -37,7 +37,7 @@ type Balance struct {
 	Awarded   job.Amount  `json:"awarded" example:"1000"`
 	Spent     job.Amount  `json:"spent" example:"396.5"`
 	Committed *job.Amount `json:"committed,omitempty" doc:"The price of running and waiting jobs, each for its whole time limit. Left out when that is unknown." example:"48"`
-	Available job.Amount  `json:"available" doc:"Awarded less spent, and less committed if that is known." example:"555.5"`
+	Available job.Amount  `json:"available" doc:"Awarded less spent, and less committed, or else as much of it as is known." example:"555.5"`
 }
 
 type balancesInput struct {

@@ -56,7 +56,7 @@ func (a stored) addCaps(read, write section) {
 		OperationID: "set-cap",
 		Path:        memberPath + "/cap",
 		Summary:     "Cap what a member spends in each period",
-		Description: "For its PI and admins. A cap warns, and stops nothing.",
+		Description: "For its PI and admins. A cap warns, and stops a job only where the site refuses those that are not covered.",
 		RequestBody: example(newCap{Amount: job.Whole(500), Reason: "A student's share"}),
 	}), inProject(a, a.setCap))
 	serveWhole(write, huma.Operation{

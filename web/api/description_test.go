@@ -64,7 +64,7 @@ func TestEstimatesPlansAndReportsFitTheDescription(t *testing.T) {
 func TestEveryRouteNeedsTheScopeThatItNames(t *testing.T) {
 	p := start(t)
 	admin, lacking := p.PortalAdmin("admin"), map[string]script{}
-	for _, scope := range append(everyScope(), account.Collect) {
+	for _, scope := range append(everyScope(), account.Collect, account.Hook) {
 		lacking[string(scope)] = p.holding(p.Token(admin, slices.DeleteFunc(everyScope(), func(s account.Scope) bool { return s == scope })...))
 	}
 	for path, item := range p.description.Paths.Map() {

@@ -132,10 +132,10 @@ func (s script) column(address, list string, fields ...string) string {
 	}
 }
 
-func same(t *testing.T, got, want string) {
+func same[T comparable](t *testing.T, got, want T) {
 	t.Helper()
 	if got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/hook"
 	"gpuportal/internal/job"
 )
 
@@ -45,6 +46,12 @@ func viewer(ctx context.Context) access.Viewer { return ctx.Value(admittedKey{})
 
 // caller returns the same person, to hand to a change.
 func caller(ctx context.Context) *account.Person { return viewer(ctx).Person }
+
+// allows reports whether the request came with a token that has a scope.
+func allows(ctx context.Context, scope account.Scope) bool {
+	who, _ := ctx.Value(admittedKey{}).(admitted)
+	return slices.Contains(who.token.Scopes, scope)
+}
 
 // schedulerUser returns the caller's name in a site's scheduler. It is empty for a visitor and for a service.
 func schedulerUser(ctx context.Context, siteID string) string {
@@ -100,7 +107,7 @@ func (g Gate) knowing(api huma.API) huma.API {
 	open := huma.NewGroup(api)
 	open.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
 		if ctx.Header("Authorization") != "" {
-			who, _ := g.check(ctx, account.Estimate, account.Remembered)
+			who, _ := g.identify(ctx, account.Remembered)
 			ctx = huma.WithValue(ctx, admittedKey{}, who)
 		}
 		next(ctx)
@@ -108,30 +115,56 @@ func (g Gate) knowing(api huma.API) huma.API {
 	return open
 }
 
+// Secret returns the token in an Authorization header, or nothing.
+func Secret(header string) string {
+	scheme, secret, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(secret)
+}
+
 func (g Gate) check(ctx huma.Context, scope account.Scope, freshness account.Freshness) (admitted, huma.StatusError) {
-	scheme, secret, _ := strings.Cut(ctx.Header("Authorization"), " ")
-	secret = strings.TrimSpace(secret)
-	if !strings.EqualFold(scheme, "Bearer") || secret == "" {
+	if Secret(ctx.Header("Authorization")) == "" {
 		return admitted{}, huma.Error401Unauthorized(fmt.Sprintf(
 			"This needs an API token with the scope %s, in the header Authorization: Bearer TOKEN.", scope))
 	}
-	token, err := g.Accounts.Token(ctx.Context(), secret, freshness)
-	v := access.Viewer{Person: token.ActsAs()}
-	// A remembered token is for the routes that must need no database.
-	if err == nil && freshness == account.Checked {
-		v, err = g.Projects.Viewer(ctx.Context(), v.Person)
+	who, refusal := g.identify(ctx, freshness)
+	if refusal == nil && !slices.Contains(who.token.Scopes, scope) {
+		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s lacks the scope %s.", job.Quote(who.token.Name), scope))
 	}
-	siteID := ctx.Param("site")
-	switch {
+	return who, refusal
+}
+
+// identify finds whom the token acts as at the site in the path, whatever its scopes.
+func (g Gate) identify(ctx huma.Context, freshness account.Freshness) (admitted, huma.StatusError) {
+	token, err := g.Accounts.Token(ctx.Context(), Secret(ctx.Header("Authorization")), freshness)
+	switch siteID, user := ctx.Param("site"), ctx.Header(hook.UserHeader); {
 	case errors.Is(err, errcode.ErrNotFound):
 		return admitted{}, huma.Error401Unauthorized("The token is unknown, has expired or was revoked.")
 	case err != nil:
-		g.Log.ErrorContext(ctx.Context(), "could not check a token", "error", err)
-		return admitted{}, huma.Error503ServiceUnavailable("The portal could not check the token. Try again in a moment.")
-	case !slices.Contains(token.Scopes, scope):
-		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s lacks the scope %s.", job.Quote(token.Name), scope))
+		return admitted{}, g.unchecked(ctx, err)
 	case siteID != "" && !token.Serves(siteID):
 		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s serves only %s.", job.Quote(token.Name), token.Site))
+	case slices.Contains(token.Scopes, account.Hook):
+		if token, err = token.For(user); err != nil {
+			return admitted{}, huma.Error403Forbidden(fmt.Sprintf("A hook's token acts for the user in the header %s, and %s.", hook.UserHeader, err))
+		}
+	case user != "":
+		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s lacks the scope %s, so it cannot act for the user in the header %s.",
+			job.Quote(token.Name), account.Hook, hook.UserHeader))
+	}
+	v := access.Viewer{Person: token.ActsAs()}
+	// A remembered token is for the routes that must need no database.
+	if freshness == account.Checked {
+		if v, err = g.Projects.Viewer(ctx.Context(), v.Person); err != nil {
+			return admitted{}, g.unchecked(ctx, err)
+		}
 	}
 	return admitted{token, v}, nil
+}
+
+func (g Gate) unchecked(ctx huma.Context, err error) huma.StatusError {
+	g.Log.ErrorContext(ctx.Context(), "could not check a token", "error", err)
+	return huma.Error503ServiceUnavailable("The portal could not check the token. Try again in a moment.")
 }

@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
+	"gpuportal/web/api"
 	"gpuportal/web/spend/spendtest"
 )
 
@@ -43,7 +44,7 @@ func (s script) now(queue, walltime, more string) *cluster.NowReport {
 			s.t.Errorf("an estimate names %s: %s", name, reply.Body)
 		}
 	}
-	return decode[cluster.Report](s.t, reply.Body).Now
+	return decode[api.Report](s.t, reply.Body).Now
 }
 
 func TestAnEstimateSpeaksOfTheClusterOnlyWhileItIsKnown(t *testing.T) {

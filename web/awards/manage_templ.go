@@ -132,7 +132,7 @@ func managePage(v manageView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = project.Advisory().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = project.Policy().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -67,7 +67,7 @@ func TestAPIAddsCapsAndRemovesAMember(t *testing.T) {
 	c := start(t)
 	c.run(1, "s1001", "member")
 	pi, member := c.As(c.pi), c.As(c.member)
-	member.Get(link.Projects).Want(http.StatusOK, "s1001 · Wing flutter", "49,990.535 SBU", "enforces nothing")
+	member.Get(link.Projects).Want(http.StatusOK, "s1001 · Wing flutter", "49,990.535 SBU", "refuses no job")
 
 	refused := send(t, pi, pi.Get(link.Members(1)), "#add", "user", "two words", "role", "manager", "reason", "<b>Helps</b>")
 	wantFault(t, refused, "user", "two words", "one word")

@@ -231,3 +231,15 @@ func TestTheBuilderCallsAJobPrepaidOnlyIfTheBlocksHoldIt(t *testing.T) {
 		t.Errorf("a job that two blocks hold is offered %q", got)
 	}
 }
+
+func TestAProjectIsNotExhaustedWhileItsBlockRuns(t *testing.T) {
+	f := start(t)
+	f.Post(f.Project, f.Current, allocation.Correction, "-82000", "USD")
+	f.record("2027-03-02", "2027-03-03")
+	client := f.As(nil)
+	client.Header.Set("Authorization", "Bearer "+f.Token(f.Find("pi"), account.ReadBalances))
+	for _, exhausted := range []string{"true", "false", "true"} {
+		client.Get("/api/v1/balances").Want(http.StatusOK, `"available":"0"`, `"exhausted":`+exhausted)
+		f.Advance(24 * time.Hour)
+	}
+}

@@ -42,7 +42,7 @@ func (v *view) untoldLimits() []job.Finding {
 
 // verdict is not that the job is within the limits while the person's other jobs put it past one.
 func (v *view) verdict() (ui.Tone, string) {
-	tone, text := pricing.Verdict(v.Estimate)
+	tone, text := pricing.Verdict(v.Estimate, v.fundsVerdict())
 	if tone == ui.Good && len(v.userLimits(v.Estimate)) > 0 {
 		return ui.Warn, "⚠ Your other jobs come first"
 	}

@@ -15,7 +15,7 @@ const fundsTimeout = 2 * time.Second
 
 // funds is what there is to say of the project that a script is charged to.
 type funds struct {
-	warnings []job.Finding
+	verdict allocation.Verdict
 	// gap says why its balance was not checked.
 	gap string
 }
@@ -33,8 +33,8 @@ func (p Page) fundsFor(ctx context.Context, e *estimate.Estimate) funds {
 		visit.Log.WarnContext(ctx, "the checker has no balances", "error", err)
 		return funds{gap: "Your balances cannot be read just now."}
 	}
-	if own := allocation.FundsIn(allFunds, code); own != nil {
-		return funds{warnings: own.Warnings(e)}
+	if own := allocation.FundsIn(allFunds, e); own != nil {
+		return funds{verdict: own.Judge(e)}
 	}
 	if len(allFunds) > 0 {
 		return funds{gap: job.Quote(code) + " is not one of your projects in the portal, so no balance was checked."}

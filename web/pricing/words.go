@@ -4,6 +4,7 @@ package pricing
 import (
 	"cmp"
 
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
@@ -13,10 +14,12 @@ import (
 )
 
 // Verdict says whether the job would run.
-func Verdict(e *estimate.Estimate) (ui.Tone, string) {
+func Verdict(e *estimate.Estimate, funds allocation.Verdict) (ui.Tone, string) {
 	switch {
 	case !e.OK():
 		return ui.Bad, "✕ Will not run as it is"
+	case funds.Refused():
+		return ui.Bad, "✕ Refused for want of funds"
 	case e.Has(job.CodeUncertain):
 		return ui.Warn, "? Cannot vouch for this price"
 	case e.Destination.Queue != nil:

@@ -157,7 +157,7 @@ func membersPage(members allocation.Members, v spending, add *form.Form) templ.C
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = Advisory().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Policy().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -612,7 +612,7 @@ func memberPage(m allocation.Member, v spending, role, limit, remove *form.Form)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Advisory().Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Policy().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

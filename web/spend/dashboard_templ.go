@@ -169,7 +169,7 @@ func dashboardPage(d *dashboard) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = project.Advisory().Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = project.Policy().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -30,7 +30,7 @@ func href(reply *webtest.Reply, selector string) string {
 
 func TestBalanceAndForecast(t *testing.T) {
 	p := spendtest.Start(t).Fill()
-	page := p.Login("ann").Get(link.Project(p.Project.ID)).Want(http.StatusOK, "usage imported", "The scheduler enforces nothing")
+	page := p.Login("ann").Get(link.Project(p.Project.ID)).Want(http.StatusOK, "usage imported", "This site refuses no job")
 	// 396.94 of 1,010, on day 152 of 365. A node costs 37.86 an hour.
 	same(t, "Spent 396.94 SBU 39% of the award, 42% of the period gone", page.Text("#spent p"))
 	same(t, "Unknown", page.Text("#committed .figure"))

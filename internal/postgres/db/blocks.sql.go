@@ -114,6 +114,36 @@ func (q *Queries) ListProjectCodesWithBlocks(ctx context.Context, siteID string)
 	return items, nil
 }
 
+const listProjectsInBlocks = `-- name: ListProjectsInBlocks :many
+SELECT DISTINCT project_id FROM blocks
+WHERE project_id = ANY($1::bigint[]) AND undone_at IS NULL AND starts_at <= $2 AND usable_until > $2
+`
+
+type ListProjectsInBlocksParams struct {
+	ProjectIds []int64
+	At         time.Time
+}
+
+func (q *Queries) ListProjectsInBlocks(ctx context.Context, arg ListProjectsInBlocksParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, listProjectsInBlocks, arg.ProjectIds, arg.At)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var project_id int64
+		if err := rows.Scan(&project_id); err != nil {
+			return nil, err
+		}
+		items = append(items, project_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const settlePrepaidRuns = `-- name: SettlePrepaidRuns :many
 UPDATE runs r SET prepaid = NOT r.prepaid
 WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN coalesce($3::date, '-infinity') AND coalesce($4::date, 'infinity')

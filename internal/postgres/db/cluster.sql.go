@@ -449,7 +449,7 @@ func (q *Queries) SetSnapshotOverview(ctx context.Context, arg SetSnapshotOvervi
 }
 
 const sumCommitted = `-- name: SumCommitted :many
-SELECT j.project_code, j.unit, sum(open.tasks)::bigint AS jobs, coalesce(sum(open.tasks) FILTER (WHERE j.uncertain), 0)::bigint AS uncertain,
+SELECT j.project_code, j.user_name, j.unit, sum(open.tasks)::bigint AS jobs, coalesce(sum(open.tasks) FILTER (WHERE j.uncertain), 0)::bigint AS uncertain,
     trim_scale(round(sum(j.at_most * open.tasks / (j.running + j.waiting)), 6))::numeric AS amount
 FROM live_jobs j
 JOIN snapshots s USING (site_id, server)
@@ -474,8 +474,7 @@ WHERE j.site_id = $1 AND j.project_code = ANY($2::text[]) AND j.server = ANY($3:
   AND NOT EXISTS (SELECT FROM held_blocks b
     WHERE b.site_id = j.site_id AND b.project_code = j.project_code AND b.model = j.model AND j.unit IN (b.unit, '')
       AND b.starts_at <= coalesce(j.started_at, b.starts_at) AND coalesce(j.started_at, s.taken_at) < b.ends_at)
-GROUP BY j.project_code, j.unit
-ORDER BY j.unit
+GROUP BY j.project_code, j.user_name, j.unit
 `
 
 type SumCommittedParams struct {
@@ -486,6 +485,7 @@ type SumCommittedParams struct {
 
 type SumCommittedRow struct {
 	ProjectCode string
+	UserName    string
 	Unit        string
 	Jobs        int64
 	Uncertain   int64
@@ -505,6 +505,7 @@ func (q *Queries) SumCommitted(ctx context.Context, arg SumCommittedParams) ([]S
 		var i SumCommittedRow
 		if err := rows.Scan(
 			&i.ProjectCode,
+			&i.UserName,
 			&i.Unit,
 			&i.Jobs,
 			&i.Uncertain,

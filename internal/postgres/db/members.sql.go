@@ -173,6 +173,50 @@ func (q *Queries) ListRolesOfPerson(ctx context.Context, personID int64) ([]List
 	return items, nil
 }
 
+const listRolesOfUserName = `-- name: ListRolesOfUserName :many
+SELECT p.id, p.site_id, p.code, p.title, p.cost_centre, p.grant_reference, m.role FROM project_members m JOIN projects p ON p.id = m.project_id
+WHERE m.last_day IS NULL AND p.site_id = $1 AND (m.person_id = $2::bigint OR m.person_id IS NULL AND m.user_name = $3::text)
+`
+
+type ListRolesOfUserNameParams struct {
+	SiteID   string
+	PersonID int64
+	UserName string
+}
+
+type ListRolesOfUserNameRow struct {
+	Project Project
+	Role    string
+}
+
+func (q *Queries) ListRolesOfUserName(ctx context.Context, arg ListRolesOfUserNameParams) ([]ListRolesOfUserNameRow, error) {
+	rows, err := q.db.Query(ctx, listRolesOfUserName, arg.SiteID, arg.PersonID, arg.UserName)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRolesOfUserNameRow
+	for rows.Next() {
+		var i ListRolesOfUserNameRow
+		if err := rows.Scan(
+			&i.Project.ID,
+			&i.Project.SiteID,
+			&i.Project.Code,
+			&i.Project.Title,
+			&i.Project.CostCentre,
+			&i.Project.GrantReference,
+			&i.Role,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listSpendingCaps = `-- name: ListSpendingCaps :many
 WITH caps AS (
     SELECT c.person_id, c.unit, min(c.amount) AS amount, CASE WHEN c.person_id IS NULL THEN c.user_name ELSE (

@@ -185,6 +185,17 @@ type BookedTotal struct {
 	Amount      job.Amount
 }
 
+type Claim struct {
+	ID        int64
+	ProjectID int64
+	Server    string
+	UserName  string
+	Unit      string
+	Amount    job.Amount
+	ForChange bool
+	MadeAt    time.Time
+}
+
 type ClosedExport struct {
 	ClosingID int64
 	Grouping  string

@@ -86,6 +86,39 @@ func (q *Queries) EndUserName(ctx context.Context, arg EndUserNameParams) error 
 	return err
 }
 
+const getHolderOfUserName = `-- name: GetHolderOfUserName :one
+SELECT coalesce(who.id, 0)::bigint AS person_id, who.held_names, coalesce(free.known_as, $1::text)::text AS known_as, lower(free.days)::date AS free_from
+FROM (SELECT) one
+LEFT JOIN scheduler_users u ON u.site_id = $2::text AND u.user_name = $1::text AND u.ended_on IS NULL
+LEFT JOIN person_details who ON who.id = u.person_id
+LEFT JOIN former_user_names free ON free.site_id = $2::text AND free.user_name = $1::text AND upper_inf(free.days)
+`
+
+type GetHolderOfUserNameParams struct {
+	UserName string
+	SiteID   string
+}
+
+type GetHolderOfUserNameRow struct {
+	PersonID  int64
+	HeldNames []byte
+	KnownAs   string
+	FreeFrom  pgtype.Date
+}
+
+// A name that nobody holds may have had a holder. Its runs are then the caller's only from the day after.
+func (q *Queries) GetHolderOfUserName(ctx context.Context, arg GetHolderOfUserNameParams) (GetHolderOfUserNameRow, error) {
+	row := q.db.QueryRow(ctx, getHolderOfUserName, arg.UserName, arg.SiteID)
+	var i GetHolderOfUserNameRow
+	err := row.Scan(
+		&i.PersonID,
+		&i.HeldNames,
+		&i.KnownAs,
+		&i.FreeFrom,
+	)
+	return i, err
+}
+
 const giveUserName = `-- name: GiveUserName :one
 INSERT INTO scheduler_users (person_id, site_id, user_name, given_on) VALUES ($1, $2, $3, $4) RETURNING id
 `

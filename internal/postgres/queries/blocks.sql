@@ -33,3 +33,7 @@ WHERE r.site_id = @site_id AND r.project_code = ANY (@project_codes::text[]) AND
         WHERE (b.site_id, b.project_code, b.model, b.unit) = (r.site_id, r.project_code, r.model, r.unit)
     )
 RETURNING r.*;
+
+-- name: ListProjectsInBlocks :many
+SELECT DISTINCT project_id FROM blocks
+WHERE project_id = ANY(@project_ids::bigint[]) AND undone_at IS NULL AND starts_at <= @at AND usable_until > @at;

@@ -60,7 +60,7 @@ LIMIT @most::bigint OFFSET @skipped::bigint;
 -- name: SumCommitted :many
 -- SumCommitted leaves out what has reached the ledger since the snapshot. A run that ended in a requeue leaves its job to run again.
 -- So may a preemption or a node's failure, and one in the snapshot's own second is taken to be why the job is listed as waiting.
-SELECT j.project_code, j.unit, sum(open.tasks)::bigint AS jobs, coalesce(sum(open.tasks) FILTER (WHERE j.uncertain), 0)::bigint AS uncertain,
+SELECT j.project_code, j.user_name, j.unit, sum(open.tasks)::bigint AS jobs, coalesce(sum(open.tasks) FILTER (WHERE j.uncertain), 0)::bigint AS uncertain,
     trim_scale(round(sum(j.at_most * open.tasks / (j.running + j.waiting)), 6))::numeric AS amount
 FROM live_jobs j
 JOIN snapshots s USING (site_id, server)
@@ -85,8 +85,7 @@ WHERE j.site_id = @site_id AND j.project_code = ANY(@project_codes::text[]) AND 
   AND NOT EXISTS (SELECT FROM held_blocks b
     WHERE b.site_id = j.site_id AND b.project_code = j.project_code AND b.model = j.model AND j.unit IN (b.unit, '')
       AND b.starts_at <= coalesce(j.started_at, b.starts_at) AND coalesce(j.started_at, s.taken_at) < b.ends_at)
-GROUP BY j.project_code, j.unit
-ORDER BY j.unit;
+GROUP BY j.project_code, j.user_name, j.unit;
 
 -- name: AddHourlyLoads :exec
 INSERT INTO hourly_loads (site_id, server, hour, queue, model, snapshots, gpus, busy_gpus, down_gpus, running, waiting, waiting_gpus)

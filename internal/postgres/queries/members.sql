@@ -2,6 +2,10 @@
 SELECT sqlc.embed(p), m.role FROM project_members m JOIN projects p ON p.id = m.project_id
 WHERE m.last_day IS NULL AND m.person_id = @person_id::bigint;
 
+-- name: ListRolesOfUserName :many
+SELECT sqlc.embed(p), m.role FROM project_members m JOIN projects p ON p.id = m.project_id
+WHERE m.last_day IS NULL AND p.site_id = @site_id AND (m.person_id = @person_id::bigint OR m.person_id IS NULL AND m.user_name = @user_name::text);
+
 -- name: ListProjectMembers :many
 SELECT m.id, m.role, m.first_day, m.last_day, coalesce(m.user_name, '')::text AS added_as,
     coalesce(who.id, 0)::bigint AS person_id, coalesce(who.name, '')::text AS name, who.held_names

@@ -59,3 +59,11 @@ SELECT f.user_name, lower(f.days), upper(f.days) - 1 FROM former_user_names f
 WHERE strpos(@known_as::text, ' ') > 0 AND f.site_id = @site_id::text AND f.known_as = @known_as::text AND NOT isempty(f.days)
 UNION ALL
 SELECT @known_as::text, NULL, NULL WHERE NOT EXISTS (SELECT FROM holder);
+
+-- name: GetHolderOfUserName :one
+-- A name that nobody holds may have had a holder. Its runs are then the caller's only from the day after.
+SELECT coalesce(who.id, 0)::bigint AS person_id, who.held_names, coalesce(free.known_as, @user_name::text)::text AS known_as, lower(free.days)::date AS free_from
+FROM (SELECT) one
+LEFT JOIN scheduler_users u ON u.site_id = @site_id::text AND u.user_name = @user_name::text AND u.ended_on IS NULL
+LEFT JOIN person_details who ON who.id = u.person_id
+LEFT JOIN former_user_names free ON free.site_id = @site_id::text AND free.user_name = @user_name::text AND upper_inf(free.days);

@@ -1,0 +1,331 @@
+package api_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"gpuportal/internal/access"
+	"gpuportal/internal/account"
+	"gpuportal/internal/allocation"
+	"gpuportal/internal/hook"
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+	"gpuportal/web"
+	"gpuportal/web/api"
+	"gpuportal/web/link"
+	"gpuportal/web/spend/spendtest"
+)
+
+// In these tests s1001 has 1,010 − 396.94 = 613.06 SBU left, and an hour of one GPU costs 9.465.
+
+// hookFor speaks as the cluster's hook does for one of its users.
+func (p *portal) hookFor(user string) script {
+	s := p.holding(p.HookToken(spendtest.Site))
+	s.client.Header.Set(hook.UserHeader, user)
+	return s
+}
+
+// qsub gives the arguments for some GPUs, each in a chunk of its own.
+func qsub(group string, gpus, hours int, more ...string) []string {
+	args := strings.Fields(fmt.Sprintf("-q gpu_normal -l walltime=%d:00:00 -l select=%d%s", hours, gpus, oneGPU[1:]))
+	if group != "" {
+		args = append(args, "-W", "group_list="+group)
+	}
+	return append(args, more...)
+}
+
+func (s script) judge(sub hook.Submission) hook.Answer {
+	s.t.Helper()
+	return decode[hook.Answer](s.t, s.post(cabeus+"/submissions", string(spendtest.Must(json.Marshal(sub)))).Want(http.StatusOK).Body)
+}
+
+func (s script) submit(args []string) hook.Answer {
+	s.t.Helper()
+	return s.judge(hook.Submission{Args: args})
+}
+
+func (s script) estimate(args []string) api.Report {
+	s.t.Helper()
+	body := fmt.Sprintf(`{"args": %s}`, spendtest.Must(json.Marshal(args)))
+	return decode[api.Report](s.t, s.post(cabeus+"/estimate", body).Want(http.StatusOK).Body)
+}
+
+func wantAnswer(t *testing.T, got hook.Answer, refused bool, phrases ...string) {
+	t.Helper()
+	for _, phrase := range append(phrases, "") {
+		if got.Refused != refused || !strings.Contains(got.Message, phrase) {
+			t.Errorf("got refused=%t %q, want refused=%t and %q", got.Refused, got.Message, refused, phrase)
+			return
+		}
+	}
+}
+
+func (p *portal) available() string {
+	return spendtest.Must(p.Projects.Standings(p.t.Context(), access.Operator(), []allocation.Project{p.Project}))[0].In("SBU").Available().String()
+}
+
+// list reports a snapshot with waiting jobs of cat's, each of 10 hours and submitted at one of the times.
+func (p *portal) list(submitted ...time.Time) {
+	var jobs []job.Live
+	for i, at := range submitted {
+		jobs = append(jobs, job.Live{
+			ID: fmt.Sprint(100 + i), State: job.Queued, User: "cat", Group: "s1001", Queue: "gpu_normal", Submitted: at,
+			Walltime: job.Some(10 * time.Hour), Select: oneGPU, Options: []string{"-l", "select=" + oneGPU},
+		})
+	}
+	for server, listed := range map[string][]job.Live{"pbspl4": jobs, "pbs05a": nil} {
+		snap := job.Snapshot{Server: server, Taken: p.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "cab01"}}, Jobs: listed}
+		spendtest.Must(p.Cluster.Ingest(p.t.Context(), spendtest.Site, snap))
+	}
+}
+
+func TestTheHookTheEstimateAndTheCheckerGiveOneAnswerOnFunds(t *testing.T) {
+	uncovered, exhausted := site.Awards{Refuse: site.RefuseUncovered}, site.Awards{Refuse: site.RefuseExhausted}
+	for name, c := range map[string]struct {
+		awards           site.Awards
+		correction, cap  string
+		args             []string
+		covered, refused bool
+		says             string
+	}{
+		"a job that fits":         {awards: uncovered, args: qsub("s1001", 8, 8), covered: true},
+		"to the last unit":        {awards: uncovered, correction: "-7.3", args: qsub("s1001", 8, 8), covered: true},
+		"a thousandth over":       {awards: uncovered, correction: "-7.301", args: qsub("s1001", 8, 8), refused: true, says: "which is 0.001 more"},
+		"over, by default":        {args: qsub("s1001", 8, 10), says: "s1001 has 613.06 SBU available and this job may cost 757.2, which is 144.14 more."},
+		"over, but not exhausted": {awards: exhausted, args: qsub("s1001", 8, 10), says: "144.14 more"},
+		"every task of an array":  {awards: uncovered, args: qsub("s1001", 1, 10, "-J", "1-8"), refused: true, says: "144.14 more"},
+		"within the overdraft": {
+			awards: site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 15}, args: qsub("s1001", 8, 10), says: "It may overdraw by 151.5.",
+		},
+		"past the overdraft": {
+			awards: site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 14}, args: qsub("s1001", 8, 10), refused: true, says: "It may overdraw by 141.4.",
+		},
+		"exhausted":             {awards: exhausted, correction: "-613.06", args: qsub("s1001", 1, 1), refused: true, says: "s1001 has spent 396.94 of its 396.94 SBU."},
+		"exhausted, by default": {correction: "-613.06", args: qsub("s1001", 1, 1), says: "s1001 has 0 SBU available"},
+		"exhausted, with an overdraft": {
+			awards: site.Awards{Refuse: site.RefuseExhausted, OverdraftPercent: 1}, correction: "-613.06", args: qsub("s1001", 1, 1), says: "may overdraw",
+		},
+		"exhausted, in an exempt queue": {
+			awards: site.Awards{Refuse: site.RefuseUncovered, ExemptQueues: []string{"gpu_normal"}}, correction: "-613.06", args: qsub("s1001", 1, 1), says: "0 SBU available",
+		},
+		"over the cap":               {awards: uncovered, cap: "100", args: qsub("s1001", 1, 9), refused: true, says: "Your cap in s1001 is 100 SBU. You have spent 18.93"},
+		"over the cap, but not dry":  {awards: exhausted, cap: "100", args: qsub("s1001", 1, 9), says: "Your cap"},
+		"a group with its host name": {awards: uncovered, args: qsub("s1001@pbspl4", 8, 10), refused: true, says: "144.14 more"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := start(t)
+			p.SetAwards(spendtest.Site, c.awards)
+			if c.correction != "" {
+				p.Post(p.Project, p.Current, allocation.Correction, c.correction, "SBU")
+			}
+			if c.cap != "" {
+				spendtest.Must(0, p.Projects.SetCap(t.Context(), account.Operator(), p.Project, "cat", "SBU", job.Some(spendtest.Must(job.ParseAmount(c.cap))), "test"))
+			}
+			report := p.as("cat").estimate(c.args)
+			same(t, fmt.Sprint(*report.Funds.Covered, report.Funds.Refused, report.OK), fmt.Sprint(c.covered, c.refused, !c.refused))
+			same(t, strings.Contains(fmt.Sprint(report.Findings), c.says), true)
+
+			checker := p.Login("cat").Get(link.Checker(spendtest.Site)).Form("form:has(textarea)", "script", "qsub "+strings.Join(c.args, " ")+" job.sh").Send()
+			checker.Want(http.StatusOK, c.says)
+			same(t, strings.Contains(checker.Body, "Refused for want of funds"), c.refused)
+
+			wantAnswer(t, p.hookFor("cat").submit(c.args), c.refused, c.says)
+		})
+	}
+}
+
+func TestFundsAreOnlyForThoseWhoMayReadTheBalance(t *testing.T) {
+	p := start(t)
+	funds := func(s script) string {
+		return string(spendtest.Must(json.Marshal(s.estimate(qsub("s1001", 8, 10)).Funds)))
+	}
+	const seen = `{"project":"s1001","unit":"SBU","available":"613.06","covered":false,"refused":false}`
+	for _, s := range []script{p.as("cat"), p.service("cabeus"), p.hookFor("cat"), p.holding(p.Token(p.Find("cat"), account.ReadBalances))} {
+		same(t, funds(s), seen)
+	}
+	for _, s := range []script{p.holding(""), p.as("dan"), p.as("bob"), p.service("cirrus"), p.hookFor("dan"), p.holding(p.Token(p.Find("cat"), account.Estimate))} {
+		same(t, funds(s), "null")
+	}
+}
+
+func TestTheHooksLineHasThePriceTheBalanceAndTheBestSaving(t *testing.T) {
+	p := start(t)
+	cat := p.hookFor("cat")
+	answer := cat.judge(hook.Submission{Args: qsub("", 4, 8), Group: "s1001"})
+	same(t, fmt.Sprint(answer.Message, answer.Price, answer.Unit), "Up to 302.88 SBU; s1001 has 613.06 left.302.88SBU")
+	// A whole node is four GPUs, of which three would be idle.
+	wantAnswer(t, cat.submit(qsub("s1001", 1, 8, "-l", "place=free:exclhost")), false, "Up to 302.88 SBU; s1001 has 613.06 left. To save 227.16 SBU: ")
+	p.list(p.Now())
+	wantAnswer(t, cat.submit(qsub("s1001", 1, 1)), false, "s1001 has 518.41 left after its other jobs.")
+	wantAnswer(t, cat.submit(qsub("s1001", 1, 900)), false, "The portal expects this job not to run: ")
+	if got := cat.submit(qsub("s1001", 1, 1, "-q", "a\x1b[2J\nb")).Message; strings.ContainsAny(got, "\x1b\n") {
+		t.Errorf("%q is not one plain line", got)
+	}
+}
+
+func TestARefusalLinksToWhatWouldMendIt(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	follow := func(a hook.Answer) string {
+		return strings.TrimPrefix(a.Message[strings.LastIndex(a.Message, " ")+1:], p.URL)
+	}
+	p.Login("cat").Get(follow(p.hookFor("cat").submit(qsub("s1001", 8, 10)))).Want(http.StatusOK, "757.2", "144.14 more", "Refused for want of funds", "set to refuse a job")
+	p.Post(p.Project, p.Current, allocation.Correction, "-613.06", "SBU")
+	same(t, follow(p.hookFor("cat").submit(qsub("s1001", 1, 1))), link.Project(p.Project.ID))
+}
+
+func TestAPriceInDoubtIsRefusedOnlyToAProjectWithNothing(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	doubtful, cat := qsub("s1001", 8, 10, "-l", "place=group=rack"), p.hookFor("cat")
+	if covered := cat.estimate(doubtful).Funds.Covered; covered != nil {
+		t.Errorf("covered is %t", *covered)
+	}
+	answer := cat.submit(doubtful)
+	wantAnswer(t, answer, false, "cannot vouch")
+	same(t, answer.Price == nil, true)
+	wantAnswer(t, cat.submit(doubtful), true, "already 144.14 SBU short")
+}
+
+func TestOnPBSTheHookChecksMembership(t *testing.T) {
+	p := start(t)
+	for _, user := range []string{"dan", "bob", "stranger"} {
+		answer := p.hookFor(user).submit(qsub("s1001", 1, 1))
+		wantAnswer(t, answer, true, "“s1001”, which is not one of your projects", p.URL+link.Projects)
+		same(t, strings.Contains(answer.Message, "613"), false)
+	}
+	wantAnswer(t, p.hookFor("root").submit(qsub("s1001", 1, 1)), false)
+	// A member needs no account in the portal.
+	spendtest.Must(0, p.Projects.AddMember(t.Context(), account.Operator(), p.Project, allocation.Newcomer{User: "u7", Role: access.Member}, "test"))
+	wantAnswer(t, p.hookFor("u7").submit(qsub("s1001", 1, 1)), false, "613.06 left")
+
+	cat := p.hookFor("cat")
+	wantAnswer(t, cat.submit(qsub("users", 1, 1)), false, "Up to 9.465 SBU.")
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseExhausted, ExemptQueues: []string{"gpu_devel"}})
+	wantAnswer(t, cat.submit(qsub("users", 1, 1)), true, "You can use s1001.")
+	wantAnswer(t, cat.submit(qsub("", 1, 1)), true, "names no project")
+	wantAnswer(t, cat.submit(qsub("users", 1, 1, "-q", "gpu_devel")), false)
+}
+
+func TestABurstBetweenTwoSnapshotsCannotOverspend(t *testing.T) {
+	// 6 × 94.65 fits in 613.06. Where only exhausted projects are refused, the seventh still finds something available.
+	for refusal, want := range map[site.Refusal]int64{site.RefuseUncovered: 6, site.RefuseExhausted: 7, site.RefuseNothing: 40} {
+		p := start(t)
+		p.SetAwards(spendtest.Site, site.Awards{Refuse: refusal})
+		p.list()
+		var accepted atomic.Int64
+		var burst sync.WaitGroup
+		for _, s := range job.Each(make([]int, 40), func(int) script { return p.hookFor("cat") }) {
+			burst.Go(func() {
+				if !s.submit(qsub("s1001", 1, 10)).Refused {
+					accepted.Add(1)
+				}
+			})
+		}
+		burst.Wait()
+		same(t, accepted.Load(), want)
+	}
+}
+
+func TestABurstCannotPassTheMembersCap(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	spendtest.Must(0, p.Projects.SetCap(t.Context(), account.Operator(), p.Project, "cat", "SBU", job.Some(job.Whole(250)), "test"))
+	p.list(p.Now().Add(-time.Hour))
+	wantAnswer(t, p.hookFor("ann").submit(qsub("s1001", 1, 10)), false)
+	wantAnswer(t, p.hookFor("cat").submit(qsub("s1001", 1, 10)), false)
+	wantAnswer(t, p.hookFor("cat").submit(qsub("s1001", 1, 10)), true, "You have spent 18.93, your other jobs may cost 189.3, and this job may cost 94.65.")
+}
+
+func TestAClaimCountsUntilASnapshotAnswersForIt(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	cat, first := p.hookFor("cat"), p.Now()
+	cat.judge(hook.Submission{Args: qsub("s1001", 1, 10), Trial: true})
+	cat.submit(qsub("s1001", 1, 30))
+	same(t, p.available(), "613.06")
+
+	cat.submit(qsub("s1001", 1, 10))
+	cat.submit(qsub("s1001", 1, 10))
+	same(t, p.available(), "423.76")
+	for range 2 {
+		// One job is listed, and the other may be on its way. The listed one answers for one claim, however often it is seen.
+		p.Advance(time.Second)
+		p.list(first)
+		same(t, p.available(), "423.76")
+	}
+	p.Advance(time.Minute)
+	p.list(first)
+	same(t, p.available(), "518.41")
+
+	// With the collector gone, a claim is all that is known, and it lapses.
+	p.Advance(10 * time.Minute)
+	cat.submit(qsub("s1001", 1, 1))
+	p.as("cat").get("/api/v1/balances").Want(http.StatusOK, `"available":"603.595"`, "allows for 9.465 SBU of jobs that were just submitted")
+	p.Advance(61 * time.Minute)
+	same(t, p.available(), "613.06")
+}
+
+func TestAChangeIsJudgedByWhatItAdds(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered, ExemptQueues: []string{"gpu_devel"}})
+	p.list(p.Now().Add(-time.Hour))
+	alter := func(before, after []string) hook.Answer {
+		return p.hookFor("cat").judge(hook.Submission{JobID: "100", Before: before, Args: after})
+	}
+	wantAnswer(t, alter(qsub("s1001", 1, 10), qsub("s1001", 7, 10)), true, "518.41 SBU available and this change may add 567.9")
+	wantAnswer(t, alter(qsub("s1001", 1, 10), qsub("s1001", 6, 10)), false)
+	same(t, p.available(), "45.16")
+	wantAnswer(t, alter(qsub("s2002", 1, 10), qsub("s1001", 1, 10)), true, "this job may cost 94.65")
+	wantAnswer(t, alter(qsub("s1001", 1, 10), qsub("s2002", 1, 10)), true, "not one of your projects")
+
+	p.Post(p.Project, p.Current, allocation.Correction, "-613.06", "SBU")
+	wantAnswer(t, alter(qsub("s1001", 6, 10), qsub("s1001", 2, 10)), false)
+	wantAnswer(t, alter(qsub("s1001", 1, 1, "-q", "gpu_devel"), qsub("s1001", 1, 1)), true, "has spent")
+}
+
+func TestAHooksTokenHasOnlyTheRightsOfTheUserThatItNames(t *testing.T) {
+	p := start(t)
+	p.SiteAdmin("boss", spendtest.Site)
+	spendtest.Must(0, p.Accounts.SetSchedulerUser(t.Context(), account.Operator(), p.Find("boss").ID, spendtest.Site, "boss", ""))
+	same(t, p.hookFor("cat").column("/api/v1/balances", "projects", "code"), "s1001")
+	same(t, p.hookFor("boss").column("/api/v1/balances?project=s1001", "projects", "code"), "")
+	same(t, p.hookFor("cat").column(cabeus+"/runs", "runs", "job_id"), p.as("cat").column(cabeus+"/runs", "runs", "job_id"))
+	p.hookFor("ann").get(project).Want(http.StatusForbidden, "lacks the scope")
+	p.hookFor("ann").post("/api/v1/sites/cirrus/submissions", "{}").Want(http.StatusForbidden, "serves only cabeus")
+	p.hookFor("").get("/api/v1/balances").Want(http.StatusForbidden, hook.UserHeader)
+
+	personal := p.as("dan")
+	personal.client.Header.Set(hook.UserHeader, "ann")
+	personal.get("/api/v1/balances").Want(http.StatusForbidden, "cannot act for")
+
+	// Whoever has the name on the cluster after cat does not see cat's runs.
+	spendtest.Must(0, p.Accounts.SetSchedulerUser(t.Context(), account.Operator(), p.Find("cat").ID, spendtest.Site, "cat2", ""))
+	p.hookFor("cat").get(cabeus+"/runs").Want(http.StatusOK, `"runs":[]`)
+	same(t, p.hookFor("cat2").column("/api/v1/balances", "projects", "code"), "s1001")
+}
+
+func TestAHookIsNotHeldToTheLimitOnRequests(t *testing.T) {
+	p := spendtest.Start(t, func(c *web.Config) { c.RateLimit = 2 }).Fill()
+	status := func(secret, user string) (last int) {
+		for range 5 {
+			r := httptest.NewRequest(http.MethodGet, "/api/v1/balances", nil)
+			r.Header.Set("Authorization", "Bearer "+secret)
+			r.Header.Set(hook.UserHeader, user)
+			w := httptest.NewRecorder()
+			p.Router.ServeHTTP(w, r)
+			last = w.Code
+		}
+		return last
+	}
+	same(t, status(p.HookToken(spendtest.Site), "cat"), http.StatusOK)
+	same(t, status("made-up", "cat"), http.StatusTooManyRequests)
+}
