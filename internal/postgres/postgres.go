@@ -67,7 +67,7 @@ func (db *DB) connect(ctx context.Context, cfg Config) error {
 	if db.server != nil {
 		poolConfig.ConnConfig.DialFunc = db.server.Dial
 	}
-	poolConfig.AfterConnect = registerAmounts
+	poolConfig.AfterConnect = prepareConnection
 	db.Pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
 	if err == nil {
 		err = db.Pool.Ping(ctx)
@@ -79,6 +79,15 @@ func (db *DB) connect(ctx context.Context, cfg Config) error {
 		return db.checkMigrated(ctx)
 	}
 	return nil
+}
+
+// prepareConnection turns JIT off. The planner overrates queries that look each live job up in the ledger, and would spend
+// a second compiling one that runs in a twentieth of that. It is no startup parameter, since PgBouncer would refuse that.
+func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
+	if _, err := conn.Exec(ctx, "SET jit = off"); err != nil {
+		return err
+	}
+	return registerAmounts(ctx, conn)
 }
 
 // InTx runs fn in a transaction, which commits if fn returns nil and rolls back if it fails or panics.
