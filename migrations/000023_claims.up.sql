@@ -11,3 +11,10 @@ CREATE TABLE claims (
     made_at    timestamptz NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0);
 CREATE INDEX claims_of_project ON claims (project_id);
+
+-- The latest listing of a site's Slurm accounts or Unix groups, which Drift compares with its projects.
+CREATE TABLE scheduler_accounts (
+    site_id  text COLLATE "C" PRIMARY KEY REFERENCES sites,
+    taken_at timestamptz NOT NULL,
+    accounts jsonb NOT NULL
+);

@@ -133,9 +133,10 @@ func TestTheHookTheEstimateAndTheCheckerGiveOneAnswerOnFunds(t *testing.T) {
 			same(t, fmt.Sprint(*report.Funds.Covered, report.Funds.Refused, report.OK), fmt.Sprint(c.covered, c.refused, !c.refused))
 			same(t, strings.Contains(fmt.Sprint(report.Findings), c.says), true)
 
-			checker := p.Login("cat").Get(link.Checker(spendtest.Site)).Form("form:has(textarea)", "script", "qsub "+strings.Join(c.args, " ")+" job.sh").Send()
+			script := "#!/bin/bash\n#PBS " + strings.Join(c.args, " ") + "\nnvidia-smi\n"
+			checker := p.Login("cat").Get(link.Checker(spendtest.Site)).Form("form:has(textarea)", "script", script).Send()
 			checker.Want(http.StatusOK, c.says)
-			same(t, strings.Contains(checker.Body, "Refused for want of funds"), c.refused)
+			same(t, strings.Contains(checker.Text("#estimate"), "Refused for want of funds"), c.refused)
 
 			wantAnswer(t, p.hookFor("cat").submit(c.args), c.refused, c.says)
 		})

@@ -651,6 +651,12 @@ type SavedJob struct {
 	SavedAt   time.Time
 }
 
+type SchedulerAccount struct {
+	SiteID   string
+	TakenAt  time.Time
+	Accounts []byte
+}
+
 type SchedulerLimit struct {
 	SiteID     string
 	Server     string
