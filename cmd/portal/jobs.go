@@ -59,7 +59,8 @@ func newJobsCommand() *cobra.Command {
 		Short: "List your jobs, with what each cost",
 		Long: `List your own running, waiting and finished jobs with what each cost, from a running portal.
 
-It needs a personal API token with the scopes jobs:read and usage:read in PORTAL_TOKEN. Make one in the portal, under your name.
+On a login node that runs portal hook serve, it needs neither an address nor a token. Elsewhere it needs a personal
+API token with the scopes jobs:read and usage:read in PORTAL_TOKEN. Make one in the portal, under your name.
 The totals cover every job that matches, even when the list is cut short. Days are those of the site's calendar.`,
 		Example: `  portal jobs --server https://portal.example.org
   portal jobs --name 'align-*' --days 90
@@ -98,7 +99,7 @@ func (f *jobsFlags) run(cmd *cobra.Command) error {
 	case cmd.Flags().Changed("project") && f.project == "":
 		return errors.New("--project needs a project's code")
 	}
-	portal, err := f.server.remote()
+	portal, err := f.server.remoteOrSocket()
 	if err != nil {
 		return err
 	}

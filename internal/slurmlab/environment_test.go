@@ -20,6 +20,7 @@ var variablesAndDirectives = []struct{ variable, directives string }{
 	{"SBATCH_EXCLUSIVE=1", "--mem=2G"},
 	{"SBATCH_HINT=nomultithread", "-c 4"},
 	{"SBATCH_HINT=nomultithread", "-c 4 --threads-per-core=2"},
+	{"SBATCH_THREADS_PER_CORE=2", "-c 4 --hint=nomultithread"},
 	{"SBATCH_CPUS_PER_GPU=6", "-p gpu --gres=gpu:1"},
 	{"SBATCH_TIMELIMIT=soon", "-c 2"},
 }

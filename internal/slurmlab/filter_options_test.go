@@ -82,6 +82,8 @@ func (heard listener) samePrice(t *testing.T, cmd *exec.Cmd, source job.Source, 
 	switch got := sureOf(check); {
 	case got == nil && want != nil && !mayBeUnsure:
 		t.Errorf("%q has no sure price: %s", submission.Args, check.Findings[0].Message)
+	case want != nil && !check.OK():
+		t.Errorf("%q is said to have a fault: %s", submission.Args, check.Findings[0].Message)
 	case got != nil && want != nil:
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%q is priced otherwise:\n%s", submission.Args, diff)
@@ -113,7 +115,8 @@ func TestTheFilterGetsThePriceOfTheScript(t *testing.T) {
 		}
 	}
 	for _, spelling := range spellings {
-		t.Run(spelling, func(t *testing.T) { compare(t, "#SBATCH "+strings.ReplaceAll(spelling, "|", "\n#SBATCH "), false) })
+		rivals := strings.Contains(spelling, "--hint") && strings.Contains(spelling, "-per-core")
+		t.Run(spelling, func(t *testing.T) { compare(t, "#SBATCH "+strings.ReplaceAll(spelling, "|", "\n#SBATCH "), rivals) })
 	}
 	// sbatch turns some of these into options that the portal does not predict, such as --mincpus.
 	for _, lines := range otherSchedulersLines {
@@ -141,13 +144,14 @@ func TestTheFilterKnowsEveryOptionOfTheManualPages(t *testing.T) {
 			}
 			tried = append(tried, heading[2])
 			for _, value := range []string{"=1", "", "=none", "=block"} {
-				cmd := asUser(program, "-c1", heading[2]+value, "/bin/true")
+				cmd := asUser(program, heading[2]+value, "/bin/true")
 				if program == "sbatch" {
-					cmd = sbatch("#!/bin/sh\n", "-c1", heading[2]+value)
+					cmd = sbatch("#!/bin/sh\n", heading[2]+value)
 				}
 				submission, asked, printed := heard.hear(cmd)
-				check := estimate.Source(lab, job.Source{Args: submission.Args}, monday)
-				if !cmd.ProcessState.Exited() || check.Has(job.CodeUnknownOption) {
+				namesFile := slices.Contains([]string{"--bb", "--bbf", "--nodefile"}, heading[2])
+				withheld := slices.Contains(submission.Args, "--withheld="+heading[2][2:])
+				if !cmd.ProcessState.Exited() || asked && withheld != namesFile {
 					t.Errorf("%s %s became %q (%s): %s", program, heading[2], submission.Args, cmd.ProcessState, printed)
 				}
 				if asked {

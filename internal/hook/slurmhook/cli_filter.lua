@@ -35,16 +35,9 @@ end
 
 -- Only the JSON tells which options are set: reading one that is not gives a placeholder.
 local function set_options(options)
-	local json = slurm.json_cli_options(options)
 	local set = {}
-	for name, value_at in json:gmatch('"([A-Za-z0-9:._-]+)":%s*()') do
-		if SENT[name] then
-			set[name] = options[name] or {{lua .Withheld}}
-		elseif json:find('^"' .. {{lua .FlagSet}} .. '"', value_at) then
-			set[name] = {{lua .FlagSet}}
-		else
-			set[name] = {{lua .Withheld}}
-		end
+	for name in slurm.json_cli_options(options):gmatch('"([A-Za-z0-9:._-]+)":') do
+		set[name] = SENT[name] and options[name] or {{lua .NoValue}}
 	end
 	return set
 end

@@ -28,12 +28,12 @@ func WriteFilter(out io.Writer, siteID, socket string) error {
 		return err
 	}
 	return filter.Execute(out, struct {
-		Socket, Address, FlagSet, Withheld string
-		Sent                               []string
-		Seconds                            float64
+		Socket, Address, NoValue string
+		Sent                     []string
+		Seconds                  float64
 	}{
 		Socket: socket, Address: "http://localhost" + filterRoute + url.PathEscape(siteID),
-		FlagSet: slurm.FlagSet, Withheld: slurm.Withheld, Sent: slurm.FilterValues(), Seconds: FilterTime.Seconds(),
+		NoValue: slurm.NoValue, Sent: slurm.FilterValues(), Seconds: FilterTime.Seconds(),
 	})
 }
 

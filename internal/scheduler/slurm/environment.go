@@ -62,14 +62,14 @@ func lookUp(entries []string, variable string) (value string, set bool) {
 // Slurm 22.05 refuses the last pair all the same.
 var rivals = [][]string{{"mem", "mem-per-cpu", "mem-per-gpu"}, {"hint", "threads-per-core"}, {"hint", "ntasks-per-core"}, {"cpus-per-gpu", "cpus-per-task"}}
 
+func areRivals(a, b string) bool {
+	return a != b && slices.ContainsFunc(rivals, func(names []string) bool { return slices.Contains(names, a) && slices.Contains(names, b) })
+}
+
 // withoutOverruled drops the options from variables that give way to another, in the script or on the command line.
 func withoutOverruled(environment, written []use) []use {
 	return slices.DeleteFunc(environment, func(u use) bool {
-		return slices.ContainsFunc(written, func(other use) bool {
-			return other.name != u.name && slices.ContainsFunc(rivals, func(names []string) bool {
-				return slices.Contains(names, u.name) && slices.Contains(names, other.name)
-			})
-		})
+		return slices.ContainsFunc(written, func(other use) bool { return areRivals(u.name, other.name) })
 	})
 }
 

@@ -12,12 +12,11 @@ import (
 // environment and the command line have been merged, and before any default is filled in.
 type FilterOption struct{ Name, Value string }
 
-const (
-	// FlagSet is the value of an option that takes none.
-	FlagSet = "set"
-	// Withheld stands for a value that is none of the portal's business.
-	Withheld = "withheld"
-)
+// NoValue is what a filter gives for an option that FilterValues does not name.
+const NoValue = "?"
+
+// withheld is no option of sbatch's. With a name after it, it says that the job has an option that could not be passed on.
+const withheld = "--withheld="
 
 // stepOptions are srun's own that no manual page lists. The last is the program with its arguments.
 var stepOptions = strings.Fields(`async debugger-test external-launcher ignore-signals interactive pack-group treewidth
@@ -40,25 +39,38 @@ func (o *option) bearsOnCharge() bool {
 	return o.priced() || o.doubt != "" || o.field == job.FieldProject || o.name == "distribution" || o.name == "oversubscribe"
 }
 
-// FilterArgs returns the arguments of sbatch that ask for what the options of sbatch, salloc or srun do. It leaves out an
-// option only if that is known to be harmless, so one that a later Slurm adds leaves the job without a price.
+// FilterArgs returns the arguments that ask for what the options of sbatch, salloc or srun do. It leaves out an option
+// only if that is known to be harmless, so one that a later Slurm adds makes the price uncertain.
 func FilterArgs(set []FilterOption) []string {
-	known := slices.Concat(sbatchOptions(), optionsFor("salloc"), optionsFor("srun"), declare(harmless, pyxisOptions))
+	known := slices.Concat(sbatchOptions(), optionsFor("salloc"), optionsFor("srun"))
 	var args []string
-	for _, given := range set {
-		name := strings.TrimPrefix(given.Name, "spank:")
-		o := job.Find(known, func(o *option) bool { return o.name == firstName(name) })
+	for i, given := range set {
+		o := job.Find(known, func(o *option) bool { return o.name == firstName(given.Name) })
 		switch {
 		case slices.Contains(stepOptions, given.Name), o != nil && !o.bearsOnCharge():
-		case o == nil && given.Value == FlagSet, o != nil && o.takes == noValue:
-			args = append(args, "--"+name)
-		case o == nil, slices.Contains(takeFiles, name):
-			args = append(args, "--"+name+"="+Withheld)
+		case o != nil && o.takes == noValue:
+			args = append(args, "--"+o.name)
+		case o == nil, given.Value == NoValue, hasRival(given, set[:i]):
+			args = append(args, withheld+strings.TrimPrefix(given.Name, "spank:"))
 		default:
 			args = job.AppendNew(args, "--"+o.name+"="+asTyped(o, given.Value))
 		}
 	}
 	return args
+}
+
+// hasRival reports an option of which sbatch takes either it or another. The one that a variable set gives way, and a
+// filter is not told which that is.
+func hasRival(given FilterOption, others []FilterOption) bool {
+	return slices.ContainsFunc(others, func(other FilterOption) bool { return areRivals(given.Name, other.Name) })
+}
+
+// doubtWithheld makes the price uncertain, unless the option is a plugin's that is known to be harmless.
+func (r *reader) doubtWithheld(name string) {
+	plugins := declare(harmless, pyxisOptions+" "+strings.Join(r.site.Rules.PluginOptions, " "))
+	if !slices.ContainsFunc(plugins, func(o option) bool { return o.name == name }) {
+		r.report(job.Warnf(job.CodeUncertain, "", "The portal cannot tell what %s does to this job. The price leaves that out.", job.Quote("--"+name)))
+	}
 }
 
 // firstName gives the usual name of the two options that have a second.

@@ -7,25 +7,27 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/slurm"
+	"gpuportal/internal/site"
 )
 
 // The spellings are those that the sources of Slurm 22.05 and 26.05 give each option.
 func TestAFiltersOptionsBecomeArgumentsOfSbatch(t *testing.T) {
 	for name, c := range map[string]struct{ set, want string }{
-		"GPUs in 22.05":                  {"gres=gres:gpu:a100:2,gres:tmpfs:1G", "--gres=gpu:a100:2,tmpfs:1G"},
-		"GPUs in 26.05":                  {"gres=gres/gpu:2,gres/shard:1", "--gres=gpu:2,shard:1"},
-		"all of a node's memory":         {"mem=0?", "--mem=0"},
-		"whole nodes for srun in 26.05":  {"exclusive=allocation", "--exclusive=exclusive"},
-		"both names of one option":       {"ntasks-per-node=4 tasks-per-node=4 cluster=a", "--ntasks-per-node=4 --clusters=a"},
-		"a flag that is not predicted":   {"contiguous=set", "--contiguous"},
-		"a partition named like a flag":  {"partition=set account=unset", "--partition=set --account=unset"},
-		"what does not bear on a charge": {"job-name=a wrap=b comment=c export=d argv=e nice=1 hold=set mail-user=f", ""},
-		"the options of a step":          {"pty=set whole=set wait=1 no-shell=set async=set", ""},
-		"a container":                    {"spank:container-image=private", ""},
-		"a file's name":                  {"nodefile=/home/a/nodes", "--nodefile=withheld"},
-		"a plugin's options":             {"spank:x11-forward=set spank:token=secret", "--x11-forward --token=withheld"},
-		"an option of a later Slurm":     {"qubits=3", "--qubits=withheld"},
+		"GPUs in 22.05":                       {"gres=gres:gpu:a100:2,gres:tmpfs:1G", "--gres=gpu:a100:2,tmpfs:1G"},
+		"GPUs in 26.05":                       {"gres=gres/gpu:2,gres/shard:1", "--gres=gpu:2,shard:1"},
+		"all of a node's memory":              {"mem=0?", "--mem=0"},
+		"whole nodes for srun in 26.05":       {"exclusive=allocation", "--exclusive=exclusive"},
+		"both names of one option":            {"ntasks-per-node=4 tasks-per-node=4 cluster=a", "--ntasks-per-node=4 --clusters=a"},
+		"a flag that is not predicted":        {"contiguous=?", "--contiguous"},
+		"a partition named like a flag":       {"partition=set account=unset", "--partition=set --account=unset"},
+		"what does not bear on a charge":      {"job-name=a wrap=b comment=c export=d argv=e nice=1 hold=set mail-user=f", ""},
+		"the options of a step":               {"pty=set whole=set wait=1 no-shell=set async=set", ""},
+		"a file's name":                       {"nodefile=?", "--withheld=nodefile"},
+		"a plugin's option":                   {"spank:container-image=?", "--withheld=container-image"},
+		"an option of a later Slurm":          {"qubits=3", "--withheld=qubits"},
+		"rivals, of which a variable set one": {"hint=nomultithread threads-per-core=2", "--hint=nomultithread --withheld=threads-per-core"},
 	} {
 		var set []slurm.FilterOption
 		for option := range strings.FieldsSeq(c.set) {
@@ -42,6 +44,16 @@ func TestAFilterSendsNoPrivateValue(t *testing.T) {
 	for _, name := range strings.Fields("wrap comment export export-file extra job-name mail-user chdir output error input nodefile bb bbf container") {
 		if slices.Contains(slurm.FilterValues(), name) {
 			t.Errorf("the value of --%s is sent", name)
+		}
+	}
+}
+
+func TestAWithheldOptionIsDoubtedUnlessItIsAKnownPlugins(t *testing.T) {
+	s := &site.Site{Rules: site.Rules{PluginOptions: []string{"x11-forward", "licence="}}}
+	for name, doubted := range map[string]bool{"qubits": true, "nodefile": true, "mem": true, "container-image": false, "x11-forward": false, "licence": false} {
+		findings := slurm.New(s).Read(job.Source{Args: []string{"--time=5", "--withheld=" + name}}).Findings
+		if doubted != (len(findings) == 1 && findings[0].Code == job.CodeUncertain) || job.HasError(findings) {
+			t.Errorf("%s: %v", name, findings)
 		}
 	}
 }

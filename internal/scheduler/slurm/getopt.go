@@ -77,6 +77,9 @@ func (r *reader) getopt(words []directive.Word) []use {
 			r.report(job.Warnf(job.CodeUncertain, "", "This is a heterogeneous job, and only its first part is priced.").OnLine(word.Span.Line))
 			r.Partial = append(r.Partial, directive.Texts(words))
 			return uses
+		case word.Span.In == job.InArgs && strings.HasPrefix(word.Text, withheld):
+			r.doubtWithheld(word.Text[len(withheld):])
+			words = words[1:]
 		case isOption(word):
 			var found []use
 			found, words = r.option(words)
