@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -37,15 +38,25 @@ func Source(s *site.Site, source job.Source, at time.Time) Check {
 	return c
 }
 
-// Submitted checks the arguments of a job that is on its way to the scheduler, which charges it to a default project if it names none.
-func Submitted(s *site.Site, args []string, defaultProject string, at time.Time) Check {
+// Arrival is what a submit hook knows of a job beside its arguments.
+type Arrival struct {
+	// DefaultProject is charged if the job names none.
+	DefaultProject string
+	// Server is the PBS server that it reached, and Queued says that it is being changed there.
+	Server string
+	Queued bool
+}
+
+// Submitted checks the arguments of a job that is on its way to the scheduler.
+func Submitted(s *site.Site, args []string, arrival Arrival, at time.Time) Check {
 	source := job.Source{Args: args}
 	if len(args) == 0 {
 		source.Script = "#!/bin/sh\ntrue\n"
 	}
 	c := check(s, source, at, withoutFixes)
-	if reading := c.Reading; c.Readable && reading.Request.Project == "" && defaultProject != "" {
-		reading.Request.Project = defaultProject
+	if c.Readable {
+		reading := scheduler.FromHook(s, c.Reading, arrival.Server, arrival.Queued)
+		reading.Request.Project = cmp.Or(reading.Request.Project, arrival.DefaultProject)
 		c.judge(reading, func(r job.Request) *Estimate { return evaluate(s, r, at, withoutFixes) })
 	}
 	return c

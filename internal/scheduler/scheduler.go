@@ -86,6 +86,14 @@ func For(s *site.Site) Scheduler {
 	return slurm.New(s)
 }
 
+// FromHook completes the reading of what a submit hook sent. Slurm's filter sees a job as it was typed, and needs nothing.
+func FromHook(s *site.Site, reading directive.Reading, server string, queued bool) directive.Reading {
+	if s.Scheduler == site.PBS {
+		return pbs.New(s).FromHook(reading, server, queued)
+	}
+	return reading
+}
+
 // WrittenFor returns the scheduler that a text plainly addresses, and the first line that shows it.
 func WrittenFor(script, command string) (site.Scheduler, int) {
 	switch command {

@@ -84,7 +84,8 @@ func (a stored) judgeSubmission(ctx context.Context, in *submissionInput, s *sit
 
 // checkSubmitted estimates a job as the scheduler will have it, with the user's default project if it names none.
 func (a stored) checkSubmitted(s *site.Site, sub hook.Submission, args []string) estimate.Check {
-	return estimate.Submitted(s, args, s.ProjectCode(sub.Account, sub.Group, ""), a.now())
+	arrival := estimate.Arrival{DefaultProject: s.ProjectCode(sub.Account, sub.Group, ""), Server: sub.Server, Queued: sub.JobID != ""}
+	return estimate.Submitted(s, args, arrival, a.now())
 }
 
 func barredLine(e *estimate.Estimate, own []string) string {

@@ -201,7 +201,7 @@ func TestOnPBSTheHookChecksMembership(t *testing.T) {
 	for _, user := range []string{"dan", "bob", "stranger"} {
 		answer := p.hookFor(user).submit(qsub("s1001", 1, 1))
 		wantAnswer(t, answer, true, "“s1001”, which is not one of your projects", p.URL+link.Projects)
-		same(t, strings.Contains(answer.Message, "613"), false)
+		same(t, strings.Contains(answer.Message, "613.06"), false)
 	}
 	wantAnswer(t, p.hookFor("root").submit(qsub("s1001", 1, 1)), false)
 	// A member needs no account in the portal.

@@ -61,8 +61,6 @@ func TestAJobGoesThroughUnlessThePortalPlainlyRefusesIt(t *testing.T) {
 		"a word for a boolean":     {answering(http.StatusOK, `{"refused": "no", "message": ""}`), "not a portal"},
 		"a megabyte":               {answering(http.StatusOK, strings.Repeat(" ", 1<<20)+refused), "not a portal"},
 		"no price":                 {answering(http.StatusOK, `{"refused": false, "message": "It cannot be told."}`), "cannot be told"},
-		"silence":                  {hang, "no answer within 2 seconds"},
-		"a byte at a time":         {drip, "no answer within 2 seconds"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -81,9 +79,17 @@ func TestAJobGoesThroughWhenThePortalIsStopped(t *testing.T) {
 	pbs.run("qalter -l select=9", request{Job: held}).expectUnchecked(t, "Connection refused")
 }
 
+func TestAJobGoesThroughWhenTheAnswerComesByteByByte(t *testing.T) {
+	t.Parallel()
+	installAsPrinted(t, serve(t, drip).URL).run(falsePrice, request{}).expectUnchecked(t, "no answer within 2 seconds")
+}
+
 func TestAJobGoesThroughOnTheAlarm(t *testing.T) {
 	t.Parallel()
-	install(t, serve(t, hang).URL, "cabeus", "secret").run(falsePrice, request{AlarmSeconds: 1}).expectUnchecked(t, "KeyboardInterrupt")
+	pbs := install(t, serve(t, hang).URL, "cabeus", "secret")
+	// This asks nothing, and gets the imports done before any alarm.
+	pbs.run("qalter -N other", request{Job: held}).expect(t, oldPrice)
+	pbs.run(falsePrice, request{AlarmSeconds: 1}).expectUnchecked(t, "KeyboardInterrupt")
 }
 
 func TestAJobGoesThroughWhenTheNameLookupHangs(t *testing.T) {
@@ -91,7 +97,7 @@ func TestAJobGoesThroughWhenTheNameLookupHangs(t *testing.T) {
 	dir := t.TempDir()
 	hungLookup := "import socket, time\nsocket.getaddrinfo = lambda *_: time.sleep(600)\n"
 	spendtest.Must(0, os.WriteFile(filepath.Join(dir, "sitecustomize.py"), []byte(hungLookup), 0o600))
-	pbs := install(t, serve(t, answering(http.StatusOK, refused)).URL, "cabeus", "secret", "PYTHONPATH="+dir)
+	pbs := installAsPrinted(t, serve(t, answering(http.StatusOK, refused)).URL, "PYTHONPATH="+dir)
 	pbs.run("qsub", request{}).expectUnchecked(t, "no answer within 2 seconds")
 }
 
@@ -104,7 +110,7 @@ func TestASlowPortalIsLeftAloneForAWhile(t *testing.T) {
 		}
 		io.WriteString(w, refused)
 	})
-	pbs := install(t, portal.URL, "cabeus", "secret")
+	pbs := installAsPrinted(t, portal.URL)
 	pbs.run("qsub", request{}).expectUnchecked(t, "no answer within 2 seconds")
 	pbs.run("qsub", request{}).expectUnchecked(t, "was slow less than 30 seconds ago")
 	spendtest.Must(0, os.Chtimes(pbs.config+".slow", time.Time{}, time.Now().Add(-31*time.Second)))

@@ -1,7 +1,6 @@
 package pbshook_test
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/url"
@@ -36,14 +35,26 @@ type request struct {
 // outcome says what the user is told, the price that the job is left with, and what the server logs.
 type outcome struct{ Refusal, Price, Log string }
 
+func printed(portal, siteID string) string {
+	var hook strings.Builder
+	spendtest.Must(0, pbshook.Write(&hook, spendtest.Must(url.Parse(portal)).JoinPath("api/v1/sites", siteID, "submissions")))
+	return hook.String()
+}
+
+// install gives the hook a minute to wait, so that no test fails because the machine is busy.
 func install(t *testing.T, portal, siteID, token string, environment ...string) *pbsServer {
-	t.Helper()
-	var printed bytes.Buffer
-	route := spendtest.Must(url.Parse(portal)).JoinPath("api/v1/sites", siteID, "submissions")
-	spendtest.Must(0, pbshook.Write(&printed, route))
+	return start(t, strings.Replace(printed(portal, siteID), "TIMEOUT_SECONDS = 2", "TIMEOUT_SECONDS = 60", 1), token, environment...)
+}
+
+// installAsPrinted is for the tests of a slow portal.
+func installAsPrinted(t *testing.T, portal string, environment ...string) *pbsServer {
+	return start(t, printed(portal, "cabeus"), "secret", environment...)
+}
+
+func start(t *testing.T, hook, token string, environment ...string) *pbsServer {
 	dir := t.TempDir()
 	script := filepath.Join(dir, "portal.py")
-	spendtest.Must(0, os.WriteFile(script, printed.Bytes(), 0o600))
+	spendtest.Must(0, os.WriteFile(script, []byte(hook), 0o600))
 	s := &pbsServer{t: t, config: filepath.Join(dir, "portal.json")}
 	s.configure(`{"token": "` + token + `"}`)
 

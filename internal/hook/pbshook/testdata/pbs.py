@@ -111,7 +111,7 @@ def event_of(command, arguments):
 
 
 def run(hook):
-    signal.setitimer(signal.ITIMER_REAL, request.get("AlarmSeconds", 10))
+    signal.setitimer(signal.ITIMER_REAL, request.get("AlarmSeconds", 90))
     try:
         exec(hook, {"__name__": "__main__"})
     except SystemExit:
