@@ -11,7 +11,6 @@ import (
 
 	"gpuportal/internal/collector"
 	"gpuportal/internal/job"
-	"gpuportal/internal/scheduler/slurm/assoc"
 	"gpuportal/internal/scheduler/slurm/slurmsync"
 	"gpuportal/internal/site"
 	"gpuportal/web/api"
@@ -117,6 +116,5 @@ func (f *syncFlags) roster(ctx context.Context) (none slurmsync.Roster, _ error)
 	case answer.Scheduler != site.Slurm:
 		return none, fmt.Errorf("%s runs PBS, where the submit hook checks members and funds, so there is nothing to sync; see portal hook pbs --help", f.site)
 	}
-	projects := job.Each(answer.Projects, func(p api.RosterProject) assoc.Project { return assoc.Project(p) })
-	return slurmsync.Roster{Refuses: answer.Refuses, ExemptQueues: answer.ExemptQueues, Projects: projects}, nil
+	return answer.ForSync(), nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gpuportal/internal/scheduler/slurm/assoc"
+	"gpuportal/internal/scheduler/slurm/slurmsync"
 	"gpuportal/internal/site"
 )
 
@@ -25,6 +26,12 @@ type RosterProject struct {
 	Members          []string `json:"members" doc:"The scheduler user names of those who are in it now."`
 	HasFormerMembers bool     `json:"has_former_members"`
 	Exhaustion       []string `json:"exhaustion" doc:"Why it should start no more jobs, a sentence each. It is empty if it may."`
+}
+
+// ForSync is the roster as a sync takes it.
+func (r Roster) ForSync() slurmsync.Roster {
+	projects := each(r.Projects, func(p RosterProject) assoc.Project { return assoc.Project(p) })
+	return slurmsync.Roster{Refuses: r.Refuses, ExemptQueues: r.ExemptQueues, Projects: projects}
 }
 
 func (a stored) addRoster(read section) {

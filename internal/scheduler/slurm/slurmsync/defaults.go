@@ -51,12 +51,18 @@ func (p *planner) moveDefaults(joined []assoc.Member) []change {
 	var changes []change
 	for _, user := range slices.Sorted(maps.Keys(places)) {
 		present := gone
-		if account, has := p.cluster.Defaults[user]; has {
+		if account, has := p.defaults[user]; has {
 			present = p.rank(assoc.Member{Account: account, User: user})
 		}
 		best := slices.MinFunc(places[user], func(a, b assoc.Member) int { return cmp.Compare(p.rank(a), p.rank(b)) })
 		ours := slices.ContainsFunc(places[user], func(m assoc.Member) bool { return p.rank(m) != otherAccount })
-		if ours && present >= leftWithJobs && p.rank(best) < present {
+		// Where only one partition's association is marked as the default, Slurm 22.05 would refuse to remove them together.
+		mayBeMixed := p.rank(best) == gone && len(p.rowsOf(assoc.Member{Account: p.defaults[user], User: user})) > 1
+		if mayBeMixed {
+			best.Account = p.defaults[user]
+		}
+		if mayBeMixed || ours && present >= leftWithJobs && p.rank(best) < present {
+			p.defaults[user] = best.Account
 			changes = append(changes, change{
 				reason: "A default account for those who would have none to use", verb: "modify user where", name: user,
 				options: []string{p.here(), "set", "DefaultAccount=" + best.Account},

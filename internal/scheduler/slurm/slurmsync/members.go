@@ -86,12 +86,12 @@ func (p *planner) partitionsOf(account string) (shared []string, confined bool) 
 	return slices.Sorted(maps.Keys(holders)), len(users) > 0
 }
 
-// removeMembers takes each user out of all their accounts at once, since Slurm may refuse to remove a default account before the others.
-// Slurm also refuses if its database knows of a job that squeue did not show, and the user is then blocked instead.
-func (p *planner) removeMembers() []change {
+// removeMembers takes users out of their default accounts, or out of their others. Slurm may refuse a command that mixes the two.
+// It also refuses if its database knows of a job that squeue did not show, and the user is then blocked instead.
+func (p *planner) removeMembers(fromDefault bool) []change {
 	accounts, blocks := map[string][]string{}, map[string][]change{}
 	for _, a := range p.ours() {
-		if !p.removed[memberOf(a)] {
+		if !p.removed[memberOf(a)] || fromDefault != (p.defaults[a.User] == a.Account) {
 			continue
 		}
 		accounts[a.User] = job.AppendNew(accounts[a.User], a.Account)

@@ -36,6 +36,8 @@ type planner struct {
 	// rows are the associations of each account, including the accounts that the plan adds.
 	rows    map[string][]assoc.Association
 	parents map[string]bool
+	// defaults are the cluster's, as the plan moves them.
+	defaults map[string]string
 	// stopped accounts may neither submit nor start jobs. blocked members may not submit, and removed ones go.
 	stopped          map[string]bool
 	blocked, removed map[assoc.Member]bool
@@ -46,7 +48,7 @@ func Make(roster Roster, c Cluster, o Options) (Plan, error) {
 	o.Parent = assoc.Name(cmp.Or(o.Parent, assoc.Root))
 	p := &planner{
 		Options: o, cluster: c, projectOf: map[string]assoc.Project{}, rows: map[string][]assoc.Association{}, parents: map[string]bool{},
-		stopped: map[string]bool{}, blocked: map[assoc.Member]bool{}, removed: map[assoc.Member]bool{},
+		stopped: map[string]bool{}, blocked: map[assoc.Member]bool{}, removed: map[assoc.Member]bool{}, defaults: maps.Clone(c.Defaults),
 	}
 	for _, a := range c.Associations {
 		p.note(a)
@@ -61,8 +63,9 @@ func Make(roster Roster, c Cluster, o Options) (Plan, error) {
 	accounts := p.addAccounts(differ.MissingAccounts)
 	zeros, lifts := p.changeLimits()
 	members, joined := p.addMembers(p.fitMembers(differ.MissingMembers))
-	// A project is stopped before anyone joins it, and a default account is moved before its user leaves it.
-	for _, changes := range [][]change{accounts, zeros, lifts, members, p.moveDefaults(joined), p.removeMembers()} {
+	defaults := p.moveDefaults(joined)
+	// A project is stopped before anyone joins it, and a user's default account is moved, or else is the last that they leave.
+	for _, changes := range [][]change{accounts, zeros, lifts, members, defaults, p.removeMembers(false), p.removeMembers(true)} {
 		p.Commands = append(p.Commands, batch(changes)...)
 	}
 	p.checkSettings(roster)
