@@ -144,6 +144,8 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/repricings":                    siteAdmins,
 	"GET /api/v1/sites/{site}/accuracy":                       siteAdmins,
 	"GET /api/v1/sites/{site}/drift":                          siteAdmins,
+	"GET /api/v1/sites/{site}/drift/accounts":                 siteAdmins,
+	"POST /api/v1/sites/{site}/drift/accounts":                siteAdmins,
 	"GET /api/v1/sites/{site}/drift/commands":                 siteAdmins,
 	"POST /api/v1/sites/{site}/drift/take":                    siteAdmins,
 	"GET /api/v1/sites/{site}/unmatched/codes":                siteReaders,
@@ -288,8 +290,10 @@ var admitted = map[string][]role{
 	"GET /admin/sites/{site}/impact":      siteAdmins,
 	"POST /admin/sites/{site}/impact":     siteAdmins,
 	"GET /admin/sites/{site}/impact/jobs": siteAdmins,
-	"GET /admin/sites/{site}/reprice":     siteAdmins,
-	"POST /admin/sites/{site}/reprice":    siteAdmins,
+
+	"POST /admin/sites/{site}/drift/accounts": siteAdmins,
+	"GET /admin/sites/{site}/reprice":         siteAdmins,
+	"POST /admin/sites/{site}/reprice":        siteAdmins,
 
 	"GET /admin/sites/{site}/":                    siteAdmins,
 	"GET /admin/sites/{site}/edit/{kind}":         siteAdmins,

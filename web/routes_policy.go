@@ -70,4 +70,5 @@ func (c Config) mountDrift(r chi.Router) {
 	pages := driftpages.Pages{Drafts: c.Policy, Limits: c.Drift}
 	r.Get("/drift", pages.Show)
 	r.With(form.Small).Post("/drift", pages.Take)
+	r.Post("/drift/accounts", pages.HandIn)
 }

@@ -107,6 +107,12 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 			func(v access.Viewer) string { return one(p.Accuracy.Read(ctx, v, spendtest.Site)) },
 			outcomes{no, no, no, no, no, "1"},
 		},
+		"the drift of its accounts": {
+			func(v access.Viewer) string {
+				return one(p.Drift.CompareAccounts(ctx, v.Person, p.Projects.Site(project)))
+			},
+			outcomes{no, no, no, no, no, "1"},
+		},
 		"the totals of its corrections": {
 			func(v access.Viewer) string {
 				return outcome(p.Ledger.TotalsOf(ctx, v, spendtest.Site, usage.Correction{ID: 1}))

@@ -54,7 +54,7 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Projects = allocation.New(database, sites, s.Accounts, s.Ledger, s.Cluster, now)
 	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, s.Accuracy, mail, now)
 	s.Policy = policy.New(database, sites, now)
-	s.Drift = drift.New(database, s.Cluster, now)
+	s.Drift = drift.New(database, s.Cluster, s.Projects, now)
 	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)
 	s.Repricings = reprice.New(database, sites, s.Ledger, s.Projects, now)
 	s.Books = books.New(database, sites, s.Ledger, s.Projects, s.Repricings, now)

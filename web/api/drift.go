@@ -70,6 +70,7 @@ func (a stored) addDrift(read, write section) {
 		Description: "The reply is the draft. A difference that no longer stands is refused with 409, and so is one that would replace an edit.",
 		RequestBody: example(driftChoice{Take: "9f86d081884c7d65"}),
 	}), opening(a.inForce, a.takeDrift))
+	a.addAccountDrift(read, write)
 }
 
 // publishedDraft returns the draft of a published site to its admins. Its Base is the revision in force, which is the one to compare.

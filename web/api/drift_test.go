@@ -37,3 +37,14 @@ func TestDriftIsListedAndOnlyWhatWasSeenIsTaken(t *testing.T) {
 	admin.publish(admin.post(drift+"/take", take(etagOf(t, listed))), "").Want(http.StatusCreated)
 	same(t, admin.column(drift, "differences", "kind", "path"), "only_in_scheduler queues.staff")
 }
+
+func TestAListingOfGroupsIsComparedWithTheProjects(t *testing.T) {
+	p := start(t)
+	const accounts = cabeus + "/drift/accounts"
+	admin := p.service(spendtest.Site)
+	admin.get(accounts).Want(http.StatusOK, `"differences":[]`)
+	admin.post(accounts, `{"listing": "Project,PI\ns1,ann"}`).Want(http.StatusUnprocessableEntity, "getent group")
+	admin.post(accounts, `{"listing": "s3:x:2003:ann\n"}`).Want(http.StatusNoContent)
+	admin.get(accounts).Want(http.StatusOK, `"taken":"2027-03-01T12:00:00Z"`, "getent passwd")
+	same(t, admin.column(accounts, "differences", "project", "kind"), "s1001 only_in_portal, s2002 only_in_portal, s3 only_in_scheduler")
+}

@@ -85,6 +85,13 @@ func TestDayOneInChromium(t *testing.T) {
 	tab.Inspect("admin-projects")
 	tab.Follow("tbody a")
 	tab.Inspect("admin-project")
+	if err := os.WriteFile(file, []byte(groups), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tab.Go(c.URL + link.LoadProjects)
+	tab.Upload("#load-file", file)
+	tab.Follow("#upload button")
+	tab.Inspect("load-groups")
 	tab.Go(c.URL + link.ProjectsFromRuns)
 	tab.Follow("#runs button")
 	tab.Inspect("from-runs")

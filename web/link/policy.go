@@ -23,6 +23,9 @@ func TryDraft(siteID string) string { return Policy(siteID) + "/build" }
 // Drift compares a site with its scheduler.
 func Drift(siteID string) string { return Policy(siteID) + "/drift" }
 
+// DriftAccounts takes a listing of accounts or groups.
+func DriftAccounts(siteID string) string { return Drift(siteID) + "/accounts" }
+
 // Revisions is a site's history.
 func Revisions(siteID string) string { return Policy(siteID) + "/revisions" }
 

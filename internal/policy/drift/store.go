@@ -1,4 +1,4 @@
-// Package drift keeps the limits that collectors read from schedulers, and finds where a site disagrees with them.
+// Package drift keeps what was read of schedulers' limits and accounts, and finds where a site and its projects disagree with them.
 package drift
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/job"
@@ -24,11 +25,12 @@ type Store struct {
 	database *postgres.DB
 	now      func() time.Time
 	live     *cluster.Store
+	projects *allocation.Store
 }
 
 // New returns the store in a database. It learns from live's snapshots which hardware a new queue has.
-func New(database *postgres.DB, live *cluster.Store, now func() time.Time) *Store {
-	return &Store{database: database, live: live, now: now}
+func New(database *postgres.DB, live *cluster.Store, projects *allocation.Store, now func() time.Time) *Store {
+	return &Store{database: database, live: live, projects: projects, now: now}
 }
 
 const (

@@ -10,6 +10,22 @@ import (
 	"time"
 )
 
+const getSchedulerAccounts = `-- name: GetSchedulerAccounts :one
+SELECT taken_at, accounts FROM scheduler_accounts WHERE site_id = $1
+`
+
+type GetSchedulerAccountsRow struct {
+	TakenAt  time.Time
+	Accounts []byte
+}
+
+func (q *Queries) GetSchedulerAccounts(ctx context.Context, siteID string) (GetSchedulerAccountsRow, error) {
+	row := q.db.QueryRow(ctx, getSchedulerAccounts, siteID)
+	var i GetSchedulerAccountsRow
+	err := row.Scan(&i.TakenAt, &i.Accounts)
+	return i, err
+}
+
 const listSchedulerLimits = `-- name: ListSchedulerLimits :many
 SELECT server, reported_at, failure, coalesce(taken_at, reported_at)::timestamptz AS taken_at, limits
 FROM scheduler_limits WHERE site_id = $1
@@ -47,6 +63,22 @@ func (q *Queries) ListSchedulerLimits(ctx context.Context, siteID string) ([]Lis
 		return nil, err
 	}
 	return items, nil
+}
+
+const saveSchedulerAccounts = `-- name: SaveSchedulerAccounts :exec
+INSERT INTO scheduler_accounts (site_id, taken_at, accounts) VALUES ($1, $2, $3)
+ON CONFLICT (site_id) DO UPDATE SET taken_at = excluded.taken_at, accounts = excluded.accounts
+`
+
+type SaveSchedulerAccountsParams struct {
+	SiteID   string
+	TakenAt  time.Time
+	Accounts []byte
+}
+
+func (q *Queries) SaveSchedulerAccounts(ctx context.Context, arg SaveSchedulerAccountsParams) error {
+	_, err := q.db.Exec(ctx, saveSchedulerAccounts, arg.SiteID, arg.TakenAt, arg.Accounts)
+	return err
 }
 
 const saveSchedulerLimits = `-- name: SaveSchedulerLimits :execrows

@@ -9,3 +9,10 @@ WHERE stored.reported_at < excluded.reported_at;
 -- name: ListSchedulerLimits :many
 SELECT server, reported_at, failure, coalesce(taken_at, reported_at)::timestamptz AS taken_at, limits
 FROM scheduler_limits WHERE site_id = $1;
+
+-- name: SaveSchedulerAccounts :exec
+INSERT INTO scheduler_accounts (site_id, taken_at, accounts) VALUES ($1, $2, $3)
+ON CONFLICT (site_id) DO UPDATE SET taken_at = excluded.taken_at, accounts = excluded.accounts;
+
+-- name: GetSchedulerAccounts :one
+SELECT taken_at, accounts FROM scheduler_accounts WHERE site_id = $1;

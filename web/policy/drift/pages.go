@@ -40,6 +40,9 @@ type view struct {
 	// outdated is set when the difference to take was gone. seen is the revision that the page before showed.
 	outdated bool
 	seen     catalog.Revision
+	accounts drift.Accounts
+	// listingFault is why a listing was refused.
+	listingFault string
 }
 
 // Show draws the drift of the revision in force.
@@ -59,9 +62,14 @@ func (p Pages) show(w http.ResponseWriter, r *http.Request, status int, v view) 
 	if err == nil {
 		v.asScheduler, err = v.AsScheduler(v.site)
 	}
+	if err == nil {
+		v.accounts, err = p.Limits.CompareAccounts(r.Context(), frame.Person(r), v.site)
+	}
 	switch {
 	case err != nil:
 		ui.Fail(w, r, err)
+	case ui.WantsList(r, listAccounts):
+		ui.SendList(w, r, v.accountsFile())
 	case ui.WantsFile(r):
 		ui.SendList(w, r, v.file())
 	default:

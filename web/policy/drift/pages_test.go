@@ -47,7 +47,7 @@ func TestDriftIsTakenIntoTheDraftAndClearsOncePublishedInChromium(t *testing.T) 
 	tab.Type("#login", "admin")
 	tab.Type("#password", webtest.Password)
 	tab.Follow("main button")
-	tab.Expect("#drift", "Nothing to compare yet")
+	tab.Expect("#drift", "No limits to compare yet")
 
 	report(t, portal, pbspl4, "")
 	portal.Advance(7 * time.Minute)

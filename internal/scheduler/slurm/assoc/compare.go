@@ -45,7 +45,15 @@ func Name(name string) string {
 
 // Compare finds the differences. A user who has a place in an account for any one partition counts as its member.
 func Compare(roster []Project, associations []Association) Difference {
-	wanted, present := accountsOf(roster), accountsIn(associations)
+	return Spelling(Name).Compare(roster, associations)
+}
+
+// Spelling gives a name as the cluster stores it.
+type Spelling func(name string) string
+
+// Compare is for names that are stored otherwise than Slurm's, such as those of Unix groups.
+func (spell Spelling) Compare(roster []Project, associations []Association) Difference {
+	wanted, present := spell.accountsOf(roster), spell.accountsIn(associations)
 	var d Difference
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if wanted[name].former {
@@ -77,12 +85,12 @@ type account struct {
 	former, parent bool
 }
 
-func (a account) with(users ...string) account {
+func (a account) with(spell Spelling, users ...string) account {
 	if a.users == nil {
 		a.users = map[string]string{}
 	}
 	for _, user := range users {
-		a.users[Name(user)] = user
+		a.users[spell(user)] = user
 	}
 	return a
 }
@@ -99,34 +107,34 @@ func (a account) without(name string, other account) []Member {
 }
 
 // accountsOf gives one account to projects whose codes differ only in case, and lets a present code win over a former one.
-func accountsOf(roster []Project) map[string]account {
+func (spell Spelling) accountsOf(roster []Project) map[string]account {
 	accounts := map[string]account{}
 	for _, p := range roster {
-		accounts[Name(p.Code)] = accounts[Name(p.Code)].with(p.Members...)
+		accounts[spell(p.Code)] = accounts[spell(p.Code)].with(spell, p.Members...)
 	}
 	for _, p := range roster {
 		for _, code := range p.FormerCodes {
-			if _, taken := accounts[Name(code)]; !taken {
-				accounts[Name(code)] = account{former: true}.with(p.Members...)
+			if _, taken := accounts[spell(code)]; !taken {
+				accounts[spell(code)] = account{former: true}.with(spell, p.Members...)
 			}
 		}
 	}
 	return accounts
 }
 
-func accountsIn(associations []Association) map[string]account {
+func (spell Spelling) accountsIn(associations []Association) map[string]account {
 	accounts := map[string]account{}
 	for _, a := range associations {
-		one := accounts[Name(a.Account)]
+		one := accounts[spell(a.Account)]
 		if a.User != "" {
-			one = one.with(a.User)
+			one = one.with(spell, a.User)
 		}
-		accounts[Name(a.Account)] = one
+		accounts[spell(a.Account)] = one
 	}
 	for _, a := range associations {
-		if above, listed := accounts[Name(a.Parent)]; listed {
+		if above, listed := accounts[spell(a.Parent)]; listed {
 			above.parent = true
-			accounts[Name(a.Parent)] = above
+			accounts[spell(a.Parent)] = above
 		}
 	}
 	return accounts
