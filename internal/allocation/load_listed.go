@@ -17,13 +17,13 @@ import (
 const MaxListed = 50_000
 
 // ListedRows turns the chosen accounts or groups into rows, which hold only the members that their projects lack.
-// The notes say what was left out.
-func (s *Store) ListedRows(ctx context.Context, v access.Viewer, siteID string, l membership.Listing, c membership.Choice) (rows []Row, notes []string, err error) {
+func (s *Store) ListedRows(ctx context.Context, v access.Viewer, siteID string, l membership.Listing, c membership.Choice) ([]Row, []membership.LeftOut, error) {
 	known, err := s.knownNames(ctx, v, siteID)
 	if err != nil {
 		return nil, nil, err
 	}
-	chosen, notes := l.Choose(c, func(name string) bool { return known.projects[known.spell(name)] != nil })
+	chosen, leftOut := l.Choose(c, func(name string) bool { return known.projects[known.spell(name)] != nil })
+	var rows []Row
 	adding := 0
 	for _, e := range chosen {
 		row := known.rowOf(e, l.Kind)
@@ -37,7 +37,7 @@ func (s *Store) ListedRows(ctx context.Context, v access.Viewer, siteID string, 
 		return nil, nil, errcode.Refuse("", "that would add %s projects and members, and one load may add %s; take a part first, such as [a-m]*",
 			job.Number(adding), job.Number(MaxListed))
 	}
-	return rows, notes, nil
+	return rows, leftOut, nil
 }
 
 // knownNames leads from the scheduler's spelling of a name to what the portal has under it.

@@ -111,7 +111,7 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 			func(v access.Viewer) string {
 				return one(p.Drift.CompareAccounts(ctx, v.Person, p.Projects.Site(project)))
 			},
-			outcomes{no, no, no, no, no, "1"},
+			outcomes{none, none, none, none, none, "1"},
 		},
 		"the totals of its corrections": {
 			func(v access.Viewer) string {

@@ -20,14 +20,14 @@ func TestGroupsArePreviewedNarrowedAndLoadedOnce(t *testing.T) {
 	c := start(t)
 	admin, address := c.As(c.admin), link.ForSite(link.LoadProjects, "cabeus")
 	admin.Get(address).Want(http.StatusOK, "(getent group; getent passwd)")
-	page := upload(admin, address, nil, groups).Want(http.StatusOK, "Will create the project staff", "private to one user: pi.", "the system: sudo.")
+	page := upload(admin, address, nil, groups).Want(http.StatusOK, "Will create the project staff", "1 group left out as private to one user", "sudo")
 
 	_, values := filled(t, page, "#upload", "except", "[st")
 	wantFault(t, upload(admin, address, values, ""), "except", "[st", "neither a name nor a pattern")
 	_, values = filled(t, page, "#upload", "except", "*")
 	upload(admin, address, values, "").Want(http.StatusOK, "All of the file is left out")
 	_, values = filled(t, page, "#upload", "except", "st*")
-	page = upload(admin, address, values, "").Want(http.StatusOK, "not chosen: staff.", "Will add 1 member: user009", "Will add 2 members: member, user008")
+	page = upload(admin, address, values, "").Want(http.StatusOK, "1 group left out as not chosen", "Will add 1 member: user009", "Will add 2 members: member, user008")
 
 	_, values = filled(t, page, "#preview", "reason", "Day one")
 	upload(admin, address, values, "").Follow().Want(http.StatusOK, "Loaded 2 rows.", "3 projects", "s1001 · Wing flutter")

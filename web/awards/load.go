@@ -53,7 +53,8 @@ func Template(w http.ResponseWriter, r *http.Request) {
 type loadFile struct {
 	sheet.Sheet
 	// kind is empty unless it is a listing.
-	kind membership.Kind
+	kind    membership.Kind
+	leftOut []membership.LeftOut
 }
 
 // Upload shows the form that takes a file.
@@ -80,7 +81,7 @@ func (p Pages) Load(w http.ResponseWriter, r *http.Request) {
 		f.Fault(fieldFile, err)
 		f.Set(fieldContent, "")
 	case read.kind != "":
-		if read.Sheet, err = p.choose(r.Context(), f, listing); ui.Failed(w, r, err) {
+		if read, err = p.choose(r.Context(), f, listing); ui.Failed(w, r, err) {
 			return
 		}
 	}
@@ -92,9 +93,10 @@ func (p Pages) Load(w http.ResponseWriter, r *http.Request) {
 }
 
 // choose returns the rows that the form takes of a listing. What is wrong with the choice goes into the form.
-func (p Pages) choose(ctx context.Context, f *form.Form, listing membership.Listing) (chosen sheet.Sheet, err error) {
+func (p Pages) choose(ctx context.Context, f *form.Form, listing membership.Listing) (chosen loadFile, err error) {
+	chosen.kind, chosen.Notes = listing.Kind, listing.Notes
 	choice := membership.Choice{Only: patterns(f, fieldOnly), Except: patterns(f, fieldExcept)}
-	chosen.Rows, chosen.Notes, err = p.Projects.ListedRows(ctx, ui.Viewer(ctx), ui.VisitOf(ctx).Site.ID, listing, choice)
+	chosen.Rows, chosen.leftOut, err = p.Projects.ListedRows(ctx, ui.Viewer(ctx), ui.VisitOf(ctx).Site.ID, listing, choice)
 	if _, refused := errors.AsType[*errcode.Error](err); refused {
 		f.Fault(fieldOnly, err)
 		return chosen, nil

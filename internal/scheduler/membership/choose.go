@@ -41,9 +41,21 @@ func (all Patterns) match(name string) bool {
 // Choice narrows a listing. Only left empty takes all, and a name that it gives in full is taken whatever it seems to be.
 type Choice struct{ Only, Except Patterns }
 
-// Choose returns the entries to make projects of, each with its users on all clusters, and notes on the rest.
+// LeftOut is the names that are not taken for one reason.
+type LeftOut struct {
+	Kind  Kind
+	Why   Reason
+	Names []string
+}
+
+// String counts them, and says why.
+func (o LeftOut) String() string {
+	return job.Count(len(o.Names), string(o.Kind)) + " left out as " + string(o.Why)
+}
+
+// Choose returns the entries to make projects of, each with its users on all clusters, and the rest.
 // What isProject says is a project already is not left out for what it seems to be.
-func (l Listing) Choose(c Choice, isProject func(name string) bool) (chosen []Entry, notes []string) {
+func (l Listing) Choose(c Choice, isProject func(name string) bool) (chosen []Entry, rest []LeftOut) {
 	leftOut := map[Reason][]string{}
 	for _, e := range l.merged() {
 		switch {
@@ -58,13 +70,12 @@ func (l Listing) Choose(c Choice, isProject func(name string) bool) (chosen []En
 			leftOut[e.NoProject] = append(leftOut[e.NoProject], e.Name)
 		}
 	}
-	notes = slices.Clone(l.Notes)
 	for _, why := range [...]Reason{Root, Parent, System, Private, Empty, Unchosen} {
 		if names := leftOut[why]; len(names) > 0 {
-			notes = append(notes, fmt.Sprintf("%s left out as %s: %s.", job.Count(len(names), string(l.Kind)), why, job.SomeOf(names)))
+			rest = append(rest, LeftOut{l.Kind, why, names})
 		}
 	}
-	return chosen, notes
+	return chosen, rest
 }
 
 // merged makes one entry of an account's on several clusters, which is a project if it is one on any.

@@ -84,7 +84,7 @@ type Reason string
 const (
 	Root     Reason = "the root of the tree"
 	Parent   Reason = "only holding other accounts"
-	System   Reason = "belonging to the system"
+	System   Reason = "the system's own, by group id"
 	Private  Reason = "private to one user"
 	Empty    Reason = "having no members"
 	Unchosen Reason = "not chosen"

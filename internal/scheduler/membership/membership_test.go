@@ -3,6 +3,7 @@ package membership_test
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,8 @@ func chosen(t *testing.T, text string, at *site.Site, only, except string) []str
 	var c membership.Choice
 	c.Only, _ = membership.ParsePatterns(only)
 	c.Except, _ = membership.ParsePatterns(except)
-	entries, notes := l.Choose(c, func(string) bool { return false })
+	entries, rest := l.Choose(c, func(string) bool { return false })
+	notes := slices.Concat(l.Notes, job.Each(rest, func(o membership.LeftOut) string { return o.String() + ": " + job.SomeOf(o.Names) + "." }))
 	return append(job.Each(entries, func(e membership.Entry) string { return e.Name + ":" + strings.Join(e.Users, ",") }), notes...)
 }
 
@@ -78,7 +80,7 @@ func TestAProjectHasItsUsersOfEveryClusterOfTheSite(t *testing.T) {
 }
 
 func TestGroupsThatAreNoProjectsAreLeftOutAndNamed(t *testing.T) {
-	const system = "5 groups left out as belonging to the system: nogroup, oldproj, root, sudo and 1 more."
+	const system = "5 groups left out as the system's own, by group id: nogroup, oldproj, root, sudo and 1 more."
 	text := file(t, "groups")
 	same(t, "with users", []string{
 		"s1001:user001,user002,user005", "s2002:user004", "user003:user001,user003",
@@ -96,7 +98,7 @@ func TestGroupsThatAreNoProjectsAreLeftOutAndNamed(t *testing.T) {
 func TestAPatternNarrowsAndOnlyAFullNameOverrules(t *testing.T) {
 	same(t, "chosen", []string{
 		"oldproj:user003", "s1001:user001,user002,user005",
-		"1 group left out as belonging to the system: sudo.", "1 group left out as having no members: spare.",
+		"1 group left out as the system's own, by group id: sudo.", "1 group left out as having no members: spare.",
 		"7 groups left out as not chosen: nogroup, root, s2002, user001 and 3 more.",
 	}, chosen(t, file(t, "groups"), slurm(), "S*, oldproj", "s2??2"))
 	if _, err := membership.ParsePatterns("a [b"); err == nil {

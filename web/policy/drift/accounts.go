@@ -70,19 +70,31 @@ type gapProject struct {
 	users         []string
 }
 
+// remedies say how to make the cluster follow the portal.
+type remedies struct{ place, create, add, remove string }
+
+var remediesFor = map[membership.Kind]remedies{
+	membership.Accounts: {
+		place:  "Slurm",
+		create: "Run portal sync on the cluster to create their accounts.",
+		add:    "Run portal sync on the cluster to add them.",
+		remove: "Run portal sync on the cluster to remove those who do not belong.",
+	},
+	membership.Groups: {
+		place:  "the group",
+		create: "Create their groups, or no job can be charged to them.",
+		add:    "Add them to the groups, or their jobs cannot be charged there.",
+		remove: "Take those who do not belong out of the groups.",
+	},
+}
+
 func (v view) gaps() []gap {
-	const sync = "portal sync, run on the cluster, "
-	noun, place := string(v.accounts.Kind), "Slurm"
-	create, add, remove := sync+"creates their accounts.", sync+"adds them.", sync+"removes them."
-	if v.accounts.Kind == membership.Groups {
-		place = "the group"
-		create, add, remove = "Create their groups, or no job can be charged to them.", "Add them to the groups, or PBS refuses their jobs.", "Otherwise, take them out of the groups."
-	}
+	noun, r := string(v.accounts.Kind), remediesFor[v.accounts.Kind]
 	all := []gap{
 		v.gap(membership.OnlyInScheduler, false, noun, " with no project", "Their jobs draw on no award, which may be as you mean it."),
-		v.gap(membership.OnlyInScheduler, true, "member", " only in "+place, "If they belong, load them or add them to their projects. "+remove),
-		v.gap(membership.OnlyInPortal, false, "project", " with no "+noun, create),
-		v.gap(membership.OnlyInPortal, true, "member", " only in the portal", add),
+		v.gap(membership.OnlyInScheduler, true, "member", " only in "+r.place, r.remove),
+		v.gap(membership.OnlyInPortal, false, "project", " with no "+noun, r.create),
+		v.gap(membership.OnlyInPortal, true, "member", " only in the portal", r.add),
 	}
 	return slices.DeleteFunc(all, func(g gap) bool { return len(g.projects) == 0 })
 }

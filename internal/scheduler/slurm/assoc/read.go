@@ -83,7 +83,7 @@ func whyNot(text string) string {
 }
 
 func headingsOf(line string) []string {
-	return strings.Split(strings.ToLower(strings.TrimSpace(line)), "|")
+	return strings.Split(strings.ToLower(strings.Join(strings.Fields(line), "")), "|")
 }
 
 func isHeader(line string) bool {
@@ -100,7 +100,7 @@ func (a *Association) set(heading, cell string) (ok bool) {
 	case "account":
 		// With the option tree, sacctmgr indents accounts.
 		a.Account = strings.TrimSpace(cell)
-	case "parentname", "par name":
+	case "parentname", "parname":
 		a.Parent = cell
 	case "user":
 		a.User = cell

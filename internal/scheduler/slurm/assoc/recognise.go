@@ -10,7 +10,7 @@ var (
 	// rootsUser is a row that every whole listing has.
 	rootsUser = regexp.MustCompile(`(?m)^ *([\w.-]+[| ]+)?root[| ]+root([| ]|$)`)
 	// ownHeader is one that no spreadsheet of projects has.
-	ownHeader = regexp.MustCompile(`(?m)\b(ParentName|Par Name|Def QOS)\b|^(Cluster\|)?Account\|User(\|Partition)?\|?$`)
+	ownHeader = regexp.MustCompile(`(?m)\b(Par(ent)? ?Name|Def QOS)\b|^(Cluster\|)?Account\|User(\|Partition)?\|?$`)
 	// alignedHeader is what sacctmgr prints without -p or -P.
 	alignedHeader = regexp.MustCompile(`(?m)^.*\bAccount\b.*\n-+ -+[- ]*$`)
 	// bareRow is an account's own row or a user's, in the columns of Show.

@@ -1,0 +1,24 @@
+//go:build slurm
+
+package slurmlab
+
+import (
+	"slices"
+	"testing"
+
+	"gpuportal/internal/scheduler/membership"
+)
+
+func TestTheCommandThatThePagesGiveListsAccountsAndMembers(t *testing.T) {
+	for _, options := range []string{"", " -n", " -p"} {
+		printed, err := output(membership.Accounts.Command() + options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		listing, err := membership.Read([]byte(printed), lab)
+		chosen, _ := listing.Choose(membership.Choice{Only: membership.Patterns{"physic?", "roo?"}}, func(string) bool { return false })
+		if err != nil || len(chosen) != 1 || chosen[0].Name != "physics" || !slices.Contains(chosen[0].Users, "nobody") {
+			t.Errorf("with %q, the projects are %v (%v) in:\n%s", options, chosen, err, printed)
+		}
+	}
+}
