@@ -1,6 +1,7 @@
 package allocation_test
 
 import (
+	"strconv"
 	"testing"
 
 	"gpuportal/internal/access"
@@ -34,4 +35,20 @@ func TestTheRosterHasPresentCodesAndMembersAndSaysWhoIsExhausted(t *testing.T) {
 		{Code: "first", HasFormerMembers: true, Exhaustion: roster[0].Exhaustion},
 		{Code: "third", FormerCodes: []string{"second"}, Title: "Turbulence", Members: []string{"ada2", "noaccount"}},
 	}, roster)
+}
+
+func BenchmarkRoster(b *testing.B) {
+	for _, projects := range []int{300, 3000} {
+		f := open(b)
+		must(f.db.Pool.Exec(b.Context(), `
+			WITH made AS (INSERT INTO projects (site_id, code, title) SELECT 'cabeus', 'p' || n, '' FROM generate_series(1, $1::integer) n RETURNING id),
+			periods AS (INSERT INTO award_periods (project_id, first_day, last_day) SELECT id, '2026-10-01', '2027-09-30' FROM made)
+			INSERT INTO project_members (project_id, user_name, role) SELECT id, 'u' || id * 7 + n, 'member' FROM made, generate_series(0, 7) n`, projects))
+		must(f.db.Pool.Exec(b.Context(), "ANALYZE"))
+		b.Run(strconv.Itoa(projects), func(b *testing.B) {
+			for b.Loop() {
+				same(b, projects, len(must(f.Roster(b.Context(), access.Operator(), "cabeus"))))
+			}
+		})
+	}
 }

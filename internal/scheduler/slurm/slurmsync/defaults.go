@@ -50,24 +50,27 @@ func (p *planner) moveDefaults(joined []assoc.Member) []change {
 	}
 	var changes []change
 	for _, user := range slices.Sorted(maps.Keys(places)) {
-		present := gone
-		if account, has := p.defaults[user]; has {
-			present = p.rank(assoc.Member{Account: account, User: user})
-		}
-		best := slices.MinFunc(places[user], func(a, b assoc.Member) int { return cmp.Compare(p.rank(a), p.rank(b)) })
-		ours := slices.ContainsFunc(places[user], func(m assoc.Member) bool { return p.rank(m) != otherAccount })
-		// Where only one partition's association is marked as the default, Slurm 22.05 would refuse to remove them together.
-		mayBeMixed := p.rank(best) == gone && len(p.rowsOf(assoc.Member{Account: p.defaults[user], User: user})) > 1
-		if mayBeMixed {
-			best.Account = p.defaults[user]
-		}
-		if mayBeMixed || ours && present >= leftWithJobs && p.rank(best) < present {
-			p.defaults[user] = best.Account
-			changes = append(changes, change{
-				reason: "A default account for those who would have none to use", verb: "modify user where", name: user,
-				options: []string{p.here(), "set", "DefaultAccount=" + best.Account},
-			})
+		if account, reason := p.nextDefault(user, places[user]); account != "" {
+			p.defaults[user] = account
+			changes = append(changes, change{reason: reason, verb: "modify user where", name: user, options: []string{p.here(), "set", "DefaultAccount=" + account}})
 		}
 	}
 	return changes
+}
+
+// nextDefault returns no account for a user whose default needs no command.
+func (p *planner) nextDefault(user string, places []assoc.Member) (account, reason string) {
+	best := slices.MinFunc(places, func(a, b assoc.Member) int { return cmp.Compare(p.rank(a), p.rank(b)) })
+	present := assoc.Member{Account: p.defaults[user], User: user}
+	isMember := slices.ContainsFunc(places, func(m assoc.Member) bool { return p.rank(m) != otherAccount })
+	switch {
+	case present.Account == "" && isMember && p.rank(best) != gone:
+		return best.Account, "A default account for members who have none"
+	case p.rank(present) >= leftWithJobs && p.rank(best) < p.rank(present):
+		return best.Account, "Another default account for those who have left theirs"
+	case p.removed[present] && len(p.rowsOf(present)) > 1:
+		// Slurm 22.05 refuses to remove them together while only some are marked as the default.
+		return present.Account, "The same default account in every partition, so that it can be removed"
+	}
+	return "", ""
 }
