@@ -57,7 +57,7 @@ func (term terminal) want(args string, phrases ...string) {
 }
 
 // live is a job of ann's on one A100, at 9.465 SBU an hour, with a limit of four hours. It waits unless it has run for some.
-func (term terminal) live(id, name string, hours time.Duration) job.Live {
+func (term terminal) live(id, name string, hours int) job.Live {
 	const selected = "1:ncpus=4:ngpus=1:mem=24gb:model=mil_a100"
 	one := job.Allotment{Nodes: 1, Resources: job.Resources{CPUs: 4, GPUs: 1, Mem: 24 * job.GiB}}
 	l := job.Live{
@@ -68,7 +68,7 @@ func (term terminal) live(id, name string, hours time.Duration) job.Live {
 		l.Array = array
 	}
 	if hours > 0 {
-		l.State, l.Start, l.Assigned, l.ExecVnode = job.Running, term.Now().Add(-hours*time.Hour), one, "(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb)"
+		l.State, l.Start, l.Assigned, l.ExecVnode = job.Running, term.Now().Add(-time.Duration(hours)*time.Hour), one, "(cab01[0]:ncpus=4:ngpus=1:mem=25165824kb)"
 	}
 	return l
 }
@@ -81,8 +81,8 @@ func (term terminal) list(jobs ...job.Live) {
 }
 
 // end puts a started job's run into the ledger.
-func (term terminal) end(l job.Live, hours time.Duration, how job.EndState) {
-	run := l.RunFor("pbspl4", hours*time.Hour)
+func (term terminal) end(l job.Live, hours int, how job.EndState) {
+	run := l.RunFor("pbspl4", time.Duration(hours)*time.Hour)
 	run.EndState = how
 	must(term.Cluster.AddRuns(term.t.Context(), usage.Import{Site: spendtest.Site}, "pbspl4", []job.Run{run}, ""))
 }

@@ -38,10 +38,8 @@ func (f *jobsFlags) siteText(at siteJobs) string {
 	if cut {
 		text += paragraph(fmt.Sprintf("The list is cut short by --limit %d. The total covers every job.", f.limit))
 	}
-	for _, total := range joinTallies(at.RunTotals, at.Totals) {
-		text += total.sentences()
-	}
-	return text + at.freshness()
+	totals := job.Each(joinTallies(at.RunTotals, at.Totals), tallyRow.sentences)
+	return text + strings.Join(totals, "") + at.freshness()
 }
 
 // choice says which jobs were asked for.
