@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -79,6 +80,8 @@ type remote struct {
 	setting string
 	// socket is set if the portal is reached through portal hook serve, which needs no token.
 	socket string
+	// token is a service's, which is sent in place of PORTAL_TOKEN.
+	token string
 }
 
 func (r remote) source() source { return source{fromPortal, r.String()} }
@@ -166,7 +169,7 @@ func (r remote) send(ctx context.Context, method string, route *url.URL, body []
 		return reply, nil
 	case response.StatusCode == http.StatusUnauthorized && r.socket != "":
 		return nil, fmt.Errorf("the portal refuses the token of the service at %s: tell this machine's admins", r)
-	case response.StatusCode == http.StatusUnauthorized:
+	case response.StatusCode == http.StatusUnauthorized && r.token == "":
 		return nil, fmt.Errorf("%s needs a valid API token: put one in PORTAL_TOKEN", r)
 	case json.Unmarshal(reply, &refusal) == nil && refusal.Detail != "":
 		return nil, fmt.Errorf("%s: %s", r, refusal.Detail)
@@ -185,7 +188,7 @@ func (r remote) do(request *http.Request) (*http.Response, error) {
 		}
 		return response, nil
 	}
-	if token := os.Getenv("PORTAL_TOKEN"); token != "" {
+	if token := cmp.Or(r.token, os.Getenv("PORTAL_TOKEN")); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := http.DefaultClient.Do(request)

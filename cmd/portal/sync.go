@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,6 +20,7 @@ const slurmTimeout = 5 * time.Minute
 
 type syncFlags struct {
 	server  serverFlag
+	token   tokenFlag
 	site    string
 	options slurmsync.Options
 	apply   bool
@@ -39,17 +39,18 @@ and starts them again after a top-up. It touches only this cluster and the porta
 Without --force, it removes no member if those to be removed are ` + slurmsync.LargeChange + `.
 The same holds for the accounts to be stopped.
 
-Run it on the cluster, as an operator or administrator of Slurm, with a service token in PORTAL_TOKEN.
-Make one on the portal's host:
+Run it on the cluster, as an operator or administrator of Slurm, with a service token from --token-file or
+PORTAL_TOKEN. Make one on the portal's host:
 
   portal user token sync --scope projects:read --site SITE --days 366`,
-		Example: `  portal sync --server https://portal.example.org --site SITE
+		Example: `  portal sync --server https://portal.example.org --site SITE --token-file token
   portal sync --server https://portal.example.org --site SITE --parent projects --apply`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.sync(cmd) },
 	}
 	flags := cmd.Flags()
 	f.server.register(cmd)
+	f.token.register(cmd)
 	flags.StringVar(&f.site, "site", "", "the `SITE` that this cluster is")
 	flags.StringVar(&f.options.Parent, "parent", "root", "the `ACCOUNT` under which new accounts are made")
 	flags.BoolVar(&f.apply, "apply", false, "run the commands")
@@ -59,7 +60,7 @@ Make one on the portal's host:
 
 func (f *syncFlags) sync(cmd *cobra.Command) error {
 	ctx, run := cmd.Context(), collector.Runner(slurmTimeout)
-	roster, err := f.roster(ctx)
+	roster, err := f.roster(cmd)
 	if err != nil {
 		return err
 	}
@@ -99,7 +100,7 @@ func (f *syncFlags) sync(cmd *cobra.Command) error {
 	return err
 }
 
-func (f *syncFlags) roster(ctx context.Context) (none slurmsync.Roster, _ error) {
+func (f *syncFlags) roster(cmd *cobra.Command) (none slurmsync.Roster, _ error) {
 	if f.site == "" {
 		return none, errors.New("give --site, the id that this cluster has in the portal")
 	}
@@ -107,7 +108,10 @@ func (f *syncFlags) roster(ctx context.Context) (none slurmsync.Roster, _ error)
 	if err != nil {
 		return none, err
 	}
-	answer, err := callRemote[api.Roster](ctx, portal, http.MethodGet, portal.siteRoute(f.site, "roster"), nil)
+	if portal.token, err = f.token.read(cmd); err != nil {
+		return none, err
+	}
+	answer, err := callRemote[api.Roster](cmd.Context(), portal, http.MethodGet, portal.siteRoute(f.site, "roster"), nil)
 	switch {
 	case err != nil:
 		return none, err

@@ -30,13 +30,14 @@ func TestSyncPrintsItsCommandsAndRunsThemOnlyWhenAsked(t *testing.T) {
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv("PORTAL_URL", p.URL)
-	t.Setenv("PORTAL_TOKEN", p.Token(nil, account.ReadProjects))
+	token := filepath.Join(bin, "token")
+	must(0, os.WriteFile(token, []byte(p.Token(nil, account.ReadProjects)), 0o600))
 	sync := func(args ...string) (printed, said, ran string) {
 		var out, errs strings.Builder
 		root := newRootCommand()
 		root.SetOut(&out)
 		root.SetErr(&errs)
-		root.SetArgs(append([]string{"sync"}, args...))
+		root.SetArgs(append([]string{"sync", "--token-file", token}, args...))
 		if err := root.ExecuteContext(t.Context()); err != nil {
 			errs.WriteString("failed: " + err.Error())
 		}
