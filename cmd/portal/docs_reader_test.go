@@ -31,6 +31,7 @@ import (
 var notRun = map[string][]string{
 	"it needs root":                        {"sudo ", "sudoedit ", "useradd ", "install ", "cp -R bin ", "cp systemd/"},
 	"it needs the centre's own PostgreSQL": {"createuser ", "createdb ", "pg_dump ", "pg_restore "},
+	"it needs a running Slurm":             {"portal sync "},
 	"it is for Docker":                     {"docker ", "openssl rand "},
 	"it works on the checkout":             {"go "},
 }
