@@ -38,6 +38,8 @@ PRICE = "{{.Price}}"
 TIMEOUT_SECONDS = 2
 PAUSE_SECONDS = 30
 MOST_ANSWER_BYTES = 65536
+# A moved job gets its new queue's default, but PBS does not show which values are defaults. So the price says it.
+BY_DEFAULT = " for the default walltime"
 
 # The attributes that can bear on a job's price or project, and how qsub takes each.
 OPTIONS = {
@@ -74,6 +76,11 @@ def resources_of(job):
 
 def price_of(job):
     return job.Resource_List[PRICE] if PRICE in job.Resource_List else None
+
+
+def queue_name(job):
+    """Leaves out the server, by whatever name the user called it, since the job has reached it."""
+    return text(job.queue).partition("@")[0]
 
 
 def is_this_server(host):
@@ -229,39 +236,56 @@ def ask(user, question):
         raise TimeoutError("the portal gave no answer within %d seconds" % TIMEOUT_SECONDS)
 
 
-def record_price(job, queue, answer):
-    """The price names its queue, because no hook can change it when the job is moved."""
+def may_set_price(event, old):
+    """PBS would refuse a whole change that touched the price of a running job, and lets no hook change a job in a move."""
+    started = (pbs.JOB_STATE_RUNNING, pbs.JOB_STATE_SUSPEND, pbs.JOB_STATE_SUSPEND_USERACTIVE)
+    return event.type != pbs.MOVEJOB and old.job_state not in started
+
+
+def has_default_walltime(event, old):
+    walltime = None if event.type == pbs.MOVEJOB else event.job.Resource_List["walltime"]
+    if walltime is None and event.type != pbs.QUEUEJOB:
+        return text(price_of(old)).endswith(BY_DEFAULT)
+    return not text(walltime)
+
+
+def record_price(job, answer, queue, default_walltime):
+    """The price names its queue, so that it stays true when the job is moved."""
     if not answer.get("price"):
         log("the job has no price: %a" % answer["message"])
     elif PRICE not in job.Resource_List:
         log("the price is not recorded, since the server has no resource " + PRICE)
     else:
-        price = "%s %s" % (answer["price"], answer["unit"])
-        job.Resource_List[PRICE] = price + " in " + queue.partition("@")[0] if queue else price
+        price = answer["price"] + " " + answer["unit"]
+        if queue:
+            price += " in " + queue
+        if default_walltime:
+            price += BY_DEFAULT
+        job.Resource_List[PRICE] = price
+
+
+def question_of(event, old):
+    job = event.job
+    if event.type == pbs.QUEUEJOB:
+        return {"args": qsub_arguments(queue_name(job), attributes_of(job), resources_of(job), job.interactive)}
+    if event.type == pbs.MODIFYJOB:
+        return change_of(old, text(old.queue), text(old.queue), attributes_of(job), resources_of(job))
+    unset = {"walltime": ""} if has_default_walltime(event, old) else {}
+    return change_of(old, text(event.src_queue), text(job.queue), {}, unset)
 
 
 def refusal_of(event):
     """Returns why the portal refuses the job or the change, or None."""
     job = event.job
     old = event.job_o if event.type == pbs.MODIFYJOB else job
-    queue = text(old.queue)
-    # The server would refuse a whole change that touched the price of a running job.
-    may_record = event.type == pbs.QUEUEJOB or event.type == pbs.MODIFYJOB and old.job_state not in (
-        pbs.JOB_STATE_RUNNING, pbs.JOB_STATE_SUSPEND, pbs.JOB_STATE_SUSPEND_USERACTIVE)
-    if may_record and price_of(job) is not None:
+    settable = may_set_price(event, old)
+    # Prices are cleared first, so that no fault leaves the user's own or an outdated one.
+    if settable and price_of(job) is not None:
         job.Resource_List[PRICE] = None
-
-    if event.type == pbs.QUEUEJOB:
-        # The job has reached this server, by whatever name it was called.
-        queue = queue.partition("@")[0]
-        question = {"args": qsub_arguments(queue, attributes_of(job), resources_of(job), job.interactive)}
-    elif event.type == pbs.MODIFYJOB:
-        question = change_of(old, queue, queue, attributes_of(job), resources_of(job))
-    else:
-        question = change_of(old, text(event.src_queue), queue, {}, {})
+    question = question_of(event, old)
     if question is None:
         return None
-    if may_record and price_of(old):
+    if settable and price_of(old):
         job.Resource_List[PRICE] = None
     # A new job has an owner only if another server sends it.
     if old.Job_Owner and text(old.Job_Owner).partition("@")[0] != event.requestor:
@@ -270,8 +294,9 @@ def refusal_of(event):
     answer = ask(event.requestor, question)
     if answer["refused"]:
         return answer["message"]
-    if may_record and old.job_state != pbs.JOB_STATE_BEGUN:
-        record_price(job, queue, answer)
+    # The answer for an array that has begun is for only some of its subjobs.
+    if settable and old.job_state != pbs.JOB_STATE_BEGUN:
+        record_price(job, answer, queue_name(old), has_default_walltime(event, old))
     return None
 
 

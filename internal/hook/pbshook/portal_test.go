@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -96,6 +97,7 @@ func TestAChangeCountsAgainstFundsWhateverRoutingAndOtherHooksGaveTheJob(t *test
 func TestTheRecordedPriceIsTheEstimateOfEveryJobThatOpenPBSRan(t *testing.T) {
 	t.Parallel()
 	p := spendtest.Start(t)
+	amountAndUnit := regexp.MustCompile(`^\S+ \S+`)
 	servers, compared := map[string]*pbsServer{}, 0
 	for line := range bytes.Lines(spendtest.Must(os.ReadFile("../../scheduler/pbs/testdata/placement.jsonl"))) {
 		var c struct {
@@ -117,7 +119,7 @@ func TestTheRecordedPriceIsTheEstimateOfEveryJobThatOpenPBSRan(t *testing.T) {
 		if e.Has(job.CodeUncertain) {
 			want = ""
 		}
-		if got, _, _ := strings.Cut(o.Price, " in "); got != want {
+		if got := amountAndUnit.FindString(o.Price); got != want {
 			t.Errorf("%s: got %+v, want the price %q", c.ID, o, want)
 		}
 		compared++

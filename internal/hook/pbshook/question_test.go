@@ -55,7 +55,10 @@ func TestTheHookAsksAboutWhatBearsOnAJob(t *testing.T) {
 		"nodes as the server read them": {"qalter -l walltime=60", oldStyle, charged + "-l place=scatter -l select=2:ncpus=4:mpiprocs=4 -l walltime=60"},
 		"other nodes":                   {"qalter -l nodes=4:ppn=2", oldStyle, charged + "-l nodes=4:ppn=2 -l walltime=02:00:00"},
 		"a move on this server":         {"qmove gpu_devel@pbspl4.example.org", held, "-q gpu_devel -W group_list=s1001 " + shape},
-		"a move to another":             {"qmove gpu_normal@pbs05a", held, "-q gpu_normal@pbs05a -W group_list=s1001 " + shape},
+		"a move that brings another default walltime": {
+			"qmove gpu_devel", held + " for the default walltime", "-q gpu_devel -W group_list=s1001 -l place=free -l select=1:model=mil_a100",
+		},
+		"a move to another": {"qmove gpu_normal@pbs05a", held, "-q gpu_normal@pbs05a -W group_list=s1001 " + shape},
 		"the subjobs that still wait": {
 			"qalter -A a", anns + "job_state=B array_indices_submitted=1-9 array_state_count=Queued:3 Running:5 Exiting:0 Expired:1 " + oneGPU,
 			"-q gpu_normal -A a -J 1-3 -W group_list=s1001 " + shape,
@@ -81,7 +84,7 @@ func TestTheHookGivesTheUsersPrimaryGroup(t *testing.T) {
 	pbs, asked := listening(t)
 	me := spendtest.Must(user.Current())
 	for name, want := range map[string]string{me.Username: spendtest.Must(user.LookupGroupId(me.Gid)).Name, "known-only-elsewhere": ""} {
-		pbs.run("qsub", request{User: name}).expect(t, "5 SBU")
+		pbs.run("qsub -l walltime=60", request{User: name}).expect(t, "5 SBU")
 		if got := (<-asked).Group; got != want {
 			t.Errorf("%s has the group %q, want %q", name, got, want)
 		}
@@ -97,9 +100,12 @@ func TestAJobKeepsOnlyAPriceThatThePortalGaveIt(t *testing.T) {
 		asks  bool
 		price string
 	}{
-		"the user's own is replaced":               {"qsub -q gpu_devel -l portal_price=0", request{}, true, "5 SBU in gpu_devel"},
+		"the user's own is replaced":               {"qsub -q gpu_devel -l walltime=60,portal_price=0", request{}, true, "5 SBU in gpu_devel"},
 		"and cannot be set later":                  {"qalter -l portal_price=0", request{Job: held}, false, ""},
 		"a change brings it up to date":            {"qalter -l walltime=60", request{Job: held}, true, "5 SBU in gpu_normal"},
+		"it says when the walltime is a default":   {"qsub", request{}, true, "5 SBU for the default walltime"},
+		"and goes on saying so":                    {"qalter -A a", request{Job: held + " for the default walltime"}, true, "5 SBU in gpu_normal for the default walltime"},
+		"until the job gets its own":               {"qalter -l walltime=60", request{Job: held + " for the default walltime"}, true, "5 SBU in gpu_normal"},
 		"a new name leaves it":                     {"qalter -N other", request{Job: held}, false, oldPrice},
 		"an operator's change clears it":           {"qalter -l walltime=60", request{Job: held, User: "root"}, false, ""},
 		"an operator's move is not asked about":    {"qmove gpu_devel", request{Job: held, User: "root"}, false, oldPrice},
