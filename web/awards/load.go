@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 
@@ -118,7 +117,7 @@ func readUpload(w http.ResponseWriter, r *http.Request) (*form.Form, []byte, err
 	err := r.ParseMultipartForm(int64(largestForm)) //nolint:gosec // The body is bounded on the line above.
 	f := form.Of(formLoad, r.PostForm)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return f, nil, fmt.Errorf("the file is larger than %s; split it", membership.MaxSize)
+		return f, nil, membership.ErrTooLarge
 	}
 	file, about, err := r.FormFile(string(fieldFile))
 	if err != nil {

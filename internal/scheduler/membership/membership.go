@@ -93,6 +93,9 @@ const (
 // ErrNoListing is for a file that is of neither kind.
 var ErrNoListing = errors.New("the file holds neither sacctmgr's associations nor Unix groups")
 
+// ErrTooLarge is for a file over MaxSize.
+var ErrTooLarge = fmt.Errorf("the file is larger than %s, which is the portal's limit", MaxSize)
+
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// aside is a comment or a shell's prompt, which a copy from a terminal has round the output.
@@ -101,14 +104,15 @@ var (
 
 // Read reads a file for a site. Its error is in words for the sender.
 func Read(content []byte, at *site.Site) (Listing, error) {
+	if job.Size(len(content)) > MaxSize {
+		return Listing{}, ErrTooLarge
+	}
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // These decoders replace what they cannot read.
 	f := setting.File{Text: aside.ReplaceAllString(lineEnds.Replace(string(decoded)), "")}
 	isGroups := groupStart.MatchString(f.Text)
 	switch {
 	case strings.Contains(f.Text, "\x00") || !isGroups && !assoc.Recognises(f.Text):
 		return Listing{}, ErrNoListing
-	case job.Size(len(content)) > MaxSize:
-		return Listing{}, fmt.Errorf("the file is larger than %s; split it", MaxSize)
 	case isGroups:
 		return readGroups(f)
 	}

@@ -45,7 +45,7 @@ func readListing(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	r.Body = http.MaxBytesReader(w, r.Body, int64(2*membership.MaxSize))
 	file, _, err := r.FormFile(drift.FieldListing)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, errcode.Refuse(drift.FieldListing, "the file is larger than %s", membership.MaxSize)
+		return nil, errcode.Refuse(drift.FieldListing, "%s", membership.ErrTooLarge)
 	} else if err != nil {
 		return nil, errcode.Refuse(drift.FieldListing, "choose a file")
 	}
