@@ -43,6 +43,8 @@ func (w *world) bodyFor(pattern string) string {
 	switch path.Base(pattern) {
 	case "renewals":
 		return renewal + `, "mark": "test", "reason": "test"}`
+	case "accounts":
+		return `{"listing": "ab123:x:2001:user001"}`
 	case "reconciliation":
 		return `{"report": "test"}`
 	case "projects":

@@ -34,6 +34,8 @@ var mostRead = map[string]job.Size{
 	"/admin/new-site":                                32 * job.MiB,
 	"/admin/sites/{site}/load":                       32 * job.MiB,
 	"/admin/projects/load":                           16 * job.MiB,
+	"/admin/sites/{site}/drift/accounts":             8 * job.MiB,
+	"/api/v1/sites/{site}/drift/accounts":            8 * job.MiB,
 	"/admin/usage/reconcile":                         33 * job.MiB,
 	"/api/v1/sites/{site}/reconciliation":            16 * job.MiB,
 	"/api/v1/sites/{site}/estimate":                  8 * job.MiB,

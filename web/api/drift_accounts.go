@@ -38,7 +38,7 @@ func (a stored) addAccountDrift(read, write section) {
 		Path:        path,
 		Summary:     "Hand in a listing of accounts or groups",
 		Description: "It replaces the last one, and changes no project.",
-		RequestBody: example(accountListing{"s1001:x:2001:user001,user002\n"}),
+		RequestBody: example(accountListing{"ab123:x:2001:user001,user002\n"}),
 	}, 2*membership.MaxSize, ""), opening(a.administered, a.saveAccountListing))
 }
 
