@@ -12,7 +12,7 @@ import (
 )
 
 func newHookSlurmCommand() *cobra.Command {
-	var siteID, socket string
+	var filter slurmhook.Filter
 	cmd := &cobra.Command{
 		Use:   "slurm --site SITE",
 		Short: "Print the filter with which sbatch, salloc and srun show each job's price and check its funds",
@@ -23,17 +23,18 @@ portal hook serve runs on the login node. If it has no answer within 2 seconds, 
 		Example: `  portal hook slurm --site SITE > cli_filter.lua`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			id := strings.ToLower(siteID)
+			filter.Site = strings.ToLower(filter.Site)
 			switch {
-			case !site.IsID(id):
+			case !site.IsID(filter.Site):
 				return errors.New("--site takes the id that the site has in the portal, such as cirrus")
-			case !filepath.IsAbs(socket):
+			case !filepath.IsAbs(filter.Socket):
 				return errors.New("--socket takes a whole path, such as " + slurmhook.DefaultSocket)
 			}
-			return slurmhook.WriteFilter(cmd.OutOrStdout(), id, socket)
+			return filter.Write(cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().StringVar(&siteID, "site", "", "the id of the `SITE` in the portal")
-	cmd.Flags().StringVar(&socket, "socket", slurmhook.DefaultSocket, "the `PATH` at which portal hook serve listens")
+	cmd.Flags().StringVar(&filter.Site, "site", "", "the id of the `SITE` in the portal")
+	cmd.Flags().StringVar(&filter.Cluster, "cluster", "", "at a site that has several clusters, the `NAME` of the one that the filter is for")
+	cmd.Flags().StringVar(&filter.Socket, "socket", slurmhook.DefaultSocket, "the `PATH` at which portal hook serve listens")
 	return cmd
 }

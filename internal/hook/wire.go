@@ -13,7 +13,7 @@ type Submission struct {
 	Account string `json:"default_account,omitempty" doc:"The account that the job gets if it names none."`
 	Group   string `json:"default_group,omitempty" doc:"The Unix group that the job gets if it names none."`
 
-	Server string `json:"server,omitempty" doc:"The PBS server that asks. A job whose queue names no server is taken to be there, if the site has that server."`
+	Server string `json:"server,omitempty" doc:"The PBS server or Slurm cluster that asks. A job whose queue names no server is taken to be there, if the site has that server."`
 
 	JobID  string   `json:"job_id,omitempty" doc:"For a change to a job that is queued or running: its id."`
 	Before []string `json:"before,omitempty" doc:"With job_id: what the job asked for before the change."`

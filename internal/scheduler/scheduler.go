@@ -86,12 +86,12 @@ func For(s *site.Site) Scheduler {
 	return slurm.New(s)
 }
 
-// FromHook completes the reading of what a submit hook sent. Slurm's filter sees a job as it was typed, and needs nothing.
+// FromHook completes the reading of what a submit hook sent.
 func FromHook(s *site.Site, reading directive.Reading, server string, queued bool) directive.Reading {
 	if s.Scheduler == site.PBS {
 		return pbs.New(s).FromHook(reading, server, queued)
 	}
-	return reading
+	return slurm.New(s).FromHook(reading, server)
 }
 
 // WrittenFor returns the scheduler that a text plainly addresses, and the first line that shows it.

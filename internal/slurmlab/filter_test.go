@@ -64,7 +64,7 @@ func installFilterAlone(t testing.TB) (socket string) {
 	conf := inDir("Include $DIR/slurm.conf\nCliFilterPlugins=lua\n")
 	err = errors.Join(
 		os.Chmod(login, 0o755),
-		slurmhook.WriteFilter(&filter, lab.ID, socket),
+		slurmhook.Filter{Site: lab.ID, Socket: socket}.Write(&filter),
 		os.WriteFile(filepath.Join(login, "cli_filter.lua"), []byte(filter.String()), 0o644),
 		os.WriteFile(filepath.Join(login, "slurm.conf"), []byte(conf), 0o644),
 	)

@@ -7,15 +7,8 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"time"
 
 	"gpuportal/internal/scheduler/query"
-)
-
-const (
-	nameWait = time.Second
-	// accountWait is short, since a job can be priced without its account.
-	accountWait = 300 * time.Millisecond
 )
 
 type connectionKey struct{}

@@ -21,8 +21,19 @@ const FilterTime = 2 * time.Second
 //go:embed cli_filter.lua
 var filterText string
 
-// WriteFilter writes the cli_filter.lua that asks the service at a socket about a site's jobs.
-func WriteFilter(out io.Writer, siteID, socket string) error {
+// Filter says whom a cli_filter.lua asks about which jobs.
+type Filter struct {
+	Site, Socket string
+	// Cluster is needed only at a site that has several.
+	Cluster string
+}
+
+// Write writes the cli_filter.lua.
+func (f Filter) Write(out io.Writer) error {
+	address := url.URL{Scheme: "http", Host: "localhost", Path: filterRoute + f.Site}
+	if f.Cluster != "" {
+		address.RawQuery = url.Values{"cluster": {f.Cluster}}.Encode()
+	}
 	filter, err := template.New("filter").Funcs(template.FuncMap{"lua": luaString}).Parse(filterText)
 	if err != nil {
 		return err
@@ -32,7 +43,7 @@ func WriteFilter(out io.Writer, siteID, socket string) error {
 		Sent                     []string
 		Seconds                  float64
 	}{
-		Socket: socket, Address: "http://localhost" + filterRoute + url.PathEscape(siteID),
+		Socket: f.Socket, Address: address.String(),
 		NoValue: slurm.NoValue, Sent: slurm.FilterValues(), Seconds: FilterTime.Seconds(),
 	})
 }

@@ -2,72 +2,89 @@ package slurmhook
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"sync"
 	"time"
 )
 
-// lookupLife is how long an answer is used, and so how soon a new default account is noticed.
-const lookupLife = 30 * time.Second
+const (
+	// lookupLife is how long an answer is used, and so how soon a new default account is noticed.
+	lookupLife = 30 * time.Second
+	// firstWait is for a key with no answer yet, and laterWait for one whose last answer can stand in. They count from when
+	// the command began, so one that hangs delays only the first who ask.
+	firstWait = time.Second
+	laterWait = 200 * time.Millisecond
+)
+
+var errSlow = errors.New("the answer did not come in time")
 
 // lookups remembers what a slow command said of each key, and runs it once for all who ask meanwhile.
 type lookups struct {
 	find func(ctx context.Context, key string) (string, error)
-	// wait counts from when the command began, so one that hangs delays only the first who ask.
-	wait time.Duration
 
 	mutex sync.Mutex
 	byKey map[string]*lookup
 }
 
 type lookup struct {
-	// ready is closed when the command ends, and late when nobody waits for it any longer.
-	ready, late chan struct{}
-	value       string
-	err         error
+	began time.Time
+	// last is the answer before this one.
+	last string
+	// ready is closed once value and err are set.
+	ready chan struct{}
+	value string
+	err   error
+}
+
+func newLookups(find func(context.Context, string) (string, error)) *lookups {
+	return &lookups{find: find, byKey: map[string]*lookup{}}
 }
 
 func (l *lookups) get(ctx context.Context, key string) (string, error) {
-	found := l.start(context.WithoutCancel(ctx), key)
+	found := l.current(context.WithoutCancel(ctx), key)
+	wait := firstWait
+	if found.last != "" {
+		wait = laterWait
+	}
 	select {
 	case <-found.ready:
-	case <-found.late:
+	case <-time.After(wait - time.Since(found.began)):
 	case <-ctx.Done():
 	}
-	select {
-	case <-found.ready:
+	switch {
+	case found.done():
 		return found.value, found.err
+	case found.last != "":
+		return found.last, nil
+	}
+	return "", errSlow
+}
+
+// current returns the lookup of a key, and begins one if need be. Having found nothing is not remembered, since a user
+// may be added at any moment.
+func (l *lookups) current(ctx context.Context, key string) *lookup {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	next := &lookup{began: time.Now(), ready: make(chan struct{})}
+	if known := l.byKey[key]; known != nil {
+		if !known.done() || time.Since(known.began) < lookupLife && (known.value != "" || known.err != nil) {
+			return known
+		}
+		next.last = known.value
+	}
+	l.byKey[key] = next
+	go func() {
+		next.value, next.err = l.find(ctx, key)
+		close(next.ready)
+	}()
+	return next
+}
+
+func (l *lookup) done() bool {
+	select {
+	case <-l.ready:
+		return true
 	default:
-		return "", fmt.Errorf("there was no answer in %s", l.wait)
+		return false
 	}
-}
-
-// start returns the lookup of a key, which it begins if there is none.
-func (l *lookups) start(ctx context.Context, key string) *lookup {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.byKey[key] == nil {
-		begun := &lookup{ready: make(chan struct{}), late: make(chan struct{})}
-		l.byKey[key] = begun
-		time.AfterFunc(l.wait, func() { close(begun.late) })
-		go l.run(ctx, key, begun)
-	}
-	return l.byKey[key]
-}
-
-func (l *lookups) run(ctx context.Context, key string, begun *lookup) {
-	defer close(begun.ready)
-	begun.value, begun.err = l.find(ctx, key)
-	if begun.value == "" && begun.err == nil {
-		// The user may be added at any moment.
-		l.forget(key)
-	} else {
-		time.AfterFunc(lookupLife, func() { l.forget(key) })
-	}
-}
-
-func (l *lookups) forget(key string) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	delete(l.byKey, key)
 }

@@ -72,8 +72,7 @@ func Serve(ctx context.Context, listener net.Listener, c Config) error {
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	defer transport.CloseIdleConnections()
 	s := &service{Config: c, transport: transport}
-	s.names = &lookups{find: s.findName, wait: nameWait, byKey: map[string]*lookup{}}
-	s.accounts = &lookups{find: s.findDefaultAccount, wait: accountWait, byKey: map[string]*lookup{}}
+	s.names, s.accounts = newLookups(s.findName), newLookups(s.findDefaultAccount)
 	server := &http.Server{
 		Handler:           http.MaxBytesHandler(s.routes(), int64(maxBody)),
 		ConnContext:       withConnection,

@@ -42,7 +42,7 @@ func (s *service) answerFilter(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "The job's options could not be read: "+err.Error()+".")
 		return
 	}
-	answer, err := s.ask(ctx, r.PathValue("site"), r.PostForm)
+	answer, err := s.ask(ctx, r.PathValue("site"), r.URL.Query().Get("cluster"), r.PostForm)
 	if err != nil {
 		s.Log.WarnContext(ctx, "let a job through unchecked", "error", err)
 		answer = hook.Answer{Message: noPrice}
@@ -64,7 +64,7 @@ func printable(text string) string {
 	}, text)
 }
 
-func (s *service) ask(ctx context.Context, siteID string, options url.Values) (hook.Answer, error) {
+func (s *service) ask(ctx context.Context, siteID, cluster string, options url.Values) (hook.Answer, error) {
 	user, err := s.caller(ctx)
 	if err != nil {
 		return hook.Answer{}, err
@@ -73,7 +73,7 @@ func (s *service) ask(ctx context.Context, siteID string, options url.Values) (h
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		set = append(set, slurm.FilterOption{Name: name, Value: options.Get(name)})
 	}
-	submission := hook.Submission{Args: slurm.FilterArgs(set), Trial: options.Has("test-only")}
+	submission := hook.Submission{Args: slurm.FilterArgs(set), Server: cluster, Trial: options.Has("test-only")}
 	// On another cluster, the user may have another default.
 	if options.Get("account") == "" && !options.Has("clusters") && !options.Has("cluster") {
 		submission.Account, err = s.accounts.get(ctx, user)

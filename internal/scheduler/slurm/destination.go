@@ -15,7 +15,7 @@ const mostSuggestions = 4
 // partitions returns those that the job may go to, in the order in which it lists them.
 func (s Scheduler) partitions(r job.Request) ([]*site.Queue, []job.Finding) {
 	if r.Queue == "" {
-		if q := job.Find(s.site.Queues, func(q *site.Queue) bool { return q.Default }); q != nil {
+		if q := job.Find(s.site.Queues, func(q *site.Queue) bool { return q.Default && s.onCluster(q, r) }); q != nil {
 			return []*site.Queue{s.standIn(q)}, nil
 		}
 		f := job.Errorf(job.CodeMissingOption, job.FieldQueue, "%s needs --partition: %s.", s.site.Name, job.List(s.partitionNames(), "or"))
@@ -45,9 +45,12 @@ func (s Scheduler) partitions(r job.Request) ([]*site.Queue, []job.Finding) {
 }
 
 func (s Scheduler) partition(name string, r job.Request) *site.Queue {
-	return job.Find(s.site.Queues, func(q *site.Queue) bool {
-		return q.Name == name && (r.Server == "" || s.site.SameServer(q.Server, r.Server))
-	})
+	return job.Find(s.site.Queues, func(q *site.Queue) bool { return q.Name == name && s.onCluster(q, r) })
+}
+
+// onCluster reports whether a partition is of the job's cluster, if that is known.
+func (s Scheduler) onCluster(q *site.Queue, r job.Request) bool {
+	return r.Server == "" || s.site.SameServer(q.Server, r.Server)
 }
 
 // standIn returns the first of a closed partition's alternates that is open, and otherwise the partition itself.

@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/slurm"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/sitefile"
 )
 
 // The spellings are those that the sources of Slurm 22.05 and 26.05 give each option.
@@ -54,6 +55,29 @@ func TestAWithheldOptionIsDoubtedUnlessItIsAKnownPlugins(t *testing.T) {
 		findings := slurm.New(s).Read(job.Source{Args: []string{"--time=5", "--withheld=" + name}}).Findings
 		if doubted != (len(findings) == 1 && findings[0].Code == job.CodeUncertain) || job.HasError(findings) {
 			t.Errorf("%s: %v", name, findings)
+		}
+	}
+}
+
+func TestAFiltersJobGoesToItsOwnCluster(t *testing.T) {
+	s, err := sitefile.Load("../../../examples/sites/slurm-lab.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Servers = append(s.Servers, site.Server{Name: "east"})
+	model, queue := s.Models[0], s.Queues[0]
+	model.Server, queue.Server = "east", "east"
+	s.Models, s.Queues = append(s.Models, model), append(s.Queues, queue)
+	scheduler := slurm.New(s)
+	for _, option := range []string{"--time=5", "--partition=" + queue.Name} {
+		reading := scheduler.Read(job.Source{Args: []string{option}})
+		if placed := scheduler.Place(scheduler.FromHook(reading, "east").Request); placed.Server != "east" {
+			t.Errorf("%s goes to %q: %v", option, placed.Server, placed.Findings)
+		}
+		for _, cluster := range []string{"", "west"} {
+			if found := scheduler.FromHook(reading, cluster).Findings; len(found) != 1 || found[0].Code != job.CodeUncertain {
+				t.Errorf("%s on %q: %v", option, cluster, found)
+			}
 		}
 	}
 }
