@@ -19,6 +19,7 @@ import (
 func (c Config) mountPolicy(r chi.Router) {
 	r = r.With(c.admins)
 	checklist := setup.Page{
+		Accounts: c.Accounts,
 		Projects: c.Projects, Ledger: c.Ledger, Cluster: c.Cluster, Drift: c.Drift, Drafts: c.Policy,
 		SingleSignOn: c.Provider != nil, Mail: c.Mail != nil,
 	}

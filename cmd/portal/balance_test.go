@@ -10,6 +10,7 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/site"
 	"gpuportal/web/api"
 	"gpuportal/web/spend/spendtest"
 )
@@ -79,4 +80,21 @@ func TestBalance(t *testing.T) {
 	if _, output = balance(service, "--json", "--site", "cirrus"); strings.Count(output, `"code"`) != 101 || strings.Contains(output, "cursor") {
 		t.Errorf("two pages give %d projects, want 101 and no cursor", strings.Count(output, `"code"`))
 	}
+}
+
+func TestAnEstimateIsWeighedAgainstTheBalance(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	settings := []string{"PORTAL_URL=" + p.URL, "PORTAL_TOKEN=" + p.Token(p.Find("cat"), account.ReadBalances)}
+	want := func(hours string, status int, phrase string) {
+		t.Helper()
+		args := "estimate --site cabeus -- -q gpu_normal -W group_list=s1001 -l select=8:ncpus=16:ngpus=1:mem=60gb:model=mil_a100 -l walltime=" + hours
+		if run := runWith(t, settings, "", strings.Fields(args)...); run.Status != status || !strings.Contains(run.Stdout, phrase) {
+			t.Errorf("got %+v, want status %d and %q", run, status, phrase)
+		}
+	}
+	// 8 GPUs cost 75.72 an hour.
+	want("8:00:00", 0, "Funds  s1001 has 613.06 SBU available, and the job is covered\n")
+	want("9:00:00", 0, "warning: s1001 has 613.06 SBU available and this job may cost 681.48, which is 68.42 more. [not_covered]")
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	want("9:00:00", exitInputFault, "error: s1001 has 613.06 SBU available")
 }

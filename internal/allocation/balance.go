@@ -20,15 +20,15 @@ type Balance struct {
 	Awarded, Spent job.Amount
 	// Committed is the most that running and waiting jobs will cost. It is unknown without a fresh snapshot.
 	Committed job.Optional[job.Amount]
-	// Claimed is the part of it that is known even then: what a submit hook has lately set aside. It is otherwise zero.
-	Claimed job.Amount
+	// AtLeast is the part of it that is known even then, at a site that refuses jobs.
+	AtLeast job.Amount
 }
 
 // Left is awarded less spent. It is negative for an overspent award.
 func (b Balance) Left() job.Amount { return b.Awarded.Sub(b.Spent) }
 
 // Available is what is left less what is committed. While that is unknown, it is the most that could be available.
-func (b Balance) Available() job.Amount { return b.Left().Sub(b.Committed.Or(b.Claimed)) }
+func (b Balance) Available() job.Amount { return b.Left().Sub(b.Committed.Or(b.AtLeast)) }
 
 // Standing is a project's balances on a day.
 type Standing struct {

@@ -6,6 +6,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/site"
 	"gpuportal/internal/site/builtin"
 	"gpuportal/internal/usage"
 )
@@ -64,6 +65,22 @@ func TestWhetherAProjectCanRunIsTheSitesRule(t *testing.T) {
 			same(t, c.want, s.Obstacles(must(builtin.Load(c.site))))
 		})
 	}
+}
+
+func TestAProjectIsExhaustedOnlyWithNothingLeftInAnyUnitThatIsCharged(t *testing.T) {
+	at := &site.Site{Unit: "GPU-hours", Rates: []site.Rate{{Unit: "core-hours"}}}
+	exhaustion := func(gpuSpent, coreSpent string) []string {
+		return allocation.Standing{Project: allocation.Project{Code: "p"}, Period: &allocation.Period{}, Balances: []allocation.Balance{
+			{Unit: "GPU-hours", Awarded: amount("10"), Spent: amount(gpuSpent)},
+			{Unit: "core-hours", Awarded: amount("200"), Spent: amount(coreSpent)},
+			{Unit: "TB", Awarded: amount("5")},
+		}}.Exhaustion(at)
+	}
+	same(t, nil, exhaustion("10", "199"))
+	same(t, []string{"p has spent 10 of its 10 GPU-hours.", "p has spent 200 of its 200 core-hours."}, exhaustion("10", "200"))
+	at.Awards = site.Awards{Refuse: site.RefuseExhausted, OverdraftPercent: 5}
+	same(t, nil, exhaustion("10.5", "209.99"))
+	same(t, 2, len(exhaustion("10.5", "210")))
 }
 
 func TestPaceIsThirtyDaysOrAllThatAYoungProjectHasHad(t *testing.T) {

@@ -55,7 +55,7 @@ func (s *Standing) commit() {
 		if b := &s.Balances[i]; s.Live.Known {
 			b.Committed = job.Some(s.Live.Amounts.In(b.Unit))
 		} else {
-			b.Claimed = s.Live.Amounts.In(b.Unit)
+			b.AtLeast = s.Live.Amounts.In(b.Unit)
 		}
 	}
 }
@@ -64,7 +64,7 @@ func (s *Standing) commit() {
 func (s Standing) CommittedCaveat() string {
 	switch {
 	case !s.Live.Known && len(s.Live.Amounts) > 0:
-		return "What is available allows for " + s.Live.Amounts.Exact() + " of jobs that were just submitted, and for no older job."
+		return "What is available allows for " + s.Live.Amounts.Exact() + " of running and waiting jobs, and the portal may not know of them all."
 	case s.Live.Unpriced > 0:
 		return "What is committed leaves out " + job.Count(s.Live.Unpriced, "job") + " with no price or no time limit."
 	case s.Live.Uncertain > 0:

@@ -12,7 +12,8 @@ import (
 
 // Commitment is the full-wall-time price of a project's live jobs that can run and are not yet in the ledger.
 type Commitment struct {
-	// Known is false unless every server of the site has a fresh snapshot. The rest then holds only claims.
+	// Known is false unless every server of the site has a fresh snapshot. At a site that refuses, the rest then holds
+	// the claims, and the jobs of those servers that have one. Elsewhere it is empty.
 	Known bool
 	// Amounts has the claims too. ByUser splits it by scheduler user name.
 	Amounts usage.Charged
@@ -39,15 +40,22 @@ func (st *Store) MayCommit(s *site.Site) bool { return s.Awards.Refuses() || st.
 func (st *Store) Committed(ctx context.Context, conn db.DBTX, s *site.Site, codes ...string) (map[string]Commitment, error) {
 	// A snapshot turns claims into jobs, so claims are read first, and a job may count twice but cannot be missed.
 	byCode, err := st.claimed(ctx, conn, s, codes)
-	if err != nil || !st.View(s).Fresh() {
+	view := st.View(s)
+	var fresh []string
+	for _, feed := range view.Feeds {
+		if feed.Fresh {
+			fresh = append(fresh, feed.Server)
+		}
+	}
+	if err != nil || len(fresh) == 0 || !st.MayCommit(s) {
 		return byCode, err
 	}
 	for _, code := range codes {
 		c := byCode[code]
-		c.Known = true
+		c.Known = view.Fresh()
 		byCode[code] = c
 	}
-	rows, err := postgres.PlannedAfresh(conn).SumCommitted(ctx, db.SumCommittedParams{SiteID: s.ID, ProjectCodes: codes, Servers: s.ServerNames()})
+	rows, err := postgres.PlannedAfresh(conn).SumCommitted(ctx, db.SumCommittedParams{SiteID: s.ID, ProjectCodes: codes, Servers: fresh})
 	for _, row := range rows {
 		c := byCode[row.ProjectCode]
 		c.Jobs += int(row.Jobs)

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/errcode"
+	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
@@ -58,6 +59,10 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 	}{
 		"a project":    {func(v access.Viewer) string { return one(p.Projects.ByID(ctx, v, project.ID)) }, insiders("1")},
 		"its standing": {func(v access.Viewer) string { return one(p.Projects.Standing(ctx, v, project, today)) }, insiders("1")},
+		"its funds": {func(v access.Viewer) string {
+			s, _ := p.Catalog.Site(spendtest.Site, p.Now())
+			return one(p.Projects.FundsFor(ctx, v, estimate.WithoutFixes(s, job.Request{Project: project.Code}, p.Now())))
+		}, insiders("1")},
 		"its pace":     {func(v access.Viewer) string { return one(p.Projects.Pace(ctx, v, project, "SBU", today)) }, insiders("1")},
 		"its periods":  {func(v access.Viewer) string { return outcome(p.Projects.Periods(ctx, v, project)) }, insiders("2")},
 		"its blocks":   {func(v access.Viewer) string { return outcome(p.Projects.BlockUses(ctx, v, project)) }, insiders("0")},

@@ -71,8 +71,13 @@ func (p *portal) available() string {
 	return spendtest.Must(p.Projects.Standings(p.t.Context(), access.Operator(), []allocation.Project{p.Project}))[0].In("SBU").Available().String()
 }
 
-// list reports a snapshot with waiting jobs of cat's, each of 10 hours and submitted at one of the times.
+// list reports a snapshot of each server. The first has waiting jobs of cat's, each of 10 hours and submitted at one of the times.
 func (p *portal) list(submitted ...time.Time) {
+	p.listAt("pbspl4", submitted...)
+	p.listAt("pbs05a")
+}
+
+func (p *portal) listAt(server string, submitted ...time.Time) {
 	var jobs []job.Live
 	for i, at := range submitted {
 		jobs = append(jobs, job.Live{
@@ -80,10 +85,8 @@ func (p *portal) list(submitted ...time.Time) {
 			Walltime: job.Some(10 * time.Hour), Select: oneGPU, Options: []string{"-l", "select=" + oneGPU},
 		})
 	}
-	for server, listed := range map[string][]job.Live{"pbspl4": jobs, "pbs05a": nil} {
-		snap := job.Snapshot{Server: server, Taken: p.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "cab01"}}, Jobs: listed}
-		spendtest.Must(p.Cluster.Ingest(p.t.Context(), spendtest.Site, snap))
-	}
+	snap := job.Snapshot{Server: server, Taken: p.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "cab01"}}, Jobs: jobs}
+	spendtest.Must(p.Cluster.Ingest(p.t.Context(), spendtest.Site, snap))
 }
 
 func TestTheHookTheEstimateAndTheCheckerGiveOneAnswerOnFunds(t *testing.T) {
@@ -270,9 +273,18 @@ func TestAClaimCountsUntilASnapshotAnswersForIt(t *testing.T) {
 	// With the collector gone, a claim is all that is known, and it lapses.
 	p.Advance(10 * time.Minute)
 	cat.submit(qsub("s1001", 1, 1))
-	p.as("cat").get("/api/v1/balances").Want(http.StatusOK, `"available":"603.595"`, "allows for 9.465 SBU of jobs that were just submitted")
+	p.as("cat").get("/api/v1/balances").Want(http.StatusOK, `"available":"603.595"`, "allows for 9.465 SBU of running and waiting jobs")
 	p.Advance(61 * time.Minute)
 	same(t, p.available(), "613.06")
+}
+
+func TestAListedJobStillCountsWhileAnotherServerIsSilent(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	p.hookFor("cat").submit(qsub("s1001", 1, 10))
+	p.Advance(time.Minute)
+	p.listAt("pbspl4", p.Now().Add(-time.Minute))
+	same(t, p.available(), "518.41")
 }
 
 func TestAChangeIsJudgedByWhatItAdds(t *testing.T) {
@@ -312,6 +324,40 @@ func TestAHooksTokenHasOnlyTheRightsOfTheUserThatItNames(t *testing.T) {
 	spendtest.Must(0, p.Accounts.SetSchedulerUser(t.Context(), account.Operator(), p.Find("cat").ID, spendtest.Site, "cat2", ""))
 	p.hookFor("cat").get(cabeus+"/runs").Want(http.StatusOK, `"runs":[]`)
 	same(t, p.hookFor("cat2").column("/api/v1/balances", "projects", "code"), "s1001")
+}
+
+func TestOnSlurmAnAccountThatThePortalLacksIsLeftToSlurm(t *testing.T) {
+	p := start(t)
+	physics := p.AddProject("zurich", "physics", allocation.Newcomer{User: "u1", Role: access.Member})
+	submit := func(user string, sub hook.Submission) hook.Answer {
+		s := p.holding(p.HookToken("zurich"))
+		s.client.Header.Set(hook.UserHeader, user)
+		sub.Args = append(sub.Args, "--gpus=1", "--time=1:00:00")
+		return decode[hook.Answer](t, s.post("/api/v1/sites/zurich/submissions", string(spendtest.Must(json.Marshal(sub)))).Want(http.StatusOK).Body)
+	}
+	wantAnswer(t, submit("u2", hook.Submission{Account: "physics"}), false)
+	p.SetAwards("zurich", site.Awards{Refuse: site.RefuseExhausted})
+	wantAnswer(t, submit("u2", hook.Submission{Account: "physics"}), true, "not one of your projects")
+	wantAnswer(t, submit("u1", hook.Submission{Account: "physics", Args: []string{"--account=staff"}}), false)
+	// Slurm lower-cases an account.
+	wantAnswer(t, submit("u1", hook.Submission{Args: []string{"--account=PHYSICS"}}), true, "physics has no award", link.Project(physics.ID))
+}
+
+func TestAdminsAreToldWhileARefusingSiteHasNoWorkingHook(t *testing.T) {
+	p := start(t)
+	admin := p.SiteAdmin("admin", spendtest.Site)
+	checklist := func(phrase string) {
+		p.As(admin).Get(link.ForSite(link.Admin, spendtest.Site)).Want(http.StatusOK, phrase)
+	}
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseExhausted})
+	cat := p.hookFor("cat")
+	checklist("no hook with a valid token has asked")
+	cat.submit(qsub("s1001", 1, 1))
+	checklist("Its token was last used on 1 Mar 2027 04:00 PST.")
+	p.Advance(71 * 24 * time.Hour)
+	checklist("it will then let every job through")
+	p.Advance(30 * 24 * time.Hour)
+	checklist("no hook with a valid token has asked")
 }
 
 func TestAHookIsNotHeldToTheLimitOnRequests(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
@@ -22,6 +23,7 @@ import (
 
 // Page knows how the portal is set up.
 type Page struct {
+	Accounts           *account.Store
 	Projects           *allocation.Store
 	Ledger             *usage.Ledger
 	Cluster            *cluster.Store
@@ -54,13 +56,14 @@ func (p Page) Show(w http.ResponseWriter, r *http.Request) {
 	limits, limitsErr := p.drift(r.Context(), c.site)
 	collector, collectorErr := p.collector(r.Context(), c.site)
 	held, heldErr := p.held(r.Context(), c.site)
+	hook, hookErr := p.hook(r.Context(), c.site)
 	listing, listingErr := p.Drafts.List(r.Context(), visit.Person)
-	if ui.Failed(w, r, errors.Join(projectsErr, runsErr, limitsErr, collectorErr, heldErr, listingErr)) {
+	if ui.Failed(w, r, errors.Join(projectsErr, runsErr, limitsErr, collectorErr, heldErr, hookErr, listingErr)) {
 		return
 	}
 	c.canAddSites = listing.CanAddSites
 	c.first = append(upgrades(listing), ownSite(visit, listing, projects.done)...)
-	c.ofSite = slices.Concat(missingRates(c.site), unmodelled(c.site), []task{collector, limits, projects, runs}, held)
+	c.ofSite = slices.Concat(missingRates(c.site), unmodelled(c.site), []task{collector, limits, projects, runs}, held, hook)
 	ui.Render(w, r, http.StatusOK, page(c))
 }
 
