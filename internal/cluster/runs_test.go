@@ -62,6 +62,11 @@ func TestATaskThatRanSinceTheSnapshotLeavesItsArraysCommitment(t *testing.T) {
 	requeued.EndState = job.Requeued
 	same(t, 1, f.addRuns(f.lab, "lab", requeued).Imported)
 	f.wantCommitted(f.lab, "physics", 5, "20")
+
+	// The rest of the range is cancelled as one.
+	running.ID = waiting.ID
+	f.addRuns(f.lab, "lab", running.RunFor("", 0))
+	f.wantCommitted(f.lab, "physics", 1, "4")
 }
 
 func TestAJobThatIsToRunAgainStaysCommitted(t *testing.T) {
@@ -78,6 +83,7 @@ func TestAJobThatIsToRunAgainStaysCommitted(t *testing.T) {
 		"preempted while it was listed":       {job.Queued, -time.Minute, time.Second, job.Preempted, 1},
 		"started and requeued since":          {job.Queued, time.Second, time.Minute, job.Requeued, 1},
 		"requeued since":                      {job.Running, -time.Minute, time.Minute, job.Requeued, 1},
+		"resized since":                       {job.Running, -time.Minute, time.Minute, job.Resized, 1},
 		"failed in that second":               {job.Queued, 0, 0, job.Failed, 0},
 		"started and preempted since":         {job.Queued, 0, time.Minute, job.Preempted, 0},
 	} {

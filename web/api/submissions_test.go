@@ -328,15 +328,15 @@ func TestAHooksTokenHasOnlyTheRightsOfTheUserThatItNames(t *testing.T) {
 
 func TestOnSlurmAnAccountThatThePortalLacksIsLeftToSlurm(t *testing.T) {
 	p := start(t)
-	physics := p.AddProject("zurich", "physics", allocation.Newcomer{User: "u1", Role: access.Member})
+	physics := p.AddProject("sciencecluster", "physics", allocation.Newcomer{User: "u1", Role: access.Member})
 	submit := func(user string, sub hook.Submission) hook.Answer {
-		s := p.holding(p.HookToken("zurich"))
+		s := p.holding(p.HookToken("sciencecluster"))
 		s.client.Header.Set(hook.UserHeader, user)
 		sub.Args = append(sub.Args, "--gpus=1", "--time=1:00:00")
-		return decode[hook.Answer](t, s.post("/api/v1/sites/zurich/submissions", string(spendtest.Must(json.Marshal(sub)))).Want(http.StatusOK).Body)
+		return decode[hook.Answer](t, s.post("/api/v1/sites/sciencecluster/submissions", string(spendtest.Must(json.Marshal(sub)))).Want(http.StatusOK).Body)
 	}
 	wantAnswer(t, submit("u2", hook.Submission{Account: "physics"}), false)
-	p.SetAwards("zurich", site.Awards{Refuse: site.RefuseExhausted})
+	p.SetAwards("sciencecluster", site.Awards{Refuse: site.RefuseExhausted})
 	wantAnswer(t, submit("u2", hook.Submission{Account: "physics"}), true, "not one of your projects")
 	wantAnswer(t, submit("u1", hook.Submission{Account: "physics", Args: []string{"--account=staff"}}), false)
 	// Slurm lower-cases an account.

@@ -449,32 +449,16 @@ func (q *Queries) SetSnapshotOverview(ctx context.Context, arg SetSnapshotOvervi
 }
 
 const sumCommitted = `-- name: SumCommitted :many
-SELECT j.project_code, j.user_name, j.unit, sum(open.tasks)::bigint AS jobs, coalesce(sum(open.tasks) FILTER (WHERE j.uncertain), 0)::bigint AS uncertain,
-    trim_scale(round(sum(j.at_most * open.tasks / (j.running + j.waiting)), 6))::numeric AS amount
-FROM live_jobs j
-JOIN snapshots s USING (site_id, server)
-CROSS JOIN LATERAL (
-    SELECT greatest(0, j.running + j.waiting - (
-        SELECT count(*) FROM runs r
-        WHERE r.job_id = j.job_id AND r.server = j.server AND r.site_id = j.site_id AND r.ending <> 'requeued'
-          AND (r.ended_at > j.started_at OR r.started_at >= coalesce(j.started_at, date_trunc('second', s.taken_at))
-            AND (r.ended_at > s.taken_at OR r.ending NOT IN ('resized', 'preempted', 'node_failure')))
-    ) - (
-        SELECT count(DISTINCT r.job_id) FROM runs r
-        WHERE j.task_prefix <> '' AND r.job_id > j.task_prefix AND r.job_id < j.task_prefix || '~' AND r.job_id <> j.job_id
-          AND r.server = j.server AND r.site_id = j.site_id AND r.started_at >= date_trunc('second', s.taken_at) AND r.ending <> 'requeued'
-          AND NOT EXISTS (SELECT FROM live_jobs own
-            WHERE own.site_id = j.site_id AND own.array_id = j.array_id AND own.server = j.server AND own.job_id = r.job_id)
-    )) AS tasks
-    OFFSET 0
-) open
-WHERE j.site_id = $1 AND j.project_code = ANY($2::text[]) AND j.server = ANY($3::text[])
-  AND NOT j.sums_array AND NOT j.cannot_run AND open.tasks > 0
-  -- A block has paid for a job that started in it, or that waits while it has yet to end.
-  AND NOT EXISTS (SELECT FROM held_blocks b
-    WHERE b.site_id = j.site_id AND b.project_code = j.project_code AND b.model = j.model AND j.unit IN (b.unit, '')
-      AND b.starts_at <= coalesce(j.started_at, b.starts_at) AND coalesce(j.started_at, s.taken_at) < b.ends_at)
-GROUP BY j.project_code, j.user_name, j.unit
+WITH open AS MATERIALIZED (
+    SELECT j.project_code, j.user_name, j.unit, j.uncertain, j.at_most, j.running + j.waiting AS listed, j.running + j.waiting - j.ended_tasks AS tasks
+    FROM live_job_progress j
+    WHERE j.site_id = $1 AND j.project_code = ANY($2::text[]) AND j.server = ANY($3::text[])
+      AND NOT j.cannot_run AND NOT j.ended AND NOT j.in_block
+)
+SELECT project_code, user_name, unit, sum(tasks)::bigint AS jobs, coalesce(sum(tasks) FILTER (WHERE uncertain), 0)::bigint AS uncertain,
+    trim_scale(round(sum(at_most * tasks / listed), 6))::numeric AS amount
+FROM open WHERE tasks > 0
+GROUP BY project_code, user_name, unit
 `
 
 type SumCommittedParams struct {
@@ -492,8 +476,6 @@ type SumCommittedRow struct {
 	Amount      job.Amount
 }
 
-// SumCommitted leaves out what has reached the ledger since the snapshot. A run that ended in a requeue leaves its job to run again.
-// So may a preemption or a node's failure, and one in the snapshot's own second is taken to be why the job is listed as waiting.
 func (q *Queries) SumCommitted(ctx context.Context, arg SumCommittedParams) ([]SumCommittedRow, error) {
 	rows, err := q.db.Query(ctx, sumCommitted, arg.SiteID, arg.ProjectCodes, arg.Servers)
 	if err != nil {

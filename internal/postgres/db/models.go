@@ -378,6 +378,28 @@ type LiveJob struct {
 	Shown       []byte
 }
 
+type LiveJobProgress struct {
+	SiteID              string
+	Server              string
+	JobID               string
+	ArrayID             string
+	Name                string
+	UserName            string
+	ProjectCode         string
+	Running             int64
+	Waiting             int64
+	CannotRun           bool
+	Unit                string
+	AtMost              job.Amount
+	Uncertain           bool
+	Shown               []byte
+	Ended               bool
+	Requeued            bool
+	SecondsBeforeResize int64
+	EndedTasks          int64
+	InBlock             bool
+}
+
 type PasswordLink struct {
 	SecretHash  []byte
 	PersonID    int64

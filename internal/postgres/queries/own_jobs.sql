@@ -1,29 +1,6 @@
 -- name: ListLiveJobsOfUsers :many
--- ListLiveJobsOfUsers gives each listed job or task with what the ledger has of it, by the rules of SumCommitted.
-SELECT j.shown, j.array_id,
-    coalesce(since.ended, false)::boolean AS ended, coalesce(since.requeued, false)::boolean AS requeued,
-    coalesce(extract(epoch FROM since.resized_at - j.started_at), 0)::bigint AS seconds_before_resize,
-    (SELECT count(DISTINCT r.job_id) FROM runs r
-        WHERE j.task_prefix <> '' AND r.job_id > j.task_prefix AND r.job_id < j.task_prefix || '~' AND r.job_id <> j.job_id
-          AND r.server = j.server AND r.site_id = j.site_id AND r.started_at >= date_trunc('second', s.taken_at) AND r.ending <> 'requeued'
-          AND NOT EXISTS (SELECT FROM live_jobs own
-            WHERE own.site_id = j.site_id AND own.array_id = j.array_id AND own.server = j.server AND own.job_id = r.job_id)
-    ) AS ended_tasks,
-    EXISTS (SELECT FROM held_blocks b
-        WHERE b.site_id = j.site_id AND b.project_code = j.project_code AND b.model = j.model AND j.unit IN (b.unit, '')
-          AND b.starts_at <= coalesce(j.started_at, b.starts_at) AND coalesce(j.started_at, s.taken_at) < b.ends_at
-    ) AS in_block
-FROM live_jobs j
-JOIN snapshots s USING (site_id, server)
-CROSS JOIN LATERAL (
-    SELECT bool_or(r.ending NOT IN ('requeued', 'resized')) AS ended, bool_or(r.ending = 'requeued') AS requeued,
-        max(r.ended_at) FILTER (WHERE r.ending = 'resized') AS resized_at
-    FROM runs r
-    WHERE r.job_id = j.job_id AND r.server = j.server AND r.site_id = j.site_id
-      AND (r.ended_at > j.started_at OR r.started_at >= coalesce(j.started_at, date_trunc('second', s.taken_at))
-        AND (r.ended_at > s.taken_at OR r.ending NOT IN ('requeued', 'resized', 'preempted', 'node_failure')))
-) since
-WHERE j.site_id = @site_id AND j.server = ANY(@servers::text[]) AND j.user_name = ANY(@user_names::text[]) AND NOT j.sums_array
+SELECT j.shown, j.array_id, j.ended, j.requeued, j.seconds_before_resize, j.ended_tasks, j.in_block FROM live_job_progress j
+WHERE j.site_id = @site_id AND j.server = ANY(@servers::text[]) AND j.user_name = ANY(@user_names::text[])
   AND (@project_code::text = '' OR j.project_code = @project_code)
   AND (@name_like::text = '' OR j.name LIKE @name_like)
 ORDER BY j.job_id, j.server;
