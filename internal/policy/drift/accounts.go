@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -78,7 +79,7 @@ func (st *Store) CompareAccounts(ctx context.Context, who *account.Person, s *si
 		return a, err
 	}
 	a.Taken, a.Age = row.TakenAt, max(0, st.now().Sub(row.TakenAt))
-	a.Notes = append(listing.Notes, unlistedServers(s, listing)...)
+	a.Notes = slices.Concat(listing.Notes, unlistedServers(s, listing))
 	a.Differences = listing.Compare(roster)
 	return a, nil
 }

@@ -15,7 +15,9 @@ func compared(t *testing.T, name string, at *site.Site, roster ...assoc.Project)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return job.Each(l.Compare(roster), func(d membership.Difference) string { return fmt.Sprintf("%s %s/%s/%s", d.Side, d.Cluster, d.Name, d.User) })
+	return job.Each(l.Compare(roster), func(d membership.Difference) string {
+		return fmt.Sprintf("%s %s/%s/%s", d.Side, d.Cluster, d.Name, d.User)
+	})
 }
 
 func TestEachClusterIsComparedInAnyCase(t *testing.T) {

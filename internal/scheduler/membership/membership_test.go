@@ -55,7 +55,7 @@ var (
 )
 
 func TestAssociationsGiveTheSameProjectsHoweverTheyWereSaved(t *testing.T) {
-	want := append(labProjects[:5:5], "unused:", labNotes[0], labNotes[1], "1 account left out as only holding other accounts: science.")
+	want := slices.Concat(labProjects, []string{"unused:", labNotes[0], labNotes[1], "1 account left out as only holding other accounts: science."})
 	clean := file(t, "parsable2")
 	for name, text := range map[string]string{
 		"-P": clean, "-p": file(t, "parsable"), "-nP": file(t, "noheader"), "-np": file(t, "noheader-parsable"),
@@ -68,7 +68,7 @@ func TestAssociationsGiveTheSameProjectsHoweverTheyWereSaved(t *testing.T) {
 }
 
 func TestWithoutParentsNoEmptyAccountIsTaken(t *testing.T) {
-	want := append(labProjects[:5:5], labNotes[0], labNotes[1], "2 accounts left out as having no members: science, unused.")
+	want := slices.Concat(labProjects, []string{labNotes[0], labNotes[1], "2 accounts left out as having no members: science, unused."})
 	for _, name := range []string{"default-columns", "tree"} {
 		same(t, name, want, chosen(t, file(t, name), slurm("lab"), "", ""))
 	}
