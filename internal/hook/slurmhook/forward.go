@@ -9,6 +9,7 @@ import (
 	"path"
 
 	"gpuportal/internal/hook"
+	"gpuportal/internal/job"
 )
 
 // forward passes a request on to the portal, in the name of whoever made it.
@@ -23,6 +24,10 @@ func (s *service) forward(w http.ResponseWriter, r *http.Request) {
 	user, err := s.caller(ctx)
 	if err != nil {
 		refuse(w, http.StatusForbidden, "The service on this machine cannot tell who you are: "+err.Error()+".")
+		return
+	}
+	if s.limiter.OnLimit(w, r, user) {
+		refuse(w, http.StatusTooManyRequests, "You have sent over "+job.Count(requestsAMinute, "request")+" in a minute. Wait a little, and try again.")
 		return
 	}
 	proxy := httputil.ReverseProxy{

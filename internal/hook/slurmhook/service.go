@@ -12,6 +12,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/go-chi/httprate"
+
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/query"
 )
@@ -26,6 +28,8 @@ const (
 	requestTime = 30 * time.Second
 	// maxBody has room for the largest script that the portal takes, as JSON.
 	maxBody = 8 * job.MiB
+	// requestsAMinute bounds each user's commands, since the portal's own limit spares the token. Jobs do not count.
+	requestsAMinute = 3000
 )
 
 // Config says which portal the service speaks to for the users of this machine.
@@ -41,6 +45,7 @@ type Config struct {
 type service struct {
 	Config
 	transport http.RoundTripper
+	limiter   *httprate.RateLimiter
 	// names are by user id, and accounts by name.
 	names, accounts *lookups
 }
@@ -71,7 +76,7 @@ func Serve(ctx context.Context, listener net.Listener, c Config) error {
 	// A burst of jobs should not pay for a TLS handshake each.
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	defer transport.CloseIdleConnections()
-	s := &service{Config: c, transport: transport}
+	s := &service{Config: c, transport: transport, limiter: httprate.NewRateLimiter(requestsAMinute, time.Minute)}
 	s.names, s.accounts = newLookups(s.findName), newLookups(s.findDefaultAccount)
 	server := &http.Server{
 		Handler:           http.MaxBytesHandler(s.routes(), int64(maxBody)),

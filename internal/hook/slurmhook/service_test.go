@@ -113,6 +113,20 @@ func TestReadsAndPricesAreAskedAsTheCaller(t *testing.T) {
 	}
 }
 
+func TestARunawayCommandIsSlowedButNoJob(t *testing.T) {
+	m := start(t, knowing(inPhysics), echoSubmission)
+	sent, status := 0, http.StatusOK
+	for ; status == http.StatusOK && sent < 6001; sent++ {
+		status, _ = m.send(http.MethodGet, "/api/v1/balances", "")
+	}
+	if status != http.StatusTooManyRequests || sent <= 3000 {
+		t.Errorf("request %d got %d", sent, status)
+	}
+	if got := m.submit("time=5"); !strings.Contains(got, "--time=5") {
+		t.Errorf("a job got %q", got)
+	}
+}
+
 func TestNothingElseIsPassedOn(t *testing.T) {
 	m := start(t, knowing(inPhysics), func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the portal was sent %s", r.RequestURI) })
 	for _, request := range []string{
