@@ -31,19 +31,19 @@ func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 func answering(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 }
 
 func hang(_ http.ResponseWriter, r *http.Request) {
-	io.Copy(io.Discard, r.Body)
+	_, _ = io.Copy(io.Discard, r.Body)
 	<-r.Context().Done()
 }
 
 func drip(w http.ResponseWriter, r *http.Request) {
 	for r.Context().Err() == nil {
-		io.WriteString(w, " ")
-		http.NewResponseController(w).Flush()
+		_, _ = io.WriteString(w, " ")
+		_ = http.NewResponseController(w).Flush()
 		time.Sleep(50 * time.Millisecond)
 	}
 }
@@ -108,7 +108,7 @@ func TestASlowPortalIsLeftAloneForAWhile(t *testing.T) {
 		if questions.Add(1) == 1 {
 			hang(w, r)
 		}
-		io.WriteString(w, refused)
+		_, _ = io.WriteString(w, refused)
 	})
 	pbs := installAsPrinted(t, portal.URL)
 	pbs.run("qsub", request{}).expectUnchecked(t, "no answer within 2 seconds")

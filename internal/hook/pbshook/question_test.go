@@ -25,7 +25,7 @@ func listening(t *testing.T) (*pbsServer, chan hook.Submission) {
 			t.Error(err)
 		}
 		asked <- sub
-		io.WriteString(w, priced)
+		_, _ = io.WriteString(w, priced)
 	})
 	return install(t, portal.URL, "cabeus", "secret"), asked
 }
