@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -71,6 +72,13 @@ func (p *portal) available() string {
 	return spendtest.Must(p.Projects.Standings(p.t.Context(), access.Operator(), []allocation.Project{p.Project}))[0].In("SBU").Available().String()
 }
 
+func waitingJob(id int, submitted time.Time) job.Live {
+	return job.Live{
+		ID: strconv.Itoa(id), State: job.Queued, User: "cat", Group: "s1001", Queue: "gpu_normal", Submitted: submitted,
+		Walltime: job.Some(10 * time.Hour), Select: oneGPU, Options: []string{"-l", "select=" + oneGPU},
+	}
+}
+
 // list reports a snapshot of each server. The first has waiting jobs of cat's, each of 10 hours and submitted at one of the times.
 func (p *portal) list(submitted ...time.Time) {
 	p.listAt("pbspl4", submitted...)
@@ -80,10 +88,7 @@ func (p *portal) list(submitted ...time.Time) {
 func (p *portal) listAt(server string, submitted ...time.Time) {
 	var jobs []job.Live
 	for i, at := range submitted {
-		jobs = append(jobs, job.Live{
-			ID: fmt.Sprint(100 + i), State: job.Queued, User: "cat", Group: "s1001", Queue: "gpu_normal", Submitted: at,
-			Walltime: job.Some(10 * time.Hour), Select: oneGPU, Options: []string{"-l", "select=" + oneGPU},
-		})
+		jobs = append(jobs, waitingJob(100+i, at))
 	}
 	snap := job.Snapshot{Server: server, Taken: p.Now(), Interval: time.Minute, Nodes: []job.Node{{Name: "cab01"}}, Jobs: jobs}
 	spendtest.Must(p.Cluster.Ingest(p.t.Context(), spendtest.Site, snap))
