@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/hook"
 	"gpuportal/internal/job"
 	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
@@ -84,6 +85,10 @@ func (w *world) send(method, pattern, contentType, encoding string, body io.Read
 	request.AddCookie(w.SessionCookie(w.people[who]))
 	if strings.Contains(pattern, "{server}") {
 		request.Header.Set("Authorization", "Bearer "+w.tokens[collector])
+	}
+	if strings.HasSuffix(pattern, "/submissions") {
+		request.Header.Set("Authorization", "Bearer "+w.HookToken(spendtest.Site))
+		request.Header.Set(hook.UserHeader, "cat")
 	}
 	reply := httptest.NewRecorder()
 	var before, after runtime.MemStats

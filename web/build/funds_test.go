@@ -12,6 +12,8 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/browsertest"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+	"gpuportal/web/link"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
 )
@@ -160,4 +162,16 @@ func TestAVisitorSignsInToSaveAJobAndKeepsIt(t *testing.T) {
 	tab.Click("#starters summary")
 	tab.Follow("#starters a")
 	tab.Expect("#total", "151.44")
+}
+
+func TestASiteThatRefusesSaysSoAsTheJobGrows(t *testing.T) {
+	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 5, ExemptQueues: []string{"gpu_devel"}})
+	signIn(tab, p.Portal, p.Find("cat"), cabeus+"?gpus=4&time=8h")
+	tab.Expect("#estimate", "✓ Within")
+	tab.Type("#time", "20h")
+	tab.Expect("#estimate", "Refused for want of funds")
+	tab.Expect("#estimate", "A project may overdraw its award by 5%. Jobs in gpu_devel are exempt.")
+	tab.Inspect("builder-refused")
+	p.Login("cat").Get(link.Project(p.Project.ID)).Want(http.StatusOK, "This site is set to refuse a job that could cost more")
 }
