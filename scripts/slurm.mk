@@ -6,6 +6,6 @@ test-slurm: ## Compare estimates with a real Slurm (Debian or Ubuntu; needs root
 	@scripts/ensure-installed slurm
 	$(SLURM_LAB) -v $(TESTFLAGS)
 
-bench-slurm: build ## Time portal estimate beside sbatch --test-only
+bench-slurm: build ## Time portal estimate and the submit filter beside a bare sbatch
 	@scripts/ensure-installed slurm
 	$(SLURM_LAB) -run '^$$' -bench . -benchtime 200x -portal '$(CURDIR)/bin/portal'

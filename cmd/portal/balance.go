@@ -28,7 +28,8 @@ func newBalanceCommand() *cobra.Command {
 		Short: "Show your projects' balances",
 		Long: `Show your projects' balances, from a running portal.
 
-It needs an API token with the scope balances:read in PORTAL_TOKEN. Make one in the portal, under your name.
+On a login node that runs portal hook serve, it needs neither an address nor a token.
+Elsewhere it needs an API token with the scope balances:read in PORTAL_TOKEN. Make one in the portal, under your name.
 With --check it exits 1 if that project is exhausted, 0 if it is not, and 2 if it cannot tell.
 With --ondemand it prints the file that Open OnDemand's balance warnings read, which needs an admin's or a service's token.`,
 		Example: `  portal balance --server https://portal.example.org

@@ -42,7 +42,7 @@ func (c *Config) output(ctx context.Context, name string, args ...string) ([]byt
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("%s is not on the collector's PATH", name)
+		return nil, fmt.Errorf("%s is not on the PATH", name)
 	case err != nil && limited.Err() != nil:
 		return nil, fmt.Errorf("%s did not finish in %s", name, c.Timeout)
 	case err != nil:

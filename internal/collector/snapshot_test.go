@@ -68,7 +68,7 @@ func TestAFailedCommandIsNeverAnEmptyCluster(t *testing.T) {
 		r.standIn(c.name, `cat "$0.out"`)
 	}
 	t.Setenv("PATH", t.TempDir())
-	r.wantFailure("qstat is not on the collector's PATH")
+	r.wantFailure("qstat is not on the PATH")
 }
 
 func TestAServerWithNoJobsIsNoFailure(t *testing.T) {
