@@ -191,7 +191,7 @@ func (r remote) do(request *http.Request) (*http.Response, error) {
 	if token := cmp.Or(r.token, os.Getenv("PORTAL_TOKEN")); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request) //nolint:gosec // The user names the portal.
 	if err != nil {
 		return nil, fmt.Errorf("reach the portal that %s names: %w", r.setting, err)
 	}

@@ -156,7 +156,7 @@ func TestABurstOfJobsBetweenTwoSnapshotsCannotOverspend(t *testing.T) {
 func TestJobsGoThroughWhenThereIsNoAnswer(t *testing.T) {
 	const unchecked = "sbatch: No price is shown, since the portal could not be asked. The job is not held back.\n"
 	hang := func(_ http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
+		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	}
 	portal := func(t *testing.T) *httptest.Server {
@@ -169,7 +169,7 @@ func TestJobsGoThroughWhenThereIsNoAnswer(t *testing.T) {
 			listener := spendtest.Must(slurmhook.Listen(t.Context(), installFilterAlone(t)))
 			t.Cleanup(func() { listener.Close() })
 			if handler != nil {
-				go http.Serve(listener, handler)
+				go func() { _ = http.Serve(listener, handler) }()
 			}
 		}
 	}
@@ -186,8 +186,8 @@ func TestJobsGoThroughWhenThereIsNoAnswer(t *testing.T) {
 		"the service is stopped": {func(t *testing.T) { installFilter(t, portal(t).URL, "token").stopService() }, ""},
 		"the service hangs":      {service(nil), ""},
 		"the service stops in mid-sentence": {service(func(w http.ResponseWriter, r *http.Request) {
-			io.WriteString(w, "refuse No funds.\n")
-			http.NewResponseController(w).Flush()
+			_, _ = io.WriteString(w, "refuse No funds.\n")
+			_ = http.NewResponseController(w).Flush()
 			hang(w, r)
 		}), ""},
 		"the service never stops talking": {service(func(w http.ResponseWriter, _ *http.Request) {
@@ -210,7 +210,7 @@ func TestThePartsOfAHeterogeneousJobShareOneWait(t *testing.T) {
 	hold(tenUnits+" : -c 4 : -c 6").wantQueued(t, "")
 	// The socket keeps the connections that nobody took.
 	defer listener.Close()
-	listener.(*net.UnixListener).SetDeadline(time.Now().Add(time.Second))
+	_ = listener.(*net.UnixListener).SetDeadline(time.Now().Add(time.Second))
 	spendtest.Must(listener.Accept()).Close()
 	if second, err := listener.Accept(); err == nil {
 		second.Close()

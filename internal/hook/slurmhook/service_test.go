@@ -80,7 +80,10 @@ func (m machine) send(method, path, body string) (status int, reply string) {
 		"Content-Type":  {"application/x-www-form-urlencoded"},
 		"Authorization": {"Bearer mine"}, hook.UserHeader: {"bob"}, "Cookie": {"session=mine"}, "Connection": {hook.UserHeader},
 	}
-	response := must(m.client.Do(request))
+	response, err := m.client.Do(request)
+	if err != nil {
+		m.t.Fatal(err)
+	}
 	defer response.Body.Close()
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
@@ -92,12 +95,12 @@ func (m machine) submit(options string) string {
 
 func echoCaller(w http.ResponseWriter, r *http.Request) {
 	if _, err := io.Copy(io.Discard, r.Body); err == nil {
-		io.WriteString(w, strings.Join([]string{r.RequestURI, r.Header.Get("Authorization"), r.Header.Get(hook.UserHeader), r.Header.Get("Cookie")}, "|"))
+		_, _ = io.WriteString(w, strings.Join([]string{r.RequestURI, r.Header.Get("Authorization"), r.Header.Get(hook.UserHeader), r.Header.Get("Cookie")}, "|"))
 	}
 }
 
 func echoSubmission(w http.ResponseWriter, r *http.Request) {
-	json.NewEncoder(w).Encode(hook.Answer{Message: r.URL.Path + " " + r.Header.Get(hook.UserHeader) + " " + string(must(io.ReadAll(r.Body)))})
+	_ = json.NewEncoder(w).Encode(hook.Answer{Message: r.URL.Path + " " + r.Header.Get(hook.UserHeader) + " " + string(must(io.ReadAll(r.Body)))})
 }
 
 func TestReadsAndPricesAreAskedAsTheCaller(t *testing.T) {
@@ -213,7 +216,7 @@ func TestOnlyThePortalsOwnRefusalRefuses(t *testing.T) {
 			m := start(t, knowing(inPhysics), func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Location", "/again")
 				w.WriteHeader(c.status)
-				io.WriteString(w, c.body)
+				_, _ = io.WriteString(w, c.body)
 			})
 			if diff := cmp.Diff(c.want, m.submit("time=5")); diff != "" {
 				t.Error(diff)

@@ -94,7 +94,7 @@ func (s *service) submit(ctx context.Context, siteID, user string, submission ho
 		return answer, err
 	}
 	route := s.Portal.JoinPath("api/v1/sites", siteID, "submissions")
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, route.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, route.String(), bytes.NewReader(body)) //nolint:gosec // Only the id is the caller's, and it was checked.
 	if err != nil {
 		return answer, err
 	}

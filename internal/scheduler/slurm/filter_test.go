@@ -42,7 +42,7 @@ func TestAFiltersOptionsBecomeArgumentsOfSbatch(t *testing.T) {
 }
 
 func TestAFilterSendsNoPrivateValue(t *testing.T) {
-	for _, name := range strings.Fields("wrap comment export export-file extra job-name mail-user chdir output error input nodefile bb bbf container") {
+	for name := range strings.FieldsSeq("wrap comment export export-file extra job-name mail-user chdir output error input nodefile bb bbf container") {
 		if slices.Contains(slurm.FilterValues(), name) {
 			t.Errorf("the value of --%s is sent", name)
 		}
