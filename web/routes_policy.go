@@ -25,7 +25,7 @@ func (c Config) mountPolicy(r chi.Router) {
 	}
 	r.With(awards.ChooseSite).Get(link.Admin, checklist.Show)
 
-	pages := policypages.Pages{Drafts: c.Policy, Replays: c.Replays, Limits: c.Drift, Repricings: c.Repricings}
+	pages := policypages.Pages{Drafts: c.Policy, Projects: c.Projects, Replays: c.Replays, Limits: c.Drift, Repricings: c.Repricings}
 	r.Get(link.Sites, pages.List)
 	r.With(policypages.MayAddSites).Get(link.NewSite, policypages.NewSite)
 	r.With(policypages.MayAddSites).Post(link.NewSite, pages.Begin)

@@ -3,6 +3,8 @@ package allocation
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"time"
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
@@ -53,6 +55,9 @@ func (f Funds) judge(e *estimate.Estimate, committed job.Amount) Verdict {
 		j.Draws = job.Amount{}
 	}
 	j.weigh()
+	if j.Refused() && !j.Empty && committed.IsZero() {
+		j.suggestWalltime()
+	}
 	if len(j.Findings) == 0 && j.certain {
 		j.Covered = job.Some(true)
 	}
@@ -65,6 +70,8 @@ type judgement struct {
 	e *estimate.Estimate
 	// refuses says that the site does more than advise in the job's queue, and certain that the price can be vouched for.
 	refuses, certain bool
+	// room is the most that the job could cost without being refused, once it has been.
+	room job.Optional[job.Amount]
 }
 
 func (j *judgement) weigh() {
@@ -108,7 +115,7 @@ func (j *judgement) weighBalance() {
 	if room.Sign() <= 0 {
 		j.stop(CodeNotCovered, text)
 	} else {
-		j.fallShort(CodeNotCovered, j.Draws.Cmp(room) > 0, text)
+		j.fallShort(CodeNotCovered, room, text)
 	}
 }
 
@@ -123,7 +130,8 @@ func (j *judgement) weighCap() {
 	if committed.Sign() > 0 {
 		used += ", your other jobs may cost " + committed.Figure(unit)
 	}
-	j.fallShort(CodeOverCap, true, fmt.Sprintf("Your cap in %s is %s %s. %s, and %s.", j.Project.Code, j.Caps[at].Limit.Figure(unit), unit, used, j.mayCost()))
+	text := fmt.Sprintf("Your cap in %s is %s %s. %s, and %s.", j.Project.Code, j.Caps[at].Limit.Figure(unit), unit, used, j.mayCost())
+	j.fallShort(CodeOverCap, j.Caps[at].Left().Sub(committed), text)
 }
 
 func (j *judgement) mayCost() string {
@@ -142,10 +150,27 @@ func (j *judgement) stop(code job.Code, reasons ...string) {
 }
 
 // fallShort reports what depends on the job's price, and so is never refused on a price that is in doubt.
-func (j *judgement) fallShort(code job.Code, pastOverdraft bool, reason string) {
-	j.report(code, j.refuses && j.certain && pastOverdraft && j.e.Site.Awards.Refuse == site.RefuseUncovered, reason)
+func (j *judgement) fallShort(code job.Code, room job.Amount, reason string) {
+	j.report(code, j.refuses && j.certain && j.Draws.Cmp(room) > 0 && j.e.Site.Awards.Refuse == site.RefuseUncovered, reason)
 	if j.certain {
 		j.Covered = job.Some(false)
+	}
+	if !j.room.Set || room.Cmp(j.room.Value) < 0 {
+		j.room = job.Some(room)
+	}
+}
+
+// suggestWalltime adds the way out to the last finding, if the engine bears it out.
+func (j *judgement) suggestWalltime() {
+	const step = 5 * time.Minute
+	steps, err := strconv.ParseInt(job.Whole(int64(j.e.Walltime.Value/step)).Mul(j.room.Value).Div(j.Draws).Floor().String(), 10, 64)
+	if err != nil || steps < 1 {
+		return
+	}
+	shorter := j.e.Request
+	shorter.Walltime = job.Some(time.Duration(steps) * step)
+	if e := estimate.WithoutFixes(j.e.Site, shorter, j.e.At); e.OK() && e.Cost != nil && e.Cost.Unit == j.Balance.Unit && e.Cost.Max.Cmp(j.room.Value) <= 0 {
+		j.Findings[len(j.Findings)-1].Message += " It would pass with a time limit of " + job.FormatDuration(shorter.Walltime.Value) + "."
 	}
 }
 

@@ -76,9 +76,9 @@ var awardFields = []Description{
 		Key: "refuse", Label: "refuses", Choices: []Choice{
 			{string(RefuseNothing), "nothing: balances advise"},
 			{string(RefuseExhausted), "jobs of exhausted projects"},
-			{string(RefuseUncovered), "jobs that the balance or the member's cap does not cover"},
+			{string(RefuseUncovered), "jobs that are not covered"},
 		},
-		Help: "It takes effect where the cluster's admins have installed the submit hook or the sync.",
+		Help: "A job is covered if the balance and its user's cap hold its price. Refusing needs the submit hook or the sync on the cluster.",
 	},
 	{Key: "overdraft_percent", Label: "overdraft, in percent of the award", Blank: "0", Help: "A project is refused only once it would pass its award by this much."},
 	{Key: "exempt_queues", Refers: ToQueue, Blank: "none", Help: "No job is refused there for want of funds. It is still charged."},

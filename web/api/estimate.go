@@ -19,7 +19,7 @@ const maxEstimateBody = 8 * job.MaxScriptSize
 // Report is the JSON that the estimate route and command share. Programs rely on its names.
 type Report struct {
 	estimate.Report
-	Now   *cluster.NowReport `json:"now,omitempty" doc:"The job on the cluster as it is. Left out at a site with no collector, and when at is given. All other fields are for an empty cluster."`
+	Now   *cluster.NowReport `json:"now,omitempty" doc:"The job on the cluster as it is. Left out at a site with no collector, when at is given, and for a job that is refused for want of funds. All other fields are for an empty cluster."`
 	Funds *Funds             `json:"funds,omitempty" doc:"With a token that may read the balance of the project that the job names. Left out when at is given."`
 }
 

@@ -186,7 +186,9 @@ func TestARefusalLinksToWhatWouldMendIt(t *testing.T) {
 	follow := func(a hook.Answer) string {
 		return strings.TrimPrefix(a.Message[strings.LastIndex(a.Message, " ")+1:], p.URL)
 	}
-	p.Login("cat").Get(follow(p.hookFor("cat").submit(qsub("s1001", 8, 10)))).Want(http.StatusOK, "757.2", "144.14 more", "Refused for want of funds", "set to refuse a job")
+	p.Login("cat").Get(follow(p.hookFor("cat").submit(qsub("s1001", 8, 10)))).Want(http.StatusOK, "144.14 more", "Refused for want of funds", "set to refuse a job",
+		// 613.06 ÷ 75.72 an hour is 8 h 5.8 min.
+		"It would pass with a time limit of 8 h 5 min.")
 	p.Post(p.Project, p.Current, allocation.Correction, "-613.06", "SBU")
 	same(t, follow(p.hookFor("cat").submit(qsub("s1001", 1, 1))), link.Project(p.Project.ID))
 }
@@ -363,6 +365,17 @@ func TestAdminsAreToldWhileARefusingSiteHasNoWorkingHook(t *testing.T) {
 	checklist("it will then let every job through")
 	p.Advance(30 * 24 * time.Hour)
 	checklist("no hook with a valid token has asked")
+}
+
+func TestARefusedJobIsNotSaidToStart(t *testing.T) {
+	p := start(t)
+	p.listBeforeMaintenance()
+	p.Post(p.Project, p.Current, allocation.Correction, "-613.06", "SBU")
+	for _, refusal := range []site.Refusal{site.RefuseNothing, site.RefuseExhausted} {
+		p.SetAwards(spendtest.Site, site.Awards{Refuse: refusal, FirstMonth: 1})
+		same(t, p.as("cat").estimate(qsub("s1001", 1, 1)).Now != nil, refusal == site.RefuseNothing)
+		same(t, p.Login("cat").Get(link.Builder(spendtest.Site)).Text("#when") != "", refusal == site.RefuseNothing)
+	}
 }
 
 func TestAHookIsNotHeldToTheLimitOnRequests(t *testing.T) {

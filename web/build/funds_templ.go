@@ -52,7 +52,7 @@ func remainder(b allocation.Balance, cost job.Amount) string {
 		text, left = " overspent after this job", left.Neg()
 	}
 	switch {
-	case b.Committed.Set && b.Committed.Value.IsZero():
+	case b.Committed.Set && b.Committed.Value.IsZero(), !b.AtLeast.IsZero():
 		return left.DisplayIn(b.Unit) + text + "."
 	case b.Committed.Set:
 		return left.DisplayIn(b.Unit) + text + " and the " + b.Committed.Value.Figure(b.Unit) + " committed to running and waiting jobs."

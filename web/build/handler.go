@@ -60,7 +60,9 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		ui.Redirect(w, r, link.SaveJob(s.ID, v.Form))
 		return
 	}
-	v.outlook = pricing.OutlookOf(p.cluster, v.live, v.submit(v.Job, v.Estimate))
+	if !v.fundsVerdict().Refused() {
+		v.outlook = pricing.OutlookOf(p.cluster, v.live, v.submit(v.Job, v.Estimate))
+	}
 	if coming, scheduled := p.sites.History(s.ID).Scheduled(visit.Now); scheduled {
 		v.coming = coming
 	}

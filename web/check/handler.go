@@ -76,7 +76,9 @@ func (p Page) Submit(w http.ResponseWriter, r *http.Request) {
 		v.check, v.remedy = v.shown(), nil
 	}
 	v.script, v.funds = v.check.Source.Script, p.fundsFor(r.Context(), &v.check.Estimate)
-	v.outlook = p.outlookOf(visit, v.check)
+	if !v.funds.verdict.Refused() {
+		v.outlook = p.outlookOf(visit, v.check)
+	}
 	v.elsewhere = v.check.Elsewhere(func() []*site.Site { return visit.Sites })
 	ui.Render(w, r, http.StatusOK, page(v))
 }

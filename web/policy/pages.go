@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/policy"
@@ -20,6 +21,7 @@ import (
 // Pages are the handlers.
 type Pages struct {
 	Drafts     *policy.Store
+	Projects   *allocation.Store
 	Replays    *impact.Store
 	Limits     *drift.Store
 	Repricings *reprice.Store

@@ -35,6 +35,7 @@ type review struct {
 	publication publicationForm
 	fileFaults  sitefile.Faults
 	impact      impact.View
+	stops       string
 }
 
 // showReview draws the draft, with why an action on it was refused if one was.
@@ -44,6 +45,9 @@ func (p Pages) showReview(w http.ResponseWriter, r *http.Request, refusal error)
 	v.inherited = slices.DeleteFunc(trial.Problems(d.Site), func(flaw site.FieldError) bool { return slices.Contains(v.problems, flaw) })
 	var err error
 	v.start, err = p.Limits.StartingPoint(r.Context(), frame.Person(r), d.Base.Site, d.Site)
+	if err == nil {
+		v.stops, err = p.stopsWords(r.Context(), d)
+	}
 	switch {
 	case err != nil:
 		ui.Fail(w, r, err)
