@@ -8,6 +8,8 @@ CREATE TABLE claims (
     amount     numeric NOT NULL CHECK (amount > 0),
     -- True for what a change adds to a job that the scheduler already has.
     for_change boolean NOT NULL,
+    -- True for a job that the portal expects not to run. Such claims count only against other such jobs.
+    doubtful   boolean NOT NULL,
     made_at    timestamptz NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0);
 CREATE INDEX claims_of_project ON claims (project_id);

@@ -79,18 +79,13 @@ func (s *Store) committedTo(ctx context.Context, sub Submission, p Project) (job
 // judgeAndClaim needs a transaction, in which a project's submissions take turns.
 func (s *Store) judgeAndClaim(ctx context.Context, user access.Viewer, sub Submission, p Project, committed job.Optional[job.Amount]) (Verdict, error) {
 	e, awards := sub.Job, sub.Job.Site.Awards
-	// A job with an error will not run, and the mended one is soon to follow it.
-	claims := awards.Refuses() && !sub.Trial && e.OK()
+	claims := awards.Refuses() && !sub.Trial
 	if claims {
 		if err := s.q.LockFundsOfProject(ctx, p.ID); err != nil {
 			return Verdict{}, err
 		}
 	}
-	standings := []Standing{{Project: p, Day: s.Today(p)}}
-	if err := s.fillLive(ctx, standings); err != nil {
-		return Verdict{}, err
-	}
-	funds, err := s.funds(ctx, standings[0], user.Person)
+	funds, err := s.fundsInTurn(ctx, user, p, e)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -103,10 +98,25 @@ func (s *Store) judgeAndClaim(ctx context.Context, user access.Viewer, sub Submi
 		return v, nil
 	}
 	claim := cluster.Claim{
-		Project: p.ID, Server: e.Destination.Queue.Server, User: funds.user, Unit: v.Balance.Unit, Amount: v.Draws, ForChange: sub.Before != nil,
+		Project: p.ID, Server: e.Destination.Queue.Server, User: funds.user, Unit: v.Balance.Unit, Amount: v.Draws,
+		ForChange: sub.Before != nil, Doubtful: !e.OK(),
 	}
 	if err := s.live.Claim(ctx, s.tx, e.Site, claim); err != nil {
 		return v, fmt.Errorf("set the job's price aside: %w", err)
 	}
 	return v, nil
+}
+
+func (s *Store) fundsInTurn(ctx context.Context, user access.Viewer, p Project, e *estimate.Estimate) (Funds, error) {
+	standings := []Standing{{Project: p, Day: s.Today(p)}}
+	err := s.fillLive(ctx, standings)
+	standing := standings[0]
+	if err == nil && !e.OK() {
+		standing.Live, err = s.live.WithDoubtful(ctx, s.tx, e.Site, p.Code, standing.Live)
+		standing.commit()
+	}
+	if err != nil {
+		return Funds{}, err
+	}
+	return s.funds(ctx, standing, user.Person)
 }

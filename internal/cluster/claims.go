@@ -18,6 +18,9 @@ type Claim struct {
 	Amount             job.Amount
 	// ForChange marks what a change adds to a job that the scheduler already has.
 	ForChange bool
+	// Doubtful marks a job that the portal expects not to run. It commits nothing, since the mended job is soon to follow it.
+	// But the portal may be wrong, so it counts against other such jobs.
+	Doubtful bool
 }
 
 const (
@@ -36,8 +39,18 @@ func (st *Store) Claim(ctx context.Context, conn db.DBTX, s *site.Site, c Claim)
 		return err
 	}
 	return q.InsertClaim(ctx, db.InsertClaimParams{
-		ProjectID: c.Project, Server: s.Server(c.Server).Name, UserName: c.User, Unit: c.Unit, Amount: c.Amount, ForChange: c.ForChange, MadeAt: st.now(),
+		ProjectID: c.Project, Server: s.Server(c.Server).Name, UserName: c.User, Unit: c.Unit, Amount: c.Amount,
+		ForChange: c.ForChange, Doubtful: c.Doubtful, MadeAt: st.now(),
 	})
+}
+
+// WithDoubtful adds a project's doubtful claims to its commitment.
+func (st *Store) WithDoubtful(ctx context.Context, conn db.DBTX, s *site.Site, code string, c Commitment) (Commitment, error) {
+	rows, err := db.New(conn).SumClaims(ctx, db.SumClaimsParams{SiteID: s.ID, ProjectCodes: []string{code}, Since: st.oldestClaim(s), Doubtful: true})
+	for _, row := range rows {
+		c.add(row.UserName, row.Unit, row.Amount)
+	}
+	return c, err
 }
 
 // oldestClaim returns the time before which claims have lapsed.
@@ -69,7 +82,7 @@ func settleClaims(ctx context.Context, q *db.Queries, key feedKey, listed time.T
 		own, _ := slices.BinarySearchFunc(times, c.MadeAt.Add(-clockSlack), time.Time.Compare)
 		switch {
 		case c.ForChange && c.MadeAt.Before(listed):
-		case !c.ForChange && own < len(times) && times[own].Before(c.MadeAt.Add(timeToQueue)):
+		case !c.ForChange && !c.Doubtful && own < len(times) && times[own].Before(c.MadeAt.Add(timeToQueue)):
 			submitted[by] = times[own+1:]
 		case c.MadeAt.Add(timeToQueue).Before(listed):
 			// The job has ended, or the scheduler never took it.

@@ -246,6 +246,17 @@ func TestABurstBetweenTwoSnapshotsCannotOverspend(t *testing.T) {
 	}
 }
 
+func TestJobsThatShouldNotRunClaimOnlyAgainstEachOther(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	cat := p.hookFor("cat")
+	// The queue allows 24 hours, and 30 cost 283.95.
+	for _, refused := range []bool{false, false, true} {
+		wantAnswer(t, cat.submit(qsub("s1001", 1, 30)), refused)
+	}
+	wantAnswer(t, cat.submit(qsub("s1001", 1, 24)), false, "613.06 left")
+}
+
 func TestABurstCannotPassTheMembersCap(t *testing.T) {
 	p := start(t)
 	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})

@@ -36,7 +36,7 @@ func (q *Queries) DeleteLapsedClaims(ctx context.Context, arg DeleteLapsedClaims
 }
 
 const insertClaim = `-- name: InsertClaim :exec
-INSERT INTO claims (project_id, server, user_name, unit, amount, for_change, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO claims (project_id, server, user_name, unit, amount, for_change, doubtful, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertClaimParams struct {
@@ -46,6 +46,7 @@ type InsertClaimParams struct {
 	Unit      string
 	Amount    job.Amount
 	ForChange bool
+	Doubtful  bool
 	MadeAt    time.Time
 }
 
@@ -57,13 +58,14 @@ func (q *Queries) InsertClaim(ctx context.Context, arg InsertClaimParams) error 
 		arg.Unit,
 		arg.Amount,
 		arg.ForChange,
+		arg.Doubtful,
 		arg.MadeAt,
 	)
 	return err
 }
 
 const listClaimsOfServer = `-- name: ListClaimsOfServer :many
-SELECT c.id, p.code AS project_code, c.user_name, c.for_change, c.made_at
+SELECT c.id, p.code AS project_code, c.user_name, c.for_change, c.doubtful, c.made_at
 FROM claims c JOIN projects p ON p.id = c.project_id
 WHERE p.site_id = $1 AND c.server = $2
 ORDER BY c.made_at, c.id
@@ -79,6 +81,7 @@ type ListClaimsOfServerRow struct {
 	ProjectCode string
 	UserName    string
 	ForChange   bool
+	Doubtful    bool
 	MadeAt      time.Time
 }
 
@@ -96,6 +99,7 @@ func (q *Queries) ListClaimsOfServer(ctx context.Context, arg ListClaimsOfServer
 			&i.ProjectCode,
 			&i.UserName,
 			&i.ForChange,
+			&i.Doubtful,
 			&i.MadeAt,
 		); err != nil {
 			return nil, err
@@ -151,7 +155,7 @@ func (q *Queries) LockFundsOfProject(ctx context.Context, projectID int64) error
 const sumClaims = `-- name: SumClaims :many
 SELECT p.code AS project_code, c.user_name, c.unit, sum(c.amount)::numeric AS amount
 FROM claims c JOIN projects p ON p.id = c.project_id
-WHERE p.site_id = $1 AND p.code = ANY($2::text[]) AND c.made_at >= $3
+WHERE p.site_id = $1 AND p.code = ANY($2::text[]) AND c.made_at >= $3 AND c.doubtful = $4
 GROUP BY 1, 2, 3
 `
 
@@ -159,6 +163,7 @@ type SumClaimsParams struct {
 	SiteID       string
 	ProjectCodes []string
 	Since        time.Time
+	Doubtful     bool
 }
 
 type SumClaimsRow struct {
@@ -169,7 +174,12 @@ type SumClaimsRow struct {
 }
 
 func (q *Queries) SumClaims(ctx context.Context, arg SumClaimsParams) ([]SumClaimsRow, error) {
-	rows, err := q.db.Query(ctx, sumClaims, arg.SiteID, arg.ProjectCodes, arg.Since)
+	rows, err := q.db.Query(ctx, sumClaims,
+		arg.SiteID,
+		arg.ProjectCodes,
+		arg.Since,
+		arg.Doubtful,
+	)
 	if err != nil {
 		return nil, err
 	}

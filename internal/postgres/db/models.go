@@ -193,6 +193,7 @@ type Claim struct {
 	Unit      string
 	Amount    job.Amount
 	ForChange bool
+	Doubtful  bool
 	MadeAt    time.Time
 }
 
