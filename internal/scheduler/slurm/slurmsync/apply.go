@@ -19,7 +19,10 @@ func Apply(ctx context.Context, run query.Run, commands []Command, announce func
 	if a.inARow == mostFailuresInARow {
 		a.failures = append(a.failures, fmt.Errorf("gave up after %s in a row", job.Count(a.inARow, "failure")))
 	}
-	return errors.Join(append(a.failures, ctx.Err())...)
+	if ctx.Err() != nil {
+		a.failures = append(a.failures, errors.New("interrupted; the next sync does the rest"))
+	}
+	return errors.Join(a.failures...)
 }
 
 type applier struct {

@@ -44,7 +44,7 @@ func TestASyncEndsWhenSlurmRefusesEverythingOrItIsInterrupted(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, tried, err := apply(ctx, made); tried != 0 || !errors.Is(err, context.Canceled) {
+	if _, tried, err := apply(ctx, made); tried != 0 || !strings.HasPrefix(err.Error(), "interrupted") {
 		t.Errorf("tried %d commands, and got %v", tried, err)
 	}
 }
