@@ -15,6 +15,7 @@ import (
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/mail/mailtest"
 	"gpuportal/internal/policy"
@@ -136,4 +137,6 @@ func fillCluster(t *testing.T, p *spendtest.Portal) {
 	s, _ := p.Catalog.Site(siteID, p.Now())
 	limits := setting.Limits{Queues: []setting.Entry{{Name: "gpu_normal", Values: setting.Values{"limits.max_nodes": 4}}}}
 	must(p.Drift.Record(ctx, s, "pbspl4", setting.LimitsReport{Taken: p.Now(), Limits: limits}))
+	must(0, p.Drift.RecordAccounts(ctx, account.Operator(), s, []byte("s1001:x:2001:ann,cat\n")))
+	must(0, p.Cluster.Claim(ctx, p.DB.Pool, s, cluster.Claim{Project: p.Project.ID, Server: "pbspl4", User: "cat", Unit: "SBU", Amount: job.Whole(10)}))
 }
