@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gpuportal/internal/collector/wire"
+	"gpuportal/internal/scheduler/query"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/setting"
 )
@@ -27,10 +28,24 @@ func (r *reporter) limitsSender() func(context.Context) error {
 		if failure != nil {
 			report = setting.LimitsReport{Taken: now, Failure: record.WithoutPaths(failure.Error())}
 		}
-		_, err := post[wire.SnapshotReceipt](ctx, r.Portal, r.server, "limits", report)
+		_, err := post[wire.SnapshotReceipt](ctx, r.Portal, r.server, "limits", wire.Settings{LimitsReport: report, Associations: r.associations(ctx)})
 		if err = errors.Join(failure, err); err != nil && ctx.Err() == nil {
 			r.Log.WarnContext(ctx, "the queues' limits were not reported", "server", r.server, "error", err)
 		}
 		return nil
 	}
+}
+
+// associations is empty on PBS, and where they cannot be listed.
+func (r *reporter) associations(ctx context.Context) string {
+	accountant, has := r.source.(query.Accountant)
+	if !has {
+		return ""
+	}
+	listed, err := accountant.Associations(ctx)
+	if err != nil {
+		r.Log.WarnContext(ctx, "the accounts were not listed", "server", r.server, "error", err)
+		return ""
+	}
+	return listed
 }

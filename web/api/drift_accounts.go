@@ -11,7 +11,7 @@ import (
 )
 
 type accountDrift struct {
-	Taken       time.Time          `json:"taken,omitzero" doc:"When the listing was handed in. Left out if none was, and then nothing is compared."`
+	Taken       time.Time          `json:"taken,omitzero" doc:"When the listing was handed in, or sent by the collector. Left out if none was, and then nothing is compared."`
 	Notes       []string           `json:"notes,omitempty" doc:"What the listing cannot tell."`
 	Differences []memberDifference `json:"differences" doc:"In order of project and user."`
 	Page

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/setting"
 	"gpuportal/internal/scheduler/slurm"
+	"gpuportal/internal/scheduler/slurm/assoc"
 	"gpuportal/internal/scheduler/slurm/sacct"
 	"gpuportal/internal/scheduler/slurm/slurmconf"
 	"gpuportal/internal/site"
@@ -40,6 +42,8 @@ type Accountant interface {
 	Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error
 	// Name returns what the server is called in its own records.
 	Name(ctx context.Context) (string, error)
+	// Associations lists its accounts and their users, as assoc.Show does.
+	Associations(ctx context.Context) (string, error)
 }
 
 type pbs struct {
@@ -132,6 +136,16 @@ func (s slurmCluster) Limits(ctx context.Context) (setting.Limits, error) {
 		}
 	}
 	return slurmconf.Limits(string(config), string(partitions), string(qos))
+}
+
+func (s slurmCluster) Associations(ctx context.Context) (string, error) {
+	name, err := s.Name(ctx)
+	if err != nil {
+		return "", err
+	}
+	show := strings.Fields(assoc.Show)
+	text, err := s.run(ctx, show[0], slices.Concat([]string{"--readonly"}, show[1:], []string{"cluster=" + name})...)
+	return string(text), err
 }
 
 // Runs asks for JSON, whose times are epochs and in which no job's name or submit line can pass for a record.
