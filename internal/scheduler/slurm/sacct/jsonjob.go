@@ -23,6 +23,9 @@ type jsonJob struct {
 		JobID  Number `json:"job_id"`
 		TaskID Number `json:"task_id"`
 		Task   string
+		Limits struct {
+			Max struct{ Running struct{ Tasks Number } }
+		}
 	}
 	Het struct {
 		JobID  Number `json:"job_id"`
@@ -155,7 +158,7 @@ func (j *jsonJob) id() string {
 	case j.Array.JobID.Value > 0 && j.Array.TaskID.Set:
 		return fmt.Sprintf("%d_%d", j.Array.JobID.Value, j.Array.TaskID.Value)
 	case j.Array.JobID.Value > 0 && j.Array.Task != "":
-		return fmt.Sprintf("%d_[%s]", j.Array.JobID.Value, j.Array.Task)
+		return shortID(fmt.Sprintf("%d_[%s]", j.Array.JobID.Value, taskList(j.Array.Task, j.Array.Limits.Max.Running.Tasks.Value)))
 	case j.Het.JobID.Value > 0 && j.Het.Offset.Set:
 		return fmt.Sprintf("%d+%d", j.Het.JobID.Value, j.Het.Offset.Value)
 	case j.JobID.Value > 0:

@@ -25,13 +25,16 @@ func (w row) get(c column) string {
 
 // splitID tells 123_4 from its step 123_4.batch, and both from text that is no id.
 func splitID(text string) (id, step string, ok bool) {
+	// The tasks of an array that have not started share a row, 123_[5-9%2], which has no steps and may end in dots.
+	if array, _, several := strings.Cut(text, "_["); several {
+		return shortID(text), "", job.IsDigits(array)
+	}
 	id, step, _ = strings.Cut(text, ".")
 	number, task, isTask := strings.Cut(id, "_")
 	if !isTask {
 		number, task, isTask = strings.Cut(id, "+")
 	}
-	// The tasks of an array that have not started share a row: 123_[5-9%2].
-	return id, step, job.IsDigits(number) && (!isTask || job.IsDigits(task) || strings.HasPrefix(task, "["))
+	return id, step, job.IsDigits(number) && (!isTask || job.IsDigits(task))
 }
 
 // entry reads a row. A step has none, and is only checked for a state.
