@@ -11,8 +11,12 @@ import (
 	"gpuportal/internal/hook/slurmhook"
 )
 
-// lookupTimeout ends a getent or sacctmgr that hangs. No job waits that long for one.
-const lookupTimeout = 10 * time.Second
+const (
+	// lookupTimeout ends a getent or sacctmgr that hangs. No job waits that long for one.
+	lookupTimeout = 10 * time.Second
+	// answerMargin is how much sooner than a command the service gives up on the portal, so that it can still say why.
+	answerMargin = 5 * time.Second
+)
 
 type hookServeFlags struct {
 	server serverFlag
@@ -60,5 +64,8 @@ func (f *hookServeFlags) serve(cmd *cobra.Command) error {
 	}
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	log.Info("listening", "socket", f.socket, "portal", portal.String())
-	return slurmhook.Serve(cmd.Context(), listener, slurmhook.Config{Portal: portal.base, Token: token, Run: collector.Runner(lookupTimeout), Log: log})
+	return slurmhook.Serve(cmd.Context(), listener, slurmhook.Config{
+		Portal: portal.base, Token: token, Run: collector.Runner(lookupTimeout), Log: log,
+		Timeout: remoteTimeout - answerMargin,
+	})
 }

@@ -4,30 +4,21 @@ package main
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/user"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/estimate"
 	"gpuportal/web/spend/spendtest"
 	"gpuportal/web/webtest"
 )
-
-// runHere runs a command in this process, and returns what it printed and then its error.
-func runHere(ctx context.Context, line string) string {
-	var out strings.Builder
-	root := newRootCommand()
-	root.SetOut(&out)
-	root.SetErr(&out)
-	root.SetArgs(strings.Fields(line))
-	if err := root.ExecuteContext(ctx); err != nil {
-		out.WriteString(err.Error())
-	}
-	return strings.Join(strings.Fields(out.String()), " ")
-}
 
 func TestOnALoginNodeCommandsNeedNeitherAddressNorToken(t *testing.T) {
 	p := spendtest.Start(t).Fill()
@@ -43,11 +34,11 @@ func TestOnALoginNodeCommandsNeedNeitherAddressNorToken(t *testing.T) {
 	usualSocket = socket
 	t.Setenv("PORTAL_URL", "")
 	t.Setenv("PORTAL_TOKEN", "")
-	serve := func(tokenFile string) (stop func()) {
+	serve := func(portal string) (stop func()) {
 		ctx, cancel := context.WithCancel(t.Context())
 		logged := make(chan string, 1)
 		go func() {
-			logged <- runHere(ctx, "hook serve --server "+p.URL+" --token-file "+tokenFile+" --socket "+socket)
+			logged <- runHere(ctx, "hook serve --server "+portal+" --token-file "+tokenFile+" --socket "+socket)
 		}()
 		webtest.Eventually(t, "the socket", func() bool {
 			_, err := os.Stat(socket)
@@ -65,7 +56,7 @@ func TestOnALoginNodeCommandsNeedNeitherAddressNorToken(t *testing.T) {
 		}
 	}
 
-	stop := serve(tokenFile)
+	stop := serve(p.URL)
 	const job = " -- -q gpu_normal -W group_list=s3003 -l select=1:ncpus=16:ngpus=1:mem=60gb:model=mil_a100 -l walltime=1:00:00"
 	// Two hours of one GPU cost 18.93.
 	want("balance", "cabeus s3003 SBU 100 18.93 unknown 81.07")
@@ -76,6 +67,13 @@ func TestOnALoginNodeCommandsNeedNeitherAddressNorToken(t *testing.T) {
 	if chosen := must((&siteFlags{name: "cabeus"}).choose()); chosen.source.Kind != fromProgram {
 		t.Errorf("an estimate that names no portal is from %s", chosen.source)
 	}
+	want("estimate --site own"+job, "unix://"+socket+": ")
+	want("estimate --site own --cluster nodes.json"+job, "go without --cluster")
+	want("estimate --site own.yaml"+job, "there is no site “own.yaml”: give cabeus")
+	t.Setenv("PORTAL_URL", p.URL)
+	want("balance", "or unset PORTAL_URL to use this machine's service")
+	want("jobs", "or unset PORTAL_URL to use this machine's service")
+	t.Setenv("PORTAL_URL", "")
 	want("balance --ondemand --site cabeus", "for the admins of the site")
 	want("hook pbs --site cabeus", "--server takes a portal's address")
 	want("collect --site cabeus --server unix://"+socket, "--server takes a portal's address")
@@ -84,7 +82,22 @@ func TestOnALoginNodeCommandsNeedNeitherAddressNorToken(t *testing.T) {
 	want("balance --server unix://"+socket, "reach this machine's service")
 
 	must(0, os.WriteFile(tokenFile, []byte("revoked"), 0o600))
-	stop = serve(tokenFile)
+	stop = serve(p.URL)
 	want("balance", "the portal refuses the token of the service")
+	stop()
+
+	stop = serve(dearerPortal(t))
+	if chosen := must((&siteFlags{name: "own"}).choose()); must(askPortal(t.Context(), chosen.portal, chosen.id, estimate.Query{Args: strings.Fields(job)[1:]})).Site != "own" {
+		t.Error("the portal's own site was not priced through the socket")
+	}
+	stop()
+
+	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer hung.Close()
+	defer func(usual time.Duration) { remoteTimeout = usual }(remoteTimeout)
+	remoteTimeout = answerMargin + 500*time.Millisecond
+	stop = serve(hung.URL)
+	want("balance", "The portal did not answer within 500ms.")
+	want("jobs", "The portal did not answer within 500ms.")
 	stop()
 }

@@ -42,6 +42,9 @@ func (paths *listingFiles) register(cmd *cobra.Command) {
 }
 
 func errListingsNeedSite(portal remote) error {
+	if portal.socket != "" {
+		return fmt.Errorf("--cluster is worked out here, and the site would be asked of %s: go without --cluster, or give --site a site file", portal)
+	}
 	return fmt.Errorf("--cluster is worked out here, and %s names a portal: go without one of them, or give --site a site file", portal.setting)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -15,7 +16,22 @@ import (
 	"gpuportal/internal/postgres/pgtest"
 )
 
+// runHere runs a command in this process, and returns what it printed and then its error.
+func runHere(ctx context.Context, line string) string {
+	var out strings.Builder
+	root := newRootCommand()
+	root.SetOut(&out)
+	root.SetErr(&out)
+	root.SetArgs(strings.Fields(line))
+	if err := root.ExecuteContext(ctx); err != nil {
+		out.WriteString(err.Error())
+	}
+	return strings.Join(strings.Fields(out.String()), " ")
+}
+
 func TestMain(m *testing.M) {
+	// No test may find the service of the machine that it runs on.
+	usualSocket = ""
 	testscript.Main(m, map[string]func(){"portal": func() {
 		defaultDataDir = func(bool) (string, error) {
 			dir := os.Getenv("DEFAULT_DATA")

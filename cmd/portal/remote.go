@@ -23,13 +23,20 @@ import (
 )
 
 const (
-	remoteTimeout   = 30 * time.Second
 	maxRemoteAnswer = 32 * job.MiB
 	socketScheme    = "unix://"
 )
 
-// usualSocket is a variable so that tests can keep to a socket of their own.
-var usualSocket = slurmhook.DefaultSocket
+// These are variables so that tests can keep to a socket of their own, and wait less.
+var (
+	usualSocket   = slurmhook.DefaultSocket
+	remoteTimeout = 30 * time.Second
+)
+
+func hasUsualSocket() bool {
+	_, err := os.Stat(usualSocket)
+	return err == nil
+}
 
 // serverFlag names a running portal, or leaves that to PORTAL_URL.
 type serverFlag struct{ address string }
@@ -64,13 +71,14 @@ func (f *serverFlag) remoteOrSocket() (remote, error) {
 	address, setting := f.named()
 	socket, isSocket := strings.CutPrefix(address, socketScheme)
 	if address == "" {
-		_, err := os.Stat(usualSocket)
-		socket, isSocket = usualSocket, err == nil
+		socket, isSocket = usualSocket, hasUsualSocket()
 	}
-	if !isSocket {
-		return f.remote()
+	if isSocket {
+		return remote{base: &url.URL{Scheme: "http", Host: "localhost", Path: "/"}, setting: setting, socket: socket}, nil
 	}
-	return remote{base: &url.URL{Scheme: "http", Host: "localhost", Path: "/"}, setting: setting, socket: socket}, nil
+	portal, err := f.remote()
+	portal.hidesSocket = hasUsualSocket()
+	return portal, err
 }
 
 // remote is a running portal, called with the token in PORTAL_TOKEN if there is one.
@@ -80,6 +88,8 @@ type remote struct {
 	setting string
 	// socket is set if the portal is reached through portal hook serve, which needs no token.
 	socket string
+	// hidesSocket says that without the setting, the command would ask this machine's service.
+	hidesSocket bool
 	// token is a service's, which is sent in place of PORTAL_TOKEN.
 	token string
 }
@@ -169,6 +179,8 @@ func (r remote) send(ctx context.Context, method string, route *url.URL, body []
 		return reply, nil
 	case response.StatusCode == http.StatusUnauthorized && r.socket != "":
 		return nil, fmt.Errorf("the portal refuses the token of the service at %s: tell this machine's admins", r)
+	case response.StatusCode == http.StatusUnauthorized && r.hidesSocket:
+		return nil, fmt.Errorf("%s needs a valid API token: put one in PORTAL_TOKEN, or unset %s to use this machine's service, which needs none", r, r.setting)
 	case response.StatusCode == http.StatusUnauthorized && r.token == "":
 		return nil, fmt.Errorf("%s needs a valid API token: put one in PORTAL_TOKEN", r)
 	case json.Unmarshal(reply, &refusal) == nil && refusal.Detail != "":

@@ -17,7 +17,8 @@ import (
 )
 
 const whosePrices = `With --server, or else PORTAL_URL, a site's id means that portal's current policy, and PORTAL_TOKEN holds an API token if it needs one.
-Without either it means a built-in site. A site file is always read here. The output says whose prices it shows.`
+Without either it means a built-in site, and any other id is asked of a login node's service, if there is one.
+A site file is always read here. The output says whose prices it shows.`
 
 type sourceKind string
 
@@ -77,16 +78,20 @@ type chosenSite struct {
 }
 
 // choose reads a site file itself. It leaves an id to the portal if one is named, and only otherwise takes it for a built-in site.
+// An id that is not built in is left to this machine's service.
 func (f *siteFlags) choose() (chosenSite, error) {
 	id := strings.ToLower(f.name)
-	if f.server.isSet() && (slices.Contains(builtin.IDs(), id) || !isPath(f.name)) {
-		portal, err := f.server.remoteOrSocket()
-		if err != nil {
-			return chosenSite{}, err
-		}
-		return chosenSite{source: portal.source(), portal: portal, id: id}, nil
+	builtIn := slices.Contains(builtin.IDs(), id)
+	canAsk := f.server.isSet() || !builtIn && hasUsualSocket()
+	if !canAsk || !builtIn && isPath(f.name) {
+		return localSite(f.name)
 	}
-	return localSite(f.name)
+	portal, err := f.server.remoteOrSocket()
+	if err != nil {
+		return chosenSite{}, err
+	}
+	portal.hidesSocket = portal.hidesSocket && !builtIn
+	return chosenSite{source: portal.source(), portal: portal, id: id}, nil
 }
 
 // localSite reads a built-in site or a site file.

@@ -38,7 +38,7 @@ func installFilter(t testing.TB, portalURL, token string) installedFilter {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := slurmhook.Config{Portal: address, Token: token, Run: collector.Runner(time.Minute), Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	config := slurmhook.Config{Portal: address, Token: token, Run: collector.Runner(time.Minute), Timeout: time.Minute, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	ended := make(chan error)
 	go func() { ended <- slurmhook.Serve(ctx, listener, config) }()
 	stop := sync.OnceFunc(func() {

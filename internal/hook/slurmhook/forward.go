@@ -19,7 +19,7 @@ func (s *service) forward(w http.ResponseWriter, r *http.Request) {
 		notForwarded(w, r)
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
+	ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
 	defer cancel()
 	user, err := s.caller(ctx)
 	if err != nil {
@@ -52,6 +52,10 @@ func (s *service) forwardingFailed(w http.ResponseWriter, r *http.Request, err e
 		return
 	}
 	s.Log.WarnContext(r.Context(), "could not reach the portal", "error", err)
+	if errors.Is(r.Context().Err(), context.DeadlineExceeded) {
+		refuse(w, http.StatusGatewayTimeout, "The portal did not answer within "+s.Timeout.String()+". Try again later.")
+		return
+	}
 	refuse(w, http.StatusBadGateway, "The service on this machine could not reach the portal. Try again in a moment.")
 }
 

@@ -41,33 +41,41 @@ func newLookups(find func(context.Context, string) (string, error)) *lookups {
 }
 
 func (l *lookups) get(ctx context.Context, key string) (string, error) {
-	found := l.current(context.WithoutCancel(ctx), key)
-	wait := firstWait
+	found := l.current(context.WithoutCancel(ctx), key, time.Now().Add(-lookupLife))
 	if found.last != "" {
-		wait = laterWait
+		return found.await(ctx, laterWait)
 	}
+	return found.await(ctx, firstWait)
+}
+
+// getSince is get for an answer that is no older than a moment. The last one still stands in if that does not come.
+func (l *lookups) getSince(ctx context.Context, key string, since time.Time) (string, error) {
+	return l.current(context.WithoutCancel(ctx), key, since).await(ctx, firstWait)
+}
+
+func (l *lookup) await(ctx context.Context, wait time.Duration) (string, error) {
 	select {
-	case <-found.ready:
-	case <-time.After(wait - time.Since(found.began)):
+	case <-l.ready:
+	case <-time.After(wait - time.Since(l.began)):
 	case <-ctx.Done():
 	}
 	switch {
-	case found.done():
-		return found.value, found.err
-	case found.last != "":
-		return found.last, nil
+	case l.done():
+		return l.value, l.err
+	case l.last != "":
+		return l.last, nil
 	}
 	return "", errSlow
 }
 
 // current returns the lookup of a key, and begins one if need be. Having found nothing is not remembered, since a user
 // may be added at any moment.
-func (l *lookups) current(ctx context.Context, key string) *lookup {
+func (l *lookups) current(ctx context.Context, key string, since time.Time) *lookup {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	next := &lookup{began: time.Now(), ready: make(chan struct{})}
 	if known := l.byKey[key]; known != nil {
-		if !known.done() || time.Since(known.began) < lookupLife && (known.value != "" || known.err != nil) {
+		if !known.done() || known.began.After(since) && (known.value != "" || known.err != nil) {
 			return known
 		}
 		next.last = known.value

@@ -24,8 +24,6 @@ const DefaultSocket = "/run/gpuportal/hook.sock"
 const (
 	// filterRoute, with a site's id after it, is what the filter calls.
 	filterRoute = "/slurm/"
-	// requestTime bounds a command's request. The filter's has submissionTime.
-	requestTime = 30 * time.Second
 	// maxBody has room for the largest script that the portal takes, as JSON.
 	maxBody = 8 * job.MiB
 	// requestsAMinute bounds each user's commands, since the portal's own limit spares the token. Jobs do not count.
@@ -39,7 +37,9 @@ type Config struct {
 	Token string
 	// Run runs getent and sacctmgr.
 	Run query.Run
-	Log *slog.Logger
+	// Timeout bounds a command's request, and must end before the command gives up. The filter's has submissionTime.
+	Timeout time.Duration
+	Log     *slog.Logger
 }
 
 type service struct {
@@ -48,6 +48,7 @@ type service struct {
 	limiter   *httprate.RateLimiter
 	// names are by user id, and accounts by name.
 	names, accounts *lookups
+	backoff         backoff
 }
 
 // Listen opens a socket that every user may reach. It replaces one that a killed service left behind.
@@ -78,12 +79,13 @@ func Serve(ctx context.Context, listener net.Listener, c Config) error {
 	defer transport.CloseIdleConnections()
 	s := &service{Config: c, transport: transport, limiter: httprate.NewRateLimiter(requestsAMinute, time.Minute)}
 	s.names, s.accounts = newLookups(s.findName), newLookups(s.findDefaultAccount)
+	s.backoff.stopped = ctx.Done()
 	server := &http.Server{
 		Handler:           http.MaxBytesHandler(s.routes(), int64(maxBody)),
 		ConnContext:       withConnection,
 		ReadHeaderTimeout: FilterTime,
-		ReadTimeout:       requestTime,
-		WriteTimeout:      requestTime + time.Second,
+		ReadTimeout:       c.Timeout,
+		WriteTimeout:      c.Timeout + time.Second,
 		IdleTimeout:       FilterTime,
 		MaxHeaderBytes:    int(64 * job.KiB),
 		ErrorLog:          slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn),

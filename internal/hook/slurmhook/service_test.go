@@ -19,6 +19,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -60,7 +61,7 @@ func start(t *testing.T, run query.Run, portal http.HandlerFunc) machine {
 	t.Cleanup(server.Close)
 	socket := filepath.Join(t.TempDir(), "s")
 	listener := must(slurmhook.Listen(t.Context(), socket))
-	config := slurmhook.Config{Portal: must(url.Parse(server.URL + "/gpu")), Token: "secret", Run: run, Log: slog.New(slog.DiscardHandler)}
+	config := slurmhook.Config{Portal: must(url.Parse(server.URL + "/gpu")), Token: "secret", Run: run, Timeout: time.Minute, Log: slog.New(slog.DiscardHandler)}
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := slurmhook.Serve(t.Context(), listener, config); err != nil {
@@ -193,6 +194,58 @@ func TestAJobIsPricedWhileSacctmgrHangs(t *testing.T) {
 	m.submit("time=5")
 	if got := m.submit("time=5"); !strings.HasSuffix(got, `{"args":["--time=5"]}`+"\n") {
 		t.Errorf("the job got %q", got)
+	}
+}
+
+func TestADefaultThatHasMovedRefusesNoJob(t *testing.T) {
+	var moved atomic.Bool
+	m := start(t, knowing(func() (string, error) {
+		if moved.Load() {
+			return "ada@lab.example.org|chemistry\n", nil
+		}
+		return inPhysics()
+	}), func(w http.ResponseWriter, r *http.Request) {
+		var asked hook.Submission
+		_ = json.NewDecoder(r.Body).Decode(&asked)
+		_ = json.NewEncoder(w).Encode(hook.Answer{Refused: asked.Account == "physics", Message: asked.Account})
+	})
+	for _, want := range []string{"refuse physics\n", "accept chemistry\n"} {
+		if got := m.submit("time=5"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		moved.Store(true)
+	}
+}
+
+func TestJobsStopWaitingForAHungPortalUntilItAnswers(t *testing.T) {
+	var jobs, probes atomic.Int32
+	recovered, thirdProbe := make(chan struct{}), make(chan struct{})
+	m := start(t, knowing(inPhysics), func(w http.ResponseWriter, r *http.Request) {
+		if string(must(io.ReadAll(r.Body))) != `{"trial":true}` {
+			jobs.Add(1)
+		} else if probes.Add(1) == 3 {
+			close(thirdProbe)
+		}
+		select {
+		case <-recovered:
+			_, _ = io.WriteString(w, `{"refused": true}`)
+		case <-r.Context().Done():
+		}
+	})
+	m.submit("time=5")
+	select {
+	case <-thirdProbe:
+	case <-time.After(time.Minute):
+		t.Fatal("the portal was not probed")
+	}
+	if got := m.submit("time=5"); !strings.HasPrefix(got, "accept No price") || jobs.Load() != 1 {
+		t.Errorf("the next job got %q, and the portal was asked about %d", got, jobs.Load())
+	}
+	close(recovered)
+	for began := time.Now(); !strings.HasPrefix(m.submit("time=5"), "refuse"); time.Sleep(time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			t.Fatal("the checks did not resume")
+		}
 	}
 }
 

@@ -65,6 +65,10 @@ func printable(text string) string {
 }
 
 func (s *service) ask(ctx context.Context, siteID, cluster string, options url.Values) (hook.Answer, error) {
+	if s.backoff.isOn() {
+		return hook.Answer{}, errBackingOff
+	}
+	began := time.Now()
 	user, err := s.caller(ctx)
 	if err != nil {
 		return hook.Answer{}, err
@@ -81,10 +85,29 @@ func (s *service) ask(ctx context.Context, siteID, cluster string, options url.V
 			s.Log.WarnContext(ctx, "could not find a default account", "user", user, "error", err)
 		}
 	}
-	return s.submit(ctx, siteID, user, submission)
+	answer, err := s.submit(ctx, siteID, user, submission)
+	if err != nil || !answer.Refused || submission.Account == "" {
+		return answer, err
+	}
+	// The default may have moved since it was looked up.
+	if account, err := s.accounts.getSince(ctx, user, began); err == nil && account != submission.Account {
+		submission.Account = account
+		return s.submit(ctx, siteID, user, submission)
+	}
+	return answer, nil
 }
 
 func (s *service) submit(ctx context.Context, siteID, user string, submission hook.Submission) (hook.Answer, error) {
+	answer, err := s.post(ctx, siteID, user, submission)
+	s.backoff.note(ctx, err, func(ctx context.Context) error {
+		// An empty trial claims nothing, and no user can make it slow.
+		_, err := s.post(ctx, siteID, user, hook.Submission{Trial: true})
+		return err
+	})
+	return answer, err
+}
+
+func (s *service) post(ctx context.Context, siteID, user string, submission hook.Submission) (hook.Answer, error) {
 	var answer hook.Answer
 	if !site.IsID(siteID) {
 		return answer, fmt.Errorf("%s is no site's id", job.Quote(siteID))
