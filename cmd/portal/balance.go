@@ -123,6 +123,13 @@ func balanceTable(projects []api.ProjectBalances) string {
 			fmt.Fprintln(table, strings.Join([]string{
 				p.Site, p.Code, b.Unit, b.Awarded.Figure(b.Unit), b.Spent.Figure(b.Unit), committed, b.Available.Figure(b.Unit), ends, upTo,
 			}, "\t"))
+			if b.Overdraft.Sign() > 0 {
+				notes = append(notes, fmt.Sprintf("%s: It may overdraw its award by %s.\n", p.Code, b.Overdraft.DisplayIn(b.Unit)))
+			}
+		}
+		for _, c := range p.OwnCaps {
+			notes = append(notes, fmt.Sprintf("%s: You have spent %s of your cap of %s. Running and waiting jobs count against it too.\n",
+				p.Code, c.Spent.Figure(c.Unit), c.Amount.DisplayIn(c.Unit)))
 		}
 		if p.Caveat != "" {
 			notes = append(notes, p.Code+": "+p.Caveat+"\n")

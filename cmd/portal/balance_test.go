@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"gpuportal/internal/access"
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/web/api"
 	"gpuportal/web/spend/spendtest"
@@ -79,6 +81,30 @@ func TestBalance(t *testing.T) {
 	}
 	if _, output = balance(service, "--json", "--site", "cirrus"); strings.Count(output, `"code"`) != 101 || strings.Contains(output, "cursor") {
 		t.Errorf("two pages give %d projects, want 101 and no cursor", strings.Count(output, `"code"`))
+	}
+}
+
+func TestBalanceShowsTheOverdraftAndOnlyTheCallersCap(t *testing.T) {
+	p := spendtest.Start(t)
+	project := p.AddProject(spendtest.Site, "s3003", allocation.Newcomer{User: "dan", Role: access.PI}, allocation.Newcomer{User: "eve", Role: access.Member})
+	p.Post(project, p.AddPeriod(project, "2026-10-01", "2027-09-30"), allocation.Grant, "1000", "SBU")
+	p.Import(spendtest.Site, spendtest.Log(spendtest.Run{ID: 20, User: "dan", Group: "s3003", End: "2027-02-01 12:00", Hours: 2}))
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 5})
+	for user, limit := range map[string]int64{"dan": 30, "eve": 70} {
+		must(0, p.Projects.SetCap(t.Context(), account.Operator(), project, user, "SBU", job.Some(job.Whole(limit)), "test"))
+	}
+	t.Setenv("PORTAL_URL", p.URL)
+	t.Setenv("PORTAL_TOKEN", p.Token(p.Person("dan", spendtest.Site), account.ReadBalances))
+	const notes = "UTC s3003: It may overdraw its award by 50 SBU. s3003: You have spent 18.93 of your cap of 30 SBU."
+	if got := runHere(t.Context(), "balance"); !strings.Contains(got, notes) || strings.Count(got, "your cap") != 1 {
+		t.Errorf("a PI got %s", got)
+	}
+	if got := runHere(t.Context(), "balance --json"); !strings.Contains(got, `"own_caps": [ { "user": "dan", "unit": "SBU", "amount": "30", "spent": "18.93", "left": "11.07" } ]`) {
+		t.Errorf("--json gives %s", got)
+	}
+	t.Setenv("PORTAL_TOKEN", p.Token(nil, account.ReadBalances))
+	if got := runHere(t.Context(), "balance --json"); !strings.Contains(got, `"overdraft": "50"`) || strings.Contains(got, "own_caps") {
+		t.Errorf("a service got %s", got)
 	}
 }
 

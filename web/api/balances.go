@@ -22,13 +22,14 @@ type Balances struct {
 // ProjectBalances is one project's standing today.
 type ProjectBalances struct {
 	Project
-	FirstDay  usage.Day `json:"first_day,omitempty" doc:"Of the award period that holds today, if one does."`
-	LastDay   usage.Day `json:"last_day,omitempty" example:"2027-09-30"`
-	Balances  []Balance `json:"balances" doc:"One for each unit. They are never added together."`
-	Caveat    string    `json:"committed_caveat,omitempty" doc:"Why what is committed may be off, such as jobs with no price."`
-	Exhausted bool      `json:"exhausted" doc:"True when nothing is left in any unit, or the site's rules would not let the project run. False during a prepaid block."`
-	Reasons   []string  `json:"reasons,omitempty" doc:"Why it is exhausted."`
-	UsageUpTo time.Time `json:"usage_up_to,omitzero" doc:"The end of the latest run in the site's ledger."`
+	FirstDay  usage.Day     `json:"first_day,omitempty" doc:"Of the award period that holds today, if one does."`
+	LastDay   usage.Day     `json:"last_day,omitempty" example:"2027-09-30"`
+	Balances  []Balance     `json:"balances" doc:"One for each unit. They are never added together."`
+	Caveat    string        `json:"committed_caveat,omitempty" doc:"Why what is committed may be off, such as jobs with no price."`
+	Exhausted bool          `json:"exhausted" doc:"True when nothing is left in any unit, or the site's rules would not let the project run. False during a prepaid block."`
+	Reasons   []string      `json:"reasons,omitempty" doc:"Why it is exhausted."`
+	OwnCaps   []spendingCap `json:"own_caps,omitempty" doc:"The caller's own caps, and never another member's. Their running and waiting jobs also count against what is left."`
+	UsageUpTo time.Time     `json:"usage_up_to,omitzero" doc:"The end of the latest run in the site's ledger."`
 }
 
 // Balance is a project's account in one unit.
@@ -38,6 +39,7 @@ type Balance struct {
 	Spent     job.Amount  `json:"spent" example:"396.5"`
 	Committed *job.Amount `json:"committed,omitempty" doc:"The price of running and waiting jobs, each for its whole time limit. Left out when that is unknown." example:"48"`
 	Available job.Amount  `json:"available" doc:"Awarded less spent, and less committed, or else as much of it as is known." example:"555.5"`
+	Overdraft job.Amount  `json:"overdraft,omitzero" doc:"How far past what is available the site lets the project go today. Left out if it has none." example:"50"`
 }
 
 type balancesInput struct {
@@ -117,10 +119,28 @@ func (a stored) balancesOf(ctx context.Context, standings ...allocation.Standing
 		if period := standing.Period; period != nil {
 			all[i].FirstDay, all[i].LastDay = period.First, period.Last
 		}
+		for j, b := range standing.Balances {
+			all[i].Balances[j].Overdraft = s.Awards.Overdraft(b.Awarded)
+		}
+		caps, err := a.ownCaps(ctx, standing)
+		if err != nil {
+			return nil, err
+		}
+		all[i].OwnCaps = each(caps, capOf)
 	}
 	return all, nil
 }
 
+// ownCaps makes a query only for a member, and so none for a service.
+func (a stored) ownCaps(ctx context.Context, standing allocation.Standing) ([]allocation.Cap, error) {
+	rights := standing.Project.Rights(viewer(ctx))
+	if rights.Role == "" {
+		return nil, nil
+	}
+	caps, err := a.Projects.Caps(ctx, viewer(ctx), standing.Project, standing.Day)
+	return slices.DeleteFunc(caps, func(c allocation.Cap) bool { return c.User != rights.User }), err
+}
+
 func balanceOf(b allocation.Balance) Balance {
-	return Balance{b.Unit, b.Awarded, b.Spent, b.Committed.Pointer(), b.Available()}
+	return Balance{Unit: b.Unit, Awarded: b.Awarded, Spent: b.Spent, Committed: b.Committed.Pointer(), Available: b.Available()}
 }
