@@ -115,6 +115,8 @@ JOB     NAME     PROJECT  STATE       ENDED          COST  AT MOST  UNIT
 Total for 1 finished, 2 running and 4 waiting: 208.395 SBU so far, and at most 369.3. That leaves
   out 9.3 that was refunded.
 The latest job in the site's ledger ended at 2027-02-28 14:00 PST.
+The queue of pbspl4 was listed at 04:00:00 PST, so newer jobs are not shown yet.
+The queue of pbs05a was listed at 04:00:00 PST, so newer jobs are not shown yet.
 `
 	if diff := cmp.Diff(want, term.jobs()); diff != "" {
 		t.Errorf("for a PI (-want +got):\n%s", diff)
@@ -130,7 +132,7 @@ The latest job in the site's ledger ended at 2027-02-28 14:00 PST.
 
 	admin := term.SiteAdmin("admin", spendtest.Site)
 	must(0, term.Accounts.SetSchedulerUser(t.Context(), account.Operator(), admin.ID, spendtest.Site, "root", "test"))
-	openTerminal(t, term.Portal, "admin").want("", "No jobs of root at cabeus")
+	openTerminal(t, term.Portal, "admin").want("", "No jobs of root at cabeus", "The queue of pbspl4 was listed at 04:00:00 PST")
 }
 
 func TestJobsCountsOnceWhatEndedSinceTheSnapshot(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,6 +108,8 @@ func (at siteJobs) freshness() string {
 			unlisted = append(unlisted, s.Server)
 		case !s.Fresh:
 			text += paragraph(fmt.Sprintf("The listing of %s is out of date, so its running and waiting jobs are those of %s.", s.Server, at.local(s.Taken).Format(layout)))
+		default:
+			text += paragraph(fmt.Sprintf("The queue of %s was listed at %s, so newer jobs are not shown yet.", cmp.Or(s.Server, at.Site), at.local(s.Taken).Format("15:04:05 MST")))
 		}
 	}
 	if unlisted != nil {
