@@ -93,6 +93,14 @@ func (s Standing) Exhaustion(at *site.Site) []string {
 	return spent
 }
 
+// Hindrances says why the project cannot run: all that makes it exhausted at a site that refuses, and elsewhere only the site's rules.
+func (s Standing) Hindrances(at *site.Site) []string {
+	if at.Awards.Refuses() {
+		return s.Exhaustion(at)
+	}
+	return s.Obstacles(at)
+}
+
 // Standing returns a project's balances in the period that holds a day, counting the runs up to that day.
 // For all of a past period, pass its last day.
 func (s *Store) Standing(ctx context.Context, v access.Viewer, p Project, day usage.Day) (Standing, error) {

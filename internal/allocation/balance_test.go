@@ -83,6 +83,13 @@ func TestAProjectIsExhaustedOnlyWithNothingLeftInAnyUnitThatIsCharged(t *testing
 	same(t, 2, len(exhaustion("10.5", "210")))
 }
 
+func TestACodeThatSlurmWouldLowerCaseIsRefused(t *testing.T) {
+	f := open(t)
+	_, err := f.Create(t.Context(), admin, allocation.Project{Site: "cirrus", Code: "ABC1"}, "test")
+	refused(t, err, allocation.FieldCode, "write abc1")
+	must(f.Create(t.Context(), admin, allocation.Project{Site: "cabeus", Code: "ABC1"}, "test"))
+}
+
 func TestPaceIsThirtyDaysOrAllThatAYoungProjectHasHad(t *testing.T) {
 	f := open(t)
 	old, _ := f.funded("old", "100")

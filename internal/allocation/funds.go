@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/errcode"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -32,9 +33,9 @@ func (s *Store) ProjectsOf(ctx context.Context, who *account.Person, siteID stri
 	return slices.DeleteFunc(OwnProjects(v), func(p Project) bool { return p.Site != siteID }), err
 }
 
-// FundsIn picks, from the funds that FundsOf gave, those that would pay for a job. It returns nil if there are none.
-func FundsIn(all []Funds, e *estimate.Estimate) *Funds {
-	for _, code := range codesOf(e) {
+// FundsIn picks, from the funds that FundsOf gave, those that would pay for a job that names a project. It returns nil if there are none.
+func FundsIn(all []Funds, s *site.Site, named string) *Funds {
+	for _, code := range codesOf(s, named) {
 		if found := job.Find(all, func(f *Funds) bool { return f.Project.Code == f.former.Follow(code, f.at) }); found != nil {
 			return found
 		}
@@ -43,8 +44,8 @@ func FundsIn(all []Funds, e *estimate.Estimate) *Funds {
 }
 
 // codesOf returns the job's project as its scheduler will record it, and then as it is named.
-func codesOf(e *estimate.Estimate) []string {
-	return job.AppendNew([]string{e.Site.RecordedCode(e.Request.Project)}, e.Request.Project)
+func codesOf(s *site.Site, named string) []string {
+	return job.AppendNew([]string{s.RecordedCode(named)}, named)
 }
 
 // FundsOf returns the funds in each of a person's projects at a site.
@@ -90,7 +91,7 @@ func (s *Store) payer(ctx context.Context, v access.Viewer, e *estimate.Estimate
 	if err != nil {
 		return p, err
 	}
-	for _, code := range codesOf(e) {
+	for _, code := range codesOf(e.Site, e.Request.Project) {
 		if p, err = s.ByCode(ctx, v, e.Site.ID, former.Follow(code, s.now())); !errors.Is(err, errcode.ErrNotFound) {
 			break
 		}
@@ -107,4 +108,21 @@ func (s *Store) funds(ctx context.Context, standing Standing, who *account.Perso
 	blocks, err := s.Blocks(ctx, access.Operator(), standing.Project)
 	own := slices.DeleteFunc(caps, func(c Cap) bool { return c.User != names.KnownAs() })
 	return Funds{Standing: standing, Caps: own, user: names.Current(), Blocks: blocks}, err
+}
+
+// WhyUnweighed says why a job that no project of its user's would pay for has no verdict. It is empty where that goes without saying.
+func WhyUnweighed(e *estimate.Estimate, signedIn, inSomeProject bool) string {
+	refuses := e.Site.Awards.Refuses()
+	outside := job.Quote(e.Request.Project) + " is not one of your projects in the portal, so no balance was checked."
+	switch {
+	case refuses && !signedIn:
+		return "This site may refuse a job for want of funds. Sign in to have this one weighed against its project's."
+	case refuses && e.Request.Project == "":
+		return "The job names no project, so no balance was checked. This site may refuse it."
+	case refuses:
+		return outside + " This site may refuse the job."
+	case inSomeProject && e.Request.Project != "":
+		return outside
+	}
+	return ""
 }

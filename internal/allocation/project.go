@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
@@ -14,6 +15,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
+	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
 )
 
@@ -141,7 +143,11 @@ func (s *Store) cleanProject(ctx context.Context, p Project) (_ Project, err err
 	switch holder, err := s.ByCode(ctx, access.Operator(), p.Site, p.Code); {
 	case err == nil && holder.ID != p.ID:
 		return p, errcode.Refuse(FieldCode, "%s already has the project %s", s.site(p.Site).Name, holder)
-	case err != nil && !errors.Is(err, errcode.ErrNotFound):
+	case errors.Is(err, errcode.ErrNotFound):
+		if err := s.checkCase(ctx, p); err != nil {
+			return p, err
+		}
+	case err != nil:
 		return p, err
 	}
 	p.Title, err = cleanLine(FieldTitle, "title", p.Title, longestTitle)
@@ -149,4 +155,17 @@ func (s *Store) cleanProject(ctx context.Context, p Project) (_ Project, err err
 		return p, err
 	}
 	return cleanReferences(p)
+}
+
+// checkCase refuses a new code that no job would be charged to, unless runs show that the scheduler does record it so.
+func (s *Store) checkCase(ctx context.Context, p Project) error {
+	lower := strings.ToLower(p.Code)
+	if s.site(p.Site).Scheduler != site.Slurm || lower == p.Code {
+		return nil
+	}
+	recorded, err := s.q.HasRunsWithCode(ctx, db.HasRunsWithCodeParams{SiteID: p.Site, Code: p.Code})
+	if err != nil || recorded {
+		return err
+	}
+	return errcode.Refuse(FieldCode, "Slurm records accounts in lower case, so no job would be charged to %s; write %s", p.Code, lower)
 }

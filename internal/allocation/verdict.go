@@ -16,7 +16,7 @@ const (
 	CodeNotFunded  job.Code = "not_funded"
 	CodeNotCovered job.Code = "not_covered"
 	CodeOverCap    job.Code = "over_cap"
-	// CodeFundsUnknown says that they could not be read.
+	// CodeFundsUnknown says that the job was not weighed against them.
 	CodeFundsUnknown job.Code = "funds_unknown"
 )
 
@@ -57,6 +57,9 @@ func (f Funds) judge(e *estimate.Estimate, committed job.Amount) Verdict {
 	j.weigh()
 	if j.Refused() && !j.Empty && committed.IsZero() {
 		j.suggestWalltime()
+	}
+	if claimed := j.Live.Claimed.In(j.Balance.Unit); j.Refused() && j.room.Set && claimed.Sign() > 0 && j.Draws.Cmp(j.room.Value.Add(claimed)) <= 0 {
+		j.add("Jobs that were just submitted count for " + claimed.Figure(j.Balance.Unit) + ": if one was rejected or cancelled, try again in a minute or two.")
 	}
 	if len(j.Findings) == 0 && j.certain {
 		j.Covered = job.Some(true)
@@ -109,14 +112,14 @@ func (j *judgement) weighBalance() {
 	if committed := b.Left().Sub(available); committed.Sign() > 0 {
 		text += fmt.Sprintf(" Its other jobs may cost %s.", committed.Figure(b.Unit))
 	}
-	if overdraft.Sign() > 0 {
-		text += fmt.Sprintf(" It may overdraw by %s.", overdraft.Figure(b.Unit))
+	switch {
+	case overdraft.IsZero():
+	case j.Draws.Cmp(room) <= 0:
+		text += fmt.Sprintf(" That is within its overdraft of %s.", overdraft.Figure(b.Unit))
+	default:
+		text += fmt.Sprintf(" That is past its overdraft of %s.", overdraft.Figure(b.Unit))
 	}
-	if room.Sign() <= 0 {
-		j.stop(CodeNotCovered, text)
-	} else {
-		j.fallShort(CodeNotCovered, room, text)
-	}
+	j.fallShort(CodeNotCovered, room, text)
 }
 
 func (j *judgement) weighCap() {
@@ -149,10 +152,14 @@ func (j *judgement) stop(code job.Code, reasons ...string) {
 	j.Covered, j.Empty = job.Some(false), true
 }
 
-// fallShort reports what depends on the job's price, and so is never refused on a price that is in doubt.
+// fallShort reports a limit that leaves the job less than it may cost. With some room, a price that is in doubt is not refused.
 func (j *judgement) fallShort(code job.Code, room job.Amount, reason string) {
-	j.report(code, j.refuses && j.certain && j.Draws.Cmp(room) > 0 && j.e.Site.Awards.Refuse == site.RefuseUncovered, reason)
-	if j.certain {
+	none := room.Sign() <= 0
+	tooDear := j.certain && j.Draws.Cmp(room) > 0
+	refused := none && code == CodeNotCovered || j.e.Site.Awards.Refuse == site.RefuseUncovered && (none || tooDear)
+	j.report(code, j.refuses && refused, reason)
+	j.Empty = j.Empty || none
+	if j.certain || none {
 		j.Covered = job.Some(false)
 	}
 	if !j.room.Set || room.Cmp(j.room.Value) < 0 {
@@ -160,7 +167,10 @@ func (j *judgement) fallShort(code job.Code, room job.Amount, reason string) {
 	}
 }
 
-// suggestWalltime adds the way out to the last finding, if the engine bears it out.
+// add puts a sentence at the end of the last finding.
+func (j *judgement) add(sentence string) { j.Findings[len(j.Findings)-1].Message += " " + sentence }
+
+// suggestWalltime names a way out, if the engine bears it out.
 func (j *judgement) suggestWalltime() {
 	const step = 5 * time.Minute
 	steps, err := strconv.ParseInt(job.Whole(int64(j.e.Walltime.Value/step)).Mul(j.room.Value).Div(j.Draws).Floor().String(), 10, 64)
@@ -170,7 +180,7 @@ func (j *judgement) suggestWalltime() {
 	shorter := j.e.Request
 	shorter.Walltime = job.Some(time.Duration(steps) * step)
 	if e := estimate.WithoutFixes(j.e.Site, shorter, j.e.At); e.OK() && e.Cost != nil && e.Cost.Unit == j.Balance.Unit && e.Cost.Max.Cmp(j.room.Value) <= 0 {
-		j.Findings[len(j.Findings)-1].Message += " It would pass with a time limit of " + job.FormatDuration(shorter.Walltime.Value) + "."
+		j.add("It would pass with a time limit of " + job.FormatDuration(shorter.Walltime.Value) + ".")
 	}
 }
 

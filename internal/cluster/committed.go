@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 
 	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
@@ -15,9 +16,9 @@ type Commitment struct {
 	// Known is false unless every server of the site has a fresh snapshot. At a site that refuses, the rest then holds
 	// the claims, and the jobs of those servers that have one. Elsewhere it is empty.
 	Known bool
-	// Amounts has the claims too. ByUser splits it by scheduler user name.
-	Amounts usage.Charged
-	ByUser  map[string]usage.Charged
+	// Claimed is the part of Amounts that no snapshot has listed yet. ByUser splits Amounts by scheduler user name.
+	Amounts, Claimed usage.Charged
+	ByUser           map[string]usage.Charged
 	// Jobs counts each listed task. Among them, Unpriced add nothing to Amounts, and Uncertain have a price with a caveat.
 	Jobs, Unpriced, Uncertain int
 }
@@ -79,6 +80,7 @@ func (st *Store) claimed(ctx context.Context, conn db.DBTX, s *site.Site, codes 
 	for _, row := range rows {
 		c := byCode[row.ProjectCode]
 		c.add(row.UserName, row.Unit, row.Amount)
+		c.Claimed = slices.Clone(c.Amounts)
 		byCode[row.ProjectCode] = c
 	}
 	return byCode, err

@@ -43,7 +43,8 @@ func (a Awards) Policy() string {
 	text := "This site is set to refuse new jobs once a project has nothing available. Caps only advise."
 	switch a.Refuse {
 	case RefuseUncovered:
-		text = "This site is set to refuse a job that could cost more than its project has available, or than its user's cap allows."
+		text = "This site is set to refuse a job that could cost more than its project has available, or than its user's cap allows. " +
+			"One whose price is uncertain passes while there is anything left."
 	case RefuseExhausted:
 	default:
 		return "Balances and caps advise. This site refuses no job on their account."

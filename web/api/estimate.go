@@ -61,7 +61,7 @@ func (a API) estimate(ctx context.Context, in *siteInput[estimate.Query], s *sit
 		report.Now = a.live.Report(s, in.Body, user)
 	}
 	if allows(ctx, account.ReadBalances) {
-		if c := in.Body.Check(s, now); c.Request.Project != "" {
+		if c := in.Body.Check(s, now); c.Request.Project != "" || s.Awards.Refuses() {
 			a.gate.addFunds(ctx, &report, &c.Estimate)
 		}
 	}

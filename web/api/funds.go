@@ -34,6 +34,10 @@ func (g Gate) addFunds(ctx context.Context, report *Report, e *estimate.Estimate
 	}
 	switch {
 	case errors.Is(err, errcode.ErrNotFound):
+		// A service has no projects of its own, and its callers may ask about any job.
+		if why := allocation.WhyUnweighed(e, true, len(v.Codes(e.Site.ID)) > 0); why != "" && tokenOf(ctx).Owner != nil {
+			report.Add(job.Notef(allocation.CodeFundsUnknown, job.FieldProject, "%s", why))
+		}
 		return
 	case err != nil:
 		g.Log.WarnContext(ctx, "an estimate has no balance", "error", err)

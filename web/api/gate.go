@@ -148,7 +148,8 @@ func (g Gate) identify(ctx huma.Context, freshness account.Freshness) (admitted,
 		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s serves only %s.", job.Quote(token.Name), token.Site))
 	case slices.Contains(token.Scopes, account.Hook):
 		if token, err = token.For(user); err != nil {
-			return admitted{}, huma.Error403Forbidden(fmt.Sprintf("A hook's token acts for the user in the header %s, and %s.", hook.UserHeader, err))
+			return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s is a submit hook's, and serves nothing else. It needs the header %s, and %s.",
+				job.Quote(token.Name), hook.UserHeader, err))
 		}
 	case user != "":
 		return admitted{}, huma.Error403Forbidden(fmt.Sprintf("The token %s lacks the scope %s, so it cannot act for the user in the header %s.",

@@ -116,7 +116,7 @@ func refusalLine(c *estimate.Check, a allocation.Admission, portal string) strin
 	}
 	text := strings.Join(reasons, " ")
 	if a.Empty || !c.Readable {
-		return text + " Its PI can ask for more at " + portal + link.Project(a.Project.ID)
+		return text + " For more, ask the project's PI, who can see to it at " + portal + link.Project(a.Project.ID)
 	}
 	return text + " Make the job smaller at " + portal + link.Job(c.Site.ID, builder.Carry(c).Form)
 }
@@ -139,7 +139,7 @@ func priceLine(e *estimate.Estimate, a allocation.Admission) string {
 		text = "Up to " + e.Cost.Max.DisplayIn(e.Cost.Unit)
 	}
 	if len(a.Findings) > 0 {
-		text += ". " + a.Findings[0].Message
+		text += ". Warning: " + a.Findings[0].Message
 	} else {
 		text += leftClause(e, a) + "."
 	}

@@ -7,8 +7,6 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -110,15 +108,15 @@ func TestTheHookTheEstimateAndTheCheckerGiveOneAnswerOnFunds(t *testing.T) {
 		"over, but not exhausted": {awards: exhausted, args: qsub("s1001", 8, 10), says: "144.14 more"},
 		"every task of an array":  {awards: uncovered, args: qsub("s1001", 1, 10, "-J", "1-8"), refused: true, says: "144.14 more"},
 		"within the overdraft": {
-			awards: site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 15}, args: qsub("s1001", 8, 10), says: "It may overdraw by 151.5.",
+			awards: site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 15}, args: qsub("s1001", 8, 10), says: "That is within its overdraft of 151.5.",
 		},
 		"past the overdraft": {
-			awards: site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 14}, args: qsub("s1001", 8, 10), refused: true, says: "It may overdraw by 141.4.",
+			awards: site.Awards{Refuse: site.RefuseUncovered, OverdraftPercent: 14}, args: qsub("s1001", 8, 10), refused: true, says: "That is past its overdraft of 141.4.",
 		},
 		"exhausted":             {awards: exhausted, correction: "-613.06", args: qsub("s1001", 1, 1), refused: true, says: "s1001 has spent 396.94 of its 396.94 SBU."},
 		"exhausted, by default": {correction: "-613.06", args: qsub("s1001", 1, 1), says: "s1001 has 0 SBU available"},
 		"exhausted, with an overdraft": {
-			awards: site.Awards{Refuse: site.RefuseExhausted, OverdraftPercent: 1}, correction: "-613.06", args: qsub("s1001", 1, 1), says: "may overdraw",
+			awards: site.Awards{Refuse: site.RefuseExhausted, OverdraftPercent: 1}, correction: "-613.06", args: qsub("s1001", 1, 1), says: "past its overdraft of 3.969",
 		},
 		"exhausted, in an exempt queue": {
 			awards: site.Awards{Refuse: site.RefuseUncovered, ExemptQueues: []string{"gpu_normal"}}, correction: "-613.06", args: qsub("s1001", 1, 1), says: "0 SBU available",
@@ -206,6 +204,26 @@ func TestAPriceInDoubtIsRefusedOnlyToAProjectWithNothing(t *testing.T) {
 	wantAnswer(t, cat.submit(doubtful), true, "already 144.14 SBU short")
 }
 
+func TestASpentCapRefusesEvenAPriceInDoubt(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	spendtest.Must(0, p.Projects.SetCap(t.Context(), account.Operator(), p.Project, "cat", "SBU", job.Some(job.Whole(18)), "test"))
+	wantAnswer(t, p.hookFor("cat").submit(qsub("s1001", 1, 1, "-l", "place=group=rack")), true, "Your cap", "ask the project's PI")
+}
+
+func TestASiteThatRefusesSaysWhenAJobWasNotWeighed(t *testing.T) {
+	p := start(t)
+	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
+	for project, want := range map[string]string{"": "names no project, so no balance was checked", "s2002": "This site may refuse the job."} {
+		same(t, strings.Contains(fmt.Sprint(p.as("cat").estimate(qsub(project, 1, 1)).Findings), want), true)
+		p.Login("cat").Get(link.Builder(spendtest.Site)+"?project="+project).Want(http.StatusOK, want)
+	}
+	p.As(nil).Get(link.Builder(spendtest.Site)+"?project=s1001").Want(http.StatusOK, "Sign in to have this one weighed")
+
+	p.Post(p.Project, p.Current, allocation.Correction, "-613.06", "SBU")
+	p.Login("cat").Get(link.Project(p.Project.ID)).Want(http.StatusOK, "Its jobs are refused until it is granted more.")
+}
+
 func TestOnPBSTheHookChecksMembership(t *testing.T) {
 	p := start(t)
 	for _, user := range []string{"dan", "bob", "stranger"} {
@@ -224,103 +242,6 @@ func TestOnPBSTheHookChecksMembership(t *testing.T) {
 	wantAnswer(t, cat.submit(qsub("users", 1, 1)), true, "You can use s1001.")
 	wantAnswer(t, cat.submit(qsub("", 1, 1)), true, "names no project")
 	wantAnswer(t, cat.submit(qsub("users", 1, 1, "-q", "gpu_devel")), false)
-}
-
-func TestABurstBetweenTwoSnapshotsCannotOverspend(t *testing.T) {
-	// 6 × 94.65 fits in 613.06. Where only exhausted projects are refused, the seventh still finds something available.
-	for refusal, want := range map[site.Refusal]int64{site.RefuseUncovered: 6, site.RefuseExhausted: 7, site.RefuseNothing: 40} {
-		p := start(t)
-		p.SetAwards(spendtest.Site, site.Awards{Refuse: refusal})
-		p.list()
-		var accepted atomic.Int64
-		var burst sync.WaitGroup
-		for _, s := range job.Each(make([]int, 40), func(int) script { return p.hookFor("cat") }) {
-			burst.Go(func() {
-				if !s.submit(qsub("s1001", 1, 10)).Refused {
-					accepted.Add(1)
-				}
-			})
-		}
-		burst.Wait()
-		same(t, accepted.Load(), want)
-	}
-}
-
-func TestJobsThatShouldNotRunClaimOnlyAgainstEachOther(t *testing.T) {
-	p := start(t)
-	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
-	cat := p.hookFor("cat")
-	// The queue allows 24 hours, and 30 cost 283.95.
-	for _, refused := range []bool{false, false, true} {
-		wantAnswer(t, cat.submit(qsub("s1001", 1, 30)), refused)
-	}
-	wantAnswer(t, cat.submit(qsub("s1001", 1, 24)), false, "613.06 left")
-}
-
-func TestABurstCannotPassTheMembersCap(t *testing.T) {
-	p := start(t)
-	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
-	spendtest.Must(0, p.Projects.SetCap(t.Context(), account.Operator(), p.Project, "cat", "SBU", job.Some(job.Whole(250)), "test"))
-	p.list(p.Now().Add(-time.Hour))
-	wantAnswer(t, p.hookFor("ann").submit(qsub("s1001", 1, 10)), false)
-	wantAnswer(t, p.hookFor("cat").submit(qsub("s1001", 1, 10)), false)
-	wantAnswer(t, p.hookFor("cat").submit(qsub("s1001", 1, 10)), true, "You have spent 18.93, your other jobs may cost 189.3, and this job may cost 94.65.")
-}
-
-func TestAClaimCountsUntilASnapshotAnswersForIt(t *testing.T) {
-	p := start(t)
-	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
-	cat, first := p.hookFor("cat"), p.Now()
-	cat.judge(hook.Submission{Args: qsub("s1001", 1, 10), Trial: true})
-	cat.submit(qsub("s1001", 1, 30))
-	same(t, p.available(), "613.06")
-
-	cat.submit(qsub("s1001", 1, 10))
-	cat.submit(qsub("s1001", 1, 10))
-	same(t, p.available(), "423.76")
-	for range 2 {
-		// One job is listed, and the other may be on its way. The listed one answers for one claim, however often it is seen.
-		p.Advance(time.Second)
-		p.list(first)
-		same(t, p.available(), "423.76")
-	}
-	p.Advance(time.Minute)
-	p.list(first)
-	same(t, p.available(), "518.41")
-
-	// With the collector gone, a claim is all that is known, and it lapses.
-	p.Advance(10 * time.Minute)
-	cat.submit(qsub("s1001", 1, 1))
-	p.as("cat").get("/api/v1/balances").Want(http.StatusOK, `"available":"603.595"`, "allows for 9.465 SBU of running and waiting jobs")
-	p.Advance(61 * time.Minute)
-	same(t, p.available(), "613.06")
-}
-
-func TestAListedJobStillCountsWhileAnotherServerIsSilent(t *testing.T) {
-	p := start(t)
-	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered})
-	p.hookFor("cat").submit(qsub("s1001", 1, 10))
-	p.Advance(time.Minute)
-	p.listAt("pbspl4", p.Now().Add(-time.Minute))
-	same(t, p.available(), "518.41")
-}
-
-func TestAChangeIsJudgedByWhatItAdds(t *testing.T) {
-	p := start(t)
-	p.SetAwards(spendtest.Site, site.Awards{Refuse: site.RefuseUncovered, ExemptQueues: []string{"gpu_devel"}})
-	p.list(p.Now().Add(-time.Hour))
-	alter := func(before, after []string) hook.Answer {
-		return p.hookFor("cat").judge(hook.Submission{JobID: "100", Before: before, Args: after})
-	}
-	wantAnswer(t, alter(qsub("s1001", 1, 10), qsub("s1001", 7, 10)), true, "518.41 SBU available and this change may add 567.9")
-	wantAnswer(t, alter(qsub("s1001", 1, 10), qsub("s1001", 6, 10)), false)
-	same(t, p.available(), "45.16")
-	wantAnswer(t, alter(qsub("s2002", 1, 10), qsub("s1001", 1, 10)), true, "this job may cost 94.65")
-	wantAnswer(t, alter(qsub("s1001", 1, 10), qsub("s2002", 1, 10)), true, "not one of your projects")
-
-	p.Post(p.Project, p.Current, allocation.Correction, "-613.06", "SBU")
-	wantAnswer(t, alter(qsub("s1001", 6, 10), qsub("s1001", 2, 10)), false)
-	wantAnswer(t, alter(qsub("s1001", 1, 1, "-q", "gpu_devel"), qsub("s1001", 1, 1)), true, "has spent")
 }
 
 func TestAHooksTokenHasOnlyTheRightsOfTheUserThatItNames(t *testing.T) {

@@ -77,7 +77,7 @@ func TestDayOneInChromium(t *testing.T) {
 	tab.Follow("#upload button")
 	tab.Inspect("load-fault")
 	tab.Set("#load-decimals", "point")
-	tab.Follow("#upload button")
+	tab.Follow("#again")
 	tab.Inspect("load-preview")
 	tab.Type("#load-reason", "The second sheet")
 	tab.Follow("[name=confirm]")

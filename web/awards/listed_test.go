@@ -22,12 +22,13 @@ func TestGroupsArePreviewedNarrowedAndLoadedOnce(t *testing.T) {
 	admin.Get(address).Want(http.StatusOK, "(getent group; getent passwd)")
 	page := upload(admin, address, nil, groups).Want(http.StatusOK, "Will create the project staff", "1 group left out as private to one user", "sudo")
 
-	_, values := filled(t, page, "#upload", "except", "[st")
+	_, values := filled(t, page, "#preview", "except", "[st")
 	wantFault(t, upload(admin, address, values, ""), "except", "[st", "neither a name nor a pattern")
-	_, values = filled(t, page, "#upload", "except", "*")
+	_, values = filled(t, page, "#preview", "except", "*", "confirm", "")
 	upload(admin, address, values, "").Want(http.StatusOK, "All of the file is left out")
-	_, values = filled(t, page, "#upload", "except", "st*")
-	page = upload(admin, address, values, "").Want(http.StatusOK, "1 group left out as not chosen", "Will add 1 member: user009", "Will add 2 members: member, user008")
+	// A choice that is made after the preview gets a new one, even if the button that loads was pressed.
+	_, values = filled(t, page, "#preview", "except", "st*", "reason", "Day one")
+	page = upload(admin, address, values, "").Want(http.StatusUnprocessableEntity, "1 group left out as not chosen", "Will add 1 member: user009", "Will add 2 members: member, user008")
 
 	_, values = filled(t, page, "#preview", "reason", "Day one")
 	upload(admin, address, values, "").Follow().Want(http.StatusOK, "Loaded 2 rows.", "3 projects", "s1001 · Wing flutter")
@@ -39,7 +40,9 @@ func TestSlurmsNamesMatchThePortalsInAnyCase(t *testing.T) {
 	p, ctx := webtest.Start(t), t.Context()
 	admin, address := p.As(p.SiteAdmin("admin", "cirrus")), link.ForSite(link.LoadProjects, "cirrus")
 	p.Person("Bob", "cirrus")
-	chem := must(p.Projects.Create(ctx, account.Operator(), allocation.Project{Site: "cirrus", Code: "Chem"}, "test"))
+	chem := must(p.Projects.Create(ctx, account.Operator(), allocation.Project{Site: "cirrus", Code: "chem"}, "test"))
+	// An earlier release took such a code.
+	must(p.DB.Pool.Exec(ctx, "UPDATE projects SET code = 'Chem'"))
 	must(0, p.Projects.AddMember(ctx, account.Operator(), chem, allocation.Newcomer{User: "Ann", Role: access.PI}, "test"))
 	admin.Get(address).Want(http.StatusOK, "sacctmgr -P show associations")
 	page := upload(admin, address, nil, "Account|User\nchem|\nchem|ann\nchem|bob\n").Want(http.StatusOK)

@@ -324,7 +324,7 @@ func projectTable(standings []allocation.Standing) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if len(s.Obstacles(ui.VisitOf(ctx).Site)) > 0 {
+				if len(s.Hindrances(ui.VisitOf(ctx).Site)) > 0 {
 					templ_7745c5c3_Err = ui.Badge(ui.Warn, "not funded to run").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

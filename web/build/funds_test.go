@@ -46,6 +46,10 @@ func TestTheBuilderShowsWhatAJobLeaves(t *testing.T) {
 		}
 	})
 
+	t.Run("a field that cannot be read leaves the project chosen", func(*testing.T) {
+		member.Get(cabeus+"?time=soon").Want(http.StatusOK, "613.06 SBU available")
+	})
+
 	t.Run("a project with no award is told what the site needs", func(*testing.T) {
 		p.Login("dan").Get(cabeus).Want(http.StatusOK, "no award now", "Cabeus needs an award of SBU, and s2002 has none")
 	})

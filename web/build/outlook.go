@@ -53,7 +53,7 @@ func (v *view) verdict() (ui.Tone, string) {
 func (v *view) startIn(there *estimate.Estimate) (ui.Tone, string) {
 	sub := v.submit(v.Job, there)
 	switch {
-	case !v.live.Foresees(sub):
+	case !v.live.Foresees(sub), v.fundsVerdict().Refused():
 		return fits(there)
 	case there == v.Estimate && v.outlook.When == cluster.StartsNow, there != v.Estimate && v.live.StartsNow(sub):
 		return ui.Good, "✓ starts now"

@@ -6,7 +6,6 @@ import (
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/estimate"
-	"gpuportal/internal/job"
 	"gpuportal/web/ui"
 )
 
@@ -20,11 +19,10 @@ type funds struct {
 	gap string
 }
 
-// fundsFor is empty for a visitor, and for a script that names no project.
 func (p Page) fundsFor(ctx context.Context, e *estimate.Estimate) funds {
-	visit, code := ui.VisitOf(ctx), e.Request.Project
-	if visit.Person == nil || code == "" {
-		return funds{}
+	visit := ui.VisitOf(ctx)
+	if visit.Person == nil || e.Request.Project == "" {
+		return funds{gap: allocation.WhyUnweighed(e, visit.Person != nil, false)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, fundsTimeout)
 	defer cancel()
@@ -33,11 +31,8 @@ func (p Page) fundsFor(ctx context.Context, e *estimate.Estimate) funds {
 		visit.Log.WarnContext(ctx, "the checker has no balances", "error", err)
 		return funds{gap: "Your balances cannot be read just now."}
 	}
-	if own := allocation.FundsIn(allFunds, e); own != nil {
+	if own := allocation.FundsIn(allFunds, e.Site, e.Request.Project); own != nil {
 		return funds{verdict: own.Judge(e)}
 	}
-	if len(allFunds) > 0 {
-		return funds{gap: job.Quote(code) + " is not one of your projects in the portal, so no balance was checked."}
-	}
-	return funds{}
+	return funds{gap: allocation.WhyUnweighed(e, true, len(allFunds) > 0)}
 }

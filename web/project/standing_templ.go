@@ -10,7 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"strings"
+
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/usage"
 	"gpuportal/web/ui"
 )
 
@@ -32,10 +35,19 @@ func Obstacles(standing allocation.Standing) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		for _, obstacle := range standing.Obstacles(ui.VisitOf(ctx).SiteByID(standing.Project.Site)) {
-			templ_7745c5c3_Err = ui.Notice(ui.Warn, obstacle).Render(ctx, templ_7745c5c3_Buffer)
+		visit := ui.VisitOf(ctx)
+		at := visit.SiteByID(standing.Project.Site)
+		if reasons := standing.Hindrances(at); at.Awards.Refuses() && reasons != nil && standing.Day == usage.DayOf(at.Local(visit.Now)) {
+			templ_7745c5c3_Err = ui.Notice(ui.Bad, strings.Join(reasons, " ")+" Its jobs are refused until it is granted more.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
+			}
+		} else {
+			for _, obstacle := range standing.Obstacles(at) {
+				templ_7745c5c3_Err = ui.Notice(ui.Warn, obstacle).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			}
 		}
 		return nil
@@ -68,7 +80,7 @@ func CommittedCaveat(standing allocation.Standing) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(caveat)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/standing.templ`, Line: 18, Col: 26}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/project/standing.templ`, Line: 27, Col: 26}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {

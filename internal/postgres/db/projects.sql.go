@@ -85,6 +85,22 @@ func (q *Queries) GetProjectByCode(ctx context.Context, arg GetProjectByCodePara
 	return i, err
 }
 
+const hasRunsWithCode = `-- name: HasRunsWithCode :one
+SELECT EXISTS (SELECT FROM daily_totals WHERE site_id = $1 AND project_code = $2)
+`
+
+type HasRunsWithCodeParams struct {
+	SiteID string
+	Code   string
+}
+
+func (q *Queries) HasRunsWithCode(ctx context.Context, arg HasRunsWithCodeParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasRunsWithCode, arg.SiteID, arg.Code)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const insertProject = `-- name: InsertProject :one
 INSERT INTO projects (site_id, code, title) VALUES ($1, $2, $3) RETURNING id
 `

@@ -41,3 +41,6 @@ ORDER BY lower(j.name), j.id;
 SELECT name::text FROM unnest(@names::text[]) AS name
 WHERE EXISTS (SELECT FROM daily_totals t WHERE t.site_id = @site_id AND t.user_name = name)
     OR EXISTS (SELECT FROM scheduler_users u WHERE u.site_id = @site_id AND u.user_name = name);
+
+-- name: HasRunsWithCode :one
+SELECT EXISTS (SELECT FROM daily_totals WHERE site_id = @site_id AND project_code = @code);

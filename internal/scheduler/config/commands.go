@@ -94,6 +94,9 @@ type reason struct {
 func allReasons() []reason {
 	return []reason{
 		{regexp.MustCompile(`\.(title|description|specs|module|nvlink_domain_nodes|suggest_up_to|billing)(\.|$)|^qos\..*\.(hidden|undecided_factor)$|^rules\.limits_shape_jobs|^(presets|notices|flavours|unmodelled)`), portalsOwn, ""},
+		{regexp.MustCompile(`^awards\.(refuse|overdraft_percent|exempt_queues)`),
+			"The hook that “portal hook pbs” prints carries these out.",
+			"The filter and “portal sync” carry these out. An exempt partition also needs a QoS, and the sync says how to give it one."},
 		{regexp.MustCompile(`^queues\..*\.windows`), "No setting holds a weekly window. Start and stop the queue from cron.", ""},
 		{regexp.MustCompile(`^queues\..*\.projects$`),
 			"PBS needs a hook to enforce this. Its acl_groups checks which groups a user is in, not the group_list that a job names.",
