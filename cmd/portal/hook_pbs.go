@@ -25,7 +25,7 @@ If the portal gives no answer within 2 seconds, the job goes through.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			id := strings.ToLower(siteID)
 			if !site.IsID(id) {
-				return errors.New("--site takes the id that the site has in the portal, such as cabeus")
+				return errors.New("--site takes the id that the site has in the portal, as the address of its builder shows it")
 			}
 			portal, err := server.remote()
 			if err != nil {

@@ -26,7 +26,7 @@ portal hook serve runs on the login node. If it has no answer within 2 seconds, 
 			filter.Site = strings.ToLower(filter.Site)
 			switch {
 			case !site.IsID(filter.Site):
-				return errors.New("--site takes the id that the site has in the portal, such as cirrus")
+				return errors.New("--site takes the id that the site has in the portal, as the address of its builder shows it")
 			case !filepath.IsAbs(filter.Socket):
 				return errors.New("--socket takes a whole path, such as " + slurmhook.DefaultSocket)
 			}
