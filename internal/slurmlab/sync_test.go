@@ -72,7 +72,7 @@ func TestAProjectRunsAfterOneSyncIsStoppedOnceExhaustedAndRunsAgainAfterAGrant(t
 	s.awaitRun(costly)
 
 	s.sync(s.roster())
-	s.wantRefused("Its PI can ask for more", "daemon", "--account=s1001")
+	s.wantRefused("ask the project's PI", "daemon", "--account=s1001")
 	t.Setenv("SLURM_CONF", withoutFilter)
 	s.wantRefused(stopped, "daemon")
 	s.check(run("scontrol release " + waiting)())
@@ -109,7 +109,7 @@ func TestMembersLeaveWithTheirJobsAndDefaultAccountsOnThisClusterOnly(t *testing
 	}
 
 	s.sync(roster())
-	s.wantRows("Clusters=lab", "Account,User", "root|", "root|root", "physics|", "physics|nobody", "p1|", "p1|daemon", "p2|", "p2|bin", "p2|daemon", "p3|")
+	s.wantRows("Clusters=lab Accounts=root,physics,p1,p2,p3,where,a,b", "Account,User", "root|", "root|root", "physics|", "physics|nobody", "p1|", "p1|daemon", "p2|", "p2|bin", "p2|daemon", "p3|")
 	s.wantRefused(stopped, "daemon", "--account=p1")
 	s.wantRefused(noAccount, "sys", "--account=p1")
 	s.cancel(s.wantAccepted("daemon"), s.wantAccepted("bin"))
