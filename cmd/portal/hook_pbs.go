@@ -2,12 +2,10 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/hook/pbshook"
-	"gpuportal/internal/site"
 )
 
 func newHookPBSCommand() *cobra.Command {
@@ -23,9 +21,9 @@ If the portal gives no answer within 2 seconds, the job goes through.`,
 		Example: `  portal hook pbs --site SITE --server https://portal.example.org > portal.py`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			id := strings.ToLower(siteID)
-			if !site.IsID(id) {
-				return errors.New("--site takes the id that the site has in the portal, as the address of its builder shows it")
+			id, err := hookSite(siteID)
+			if err != nil {
+				return err
 			}
 			portal, err := server.remote()
 			if err != nil {

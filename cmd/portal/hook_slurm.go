@@ -3,12 +3,10 @@ package main
 import (
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gpuportal/internal/hook/slurmhook"
-	"gpuportal/internal/site"
 )
 
 func newHookSlurmCommand() *cobra.Command {
@@ -22,12 +20,11 @@ It is Slurm's cli_filter.lua, and its opening comment says how to install it. It
 portal hook serve runs on the login node. If it has no answer within 2 seconds, the job goes through.`,
 		Example: `  portal hook slurm --site SITE > cli_filter.lua`,
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			filter.Site = strings.ToLower(filter.Site)
-			switch {
-			case !site.IsID(filter.Site):
-				return errors.New("--site takes the id that the site has in the portal, as the address of its builder shows it")
-			case !filepath.IsAbs(filter.Socket):
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if filter.Site, err = hookSite(filter.Site); err != nil {
+				return err
+			}
+			if !filepath.IsAbs(filter.Socket) {
 				return errors.New("--socket takes a whole path, such as " + slurmhook.DefaultSocket)
 			}
 			return filter.Write(cmd.OutOrStdout())

@@ -47,14 +47,9 @@ type WaitsReport struct {
 	NinetiethSeconds int64 `json:"ninetieth_seconds" doc:"Nine in ten waited no longer."`
 }
 
-// Report says where and when a user's job would start, and how long similar ones waited. It is nil at a site with no collector.
-func (st *Store) Report(s *site.Site, query estimate.Query, user string) *NowReport {
-	v := st.View(s)
-	if !v.Collected() {
-		return nil
-	}
-	c := query.Check(s, st.now())
-	r := v.Report(&c, user)
+// Report says where and when a user's job would start, and how long similar ones waited. Its site must have a collector.
+func (st *Store) Report(c *estimate.Check, user string) *NowReport {
+	r := st.View(c.Site).Report(c, user)
 	if waits, enough := st.WaitsOf(&c.Estimate); enough {
 		r.Waits = &WaitsReport{waits.Jobs, int64(waits.Median / time.Second), int64(waits.Ninetieth / time.Second)}
 	}

@@ -53,13 +53,14 @@ func Submitted(s *site.Site, args []string, arrival Arrival, at time.Time) Check
 	if len(args) == 0 {
 		source.Script = "#!/bin/sh\ntrue\n"
 	}
-	c := check(s, source, at, withoutFixes)
-	if c.Readable {
-		reading := scheduler.FromHook(s, c.Reading, arrival.Server, arrival.Queued)
-		reading.Request.Project = cmp.Or(reading.Request.Project, arrival.DefaultProject)
-		c.judge(reading, func(r job.Request) *Estimate { return evaluate(s, r, at, withoutFixes) })
-	}
-	return c
+	return checkAsRead(s, source, at, withoutFixes, func(source job.Source) directive.Reading {
+		reading := scheduler.For(s).Read(source)
+		if !reading.Incomplete {
+			reading = scheduler.FromHook(s, reading, arrival.Server, arrival.Queued)
+			reading.Request.Project = cmp.Or(reading.Request.Project, arrival.DefaultProject)
+		}
+		return reading
+	})
 }
 
 // Rewritten returns the source changed to ask for another request, such as a suggestion's.
@@ -77,13 +78,17 @@ func (c *Check) inLines() job.Source {
 }
 
 func check(s *site.Site, source job.Source, at time.Time, d depth) Check {
+	return checkAsRead(s, source, at, d, scheduler.For(s).Read)
+}
+
+func checkAsRead(s *site.Site, source job.Source, at time.Time, d depth, read func(job.Source) directive.Reading) Check {
 	c := Check{Estimate: Estimate{Site: s, At: at}, Source: source}
 	if refusal, refused := refuse(source); refused {
 		c.report(refusal)
 		return c
 	}
 	if c.unwrap() {
-		c.judge(scheduler.For(s).Read(c.Job), func(r job.Request) *Estimate { return evaluate(s, r, at, d) })
+		c.judge(read(c.Job), func(r job.Request) *Estimate { return evaluate(s, r, at, d) })
 	}
 	return c
 }

@@ -53,17 +53,21 @@ func (a API) estimate(ctx context.Context, in *siteInput[estimate.Query], s *sit
 	if err != nil || in.Body.At != "" {
 		return report, err
 	}
-	if a.live != nil {
+	collected := a.live != nil && a.live.View(s).Collected()
+	weighs := allows(ctx, account.ReadBalances)
+	if !collected && !weighs {
+		return report, nil
+	}
+	c := in.Body.Check(s, now)
+	if weighs && (c.Request.Project != "" || s.Awards.Refuses()) {
+		a.gate.addFunds(ctx, &report, &c.Estimate)
+	}
+	if collected && (report.Funds == nil || !report.Funds.Refused) {
 		var user string
 		if allows(ctx, account.Estimate) {
 			user = schedulerUser(ctx, s.ID)
 		}
-		report.Now = a.live.Report(s, in.Body, user)
-	}
-	if allows(ctx, account.ReadBalances) {
-		if c := in.Body.Check(s, now); c.Request.Project != "" || s.Awards.Refuses() {
-			a.gate.addFunds(ctx, &report, &c.Estimate)
-		}
+		report.Now = a.live.Report(&c, user)
 	}
 	return report, nil
 }

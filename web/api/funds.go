@@ -47,7 +47,4 @@ func (g Gate) addFunds(ctx context.Context, report *Report, e *estimate.Estimate
 	verdict := funds.Judge(e)
 	report.Funds = &Funds{funds.Project.Code, verdict.Balance.Unit, verdict.Balance.Available(), verdict.Covered.Pointer(), verdict.Refused()}
 	report.Add(verdict.Findings...)
-	if verdict.Refused() {
-		report.Now = nil
-	}
 }

@@ -60,7 +60,10 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 		ui.Redirect(w, r, link.SaveJob(s.ID, v.Form))
 		return
 	}
-	if !v.fundsVerdict().Refused() {
+	if funds := v.funds(); funds != nil && v.Estimate != nil {
+		v.fundsVerdict = funds.Judge(v.Estimate)
+	}
+	if !v.fundsVerdict.Refused() {
 		v.outlook = pricing.OutlookOf(p.cluster, v.live, v.submit(v.Job, v.Estimate))
 	}
 	if coming, scheduled := p.sites.History(s.ID).Scheduled(visit.Now); scheduled {

@@ -42,7 +42,7 @@ func (v *view) untoldLimits() []job.Finding {
 
 // verdict is not that the job is within the limits while the person's other jobs put it past one.
 func (v *view) verdict() (ui.Tone, string) {
-	tone, text := pricing.Verdict(v.Estimate, v.fundsVerdict())
+	tone, text := pricing.Verdict(v.Estimate, v.fundsVerdict)
 	if tone == ui.Good && len(v.userLimits(v.Estimate)) > 0 {
 		return ui.Warn, "⚠ Your other jobs come first"
 	}
@@ -53,7 +53,7 @@ func (v *view) verdict() (ui.Tone, string) {
 func (v *view) startIn(there *estimate.Estimate) (ui.Tone, string) {
 	sub := v.submit(v.Job, there)
 	switch {
-	case !v.live.Foresees(sub), v.fundsVerdict().Refused():
+	case !v.live.Foresees(sub), v.fundsVerdict.Refused():
 		return fits(there)
 	case there == v.Estimate && v.outlook.When == cluster.StartsNow, there != v.Estimate && v.live.StartsNow(sub):
 		return ui.Good, "✓ starts now"

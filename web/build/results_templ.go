@@ -236,7 +236,7 @@ func estimateCard(v *view) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = pricing.Funds(v.Site, v.fundsVerdict()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pricing.Funds(v.Site, v.fundsVerdict).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

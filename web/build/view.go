@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/builder"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/estimate"
@@ -21,8 +22,10 @@ import (
 type view struct {
 	pressed
 	userData
-	now     time.Time
-	address string
+	// fundsVerdict is empty for a job that is not charged to one of their projects.
+	fundsVerdict allocation.Verdict
+	now          time.Time
+	address      string
 	// update is set for a live update, which leaves out what typing cannot change.
 	update bool
 	// coming is the site's scheduled revision, if it has one.

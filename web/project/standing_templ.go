@@ -37,7 +37,7 @@ func Obstacles(standing allocation.Standing) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		visit := ui.VisitOf(ctx)
 		at := visit.SiteByID(standing.Project.Site)
-		if reasons := standing.Hindrances(at); at.Awards.Refuses() && reasons != nil && standing.Day == usage.DayOf(at.Local(visit.Now)) {
+		if reasons := standing.Exhaustion(at); at.Awards.Refuses() && reasons != nil && standing.Day == usage.DayOf(at.Local(visit.Now)) {
 			templ_7745c5c3_Err = ui.Notice(ui.Bad, strings.Join(reasons, " ")+" Its jobs are refused until it is granted more.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
