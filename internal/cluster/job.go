@@ -44,6 +44,8 @@ type Job struct {
 	Hosts string `json:",omitempty"`
 	// Options are those of job.Live.
 	Options []string `json:",omitempty"`
+	// GPUUse is that of job.Live.
+	GPUUse []job.LiveGPU `json:",omitempty"`
 	Cost
 }
 

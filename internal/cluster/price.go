@@ -80,7 +80,7 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 	j.Start = l.Start
 	j.Nodes = l.Assigned.Nodes
 	j.Shares = job.TotalShares(l.Assigned.Shares)
-	j.Hosts = hostsOf(l)
+	j.Hosts, j.GPUUse = hostsOf(l), l.GPUUse
 	run := l.RunFor(j.Server, l.Walltime.Value)
 	run.Start = cmp.Or(l.Start, p.snap.Taken)
 	_, charged, working := usage.PriceByRevision(p.history, p.site, &run)

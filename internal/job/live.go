@@ -45,6 +45,8 @@ type Live struct {
 	Exclusive                          bool
 	// Billing is the hourly figure that Slurm gave a started job.
 	Billing Optional[int]
+	// GPUUse has an entry for each of a running job's GPUs that is being measured.
+	GPUUse []LiveGPU
 }
 
 // State is what a live job is doing.

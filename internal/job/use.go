@@ -33,12 +33,28 @@ func isFigure(text string, barred byte) bool {
 	return true
 }
 
-// With returns u with the figures that only another record has.
+// Figure returns the value of that name, or nothing.
+func (u Use) Figure(name string) string {
+	if !strings.Contains(string(u), name) {
+		return ""
+	}
+	for figure := range strings.FieldsSeq(string(u)) {
+		if own, value, _ := strings.Cut(figure, "="); own == name {
+			return value
+		}
+	}
+	return ""
+}
+
+// With returns u with the figures that only another record has, and with that record's GPUs if it measured more of their time.
 func (u Use) With(other Use) Use {
 	if u == other {
 		return u
 	}
 	figures := strings.Fields(string(u))
+	if other.gpusSeen() > u.gpusSeen() {
+		figures = slices.DeleteFunc(figures, func(had string) bool { return strings.HasPrefix(had, gpuFigure+"=") })
+	}
 	for figure := range strings.FieldsSeq(string(other)) {
 		name, _, _ := strings.Cut(figure, "=")
 		if !slices.ContainsFunc(figures, func(had string) bool { return strings.HasPrefix(had, name+"=") }) {
