@@ -57,8 +57,9 @@ func printVerification(out io.Writer, v usage.Verification) error {
 		return err
 	}
 	describe := func(s usage.Sums) string {
-		return fmt.Sprintf("%s, %s GPU-seconds, amount %s (idle %s, failed %s, timed out %s)",
-			job.Count(int(s.Runs), "run"), s.GPUSeconds, s.Amount, s.IdleGPUs, s.Failed, s.TimedOut)
+		return fmt.Sprintf("%s, %s GPU-seconds (measured %d, idle %d, busy %d), amount %s (idle %s, unused %s, failed %s, timed out %s)",
+			job.Count(int(s.Runs), "run"), s.GPUSeconds, s.GPUTime.Measured, s.GPUTime.Idle, s.GPUTime.Busy,
+			s.Amount, s.IdleGPUs, s.UnusedGPUs, s.Failed, s.TimedOut)
 	}
 	for _, w := range v.Wrong {
 		fmt.Fprintf(out, "%s %s, project %q, user %q, queue %q, model %q, unit %q\n  kept:      %s\n  from runs: %s\n",

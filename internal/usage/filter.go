@@ -35,15 +35,19 @@ type RunFilter struct {
 	Refunded bool
 }
 
-// Avoidable is a kind of spend that bought nothing. A run counts under one kind at most.
+// Avoidable is a kind of spend that bought nothing. No part of a charge counts under two kinds.
 type Avoidable string
 
 // The kinds, which are the parts of Sums of the same names.
 const (
-	IdleGPUs Avoidable = "idle_gpus"
-	Failed   Avoidable = "failed"
-	TimedOut Avoidable = "timed_out"
+	IdleGPUs   Avoidable = "idle_gpus"
+	UnusedGPUs Avoidable = "unused_gpus"
+	Failed     Avoidable = "failed"
+	TimedOut   Avoidable = "timed_out"
 )
+
+// AvoidableKinds is the order in which pages show them.
+var AvoidableKinds = [...]Avoidable{UnusedGPUs, IdleGPUs, Failed, TimedOut}
 
 // match turns a name into a query's argument. Bytes that PostgreSQL refuses are changed as they are on import.
 func match(name job.Optional[string]) *string {

@@ -14,6 +14,7 @@ import (
 func Price(s *site.Site, r *job.Run) (Charge, Working) {
 	c, working := priceHeld(s, r.AtFirst())
 	if len(r.Phases) < 2 || !c.Priced() {
+		c.measure(r, working)
 		return c, working
 	}
 	var held, lean []charge.Stretch

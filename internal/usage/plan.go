@@ -153,6 +153,8 @@ func (p *plan) takeIn(found []*slot, again *job.Run, project string, policy poli
 	}
 	if m.filled || parts != nil || !run.Priced() {
 		policy.price(&run)
+	} else if run.Facts.Use != s.run.Facts.Use {
+		policy.remeasure(&run)
 	}
 	s.run, s.filled = &run, true
 	p.report.Filled++

@@ -26,6 +26,7 @@ type Working struct {
 
 	// lean is the price without the GPUs that were held but not asked for.
 	lean *charge.Price
+	tariff
 }
 
 // priceHeld charges a run that held the same resources throughout.
@@ -149,16 +150,17 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 		c.setCards(charge.Cards(s, l.Holdings).Add(job.Whole(int64(c.HeldGPUs.Value - held))))
 	}
 	working := Working{Price: &price, lean: &price, Holdings: l.Holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
-	if working.Waived {
-		return c, working
-	}
-	c.Amount = price.For(r.Duration())
 	asked := r.Asked.GPUs
 	if r.Asked.IsZero() {
 		asked = r.Assigned.GPUs
 	}
+	working.tariff = tariff{s, destination, chosen, c.HeldGPUs.Value, asked}
+	if working.Waived {
+		return c, working
+	}
+	c.Amount = price.For(r.Duration())
 	if held > asked && !unrecorded {
-		if lean, err := charge.PriceOf(s, destination, chosen, withGPUs(l.Holdings, asked, r.Asked.GPUTypes)); err == nil {
+		if lean, err := working.priceOf(withGPUs(l.Holdings, asked, r.Asked.GPUTypes)); err == nil {
 			c.Idle, working.lean = c.Amount.Sub(lean.For(r.Duration())), &lean
 		}
 	}

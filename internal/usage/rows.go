@@ -36,7 +36,8 @@ func (r *Run) row() db.CopyRunsParams {
 
 		Revision: r.Revision, Model: r.Model, HeldGpus: nullable[int](r.HeldGPUs), Unit: r.Unit,
 		Amount: r.Amount, IdleAmount: r.Idle, Cause: string(r.Cause), Reason: r.Reason,
-		ExpectedBilling: nullable[int64](r.ExpectedBilling),
+		ExpectedBilling: nullable[int64](r.ExpectedBilling), UnusedAmount: r.Unused,
+		MeasuredGPUSeconds: r.GPUTime.Measured, IdleGPUSeconds: r.GPUTime.Idle, BusyGPUSeconds: r.GPUTime.Busy,
 
 		ID: r.ID, Prepaid: r.Prepaid, Import: r.Import, Repriced: r.Repriced, Refunded: r.Refunded, RefundedWhole: r.RefundedWhole,
 	}
@@ -78,7 +79,8 @@ func runOf(row db.Run) Run {
 		Prepaid: row.Prepaid, Import: row.Import, Repriced: row.Repriced, Refunded: row.Refunded, RefundedWhole: row.RefundedWhole,
 		Charge: Charge{
 			Model: row.Model, HeldGPUs: optional(row.HeldGpus), Cards: cardsOf(row.HeldCards), Unit: row.Unit,
-			Amount: row.Amount, Idle: row.IdleAmount, PhasedGPUSeconds: cardsOf(row.PhasedGPUSeconds),
+			Amount: row.Amount, Idle: row.IdleAmount, Unused: row.UnusedAmount, PhasedGPUSeconds: cardsOf(row.PhasedGPUSeconds),
+			GPUTime:         job.GPUTime{Measured: row.MeasuredGPUSeconds, Idle: row.IdleGPUSeconds, Busy: row.BusyGPUSeconds},
 			ExpectedBilling: optional(row.ExpectedBilling), Cause: Cause(row.Cause), Reason: row.Reason,
 		},
 	}

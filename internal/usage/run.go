@@ -40,8 +40,11 @@ type Charge struct {
 	PhasedGPUSeconds job.Optional[job.Amount]
 	Unit             string
 	Amount           job.Amount
-	// Idle is the part of Amount that paid for GPUs held but not asked for.
-	Idle job.Amount
+	// Idle is the part of Amount that paid for GPUs held but not asked for, and Unused another part, that paid for
+	// GPUs which were asked for and sat idle.
+	Idle, Unused job.Amount
+	// GPUTime is what was measured of its GPU-seconds.
+	GPUTime job.GPUTime
 	// ExpectedBilling is the portal's hourly figure, and is set only where Slurm's own billing disagrees with it.
 	ExpectedBilling job.Optional[int]
 
@@ -96,31 +99,19 @@ func lesser(a, b job.Amount) job.Amount {
 	return a
 }
 
-// Avoidable returns the kind of avoidable spend that the run counts under and how much, or no kind.
-func (r *Run) Avoidable() (Avoidable, job.Amount) {
-	switch endState := r.Facts.EndState; {
-	case !r.Priced(), r.Prepaid, r.RefundedWhole:
-	case endState == job.Failed || endState == job.OutOfMemory:
-		return Failed, r.Drawn()
-	case endState == job.TimedOut:
-		return TimedOut, r.Drawn()
-	case !r.Idle.IsZero():
-		return IdleGPUs, lesser(r.Idle, r.Drawn())
-	}
-	return "", job.Amount{}
-}
-
 // Sums returns what the run adds to a total.
 func (r *Run) Sums() Sums {
-	sums := Sums{Runs: 1, GPUSeconds: r.GPUSeconds(), Amount: r.Drawn()}
-	kind, amount := r.Avoidable()
-	switch kind {
-	case IdleGPUs:
-		sums.IdleGPUs = amount
-	case Failed:
-		sums.Failed = amount
-	case TimedOut:
-		sums.TimedOut = amount
+	sums := Sums{Runs: 1, GPUSeconds: r.GPUSeconds(), GPUTime: r.GPUTime, Amount: r.Drawn()}
+	switch r.Facts.EndState {
+	case job.Failed, job.OutOfMemory:
+		sums.Failed = sums.Amount
+	case job.TimedOut:
+		sums.TimedOut = sums.Amount
+	default:
+		if !r.Idle.IsZero() || !r.Unused.IsZero() {
+			sums.IdleGPUs = lesser(r.Idle, sums.Amount)
+			sums.UnusedGPUs = lesser(r.Unused, sums.Amount.Sub(sums.IdleGPUs))
+		}
 	}
 	return sums
 }

@@ -15,26 +15,32 @@ type Sums struct {
 	Runs int64
 	// GPUSeconds is the GPU time that was held, asked for or not, in whole cards.
 	GPUSeconds job.Amount
-	Amount     job.Amount
-	// Failed and TimedOut are the whole charge of such runs, and IdleGPUs what other runs paid for GPUs that they held
-	// but did not ask for. They are parts of Amount, and never overlap.
-	IdleGPUs, Failed, TimedOut job.Amount
+	// GPUTime is what was measured of it.
+	GPUTime job.GPUTime
+	Amount  job.Amount
+	// Failed and TimedOut are the whole charge of such runs. Other runs paid IdleGPUs for GPUs that they held but did not
+	// ask for, and UnusedGPUs for those that they asked for and left idle. All four are parts of Amount, and never overlap.
+	IdleGPUs, UnusedGPUs, Failed, TimedOut job.Amount
 }
 
 // Add returns s + other.
 func (s Sums) Add(other Sums) Sums {
 	return Sums{
-		Runs: s.Runs + other.Runs, GPUSeconds: s.GPUSeconds.Add(other.GPUSeconds), Amount: s.Amount.Add(other.Amount),
-		IdleGPUs: s.IdleGPUs.Add(other.IdleGPUs), Failed: s.Failed.Add(other.Failed), TimedOut: s.TimedOut.Add(other.TimedOut),
+		Runs: s.Runs + other.Runs, GPUSeconds: s.GPUSeconds.Add(other.GPUSeconds), GPUTime: s.GPUTime.Add(other.GPUTime),
+		Amount: s.Amount.Add(other.Amount), IdleGPUs: s.IdleGPUs.Add(other.IdleGPUs), UnusedGPUs: s.UnusedGPUs.Add(other.UnusedGPUs),
+		Failed: s.Failed.Add(other.Failed), TimedOut: s.TimedOut.Add(other.TimedOut),
 	}
 }
 
 func (s Sums) negated() Sums {
-	return Sums{-s.Runs, s.GPUSeconds.Neg(), s.Amount.Neg(), s.IdleGPUs.Neg(), s.Failed.Neg(), s.TimedOut.Neg()}
+	gpuTime := job.GPUTime{Measured: -s.GPUTime.Measured, Idle: -s.GPUTime.Idle, Busy: -s.GPUTime.Busy}
+	return Sums{-s.Runs, s.GPUSeconds.Neg(), gpuTime, s.Amount.Neg(), s.IdleGPUs.Neg(), s.UnusedGPUs.Neg(), s.Failed.Neg(), s.TimedOut.Neg()}
 }
 
-// Avoidable returns the three avoidable parts together.
-func (s Sums) Avoidable() job.Amount { return s.IdleGPUs.Add(s.Failed).Add(s.TimedOut) }
+// Avoidable returns the avoidable parts together.
+func (s Sums) Avoidable() job.Amount {
+	return s.IdleGPUs.Add(s.UnusedGPUs).Add(s.Failed).Add(s.TimedOut)
+}
 
 // GPUHours returns the GPU time that was held.
 func (s Sums) GPUHours() job.Amount { return job.GPUHours(s.GPUSeconds) }
@@ -117,7 +123,8 @@ func (l *Ledger) sum(ctx context.Context, f Filter, by, thenBy Grouping) ([]Tota
 	return job.Each(rows, func(row db.SumUsageRow) Total {
 		return Total{Key: row.Key, SecondKey: row.SecondKey, Unit: row.Unit, First: DayOfSQL(row.FirstDay), Last: DayOfSQL(row.LastDay), Sums: Sums{
 			Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: row.Amount,
-			IdleGPUs: row.IdleAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
+			GPUTime:  job.GPUTime{Measured: row.MeasuredGPUSeconds, Idle: row.IdleGPUSeconds, Busy: row.BusyGPUSeconds},
+			IdleGPUs: row.IdleAmount, UnusedGPUs: row.UnusedAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
 		}}
 	}), nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/postgres"
 )
 
@@ -52,7 +53,8 @@ func (l *Ledger) Verify(ctx context.Context) (Verification, error) {
 			}
 			*side = Sums{
 				Runs: row.Runs, GPUSeconds: row.GPUSeconds, Amount: row.Amount,
-				IdleGPUs: row.IdleAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
+				GPUTime:  job.GPUTime{Measured: row.MeasuredGPUSeconds, Idle: row.IdleGPUSeconds, Busy: row.BusyGPUSeconds},
+				IdleGPUs: row.IdleAmount, UnusedGPUs: row.UnusedAmount, Failed: row.FailedAmount, TimedOut: row.TimedOutAmount,
 			}
 		}
 		return nil

@@ -13,6 +13,8 @@ func (s Sums) Of(kind Avoidable) job.Amount {
 	switch kind {
 	case IdleGPUs:
 		return s.IdleGPUs
+	case UnusedGPUs:
+		return s.UnusedGPUs
 	case Failed:
 		return s.Failed
 	case TimedOut:
@@ -41,7 +43,7 @@ func (l *Ledger) Wastes(ctx context.Context, v access.Viewer, f Filter, unit str
 		return nil, err
 	}
 	var wastes []Waste
-	for _, kind := range [...]Avoidable{IdleGPUs, Failed, TimedOut} {
+	for _, kind := range AvoidableKinds {
 		slices.SortStableFunc(users, func(a, b Total) int { return b.Of(kind).Cmp(a.Of(kind)) })
 		for _, user := range users[:min(each, len(users))] {
 			if user.Of(kind).IsZero() {

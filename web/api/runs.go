@@ -126,7 +126,7 @@ type runsInput struct {
 	Job       string          `query:"job" doc:"An id as qsub, qstat, sbatch or squeue prints it. That of an array gives all of its tasks."`
 	Search    string          `query:"search" doc:"Such an id if some run has it, and otherwise part of a name in any case."`
 	EndState  job.EndState    `query:"ending" enum:"completed,failed,out_of_memory,timed_out,cancelled,requeued,preempted,node_failure,resized"`
-	Avoidable usage.Avoidable `query:"avoidable" enum:"idle_gpus,failed,timed_out" doc:"Only runs with this kind of avoidable spend."`
+	Avoidable usage.Avoidable `query:"avoidable" enum:"idle_gpus,unused_gpus,failed,timed_out" doc:"Only runs with this kind of avoidable spend."`
 	Unpriced  bool            `query:"unpriced" doc:"Only runs that have no price."`
 	Cause     usage.Cause     `query:"cause" enum:"incomplete_record,no_model,no_rate,gpus_unknown" doc:"Only runs that have no price for this cause."`
 	Flagged   bool            `query:"flagged" doc:"Only runs that have a flag."`

@@ -31,9 +31,10 @@ func endStateTone(endState job.EndState) ui.Tone {
 }
 
 var avoidableTitles = map[usage.Avoidable]string{
-	usage.IdleGPUs: "GPUs held but not asked for",
-	usage.Failed:   "Failed jobs",
-	usage.TimedOut: "Timed-out jobs",
+	usage.IdleGPUs:   "GPUs held but not asked for",
+	usage.UnusedGPUs: "GPUs that sat idle",
+	usage.Failed:     "Failed jobs",
+	usage.TimedOut:   "Timed-out jobs",
 }
 
 // AvoidableTitle names a kind of avoidable spend.
@@ -79,7 +80,7 @@ type flag struct{ brief, message string }
 func flagsOf(run *usage.Run, members *allocation.Members) []flag {
 	var flags []flag
 	if !run.Idle.IsZero() {
-		flags = append(flags, flag{"idle GPUs", run.Idle.DisplayIn(run.Unit) + " of the charge paid for GPUs that the job held but did not ask for."})
+		flags = append(flags, flag{"GPUs not asked for", run.Idle.DisplayIn(run.Unit) + " of the charge paid for GPUs that the job held but did not ask for."})
 	}
 	if run.ExpectedBilling.Set {
 		slurm := job.Number(run.Facts.Billing.Value)

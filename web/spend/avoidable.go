@@ -12,8 +12,6 @@ import (
 // wastesOfEachKind is how many members are named for each kind of avoidable spend.
 const wastesOfEachKind = 3
 
-var avoidableKinds = [...]usage.Avoidable{usage.IdleGPUs, usage.Failed, usage.TimedOut}
-
 // waste is a member's avoidable spend of one kind. Its cheaper is nil if the engine finds no such request.
 type waste struct {
 	usage.Waste

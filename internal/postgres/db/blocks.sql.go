@@ -157,7 +157,7 @@ WHERE r.site_id = $1 AND r.project_code = ANY ($2::text[]) AND r.day BETWEEN coa
         FROM held_blocks b
         WHERE (b.site_id, b.project_code, b.model, b.unit) = (r.site_id, r.project_code, r.model, r.unit)
     )
-RETURNING r.id, r.site_id, r.server, r.job_id, r.started_at, r.ended_at, r.day, r.project_code, r.user_name, r.queue, r.qos, r.reservation, r.name, r.account, r.group_name, r.pbs_project, r.submitted_at, r.hour_in_doubt, r.never_started, r.seconds, r.seconds_recorded, r.ending, r.exit_status, r.walltime_seconds, r.asked_nodes, r.asked_cpus, r.asked_gpus, r.asked_memory, r.asked_gpu_types, r.nodes, r.cpus, r.gpus, r.memory, r.gpu_types, r.pbs_select, r.pbs_place, r.exec_vnode, r.slurm_constraint, r.node_list, r.billing, r.revision, r.model, r.held_gpus, r.unit, r.amount, r.idle_amount, r.cause, r.reason, r.expected_billing, r.prepaid, r.pbs_job_wide, r.options, r.options_whole, r.asked_shares, r.shares, r.held_cards, r.import, r.repriced, r.refunded, r.refunded_whole, r.exec_host, r.run_count, r.clock_offset, r.used, r.phases, r.phased_gpu_seconds
+RETURNING r.id, r.site_id, r.server, r.job_id, r.started_at, r.ended_at, r.day, r.project_code, r.user_name, r.queue, r.qos, r.reservation, r.name, r.account, r.group_name, r.pbs_project, r.submitted_at, r.hour_in_doubt, r.never_started, r.seconds, r.seconds_recorded, r.ending, r.exit_status, r.walltime_seconds, r.asked_nodes, r.asked_cpus, r.asked_gpus, r.asked_memory, r.asked_gpu_types, r.nodes, r.cpus, r.gpus, r.memory, r.gpu_types, r.pbs_select, r.pbs_place, r.exec_vnode, r.slurm_constraint, r.node_list, r.billing, r.revision, r.model, r.held_gpus, r.unit, r.amount, r.idle_amount, r.cause, r.reason, r.expected_billing, r.prepaid, r.pbs_job_wide, r.options, r.options_whole, r.asked_shares, r.shares, r.held_cards, r.import, r.repriced, r.refunded, r.refunded_whole, r.exec_host, r.run_count, r.clock_offset, r.used, r.phases, r.phased_gpu_seconds, r.measured_gpu_seconds, r.idle_gpu_seconds, r.busy_gpu_seconds, r.unused_amount
 `
 
 type SettlePrepaidRunsParams struct {
@@ -249,6 +249,10 @@ func (q *Queries) SettlePrepaidRuns(ctx context.Context, arg SettlePrepaidRunsPa
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}

@@ -389,6 +389,10 @@ func (r iteratorForCopyRuns) Values() ([]interface{}, error) {
 		r.rows[0].Used,
 		r.rows[0].Phases,
 		r.rows[0].PhasedGPUSeconds,
+		r.rows[0].UnusedAmount,
+		r.rows[0].MeasuredGPUSeconds,
+		r.rows[0].IdleGPUSeconds,
+		r.rows[0].BusyGPUSeconds,
 	}, nil
 }
 
@@ -397,5 +401,5 @@ func (r iteratorForCopyRuns) Err() error {
 }
 
 func (q *Queries) CopyRuns(ctx context.Context, arg []CopyRunsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards", "id", "prepaid", "import", "repriced", "refunded", "refunded_whole", "exec_host", "run_count", "clock_offset", "used", "phases", "phased_gpu_seconds"}, &iteratorForCopyRuns{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"runs"}, []string{"site_id", "server", "job_id", "started_at", "ended_at", "day", "project_code", "user_name", "queue", "qos", "reservation", "name", "account", "group_name", "pbs_project", "submitted_at", "hour_in_doubt", "never_started", "seconds", "seconds_recorded", "ending", "exit_status", "walltime_seconds", "asked_nodes", "asked_cpus", "asked_gpus", "asked_memory", "asked_gpu_types", "nodes", "cpus", "gpus", "memory", "gpu_types", "pbs_select", "pbs_place", "exec_vnode", "slurm_constraint", "node_list", "billing", "revision", "model", "held_gpus", "unit", "amount", "idle_amount", "cause", "reason", "expected_billing", "pbs_job_wide", "options", "options_whole", "asked_shares", "shares", "held_cards", "id", "prepaid", "import", "repriced", "refunded", "refunded_whole", "exec_host", "run_count", "clock_offset", "used", "phases", "phased_gpu_seconds", "unused_amount", "measured_gpu_seconds", "idle_gpu_seconds", "busy_gpu_seconds"}, &iteratorForCopyRuns{rows: arg})
 }

@@ -160,7 +160,7 @@ func (q *Queries) ListReplayedRuns(ctx context.Context, arg ListReplayedRunsPara
 }
 
 const listRunsByID = `-- name: ListRunsByID :many
-SELECT runs.id, runs.site_id, runs.server, runs.job_id, runs.started_at, runs.ended_at, runs.day, runs.project_code, runs.user_name, runs.queue, runs.qos, runs.reservation, runs.name, runs.account, runs.group_name, runs.pbs_project, runs.submitted_at, runs.hour_in_doubt, runs.never_started, runs.seconds, runs.seconds_recorded, runs.ending, runs.exit_status, runs.walltime_seconds, runs.asked_nodes, runs.asked_cpus, runs.asked_gpus, runs.asked_memory, runs.asked_gpu_types, runs.nodes, runs.cpus, runs.gpus, runs.memory, runs.gpu_types, runs.pbs_select, runs.pbs_place, runs.exec_vnode, runs.slurm_constraint, runs.node_list, runs.billing, runs.revision, runs.model, runs.held_gpus, runs.unit, runs.amount, runs.idle_amount, runs.cause, runs.reason, runs.expected_billing, runs.prepaid, runs.pbs_job_wide, runs.options, runs.options_whole, runs.asked_shares, runs.shares, runs.held_cards, runs.import, runs.repriced, runs.refunded, runs.refunded_whole, runs.exec_host, runs.run_count, runs.clock_offset, runs.used, runs.phases, runs.phased_gpu_seconds FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place) JOIN runs ON runs.id = asked.id ORDER BY asked.place
+SELECT runs.id, runs.site_id, runs.server, runs.job_id, runs.started_at, runs.ended_at, runs.day, runs.project_code, runs.user_name, runs.queue, runs.qos, runs.reservation, runs.name, runs.account, runs.group_name, runs.pbs_project, runs.submitted_at, runs.hour_in_doubt, runs.never_started, runs.seconds, runs.seconds_recorded, runs.ending, runs.exit_status, runs.walltime_seconds, runs.asked_nodes, runs.asked_cpus, runs.asked_gpus, runs.asked_memory, runs.asked_gpu_types, runs.nodes, runs.cpus, runs.gpus, runs.memory, runs.gpu_types, runs.pbs_select, runs.pbs_place, runs.exec_vnode, runs.slurm_constraint, runs.node_list, runs.billing, runs.revision, runs.model, runs.held_gpus, runs.unit, runs.amount, runs.idle_amount, runs.cause, runs.reason, runs.expected_billing, runs.prepaid, runs.pbs_job_wide, runs.options, runs.options_whole, runs.asked_shares, runs.shares, runs.held_cards, runs.import, runs.repriced, runs.refunded, runs.refunded_whole, runs.exec_host, runs.run_count, runs.clock_offset, runs.used, runs.phases, runs.phased_gpu_seconds, runs.measured_gpu_seconds, runs.idle_gpu_seconds, runs.busy_gpu_seconds, runs.unused_amount FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place) JOIN runs ON runs.id = asked.id ORDER BY asked.place
 `
 
 func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) {
@@ -239,6 +239,10 @@ func (q *Queries) ListRunsByID(ctx context.Context, ids []int64) ([]Run, error) 
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}

@@ -45,31 +45,38 @@ func (q *Queries) AddToDailyNames(ctx context.Context, arg AddToDailyNamesParams
 
 const addToDailyTotals = `-- name: AddToDailyTotals :exec
 INSERT INTO daily_totals AS t (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
-    idle_amount, failed_amount, timed_out_amount)
+    idle_amount, failed_amount, timed_out_amount, unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds)
 SELECT $1, unnest($2::text[]), unnest($3::date[]), unnest($4::text[]), unnest($5::text[]),
     unnest($6::text[]), unnest($7::text[]), unnest($8::bigint[]), unnest($9::text[])::numeric,
     unnest($10::text[])::numeric, unnest($11::text[])::numeric, unnest($12::text[])::numeric,
-    unnest($13::text[])::numeric
+    unnest($13::text[])::numeric, unnest($14::text[])::numeric, unnest($15::bigint[]),
+    unnest($16::bigint[]), unnest($17::bigint[])
 ON CONFLICT (site_id, project_code, day, user_name, queue, model, unit) DO UPDATE SET
     runs = t.runs + excluded.runs, gpu_seconds = t.gpu_seconds + excluded.gpu_seconds, amount = t.amount + excluded.amount,
     idle_amount = t.idle_amount + excluded.idle_amount, failed_amount = t.failed_amount + excluded.failed_amount,
-    timed_out_amount = t.timed_out_amount + excluded.timed_out_amount
+    timed_out_amount = t.timed_out_amount + excluded.timed_out_amount, unused_amount = t.unused_amount + excluded.unused_amount,
+    measured_gpu_seconds = t.measured_gpu_seconds + excluded.measured_gpu_seconds,
+    idle_gpu_seconds = t.idle_gpu_seconds + excluded.idle_gpu_seconds, busy_gpu_seconds = t.busy_gpu_seconds + excluded.busy_gpu_seconds
 `
 
 type AddToDailyTotalsParams struct {
-	SiteID          string
-	ProjectCodes    []string
-	Days            []pgtype.Date
-	UserNames       []string
-	Queues          []string
-	Models          []string
-	Units           []string
-	Runs            []int64
-	GPUSeconds      []string
-	Amounts         []string
-	IdleAmounts     []string
-	FailedAmounts   []string
-	TimedOutAmounts []string
+	SiteID             string
+	ProjectCodes       []string
+	Days               []pgtype.Date
+	UserNames          []string
+	Queues             []string
+	Models             []string
+	Units              []string
+	Runs               []int64
+	GPUSeconds         []string
+	Amounts            []string
+	IdleAmounts        []string
+	FailedAmounts      []string
+	TimedOutAmounts    []string
+	UnusedAmounts      []string
+	MeasuredGPUSeconds []int64
+	IdleGPUSeconds     []int64
+	BusyGPUSeconds     []int64
 }
 
 func (q *Queries) AddToDailyTotals(ctx context.Context, arg AddToDailyTotalsParams) error {
@@ -87,77 +94,85 @@ func (q *Queries) AddToDailyTotals(ctx context.Context, arg AddToDailyTotalsPara
 		arg.IdleAmounts,
 		arg.FailedAmounts,
 		arg.TimedOutAmounts,
+		arg.UnusedAmounts,
+		arg.MeasuredGPUSeconds,
+		arg.IdleGPUSeconds,
+		arg.BusyGPUSeconds,
 	)
 	return err
 }
 
 type CopyRunsParams struct {
-	SiteID           string
-	Server           string
-	JobID            string
-	StartedAt        time.Time
-	EndedAt          time.Time
-	Day              pgtype.Date
-	ProjectCode      string
-	UserName         string
-	Queue            string
-	QoS              string
-	Reservation      string
-	Name             string
-	Account          string
-	GroupName        string
-	PbsProject       string
-	SubmittedAt      pgtype.Timestamptz
-	HourInDoubt      bool
-	NeverStarted     bool
-	Seconds          int
-	SecondsRecorded  bool
-	EndState         string
-	ExitStatus       *int
-	WalltimeSeconds  *int
-	AskedNodes       int
-	AskedCpus        int
-	AskedGpus        int
-	AskedMemory      int64
-	AskedGPUTypes    string
-	Nodes            int
-	Cpus             int
-	Gpus             int
-	Memory           int64
-	GPUTypes         string
-	PbsSelect        string
-	PbsPlace         string
-	ExecVnode        string
-	SlurmConstraint  string
-	NodeList         string
-	Billing          *int64
-	Revision         int
-	Model            string
-	HeldGpus         *int
-	Unit             string
-	Amount           job.Amount
-	IdleAmount       job.Amount
-	Cause            string
-	Reason           string
-	ExpectedBilling  *int64
-	PbsJobWide       string
-	Options          string
-	OptionsWhole     bool
-	AskedShares      string
-	Shares           string
-	HeldCards        *job.Amount
-	ID               int64
-	Prepaid          bool
-	Import           int
-	Repriced         bool
-	Refunded         job.Amount
-	RefundedWhole    bool
-	ExecHost         string
-	RunCount         int
-	ClockOffset      *int
-	Used             string
-	Phases           []byte
-	PhasedGPUSeconds *job.Amount
+	SiteID             string
+	Server             string
+	JobID              string
+	StartedAt          time.Time
+	EndedAt            time.Time
+	Day                pgtype.Date
+	ProjectCode        string
+	UserName           string
+	Queue              string
+	QoS                string
+	Reservation        string
+	Name               string
+	Account            string
+	GroupName          string
+	PbsProject         string
+	SubmittedAt        pgtype.Timestamptz
+	HourInDoubt        bool
+	NeverStarted       bool
+	Seconds            int
+	SecondsRecorded    bool
+	EndState           string
+	ExitStatus         *int
+	WalltimeSeconds    *int
+	AskedNodes         int
+	AskedCpus          int
+	AskedGpus          int
+	AskedMemory        int64
+	AskedGPUTypes      string
+	Nodes              int
+	Cpus               int
+	Gpus               int
+	Memory             int64
+	GPUTypes           string
+	PbsSelect          string
+	PbsPlace           string
+	ExecVnode          string
+	SlurmConstraint    string
+	NodeList           string
+	Billing            *int64
+	Revision           int
+	Model              string
+	HeldGpus           *int
+	Unit               string
+	Amount             job.Amount
+	IdleAmount         job.Amount
+	Cause              string
+	Reason             string
+	ExpectedBilling    *int64
+	PbsJobWide         string
+	Options            string
+	OptionsWhole       bool
+	AskedShares        string
+	Shares             string
+	HeldCards          *job.Amount
+	ID                 int64
+	Prepaid            bool
+	Import             int
+	Repriced           bool
+	Refunded           job.Amount
+	RefundedWhole      bool
+	ExecHost           string
+	RunCount           int
+	ClockOffset        *int
+	Used               string
+	Phases             []byte
+	PhasedGPUSeconds   *job.Amount
+	UnusedAmount       job.Amount
+	MeasuredGPUSeconds int64
+	IdleGPUSeconds     int64
+	BusyGPUSeconds     int64
 }
 
 const countFlaggedRuns = `-- name: CountFlaggedRuns :one
@@ -306,7 +321,7 @@ func (q *Queries) GetLedgerVersion(ctx context.Context, siteID string) (int64, e
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE id = $1
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds, unused_amount FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
@@ -379,6 +394,10 @@ func (q *Queries) GetRun(ctx context.Context, id int64) (Run, error) {
 		&i.Used,
 		&i.Phases,
 		&i.PhasedGPUSeconds,
+		&i.MeasuredGPUSeconds,
+		&i.IdleGPUSeconds,
+		&i.BusyGPUSeconds,
+		&i.UnusedAmount,
 	)
 	return i, err
 }
@@ -435,7 +454,7 @@ func (q *Queries) ListDaysWithName(ctx context.Context, arg ListDaysWithNamePara
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds, unused_amount FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -458,6 +477,7 @@ WHERE site_id = $1
     AND ($20::text = '' OR NOT prepaid AND NOT refunded_whole)
     AND CASE $20::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
+        WHEN 'unused_gpus' THEN unused_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
         WHEN 'timed_out' THEN cause = '' AND ending = 'timed_out'
         ELSE $20::text = ''
@@ -595,6 +615,10 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -607,7 +631,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const listRunsToPrice = `-- name: ListRunsToPrice :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds, unused_amount FROM runs WHERE site_id = $1 AND cause <> '' AND revision < $2 LIMIT $3::bigint
 `
 
 type ListRunsToPriceParams struct {
@@ -692,6 +716,10 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -706,40 +734,47 @@ func (q *Queries) ListRunsToPrice(ctx context.Context, arg ListRunsToPriceParams
 const listWrongDailyTotals = `-- name: ListWrongDailyTotals :many
 WITH both_sides AS (
     SELECT true AS kept, site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
-        idle_amount, failed_amount, timed_out_amount
+        idle_amount, failed_amount, timed_out_amount, unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
         coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn(runs)),
         coalesce(sum(least(idle_amount, drawn(runs))) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
         coalesce(sum(drawn(runs)) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
-        coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0)
+        coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0),
+        coalesce(sum(least(unused_amount, greatest(0, drawn(runs) - idle_amount))) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
+        sum(measured_gpu_seconds)::bigint, sum(idle_gpu_seconds)::bigint, sum(busy_gpu_seconds)::bigint
     FROM runs
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )
 SELECT bool_or(kept)::boolean AS kept, site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds,
-    amount, idle_amount, failed_amount, timed_out_amount
+    amount, idle_amount, failed_amount, timed_out_amount, unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
 FROM both_sides
-GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount
+GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount,
+    unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
 HAVING count(*) = 1
 ORDER BY site_id, project_code, day, user_name, queue, model, unit, 1 DESC
 `
 
 type ListWrongDailyTotalsRow struct {
-	Kept           bool
-	SiteID         string
-	ProjectCode    string
-	Day            pgtype.Date
-	UserName       string
-	Queue          string
-	Model          string
-	Unit           string
-	Runs           int64
-	GPUSeconds     job.Amount
-	Amount         job.Amount
-	IdleAmount     job.Amount
-	FailedAmount   job.Amount
-	TimedOutAmount job.Amount
+	Kept               bool
+	SiteID             string
+	ProjectCode        string
+	Day                pgtype.Date
+	UserName           string
+	Queue              string
+	Model              string
+	Unit               string
+	Runs               int64
+	GPUSeconds         job.Amount
+	Amount             job.Amount
+	IdleAmount         job.Amount
+	FailedAmount       job.Amount
+	TimedOutAmount     job.Amount
+	UnusedAmount       job.Amount
+	MeasuredGPUSeconds int64
+	IdleGPUSeconds     int64
+	BusyGPUSeconds     int64
 }
 
 // Each total appears twice, as kept and as recomputed, and the two must be the same.
@@ -767,6 +802,10 @@ func (q *Queries) ListWrongDailyTotals(ctx context.Context) ([]ListWrongDailyTot
 			&i.IdleAmount,
 			&i.FailedAmount,
 			&i.TimedOutAmount,
+			&i.UnusedAmount,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
 		); err != nil {
 			return nil, err
 		}
@@ -872,7 +911,7 @@ func (q *Queries) SumProjectCodes(ctx context.Context, siteID string) ([]SumProj
 }
 
 const walkRuns = `-- name: WalkRuns :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds, unused_amount FROM runs
 WHERE site_id = $1
     AND ($2::text IS NULL OR project_code = $2)
     AND ($3::text IS NULL OR user_name = $3)
@@ -986,6 +1025,10 @@ func (q *Queries) WalkRuns(ctx context.Context, arg WalkRunsParams) ([]Run, erro
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}

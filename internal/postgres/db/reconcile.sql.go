@@ -13,7 +13,7 @@ import (
 )
 
 const listRunsAcross = `-- name: ListRunsAcross :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs WHERE site_id = $1 AND day > $2::date AND started_at < $3::timestamptz
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds, unused_amount FROM runs WHERE site_id = $1 AND day > $2::date AND started_at < $3::timestamptz
 `
 
 type ListRunsAcrossParams struct {
@@ -99,6 +99,10 @@ func (q *Queries) ListRunsAcross(ctx context.Context, arg ListRunsAcrossParams) 
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}

@@ -53,7 +53,7 @@ func (q *Queries) FindRunEvents(ctx context.Context, arg FindRunEventsParams) ([
 }
 
 const findRunsOfJobs = `-- name: FindRunsOfJobs :many
-SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds FROM runs
+SELECT id, site_id, server, job_id, started_at, ended_at, day, project_code, user_name, queue, qos, reservation, name, account, group_name, pbs_project, submitted_at, hour_in_doubt, never_started, seconds, seconds_recorded, ending, exit_status, walltime_seconds, asked_nodes, asked_cpus, asked_gpus, asked_memory, asked_gpu_types, nodes, cpus, gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision, model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, prepaid, pbs_job_wide, options, options_whole, asked_shares, shares, held_cards, import, repriced, refunded, refunded_whole, exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds, unused_amount FROM runs
 WHERE job_id = ANY(ARRAY(SELECT unnest($1::text[]))) AND job_id BETWEEN $2::text AND $3::text
     AND (site_id = $4 AND ended_at >= $5::timestamptz) IS TRUE
 ORDER BY id + 0
@@ -151,6 +151,10 @@ func (q *Queries) FindRunsOfJobs(ctx context.Context, arg FindRunsOfJobsParams) 
 			&i.Used,
 			&i.Phases,
 			&i.PhasedGPUSeconds,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
+			&i.UnusedAmount,
 		); err != nil {
 			return nil, err
 		}

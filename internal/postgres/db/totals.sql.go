@@ -35,7 +35,9 @@ SELECT
     unit, min(day)::date AS first_day, max(day)::date AS last_day,
     sum(runs)::bigint AS runs, sum(gpu_seconds)::numeric AS gpu_seconds, sum(amount)::numeric AS amount,
     sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
-    sum(timed_out_amount)::numeric AS timed_out_amount
+    sum(timed_out_amount)::numeric AS timed_out_amount, sum(unused_amount)::numeric AS unused_amount,
+    sum(measured_gpu_seconds)::bigint AS measured_gpu_seconds, sum(idle_gpu_seconds)::bigint AS idle_gpu_seconds,
+    sum(busy_gpu_seconds)::bigint AS busy_gpu_seconds
 FROM daily_totals
 LEFT JOIN (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = $3::text) former
     ON 'user' IN ($1::text, $2::text) AND former_name = user_name AND days @> day
@@ -62,17 +64,21 @@ type SumUsageParams struct {
 }
 
 type SumUsageRow struct {
-	Key            string
-	SecondKey      string
-	Unit           string
-	FirstDay       pgtype.Date
-	LastDay        pgtype.Date
-	Runs           int64
-	GPUSeconds     job.Amount
-	Amount         job.Amount
-	IdleAmount     job.Amount
-	FailedAmount   job.Amount
-	TimedOutAmount job.Amount
+	Key                string
+	SecondKey          string
+	Unit               string
+	FirstDay           pgtype.Date
+	LastDay            pgtype.Date
+	Runs               int64
+	GPUSeconds         job.Amount
+	Amount             job.Amount
+	IdleAmount         job.Amount
+	FailedAmount       job.Amount
+	TimedOutAmount     job.Amount
+	UnusedAmount       job.Amount
+	MeasuredGPUSeconds int64
+	IdleGPUSeconds     int64
+	BusyGPUSeconds     int64
 }
 
 func (q *Queries) SumUsage(ctx context.Context, arg SumUsageParams) ([]SumUsageRow, error) {
@@ -106,6 +112,10 @@ func (q *Queries) SumUsage(ctx context.Context, arg SumUsageParams) ([]SumUsageR
 			&i.IdleAmount,
 			&i.FailedAmount,
 			&i.TimedOutAmount,
+			&i.UnusedAmount,
+			&i.MeasuredGPUSeconds,
+			&i.IdleGPUSeconds,
+			&i.BusyGPUSeconds,
 		); err != nil {
 			return nil, err
 		}

@@ -32,6 +32,7 @@ WHERE site_id = @site_id
     AND (@avoidable::text = '' OR NOT prepaid AND NOT refunded_whole)
     AND CASE @avoidable::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
+        WHEN 'unused_gpus' THEN unused_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
         WHEN 'timed_out' THEN cause = '' AND ending = 'timed_out'
         ELSE @avoidable::text = ''
@@ -99,11 +100,12 @@ INSERT INTO runs (
     gpus, memory, gpu_types, pbs_select, pbs_place, exec_vnode, slurm_constraint, node_list, billing, revision,
     model, held_gpus, unit, amount, idle_amount, cause, reason, expected_billing, pbs_job_wide, options, options_whole,
     asked_shares, shares, held_cards, id, prepaid, import, repriced, refunded, refunded_whole,
-    exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds
+    exec_host, run_count, clock_offset, used, phases, phased_gpu_seconds,
+    unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
 ) VALUES (
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
     $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46,
-    $47, $48, $49, $50, $51, $52, $53, $54, $55, $56, $57, $58, $59, $60, $61, $62, $63, $64, $65, $66
+    $47, $48, $49, $50, $51, $52, $53, $54, $55, $56, $57, $58, $59, $60, $61, $62, $63, $64, $65, $66, $67, $68, $69, $70
 );
 
 -- name: NextRunIDs :one
@@ -114,15 +116,18 @@ DELETE FROM runs WHERE id = ANY(@ids::bigint[]);
 
 -- name: AddToDailyTotals :exec
 INSERT INTO daily_totals AS t (site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
-    idle_amount, failed_amount, timed_out_amount)
+    idle_amount, failed_amount, timed_out_amount, unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds)
 SELECT @site_id, unnest(@project_codes::text[]), unnest(@days::date[]), unnest(@user_names::text[]), unnest(@queues::text[]),
     unnest(@models::text[]), unnest(@units::text[]), unnest(@runs::bigint[]), unnest(@gpu_seconds::text[])::numeric,
     unnest(@amounts::text[])::numeric, unnest(@idle_amounts::text[])::numeric, unnest(@failed_amounts::text[])::numeric,
-    unnest(@timed_out_amounts::text[])::numeric
+    unnest(@timed_out_amounts::text[])::numeric, unnest(@unused_amounts::text[])::numeric, unnest(@measured_gpu_seconds::bigint[]),
+    unnest(@idle_gpu_seconds::bigint[]), unnest(@busy_gpu_seconds::bigint[])
 ON CONFLICT (site_id, project_code, day, user_name, queue, model, unit) DO UPDATE SET
     runs = t.runs + excluded.runs, gpu_seconds = t.gpu_seconds + excluded.gpu_seconds, amount = t.amount + excluded.amount,
     idle_amount = t.idle_amount + excluded.idle_amount, failed_amount = t.failed_amount + excluded.failed_amount,
-    timed_out_amount = t.timed_out_amount + excluded.timed_out_amount;
+    timed_out_amount = t.timed_out_amount + excluded.timed_out_amount, unused_amount = t.unused_amount + excluded.unused_amount,
+    measured_gpu_seconds = t.measured_gpu_seconds + excluded.measured_gpu_seconds,
+    idle_gpu_seconds = t.idle_gpu_seconds + excluded.idle_gpu_seconds, busy_gpu_seconds = t.busy_gpu_seconds + excluded.busy_gpu_seconds;
 
 -- name: DeleteEmptyDailyTotals :exec
 DELETE FROM daily_totals WHERE site_id = @site_id AND day = ANY (@days::date[]) AND runs = 0;
@@ -134,21 +139,24 @@ SELECT (SELECT count(*) FROM runs) AS runs, (SELECT count(*) FROM daily_totals) 
 -- Each total appears twice, as kept and as recomputed, and the two must be the same.
 WITH both_sides AS (
     SELECT true AS kept, site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount,
-        idle_amount, failed_amount, timed_out_amount
+        idle_amount, failed_amount, timed_out_amount, unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
     FROM daily_totals
     UNION ALL
     SELECT false, site_id, project_code, day, user_name, queue, model, unit, count(*),
         coalesce(sum(coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds)), 0), sum(drawn(runs)),
         coalesce(sum(least(idle_amount, drawn(runs))) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
         coalesce(sum(drawn(runs)) FILTER (WHERE ending IN ('failed', 'out_of_memory')), 0),
-        coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0)
+        coalesce(sum(drawn(runs)) FILTER (WHERE ending = 'timed_out'), 0),
+        coalesce(sum(least(unused_amount, greatest(0, drawn(runs) - idle_amount))) FILTER (WHERE ending NOT IN ('failed', 'out_of_memory', 'timed_out')), 0),
+        sum(measured_gpu_seconds)::bigint, sum(idle_gpu_seconds)::bigint, sum(busy_gpu_seconds)::bigint
     FROM runs
     GROUP BY site_id, project_code, day, user_name, queue, model, unit
 )
 SELECT bool_or(kept)::boolean AS kept, site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds,
-    amount, idle_amount, failed_amount, timed_out_amount
+    amount, idle_amount, failed_amount, timed_out_amount, unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
 FROM both_sides
-GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount
+GROUP BY site_id, project_code, day, user_name, queue, model, unit, runs, gpu_seconds, amount, idle_amount, failed_amount, timed_out_amount,
+    unused_amount, measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
 HAVING count(*) = 1
 ORDER BY site_id, project_code, day, user_name, queue, model, unit, 1 DESC;
 

@@ -21,7 +21,9 @@ SELECT
     unit, min(day)::date AS first_day, max(day)::date AS last_day,
     sum(runs)::bigint AS runs, sum(gpu_seconds)::numeric AS gpu_seconds, sum(amount)::numeric AS amount,
     sum(idle_amount)::numeric AS idle_amount, sum(failed_amount)::numeric AS failed_amount,
-    sum(timed_out_amount)::numeric AS timed_out_amount
+    sum(timed_out_amount)::numeric AS timed_out_amount, sum(unused_amount)::numeric AS unused_amount,
+    sum(measured_gpu_seconds)::bigint AS measured_gpu_seconds, sum(idle_gpu_seconds)::bigint AS idle_gpu_seconds,
+    sum(busy_gpu_seconds)::bigint AS busy_gpu_seconds
 FROM daily_totals
 LEFT JOIN (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = @site_id::text) former
     ON 'user' IN (@grouping::text, @second_grouping::text) AND former_name = user_name AND days @> day

@@ -51,7 +51,7 @@ func FindCheaper(s *site.Site, run *usage.Run, now time.Time) *Cheaper {
 			return found
 		}
 	}
-	if kind, _ := run.Avoidable(); kind != usage.Failed && kind != usage.TimedOut {
+	if sums := run.Sums(); sums.Failed.IsZero() && sums.TimedOut.IsZero() {
 		return nil
 	}
 	trial := e.Request.With(func(r *job.Request) { r.Walltime = job.Some(trialTime) })
