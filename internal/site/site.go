@@ -30,6 +30,7 @@ type Site struct {
 	Charging     Charging      `yaml:"charging,omitempty"`
 	Awards       Awards        `yaml:"awards,omitempty"`
 	Money        Money         `yaml:"money,omitempty"`
+	IdleAlerts   IdleAlerts    `yaml:"idle_alerts,omitempty"`
 	Reservations Reservations  `yaml:"reservations,omitempty"`
 	Rules        Rules         `yaml:"rules,omitempty"`
 	Presets      []Preset      `yaml:"presets,omitempty"`
@@ -60,6 +61,7 @@ var siteFields = []Description{
 	{Key: "charging", Fields: chargingFields},
 	{Key: "awards", Fields: awardFields},
 	{Key: "money", Fields: moneyFields},
+	{Key: "idle_alerts", Fields: idleAlertFields},
 	{Key: "reservations", Fields: reservationFields},
 	{Key: "rules", Fields: slices.Concat(ruleFields, selectionFields)},
 	{Key: "presets", Fields: presetFields},

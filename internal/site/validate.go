@@ -44,6 +44,7 @@ func Validate(s *Site) FieldErrors {
 	v.rates()
 	v.awards()
 	v.money()
+	v.idleAlerts()
 	v.reservations()
 	v.rules()
 	v.hookRules()

@@ -74,6 +74,7 @@ rates:
 charging: {shared_pays_for_vnodes: true, excl_holds_node: true, waive_node_failure: true, gpus_not_recorded: true}
 awards: {first_month: 4, needs_award: [credits], needs_balance: [core-hours], refuse: uncovered, overdraft_percent: 5, exempt_queues: [old]}
 money: {currency: CHF, prices: [{unit: credits, price: 0.0125, from: 2027-01-01}]}
+idle_alerts: {after: 90 min, weekly_gpu_hours: 24}
 rules:
   required_options: [queue]
   recommended_options: [project]

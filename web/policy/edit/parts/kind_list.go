@@ -28,6 +28,7 @@ var Kinds = []*Kind{
 	{path: "charging", Slug: "charging", Title: "Charging", Help: "What a job pays for."},
 	{path: "awards", Slug: "awards", Title: "Awards", Help: "How projects are funded."},
 	{path: "money", Slug: "money", Title: "Money", Help: "What a unit is worth. It is shown beside spend and in exports, and changes no charge."},
+	&idleAlerts,
 	{path: "rules", Slug: "rules", Title: "Rules", Help: "What the site demands of every job, beyond its queue's limits."},
 	{
 		path: "presets", Slug: "presets", Title: "Software presets", Noun: "preset", Ordered: true,
@@ -61,6 +62,10 @@ var (
 	models = Kind{
 		path: "models", Slug: "models", Title: "Node models", Noun: "node model", reference: site.ToModel, Ordered: true, Broad: true,
 		Help: "Sets of identical nodes, in the order in which the scheduler tries them.",
+	}
+	idleAlerts = Kind{
+		path: "idle_alerts", Slug: "idle-alerts", Title: "Alerts about idle GPUs",
+		Help: "When users are told that their jobs leave GPUs idle. The portal cancels nothing.",
 	}
 	basics  = Kind{Slug: "basics", Title: "Basics", reference: site.ToUnit, Help: "What the site is called, and what it counts in."}
 	servers = Kind{
