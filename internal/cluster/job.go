@@ -120,6 +120,7 @@ func arraysOf(entries []entry) []entry {
 	}
 	for id, at := range index {
 		arrays[at].ID, arrays[at].IsArray = id, true
+		arrays[at].GPUUse = nil // One task's would pass for them all.
 	}
 	return arrays
 }

@@ -123,7 +123,7 @@ func markOwn(rights access.Rights, s *site.Site, query *db.ListLiveJobsParams) {
 	}
 }
 
-// hide removes the names, and the texts that may repeat them or quote the job's options.
+// hide removes the names, what its GPUs did, and the texts that may repeat them or quote the job's options.
 func (j *Job) hide(s *site.Site) {
 	j.Hidden = true
 	j.Name = ""
@@ -131,6 +131,7 @@ func (j *Job) hide(s *site.Site) {
 	j.Project = ""
 	j.Reason = ""
 	j.Options = nil
+	j.GPUUse = nil
 	if s.QoSNamed(j.QoS) == nil {
 		j.QoS = "" // Centres often name one after its project.
 	}

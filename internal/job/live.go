@@ -3,6 +3,8 @@ package job
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -10,6 +12,8 @@ import (
 type Live struct {
 	// ID is written as a Run's is. Tasks that wait as one entry are 10_[4-8] or 6[].
 	ID string
+	// RawID is Slurm's own number for a started task of an array or part of a heterogeneous job.
+	RawID string
 	// Array is the number of the array that it belongs to, and Tasks how many waiting tasks the entry stands for, if not one.
 	Array string
 	Tasks int
@@ -80,6 +84,10 @@ func (l *Live) Check() error {
 		return errors.New("its time limit is out of range")
 	case l.PlannedNodes != "" && (l.EstimatedStart.IsZero() || !l.State.Waiting()):
 		return errors.New("it has planned nodes, and no start to wait for")
+	case len(l.GPUUse) > MostMeasuredGPUs || slices.ContainsFunc(l.GPUUse, LiveGPU.outOfRange):
+		return fmt.Errorf("it has figures for over %s GPUs, or a GPU's mean or idle time is out of range", Number(MostMeasuredGPUs))
+	case len(l.GPUUse) > 0 && l.State != Running:
+		return errors.New("it has figures for its GPUs, and is not running")
 	}
 	for _, at := range [...]time.Time{l.Submitted, l.Start, l.EstimatedStart} {
 		if !at.IsZero() && (at.Unix() < 0 || at.Unix() >= year3000) {
@@ -87,6 +95,10 @@ func (l *Live) Check() error {
 		}
 	}
 	return checkNames(l.ID, l.Array, l.User, l.Account, l.Group, l.Project, l.Queue, l.QoS)
+}
+
+func (g LiveGPU) outOfRange() bool {
+	return math.IsNaN(g.Mean) || g.Mean < 0 || g.Mean > 100 || g.IdleFor < 0 || g.IdleFor > MaxWalltime
 }
 
 // countLag is how far PBS's count may trail a running job, whose host reports every two minutes by default.

@@ -70,18 +70,33 @@ type ListedShares struct {
 // LiveJob is a job.Live.
 type LiveJob struct {
 	JobFacts
-	Array          string    `json:"array,omitempty" doc:"The number of its array."`
-	Tasks          int       `json:"tasks,omitempty" doc:"How many waiting tasks it stands for, if not one."`
-	State          job.State `json:"state" enum:"running,suspended,queued,held,deferred"`
-	Reason         string    `json:"reason,omitempty"`
-	EstimatedStart time.Time `json:"estimated_start,omitzero"`
-	PlannedNodes   string    `json:"planned_nodes,omitempty" doc:"Those kept for it from its estimated start: a Slurm node list or a PBS exec_vnode."`
-	InReservation  bool      `json:"in_reservation,omitempty" doc:"It runs, or will run, on reserved nodes."`
-	RanSeconds     *int32    `json:"ran_seconds,omitempty" doc:"The scheduler's count of the time that it has run, without time spent suspended."`
-	Resumed        time.Time `json:"resumed,omitzero" doc:"When it was last resumed, if ran_seconds counts only up to then."`
-	Options        []string  `json:"options,omitempty" doc:"qsub's or sbatch's for the same resources."`
-	Exclusive      bool      `json:"exclusive,omitempty"`
-	Billing        *int      `json:"billing,omitempty"`
+	Array          string        `json:"array,omitempty" doc:"The number of its array."`
+	Tasks          int           `json:"tasks,omitempty" doc:"How many waiting tasks it stands for, if not one."`
+	State          job.State     `json:"state" enum:"running,suspended,queued,held,deferred"`
+	Reason         string        `json:"reason,omitempty"`
+	EstimatedStart time.Time     `json:"estimated_start,omitzero"`
+	PlannedNodes   string        `json:"planned_nodes,omitempty" doc:"Those kept for it from its estimated start: a Slurm node list or a PBS exec_vnode."`
+	InReservation  bool          `json:"in_reservation,omitempty" doc:"It runs, or will run, on reserved nodes."`
+	RanSeconds     *int32        `json:"ran_seconds,omitempty" doc:"The scheduler's count of the time that it has run, without time spent suspended."`
+	Resumed        time.Time     `json:"resumed,omitzero" doc:"When it was last resumed, if ran_seconds counts only up to then."`
+	Options        []string      `json:"options,omitempty" doc:"qsub's or sbatch's for the same resources."`
+	Exclusive      bool          `json:"exclusive,omitempty"`
+	Billing        *int          `json:"billing,omitempty"`
+	GPUUse         []MeasuredGPU `json:"gpu_use,omitempty" doc:"An entry for each of a running job's GPUs that is being measured."`
+}
+
+// MeasuredGPU is a job.LiveGPU.
+type MeasuredGPU struct {
+	Mean        float64 `json:"mean" doc:"Its utilisation over the recent past, from 0 to 100."`
+	IdleSeconds int32   `json:"idle_seconds,omitempty" doc:"How long every sample up to now has been 0, with none missing."`
+}
+
+func measuredGPUOf(g job.LiveGPU) MeasuredGPU {
+	return MeasuredGPU{Mean: g.Mean, IdleSeconds: *secondsOf(job.Some(g.IdleFor))}
+}
+
+func (g MeasuredGPU) facts() job.LiveGPU {
+	return job.LiveGPU{Mean: g.Mean, IdleFor: durationOf(&g.IdleSeconds).Value}
 }
 
 // SnapshotOf returns what is sent of a snapshot, which has no paths.
@@ -129,7 +144,7 @@ func liveJobOf(l job.Live) LiveJob {
 		JobFacts: factsOf(new(l.RunFor("", 0))),
 		Array:    l.Array, Tasks: l.Tasks, State: l.State, Reason: record.WithoutPaths(l.Reason), EstimatedStart: l.EstimatedStart,
 		Options: job.Each(l.Options, withoutPathValues), Exclusive: l.Exclusive, RanSeconds: secondsOf(l.Ran), Resumed: l.Resumed, Billing: l.Billing.Pointer(),
-		PlannedNodes: l.PlannedNodes, InReservation: l.InReservation,
+		PlannedNodes: l.PlannedNodes, InReservation: l.InReservation, GPUUse: job.Each(l.GPUUse, measuredGPUOf),
 	}
 }
 
@@ -141,6 +156,6 @@ func (l LiveJob) facts() job.Live {
 		Options: l.Options, Asked: l.Asked.facts(), Assigned: l.Assigned.facts(),
 		Ran: durationOf(l.RanSeconds), Resumed: l.Resumed, ExecHost: l.ExecHost,
 		Select: l.Select, Place: l.Place, ExecVnode: l.ExecVnode, JobWide: job.ResourceList(l.JobWide), NodeList: l.NodeList, Exclusive: l.Exclusive,
-		Billing: optional(l.Billing), PlannedNodes: l.PlannedNodes, InReservation: l.InReservation,
+		Billing: optional(l.Billing), PlannedNodes: l.PlannedNodes, InReservation: l.InReservation, GPUUse: job.Each(l.GPUUse, MeasuredGPU.facts),
 	}
 }

@@ -20,6 +20,8 @@ func fill(v reflect.Value, next *int64) {
 		v.Set(reflect.ValueOf(time.Unix(*next, 0).UTC()))
 	case v.CanInt():
 		v.SetInt(*next * int64(time.Second))
+	case v.CanFloat():
+		v.SetFloat(float64(*next))
 	case v.Kind() == reflect.String:
 		v.SetString(job.Number(int(*next)))
 	case v.Kind() == reflect.Bool:
@@ -53,6 +55,7 @@ func across[T any](t *testing.T, sent T) *T {
 
 func TestEveryFactOfASnapshotArrives(t *testing.T) {
 	snap := filled[job.Snapshot]()
+	snap.Jobs[0].RawID = "" // Only the collector needs it.
 	snap.Jobs = append(snap.Jobs, job.Live{}, job.Live{Walltime: job.Some(time.Duration(0))})
 	if diff := cmp.Diff(snap, across(t, wire.SnapshotOf(&snap)).Facts(snap.Server)); diff != "" {
 		t.Errorf("(-sent +received):\n%s", diff)

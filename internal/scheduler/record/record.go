@@ -14,6 +14,8 @@ type Entry struct {
 	Run job.Run
 	// SubmitLine is the command that submitted a Slurm job. Only its resource options are passed on, in Run.
 	SubmitLine string
+	// RawID is Slurm's own number for the job, where its JSON gives one. It is not Run.ID for a task of an array.
+	RawID string
 	// Message is set for Rejected and Notice.
 	Message string
 }

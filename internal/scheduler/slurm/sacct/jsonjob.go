@@ -139,7 +139,7 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 		return nil, err
 	}
 	assigned := tresOfJSON(j.TRES.Allocated)
-	e := &record.Entry{SubmitLine: j.SubmitLine, Run: job.Run{
+	e := &record.Entry{SubmitLine: j.SubmitLine, RawID: strconv.Itoa(j.JobID.Value), Run: job.Run{
 		ID: j.id(), Server: j.Cluster, Name: j.Name, User: cmp.Or(j.User, j.Association.User), Account: cmp.Or(j.Account, j.Association.Account),
 		Queue: j.Partition, QoS: j.QoS, Reservation: strings.Join(j.Reservation.Name, ","), EndState: endState,
 		Submitted: j.Time.Submission.Time(), Start: j.Time.Start.Time(), End: j.Time.End.Time(),

@@ -122,6 +122,9 @@ func (j *listedJob) live(state job.State) (job.Live, error) {
 		setPlan(&l, record.Plan{Start: j.Start.moment(), Nodes: j.Planned})
 		return l, cmp.Or(idErr, askedErr)
 	}
+	if raw := strconv.Itoa(j.ID.Value); raw != l.ID {
+		l.RawID = raw
+	}
 	l.Start, l.NodeList = j.Start.moment(), j.Nodes
 	l.Billing = sacct.Billing(j.Assigned)
 	if j.Switched.Value > 0 {
