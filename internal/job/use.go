@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -47,19 +48,25 @@ func (u Use) Figure(name string) string {
 }
 
 // With returns u with the figures that only another record has, and with that record's GPUs if it measured more of their time.
+// A record may have been read before all its steps had ended, so of their figures the greater stands.
 func (u Use) With(other Use) Use {
-	if u == other {
-		return u
+	if u == other || u == "" || other == "" {
+		return cmp.Or(u, other)
 	}
 	figures := strings.Fields(string(u))
-	if other.gpusSeen() > u.gpusSeen() {
-		figures = slices.DeleteFunc(figures, func(had string) bool { return strings.HasPrefix(had, gpuFigure+"=") })
-	}
 	for figure := range strings.FieldsSeq(string(other)) {
-		name, _, _ := strings.Cut(figure, "=")
-		if !slices.ContainsFunc(figures, func(had string) bool { return strings.HasPrefix(had, name+"=") }) {
+		name, value, _ := strings.Cut(figure, "=")
+		at := slices.IndexFunc(figures, func(had string) bool { return strings.HasPrefix(had, name+"=") })
+		switch {
+		case at < 0:
 			figures = append(figures, figure)
+		case name == gpuFigure && other.gpusSeen() > u.gpusSeen(), isOfSteps(name) && numberOf(value).Value > u.number(name).Value:
+			figures[at] = figure
 		}
 	}
 	return Use(strings.Join(figures, " "))
+}
+
+func isOfSteps(name string) bool {
+	return name == StepsCPU || name == StepsMemoryFloor || strings.HasPrefix(name, "tot.") || strings.HasPrefix(name, "max.")
 }
