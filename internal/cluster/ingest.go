@@ -112,6 +112,8 @@ func overviewOf(p pricer) (Overview, []entry) {
 	o := Overview{
 		Taken: snap.Taken, Nodes: nodesOf(s, snap), Users: usersOf(s, snap, entries),
 		Booked: true, ListsReservations: snap.ListsReservations, NoBackfill: snap.NoBackfill,
+		Measured: slices.ContainsFunc(snap.Jobs, func(l job.Live) bool { return len(l.GPUUse) > 0 }),
+		IdleJobs: idleJobsOf(entries),
 	}
 	o.Loads = loadsOf(s, snap.Server, o.Nodes, entries)
 	addBookings(s, snap, o.Nodes)

@@ -46,6 +46,8 @@ type Job struct {
 	Options []string `json:",omitempty"`
 	// GPUUse is that of job.Live.
 	GPUUse []job.LiveGPU `json:",omitempty"`
+	// Idle is those of its GPUs that have been idle for site.ShortestIdle or more.
+	Idle Idle `json:",omitzero"`
 	Cost
 }
 
@@ -103,6 +105,8 @@ type entry struct {
 	counted           counted
 	// prediction is set for a waiting job.
 	prediction *prediction
+	// longIdle is set where the site alerts the job's user.
+	longIdle Idle
 }
 
 // arraysOf returns a row for each array that the entries belong to.
@@ -120,10 +124,12 @@ func arraysOf(entries []entry) []entry {
 	}
 	for id, at := range index {
 		arrays[at].ID, arrays[at].IsArray = id, true
-		arrays[at].GPUUse = nil // One task's would pass for them all.
+		arrays[at].GPUUse, arrays[at].Idle = nil, Idle{} // One task's would pass for them all.
 	}
 	return arrays
 }
+
+const mixedUnits = "Its tasks are charged in different units."
 
 func merge(a, b Job) Job {
 	if b.stage() < a.stage() || b.stage() == a.stage() && b.Start.Before(a.Start) {
@@ -135,7 +141,7 @@ func merge(a, b Job) Job {
 	a.EstimatedStart = cmp.Or(a.EstimatedStart, b.EstimatedStart)
 	a.Caveat = cmp.Or(a.Caveat, b.Caveat)
 	if a.Unit != b.Unit {
-		a.Cost = Cost{Caveat: cmp.Or(a.Caveat, "Its tasks are charged in different units.")}
+		a.Cost = Cost{Caveat: cmp.Or(a.Caveat, mixedUnits)}
 		return a
 	}
 	a.SoFar = a.SoFar.Add(b.SoFar)

@@ -132,6 +132,7 @@ func (j *Job) hide(s *site.Site) {
 	j.Reason = ""
 	j.Options = nil
 	j.GPUUse = nil
+	j.Idle = Idle{}
 	if s.QoSNamed(j.QoS) == nil {
 		j.QoS = "" // Centres often name one after its project.
 	}

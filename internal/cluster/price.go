@@ -39,7 +39,7 @@ func (p *pricer) entry(l *job.Live) entry {
 		Nodes: l.Asked.Nodes, GPUs: l.Asked.GPUs, AskedGPUs: l.Asked.GPUs, Shares: job.TotalShares(l.Asked.Shares),
 	}}
 	if !l.State.Waiting() {
-		e.counted = countedOf(l, p.snap.Taken, p.priceStarted(&e.Job, l))
+		e.counted = countedOf(l, p.snap.Taken, p.priceStarted(&e, l))
 		return e
 	}
 	e.Waiting = l.Count()
@@ -75,7 +75,7 @@ func (p *pricer) projectOf(l *job.Live) string {
 }
 
 // priceStarted charges a job as the ledger will, and returns its price if it has one.
-func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
+func (p *pricer) priceStarted(j *entry, l *job.Live) *charge.Price {
 	j.Running = 1
 	j.Start = l.Start
 	j.Nodes = l.Assigned.Nodes
@@ -83,7 +83,12 @@ func (p *pricer) priceStarted(j *Job, l *job.Live) *charge.Price {
 	j.Hosts, j.GPUUse = hostsOf(l), l.GPUUse
 	run := l.RunFor(j.Server, l.Walltime.Value)
 	run.Start = cmp.Or(l.Start, p.snap.Taken)
-	_, charged, working := usage.PriceByRevision(p.history, p.site, &run)
+	number, charged, working := usage.PriceByRevision(p.history, p.site, &run)
+	if len(l.GPUUse) > 0 {
+		revision, _ := p.history.Numbered(number)
+		detail := usage.Detail{Run: usage.Run{Facts: run, Charge: charged}, Policy: revision.Site, Working: working}
+		p.noteIdle(j, &startedJob{l, detail, p.snap.Taken})
+	}
 	j.Model, j.GPUs = charged.Model, charged.HeldGPUs.Or(l.Assigned.GPUs)
 	if working.Price == nil {
 		j.Caveat = charged.Reason

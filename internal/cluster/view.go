@@ -52,6 +52,10 @@ type Overview struct {
 	Backlog []Backlog
 	// ListsReservations and NoBackfill are those of the snapshot.
 	ListsReservations, NoBackfill bool
+	// Measured says that some job has figures for its GPUs.
+	Measured bool
+	// IdleJobs are only for a viewer who sees the whole site.
+	IdleJobs []IdleJob
 }
 
 // A snapshot is stale once this many intervals have passed, but never sooner than leastLife.
@@ -89,6 +93,7 @@ func (st *Store) ViewFor(viewer access.Viewer, s *site.Site) View {
 		f.Failed = f.Failure != ""
 		if !viewer.At(s.ID).SeeSite {
 			f.Failure, f.Nodes = "", kept.publicNodes
+			f.IdleJobs = nil
 		}
 		if !f.Taken.IsZero() {
 			f.Age = max(0, st.now().Sub(f.Taken))

@@ -26,7 +26,7 @@ func (c *Charge) measure(r *job.Run, w Working) {
 	if spent.Measured == 0 || w.Price == nil {
 		return
 	}
-	gpus := slices.DeleteFunc(r.Use.GPUs(), func(g job.GPUUse) bool { return !g.Mean.Set })
+	gpus := measuredGPUs(r)
 	// Figures for more GPUs than it held include those of other jobs, and a slice of a card has none of its own.
 	if len(gpus) > c.HeldGPUs.Value || c.Cards.Set {
 		return
@@ -53,8 +53,32 @@ func (w Working) UnusedPerHour(idle, measured int) job.Amount {
 }
 
 // Unused returns how many idle GPUs a job had asked for. Where it held more than it asked for, the busy ones count as those that it wanted.
-func (w Working) Unused(idle, measured int) int {
-	return max(0, min(idle, w.asked-(measured-idle)))
+func (w Working) Unused(idle, measured int) int { return unusedOf(w.asked, idle, measured) }
+
+// Unused is Working.Unused for a run that need not have a price.
+func Unused(r *job.Run, idle, measured int) int { return unusedOf(askedGPUs(r), idle, measured) }
+
+func unusedOf(asked, idle, measured int) int { return max(0, min(idle, asked-(measured-idle))) }
+
+func askedGPUs(r *job.Run) int {
+	if r.Asked.IsZero() {
+		return r.Assigned.GPUs
+	}
+	return r.Asked.GPUs
+}
+
+// UnusedSeconds returns the part of the run's idle GPU time that was of GPUs which it had asked for.
+func (r *Run) UnusedSeconds() int64 {
+	if r.GPUTime.Idle == 0 {
+		return 0
+	}
+	gpus := measuredGPUs(&r.Facts)
+	idle := len(job.Where(gpus, (*job.GPUUse).Idle))
+	return r.GPUTime.Idle * int64(Unused(&r.Facts, idle, len(gpus))) / int64(max(1, idle))
+}
+
+func measuredGPUs(r *job.Run) []job.GPUUse {
+	return slices.DeleteFunc(r.Use.GPUs(), func(g job.GPUUse) bool { return !g.Mean.Set })
 }
 
 func (w Working) unusedPart(ofAll job.Amount, idle, measured int) job.Amount {
