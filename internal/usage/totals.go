@@ -45,6 +45,18 @@ func (s Sums) Avoidable() job.Amount {
 // GPUHours returns the GPU time that was held.
 func (s Sums) GPUHours() job.Amount { return job.GPUHours(s.GPUSeconds) }
 
+// MeasuredShare words how much of the GPU time was measured: "none", "62%" or "all".
+func (s Sums) MeasuredShare() string {
+	switch measured := job.Whole(s.GPUTime.Measured); {
+	case measured.IsZero():
+		return "none"
+	case measured.Equal(s.GPUSeconds):
+		return "all"
+	default:
+		return job.Percent(measured, s.GPUSeconds)
+	}
+}
+
 // Grouping says what Totals makes a row for.
 type Grouping string
 
@@ -70,6 +82,14 @@ type Total struct {
 	// First and Last are the days on which its earliest and latest runs ended.
 	First, Last Day
 	Sums
+}
+
+// Plus returns the total of both, under the keys of t.
+func (t Total) Plus(other Total) Total {
+	t.Sums = t.Add(other.Sums)
+	t.First, t.Last = min(cmp.Or(t.First, other.First), other.First), max(t.Last, other.Last)
+	t.Unit = other.Unit
+	return t
 }
 
 // Keys returns Key and SecondKey.
@@ -102,10 +122,7 @@ func (l *Ledger) Totals(ctx context.Context, v access.Viewer, f Filter, by Group
 
 func (l *Ledger) totals(ctx context.Context, v access.Viewer, f Filter, by, thenBy Grouping) ([]Total, error) {
 	totals, err := readVisible(ctx, l, v, f, func(part Filter) ([]Total, error) { return l.sum(ctx, part, by, thenBy) })
-	return combined(totals, byKeys, func(sum *Total, other Total) {
-		sum.Sums = sum.Add(other.Sums)
-		sum.First, sum.Last = min(sum.First, other.First), max(sum.Last, other.Last)
-	}), err
+	return combined(totals, byKeys, func(sum *Total, other Total) { *sum = sum.Plus(other) }), err
 }
 
 func byKeys(a, b Total) int {

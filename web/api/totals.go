@@ -24,15 +24,37 @@ type usageTotal struct {
 	Unit      string         `json:"unit"`
 	Runs      int64          `json:"runs"`
 	GPUHours  job.Amount     `json:"gpu_hours" doc:"Held, whether asked for or not."`
+	GPUUse    gpuUseTotal    `json:"gpu_use" doc:"What was measured of those GPU-hours."`
 	Drawn     job.Amount     `json:"drawn" doc:"What the runs took from awards. Prepaid blocks are entries, and are not in it."`
 	Money     []unitAmount   `json:"money,omitempty" doc:"What was drawn, at each day's price. Left out if the unit has none. It has several currencies only if the site has changed its own."`
 	Avoidable avoidableSpend `json:"avoidable" doc:"Parts of what was drawn, which never overlap."`
 }
 
 type avoidableSpend struct {
-	IdleGPUs job.Amount `json:"idle_gpus"`
-	Failed   job.Amount `json:"failed"`
-	TimedOut job.Amount `json:"timed_out"`
+	IdleGPUs   job.Amount  `json:"idle_gpus" doc:"For GPUs that were held but not asked for."`
+	UnusedGPUs *job.Amount `json:"unused_gpus" doc:"For GPUs that were asked for and sat idle. It is null if no GPU was measured."`
+	Failed     job.Amount  `json:"failed"`
+	TimedOut   job.Amount  `json:"timed_out"`
+}
+
+type gpuUseTotal struct {
+	MeasuredHours job.Amount  `json:"measured_hours" doc:"Those for which a mean over time was recorded."`
+	IdleHours     *job.Amount `json:"idle_hours" doc:"The measured hours of GPUs whose mean was zero. It is null if none were measured."`
+	UsedHours     *job.Amount `json:"used_hours" doc:"The measured hours, each weighted by its GPU's mean. It is null if none were measured."`
+}
+
+func usageTotalOf(t usage.Valued) usageTotal {
+	hours := func(seconds int64) job.Amount { return job.GPUHours(job.Whole(seconds)) }
+	total := usageTotal{
+		Key: t.Key, Unit: t.Unit, Runs: t.Runs, GPUHours: t.GPUHours(), Drawn: t.Amount, Money: each(t.Money, unitAmountOf),
+		GPUUse:    gpuUseTotal{MeasuredHours: hours(t.GPUTime.Measured)},
+		Avoidable: avoidableSpend{IdleGPUs: t.IdleGPUs, Failed: t.Failed, TimedOut: t.TimedOut},
+	}
+	if t.GPUTime.Measured > 0 {
+		total.GPUUse.IdleHours, total.GPUUse.UsedHours = new(hours(t.GPUTime.Idle)), new(hours(t.GPUTime.Busy))
+		total.Avoidable.UnusedGPUs = &t.UnusedGPUs
+	}
+	return total
 }
 
 type totalsInput struct {
@@ -65,7 +87,7 @@ func (a stored) listTotals(ctx context.Context, in *totalsInput) (out usageTotal
 		return out, err
 	}
 	out = usageTotals{Visibility: visibility, Page: page, Totals: each(totals, func(t usage.Valued) usageTotal {
-		total := usageTotal{t.Key, nil, t.Unit, t.Runs, t.GPUHours(), t.Amount, each(t.Money, unitAmountOf), avoidableSpend{t.IdleGPUs, t.Failed, t.TimedOut}}
+		total := usageTotalOf(t)
 		if in.ThenBy != usage.Overall {
 			total.SecondKey = &t.SecondKey
 		}

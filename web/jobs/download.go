@@ -46,7 +46,7 @@ func (l *List) Send(w http.ResponseWriter, r *http.Request, ledger *usage.Ledger
 
 // note says in words what the list shows in badges.
 func (l *List) note(run *usage.Run) string {
-	notes := job.Each(flagsOf(run, l.Members), func(f flag) string { return f.brief })
+	notes := job.Each(l.flags(run), func(f flag) string { return f.brief })
 	if !run.Priced() {
 		notes = append(notes, run.Reason)
 	}

@@ -115,6 +115,15 @@ func (l *List) summary() string {
 	return job.Count(l.runs, "priced job") + " cost " + Amounts(l.charged) + "."
 }
 
+// flags has one more than a run's page, which shows idle GPUs in a card of their own.
+func (l *List) flags(run *usage.Run) []flag {
+	flags := flagsOf(run, l.Members)
+	if run.Sums().UnusedGPUs.Sign() > 0 {
+		flags = append(flags, flag{brief: "idle GPUs"})
+	}
+	return flags
+}
+
 func (l *List) showsUser() bool {
 	return !slices.ContainsFunc(l.Within, func(f usage.Filter) bool { return f.User.Set })
 }

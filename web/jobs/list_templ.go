@@ -900,7 +900,7 @@ func row(l *List, run *usage.Run) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		for _, f := range flagsOf(run, l.Members) {
+		for _, f := range l.flags(run) {
 			var templ_7745c5c3_Var39 string
 			templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 			if templ_7745c5c3_Err != nil {

@@ -75,7 +75,8 @@ func (p Pages) groupsTable(ctx context.Context, v useView) (table.Table, error) 
 			columns = append(columns, "title", "cost_centre", "grant_reference")
 		}
 	}
-	columns = append(columns, "unit", "runs", "gpu_hours", "charged", "idle_gpus", "failed", "timed_out", "money", "currency")
+	columns = append(columns, "unit", "runs", "gpu_hours", "charged", "idle_gpus", "failed", "timed_out", "money", "currency",
+		"unused_gpus", "gpu_hours_measured", "gpu_hours_idle")
 	return table.Table{Name: "Usage", Columns: columns, Rows: table.Each(v.groups, func(t usage.Valued) (row table.Row) {
 		for i, by := range v.by {
 			key := t.Keys()[i]
@@ -91,8 +92,20 @@ func (p Pages) groupsTable(ctx context.Context, v useView) (table.Table, error) 
 		row = append(row, table.Text(t.Unit), table.Count(t.Runs), table.Amount(t.GPUHours().Round(job.ChargePlaces)), table.Amount(t.Amount),
 			table.Amount(t.IdleGPUs), table.Amount(t.Failed), table.Amount(t.TimedOut))
 		if len(t.Money) == 1 {
-			return append(row, table.Amount(t.Money[0].Amount), table.Text(t.Money[0].Unit))
+			row = append(row, table.Amount(t.Money[0].Amount), table.Text(t.Money[0].Unit))
+		} else {
+			row = append(row, table.Text(jobs.Amounts(t.Money)), table.Text(""))
 		}
-		return append(row, table.Text(jobs.Amounts(t.Money)))
+		measured := t.GPUTime.Measured > 0
+		return append(row, table.AmountIf(t.UnusedGPUs, measured), table.Amount(hours(t.GPUTime.Measured)), table.AmountIf(hours(t.GPUTime.Idle), measured))
 	})}, err
+}
+
+func hours(seconds int64) job.Amount { return job.GPUHours(job.Whole(seconds)).Round(job.ChargePlaces) }
+
+func measuredNote(s usage.Sums) string {
+	if s.GPUSeconds.IsZero() {
+		return ""
+	}
+	return "Use was measured for " + s.MeasuredShare() + " of them"
 }

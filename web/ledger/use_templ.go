@@ -324,7 +324,7 @@ func unitSection(v useView, u unitUse) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = figureCard("GPU-hours held", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = figureCard("GPU-hours held", measuredNote(u.Sums)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -346,7 +346,7 @@ func unitSection(v useView, u unitUse) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = figureCard("On idle GPUs, failed and timed-out jobs", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = figureCard("May have been avoidable", "On idle or unasked GPUs, and failed or timed-out jobs").Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -54,26 +54,11 @@ func (d *dashboard) spentNote() string {
 	if d.balance.Awarded.Sign() <= 0 {
 		return "with nothing awarded"
 	}
-	note := percent(d.balance.Spent, d.balance.Awarded) + " of the award"
+	note := job.Percent(d.balance.Spent, d.balance.Awarded) + " of the award"
 	if period := d.shown.Period; d.current() {
-		note += ", " + percent(job.Whole(int64(soFar(*period, d.today).Days())), job.Whole(int64(period.Days()))) + " of the period gone"
+		note += ", " + job.Percent(job.Whole(int64(soFar(*period, d.today).Days())), job.Whole(int64(period.Days()))) + " of the period gone"
 	}
 	return note
-}
-
-// percent never reads 0% or 100% unless it is exactly that.
-func percent(part, whole job.Amount) string {
-	hundred := job.Whole(100)
-	switch share := part.Mul(hundred).Div(whole).Round(0); {
-	case share.IsZero() && !part.IsZero():
-		return "under 1%"
-	case share.Equal(hundred) && part.Cmp(whole) < 0:
-		return "over 99%"
-	case share.Equal(hundred) && part.Cmp(whole) > 0:
-		return "over 100%"
-	default:
-		return share.Display() + "%"
-	}
 }
 
 func (d *dashboard) outlook() card {

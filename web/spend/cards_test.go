@@ -21,7 +21,7 @@ func TestWhatIsCommittedCountsOnceItIsKnown(t *testing.T) {
 
 func TestAShareIsRoundOnlyIfItIsExact(t *testing.T) {
 	for part, want := range map[int64]string{0: "0%", 4: "under 1%", 615: "62%", 996: "over 99%", 1000: "100%", 1004: "over 100%", 1500: "150%"} {
-		if got := percent(job.Whole(part), job.Whole(1000)); got != want {
+		if got := job.Percent(job.Whole(part), job.Whole(1000)); got != want {
 			t.Errorf("%d of 1,000 reads %q, want %q", part, got, want)
 		}
 	}

@@ -52,6 +52,7 @@ type dashboard struct {
 	by        usage.Grouping
 	breakdown []Bar
 	wastes    []waste
+	idleness  idleness
 	ownCaps   []allocation.Cap
 	history   []historyRow
 	blocks    []allocation.BlockUse
@@ -194,7 +195,7 @@ func (p Pages) readRuns(ctx context.Context, d *dashboard) error {
 		return err
 	}
 	d.unpriced = unpriced
-	return cmp.Or(p.readBreakdown(ctx, d), p.readWastes(ctx, d), p.readBuys(ctx, d), p.readOwnCaps(ctx, d))
+	return cmp.Or(p.readBreakdown(ctx, d), p.readWastes(ctx, d), p.readIdleness(ctx, d), p.readBuys(ctx, d), p.readOwnCaps(ctx, d))
 }
 
 func (p Pages) readOwnCaps(ctx context.Context, d *dashboard) error {

@@ -1,0 +1,100 @@
+package spend
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/usage"
+	"gpuportal/web/jobs"
+	"gpuportal/web/ui"
+)
+
+// The table of idle GPUs names the members who spent most on them, and shows the latest months. Its totals have all.
+const (
+	mostIdleMembers = 10
+	mostIdleMonths  = 12
+)
+
+// idleness is the spend on GPUs that sat idle, by member and month. The latest month is first.
+type idleness struct {
+	months []usage.Total
+	rows   []idleRow
+}
+
+// idleRow is one member's, or else everybody's.
+type idleRow struct {
+	usage.Total
+	title  string
+	user   job.Optional[string]
+	months []usage.Total
+}
+
+// Measured says what share of some GPU time was measured, and what that showed.
+func Measured(s usage.Sums) string {
+	hours := func(seconds job.Amount) string { return job.GPUHours(seconds).Round(1).Display() }
+	said := "Use was measured for " + s.MeasuredShare() + " of the " + hours(s.GPUSeconds) + " GPU-hours held"
+	if s.GPUTime.Measured == 0 {
+		return said + ", so it is not known whether any sat idle."
+	}
+	measured := job.Whole(s.GPUTime.Measured)
+	return said + ". In that time the GPUs were " + job.Percent(job.Whole(s.GPUTime.Busy), measured) + " busy on average, and " +
+		job.Percent(job.Whole(s.GPUTime.Idle), measured) + " of it was on GPUs that did nothing."
+}
+
+func (p Pages) readIdleness(ctx context.Context, d *dashboard) error {
+	if d.sums.UnusedGPUs.IsZero() {
+		return nil
+	}
+	cells, err := p.Ledger.TotalsByTwo(ctx, ui.Viewer(ctx), d.visible, usage.ByUser, usage.ByMonth)
+	d.idleness = idlenessOf(slices.DeleteFunc(cells, func(c usage.Valued) bool { return c.Unit != d.balance.Unit }))
+	return err
+}
+
+// idlenessOf takes totals by user and month, in order of user.
+func idlenessOf(cells []usage.Valued) idleness {
+	place := map[string]int{}
+	for _, c := range cells {
+		place[c.SecondKey] = 0
+	}
+	for i, month := range slices.Sorted(maps.Keys(place)) {
+		place[month] = len(place) - 1 - i
+	}
+	newRow := func(title string, user job.Optional[string]) idleRow {
+		return idleRow{title: title, user: user, months: make([]usage.Total, min(len(place), mostIdleMonths))}
+	}
+	all := newRow("All members", job.Optional[string]{})
+	var rows []idleRow
+	for i, c := range cells {
+		if i == 0 || c.Key != cells[i-1].Key {
+			rows = append(rows, newRow(jobs.Name(c.Key), job.Some(c.Key)))
+		}
+		rows[len(rows)-1].add(c.Total, place[c.SecondKey])
+		all.add(c.Total, place[c.SecondKey])
+	}
+	several := len(rows) > 1
+	rows = slices.DeleteFunc(rows, func(r idleRow) bool { return r.UnusedGPUs.IsZero() })
+	slices.SortStableFunc(rows, func(a, b idleRow) int { return b.UnusedGPUs.Cmp(a.UnusedGPUs) })
+	rows = rows[:min(len(rows), mostIdleMembers)]
+	if several {
+		rows = append(rows, all)
+	}
+	return idleness{all.months, rows}
+}
+
+func (r *idleRow) add(t usage.Total, month int) {
+	r.Total = r.Plus(t)
+	if month < len(r.months) {
+		r.months[month] = r.months[month].Plus(t)
+	}
+}
+
+func (i idleness) columns(unit string) []ui.Column {
+	months := job.Each(i.months, func(t usage.Total) ui.Column { return ui.Figures(t.First.Time().Format("Jan 2006")) })
+	return append([]ui.Column{ui.Words("Member"), ui.Figures(unit + " in all"), ui.Figures("Measured")}, months...)
+}
+
+func (d *dashboard) idleAddress(user job.Optional[string], t usage.Total) string {
+	return d.jobsAddress(func(f *usage.RunFilter) { f.Avoidable, f.User, f.From, f.To = usage.UnusedGPUs, user, t.First, t.Last })
+}
