@@ -123,6 +123,11 @@ func (t GPUTime) Add(other GPUTime) GPUTime {
 	return GPUTime{t.Measured + other.Measured, t.Idle + other.Idle, t.Busy + other.Busy}
 }
 
+// Hours returns the three in GPU-hours.
+func (t GPUTime) Hours() (measured, idle, busy Amount) {
+	return GPUHours(Whole(t.Measured)), GPUHours(Whole(t.Idle)), GPUHours(Whole(t.Busy))
+}
+
 // Mean returns the utilisation of the measured time, from 0 to 100.
 func (t GPUTime) Mean() Optional[float64] {
 	if t.Measured == 0 {

@@ -32,26 +32,26 @@ type usageTotal struct {
 
 type avoidableSpend struct {
 	IdleGPUs   job.Amount  `json:"idle_gpus" doc:"For GPUs that were held but not asked for."`
-	UnusedGPUs *job.Amount `json:"unused_gpus" doc:"For GPUs that were asked for and sat idle. It is null if no GPU was measured."`
+	UnusedGPUs *job.Amount `json:"unused_gpus,omitempty" doc:"For GPUs that were asked for and sat idle. It is left out if no GPU was measured."`
 	Failed     job.Amount  `json:"failed"`
 	TimedOut   job.Amount  `json:"timed_out"`
 }
 
 type gpuUseTotal struct {
 	MeasuredHours job.Amount  `json:"measured_hours" doc:"Those for which a mean over time was recorded."`
-	IdleHours     *job.Amount `json:"idle_hours" doc:"The measured hours of GPUs whose mean was zero. It is null if none were measured."`
-	UsedHours     *job.Amount `json:"used_hours" doc:"The measured hours, each weighted by its GPU's mean. It is null if none were measured."`
+	IdleHours     *job.Amount `json:"idle_hours,omitempty" doc:"The measured hours of GPUs whose mean was zero. It is left out if none were measured."`
+	UsedHours     *job.Amount `json:"used_hours,omitempty" doc:"The measured hours, each weighted by its GPU's mean. It is left out if none were measured."`
 }
 
 func usageTotalOf(t usage.Valued) usageTotal {
-	hours := func(seconds int64) job.Amount { return job.GPUHours(job.Whole(seconds)) }
+	measured, idle, used := t.GPUTime.Hours()
 	total := usageTotal{
 		Key: t.Key, Unit: t.Unit, Runs: t.Runs, GPUHours: t.GPUHours(), Drawn: t.Amount, Money: each(t.Money, unitAmountOf),
-		GPUUse:    gpuUseTotal{MeasuredHours: hours(t.GPUTime.Measured)},
+		GPUUse:    gpuUseTotal{MeasuredHours: measured},
 		Avoidable: avoidableSpend{IdleGPUs: t.IdleGPUs, Failed: t.Failed, TimedOut: t.TimedOut},
 	}
 	if t.GPUTime.Measured > 0 {
-		total.GPUUse.IdleHours, total.GPUUse.UsedHours = new(hours(t.GPUTime.Idle)), new(hours(t.GPUTime.Busy))
+		total.GPUUse.IdleHours, total.GPUUse.UsedHours = &idle, &used
 		total.Avoidable.UnusedGPUs = &t.UnusedGPUs
 	}
 	return total

@@ -96,12 +96,11 @@ func (p Pages) groupsTable(ctx context.Context, v useView) (table.Table, error) 
 		} else {
 			row = append(row, table.Text(jobs.Amounts(t.Money)), table.Text(""))
 		}
-		measured := t.GPUTime.Measured > 0
-		return append(row, table.AmountIf(t.UnusedGPUs, measured), table.Amount(hours(t.GPUTime.Measured)), table.AmountIf(hours(t.GPUTime.Idle), measured))
+		measured, idle, _ := t.GPUTime.Hours()
+		known := t.GPUTime.Measured > 0
+		return append(row, table.AmountIf(t.UnusedGPUs, known), table.Amount(measured), table.AmountIf(idle, known))
 	})}, err
 }
-
-func hours(seconds int64) job.Amount { return job.GPUHours(job.Whole(seconds)).Round(job.ChargePlaces) }
 
 func measuredNote(s usage.Sums) string {
 	if s.GPUSeconds.IsZero() {

@@ -39,10 +39,10 @@ func TestUsageGroupsByTwoKeysAndEachDayKeepsItsPrice(t *testing.T) {
 		"s2002 | Feb 2027 | 2 | 9 | 85.185 SBU | 170.37 EUR",
 	}, spendtest.Rows(page, "#groups"))
 	admin.Get(page.Page.Find("#groups tbody a").AttrOr("href", "/none")).Want(http.StatusOK, "3 priced jobs cost 226.57 SBU.")
-	same(t, `project,title,cost_centre,grant_reference,month,unit,runs,gpu_hours,charged,idle_gpus,failed,timed_out,money,currency
-s1001,Sample,0042,'=G1,2027-02,SBU,3,23,226.57,141.975,18.93,0,453.14,EUR
-s1001,Sample,0042,'=G1,2027-03,SBU,2,3,28.395,0,0,0,208.23,EUR
-s2002,Sample,,,2027-02,SBU,2,9,85.185,0,0,0,170.37,EUR
+	same(t, `project,title,cost_centre,grant_reference,month,unit,runs,gpu_hours,charged,idle_gpus,failed,timed_out,money,currency,unused_gpus,gpu_hours_measured,gpu_hours_idle
+s1001,Sample,0042,'=G1,2027-02,SBU,3,23,226.57,141.975,18.93,0,453.14,EUR,,0,
+s1001,Sample,0042,'=G1,2027-03,SBU,2,3,28.395,0,0,0,208.23,EUR,,0,
+s2002,Sample,,,2027-02,SBU,2,9,85.185,0,0,0,170.37,EUR,,0,
 `, admin.Get(page.Page.Find(".downloads a").AttrOr("href", "/none")).Body)
 
 	// The period has 396.94 SBU from before March.

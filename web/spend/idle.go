@@ -33,8 +33,7 @@ type idleRow struct {
 
 // Measured says what share of some GPU time was measured, and what that showed.
 func Measured(s usage.Sums) string {
-	hours := func(seconds job.Amount) string { return job.GPUHours(seconds).Round(1).Display() }
-	said := "Use was measured for " + s.MeasuredShare() + " of the " + hours(s.GPUSeconds) + " GPU-hours held"
+	said := "Use was measured for " + s.MeasuredShare() + " of the " + s.GPUHours().Round(1).Display() + " GPU-hours held"
 	if s.GPUTime.Measured == 0 {
 		return said + ", so it is not known whether any sat idle."
 	}
