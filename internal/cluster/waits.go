@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,16 +16,10 @@ import (
 const (
 	// WaitSpan is how far back waits are taken from.
 	WaitSpan = 14 * job.Day
-	// Fewer jobs than fewestWaits have no 90th percentile to speak of. Only a site's latest mostWaits are read.
-	fewestWaits, mostWaits = 10, 200_000
-	waitsInterval          = 5 * time.Minute
+	// Only a site's latest mostWaits are read.
+	mostWaits     = 200_000
+	waitsInterval = 5 * time.Minute
 )
-
-// Waits is how long some jobs waited to start, once they were eligible and while their queue was open.
-type Waits struct {
-	Jobs              int
-	Median, Ninetieth time.Duration
-}
 
 // likeness is what similar jobs share. Its last three are bands, and a length of zero stands for any.
 type likeness struct {
@@ -97,14 +90,15 @@ func (st *Store) RefreshWaits(ctx context.Context) error {
 	now, known := st.now(), map[likeness]Waits{}
 	since := now.Add(-WaitSpan)
 	for _, s := range st.sites.Sites(now) {
-		rows, err := db.New(st.database.Pool).ListRecentWaits(ctx, db.ListRecentWaitsParams{SiteID: s.ID, Since: since, Most: mostWaits})
+		rows, err := db.New(st.database.Pool).ListWaits(ctx, db.ListWaitsParams{SiteID: s.ID, Since: since, Until: now, Most: mostWaits})
 		if err != nil {
 			return err
 		}
-		for like, waits := range groupWaits(s, rows, since) {
-			if len(waits) >= fewestWaits {
-				slices.Sort(waits)
-				known[like] = Waits{len(waits), percentile(waits, 50), percentile(waits, 90)}
+		for like, waits := range groupWaits(s, rows) {
+			slices.Sort(waits)
+			summary, enough := WaitsAmong(waits)
+			if enough {
+				known[like] = summary
 			}
 		}
 	}
@@ -112,22 +106,14 @@ func (st *Store) RefreshWaits(ctx context.Context) error {
 	return nil
 }
 
-func groupWaits(s *site.Site, rows []db.ListRecentWaitsRow, since time.Time) map[likeness][]time.Duration {
-	openings := map[*site.Queue][]site.Opening{}
-	for i := range s.Queues {
-		openings[&s.Queues[i]] = s.Openings(&s.Queues[i], since)
-	}
+func groupWaits(s *site.Site, rows []db.ListWaitsRow) map[likeness][]time.Duration {
 	groups := map[likeness][]time.Duration{}
 	for _, row := range rows {
 		destination := site.Destination{Queue: s.Queue(row.Queue, row.Server), QoS: s.QoSNamed(row.QoS)}
 		if destination.Queue == nil {
 			continue
 		}
-		from := eligibleAt(row)
-		wait := row.StartedAt.Sub(from)
-		if len(destination.Queue.Windows) > 0 {
-			wait = timeOpen(openings[destination.Queue], from, row.StartedAt)
-		}
+		wait := WaitOf(s, row)
 		like := likenessOf(s, destination, row.Model, row.Gpus, row.Nodes, time.Duration(row.WalltimeSeconds)*time.Second)
 		groups[like] = append(groups[like], wait)
 		if like.length > 0 {
@@ -135,25 +121,4 @@ func groupWaits(s *site.Site, rows []db.ListRecentWaitsRow, since time.Time) map
 		}
 	}
 	return groups
-}
-
-// eligibleAt returns when a job's last hold, dependency or deferral ended. Where its record does not say, that is its submission.
-func eligibleAt(row db.ListRecentWaitsRow) time.Time {
-	seconds, err := strconv.ParseInt(row.Eligible, 10, 64)
-	if err != nil || seconds < row.SubmittedAt.Unix() || seconds > row.StartedAt.Unix() {
-		return row.SubmittedAt
-	}
-	return time.Unix(seconds, 0)
-}
-
-func timeOpen(openings []site.Opening, from, to time.Time) (open time.Duration) {
-	for _, o := range openings {
-		open += max(0, min(o.Closes.Sub(from), to.Sub(from))-max(0, o.Opens.Sub(from)))
-	}
-	return open
-}
-
-// percentile returns the least wait that so many in a hundred did not exceed.
-func percentile(sorted []time.Duration, percent int) time.Duration {
-	return sorted[(len(sorted)*percent+99)/100-1]
 }

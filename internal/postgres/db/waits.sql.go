@@ -8,29 +8,34 @@ package db
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
-const listRecentWaits = `-- name: ListRecentWaits :many
-SELECT server, queue, qos, model, nodes, gpus, walltime_seconds, submitted_at, started_at, eligible FROM (
+const listWaits = `-- name: ListWaits :many
+SELECT server, queue, qos, model, nodes, gpus, walltime_seconds, on_gpus, submitted_at, started_at, eligible FROM (
     SELECT DISTINCT ON (submitted_at, server, split_part(translate(job_id, '[', '_'), '_', 1))
         server, queue, qos, model, nodes, coalesce(held_gpus, gpus)::integer AS gpus, coalesce(walltime_seconds, 0)::integer AS walltime_seconds,
-        submitted_at::timestamptz AS submitted_at, started_at,
+        (coalesce(held_cards, held_gpus, 0) > 0)::boolean AS on_gpus, submitted_at::timestamptz AS submitted_at, started_at,
         split_part(split_part(' ' || used, ' eligible=', 2), ' ', 1)::text AS eligible
     FROM runs
     WHERE site_id = $1 AND day >= ($2::timestamptz)::date - 1 AND submitted_at >= $2 AND started_at >= submitted_at
+      AND day <= coalesce($3::date, 'infinity') AND submitted_at < $4::timestamptz
       AND NOT never_started AND NOT hour_in_doubt AND reservation = ''
     ORDER BY submitted_at DESC, server, split_part(translate(job_id, '[', '_'), '_', 1), started_at
 ) firsts
-LIMIT $3::bigint
+LIMIT $5::bigint
 `
 
-type ListRecentWaitsParams struct {
-	SiteID string
-	Since  time.Time
-	Most   int64
+type ListWaitsParams struct {
+	SiteID  string
+	Since   time.Time
+	LastEnd pgtype.Date
+	Until   time.Time
+	Most    int64
 }
 
-type ListRecentWaitsRow struct {
+type ListWaitsRow struct {
 	Server          string
 	Queue           string
 	QoS             string
@@ -38,21 +43,28 @@ type ListRecentWaitsRow struct {
 	Nodes           int
 	Gpus            int
 	WalltimeSeconds int
+	OnGpus          bool
 	SubmittedAt     time.Time
 	StartedAt       time.Time
 	Eligible        string
 }
 
-// ListRecentWaits gives the first start of each job. The later tasks of an array, and a requeued job's later runs, did not wait alone.
-func (q *Queries) ListRecentWaits(ctx context.Context, arg ListRecentWaitsParams) ([]ListRecentWaitsRow, error) {
-	rows, err := q.db.Query(ctx, listRecentWaits, arg.SiteID, arg.Since, arg.Most)
+// ListWaits gives the first start of each job. The later tasks of an array, and a requeued job's later runs, did not wait alone.
+func (q *Queries) ListWaits(ctx context.Context, arg ListWaitsParams) ([]ListWaitsRow, error) {
+	rows, err := q.db.Query(ctx, listWaits,
+		arg.SiteID,
+		arg.Since,
+		arg.LastEnd,
+		arg.Until,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListRecentWaitsRow
+	var items []ListWaitsRow
 	for rows.Next() {
-		var i ListRecentWaitsRow
+		var i ListWaitsRow
 		if err := rows.Scan(
 			&i.Server,
 			&i.Queue,
@@ -61,6 +73,7 @@ func (q *Queries) ListRecentWaits(ctx context.Context, arg ListRecentWaitsParams
 			&i.Nodes,
 			&i.Gpus,
 			&i.WalltimeSeconds,
+			&i.OnGpus,
 			&i.SubmittedAt,
 			&i.StartedAt,
 			&i.Eligible,
