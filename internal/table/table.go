@@ -15,6 +15,8 @@ type Table struct {
 	Name    string
 	Columns []string
 	Rows    Rows
+	// Notes are paragraphs for a sheet of their own. CSV has no place for them.
+	Notes []string
 }
 
 func (t Table) titles() Row { return job.Each(t.Columns, Text[string]) }

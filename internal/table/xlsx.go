@@ -44,6 +44,9 @@ func (t Table) writeXLSX(w io.Writer, sheetRows int) (err error) {
 	if err := b.sheet.Flush(); err != nil {
 		return err
 	}
+	if err := b.addNotes(); err != nil {
+		return err
+	}
 	// Left to itself, excelize gathers the whole archive in memory first.
 	b.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) })
 	return b.Write(io.Discard)
@@ -109,6 +112,16 @@ func (b *book) openSheet(name string) (err error) {
 	}
 	b.rows = 0
 	return b.setRow(titles)
+}
+
+func (b *book) addNotes() error {
+	const sheet = "Notes"
+	if b.table.Notes == nil {
+		return nil
+	}
+	_, sheetErr := b.NewSheet(sheet)
+	wrapped, styleErr := b.NewStyle(&excelize.Style{Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
+	return errors.Join(sheetErr, styleErr, b.SetColWidth(sheet, "A", "A", 2*widest), b.SetColStyle(sheet, "A", wrapped), b.SetSheetCol(sheet, "A1", &b.table.Notes))
 }
 
 func (b *book) width(column int) float64 {
