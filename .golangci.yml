@@ -183,12 +183,16 @@ linters:
           files: ["**/internal/books/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *job, *site, *catalog, *account, *access, *usage, *table, *allocation, *policy,
             &books gpuportal/internal/books]
+        report:
+          <<: *in-order
+          files: ["**/internal/report/**", "!$test"]
+          allow: [*errcode, *postgres, *job, *site, *catalog, *access, *usage, *cluster, *allocation, &report gpuportal/internal/report]
         stores:
           <<: *in-order
           files: ["**/internal/stores/**", "!$test"]
           allow: [*errcode, *postgres, *audit, *mail, *job, *site, *scheduler, *charge, *estimate, *builder, *reservation,
             *catalog, *account, *access, *usage, *table, *cluster, *allocation, *accuracy, *alert, *policy,
-            *books, &stores gpuportal/internal/stores]
+            *books, *report, &stores gpuportal/internal/stores]
         collector:
           <<: *in-order
           files: ["**/internal/collector/**", "!$test"]

@@ -161,6 +161,7 @@ var admitted = map[string][]role{
 	"POST /api/v1/sites/{site}/servers/{server}/runs":     nobody,
 
 	"GET /api/v1/sites/{site}/roster":                                    siteReaders,
+	"GET /api/v1/sites/{site}/report":                                    siteReaders,
 	"POST /api/v1/sites/{site}/reconciliation":                           siteReaders,
 	"POST /api/v1/sites/{site}/renewals/preview":                         siteAdmins,
 	"POST /api/v1/sites/{site}/renewals":                                 siteAdmins,
@@ -178,6 +179,7 @@ var admitted = map[string][]role{
 	"GET /api/v1/sites/{site}/projects/{project}/statements":             overseers,
 	"GET /api/v1/sites/{site}/projects/{project}/statements/{statement}": overseers,
 
+	"GET /admin/report":           siteReaders,
 	"GET /admin/usage/reconcile":  siteReaders,
 	"POST /admin/usage/reconcile": siteReaders,
 	"GET /admin/projects/renew":   siteAdmins,

@@ -23,7 +23,7 @@ var inspectedElsewhere = strings.Fields(`
 	/projects/{id}/alerts /projects/{id}/members /projects/{id}/members/{member} /projects/{id}/requests/more
 	/admin /admin/people/new /admin/people/{person} /admin/requests /admin/requests/{request}
 	/admin/projects /admin/projects/load /admin/projects/from-runs /admin/projects/{id}/
-	/admin/usage /admin/usage/import /admin/usage/unmatched /admin/usage/reconcile /admin/projects/renew
+	/admin/usage /admin/usage/import /admin/usage/unmatched /admin/usage/reconcile /admin/report /admin/projects/renew
 	/admin/usage/imports/{import} /admin/usage/imports/{import}/void /admin/usage/refund /admin/usage/corrections /admin/usage/corrections/{correction}
 	/admin/sites /admin/new-site /admin/sites/{site}/ /admin/sites/{site}/edit/{kind} /admin/sites/{site}/build /admin/sites/{site}/review
 	/admin/sites/{site}/revisions /admin/sites/{site}/revisions/{revision} /admin/sites/{site}/drift /admin/sites/{site}/accuracy

@@ -8,6 +8,7 @@ import (
 	"gpuportal/web/ledger"
 	"gpuportal/web/link"
 	"gpuportal/web/project"
+	"gpuportal/web/report"
 	"gpuportal/web/spend"
 )
 
@@ -23,6 +24,7 @@ func (c Config) mountUsage(r chi.Router) {
 	readers.Get(link.UsageJobs, pages.Jobs)
 	readers.Get(link.UnmatchedRuns, pages.Unmatched)
 	c.mountMonths(readers)
+	readers.With(longRunning).Get(link.Report, report.Pages{Reports: c.Reports}.Show)
 	reconciling := ledger.Reconciling{Store: c.Reconciler}
 	readers.Get(link.Reconcile, reconciling.Show)
 	readers.With(longRunning).Post(link.Reconcile, reconciling.Compare)

@@ -37,3 +37,6 @@ func (z *Zone) UnmarshalText(text []byte) error {
 	z.location = location
 	return nil
 }
+
+// StartOf returns the first moment of a date, which is given as its midnight in UTC.
+func (z Zone) StartOf(date time.Time) time.Time { return whenClocksReach(date, z.Location()) }

@@ -108,6 +108,12 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 			func(v access.Viewer) string { return one(p.Projects.UsualRenewal(ctx, v, spendtest.Site)) },
 			outcomes{no, no, no, no, no, "1"},
 		},
+		"the site's report": {
+			func(v access.Viewer) string {
+				return one(p.Reports.Read(ctx, v, spendtest.Site, allocation.Span{First: today, Last: today}))
+			},
+			outcomes{no, no, no, no, no, "1"},
+		},
 		"the site's accuracy": {
 			func(v access.Viewer) string { return one(p.Accuracy.Read(ctx, v, spendtest.Site)) },
 			outcomes{no, no, no, no, no, "1"},

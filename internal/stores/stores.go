@@ -17,6 +17,7 @@ import (
 	"gpuportal/internal/policy/impact"
 	"gpuportal/internal/policy/reprice"
 	"gpuportal/internal/postgres"
+	"gpuportal/internal/report"
 	"gpuportal/internal/usage"
 	"gpuportal/internal/usage/reconcile"
 )
@@ -40,6 +41,7 @@ type Stores struct {
 	Replays     *impact.Store
 	Repricings  *reprice.Store
 	Books       *books.Store
+	Reports     *report.Store
 }
 
 // New builds the stores on a database. It starts nothing: a server also runs their Watch loops.
@@ -58,5 +60,6 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)
 	s.Repricings = reprice.New(database, sites, s.Ledger, s.Projects, now)
 	s.Books = books.New(database, sites, s.Ledger, s.Projects, s.Repricings, now)
+	s.Reports = report.New(database, sites, now)
 	return s
 }

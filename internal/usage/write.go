@@ -141,6 +141,9 @@ func (c *changes) writeSums(ctx context.Context, b book) error {
 	if err := b.q.RaiseLedgerVersion(ctx, b.site); err != nil {
 		return err
 	}
+	if err := c.writeChangedDays(ctx, b); err != nil {
+		return err
+	}
 	if err := c.writeLateLines(ctx, b); err != nil {
 		return err
 	}

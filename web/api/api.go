@@ -88,6 +88,7 @@ func (a API) Add(all stores.Stores) {
 	s.addRuns(readUsage)
 	s.addTotals(readUsage)
 	s.addTallies(readUsage)
+	s.addReport(readUsage)
 	s.addUnmatched(readUsage)
 	s.addCorrections(readUsage, writeUsage)
 	s.addMonths(readUsage, writeUsage)

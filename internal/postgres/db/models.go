@@ -185,6 +185,13 @@ type BookedTotal struct {
 	Amount      job.Amount
 }
 
+type ChangedDay struct {
+	SiteID  string
+	Day     pgtype.Date
+	Changes int64
+	LastEnd pgtype.Date
+}
+
 type Claim struct {
 	ID        int64
 	ProjectID int64
