@@ -33,7 +33,7 @@ func (c Config) mountPolicy(r chi.Router) {
 		r.Use(frame.LoadDraft(c.Policy))
 		r.Get("/build", build.TryDraft)
 		r.Post("/build", build.TryDraft)
-		edit.Pages{Drafts: c.Policy}.Mount(r)
+		edit.Pages{Drafts: c.Policy, Cluster: c.Cluster}.Mount(r)
 		mountPublishing(r, pages)
 		c.mountImpact(r)
 		c.mountDrift(r)

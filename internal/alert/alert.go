@@ -1,4 +1,4 @@
-// Package alert tells people, once, of what their projects, requests and sites have come to: in an inbox, and by mail.
+// Package alert tells people, once, of what their projects, requests, jobs and sites have come to: in an inbox, and by mail.
 package alert
 
 import (
@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/accuracy"
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/catalog"
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/postgres"
 	"gpuportal/internal/postgres/db"
 	"gpuportal/internal/usage"
@@ -19,7 +20,7 @@ import (
 // Kind says what an alert is about.
 type Kind string
 
-// The first three are about a project's period, the next two about a request, and the last about a site.
+// The first three are about a project's period, the next two about a request, the next about a site, and the last two about a person's jobs there.
 const (
 	Threshold  Kind = "threshold"
 	Shortfall  Kind = "shortfall"
@@ -27,6 +28,8 @@ const (
 	NewRequest Kind = "request"
 	Decision   Kind = "decision"
 	Accuracy   Kind = "accuracy"
+	IdleJob    Kind = "idle_job"
+	IdleWeek   Kind = "idle_week"
 )
 
 // Alert is one piece of news, as it was worded when it was raised.
@@ -36,10 +39,18 @@ type Alert struct {
 	// One of Project, Request and Site is set.
 	Project, Request int64
 	Site             string
+	// Server and Job, which may be an array's number, are set for IdleJob.
+	Server, Job string
+	// Week is the Monday of an IdleWeek. Avoidable is set if all of its idle jobs count under that kind of spend.
+	Week      usage.Day
+	Avoidable usage.Avoidable
 	// Subject holds nothing that people typed but a project's code, whose spelling cannot be mistaken for a mail header's encoding.
 	Subject, Body string
 	At            time.Time
 	Read          bool
+
+	// unmailed keeps a new alert to the inbox.
+	unmailed bool
 }
 
 func alertFrom(row db.Alert) Alert {
@@ -49,6 +60,8 @@ func alertFrom(row db.Alert) Alert {
 		a.Request = *row.RequestID
 	case row.SiteID != nil:
 		a.Site = *row.SiteID
+		a.Server, a.Job = row.Server, row.JobID
+		a.Week, a.Avoidable = usage.DayOfSQL(row.Week), usage.Avoidable(row.Avoidable)
 	default:
 		a.Project = *row.ProjectID
 	}
@@ -65,13 +78,14 @@ type Store struct {
 	people   *account.Store
 	projects *allocation.Store
 	ledger   *usage.Ledger
+	cluster  *cluster.Store
 	accuracy *accuracy.Store
 }
 
 // New returns a store.
 func New(database *postgres.DB, sites *catalog.Catalog, people *account.Store, projects *allocation.Store, ledger *usage.Ledger,
-	readings *accuracy.Store, mail Mail, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, people: people, projects: projects, ledger: ledger, accuracy: readings, mail: mail, now: now}
+	live *cluster.Store, readings *accuracy.Store, mail Mail, now func() time.Time) *Store {
+	return &Store{database: database, sites: sites, people: people, projects: projects, ledger: ledger, cluster: live, accuracy: readings, mail: mail, now: now}
 }
 
 // tell gives an alert to those of the people who are not disabled, and reports whether there were any.
@@ -79,9 +93,10 @@ func (s *Store) tell(ctx context.Context, tx pgx.Tx, people []int64, a Alert) (b
 	q := db.New(tx)
 	ids, err := q.InsertAlerts(ctx, db.InsertAlertsParams{
 		PersonIds: people, Kind: string(a.Kind), ProjectID: a.Project, RequestID: a.Request, SiteID: a.Site,
+		Server: a.Server, JobID: a.Job, Week: a.Week.SQLDate(), Avoidable: string(a.Avoidable),
 		Subject: a.Subject, Body: a.Body, RaisedAt: s.now(),
 	})
-	if err == nil && s.mail.Sender != nil {
+	if err == nil && s.mail.Sender != nil && !a.unmailed {
 		err = q.QueueMail(ctx, ids)
 	}
 	return len(ids) > 0, err

@@ -60,8 +60,9 @@ func start(t *testing.T, sender *mail.Sender) *centre {
 	sites := must(catalog.Open(t.Context(), database, c.log))
 	now := func() time.Time { return c.clock }
 	people, ledger := account.New(database, sites, now), usage.New(database, sites, now)
-	projects := allocation.New(database, sites, people, ledger, cluster.New(database, sites, ledger, now), now)
-	c.Store = New(database, sites, people, projects, ledger, accuracy.New(sites, ledger, now), mailBy(sender), now)
+	live := cluster.New(database, sites, ledger, now)
+	projects := allocation.New(database, sites, people, ledger, live, now)
+	c.Store = New(database, sites, people, projects, ledger, live, accuracy.New(sites, ledger, now), mailBy(sender), now)
 	c.project = must(c.projects.Create(t.Context(), operator, allocation.Project{Site: siteID, Code: "tc1", Title: "Proteins"}, "test"))
 	c.period = c.addPeriod("2027-01-01", "2027-12-31", 1_000)
 	c.pi, c.manager, c.member = c.join("pi", access.PI), c.join("manager", access.Manager), c.join("member", access.Member)
@@ -75,7 +76,7 @@ func mailBy(sender *mail.Sender) Mail {
 
 // server is another process on the same database.
 func (c *centre) server(sender *mail.Sender) *Store {
-	return New(c.database, c.sites, c.people, c.projects, c.ledger, c.accuracy, mailBy(sender), c.now)
+	return New(c.database, c.sites, c.people, c.projects, c.ledger, c.cluster, c.accuracy, mailBy(sender), c.now)
 }
 
 func (c *centre) ok(err error) {

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"gpuportal/internal/job"
 )
 
 const (
@@ -20,6 +22,7 @@ func (s *Store) Raise(ctx context.Context) error {
 	err := s.announce(ctx)
 	for _, at := range s.sites.Sites(s.now()) {
 		err = errors.Join(err, s.checkSite(ctx, at), s.checkAccuracy(ctx, at))
+		err = errors.Join(err, s.checkIdleJobs(ctx, at, map[string]time.Time{}), s.checkDigests(ctx, at, &digestWatch{}))
 	}
 	return err
 }
@@ -55,7 +58,12 @@ type watcher struct {
 	sites map[string]siteWatch
 }
 
-type siteWatch struct{ importedAt, due time.Time }
+type siteWatch struct {
+	importedAt, due, forgetDue time.Time
+	// snapshots has the time of each server's latest that was checked.
+	snapshots map[string]time.Time
+	digests   digestWatch
+}
 
 func (w watcher) step(ctx context.Context) error {
 	failures := w.store.announce(ctx)
@@ -67,14 +75,20 @@ func (w watcher) step(ctx context.Context) error {
 		}
 		watch, known := w.sites[at.ID]
 		if !known {
-			watch.due = now
+			watch = siteWatch{due: now, snapshots: map[string]time.Time{}}
 		}
+		failures = errors.Join(failures, w.store.checkIdleJobs(ctx, at, watch.snapshots))
 		importing := !fresh.ImportedAt.Equal(watch.importedAt)
 		if overdue := now.Sub(watch.due); overdue >= longestHold || overdue >= 0 && !importing {
-			failures = errors.Join(failures, w.store.checkSite(ctx, at), w.store.checkAccuracy(ctx, at))
+			failures = errors.Join(failures, w.store.checkSite(ctx, at), w.store.checkAccuracy(ctx, at), w.store.checkDigests(ctx, at, &watch.digests))
 			watch.due = now.Add(checkInterval)
 		}
-		w.sites[at.ID] = siteWatch{fresh.ImportedAt, watch.due}
+		if now.After(watch.forgetDue) {
+			failures = errors.Join(failures, w.store.forgetIdleJobs(ctx, at.ID))
+			watch.forgetDue = now.Add(job.Day)
+		}
+		watch.importedAt = fresh.ImportedAt
+		w.sites[at.ID] = watch
 	}
 	return failures
 }

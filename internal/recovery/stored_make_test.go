@@ -134,6 +134,8 @@ func fillCluster(t *testing.T, p *spendtest.Portal) {
 	must(p.Cluster.Ingest(ctx, siteID, job.Snapshot{Server: "pbs05a", Taken: p.Now(), Interval: time.Minute, Nodes: nodes}))
 	must(p.Cluster.AddRuns(ctx, usage.Import{Site: siteID}, "pbspl4", nil, "20270301:0"))
 	must(0, db.New(p.DB.Pool).SetAccuracyLevel(ctx, db.SetAccuracyLevelParams{SiteID: siteID, Percent: 97}))
+	told := db.RememberIdleJobParams{SiteID: siteID, Server: "pbspl4", JobID: "9", StartedAt: p.Now(), UserName: "ann", ListedAt: p.Now()}
+	must(db.New(p.DB.Pool).RememberIdleJob(ctx, told))
 	s, _ := p.Catalog.Site(siteID, p.Now())
 	limits := setting.Limits{Queues: []setting.Entry{{Name: "gpu_normal", Values: setting.Values{"limits.max_nodes": 4}}}}
 	must(p.Drift.Record(ctx, s, "pbspl4", setting.LimitsReport{Taken: p.Now(), Limits: limits}))

@@ -54,7 +54,7 @@ func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time, ma
 	s.Cluster = cluster.New(database, sites, s.Ledger, now)
 	s.Reconciler = reconcile.New(sites, s.Ledger, s.Cluster.RunsSoFar, now)
 	s.Projects = allocation.New(database, sites, s.Accounts, s.Ledger, s.Cluster, now)
-	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, s.Accuracy, mail, now)
+	s.Alerts = alert.New(database, sites, s.Accounts, s.Projects, s.Ledger, s.Cluster, s.Accuracy, mail, now)
 	s.Policy = policy.New(database, sites, now)
 	s.Drift = drift.New(database, s.Cluster, s.Projects, now)
 	s.Replays = impact.New(database, sites, s.Policy, s.Ledger, s.Projects, s.Cluster, now)

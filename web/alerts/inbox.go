@@ -7,6 +7,8 @@ import (
 	"gpuportal/internal/account"
 	"gpuportal/internal/alert"
 	"gpuportal/internal/allocation"
+	"gpuportal/internal/cluster"
+	"gpuportal/internal/usage"
 	"gpuportal/web/form"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
@@ -30,6 +32,11 @@ func Address(a alert.Alert) string {
 		return link.Request(a.Request)
 	case alert.Accuracy:
 		return link.Accuracy(a.Site)
+	case alert.IdleJob:
+		return link.LiveJobs(a.Site, cluster.Filter{Server: a.Server, Search: a.Job})
+	case alert.IdleWeek:
+		week := alert.Week(a.Week)
+		return link.Runs(link.MyJobs, usage.RunFilter{Filter: usage.Filter{Site: a.Site, From: week.First, To: week.Last}, Avoidable: a.Avoidable}, "")
 	default:
 		return link.Project(a.Project)
 	}

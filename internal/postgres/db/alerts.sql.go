@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
 	"gpuportal/internal/job"
 )
 
@@ -48,9 +49,11 @@ func (q *Queries) DeleteMail(ctx context.Context, alertID int64) error {
 }
 
 const insertAlerts = `-- name: InsertAlerts :many
-INSERT INTO alerts (person_id, kind, project_id, request_id, site_id, subject, body, raised_at)
-SELECT p.id, $1, nullif($2::bigint, 0), nullif($3::bigint, 0), nullif($4::text, ''), $5, $6, $7
-FROM people p WHERE p.id = ANY($8::bigint[]) AND NOT p.disabled
+INSERT INTO alerts (person_id, kind, project_id, request_id, site_id, server, job_id, week, avoidable, subject, body, raised_at)
+SELECT p.id, $1, nullif($2::bigint, 0), nullif($3::bigint, 0), nullif($4::text, ''),
+    $5, $6, $7, $8, $9, $10, $11
+FROM people p WHERE p.id = ANY($12::bigint[]) AND NOT p.disabled
+ON CONFLICT (site_id, week, person_id) WHERE week IS NOT NULL DO NOTHING
 RETURNING id
 `
 
@@ -59,6 +62,10 @@ type InsertAlertsParams struct {
 	ProjectID int64
 	RequestID int64
 	SiteID    string
+	Server    string
+	JobID     string
+	Week      pgtype.Date
+	Avoidable string
 	Subject   string
 	Body      string
 	RaisedAt  time.Time
@@ -71,6 +78,10 @@ func (q *Queries) InsertAlerts(ctx context.Context, arg InsertAlertsParams) ([]i
 		arg.ProjectID,
 		arg.RequestID,
 		arg.SiteID,
+		arg.Server,
+		arg.JobID,
+		arg.Week,
+		arg.Avoidable,
 		arg.Subject,
 		arg.Body,
 		arg.RaisedAt,
@@ -124,7 +135,7 @@ func (q *Queries) ListAlertSettings(ctx context.Context, projectIds []int64) ([]
 }
 
 const listAlerts = `-- name: ListAlerts :many
-SELECT id, person_id, kind, project_id, request_id, subject, body, raised_at, read_at, site_id FROM alerts WHERE person_id = $1 AND ($2::bigint = 0 OR id < $2) ORDER BY id DESC LIMIT $3::integer
+SELECT id, person_id, kind, project_id, request_id, subject, body, raised_at, read_at, site_id, server, job_id, week, avoidable FROM alerts WHERE person_id = $1 AND ($2::bigint = 0 OR id < $2) ORDER BY id DESC LIMIT $3::integer
 `
 
 type ListAlertsParams struct {
@@ -153,6 +164,10 @@ func (q *Queries) ListAlerts(ctx context.Context, arg ListAlertsParams) ([]Alert
 			&i.RaisedAt,
 			&i.ReadAt,
 			&i.SiteID,
+			&i.Server,
+			&i.JobID,
+			&i.Week,
+			&i.Avoidable,
 		); err != nil {
 			return nil, err
 		}
@@ -297,7 +312,7 @@ func (q *Queries) SetAlertSettings(ctx context.Context, arg SetAlertSettingsPara
 }
 
 const takeDueMail = `-- name: TakeDueMail :one
-SELECT a.id, a.person_id, a.kind, a.project_id, a.request_id, a.subject, a.body, a.raised_at, a.read_at, a.site_id, o.failures, p.name, p.email, p.disabled
+SELECT a.id, a.person_id, a.kind, a.project_id, a.request_id, a.subject, a.body, a.raised_at, a.read_at, a.site_id, a.server, a.job_id, a.week, a.avoidable, o.failures, p.name, p.email, p.disabled
 FROM alert_outbox o JOIN alerts a ON a.id = o.alert_id JOIN people p ON p.id = a.person_id
 WHERE o.due <= $1 ORDER BY o.due, o.alert_id
 LIMIT 1 FOR UPDATE OF o SKIP LOCKED
@@ -325,6 +340,10 @@ func (q *Queries) TakeDueMail(ctx context.Context, now time.Time) (TakeDueMailRo
 		&i.Alert.RaisedAt,
 		&i.Alert.ReadAt,
 		&i.Alert.SiteID,
+		&i.Alert.Server,
+		&i.Alert.JobID,
+		&i.Alert.Week,
+		&i.Alert.Avoidable,
 		&i.Failures,
 		&i.Name,
 		&i.Email,

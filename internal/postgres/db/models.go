@@ -28,6 +28,10 @@ type Alert struct {
 	RaisedAt  time.Time
 	ReadAt    pgtype.Timestamptz
 	SiteID    *string
+	Server    string
+	JobID     string
+	Week      pgtype.Date
+	Avoidable string
 }
 
 type AlertOutbox struct {
@@ -818,6 +822,15 @@ type Throttle struct {
 	Address   string
 	Attempts  int
 	EndsAt    time.Time
+}
+
+type ToldIdleJob struct {
+	SiteID    string
+	Server    string
+	JobID     string
+	StartedAt time.Time
+	UserName  string
+	ListedAt  time.Time
 }
 
 type UnannouncedDecision struct {

@@ -27,9 +27,11 @@ ON CONFLICT DO NOTHING
 RETURNING request_id;
 
 -- name: InsertAlerts :many
-INSERT INTO alerts (person_id, kind, project_id, request_id, site_id, subject, body, raised_at)
-SELECT p.id, @kind, nullif(@project_id::bigint, 0), nullif(@request_id::bigint, 0), nullif(@site_id::text, ''), @subject, @body, @raised_at
+INSERT INTO alerts (person_id, kind, project_id, request_id, site_id, server, job_id, week, avoidable, subject, body, raised_at)
+SELECT p.id, @kind, nullif(@project_id::bigint, 0), nullif(@request_id::bigint, 0), nullif(@site_id::text, ''),
+    @server, @job_id, @week, @avoidable, @subject, @body, @raised_at
 FROM people p WHERE p.id = ANY(@person_ids::bigint[]) AND NOT p.disabled
+ON CONFLICT (site_id, week, person_id) WHERE week IS NOT NULL DO NOTHING
 RETURNING id;
 
 -- name: QueueMail :exec

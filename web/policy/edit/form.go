@@ -33,6 +33,8 @@ type formView struct {
 	prices  []string
 	// alert says why the form has come back.
 	alert string
+	// unmet says what the part needs of the cluster and does not get.
+	unmet string
 }
 
 func viewOf(r *http.Request, part parts.Part, filled parts.Form) formView {
@@ -45,7 +47,7 @@ func viewOf(r *http.Request, part parts.Part, filled parts.Form) formView {
 	return v
 }
 
-func showForm(w http.ResponseWriter, r *http.Request, sub subject) {
+func (p Pages) showForm(w http.ResponseWriter, r *http.Request, sub subject) {
 	s := frame.DraftOf(r).Site
 	part, found := sub.in(s)
 	if !found {
@@ -56,6 +58,7 @@ func showForm(w http.ResponseWriter, r *http.Request, sub subject) {
 	problems := frame.DraftOf(r).Problems()
 	v.Faults = part.Faults(problems)
 	v.prices = part.NodePrices(problems)
+	v.unmet = p.unmet(sub.kind, s)
 	ui.Render(w, r, http.StatusOK, formPage(v))
 }
 
@@ -111,6 +114,7 @@ func redraw(w http.ResponseWriter, r *http.Request, sub subject, part parts.Part
 
 func (p Pages) save(w http.ResponseWriter, r *http.Request, sub subject, part parts.Part, sent parts.Form) {
 	var out parts.Outcome
+	var unmet string
 	err := p.change(r, func(s *site.Site) error {
 		current, found := sub.in(s)
 		if !found {
@@ -120,6 +124,7 @@ func (p Pages) save(w http.ResponseWriter, r *http.Request, sub subject, part pa
 		if out.Form.Refused() {
 			return errRefused
 		}
+		unmet = p.unmet(sub.kind, s)
 		return nil
 	})
 	refusal, refused := errors.AsType[*errcode.Error](err)
@@ -135,7 +140,7 @@ func (p Pages) save(w http.ResponseWriter, r *http.Request, sub subject, part pa
 	case err != nil:
 		ui.Fail(w, r, err)
 	default:
-		backToOverview(w, r, saved(part, out))
+		backToOverview(w, r, strings.TrimSpace(saved(part, out)+" "+unmet))
 	}
 }
 

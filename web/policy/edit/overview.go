@@ -18,11 +18,12 @@ type highlights struct {
 	base     *site.Site
 	changes  []revise.Change
 	problems site.FieldErrors
+	unmet    func(*parts.Kind, *site.Site) string
 }
 
-func showOverview(w http.ResponseWriter, r *http.Request) {
+func (p Pages) showOverview(w http.ResponseWriter, r *http.Request) {
 	d := frame.DraftOf(r)
-	h := highlights{problems: d.Problems()}
+	h := highlights{problems: d.Problems(), unmet: p.unmet}
 	if d.Base.Site != nil {
 		c := revise.Compare(d.Base.Site, d.Site)
 		h.base, h.changes = c.Old, c.Changes

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/site"
@@ -18,13 +19,16 @@ import (
 )
 
 // Pages edit the drafts in a store.
-type Pages struct{ Drafts *policy.Store }
+type Pages struct {
+	Drafts  *policy.Store
+	Cluster *cluster.Store
+}
 
 // Mount adds the routes under a site's address, behind frame.LoadDraft.
 func (p Pages) Mount(r chi.Router) {
 	r = r.With(form.Small)
-	r.Get("/", showOverview)
-	r.Get("/edit/{kind}", about(showForm))
+	r.Get("/", p.showOverview)
+	r.Get("/edit/{kind}", about(p.showForm))
 	r.Post("/edit/{kind}", about(p.takeForm))
 	r.Get("/edit/{kind}/retire", about(showRetirement))
 	r.Post("/edit/{kind}/retire", about(p.retire))

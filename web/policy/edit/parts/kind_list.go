@@ -64,7 +64,7 @@ var (
 		Help: "Sets of identical nodes, in the order in which the scheduler tries them.",
 	}
 	idleAlerts = Kind{
-		path: "idle_alerts", Slug: "idle-alerts", Title: "Alerts about idle GPUs",
+		path: "idle_alerts", Slug: "idle-alerts", Title: "Idle GPU alerting",
 		Help: "When users are told that their jobs leave GPUs idle. The portal cancels nothing.",
 	}
 	basics  = Kind{Slug: "basics", Title: "Basics", reference: site.ToUnit, Help: "What the site is called, and what it counts in."}

@@ -1,0 +1,114 @@
+package alert
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"gpuportal/internal/allocation"
+	"gpuportal/internal/job"
+	"gpuportal/internal/usage"
+)
+
+func (j idleJob) alert(inBlock bool) Alert {
+	id, _ := j.key()
+	noun, holders, once := "job", "", "run"
+	if j.Array != "" {
+		noun, holders, once = "array", job.Count(j.Tasks, "task")+" of ", "array"
+	}
+	lines := []string{
+		fmt.Sprintf("No use has been seen for at least %s on %s of %syour %s %s.",
+			job.FormatDuration(j.For.Truncate(time.Minute)), job.Count(j.GPUs, "GPU"), holders, noun, named(id, j.Name)),
+		j.cost(inBlock),
+		fmt.Sprintf("The portal will cancel nothing, and will not tell you of this %s again. If this is not what you meant, check the %s or end it.", once, noun),
+	}
+	return Alert{
+		Kind: IdleJob, Site: j.site.ID, Server: j.server, Job: id,
+		Subject: fmt.Sprintf("Your %s %s at %s has %s", noun, id, j.site.Name, job.Count(j.GPUs, "idle GPU")),
+		Body:    strings.Join(lines, "\n"),
+	}
+}
+
+func (j idleJob) cost(inBlock bool) string {
+	var sentences []string
+	switch {
+	case inBlock:
+		return "A prepaid block covers the job, so the idle time draws nothing more from the award while the block lasts."
+	case j.Unit == "":
+		sentences = []string{"The portal cannot say what the idle time costs."}
+	case j.PerHour.IsZero():
+		sentences = []string{"The job's rate has no charge for GPUs as such, but nobody else can use them meanwhile."}
+	default:
+		sentences = []string{"That idle time costs " + j.PerHour.RateIn(j.Unit) + " an hour."}
+	}
+	if j.RateAssumed {
+		sentences = append(sentences, "The rate is assumed: it stands in until an admin sets the real one.")
+	}
+	if j.Caveat != "" {
+		sentences = append(sentences, j.Caveat)
+	}
+	return strings.Join(sentences, " ")
+}
+
+func named(id, name string) string {
+	if name == "" {
+		return id
+	}
+	return id + " (" + job.Quote(name) + ")"
+}
+
+func (d *digest) alert() Alert {
+	sum := sumOf(d.totals)
+	lines := []string{
+		fmt.Sprintf("Of your jobs that ended from %s, %s left GPUs idle that were asked for: %s in all.",
+			Week(d.week), job.Number(d.jobs), gpuHours(d.seconds)),
+		d.cost(),
+		fmt.Sprintf("Use was measured for %s of the %s that your jobs held.", measuredShare(sum), sum.GPUHours().Round(1).DisplayIn("GPU-hours")),
+		"",
+		"The most idle:",
+	}
+	for _, run := range d.worst {
+		lines = append(lines, fmt.Sprintf("Job %s: %s", named(run.id, run.name), gpuHours(run.seconds)))
+	}
+	a := Alert{
+		Kind: IdleWeek, Site: d.site.ID, Week: d.week,
+		Subject: fmt.Sprintf("Your jobs at %s left %s idle in the week of %s", d.site.Name, gpuHours(d.seconds), allocation.Date(d.week)),
+		Body:    strings.Join(lines, "\n"),
+	}
+	if d.elsewhere == 0 {
+		a.Avoidable = usage.UnusedGPUs
+	}
+	return a
+}
+
+// cost gives the figure that the pages have, and says what that leaves out.
+func (d *digest) cost() string {
+	const uncounted = "failed, timed out, were prepaid or refunded, or paid nothing for GPUs as such"
+	var amounts []string
+	for _, t := range d.totals {
+		if !t.UnusedGPUs.IsZero() {
+			amounts = append(amounts, t.UnusedGPUs.DisplayIn(t.Unit))
+		}
+	}
+	if len(amounts) == 0 {
+		return "No cost is given, since none is counted for jobs that " + uncounted + "."
+	}
+	text := "That idle time cost " + job.List(amounts, "and") + "."
+	if d.elsewhere > 0 {
+		text += fmt.Sprintf(" This leaves out %s of them, since no cost is counted for jobs that %s.", job.Number(d.elsewhere), uncounted)
+	}
+	return text
+}
+
+func gpuHours(seconds int64) string {
+	return job.GPUHours(job.Whole(seconds)).Round(1).DisplayIn("GPU-hours")
+}
+
+// measuredShare rounds down, so that only all of it reads as 100%.
+func measuredShare(sum usage.Sums) string {
+	percent := job.Whole(100 * sum.GPUTime.Measured).Div(sum.GPUSeconds).Floor()
+	if percent.IsZero() {
+		return "under 1%"
+	}
+	return percent.String() + "%"
+}
