@@ -19,8 +19,8 @@ import (
 const accountingFiles = `A FILE is a PBS accounting log, or the output of sacct, parsable or JSON. It may be compressed with gzip,
 and - is standard input. A row that cannot be read is reported with its line, and the rest are read.
 
-On Slurm, give the output of sacct -a -X -D --json, or make the file with this command, in whose output
-no job's name can pass for a row:
+On Slurm, give the output of sacct -a -D --json, or make the file with this command, which is far smaller and in whose
+output no job's name can pass for a row. With -X, sacct leaves out the CPU time and memory that jobs used.
 
   ` + sacct.Command
 
@@ -41,7 +41,7 @@ func newUsageInspectCommand() *cobra.Command {
 		Short: "Say what an import would find; needs no database",
 		Long:  "Say what an import would find. A run that appears more than once is counted once.\n\n" + accountingFiles,
 		Example: `  portal usage inspect /var/spool/pbs/server_priv/accounting/202610*
-  sacct -a -X -D --json -S 2026-10-01 | portal usage inspect --json -`,
+  sacct -a -D --json -S 2026-10-01 | portal usage inspect --json -`,
 		Args: takesFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			var zone site.Zone
@@ -54,7 +54,7 @@ func newUsageInspectCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return file.Read(zone.Location(), func(e *record.Entry) error {
+				return file.Inspect(zone.Location(), func(e *record.Entry) error {
 					tally.Add(e)
 					if e.Message != "" {
 						in.report(e.Line, e.Message, e.Kind == record.Rejected)
@@ -77,8 +77,18 @@ func printSummary(out io.Writer, s accounting.Summary, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(out).Encode(s)
 	}
-	hours := func(seconds int64) string { return job.Whole(seconds).Div(job.Whole(3600)).Display() }
-	_, err := fmt.Fprintf(out, "Runs:           %s\nElapsed hours:  %s\nGPU-hours:      %s\nUnfinished:     %s\nRejected rows:  %s\n",
-		job.Number(s.Runs), hours(s.ElapsedSeconds), hours(s.GPUSeconds), job.Number(s.Unfinished), job.Number(s.RejectedRows))
+	_, err := fmt.Fprintf(out, "Runs:           %s\nElapsed hours:  %s\nGPU-hours:      %s\nIdle GPU-hours: %s\nUnfinished:     %s\nRejected rows:  %s\n",
+		job.Number(s.Runs), hours(s.ElapsedSeconds), hours(s.GPUSeconds), idleWords(s), job.Number(s.Unfinished), job.Number(s.RejectedRows))
 	return err
+}
+
+func hours(seconds int64) string { return job.Whole(seconds).Div(job.Whole(3600)).Display() }
+
+// idleWords never calls unmeasured time busy or idle.
+func idleWords(s accounting.Summary) string {
+	if s.GPUSecondsMeasured == 0 {
+		return "not measured"
+	}
+	share := job.Percent(job.Whole(s.GPUSecondsMeasured), job.Whole(s.GPUSeconds))
+	return fmt.Sprintf("%s of the %s that were measured (%s of all)", hours(s.GPUSecondsIdle), hours(s.GPUSecondsMeasured), share)
 }

@@ -27,7 +27,7 @@ undoes it. Runs of another cluster, and runs that end in the future, are held ba
 
 ` + accountingFiles,
 		Example: `  portal usage import --site SITE /var/spool/pbs/server_priv/accounting/202610*
-  sacct -a -X -D --json -S 2026-10-01 | portal usage import --site SITE --json -`,
+  sacct -a -D --json -S 2026-10-01 | portal usage import --site SITE --json -`,
 		Args: takesFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return withSite(cmd, &flags, into.Site, func(all stores.Stores, s *site.Site) (err error) {

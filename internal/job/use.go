@@ -70,3 +70,11 @@ func (u Use) With(other Use) Use {
 func isOfSteps(name string) bool {
 	return name == StepsCPU || name == StepsMemoryFloor || strings.HasPrefix(name, "tot.") || strings.HasPrefix(name, "max.")
 }
+
+// IsHostName reports whether a text can be a node's name, and so may stand in a figure.
+func IsHostName(text string) bool {
+	const longest = 253
+	return text != "" && len(text) <= longest && !strings.ContainsFunc(text, func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '-' && c != '_' && c != '.'
+	})
+}

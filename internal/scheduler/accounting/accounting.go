@@ -109,6 +109,14 @@ func (f *File) Read(zone *time.Location, emit record.Emit) error {
 	return f.readLog(emit)
 }
 
+// Inspect is Read for a Tally. It also reads sacct's rows that can be counted but not imported, and says so.
+func (f *File) Inspect(zone *time.Location, emit record.Emit) error {
+	if f.Scheduler == site.Slurm && !f.json {
+		return sacct.InspectText(f.source, f.first, zone, slurm.WithOptions(emit))
+	}
+	return f.Read(zone, emit)
+}
+
 // readLog refuses a log that is all Torque's as a whole, so its lines are rejected only once something else shows.
 func (f *File) readLog(emit record.Emit) error {
 	// A log has no banner, so these may be records that lost their start.

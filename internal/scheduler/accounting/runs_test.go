@@ -132,21 +132,6 @@ func TestSuspendedTimeIsTakenOffOnce(t *testing.T) {
 	same(t, 3000, read(t, unmeasured).summary.ElapsedSeconds)
 }
 
-func TestStepsGiveTheirJobItsUse(t *testing.T) {
-	const want = "max.mem=3072 suspended=5 tot.fs/disk=30 tot.gres/gpuutil=90 total_cpu=61"
-	text := read(t, "JobID|State|Start|End|Suspended|TotalCPU|MaxRSS|TRESUsageInTot\n"+
-		"1|COMPLETED|1767600000|1767603600|00:00:05|01:01.500||\n"+
-		"1.batch|COMPLETED|1767600000|1767603600|00:00:05|00:01.000|3K|cpu=00:00:01,fs/disk=10,gres/gpuutil=0\n"+
-		"1.0|COMPLETED|1767600000|1767603600|00:00:05|01:00.500|1K|cpu=00:01:00,fs/disk=20,gres/gpuutil=90\n")
-	step := `{"time": {"total": {"seconds": %d}}, "tres": {"requested": {"max": [{"type": "mem", "count": %d}],
-		"total": [{"type": "fs", "name": "disk", "count": %d}, {"type": "gres", "name": "gpuutil", "count": %d}]}}}`
-	json := read(t, `{"jobs": [{"job_id": 1, "state": {"current": "COMPLETED"}, "time": {"start": 1767600000, "end": 1767603600, "suspended": 5},
-		"comment": {"job": "private"}, "steps": [`+fmt.Sprintf(step+","+step, 1, 3072, 10, 0, 60, 1024, 20, 90)+`]}]}`)
-	for _, got := range []found{text, json} {
-		same(t, slices.Sorted(strings.FieldsSeq(want)), slices.Sorted(strings.FieldsSeq(string(got.runs[0].Use))))
-	}
-}
-
 func TestOneForeignLineDoesNotEndAFile(t *testing.T) {
 	document := `{"jobs": [` + jsonJob(`"job_id": 1`) + "]}\n"
 	torque := strings.SplitAfter(load(t, "testdata", "torque-line.log"), "\n")

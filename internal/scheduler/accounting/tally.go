@@ -18,6 +18,9 @@ type Summary struct {
 	ElapsedSeconds int64 `json:"elapsed_seconds"`
 	// GPUSeconds counts the GPUs that were assigned.
 	GPUSeconds int64 `json:"gpu_seconds"`
+	// GPUSecondsMeasured are those that a mean over time was recorded for, and GPUSecondsIdle those of them whose mean was 0.
+	GPUSecondsMeasured int64 `json:"gpu_seconds_measured"`
+	GPUSecondsIdle     int64 `json:"gpu_seconds_idle"`
 	// Unfinished counts the jobs that were last seen running or, by sacct, waiting.
 	Unfinished   int `json:"unfinished"`
 	RejectedRows int `json:"rejected_rows"`
@@ -32,6 +35,8 @@ type Tally struct {
 	rejected int
 	// events are by job.
 	events map[uint64][]job.Run
+	// measured is by the order of a record, for the few that have some.
+	measured map[int32]job.GPUTime
 }
 
 // seenRun is a run, or a job that has been unfinished since the Start.
@@ -46,7 +51,7 @@ type seenRun struct {
 
 // NewTally returns a tally of nothing. The zone is that of the scheduler's clocks, as far as it is known.
 func NewTally(zone *time.Location) *Tally {
-	return &Tally{seed: maphash.MakeSeed(), zone: zone, events: map[uint64][]job.Run{}}
+	return &Tally{seed: maphash.MakeSeed(), zone: zone, events: map[uint64][]job.Run{}, measured: map[int32]job.GPUTime{}}
 }
 
 // Add counts one entry.
@@ -58,6 +63,7 @@ func (t *Tally) Add(e *record.Entry) {
 	case record.Finished:
 		offset := job.Optional[int16]{Value: int16(r.ClockOffset.Value / time.Minute), Set: r.ClockOffset.Set} //nolint:gosec // Run.Check bounds it.
 		t.see(seenRun{job: t.jobOf(r), Outline: r.Outline(), offset: offset, finished: true})
+		t.measure(&t.seen[len(t.seen)-1], r)
 	case record.Midway:
 		id := t.jobOf(r)
 		t.events[id] = append(t.events[id], *r)
@@ -73,6 +79,21 @@ func (t *Tally) Add(e *record.Entry) {
 func (t *Tally) see(s seenRun) {
 	s.order = int32(len(t.seen)) //nolint:gosec // Memory would run out first.
 	t.seen = append(t.seen, s)
+}
+
+// measure notes a record's measured GPUs. Like the ledger, it leaves out figures for more GPUs than the job was given.
+func (t *Tally) measure(s *seenRun, r *job.Run) {
+	gpus := r.Use.GPUs()
+	if gpus == nil {
+		return
+	}
+	// Without AllocTRES, only the figures say what it was given.
+	if r.Assigned.IsZero() {
+		s.GPUs = int32(len(gpus)) //nolint:gosec // A figure has few enough.
+	}
+	if len(job.Where(gpus, func(g *job.GPUUse) bool { return g.Mean.Set })) <= int(s.GPUs) {
+		t.measured[s.order] = r.GPUTime()
+	}
 }
 
 func (t *Tally) jobOf(r *job.Run) uint64 {
@@ -102,7 +123,7 @@ func (t *Tally) Summary() Summary {
 		for n < len(rest) && rest[n].job == rest[0].job {
 			n++
 		}
-		runs = appendRuns(runs[:0], rest[:n])
+		runs = t.appendRuns(runs[:0], rest[:n])
 		for _, run := range runs {
 			t.count(&sum, run)
 		}
@@ -115,7 +136,7 @@ func (t *Tally) Summary() Summary {
 }
 
 // appendRuns joins the records of one job, which are in order of their start.
-func appendRuns(runs, records []seenRun) []seenRun {
+func (t *Tally) appendRuns(runs, records []seenRun) []seenRun {
 	const mostAtOnce = 64
 	for _, r := range records {
 		if !r.finished {
@@ -124,8 +145,11 @@ func appendRuns(runs, records []seenRun) []seenRun {
 		same := job.Find(runs[max(0, len(runs)-mostAtOnce):], func(run *seenRun) bool { return run.SameRun(r.Outline) })
 		if same == nil {
 			runs = append(runs, r)
-		} else {
-			same.Outline = same.Join(r.Outline)
+			continue
+		}
+		same.Outline = same.Join(r.Outline)
+		if t.measured[r.order].Measured > t.measured[same.order].Measured {
+			t.measured[same.order] = t.measured[r.order]
 		}
 	}
 	return runs
@@ -147,6 +171,10 @@ func (t *Tally) count(sum *Summary, run seenRun) {
 		r := run.Sketch()
 		r.ClockOffset = job.Optional[time.Duration]{Value: time.Duration(run.offset.Value) * time.Minute, Set: run.offset.Set}
 		phases = r.PhasesBy(t.events[run.job], t.zone)
+	}
+	if measured := t.measured[run.order]; len(phases) <= 1 {
+		sum.GPUSecondsMeasured += measured.Measured
+		sum.GPUSecondsIdle += measured.Idle
 	}
 	if phases == nil {
 		sum.add(int64(run.Seconds), int(run.GPUs))

@@ -20,6 +20,8 @@ type values struct {
 	// lastProject is the latest that has been seen, and figures gathers use.
 	lastProject string
 	figures     []byte
+	// gpuMeans and gpuMemory are the lists of Altair's hook.
+	gpuMeans, gpuMemory string
 	// imitated says that the record can be read in two ways.
 	imitated bool
 }
@@ -41,6 +43,9 @@ func (v *values) read(message string, scratch []byte) []byte {
 		v.figures = job.AppendFigure(v.figures, "eligible", v.eligible)
 	}
 	v.use = job.Use(v.figures)
+	if v.gpuMeans != "" || v.gpuMemory != "" {
+		v.use = v.use.With(gpuFigure(v.gpuMeans, v.gpuMemory))
+	}
 	return v.figures
 }
 
@@ -120,6 +125,7 @@ func (v *values) set(key, value string) {
 		setOnce(&v.eligible, value)
 	case "session":
 		v.elapsed, v.figures = "", v.figures[:0]
+		v.gpuMeans, v.gpuMemory = "", ""
 	case "end":
 		v.end = value
 	case "Exit_status":
@@ -171,7 +177,7 @@ func (v *values) setOfRun(key, value string) {
 func (v *values) setResource(key, value string) {
 	name, used := strings.CutPrefix(key, "resources_used.")
 	if used {
-		v.figures = job.AppendFigure(v.figures, name, value)
+		v.setUsed(name, value)
 		return
 	}
 	name, listed := strings.CutPrefix(key, "Resource_List.")
@@ -179,6 +185,17 @@ func (v *values) setResource(key, value string) {
 		name += "="
 		v.imitated = v.imitated || slices.ContainsFunc(v.siteResources, func(had string) bool { return strings.HasPrefix(had, name) })
 		v.siteResources = append(v.siteResources, name+value)
+	}
+}
+
+func (v *values) setUsed(name, value string) {
+	switch {
+	case !isGPUList(name):
+		v.figures = job.AppendFigure(v.figures, name, value)
+	case name == gpuMeans:
+		v.gpuMeans = value
+	case name == gpuMemory:
+		v.gpuMemory = value
 	}
 }
 

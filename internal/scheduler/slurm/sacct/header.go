@@ -13,11 +13,14 @@ import (
 )
 
 // sacct escapes nothing in a job's name, so the delimiter is one that no user can have known. With -p it also ends each row.
-const unforgeable = `SLURM_TIME_FORMAT=%s sacct -a -X -D -p --delimiter="|$(mktemp -u XXXXXXXXXXXX)|" -S FROM -E TO ` +
+const unforgeable = `SLURM_TIME_FORMAT=%s sacct -a -D -p --delimiter="|$(mktemp -u XXXXXXXXXXXX)|" -S FROM -E TO ` +
 	"-o JobID,Cluster,User,Account,Partition,QOS,State,ExitCode,Submit,Eligible,Start,End,ElapsedRaw,Suspended,Timelimit," +
-	"Reservation,NodeList,AllocTRES,ReqTRES,"
+	"Reservation,NodeList,AllocTRES,ReqTRES," + StepColumns + ",AdminComment,"
 
-// Command is how to get all that charging needs from sacct, and RequestsCommand also gets what jobs asked for.
+// StepColumns are those that say what a step used, beside its Start and End.
+const StepColumns = "NTasks,TotalCPU,MaxRSS,TRESUsageInTot,TRESUsageInMax"
+
+// Command is how to get from sacct all that charging needs and what jobs used, and RequestsCommand also gets what jobs asked for.
 const (
 	Command         = unforgeable + "JobName"
 	RequestsCommand = unforgeable + "Constraints,JobName,SubmitLine"
@@ -56,17 +59,24 @@ const (
 	colMaxRSS
 	colUsageTotal
 	colUsageMax
+	colTasks
+	colAdminComment
+	colComment
+	colSystemComment
+	colJobIDRaw
 	columns
 )
 
 var columnNames = [columns]string{
 	"JobID", "Cluster", "User", "Account", "Partition", "QOS", "State", "ExitCode", "Submit", "Start", "End", "ElapsedRaw",
 	"Elapsed", "Suspended", "TimelimitRaw", "Timelimit", "Reservation", "NodeList", "AllocTRES", "ReqTRES", "Constraints", "JobName",
-	"SubmitLine", "Eligible", "Restarts", "TotalCPU", "MaxRSS", "TRESUsageInTot", "TRESUsageInMax",
+	"SubmitLine", "Eligible", "Restarts", "TotalCPU", "MaxRSS", "TRESUsageInTot", "TRESUsageInMax", "NTasks",
+	"AdminComment", "Comment", "SystemComment", "JobIDRaw",
 }
 
-// freeText are the columns that hold what a user typed, the likeliest to hold a "|" first.
-var freeText = []string{"JobName", "Constraints", "SubmitLine", "Comment", "AdminComment", "SystemComment", "WorkDir",
+// freeText are the columns that hold what a user typed, in the order in which they are given a row's extra separators.
+// Comments come first, so that none of their text is taken for a job's name.
+var freeText = []string{"Comment", "AdminComment", "SystemComment", "JobName", "Constraints", "SubmitLine", "WorkDir",
 	"Extra", "StdOut", "StdErr", "StdIn", "Container", "WCKey"}
 
 // header says where each column is in a row.
@@ -79,6 +89,10 @@ type header struct {
 	free []int
 	// secret says that no user can have known the separator, and that one follows every free text.
 	secret bool
+	// closed says that a separator ends each row, as with -p.
+	closed bool
+	// undated says that rows are read though they have no start.
+	undated bool
 }
 
 // IsHeader reports whether a line names the columns of sacct's parsable output.
@@ -131,7 +145,7 @@ func headerBy(line, separator string) *header {
 	if len(names) < 2 || !slices.Contains(names, "jobid") && !slices.Contains(names, "jobidraw") || strings.Contains(names[0], "sacct") {
 		return nil
 	}
-	h := &header{separator: separator, width: len(names)}
+	h := &header{separator: separator, width: len(names), closed: names[len(names)-1] == ""}
 	for c, name := range columnNames {
 		h.at[c] = slices.Index(names, strings.ToLower(name))
 	}
@@ -175,9 +189,28 @@ func (h *header) missing(wanted ...column) []string {
 	return names
 }
 
+// relax makes do with raw ids and without starts, where rows are only counted. It returns why an import would refuse them.
+func (h *header) relax() (notices []string) {
+	refused := func(why string) string {
+		return "these jobs are counted, but an import would refuse them, since " + why + "; make the file with: " + Command
+	}
+	if h.at[colJobID] < 0 {
+		h.at[colJobID] = h.at[colJobIDRaw]
+		notices = append(notices, refused("there is no column for JobID, and JobIDRaw gives the tasks of an array other ids"))
+	}
+	if h.at[colStart] < 0 && len(h.missing(colElapsed, colElapsedRaw)) < 2 {
+		h.undated = true
+		notices = append(notices, refused("there is no column for Start"))
+	}
+	return notices
+}
+
 // check fails if no run can be read. Otherwise it returns what there is to know about the rows.
 func (h *header) check() (notices []string, err error) {
-	lacking := h.missing(colJobID, colState, colStart)
+	lacking := h.missing(colJobID, colState)
+	if !h.undated {
+		lacking = append(lacking, h.missing(colStart)...)
+	}
 	if len(h.missing(colEnd, colElapsed, colElapsedRaw)) == 3 {
 		lacking = append(lacking, "End")
 	}

@@ -19,7 +19,7 @@ const maxValue = 16 * job.MiB
 // ReadJSON emits the jobs in the output of sacct --json, one at a time. It starts on the line numbered first, and
 // several outputs may follow one another.
 func ReadJSON(r io.Reader, first int, emit record.Emit) error {
-	j := &jsonReader{source: r, lines: first, emit: emit}
+	j := &jsonReader{source: r, lines: first, output: output{emit: emit}}
 	j.decoder = json.NewDecoder(j)
 	for {
 		if err := j.passMessages(); err != nil {
@@ -76,7 +76,7 @@ type jsonReader struct {
 	// ahead has been taken from source, and is still to be read.
 	ahead   []byte
 	decoder *json.Decoder
-	emit    record.Emit
+	output
 	// lines and size count what the decoder has been given.
 	lines int
 	size  int64
@@ -86,7 +86,8 @@ type jsonReader struct {
 func (j *jsonReader) Read(p []byte) (int, error) {
 	const mostAtOnce = 16 << 10 // The decoder's buffer is searched for line ends after each job.
 	if j.size-j.decoder.InputOffset() > int64(maxValue) {
-		return 0, record.FileError(fmt.Sprintf("the job after line %d is over the portal's limit of %s; give sacct -X, which leaves out steps", j.line(), maxValue))
+		return 0, record.FileError(fmt.Sprintf("the job after line %d is over the portal's limit of %s; "+
+			"a job with thousands of steps can be read from: %s", j.line(), maxValue, Command))
 	}
 	n := copy(p, j.ahead)
 	j.ahead = j.ahead[n:]
@@ -154,14 +155,15 @@ func (j *jsonReader) jobs() error {
 			return err
 		}
 		line := j.line() - bytes.Count(raw, newline)
-		e, err := entryOfJSON(raw)
+		var used usage
+		e, err := entryOfJSON(raw, &used)
 		if _, wholeFile := errors.AsType[record.FileError](err); wholeFile {
 			return err
 		} else if err != nil {
 			e = record.Reject(line, err)
 		}
 		e.Line, e.Length = line, len(e.Run.Name)+len(e.Run.NodeList)+len(e.Run.Constraint)+len(e.SubmitLine)
-		if err := j.emit(e); err != nil {
+		if err := j.finish(e, &used); err != nil {
 			return err
 		}
 	}

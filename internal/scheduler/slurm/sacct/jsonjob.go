@@ -43,17 +43,22 @@ type jsonJob struct {
 		Total                                                       jsonCPUTime
 	}
 	// Steps are read apart, since no charge rests on them.
-	Steps json.RawMessage
-	TRES  struct{ Allocated, Requested []jsonTRES }
+	Steps   json.RawMessage
+	Comment struct{ Administrator words }
+	TRES    struct{ Allocated, Requested []jsonTRES }
 }
 
 type jsonTRES struct {
-	Type, Name string
-	Count      Number
+	jsonResource
+	Count Number
 }
 
+type jsonResource struct{ Type, Name string }
+
 // name is the one that the text gives the resource.
-func (t jsonTRES) name() string { return strings.ToLower(strings.TrimSuffix(t.Type+"/"+t.Name, "/")) }
+func (t jsonResource) name() string {
+	return strings.ToLower(strings.TrimSuffix(t.Type+"/"+t.Name, "/"))
+}
 
 // Number is plain until 22.05, and then may be {set, infinite, number}.
 type Number job.Optional[int]
@@ -119,14 +124,15 @@ func (w *words) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func entryOfJSON(raw []byte) (*record.Entry, error) {
+// entryOfJSON also gives used what the job and its steps used.
+func entryOfJSON(raw []byte, used *usage) (*record.Entry, error) {
 	var j struct {
 		jsonJob
 		QueueState json.RawMessage `json:"job_state"`
 	}
 	err := json.Unmarshal(raw, &j)
 	if j.QueueState != nil {
-		return nil, record.FileError("this JSON is from squeue, which knows nothing of past jobs; make the file with: sacct -a -X -D --json -S FROM -E TO")
+		return nil, record.FileError("this JSON is from squeue, which knows nothing of past jobs; make the file with: sacct -a -D --json -S FROM -E TO")
 	}
 	mismatch, mismatched := errors.AsType[*json.UnmarshalTypeError](err)
 	if mismatched {
@@ -147,9 +153,11 @@ func entryOfJSON(raw []byte) (*record.Entry, error) {
 		ExitStatus: job.Optional[int](j.ExitCode.ReturnCode), NodeList: j.Nodes, Constraint: j.Constraints,
 		Assigned: assigned.Allotment, Billing: assigned.billing, Asked: tresOfJSON(j.TRES.Requested).Allotment,
 	}}
-	e.Run.Use = j.usage().figures()
+	suspended := j.Time.Suspended.Duration(time.Second).Value
+	e.Run.Use = waits(j.Time.Eligible.Time(), suspended, j.Restarts.Value)
+	*used = j.usage()
 	revoke(&e.Run, j.State.Current...)
-	return e, settle(e, j.Time.Suspended.Duration(time.Second).Value)
+	return e, settle(e, suspended)
 }
 
 // id writes the job's id as the text does.

@@ -71,10 +71,16 @@ func (w row) entry(zone *time.Location) (*record.Entry, error) {
 	}
 	r.Assigned, r.Billing, r.Asked = assigned.Allotment, assigned.billing, asked.Allotment
 	suspended, _ := parseSpan(w.get(colSuspended))
-	r.Use = w.use(zone, suspended)
+	// No charge rests on these, so one that cannot be read is left out.
+	eligible, _ := parseMoment("", w.get(colEligible), zone)
+	restarts, _ := strconv.Atoi(w.get(colRestarts))
+	r.Use = waits(eligible[0], suspended, restarts)
 	revoke(r, w.get(colState))
 	return e, settle(e, suspended)
 }
+
+// anyStart is given to runs that have none, and are only counted.
+var anyStart = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 func (w row) readTimes(r *job.Run, zone *time.Location) error {
 	var moments [3]moment
@@ -101,6 +107,10 @@ func (w row) readTimes(r *job.Run, zone *time.Location) error {
 		r.Walltime = job.Some(limit)
 	} else if limit, ok := parseSpan(w.get(colTimelimit)); ok {
 		r.Walltime = job.Some(limit)
+	}
+	if w.undated {
+		r.Start = anyStart
+		return nil
 	}
 	suspended, _ := parseSpan(w.get(colSuspended))
 	setTimes(r, moments[0], moments[1], moments[2], suspended)

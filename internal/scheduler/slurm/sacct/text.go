@@ -20,7 +20,15 @@ const maxRowLines = 32
 // ReadText emits the jobs in parsable output, which starts with its header on the line numbered first.
 // Clock times are read in zone.
 func ReadText(r *bufio.Reader, first int, zone *time.Location, emit record.Emit) error {
-	t := &textReader{zone: zone, emit: emit}
+	return (&textReader{zone: zone, output: output{emit: emit}}).readAll(r, first)
+}
+
+// InspectText is ReadText for counting. It also reads a file with only raw ids or no starts, whose runs must not reach a ledger.
+func InspectText(r *bufio.Reader, first int, zone *time.Location, emit record.Emit) error {
+	return (&textReader{zone: zone, output: output{emit: emit}, relaxed: true}).readAll(r, first)
+}
+
+func (t *textReader) readAll(r *bufio.Reader, first int) error {
 	if err := record.EachLine(r, first, t.pass, t.line); err != nil {
 		return cmp.Or(t.release(), err)
 	}
@@ -28,17 +36,19 @@ func ReadText(r *bufio.Reader, first int, zone *time.Location, emit record.Emit)
 }
 
 type textReader struct {
-	zone   *time.Location
-	emit   record.Emit
-	header *header
+	output
+	zone    *time.Location
+	relaxed bool
+	header  *header
 	// pieces are short lines that the next may complete. joined is their text.
-	pieces  []piece
-	joined  string
-	lastID  string
-	noticed []string
+	pieces []piece
+	joined string
+	lastID string
 	// held is the latest run, which waits for the rows of its steps, and used is what those have shown.
 	held *record.Entry
 	used usage
+	// open is the text of the latest row, if its comment may have more lines.
+	open string
 }
 
 type piece struct{ line, fields int }
@@ -52,21 +62,29 @@ func (t *textReader) line(line record.Line) error {
 		return t.delimitedLine(line.Number, text)
 	}
 	fields := splitRow(text, t.header.separator)
-	e, err := t.read(fields, line.Unterminated)
+	got, err := t.read(fields, line.Unterminated)
+	if err == nil && t.piecesStartComment(got) {
+		line.Number, t.pieces = t.pieces[0].line, nil
+		got.fields[0] = t.joined + "\n" + got.fields[0]
+	}
 	if err == nil {
-		return t.accept(line.Number, len(text), e)
+		return t.accept(line.Number, text, got)
 	}
 	// The output of several runs of sacct may follow one another in a file.
 	if next := parseHeader(text); next != nil {
 		return t.start(line.Number, next)
 	}
+	if t.continues(text, fields) {
+		return nil
+	}
+	t.open = ""
 	if t.pieces != nil {
 		t.joined += "\n" + text
 		whole := splitRow(t.joined, t.header.separator)
-		if e, err := t.read(whole, line.Unterminated); err == nil && t.breaksInText(len(fields)) {
+		if got, err := t.read(whole, line.Unterminated); err == nil && t.breaksInText(len(fields)) {
 			first := t.pieces[0].line
 			t.pieces = nil
-			return t.accept(first, len(t.joined), e)
+			return t.accept(first, t.joined, got)
 		}
 		if len(whole) < t.header.width && len(t.pieces) < maxRowLines && len(t.joined) < int(job.MiB) && !t.startsRow(fields) {
 			t.pieces = append(t.pieces, piece{line.Number, len(fields)})
@@ -110,11 +128,11 @@ func (t *textReader) delimitedLine(number int, text string) error {
 	}
 	first := row.line
 	t.pieces = nil
-	e, err := t.read(strings.Split(t.joined, delimiter), false)
+	got, err := t.read(strings.Split(t.joined, delimiter), false)
 	if err != nil {
 		return t.pass(record.Reject(first, err))
 	}
-	return t.accept(first, len(t.joined), e)
+	return t.accept(first, t.joined, got)
 }
 
 // breaksInText reports whether the pieces could be one row: the first reaches a free text column, and the last starts in one.
@@ -145,35 +163,58 @@ func (t *textReader) start(line int, h *header) error {
 	if err := t.rejectPieces(); err != nil {
 		return err
 	}
+	var refusals []string
+	if t.relaxed {
+		refusals = h.relax()
+	}
 	notices, err := h.check()
 	if err != nil && t.header != nil {
 		return t.pass(record.Reject(line, err))
 	} else if err != nil {
 		return err
 	}
+	if err := t.release(); err != nil {
+		return err
+	}
 	t.header = h
+	// What an import would warn of is beside the point if it would refuse the file.
+	if refusals != nil {
+		notices = refusals
+	}
 	for _, notice := range notices {
-		if slices.Contains(t.noticed, notice) {
-			continue
-		}
-		t.noticed = append(t.noticed, notice)
-		if err := t.pass(&record.Entry{Kind: record.Notice, Line: line, Message: notice}); err != nil {
+		if err := t.notice(line, notice); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *textReader) accept(line, length int, e *record.Entry) error {
-	if err := t.rejectPieces(); err != nil || e == nil {
+func (t *textReader) accept(line int, text string, got reading) error {
+	if err := t.rejectPieces(); err != nil {
 		return err
+	}
+	if got.entry == nil {
+		t.open = ""
+		if id, step, _ := splitID(got.get(colJobID)); id == t.lastID {
+			t.used.addStepRow(got.row, step, t.zone)
+		}
+		return nil
 	}
 	if err := t.release(); err != nil {
 		return err
 	}
-	e.Line, e.Length, t.lastID = line, length, e.Run.ID
-	t.held = e
+	t.hold(line, text, got)
 	return nil
+}
+
+func (t *textReader) hold(line int, text string, got reading) {
+	e := got.entry
+	e.Line, e.Length, t.lastID = line, len(text), e.Run.ID
+	t.held = e
+	t.used.addJob(got.row)
+	if got.endsInComment() {
+		t.open = text
+	}
 }
 
 // pass emits an entry after the run that is held, so that all come in the order of their lines.
@@ -181,17 +222,19 @@ func (t *textReader) pass(e *record.Entry) error {
 	if err := t.release(); err != nil {
 		return err
 	}
+	if t.header != nil {
+		e.Message = t.header.discreet(e.Message)
+	}
 	return t.emit(e)
 }
 
 func (t *textReader) release() error {
 	e, used := t.held, t.used
-	t.held, t.used = nil, nil
+	t.held, t.used, t.open = nil, usage{}, ""
 	if e == nil {
 		return nil
 	}
-	e.Run.Use = e.Run.Use.With(used.figures())
-	return t.emit(e)
+	return t.finish(e, &used)
 }
 
 func (t *textReader) rejectPieces() error {
@@ -211,11 +254,10 @@ func (t *textReader) rejectPieces() error {
 
 var errShort = errors.New("the row is cut short")
 
-// read returns a row's entry, or none for a step.
-func (t *textReader) read(fields []string, unterminated bool) (*record.Entry, error) {
+func (t *textReader) read(fields []string, unterminated bool) (reading, error) {
 	h := t.header
 	if len(fields) < h.width {
-		return nil, errShort
+		return reading{}, errShort
 	}
 	if len(fields) > h.width {
 		return h.readOverlong(fields, t.zone)
@@ -223,15 +265,12 @@ func (t *textReader) read(fields []string, unterminated bool) (*record.Entry, er
 	w := row{h, fields}
 	e, err := w.entry(t.zone)
 	id, step, _ := splitID(w.get(colJobID))
-	if err == nil && step != "" && id == t.lastID {
-		w.addUsage(&t.used)
-	}
 	if err == nil && step == "0" && id != t.lastID && w.get(colPartition) != "" {
-		return nil, fmt.Errorf("the id %s is a step's, but the row is a job's; has a spreadsheet changed it?", job.Quote(w.get(colJobID)))
+		return reading{}, fmt.Errorf("the id %s is a step's, but the row is a job's; has a spreadsheet changed it?", job.Quote(w.get(colJobID)))
 	}
 	// Slurm lists the nodes last, so without them the resources may have been cut between two.
 	if unterminated && e != nil && h.at[colAllocTRES] == h.width-1 && e.Run.Assigned.Nodes == 0 && e.Run.NodeList != "" {
-		return nil, errShort
+		return reading{}, errShort
 	}
-	return e, err
+	return reading{w, e}, err
 }

@@ -1,7 +1,6 @@
 package sacct
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,120 +10,135 @@ import (
 	"gpuportal/internal/job"
 )
 
-// usage gathers the figures of a job and its steps, in seconds and bytes, so that text and JSON give the same.
-type usage map[string]int
+// counts are figures in seconds and bytes, so that text and JSON give the same.
+type counts map[string]int
 
 // The figures of TRESUsageInTot and TRESUsageInMax have their resource's name after these.
 const (
 	inTotal = "tot."
 	inMax   = "max."
-	cpuTime = "total_cpu"
-	maxRSS  = inMax + "mem"
 )
 
 // add sums the steps' counters, and keeps the highest of their peaks.
-func (u *usage) add(name string, value int) {
-	if *u == nil {
-		*u = usage{}
+func (c *counts) add(name string, value int) {
+	if *c == nil {
+		*c = counts{}
 	}
 	switch name {
 	case inTotal + "energy", inTotal + "fs/disk", inTotal + "pages":
-		(*u)[name] += value
+		(*c)[name] = min((*c)[name]+value, largestCount)
 	case inTotal + "cpu", inMax + "cpu":
 		// TotalCPU has this.
 	default:
-		(*u)[name] = max((*u)[name], value)
-	}
-}
-
-func (u *usage) addText(name, text string) {
-	value, ok := parseScaled(text, 0)
-	if ok {
-		u.add(name, value)
+		(*c)[name] = max((*c)[name], value)
 	}
 }
 
 // addKnown is for a figure that sacct gives as zero when it has none.
-func (u *usage) addKnown(name string, value int) {
+func (c *counts) addKnown(name string, value int) {
 	if value > 0 {
-		u.add(name, value)
+		c.add(name, value)
 	}
 }
 
-func (u *usage) addWaits(eligible time.Time, suspended time.Duration, restarts int) {
-	u.addKnown("restarts", restarts)
-	u.addKnown("eligible", int(eligible.Unix()))
-	u.addKnown("suspended", int(suspended/time.Second))
-}
-
-func (u usage) figures() job.Use {
-	if u == nil {
-		return ""
+func (c counts) figures() []byte {
+	if c == nil {
+		return nil
 	}
 	var text []byte
-	for _, name := range slices.Sorted(maps.Keys(u)) {
-		text = job.AppendFigure(text, name, strconv.Itoa(u[name]))
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		text = job.AppendFigure(text, name, strconv.Itoa(c[name]))
+	}
+	return text
+}
+
+func waits(eligible time.Time, suspended time.Duration, restarts int) job.Use {
+	var c counts
+	c.addKnown("restarts", restarts)
+	c.addKnown("eligible", int(eligible.Unix()))
+	c.addKnown("suspended", int(suspended/time.Second))
+	return job.Use(c.figures())
+}
+
+// usage gathers what a job's record and its steps say that it used.
+type usage struct {
+	counts counts
+	// CPU times are in milliseconds. The job's own is the sum of its steps', but is 0 in some JSON.
+	ownCPU, stepsCPU, briefCPU int
+	steps                      []step
+	adminComment               string
+}
+
+// largestCount is far more than any step uses, and leaves room for sums.
+const largestCount = 1 << 53
+
+// addTRES takes in one item of a step's lists.
+func (u *usage) addTRES(s *step, name string, value int) {
+	switch name {
+	case inTotal + "mem":
+		s.memory = value
+	case job.LargestTask:
+		s.largestTask = max(s.largestTask, value)
+		u.counts.add(name, value)
+	default:
+		u.counts.add(name, value)
+	}
+}
+
+// briefStep is two of Slurm's usual polls.
+const briefStep = time.Minute
+
+func (u *usage) addStep(s step) {
+	u.stepsCPU = min(u.stepsCPU+s.cpu, largestCount)
+	if s.isTimed() && s.end.Sub(s.start) < briefStep {
+		u.briefCPU = min(u.briefCPU+s.cpu, largestCount)
+	}
+	if s.memory > 0 || s.largestTask > 0 {
+		u.steps = append(u.steps, s)
+	}
+}
+
+func (u *usage) figures(r *job.Run) job.Use {
+	least, most := memoryAtOnce(u.steps, r.Assigned.CPUs)
+	if least >= most*0.9 && u.briefCPU <= u.stepsCPU/2 {
+		u.counts.addKnown(job.StepsMemory, int(min(least, largestCount)))
+	} else {
+		u.counts.addKnown(job.StepsMemoryFloor, int(min(least, largestCount)))
+	}
+	text := u.counts.figures()
+	// It is 0 with -X, and where Slurm gathers nothing.
+	if cpu := max(u.ownCPU, u.stepsCPU); cpu > 0 {
+		text = job.AppendFigure(text, job.StepsCPU, strconv.FormatFloat(float64(cpu)/1000, 'f', -1, 64))
 	}
 	return job.Use(text)
 }
 
-// use is what a job's own row has. Its CPU time is already the sum of its steps'.
-func (w row) use(zone *time.Location, suspended time.Duration) job.Use {
-	// No charge rests on these, so one that cannot be read is left out.
-	eligible, _ := parseMoment("", w.get(colEligible), zone)
-	restarts, _ := strconv.Atoi(w.get(colRestarts))
-	clock, _, _ := strings.Cut(w.get(colTotalCPU), ".")
-	cpu, _ := parseSpan(clock)
-	var u usage
-	u.addWaits(eligible[0], suspended, restarts)
-	u.addKnown(cpuTime, int(cpu/time.Second))
-	w.addUsage(&u)
-	return u.figures()
+// parseCPUTime reads [D-][HH:]MM:SS[.mmm] as milliseconds. On many cores it passes any limit of a job's time.
+func parseCPUTime(text string) (int, bool) {
+	days, clock, hasDays := strings.Cut(text, "-")
+	if !hasDays {
+		days, clock = "0", text
+	}
+	clock, fraction, _ := strings.Cut(clock, ".")
+	span, ok := parseSpan(clock)
+	whole, daysErr := strconv.ParseUint(days, 10, 20)
+	milliseconds, fractionErr := strconv.ParseUint((fraction + "000")[:3], 10, 10)
+	if !ok || daysErr != nil || fractionErr != nil {
+		return 0, false
+	}
+	return int(whole)*int(job.Day.Milliseconds()) + int(span.Milliseconds()) + int(milliseconds), true
 }
 
-func (w row) addUsage(u *usage) {
-	u.addText(maxRSS, w.get(colMaxRSS))
-	u.addList(inTotal, w.get(colUsageTotal))
-	u.addList(inMax, w.get(colUsageMax))
-}
-
-func (u *usage) addList(prefix, list string) {
-	for item := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' }) {
-		name, value, _ := strings.Cut(item, "=")
-		u.addText(prefix+strings.ToLower(name), value)
+// parseUsed reads a count or a number of bytes, which sacct may have shortened, as in 37956M or 1.50T.
+func parseUsed(text string) (int, bool) {
+	if text == "" {
+		return 0, false
 	}
-}
-
-type jsonCPUTime struct{ Seconds, Microseconds Number }
-
-func (t jsonCPUTime) seconds() int { return t.Seconds.Value + t.Microseconds.Value/1e6 }
-
-func (j *jsonJob) usage() usage {
-	var u usage
-	u.addWaits(j.Time.Eligible.Time(), j.Time.Suspended.Duration(time.Second).Value, j.Restarts.Value)
-	var steps []struct {
-		Time struct{ Total jsonCPUTime }
-		// What the text calls TRESUsageIn is called requested here.
-		TRES struct {
-			Requested struct{ Total, Max []jsonTRES }
-		}
+	scale := 1
+	if at := strings.IndexByte("KMGTP", text[len(text)-1]&^0x20); at >= 0 {
+		text, scale = text[:len(text)-1], 1<<(10*(at+1))
 	}
-	_ = json.Unmarshal(j.Steps, &steps) // Whatever can be read is kept.
-	cpu := 0
-	for _, step := range steps {
-		cpu += step.Time.Total.seconds()
-		u.addTRES(inTotal, step.TRES.Requested.Total)
-		u.addTRES(inMax, step.TRES.Requested.Max)
-	}
-	// In 22.05 only the steps have it.
-	u.addKnown(cpuTime, max(cpu, j.Time.Total.seconds()))
-	return u
-}
-
-func (u *usage) addTRES(prefix string, list []jsonTRES) {
-	for _, item := range list {
-		if item.Count.Set {
-			u.add(prefix+item.name(), item.Count.Value)
-		}
-	}
+	n, err := strconv.ParseFloat(text, 64)
+	n *= float64(scale)
+	return int(n), err == nil && n >= 0 && n <= largestCount
 }

@@ -1,0 +1,106 @@
+package jobstats
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"gpuportal/internal/job"
+)
+
+var (
+	errOtherRun = errors.New("it covers another length of time than the run, as it may after a requeue")
+	errNoHost   = errors.New("it names a node by something that is no host's name")
+)
+
+// Figures returns what a blob says of the run in whose record it stands.
+func Figures(blob string, r *job.Run) (job.Use, error) {
+	s, err := unpack(blob)
+	if err != nil {
+		return "", err
+	}
+	if s.Elapsed != nil && !isAbout(*s.Elapsed, r.Duration().Seconds()) && !isAbout(*s.Elapsed, r.End.Sub(r.Start).Seconds()) {
+		return "", errOtherRun
+	}
+	var nodes []Node
+	var gpus []job.GPUUse
+	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
+		if !job.IsHostName(name) {
+			return "", errNoHost
+		}
+		nodes = append(nodes, s.Nodes[name])
+		gpus = append(gpus, s.Nodes[name].gpus(name)...)
+	}
+	if len(gpus) > job.MostMeasuredGPUs {
+		return "", errTooLarge
+	}
+	return sums(nodes, r.Assigned.Nodes).With(job.GPUFigure(gpus)), nil
+}
+
+// isAbout allows a tenth and a minute, for the time that a job takes to end.
+func isAbout(seconds, want float64) bool { return math.Abs(seconds-want) <= want/10+60 }
+
+// sums gives a sum only if each of the job's nodes has its part.
+func sums(nodes []Node, held int) job.Use {
+	var cpu, cores, memory, fullest float64
+	hasCPU := len(nodes) >= max(1, held)
+	hasCores, hasMemory := hasCPU, hasCPU
+	for _, n := range nodes {
+		used := upTo(n.CPUTime, math.MaxInt32)
+		peak := upTo(&n.PeakMemory, float64(job.MaxSize)).Value
+		hasCPU = hasCPU && used.Set
+		hasCores = hasCores && n.CPUs >= 1 && n.CPUs <= job.MaxCount
+		hasMemory = hasMemory && peak > 0
+		cpu += used.Value
+		cores += n.CPUs
+		memory += peak
+		fullest = max(fullest, peak)
+	}
+	var text []byte
+	add := func(known bool, name string, value float64, places int) {
+		if known {
+			text = job.AppendFigure(text, name, strconv.FormatFloat(value, 'f', places, 64))
+		}
+	}
+	add(hasCPU, job.JobstatsCPU, cpu, 1)
+	add(hasCPU && hasCores, job.JobstatsCores, cores, 0)
+	add(hasMemory, job.JobstatsMemory, memory, 0)
+	add(fullest > 0, job.JobstatsNodeMemory, fullest, 0)
+	return job.Use(text)
+}
+
+// gpus returns each GPU that any of the lists names by a plain number.
+func (n Node) gpus(host string) []job.GPUUse {
+	var devices []int
+	for _, list := range [...]map[string]*float64{n.GPUMean, n.GPUPeak, n.GPUMemory} {
+		for key := range list {
+			if device, err := strconv.ParseUint(key, 10, 16); err == nil {
+				devices = append(devices, int(device))
+			}
+		}
+	}
+	slices.Sort(devices)
+	return job.Each(slices.Compact(devices), func(device int) job.GPUUse {
+		key := strconv.Itoa(device)
+		g := job.GPUUse{Node: host, Device: device, Mean: upTo(n.GPUMean[key], 100), PeakMemory: sizeOf(n.GPUPeak[key]), Memory: sizeOf(n.GPUMemory[key])}
+		if g.Mean.Set {
+			g.Seen = 100
+		}
+		return g
+	})
+}
+
+// upTo leaves unset a value that is absent or out of range.
+func upTo(value *float64, most float64) job.Optional[float64] {
+	if value == nil || *value < 0 || *value > most {
+		return job.Optional[float64]{}
+	}
+	return job.Some(*value)
+}
+
+func sizeOf(bytes *float64) job.Optional[job.Size] {
+	size := upTo(bytes, float64(job.MaxSize))
+	return job.Optional[job.Size]{Value: job.Size(size.Value), Set: size.Set}
+}
