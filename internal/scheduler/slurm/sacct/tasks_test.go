@@ -28,7 +28,7 @@ func TestTasksThatNeverStartedHaveOneID(t *testing.T) {
 	} {
 		want := "10_[" + c.texts[0] + "]"
 		e, err := entryOfJSON(fmt.Appendf(nil, `{"job_id": 10, "state": {"current": "CANCELLED"}, "time": {"end": 1767603600},
-			"array": {"job_id": 10, "task": %q, "limits": {"max": {"running": {"tasks": %d}}}}}`, c.mask, c.limit))
+			"array": {"job_id": 10, "task": %q, "limits": {"max": {"running": {"tasks": %d}}}}}`, c.mask, c.limit), new(usage))
 		if err != nil {
 			t.Fatal(err)
 		}
