@@ -42,7 +42,7 @@ var recorded = map[string]map[string]string{
 	"pbsnodes": {"-av -F json": "listing/testdata/pbsnodes-av.json.gz"},
 	"qmgr":     {"-c print server": "config/testdata/qmgr-print-server.txt", "-c print node": "config/testdata/qmgr-print-nodes.txt"},
 	"qstat":    {"-Qf -F json": "config/testdata/qstat-Qf.json", "-f -t -F json": "listing/testdata/qstat-f-t.json.gz"},
-	"sacct":    {"-a -X -D --json": "accounting/testdata/24.11-sacct.json.gz"},
+	"sacct":    {"-a -D --json": "accounting/testdata/24.11-sacct.json.gz"},
 	"sacctmgr": {"-P show associations": "membership/testdata/parsable2.txt", "-P show qos": "config/testdata/24.11-qos.txt", "--version": "config/testdata/24.11-version.txt"},
 }
 
