@@ -32,7 +32,7 @@ var operator = account.Operator()
 // centre has one project, with 1,000 GPU-hours for 2027. Its clock starts on 1 March.
 type centre struct {
 	*Store
-	t       *testing.T
+	t       testing.TB
 	log     *slog.Logger
 	clock   time.Time
 	runs    int
@@ -51,9 +51,11 @@ func must[T any](value T, err error) T {
 
 func day(text string) usage.Day { return must(usage.ParseDay(text)) }
 
-func start(t *testing.T, sender *mail.Sender) *centre {
+func start(t testing.TB, sender *mail.Sender) *centre {
 	t.Helper()
-	t.Parallel()
+	if test, isTest := t.(*testing.T); isTest {
+		test.Parallel()
+	}
 	c := &centre{t: t, log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	c.setDay("2027-03-01")
 	database := pgtest.Open(t)

@@ -22,7 +22,7 @@ type idleCentre struct {
 	ann  *account.Person
 }
 
-func startIdle(t *testing.T, sender *mail.Sender, changes ...func(*site.Site)) *idleCentre {
+func startIdle(t testing.TB, sender *mail.Sender, changes ...func(*site.Site)) *idleCentre {
 	t.Helper()
 	c := &idleCentre{centre: start(t, sender)}
 	like, _ := c.sites.Site(siteID, c.clock)
