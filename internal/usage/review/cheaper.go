@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"gpuportal/internal/builder"
-	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
 	"gpuportal/internal/usage"
@@ -22,38 +21,59 @@ type Cheaper struct {
 	Trial  bool
 }
 
-// FindCheaper returns a request that would run at the site today, and that costs less than both the run did and its
-// request would now. For a run that failed or timed out, that may be a short trial. It returns nil if there is none.
-func FindCheaper(s *site.Site, run *usage.Run, now time.Time) *Cheaper {
-	e := estimateAgain(s, run, now)
-	if e == nil || e.Cost == nil || e.Cost.Unit != run.Unit {
+// Offer is what is offered beside running a job again as it was. At most one of Fitted and Cheaper is set.
+type Offer struct {
+	Fitted  *Fitted
+	Cheaper *Cheaper
+	// Withheld is a sentence that says why nothing smaller is offered, if a run ran out of something.
+	Withheld string
+}
+
+// FindOffer returns the request fitted to a run and others of its user and name, unless the engine knows a cheaper one.
+func FindOffer(s *site.Site, run *usage.Run, now time.Time, others ...usage.Run) Offer {
+	r, known := rerunOf(s, run, others, now)
+	if !known {
+		return Offer{}
+	}
+	cheaper := r.advised()
+	if r.used.ranOut != "" {
+		return Offer{Cheaper: cheaper, Withheld: "No smaller request is offered, because " + r.used.ranOut + "."}
+	}
+	fitted := r.fit()
+	if fitted == nil || cheaper != nil && cheaper.Amount.Cmp(fitted.Amount) < 0 {
+		return Offer{Cheaper: cheaper}
+	}
+	return Offer{Fitted: fitted}
+}
+
+// FindCheaper returns the offer if it would cost less than both the run did and its request would now, or else nil.
+// For a run that failed or timed out, that may be a short trial.
+func FindCheaper(s *site.Site, run *usage.Run, now time.Time, others ...usage.Run) *Cheaper {
+	offer := FindOffer(s, run, now, others...)
+	if f := offer.Fitted; f != nil && f.Saves().Sign() > 0 && f.Amount.Cmp(run.Amount) < 0 {
+		return &Cheaper{Label: f.Label(), Form: f.Form, Amount: f.Amount}
+	}
+	return offer.Cheaper
+}
+
+// advised returns the first of the engine's suggestions that saves something, or else a trial of a run that went wrong.
+func (r rerun) advised() *Cheaper {
+	saves := func(amount job.Amount) bool { return amount.Cmp(r.run.Amount) < 0 && amount.Cmp(r.price(r.same)) < 0 }
+	for _, advice := range r.same.Advise() {
+		built := r.check(*advice.Request)
+		if built == nil || r.used.ranOut != "" && !given(r.same).Within(given(built.Estimate)) {
+			continue
+		}
+		if amount := r.price(built.Estimate); saves(amount) {
+			return &Cheaper{Label: advice.Label, Form: built.Form, Amount: amount}
+		}
+	}
+	if sums := r.run.Sums(); sums.Failed.IsZero() && sums.TimedOut.IsZero() {
 		return nil
 	}
-	elapsed := run.Facts.Duration()
-	try := func(label string, request job.Request, trial bool) *Cheaper {
-		// The price is that of the form as the builder will read it, which need not be the request word for word.
-		form := builder.From(new(estimate.Request(s, request, now)))
-		after := builder.Build(s, form, now).Estimate
-		if after == nil || !after.OK() || after.Cost == nil || after.Cost.Unit != run.Unit || after.Has(job.CodeUncertain) {
-			return nil
-		}
-		amount := after.Cost.For(elapsed)
-		if trial {
-			amount = after.Cost.Total
-		}
-		if amount.Cmp(run.Amount) >= 0 || amount.Cmp(e.Cost.For(elapsed)) >= 0 {
-			return nil
-		}
-		return &Cheaper{label, form, amount, trial}
-	}
-	for _, advice := range e.Advise() {
-		if found := try(advice.Label, *advice.Request, false); found != nil {
-			return found
-		}
-	}
-	if sums := run.Sums(); sums.Failed.IsZero() && sums.TimedOut.IsZero() {
+	trial := r.check(r.same.Request.With(func(request *job.Request) { request.Walltime = job.Some(trialTime) }))
+	if trial == nil || !saves(trial.Estimate.Cost.Total) {
 		return nil
 	}
-	trial := e.Request.With(func(r *job.Request) { r.Walltime = job.Some(trialTime) })
-	return try("Try it for "+job.FormatDuration(trialTime)+" first", trial, true)
+	return &Cheaper{"Try it for " + job.FormatDuration(trialTime) + " first", trial.Form, trial.Estimate.Cost.Total, true}
 }

@@ -77,8 +77,11 @@ func TestFindCheaper(t *testing.T) {
 		change func(*site.Site, *job.Run)
 		want   string
 	}{
-		"a whole node for one GPU": {func(_ *site.Site, r *job.Run) { r.Place = "exclhost" }, "Share the node: 18.93"},
-		"a late failure":           {func(_ *site.Site, r *job.Run) { r.EndState = job.Failed }, "Try it for 15 min first: 2.36625"},
+		"a whole node for one GPU": {func(_ *site.Site, r *job.Run) { r.Place, r.Walltime.Value = "exclhost", 3*time.Hour }, "Share the node: 18.93"},
+		"that, and three times the time": {
+			func(_ *site.Site, r *job.Run) { r.Place = "exclhost" }, "Ask for 3 h instead of 8 h and shared nodes instead of exclusive ones: 18.93",
+		},
+		"a late failure": {func(_ *site.Site, r *job.Run) { r.EndState = job.Failed }, "Try it for 15 min first: 2.36625"},
 		"nothing beats a failure that cost less than a trial": {
 			func(_ *site.Site, r *job.Run) { r.EndState, r.End = job.Failed, start.Add(10*time.Minute) }, "",
 		},

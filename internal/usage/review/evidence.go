@@ -1,0 +1,163 @@
+package review
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"gpuportal/internal/job"
+	"gpuportal/internal/usage"
+)
+
+const (
+	// shortestEvidence is the least that a run must last to show that less is enough. A shorter one is mostly start-up.
+	shortestEvidence = 10 * time.Minute
+	// wellSeen is the percentage of a run for which a GPU must have been measured to be given up.
+	wellSeen = 90
+	// atLimit is the part of a limit from which a run counts as having reached it. A job may save its work and stop just
+	// before its time is up, and a peak of memory stays just under what the kernel allows.
+	atLimit = 0.98
+)
+
+// most is the most that some runs used of something.
+type most[T cmp.Ordered] struct {
+	value T
+	// runs counts those that show that it is enough. The others can only raise it.
+	runs int
+}
+
+func (m *most[T]) add(value T, enough bool) {
+	m.value = max(m.value, value)
+	if enough {
+		m.runs++
+	}
+}
+
+// evidence is what a run and others like it used.
+type evidence struct {
+	time most[time.Duration]
+	// cores is the whole job's mean over a run. memory and gpus are the most that one node can have used.
+	cores  most[float64]
+	memory most[job.Size]
+	gpus   most[int]
+	// ranOut names such a run that ran out of something, and says of what.
+	ranOut string
+}
+
+// evidenceOf weighs a run with others of its user and name. Nothing counts as enough unless the run itself shows it.
+func evidenceOf(run *usage.Run, others []usage.Run) evidence {
+	var own evidence
+	own.add(run)
+	all := own
+	var lackedTime, lackedMemory bool
+	for i := range others {
+		other := &others[i]
+		if sameRequest(run, other) {
+			all.add(other)
+			continue
+		}
+		// The request may have been raised for this very reason.
+		lackedTime = lackedTime || outOfTime(other) != ""
+		lackedMemory = lackedMemory || outOfMemory(other) != ""
+	}
+	if own.time.runs == 0 || lackedTime {
+		all.time.runs = 0
+	}
+	if own.cores.runs == 0 || lackedTime {
+		all.cores.runs = 0
+	}
+	if own.memory.runs == 0 || lackedMemory {
+		all.memory.runs = 0
+	}
+	if own.gpus.runs == 0 {
+		all.gpus.runs = 0
+	}
+	return all
+}
+
+// sameRequest leaves out the time limit, and Slurm's options, which only some records have.
+func sameRequest(a, b *usage.Run) bool {
+	x, y := a.Facts.AtFirst(), b.Facts.AtFirst()
+	return x.Server == y.Server && x.Queue == y.Queue && x.Select == y.Select && usage.KeyOf(askedOf(x)) == usage.KeyOf(askedOf(y))
+}
+
+func askedOf(f *job.Run) job.Allotment {
+	if f.Asked.IsZero() {
+		return f.Assigned
+	}
+	return f.Asked
+}
+
+func (e *evidence) add(run *usage.Run) {
+	f := &run.Facts
+	if how := cmp.Or(outOfTime(run), outOfMemory(run)); how != "" && e.ranOut == "" {
+		e.ranOut = "job " + f.ID + " " + how
+	}
+	if f.Duration() == 0 {
+		return
+	}
+	sound := f.EndState == job.Completed && f.Duration() >= shortestEvidence && len(f.Phases) <= 1
+	used := f.Used()
+	e.time.add(f.Duration(), sound)
+	// No CPU time at all means that the scheduler did not count it.
+	e.cores.add(used.CPUTime.Value.Seconds()/f.Duration().Seconds(), sound && used.CPUTime.Value > 0)
+	e.memory.add(used.NodeMemory.Or(used.Memory.Value), sound && used.Memory.Value > 0 && !used.MemoryIsPartial)
+	if run.GPUTime.Measured > 0 {
+		e.gpus.add(gpusNeeded(run, used.GPUs), sound)
+	}
+	// A peak, or a mean of the whole job, can show that GPUs were used, and never that they were not.
+	busy := max(float64(used.PeakGPUPercent.Value), used.JobGPUMean.Value*float64(f.Assigned.GPUs))
+	e.gpus.add(int(math.Ceil(busy/100)), false)
+}
+
+// gpusNeeded returns the most GPUs that one of a run's nodes may have used. Any that has no figure may be on that node.
+func gpusNeeded(run *usage.Run, gpus []job.GPUUse) int {
+	onNode, busiest := map[string]int{}, 0
+	for _, g := range gpus {
+		if !g.Idle() || g.Seen < wellSeen {
+			onNode[g.Node]++
+			busiest = max(busiest, onNode[g.Node])
+		}
+	}
+	had := run.Facts.Assigned.GPUs
+	if len(gpus) > had {
+		had = run.HeldGPUs.Value
+	}
+	return busiest + max(0, had-len(gpus))
+}
+
+// NeverUsedGPUs reports whether each GPU that a run was given was measured for nearly all of it, and sat idle.
+func NeverUsedGPUs(run *usage.Run) bool {
+	var e evidence
+	e.add(run)
+	return run.GPUTime.Idle > 0 && e.gpus.value == 0
+}
+
+// outOfTime says how a run reached its time limit, or nothing.
+func outOfTime(run *usage.Run) string {
+	switch f := &run.Facts; {
+	case f.EndState == job.TimedOut:
+		return "ran out of time"
+	case f.Walltime.Value > 0 && f.Duration().Seconds() >= atLimit*f.Walltime.Value.Seconds():
+		return "ended at its time limit"
+	}
+	return ""
+}
+
+// outOfMemory says how a run reached the end of its memory, or nothing.
+func outOfMemory(run *usage.Run) string {
+	f := &run.Facts
+	used, had := f.Used(), MemoryGiven(f)
+	// Each node has its own limit, so the fullest counts as if all were like it.
+	fullest := max(used.NodeMemory.Value, used.TaskMemory.Value)
+	peak := max(float64(used.Memory.Value), float64(fullest)*float64(f.Assigned.Nodes))
+	switch {
+	case f.EndState == job.OutOfMemory:
+		return "ran out of memory"
+	case run.Killed():
+		return "was killed, perhaps for using more than it asked for"
+	case had > 0 && peak >= atLimit*float64(had):
+		return "used all of its memory"
+	}
+	return ""
+}

@@ -1,0 +1,189 @@
+package review
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"gpuportal/internal/builder"
+	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler"
+)
+
+// The headroom, in percent of the most that was used. That of cores is large, since their figure is a mean and hides bursts.
+const (
+	timeHeadroom   = 50
+	memoryHeadroom = 25
+	coreHeadroom   = 100
+)
+
+// worthCutting reports whether a need leaves at least a quarter of what was asked for unused.
+func worthCutting[T int | job.Size | time.Duration](need, asked T) bool {
+	return need <= asked-(asked+3)/4
+}
+
+func (e *evidence) timeNeeded() time.Duration {
+	need, step := e.time.value+e.time.value/100*timeHeadroom, 15*time.Minute
+	if need > 4*time.Hour {
+		step = time.Hour
+	}
+	return (need + step - 1).Truncate(step)
+}
+
+// eachPartNeeds is for one node or chunk. The figures do not say which of them did the work, so each keeps enough for the busiest.
+func (e *evidence) eachPartNeeds() job.Resources {
+	return job.Resources{
+		CPUs: int(math.Ceil(e.cores.value * (100 + coreHeadroom) / 100)),
+		Mem:  (e.memory.value + (e.memory.value*memoryHeadroom+99)/100).RoundUp(job.GiB),
+		GPUs: e.gpus.value,
+	}
+}
+
+// fitter cuts a request one step at a time, and keeps each step that the engine accepts.
+type fitter struct {
+	rerun
+	batch   scheduler.Scheduler
+	request job.Request
+	// before is the job as it is run again, and after as it stands with the cuts so far.
+	before, after *builder.Job
+}
+
+// fit returns nil if nothing can be cut.
+func (r rerun) fit() *Fitted {
+	f := fitter{rerun: r, batch: scheduler.For(r.same.Site)}
+	// A repeatable request has its defaults written out, so that one cut does not bring another with it.
+	f.request = f.batch.Repeatable(r.same.Request, r.same.Placement)
+	f.before = r.build(f.request)
+	if f.before.Estimate == nil || f.before.Estimate.Cost == nil {
+		return nil
+	}
+	f.after = f.before
+	f.cutTime()
+	shorter := f.after
+	// One cut can make way for another, as sharing a node does for fewer cores.
+	for range 2 {
+		f.cutMemory()
+		f.cutCores()
+		f.cutGPUs()
+	}
+	if f.after != f.before {
+		f.try(share, f.isCheaper)
+	}
+	// A job that still keeps others off its nodes, and pays the same, would only risk running out.
+	if e := f.after.Estimate; (e.Sharing().Exclusive() || e.InExclusiveQueue()) && f.price(e).Equal(f.price(shorter.Estimate)) {
+		f.after = shorter
+	}
+	if f.after == f.before {
+		return nil
+	}
+	return f.fitted()
+}
+
+func held(e *estimate.Estimate) job.Resources { return e.Placement.Totals().Held }
+
+func share(r *job.Request) {
+	if r.Sharing.Exclusive() {
+		r.Sharing = job.Shared
+	}
+}
+
+func (f *fitter) isCheaper(e *estimate.Estimate) bool {
+	return f.price(e).Cmp(f.price(f.after.Estimate)) < 0
+}
+
+// try keeps a change that is sound and that gains something.
+func (f *fitter) try(change func(*job.Request), gains func(*estimate.Estimate) bool) bool {
+	request := f.request.With(change)
+	if request.Same(&f.request) {
+		return false
+	}
+	built := f.check(request)
+	if built == nil || !f.isSameJobForNoMore(built.Estimate) || !f.leavesHeadroom(built.Estimate) || !gains(built.Estimate) {
+		return false
+	}
+	f.request, f.after = request, built
+	return true
+}
+
+func (f *fitter) isSameJobForNoMore(e *estimate.Estimate) bool {
+	was := f.after.Estimate
+	return e.Destination == was.Destination && slices.Equal(e.Models(), was.Models()) && given(e).Within(given(was)) &&
+		f.price(e).Cmp(f.price(was)) <= 0 && e.Cost.Max.Cmp(was.Cost.Max) <= 0
+}
+
+// leavesHeadroom catches what a cut takes with it, as where cores and memory come with each GPU.
+func (f *fitter) leavesHeadroom(e *estimate.Estimate) bool {
+	had, has, need := given(f.before.Estimate), given(e), f.used.eachPartNeeds()
+	if !f.request.HasSeveralParts() {
+		need = need.Times(f.batch.Extent(f.request).Nodes)
+	}
+	return (has.CPUs == had.CPUs || f.used.cores.runs > 0 && has.CPUs >= need.CPUs) &&
+		(has.Mem == had.Mem || f.used.memory.runs > 0 && has.Mem >= need.Mem) &&
+		(has.GPUs == had.GPUs || has.GPUs >= need.GPUs)
+}
+
+func (f *fitter) cutTime() {
+	need, e := f.used.timeNeeded(), f.before.Estimate
+	// On other hardware the job may take longer.
+	if f.used.time.runs > 0 && worthCutting(need, e.Walltime.Value) && ranOn(f.run.Model, e) {
+		f.try(func(r *job.Request) { r.Walltime = job.Some(need) }, func(*estimate.Estimate) bool { return true })
+	}
+}
+
+// ranOn reports whether a run's model is the hardware that an estimate places its job on.
+func ranOn(model string, e *estimate.Estimate) bool {
+	return model == strings.Join(slices.Sorted(slices.Values(e.Models())), "+")
+}
+
+func (f *fitter) cutMemory() {
+	need := f.used.eachPartNeeds().Mem
+	f.trim(func(part job.Resources) job.Resources {
+		if f.used.memory.runs > 0 && worthCutting(need, part.Mem) {
+			part.Mem = need
+		}
+		return part
+	})
+}
+
+func (f *fitter) cutCores() {
+	tasks := max(1, f.request.Slurm.TasksPerNode)
+	need := (f.used.eachPartNeeds().CPUs + tasks - 1) / tasks * tasks
+	f.trim(func(part job.Resources) job.Resources {
+		if f.used.cores.runs > 0 && worthCutting(need, part.CPUs) {
+			part.CPUs = need
+		}
+		return part
+	})
+}
+
+// trim keeps every task and rank, and a core for each.
+func (f *fitter) trim(cut func(job.Resources) job.Resources) {
+	was := f.after.Estimate
+	f.try(func(r *job.Request) { f.batch.Trim(r, was.Placement, cut) }, func(e *estimate.Estimate) bool { return given(e) != given(was) })
+}
+
+// cutGPUs takes the fewest with which the job holds fewer, if need be by sharing its nodes.
+func (f *fitter) cutGPUs() {
+	if f.used.gpus.runs == 0 {
+		return
+	}
+	was := f.after.Estimate
+	holdsFewer := func(e *estimate.Estimate) bool { return held(e).GPUs < held(was).GPUs }
+	for gpus := f.used.gpus.value; ; gpus++ {
+		cut := func(r *job.Request) { limitGPUs(r, gpus) }
+		if f.request.With(cut).Same(&f.request) || f.try(cut, holdsFewer) || f.try(func(r *job.Request) { cut(r); share(r) }, holdsFewer) {
+			return
+		}
+	}
+}
+
+// limitGPUs leaves each node or chunk of a repeatable request no more than so many.
+func limitGPUs(r *job.Request, most int) {
+	r.Slurm.Gres.Count = min(r.Slurm.Gres.Count, most)
+	for i := range r.PBS.Chunks {
+		gpus := &r.PBS.Chunks[i].GPUs
+		gpus.Value = min(gpus.Value, most)
+	}
+}

@@ -1,0 +1,243 @@
+package review_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"gpuportal/internal/estimate"
+	"gpuportal/internal/job"
+	"gpuportal/internal/site"
+	"gpuportal/internal/site/builtin"
+	"gpuportal/internal/site/sitefile"
+	"gpuportal/internal/usage"
+	"gpuportal/internal/usage/review"
+)
+
+var sites = sync.OnceValue(func() map[string]*site.Site {
+	all := map[string]*site.Site{"slurm-lab": must(sitefile.Load("../../../examples/sites/slurm-lab.yaml"))}
+	for _, id := range builtin.IDs() {
+		all[id] = must(builtin.Load(id))
+	}
+	return all
+})
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func estimated(siteID, args string) *estimate.Estimate {
+	return &new(estimate.Source(sites()[siteID], job.Source{Args: strings.Fields(args)}, start)).Estimate
+}
+
+// ran is a completed run of two hours that was given what the engine says, and has no figures.
+func ran(e *estimate.Estimate, args string) usage.Run {
+	totals := e.Placement.Totals()
+	f := job.Run{
+		ID: "1", Server: e.Destination.Queue.Server, Queue: e.Destination.Queue.Name, QoS: e.Request.QoS,
+		Start: start, End: start.Add(2 * time.Hour), EndState: job.Completed, Walltime: e.Walltime,
+		Asked: job.Allotment{Nodes: totals.Nodes, Resources: totals.Asked}, Assigned: job.Allotment{Nodes: totals.Nodes, Resources: totals.Assigned},
+	}
+	for word := range strings.FieldsSeq(args) {
+		switch key, value, _ := strings.Cut(word, "="); {
+		case key == "select":
+			f.Select = value
+		case key == "place":
+			f.Place = value
+		case e.Site.Scheduler == site.Slurm && key != "--time" && key != "--partition" && key != "--qos":
+			f.Options = job.Options{Text: strings.TrimSpace(f.Options.Text + " " + word), Whole: true}
+		}
+	}
+	return usage.Run{Facts: f, Charge: usage.Charge{
+		Model: strings.Join(e.Models(), "+"), HeldGPUs: job.Some(totals.Held.GPUs), Unit: e.Cost.Unit, Amount: e.Cost.For(2 * time.Hour),
+	}}
+}
+
+// change is a step in making a run.
+type change func(*usage.Run)
+
+func (c change) of(run usage.Run) usage.Run {
+	c(&run)
+	run.GPUTime = run.Facts.GPUTime()
+	return run
+}
+
+func all(changes ...change) change {
+	return func(r *usage.Run) {
+		for _, c := range changes {
+			c(r)
+		}
+	}
+}
+
+func figures(use job.Use) change { return func(r *usage.Run) { r.Facts.Use = use.With(r.Facts.Use) } }
+
+func cores(mean float64) change {
+	return func(r *usage.Run) {
+		figures(job.Use(fmt.Sprintf("total_cpu=%f", mean*r.Facts.Duration().Seconds())))(r)
+	}
+}
+
+func memory(gb float64) change {
+	return figures(job.Use(fmt.Sprintf("tot.mem=%.0f", gb*float64(job.GiB))))
+}
+
+// gpus takes the means on each node, where -1 is a GPU with none.
+func gpus(seen int, nodes ...[]float64) change {
+	var list []job.GPUUse
+	for node, means := range nodes {
+		for device, mean := range means {
+			list = append(list, job.GPUUse{Node: fmt.Sprint("n", node), Device: device, Seen: seen, Mean: job.Optional[float64]{Value: mean, Set: mean >= 0}})
+		}
+	}
+	return figures(job.GPUFigure(list))
+}
+
+func means(onOneNode ...float64) change { return gpus(100, onOneNode) }
+
+func ended(state job.EndState, status int) change {
+	return func(r *usage.Run) { r.Facts.EndState, r.Facts.ExitStatus = state, job.Some(status) }
+}
+
+func took(d time.Duration) change { return func(r *usage.Run) { r.Facts.End = r.Facts.Start.Add(d) } }
+
+func TestFittedRequests(t *testing.T) {
+	const (
+		// These limits of 3 h are just what a run of 2 h needs.
+		pbs    = "-q gpu_normal -l walltime=3:00:00 -l select="
+		four   = pbs + "1:ncpus=16:ngpus=4:mem=100gb:model=mil_a100"
+		two    = pbs + "2:ncpus=16:ngpus=4:mem=100gb:model=mil_a100 -l place=scatter"
+		long   = "-q gpu_normal -l walltime=24:00:00 -l select=1:ncpus=16:ngpus=4:mem=100gb:model=mil_a100"
+		cirrus = "--time=3:00:00 --partition=gpu-cascade --qos=gpu --gres=gpu:4"
+		h100   = "--time=3:00:00 --gpus=H100:4 "
+	)
+	oneOfFour, otherQueue := means(90, 0, 0, 0), change(func(r *usage.Run) { r.Facts.Queue = "gpu_devel" })
+	for name, c := range map[string]struct {
+		site, args string
+		run, other change
+		want       string
+	}{
+		// An A100 costs 9.465 an hour.
+		"three idle GPUs of four": {"cabeus", four, oneOfFour, nil, "1 GPU instead of 4: 56.79"},
+		"all at once": {
+			"cabeus", long, all(oneOfFour, cores(1.5), memory(10)), nil,
+			"1 GPU instead of 4, 3 cores instead of 16, 13 GB of memory instead of 100 GB and 3 h instead of 24 h: 56.79",
+		},
+		"a shorter limit saves nothing":          {"cabeus", long, all(), nil, "3 h instead of 24 h: 0"},
+		"a small gain is not worth a change":     {"cabeus", four, all(cores(7), memory(70)), nil, ""},
+		"a low mean is work":                     {"cabeus", four, means(90, 0.1, 0.1, 0.1), nil, ""},
+		"a GPU with no mean may have worked":     {"cabeus", four, means(90, -1, 0), nil, "3 GPUs instead of 4: 18.93"},
+		"so may one that was scarcely seen":      {"cabeus", four, gpus(50, []float64{90, 0, 0, 0}), nil, ""},
+		"a peak of 0 shows nothing":              {"cabeus", four, figures("max.gres/gpuutil=0"), nil, ""},
+		"nor does the memory of one task":        {"cabeus", four, figures("max.mem=1073741824"), nil, ""},
+		"the site wants a GPU in each chunk":     {"cabeus", four, means(0, 0, 0, 0), nil, "1 GPU instead of 4: 56.79"},
+		"each node keeps what the busiest needs": {"cabeus", two, gpus(100, []float64{9, 9, 0, 0}, []float64{9, 0, 0, 0}), nil, "4 GPUs instead of 8: 75.72"},
+		"even if another did nothing":            {"cabeus", two, gpus(100, []float64{9, 9, 9, 9}, []float64{0, 0, 0, 0}), nil, ""},
+		"and memory for the whole job":           {"cabeus", two, memory(40), nil, "100 GB of memory instead of 200 GB: 0"},
+		"or for the fullest node": {
+			"cabeus", two, figures("js.mem=42949672960 js.node_mem=21474836480"), nil, "50 GB of memory instead of 200 GB: 0",
+		},
+		"a small chunk is left as it is": {
+			"cabeus", pbs + "1:ncpus=2:ngpus=1:mem=8gb:model=mil_a100+1:ncpus=16:ngpus=2:mem=100gb:model=mil_a100", all(cores(2), memory(16)), nil,
+			"6 cores instead of 18 and 28 GB of memory instead of 108 GB: 0",
+		},
+		"each rank keeps a core": {"cabeus", pbs + "1:ncpus=16:mpiprocs=8:ngpus=1:model=mil_a100", cores(1), nil, "8 cores instead of 16: 0"},
+		"a whole node is shared to hold fewer": {
+			"cabeus", four + " -l place=exclhost", oneOfFour, nil, "1 GPU instead of 4 and shared nodes instead of exclusive ones: 56.79",
+		},
+
+		"another run used more":              {"cabeus", four, oneOfFour, means(9, 9, 0, 0), "2 GPUs instead of 4: 37.86"},
+		"a cancelled run can show that too":  {"cabeus", long, oneOfFour, all(means(9, 9, 9, 9), took(10*time.Hour), ended(job.Cancelled, 271)), "15 h instead of 24 h: 0"},
+		"a failed run shows no need of less": {"cabeus", long, all(oneOfFour, ended(job.Failed, 1)), oneOfFour, ""},
+		"nor does a brief one":               {"cabeus", long, all(oneOfFour, took(9*time.Minute)), oneOfFour, ""},
+		"another timed out":                  {"cabeus", long, oneOfFour, ended(job.TimedOut, -29), "job 1 ran out of time."},
+		"another exited at its limit":        {"cabeus", long, oneOfFour, took(24*time.Hour - 5*time.Minute), "job 1 ended at its time limit."},
+		"another was killed":                 {"cabeus", long, oneOfFour, ended(job.Failed, 137), "job 1 was killed, perhaps for using more than it asked for."},
+		"it filled its memory":               {"cabeus", long, all(oneOfFour, memory(100)), nil, "job 1 used all of its memory."},
+		"another request lacked memory":      {"cabeus", four, all(oneOfFour, memory(10)), all(otherQueue, ended(job.OutOfMemory, -27)), "1 GPU instead of 4: 56.79"},
+
+		// Each GPU costs 1 an hour, and brings 10 cores and 96,280 MB.
+		"cores and memory that come with GPUs must be measured": {"cirrus", cirrus, oneOfFour, nil, ""},
+		"and be enough": {
+			"cirrus", cirrus, all(oneOfFour, cores(2), memory(100)), nil,
+			"2 GPUs instead of 4, 20 cores instead of 40 and about 188 GB of memory instead of about 376 GB: 4",
+		},
+		// A CPU costs 1 an hour, and brings 1 GB unless the job says otherwise.
+		"fewer cores keep the memory that came with them": {"sciencecluster", h100 + "--cpus-per-task=32", cores(2), nil, "4 CPUs instead of 32: 56"},
+		"fewer GPUs keep their cores and memory":          {"sciencecluster", h100 + "--cpus-per-gpu=4 --mem-per-gpu=8G", oneOfFour, nil, "1 GPU instead of 4: 0"},
+		"every task stays":                                {"sciencecluster", h100 + "--nodes=1 --ntasks=4 --cpus-per-task=8", cores(3), nil, "8 CPUs instead of 32: 48"},
+		"whole nodes leave only the time to cut": {
+			"aws-pcs", "--time=24:00:00 --exclusive --gres=gpu:4", all(oneOfFour, cores(1), memory(1)), nil, "3 h instead of 24 h: 0",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := estimated(c.site, c.args)
+			run := c.run.of(ran(e, c.args))
+			var others []usage.Run
+			if c.other != nil {
+				others = append(others, c.other.of(ran(e, c.args)))
+			}
+			offer := review.FindOffer(e.Site, &run, start, others...)
+			got := strings.TrimPrefix(offer.Withheld, "No smaller request is offered, because ")
+			if f := offer.Fitted; f != nil {
+				got += strings.TrimPrefix(f.Label(), "Ask for ") + ": " + f.Saves().String()
+			}
+			if got != c.want {
+				t.Errorf("got  %q\nwant %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestTheEnginesAdviceToTrimYieldsToWhatRunsNeeded(t *testing.T) {
+	// The memory reaches into a second vnode, whose GPU is then held too.
+	const args = "-q gpu_normal -l walltime=3:00:00 -l select=1:ncpus=4:ngpus=1:mem=200gb:model=mil_a100 -l place=excl"
+	e := estimated("cabeus", args)
+	for name, c := range map[string]struct {
+		run     change
+		trimmed bool
+	}{
+		"with no figures":           {all(), true},
+		"after it used that memory": {memory(150), false},
+		"after it ran out":          {ended(job.OutOfMemory, -27), false},
+	} {
+		cheaper := review.FindCheaper(e.Site, new(c.run.of(ran(e, args))), start)
+		if trimmed := cheaper != nil && cheaper.Form.Rows[0].Mem != "200 GB"; trimmed != c.trimmed {
+			t.Errorf("%s, the offer is %+v", name, cheaper)
+		}
+	}
+}
+
+func TestLikelyCost(t *testing.T) {
+	const args = "-N train -q gpu_normal -l walltime=4:00:00 -l select=1:ncpus=4:ngpus=1:model=mil_a100"
+	const caveat = " You pay for the time that it really runs."
+	hours := func(n time.Duration) change { return took(n * time.Hour) }
+	for name, c := range map[string]struct {
+		more    string
+		earlier []change
+		want    string
+	}{
+		"the middle run sets it": {"", []change{hours(3), hours(1), hours(2)}, "Your last 3 completed runs of “train” took 1 h to 3 h, so this would likely cost about 18.93 SBU." + caveat},
+		"for each task":          {" -J 1-10", []change{hours(1)}, "Your last completed run of “train” took 1 h, so this would likely cost about 94.65 SBU." + caveat},
+		"up to the limit": {
+			"", []change{hours(9), ended(job.TimedOut, -29)},
+			"Your last completed run of “train” took 9 h, so this would likely cost about 37.86 SBU. Its limit of 4 h may be too short. " +
+				"1 other run ran out of time, so it may cost its full price." + caveat,
+		},
+		"none completed": {"", []change{ended(job.TimedOut, -29)}, "Your last run of “train” ran out of time, so this may cost its full price."},
+		"none is comparable": {"", []change{
+			ended(job.Failed, 1), ended(job.Cancelled, 271),
+			func(r *usage.Run) { r.Model = "gh200" }, func(r *usage.Run) { r.Facts.Assigned.GPUs = 4 },
+		}, ""},
+	} {
+		earlier := job.Each(c.earlier, func(c change) usage.Run { return c.of(ran(estimated("cabeus", args), args)) })
+		if got := review.LikelyCost(estimated("cabeus", args+c.more), earlier); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
