@@ -71,7 +71,7 @@ func New(c Config) chi.Router {
 	r.Route("/sites/{site}", func(r chi.Router) {
 		r.Use(c.openToVisitors, chooseSite)
 		r.Get("/", toBuilder)
-		builder := build.New(c.Projects, c.Catalog, c.Cluster, c.Accuracy)
+		builder := build.New(c.Projects, c.Ledger, c.Catalog, c.Cluster, c.Accuracy)
 		r.Get("/build", builder.Show)
 		r.Post("/build", builder.Show)
 		r.Get("/build/script", build.Download)

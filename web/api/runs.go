@@ -75,6 +75,7 @@ type runCharge struct {
 	Drawn    job.Amount `json:"drawn" doc:"What it takes from the award: the amount less any refund, or nothing inside a prepaid block."`
 	Prepaid  bool       `json:"prepaid,omitempty" doc:"True for a run inside a prepaid block."`
 	IdleGPUs job.Amount `json:"idle_gpus" doc:"The part of the amount that paid for GPUs held but not asked for." example:"0"`
+	Unused   job.Amount `json:"unused_gpus" doc:"Another part, that paid for GPUs which were asked for and measured idle." example:"0"`
 	Revision int        `json:"revision" doc:"The revision of the site that priced it."`
 }
 
@@ -90,10 +91,13 @@ type billingFlag struct {
 
 type runDetail struct {
 	Run
-	Working      *working     `json:"working,omitempty" doc:"Left out for a run that has no price or never started."`
-	Estimated    *runEstimate `json:"estimated,omitempty" doc:"Left out where the record does not hold a request that can be priced."`
-	NotEstimated string       `json:"not_estimated,omitempty" doc:"Why it is left out, in sentences."`
-	Corrections  []correction `json:"corrections" doc:"What has changed its charge, the earliest first. The charge is that after them all."`
+	Working      *working       `json:"working,omitempty" doc:"Left out for a run that has no price or never started."`
+	Estimated    *runEstimate   `json:"estimated,omitempty" doc:"Left out where the record does not hold a request that can be priced."`
+	NotEstimated string         `json:"not_estimated,omitempty" doc:"Why it is left out, in sentences."`
+	Used         runUse         `json:"used" doc:"What it used. A figure that is null was not measured."`
+	Fitted       *fittedRequest `json:"fitted,omitempty" doc:"Its request, cut down to what it and its user's recent runs of that name used. Left out if the page offers none."`
+	NotFitted    string         `json:"not_fitted,omitempty" doc:"Why it is left out, if such a run ran out of memory or time."`
+	Corrections  []correction   `json:"corrections" doc:"What has changed its charge, the earliest first. The charge is that after them all."`
 }
 
 type working struct {
@@ -200,7 +204,14 @@ func (a stored) getRun(ctx context.Context, in *runInput) (runDetail, error) {
 	} else {
 		detail.NotEstimated = strings.Join(c.Reasons, " ")
 	}
-	return detail, nil
+	s, err := a.inForce(ctx, in.Site)
+	if err != nil {
+		return runDetail{}, err
+	}
+	others, err := a.Ledger.RunsNamedLike(ctx, viewer(ctx), &d.Run, usage.DayOf(s.Local(a.now())))
+	offer := review.FindOffer(s, &d.Run, a.now(), others...)
+	detail.Used, detail.Fitted, detail.NotFitted = runUseOf(&d.Facts), fittedOf(&d.Run, offer.Fitted), offer.Withheld
+	return detail, err
 }
 
 func runOf(r usage.Run) Run {
@@ -218,7 +229,7 @@ func runOf(r usage.Run) Run {
 		run.Start = f.Start.UTC()
 	}
 	if r.Priced() {
-		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Prepaid, r.Idle, r.Revision}
+		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Prepaid, r.Idle, r.Unused, r.Revision}
 	} else {
 		run.Unpriced = &unpriced{r.Cause, r.Reason}
 	}

@@ -11,6 +11,7 @@ import (
 	"gpuportal/internal/builder"
 	"gpuportal/internal/catalog"
 	"gpuportal/internal/cluster"
+	"gpuportal/internal/usage"
 	"gpuportal/web/link"
 	"gpuportal/web/pricing"
 	"gpuportal/web/ui"
@@ -22,14 +23,19 @@ const formID = "builder"
 // Page serves the builder.
 type Page struct {
 	userCache userCache
+	earlier   earlierRuns
 	sites     *catalog.Catalog
 	cluster   *cluster.Store
 	accuracy  *accuracy.Store
 }
 
-// New returns the builder, which reads the balances and saved jobs of those signed in from projects.
-func New(projects *allocation.Store, sites *catalog.Catalog, live *cluster.Store, readings *accuracy.Store) *Page {
-	return &Page{userCache{projects: projects, kept: map[owner]userData{}}, sites, live, readings}
+// New returns the builder, which reads the balances and saved jobs of those signed in from projects, and their runs from the ledger.
+func New(projects *allocation.Store, ledger *usage.Ledger, sites *catalog.Catalog, live *cluster.Store, readings *accuracy.Store) *Page {
+	return &Page{
+		userCache: userCache{projects: projects, kept: map[owner]userData{}},
+		earlier:   earlierRuns{ledger: ledger, kept: map[owner]*lookup{}},
+		sites:     sites, cluster: live, accuracy: readings,
+	}
 }
 
 // Show draws the builder: all of the page, or only its form for a live update. It changes nothing, though a live update
@@ -68,6 +74,9 @@ func (p *Page) Show(w http.ResponseWriter, r *http.Request) {
 	}
 	if coming, scheduled := p.sites.History(s.ID).Scheduled(visit.Now); scheduled {
 		v.coming = coming
+	}
+	if v.priced() && !own.unavailable {
+		v.earlier = p.earlier.named(r.Context(), visit, v.Request.Name, isLive(r))
 	}
 	v.accuracy = accuracyLine(p.accuracy, s.ID)
 	respond(w, r, v, page(v))

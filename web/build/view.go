@@ -13,6 +13,8 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/policy"
 	"gpuportal/internal/scheduler"
+	"gpuportal/internal/usage"
+	"gpuportal/internal/usage/review"
 	"gpuportal/web/link"
 	"gpuportal/web/pricing"
 	"gpuportal/web/ui"
@@ -32,6 +34,8 @@ type view struct {
 	coming catalog.Revision
 	// accuracy says how right the site's estimates have been, if that is known.
 	accuracy string
+	// earlier are the person's own recent runs of the job's name.
+	earlier []usage.Run
 
 	// A draft has no queues, and so no outlook.
 	queues
@@ -125,10 +129,13 @@ func (v *view) advice() []estimate.Suggestion {
 func (v *view) priced() bool { return v.Estimate != nil && v.Estimate.Cost != nil }
 
 func (v *view) likelyCost() string {
-	if !v.priced() || !v.Expected.Set {
+	if !v.priced() {
 		return ""
 	}
 	e := v.Estimate
+	if !v.Expected.Set {
+		return review.LikelyCost(e, v.earlier)
+	}
 	if v.Expected.Value > e.Walltime.Value {
 		return "The job would be stopped at its wall time of " + job.FormatDuration(e.Walltime.Value) + ", before " +
 			job.FormatDuration(v.Expected.Value) + " is up."

@@ -22,7 +22,7 @@ type runView struct {
 	review.Comparison
 	// projectAddress is empty unless the viewer may open the project, and again if the record does not hold the request.
 	projectAddress, again string
-	cheaper               *review.Cheaper
+	offer                 review.Offer
 	flags                 []flag
 	refund                *form.Form
 }
@@ -54,7 +54,11 @@ func (p Pages) readRun(ctx context.Context, id int64) (*runView, error) {
 
 	visit.Site = visit.SiteByID(v.Site)
 	v.Comparison = review.Compare(&v.Detail)
-	v.cheaper = review.FindCheaper(visit.Site, &v.Run, visit.Now)
+	others, err := p.Ledger.RunsNamedLike(ctx, visit.Viewer, &v.Run, usage.DayOf(visit.Site.Local(visit.Now)))
+	if err != nil {
+		return nil, err
+	}
+	v.offer = review.FindOffer(visit.Site, &v.Run, visit.Now, others...)
 	if again, held := review.Again(visit.Site, &v.Run, visit.Now); held {
 		v.again = link.Job(v.Site, again)
 	}
