@@ -69,14 +69,14 @@ type runResources struct {
 }
 
 type runCharge struct {
-	Unit     string     `json:"unit"`
-	Amount   job.Amount `json:"amount"`
-	Refunded job.Amount `json:"refunded,omitzero" doc:"The part of the amount that was given back. Left out if there is none." example:"1"`
-	Drawn    job.Amount `json:"drawn" doc:"What it takes from the award: the amount less any refund, or nothing inside a prepaid block."`
-	Prepaid  bool       `json:"prepaid,omitempty" doc:"True for a run inside a prepaid block."`
-	IdleGPUs job.Amount `json:"idle_gpus" doc:"The part of the amount that paid for GPUs held but not asked for." example:"0"`
-	Unused   job.Amount `json:"unused_gpus" doc:"Another part, that paid for GPUs which were asked for and measured idle." example:"0"`
-	Revision int        `json:"revision" doc:"The revision of the site that priced it."`
+	Unit     string      `json:"unit"`
+	Amount   job.Amount  `json:"amount"`
+	Refunded job.Amount  `json:"refunded,omitzero" doc:"The part of the amount that was given back. Left out if there is none." example:"1"`
+	Drawn    job.Amount  `json:"drawn" doc:"What it takes from the award: the amount less any refund, or nothing inside a prepaid block."`
+	Prepaid  bool        `json:"prepaid,omitempty" doc:"True for a run inside a prepaid block."`
+	IdleGPUs job.Amount  `json:"idle_gpus" doc:"The part of the amount that paid for GPUs held but not asked for." example:"0"`
+	Unused   *job.Amount `json:"unused_gpus" nullable:"true" doc:"Another part, that paid for GPUs which were asked for and sat idle. Null if no GPU was measured." example:"0"`
+	Revision int         `json:"revision" doc:"The revision of the site that priced it."`
 }
 
 type unpriced struct {
@@ -229,7 +229,10 @@ func runOf(r usage.Run) Run {
 		run.Start = f.Start.UTC()
 	}
 	if r.Priced() {
-		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Prepaid, r.Idle, r.Unused, r.Revision}
+		run.Charge = &runCharge{r.Unit, r.Amount, r.Refunded, r.Drawn(), r.Prepaid, r.Idle, nil, r.Revision}
+		if r.GPUTime.Measured > 0 {
+			run.Charge.Unused = &r.Unused
+		}
 	} else {
 		run.Unpriced = &unpriced{r.Cause, r.Reason}
 	}

@@ -42,7 +42,7 @@ func TestARunComesWithItsCharge(t *testing.T) {
 	address := fmt.Sprintf("/runs/%d", p.RunID("5"))
 	p.as("ann").get(cabeus+address).Want(http.StatusOK,
 		`"start":"2027-02-10T15:00:00Z","end":"2027-02-10T20:00:00Z","day":"2027-02-10","elapsed_seconds":18000`, `"held_gpus":4`,
-		`"charge":{"unit":"SBU","amount":"189.3","drawn":"189.3","idle_gpus":"141.975","revision":1}`, `"per_hour":"37.86"`, "4 GPUs held × 9.465",
+		`"charge":{"unit":"SBU","amount":"189.3","drawn":"189.3","idle_gpus":"141.975","unused_gpus":null,"revision":1}`, `"per_hour":"37.86"`, "4 GPUs held × 9.465",
 		`"estimated":{"unit":"SBU","amount":"189.3","agrees":true}`)
 	p.service("cirrus").get("/api/v1/sites/cirrus" + address).Want(http.StatusNotFound)
 	p.as("cat").get(fmt.Sprintf("%s/runs/%d", cabeus, p.RunID("9"))).Want(http.StatusOK, `"56.79"`)

@@ -20,8 +20,13 @@ type waste struct {
 
 func (p Pages) readWastes(ctx context.Context, d *dashboard) error {
 	wastes, err := p.Ledger.Wastes(ctx, ui.Viewer(ctx), d.visible, d.balance.Unit, wastesOfEachKind)
+	now := ui.VisitOf(ctx).Now
 	for _, w := range wastes {
-		d.wastes = append(d.wastes, waste{w, review.FindCheaper(d.site, &w.Example, ui.VisitOf(ctx).Now)})
+		others, err := p.Ledger.RunsNamedLike(ctx, ui.Viewer(ctx), &w.Example, usage.DayOf(d.site.Local(now)))
+		if err != nil {
+			return err
+		}
+		d.wastes = append(d.wastes, waste{w, review.FindCheaper(d.site, &w.Example, now, others...)})
 	}
 	return err
 }
