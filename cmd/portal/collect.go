@@ -17,6 +17,7 @@ type collectFlags struct {
 	config     collector.Config
 	server     serverFlag
 	token      tokenFlag
+	prometheus prometheusFlags
 	since      string
 	accounting []string
 	once       bool
@@ -32,11 +33,14 @@ func newCollectCommand() *cobra.Command {
 Run it where the scheduler's commands work, as a user who may see every job. It only reads, keeps nothing on the
 cluster, and catches up after an outage. Job environments and paths are never sent.
 
+With --prometheus, it also sends what the GPUs of running jobs and finished runs did. At its start, it says what it found there.
+
 It takes a service token from --token-file or PORTAL_TOKEN. Make one on the portal's host:
 
   portal user token collector --scope collect --site SITE --days 366`,
 		Example: `  portal collect --server https://portal.example.org --site SITE --token-file token --once
-  portal collect --server https://portal.example.org --site SITE --only pbs1 --accounting /var/spool/pbs/server_priv/accounting`,
+  portal collect --server https://portal.example.org --site SITE --only pbs1 --accounting /var/spool/pbs/server_priv/accounting
+  portal collect --server https://portal.example.org --site SITE --token-file token --prometheus https://prometheus.example.org`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.collect(cmd) },
 	}
@@ -46,11 +50,12 @@ It takes a service token from --token-file or PORTAL_TOKEN. Make one on the port
 	f.token.register(cmd)
 	flags.BoolVar(&f.once, "once", false, "report once and exit, as from cron")
 	flags.DurationVar(&f.config.Interval, "interval", time.Minute, "the `TIME` between reports, also with --once")
-	flags.DurationVar(&f.config.Timeout, "timeout", 2*time.Minute, "the `TIME` that one command may take")
+	flags.DurationVar(&f.config.Timeout, "timeout", 2*time.Minute, "the `TIME` that one command or query may take")
 	flags.StringSliceVar(&f.config.Only, "only", nil, "a PBS server or Slurm cluster to collect, by its `NAME` in the site; all by default")
 	flags.StringArrayVar(&f.accounting, "accounting", nil, "PBS's logs, as `[NAME=]DIR` (default "+collector.DefaultAccounting+")")
 	flags.BoolVar(&f.config.NoAccounting, "no-accounting", false, "send only nodes and live jobs")
 	flags.StringVar(&f.since, "since", "", "read the accounting from this `DAY`, such as 2026-10-01, again if need be")
+	f.prometheus.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("no-accounting", "accounting")
 	cmd.MarkFlagsMutuallyExclusive("no-accounting", "since")
 	return cmd
@@ -101,5 +106,9 @@ func (f *collectFlags) complete(cmd *cobra.Command) error {
 	}
 	c.Portal.Address = portal.base
 	c.Portal.Token, err = f.token.read(cmd)
+	if err != nil {
+		return err
+	}
+	c.Prometheus, err = f.prometheus.read(c.Portal.Token, c.Timeout)
 	return err
 }

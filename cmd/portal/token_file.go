@@ -19,11 +19,11 @@ func (f *tokenFlag) register(cmd *cobra.Command) {
 func (f *tokenFlag) read(cmd *cobra.Command) (string, error) {
 	token, source := os.Getenv("PORTAL_TOKEN"), "PORTAL_TOKEN"
 	if f.file != "" {
-		text, err := os.ReadFile(f.file)
+		saved, err := tokenIn(f.file)
 		if err != nil {
-			return "", fmt.Errorf("read the token: %w", err)
+			return "", err
 		}
-		token, source = strings.TrimPrefix(string(text), "\uFEFF"), f.file
+		token, source = saved, f.file
 	} else if token == "" {
 		return "", fmt.Errorf("give a token with --token-file or PORTAL_TOKEN; see %s --help", cmd.CommandPath())
 	}
@@ -32,4 +32,13 @@ func (f *tokenFlag) read(cmd *cobra.Command) (string, error) {
 		return "", fmt.Errorf("%s must hold the token and nothing else", source)
 	}
 	return token, nil
+}
+
+// tokenIn returns the text of a file, without what editors put round it.
+func tokenIn(file string) (string, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return "", fmt.Errorf("read the token: %w", err)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF")), nil
 }

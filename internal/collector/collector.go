@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"gpuportal/internal/collector/dcgm"
 	"gpuportal/internal/job"
 )
 
@@ -25,6 +26,8 @@ type Config struct {
 	Since time.Time
 	// Interval is how soon the next report is due, and Timeout how long one command may take.
 	Interval, Timeout time.Duration
+	// Prometheus, unless it is nil, is asked what jobs' GPUs did.
+	Prometheus *dcgm.Prometheus
 
 	Log *slog.Logger
 	Now func() time.Time
@@ -38,6 +41,8 @@ type duty struct {
 
 // Once does each duty once, and returns all that went wrong.
 func Once(ctx context.Context, c Config) error {
+	ctx, stopLooking := context.WithCancel(ctx)
+	defer stopLooking()
 	duties, err := c.duties(ctx)
 	if err != nil {
 		return err

@@ -27,13 +27,17 @@ func (c *Config) duties(ctx context.Context) ([]duty, error) {
 		return nil, err
 	}
 	var duties []duty
+	health := &prometheusHealth{Config: c}
+	if c.Prometheus != nil {
+		duties = append(duties, duty{c.Portal.Site, "survey of GPUs", health.surveyor()})
+	}
 	for _, server := range chosen {
 		// A site's name for its only server need not be the scheduler's, whose default is then the one.
 		address := ""
 		if len(known) > 1 {
 			address = server
 		}
-		r := &reporter{Config: c, server: server, source: query.For(briefing.Scheduler, address, c.output), since: c.Since}
+		r := &reporter{Config: c, server: server, source: query.For(briefing.Scheduler, address, c.output), since: c.Since, health: health}
 		if _, queried := r.source.(query.Accountant); !queried {
 			r.logDir, err = c.accountingOf(server, chosen)
 			if err != nil {
@@ -44,6 +48,9 @@ func (c *Config) duties(ctx context.Context) ([]duty, error) {
 		duties = append(duties, duty{server, "snapshot", r.sendSnapshot})
 		if !c.NoAccounting {
 			duties = append(duties, duty{server, "accounting", r.sendRuns})
+		}
+		if !c.NoAccounting && c.Prometheus != nil {
+			duties = append(duties, duty{server, "GPU figures", r.figuresSender()})
 		}
 	}
 	return duties, nil

@@ -33,7 +33,10 @@ func (c queryCursor) startOfRound(now, since time.Time) queryCursor {
 		return queryCursor{Read: since, Again: now.Add(-settling), Due: now.Add(settling)}
 	case !now.Before(c.Due) || now.Before(c.Read):
 		// Each stretch falls in two of these passes, so one of them comes at least settling after it was first read.
-		c = queryCursor{Read: earlier(c.Again, c.Read), Again: earlier(c.Read, now).Add(-settling), Due: now.Add(settling)}
+		// None begins before the last did, or a long outage would take the cursor back past the collector's first day.
+		start := earlier(c.Again, c.Read)
+		again := c.Read.Add(-min(settling, c.Read.Sub(start)))
+		c = queryCursor{Read: start, Again: earlier(again, now.Add(-settling)), Due: now.Add(settling)}
 	}
 	if !since.IsZero() {
 		c.Read = earlier(c.Read, since)

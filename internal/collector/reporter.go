@@ -21,7 +21,11 @@ type reporter struct {
 	// logDir holds the accounting, unless the source is a query.Accountant.
 	logDir string
 	// since is Config.Since until the portal has a cursor that takes account of it.
-	since time.Time
+	since   time.Time
+	cursors cursors
+
+	health *prometheusHealth
+	watch  gpuWatch
 }
 
 func (r *reporter) sendSnapshot(ctx context.Context) error {
@@ -31,6 +35,8 @@ func (r *reporter) sendSnapshot(ctx context.Context) error {
 	failure = cmp.Or(failure, snap.Check())
 	if failure != nil {
 		snap = job.Snapshot{Taken: snap.Taken, Interval: snap.Interval, Failure: failure.Error()}
+	} else if r.Prometheus != nil {
+		r.addGPUUse(ctx, &snap)
 	}
 	receipt, err := post[wire.SnapshotReceipt](ctx, r.Portal, r.server, "snapshot", wire.SnapshotOf(&snap))
 	switch {
@@ -74,13 +80,16 @@ func (r *reporter) list(ctx context.Context) (job.Snapshot, error) {
 }
 
 func (r *reporter) sendRuns(ctx context.Context) error {
-	briefing, err := r.Portal.briefing(ctx)
+	progress, err := r.progress(ctx)
 	if err != nil {
 		return err
 	}
-	t := &round{portal: r.Portal, server: r.server, log: r.Log.With("server", r.server), now: r.Now(), since: r.since}
-	progress, _ := job.First(briefing.Servers, func(p wire.Progress) bool { return p.Server == r.server })
-	t.cursor = progress.Cursor
+	t := r.newRound(runsCursor.in(progress.Cursor), r.since)
+	t.send = func(ctx context.Context, runs []job.Run, cursor string) error {
+		receipt, err := r.post(ctx, runsCursor, wire.BatchOf(runs, cursor, t.own...))
+		r.logReceipt(ctx, receipt)
+		return err
+	}
 	failure := r.follow(ctx, t)
 	r.since = t.since
 	// The portal tells its admins of a failure, until a batch without one comes.
@@ -89,9 +98,18 @@ func (r *reporter) sendRuns(ctx context.Context) error {
 		outcome.Failure = record.WithoutPaths(failure.Error())
 	}
 	if outcome.Failure+progress.Failure != "" && !errors.Is(failure, errUnavailable) && ctx.Err() == nil {
-		_, err = post[wire.BatchReceipt](ctx, r.Portal, r.server, "runs", outcome)
+		_, err = r.post(ctx, runsCursor, outcome)
 	}
 	return cmp.Or(failure, err)
+}
+
+func (r *reporter) logReceipt(ctx context.Context, receipt wire.BatchReceipt) {
+	for _, problem := range receipt.Problems {
+		r.Log.WarnContext(ctx, "the portal set a run aside", "server", r.server, "why", problem)
+	}
+	if receipt.Imported > 0 {
+		r.Log.InfoContext(ctx, "added to the ledger", "server", r.server, "runs", receipt.Imported)
+	}
 }
 
 // follow commits all the runs that ended after the cursor, and perhaps some again.

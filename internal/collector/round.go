@@ -7,14 +7,12 @@ import (
 	"log/slog"
 	"time"
 
-	"gpuportal/internal/collector/wire"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/record"
 )
 
 // round is one pass through a server's accounting.
 type round struct {
-	portal Portal
 	server string
 	log    *slog.Logger
 	now    time.Time
@@ -25,6 +23,14 @@ type round struct {
 	runs []job.Run
 	// own are the names in them that stand for the server.
 	own []string
+	// rawIDs holds Slurm's own number for each of their ids that is not one.
+	rawIDs map[string]string
+	// send gives the portal a batch of them, with the cursor that then holds.
+	send func(ctx context.Context, runs []job.Run, cursor string) error
+}
+
+func (r *reporter) newRound(cursor string, since time.Time) *round {
+	return &round{server: r.server, log: r.Log.With("server", r.server), now: r.Now(), cursor: cursor, since: since, rawIDs: map[string]string{}}
 }
 
 // resume reads the portal's cursor, if it has one.
@@ -40,6 +46,9 @@ func (t *round) take(source string, e *record.Entry) {
 	switch e.Kind {
 	case record.Finished, record.Midway:
 		t.runs = append(t.runs, e.Run)
+		if e.RawID != "" && e.RawID != e.Run.ID {
+			t.rawIDs[e.Run.ID] = e.RawID
+		}
 	case record.Rejected, record.Notice:
 		t.log.Warn("a record is not in the ledger", "source", source, "line", e.Line, "why", e.Message)
 	case record.Unfinished:
@@ -60,21 +69,12 @@ func commit[Cursor any](ctx context.Context, t *round, next Cursor) error {
 		if len(runs) > batchRuns {
 			runs, cursor = runs[:batchRuns], t.cursor
 		}
-		receipt, err := post[wire.BatchReceipt](ctx, t.portal, t.server, "runs", wire.BatchOf(runs, cursor, t.own...))
-		if err != nil {
+		if err := t.send(ctx, runs, cursor); err != nil {
 			return err
-		}
-		if receipt.Cursor != cursor {
-			return fmt.Errorf("%s did not commit the cursor", t.portal.Address.Redacted())
-		}
-		for _, problem := range receipt.Problems {
-			t.log.WarnContext(ctx, "the portal set a run aside", "why", problem)
-		}
-		if receipt.Imported > 0 {
-			t.log.InfoContext(ctx, "added to the ledger", "runs", receipt.Imported)
 		}
 		t.runs, t.cursor = t.runs[len(runs):], cursor
 	}
 	t.since = time.Time{}
+	clear(t.rawIDs)
 	return nil
 }
