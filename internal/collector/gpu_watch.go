@@ -16,8 +16,12 @@ type gpuWatch struct {
 	latest  atomic.Pointer[dcgm.Look]
 }
 
-// longestWait is how long a snapshot waits for Prometheus, unless a quarter of the interval is less.
-const longestWait = 5 * time.Second
+const (
+	// longestWait is how long a snapshot waits for Prometheus, unless a quarter of the interval is less.
+	longestWait = 5 * time.Second
+	// oldestLook lets a look stand in for the next two, at the usual interval.
+	oldestLook = 150 * time.Second
+)
 
 // addGPUUse gives running jobs their figures. If those are slow to come, it gives the last ones, while they are fresh.
 func (r *reporter) addGPUUse(ctx context.Context, snap *job.Snapshot) {
@@ -35,7 +39,7 @@ func (r *reporter) addGPUUse(ctx context.Context, snap *job.Snapshot) {
 		}
 	}
 	latest := r.watch.latest.Load()
-	if latest == nil || snap.Taken.Sub(latest.Taken) > 2*r.Interval {
+	if latest == nil || snap.Taken.Sub(latest.Taken) > oldestLook {
 		return
 	}
 	for i := range snap.Jobs {

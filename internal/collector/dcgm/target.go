@@ -19,9 +19,11 @@ type target struct {
 	isPBS  bool
 	server string
 	// hosts has the job's own name for each of its hosts, under that name in lower case and without a domain.
-	hosts    map[string]string
-	gpus     int
-	from, to time.Time
+	hosts map[string]string
+	gpus  int
+	// exclusive says that it may hold more GPUs than it was assigned. Slurm assigns them all.
+	exclusive bool
+	from, to  time.Time
 	// cards holds the UUID of each GPU that was found.
 	cards map[gpu]string
 	// doubt says why what was found cannot be trusted, and stranger is a host, not of this job's, that had its id.
@@ -44,7 +46,7 @@ const mostGPUs = 4096
 // targetOf returns nil for a run that has no GPU of its own to ask about.
 func targetOf(r *job.Run, rawID string) *target {
 	t := &target{
-		ids: job.AppendNew([]string{r.ID}, cmp.Or(rawID, r.ID)), isPBS: r.ExecVnode != "", server: r.Server,
+		ids: job.AppendNew([]string{r.ID}, cmp.Or(rawID, r.ID)), isPBS: r.ExecVnode != "", server: r.Server, exclusive: strings.Contains(r.Place, "excl"),
 		hosts: map[string]string{}, gpus: cmp.Or(r.Assigned.GPUs, r.Asked.GPUs), from: r.Start, to: r.End, cards: map[gpu]string{},
 	}
 	if t.gpus == 0 || t.gpus > mostGPUs || r.Assigned.Shares != nil || r.Start.IsZero() {
@@ -101,7 +103,7 @@ func (t *target) claim(s *series) (gpu, bool) {
 	switch {
 	case known != "" && uuid != "" && known != uuid:
 		t.doubt = "two cards have the same host and number: give a selector that picks this cluster's series"
-	case len(t.cards) > t.gpus:
+	case len(t.cards) > t.gpus && !t.exclusive, len(t.cards) > mostGPUs:
 		t.doubt = "more GPUs have its id than it was given: the prolog must label only the job's own"
 	}
 	return g, true
