@@ -21,7 +21,7 @@ run: build ## Serve the demo on loopback (LISTEN=host:port; DATABASE_URL selects
 	bin/portal serve --demo --listen $(LISTEN)
 
 test: ## Run the tests, installing what they need (PKG=./web/... for some)
-	@scripts/ensure-installed postgresql chromium tcsh curl jq python3
+	@scripts/ensure-installed postgresql chromium tcsh curl jq python3 prometheus
 	$(if $(RACE),CGO_ENABLED=1 )go test -timeout 30m $(RACE) $(TESTFLAGS) $(PKG)
 
 # Besides what -short skips, the quick loop leaves out whole packages: the commands, each area's pages, and SLOW_PKG,
@@ -49,7 +49,7 @@ check-compose: ## Validate docker-compose.yml (needs Docker Compose, but no engi
 	scripts/check-compose
 
 bench: ## Run the benchmarks (BENCH=regexp for some)
-	@scripts/ensure-installed postgresql
+	@scripts/ensure-installed postgresql prometheus
 	go test -run '^$$' -bench '$(BENCH)' -benchmem -p 1 -timeout 2h $(PKG)
 
 clean: ## Remove bin/ and dist/; data is kept

@@ -48,7 +48,7 @@ func TestABadAnswerIsNamedAndGivesNoFigure(t *testing.T) {
 		"503 Service Unavailable":             answering(http.StatusServiceUnavailable, "starting"),
 		"not as Prometheus does: check":       answering(http.StatusOK, `{"status":"success","data":{"result":[{"values":[[1,"x"]]}]}}`),
 		"may be partial: one store is silent": answering(http.StatusOK, `{"status":"success","warnings":["one store is silent"],"data":{"result":[]}}`),
-		"over the limit of 128 MB":           endless,
+		"over the limit of 128 MB":            endless,
 	} {
 		server.Intercept(intercept)
 		wantFailure(want)
