@@ -45,15 +45,15 @@ func GPUFigure(gpus []GPUUse) Use {
 	texts := Each(gpus, func(g GPUUse) string {
 		mean := ""
 		if g.Mean.Set {
-			mean = strconv.FormatFloat(roundMean(g.Mean.Value), 'f', -1, 64)
+			mean = strconv.FormatFloat(RoundMean(g.Mean.Value), 'f', -1, 64)
 		}
 		return fmt.Sprintf("%s:%d:%s:%d:%s:%s", g.Node, g.Device, mean, g.Seen, bytesText(g.PeakMemory), bytesText(g.Memory))
 	})
 	return Use(gpuFigure + "=" + strings.Join(texts, ","))
 }
 
-// roundMean keeps one decimal, and never makes a GPU that did some work look idle.
-func roundMean(mean float64) float64 {
+// RoundMean keeps one decimal, and never makes a GPU that did some work look idle.
+func RoundMean(mean float64) float64 {
 	if mean == 0 {
 		return 0
 	}

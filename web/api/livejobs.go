@@ -45,11 +45,13 @@ type ListedJob struct {
 	EstimatedStart  time.Time `json:"estimated_start,omitzero" doc:"The scheduler's own."`
 	WalltimeSeconds *int64    `json:"walltime_seconds,omitempty"`
 
-	Nodes  int       `json:"nodes" doc:"For one task."`
-	GPUs   int       `json:"gpus" doc:"What one task holds, or would hold."`
-	Shards int       `json:"shards,omitempty" doc:"Shares of GPUs, which gpus leaves out."`
-	MPS    int       `json:"mps,omitempty" doc:"The same, through MPS."`
-	Cost   *LiveCost `json:"cost,omitempty" doc:"Left out for a job with no price."`
+	Nodes  int          `json:"nodes" doc:"For one task."`
+	GPUs   int          `json:"gpus" doc:"What one task holds, or would hold."`
+	Shards int          `json:"shards,omitempty" doc:"Shares of GPUs, which gpus leaves out."`
+	MPS    int          `json:"mps,omitempty" doc:"The same, through MPS."`
+	GPUUse []LiveGPUUse `json:"gpu_use,omitempty" doc:"An entry for each of its GPUs that is being measured. Left out for a hidden job and a whole array."`
+	Idle   *IdleGPUs    `json:"idle,omitempty" doc:"Those that it asked for and that have been idle for 10 minutes or more."`
+	Cost   *LiveCost    `json:"cost,omitempty" doc:"Left out for a job with no price."`
 	// Caveat stands outside Cost, since it also says why there is none.
 	Caveat string `json:"caveat,omitempty" doc:"Why the price is uncertain or missing."`
 }
@@ -59,6 +61,19 @@ type CannotRun struct {
 	Code    job.Code `json:"code"`
 	Message string   `json:"message,omitempty"`
 	Fix     string   `json:"fix,omitempty"`
+}
+
+// LiveGPUUse is what one of a running job's GPUs has lately done.
+type LiveGPUUse struct {
+	Mean        float64 `json:"mean" doc:"Its utilisation over the last 15 minutes, from 0 to 100. It is 0 only if no use at all was seen."`
+	IdleSeconds int64   `json:"idle_seconds" doc:"How long every sample has been 0, with none missing."`
+}
+
+// IdleGPUs is those of a running job's GPUs that sit idle.
+type IdleGPUs struct {
+	GPUs    int        `json:"gpus"`
+	Seconds int64      `json:"seconds" doc:"How long all of them have been idle."`
+	PerHour job.Amount `json:"per_hour" doc:"What they cost, in the unit of cost. It is 0 if the job has no price, or one that does not go by its GPUs."`
 }
 
 // LiveCost is the price of a running or waiting job.
@@ -116,10 +131,17 @@ func listedJob(j cluster.Job) ListedJob {
 		Queue: j.Queue, QoS: j.QoS, Model: j.Model, State: j.State, Running: j.Running, Waiting: j.Waiting, Reason: j.Reason, Why: j.Why,
 		CannotRun: (*CannotRun)(j.CannotRun), Submitted: j.Submitted.UTC(), Start: j.Start.UTC(), EstimatedStart: j.EstimatedStart.UTC(),
 		WalltimeSeconds: knownSeconds(j.Walltime), Nodes: j.Nodes, GPUs: j.GPUs, Caveat: j.Caveat,
-		Shards: j.Shares.Of(job.Shard), MPS: j.Shares.Of(job.MPS),
+		Shards: j.Shares.Of(job.Shard), MPS: j.Shares.Of(job.MPS), GPUUse: job.Each(j.GPUUse, liveGPUUse),
+	}
+	if j.Idle.GPUs > 0 {
+		listed.Idle = &IdleGPUs{j.Idle.GPUs, int64(j.Idle.For / time.Second), j.Idle.PerHour}
 	}
 	if j.Unit != "" {
 		listed.Cost = &LiveCost{j.Unit, j.PerHour, j.SoFar, j.AtMost.Pointer()}
 	}
 	return listed
+}
+
+func liveGPUUse(g job.LiveGPU) LiveGPUUse {
+	return LiveGPUUse{job.RoundMean(g.Mean), int64(g.IdleFor / time.Second)}
 }

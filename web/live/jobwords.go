@@ -1,6 +1,7 @@
 package live
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -57,6 +58,31 @@ func (j listedJob) tasks() string {
 		parts = append(parts, job.Count(j.Waiting, "task")+" waiting")
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (j listedJob) idleGPUs() string {
+	which := job.Number(j.Idle.GPUs) + " of " + job.Count(j.GPUs, "GPU")
+	if j.GPUs == 1 {
+		which = "GPU"
+	}
+	return which + " idle for " + roughly(j.Idle.For)
+}
+
+// recentUse says how many of the GPUs its mean is over, unless that is all of them.
+func (j listedJob) recentUse() string {
+	var sum float64
+	for _, g := range j.GPUUse {
+		sum += g.Mean
+	}
+	mean := sum / float64(len(j.GPUUse))
+	text := fmt.Sprintf("Recent GPU use: %.0f%%", mean)
+	if mean > 0 && mean < 1 {
+		text = "Recent GPU use: under 1%"
+	}
+	if len(j.GPUUse) < j.GPUs {
+		text += fmt.Sprintf(" (%s of %s measured)", job.Number(len(j.GPUUse)), job.Number(j.GPUs))
+	}
+	return text
 }
 
 func (l *jobList) why(j listedJob) string {
