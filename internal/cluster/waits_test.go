@@ -8,6 +8,7 @@ import (
 
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
+	"gpuportal/internal/postgres/db"
 )
 
 // waited returns a run of an hour's limit on so many nodes, with one A100 of each.
@@ -82,6 +83,14 @@ func TestTimeWhenTheWindowWasShutIsNoWait(t *testing.T) {
 	}
 	f.addRuns(f.cabeus, "pbspl4", runs...)
 	same(t, cluster.Waits{Jobs: 10, Median: 2 * time.Hour, Ninetieth: (3 + 4) * time.Hour}, f.waitsOf("np_gpu_wide", 24, 1))
+}
+
+func TestAWaitOfManyWeeksCountsEveryOpening(t *testing.T) {
+	s := open(t).cabeus
+	// Ten openings of 48 hours lie between these two Mondays.
+	submitted := time.Date(2027, time.April, 5, 12, 0, 0, 0, time.UTC)
+	row := db.ListWaitsRow{Server: "pbspl4", Queue: "np_gpu_wide", SubmittedAt: submitted, StartedAt: submitted.Add(70 * job.Day)}
+	same(t, 480*time.Hour, cluster.WaitOf(s, row))
 }
 
 func TestTimeOnHoldIsNoWait(t *testing.T) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/cluster"
@@ -20,16 +21,20 @@ func (r *Report) Cautions() []string {
 			cautions = append(cautions, fmt.Sprintf(format, args...))
 		}
 	}
-	day := func(d usage.Day) string { return allocation.Date(d) }
-	described, uncompared := usage.DayOf(r.Site.Local(r.Described)), r.Total.Uncompared().Value
-	add(r.Asked.First < r.LedgerBegins, "The ledger's first run ended on %s, so available hours are counted from that day.", day(r.LedgerBegins))
+	described := usage.DayOf(r.Site.Local(r.Described))
+	uncompared := r.Total.Uncompared().Value
+	add(r.Asked.First < r.LedgerBegins, "The ledger's first run ended on %s, so available hours are counted from that day.", allocation.Date(r.LedgerBegins))
 	add(r.Asked.Last >= usage.DayOf(r.Site.Local(r.LedgerEnds)),
 		"The figures stop at %s, when the ledger's latest run ended. Jobs that were still running are missing, so the last days read low.", r.Site.Moment(r.LedgerEnds))
-	add(r.Total.Assumed, "Available hours are assumed for the time before the site was first described, on %s, and for hardware that its description marks as assumed.", day(described))
+	add(r.Total.Assumed, "Some available hours are assumed. They lie before the site was first described, on %s, or on hardware whose count it marks as assumed.", allocation.Date(described))
+	add(slices.ContainsFunc(slices.Concat(r.Hardware, r.Months), overfull),
+		"In some rows more was allocated than was available. The site's description lacks hardware that it had then, or jobs were given the same GPUs.")
 	add(!uncompared.IsZero(), "The share of available leaves out %s held before the ledger's first day, or on hardware that the site did not list at the time.", uncompared.DisplayIn("GPU-hours"))
 	add(r.Total.LeftOut > 0, "The figures leave out %s with no price or an unknown number of GPUs, so more may have been allocated.", job.Count(r.Total.LeftOut, "run"))
 	return cautions
 }
+
+func overfull(r Row) bool { return r.AllocatedPercent().Value.Cmp(job.Whole(100)) > 0 }
 
 // Note says how one kind of figure is worked out.
 type Note struct{ Subject, Text string }
@@ -39,7 +44,7 @@ var Method = []Note{
 	{"Available", "The GPUs that the site's revisions say were installed, times the hours. Downtime is not taken off. Queues share nodes, so they have no available hours of their own."},
 	{"Allocated", "The GPU time that finished runs held, asked for or not, in whole cards. A run is spread evenly from its start to its end, " +
 		"so these hours differ from the Usage page's, which books a whole run on the day that it ended. " +
-		"Jobs that are still running are left out, and so are days that were never imported. A run on several models, or on an unknown one, has a row apart."},
+		"Jobs that are still running are left out, and a day that was never imported reads as unallocated. A run on several models, or on an unknown one, has a row apart."},
 	{"Really used", "Each measured GPU's time, weighted by its mean utilisation. It covers only the measured share of the allocated time, and is never scaled up to the rest."},
 	{"Waits", "From when a job became eligible until its first start, while its queue was open, by the day of its submission. An array counts once. " +
 		fmt.Sprintf("Jobs that never started or that ran in a reservation are left out, and a row needs %d jobs.", cluster.FewestWaits)},

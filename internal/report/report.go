@@ -27,6 +27,9 @@ type Report struct {
 	Hardware, Queues, Months []Row
 }
 
+// MonthLayout is that of a month's name.
+const MonthLayout = "2006-01"
+
 // Row is the figures of one model, queue or month, or of all.
 type Row struct {
 	// Name reads 2026-10 for a month. It is empty for the total, and for runs whose model or queue is not known.

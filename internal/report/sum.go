@@ -32,11 +32,11 @@ func (r *Report) addUp(d *digests, days allocation.Span) {
 	total, hardware, queues, months := &sum{}, sums{}, sums{}, sums{}
 	for day := days.First; day <= days.Last; day++ {
 		available, cells := r.availableOn(d, day), d.days[day].cells
-		if day < r.LedgerBegins && len(cells) == 0 {
+		if len(available) == 0 && len(cells) == 0 {
 			continue
 		}
 		r.Covered = allocation.Span{First: cmp.Or(r.Covered.First, day), Last: day}
-		month := months.of(day.Time().Format("2006-01"))
+		month := months.of(day.Time().Format(MonthLayout))
 		for model, s := range available {
 			if s.seconds == 0 {
 				continue

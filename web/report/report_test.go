@@ -24,7 +24,7 @@ var months = []string{
 	"Feb 2027 | 6,048 | 34 | 0.6% | 52.9% | 9 | 50% | – | – | 1 | 1",
 	"Mar 2027 | 6,687 | 262 | 3.9% | 6.9% | 9 | 50% | – | – | 2 | 2",
 	"Apr 2027 | 8,352 | 2 | <0.1% | 0% | – | – | – | – | 1 | 1",
-	"May 2027 | 390 | 6 | 1.5% | 0% | – | – | – | – | 1 | 1",
+	"1–2 May 2027 | 390 | 6 | 1.5% | 0% | – | – | – | – | 1 | 1",
 }
 
 func TestHoursCountWhereTheyWereHeld(t *testing.T) {
@@ -100,18 +100,30 @@ func TestWhatIsAssumedOrUnknownIsMarkedAndKeptOutOfShares(t *testing.T) {
 		run(2, "bob p1 short mig1", 7, "02-01 18:00", "02-02 10:00"), // 6 GPU-hours while the site lists mig, and 10 after
 		run(3, "cat p1 short big1", 4, "02-02 00:00", "02-03 00:00"))
 	// February has a day of 9 cards and one of 8, of which 6 + 96 hours are a quarter.
-	same(t, []string{"Jan 2027 | 216* | 102 | 25% | 0% | – | – | – | – | 1 | 1", "Feb 2027 | 408 | 112 | 25% | 0% | – | – | – | – | 2 | 1"}, c.rows("", "month"))
+	same(t, []string{"30–31 Jan 2027 | 216* | 102 | 25%* | 0% | – | – | – | – | 1 | 1", "1–2 Feb 2027 | 408 | 112 | 25% | 0% | – | – | – | – | 2 | 1"}, c.rows("", "month"))
 	same(t, "mig | – | 10 | – | 0% | – | – | – | – | 1 | 1", c.rows("&from=2027-02-02", "hardware")[1])
 	c.page("").Want(http.StatusOK, "Installed, on an assumption", "first described, on 1 Feb 2027", "leaves out 58 GPU-hours", "first run ended on 31 Jan 2027")
 
 	unread := run(4, "dan p2 short big1", 1, "02-01 00:00", "02-01 10:00")
 	unread.Assigned = job.Allotment{}
 	c.add(unread)
-	same(t, "Feb 2027 | 408 | 112 | ≥25% | 0% | – | – | – | – | 2 | 1", c.rows("", "month")[1])
+	same(t, "1–2 Feb 2027 | 408 | 112 | ≥25% | 0% | – | – | – | – | 2 | 1", c.rows("", "month")[1])
 	c.page("").Want(http.StatusOK, "leave out 1 run with no price")
 
 	c.publish("02-02 06:00", withoutSlices, func(s *site.Site) { s.SetStatus("models.big.nodes", site.Assumed) })
 	same(t, "408 | yes", c.total("&from=2027-02-01", "available_gpu_hours", "available_assumed"))
+}
+
+func TestRunsOnSeveralModelsOrOnTooManyGPUsAreToldApart(t *testing.T) {
+	c := start(t)
+	both := run(1, "ann p1 short big1,mig1", 11, "03-01 00:00", "03-02 00:00")
+	both.Assigned.GPUTypes = []job.GPUCount{{Type: "a100", Count: 4}, {Type: "a100_1g.10gb", Count: 7}}
+	c.add(run(2, "ann p1 short big2", 1, "03-01 00:00", "03-01 00:00"), both)
+	same(t, "big+mig | – | 120 | – | 0% | – | – | – | – | 1 | 1", c.rows("", "hardware")[1])
+	same(t, "216 | 120 | 55.5556 | 2", c.total("", "available_gpu_hours", "allocated_gpu_hours", "allocated_percent_of_available", "runs"))
+
+	c.add(run(3, "ann p1 short mig1", 7, "03-01 00:00", "03-02 00:00"), run(4, "ann p1 short mig1", 7, "03-01 00:00", "03-02 00:00"))
+	c.page("").Want(http.StatusOK, "200%", "more was allocated than was available")
 }
 
 func TestAReportFollowsEveryChange(t *testing.T) {

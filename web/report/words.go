@@ -7,6 +7,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/report"
+	"gpuportal/internal/usage"
 )
 
 // unknown stands where a figure is not known.
@@ -25,13 +26,27 @@ func partsOf(r *report.Report) []part {
 	return []part{
 		{"hardware", "Hardware", r.Hardware, orUnknown, true},
 		{"queue", "Queue", r.Queues, orUnknown, false},
-		{"month", "Month", r.Months, monthName, true},
+		{"month", "Month", r.Months, func(name string) string { return monthName(name, r.Covered) }, true},
 	}
 }
 
-func monthName(name string) string {
-	month, _ := time.Parse("2006-01", name) // The report writes it so.
-	return month.Format("Jan 2006")
+func monthOf(name string) time.Time {
+	month, _ := time.Parse(report.MonthLayout, name) // The report writes it so.
+	return month
+}
+
+// monthName gives the days of a month that is covered only in part.
+func monthName(name string, covered allocation.Span) string {
+	month := monthOf(name)
+	whole := allocation.Span{First: usage.DayOf(month), Last: usage.DayOf(month.AddDate(0, 1, -1))}
+	days := allocation.Span{First: max(whole.First, covered.First), Last: min(whole.Last, covered.Last)}
+	switch {
+	case days == whole:
+		return month.Format("Jan 2006")
+	case days.First == days.Last:
+		return allocation.Date(days.Last)
+	}
+	return days.First.Time().Format("2–") + allocation.Date(days.Last)
 }
 
 func shownSpan(r *report.Report) allocation.Span { return cmp.Or(r.Covered, r.Asked) }
@@ -65,9 +80,9 @@ func percent(f report.Figure) string {
 func shareOfAvailable(r *report.Row) string {
 	share := r.AllocatedPercent()
 	if share.Set && r.LeftOut > 0 {
-		return "≥" + share.Value.Mul(job.Whole(10)).Floor().Div(job.Whole(10)).Display() + "%"
+		return "≥" + share.Value.Mul(job.Whole(10)).Floor().Div(job.Whole(10)).Display() + "%" + mark(r)
 	}
-	return percent(share)
+	return percent(share) + mark(r)
 }
 
 // wait drops the seconds from a minute on, and the minutes from ten hours on.
@@ -83,9 +98,12 @@ func wait(r *report.Row, d time.Duration) string {
 	return job.FormatDuration(d)
 }
 
-func available(r *report.Row) string {
+func available(r *report.Row) string { return hours(r.Available()) + mark(r) }
+
+// mark follows the figures that rest on assumed hours.
+func mark(r *report.Row) string {
 	if r.Assumed {
-		return hours(r.Available()) + "*"
+		return "*"
 	}
-	return hours(r.Available())
+	return ""
 }
