@@ -9,6 +9,7 @@ import (
 	"gpuportal/internal/allocation"
 	"gpuportal/internal/books"
 	"gpuportal/internal/job"
+	"gpuportal/internal/report"
 	"gpuportal/internal/usage"
 	"gpuportal/web/jobs"
 	"gpuportal/web/spend"
@@ -68,9 +69,7 @@ type unitUse struct {
 func (p Pages) Use(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	visit := ui.VisitOf(ctx)
-	today := visit.Site.Local(visit.Now)
-	usual := allocation.Span{First: usage.DayOf(today.AddDate(0, -11, 1-today.Day())), Last: usage.DayOf(today)}
-	span, daysErr := jobs.Days(r.URL.Query(), usual)
+	span, daysErr := jobs.Days(r.URL.Query(), report.UsualSpan(visit.Site, visit.Now))
 	by, byErr := readGroupings(r.URL.Query())
 	v := useView{filter: usage.Filter{Site: visit.Site.ID, From: span.First, To: span.Last}, by: by}
 	if err := cmp.Or(daysErr, byErr); err != nil {
