@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"time"
 
-	"gpuportal/internal/scheduler/listing"
 	"gpuportal/internal/scheduler/query"
 )
 
@@ -27,7 +26,7 @@ func Runner(timeout time.Duration) query.Run { return (&Config{Timeout: timeout}
 func (c *Config) output(ctx context.Context, name string, args ...string) ([]byte, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	printed, complaint := capped{room: int(listing.MaxSize)}, capped{room: longestComplaint}
+	printed, complaint := capped{room: int(query.MostOutput(ctx))}, capped{room: longestComplaint}
 	cmd := exec.CommandContext(limited, name, args...)
 	cmd.Env = environment(name)
 	cmd.Stdout, cmd.Stderr = &printed, &complaint
@@ -48,7 +47,7 @@ func (c *Config) output(ctx context.Context, name string, args ...string) ([]byt
 	case err != nil:
 		return nil, failed(name, "failed with "+err.Error(), said)
 	case printed.overflowed:
-		return nil, fmt.Errorf("%s printed more than the portal's limit of %s", name, listing.MaxSize)
+		return nil, fmt.Errorf("%s %w of %s", name, query.ErrTooLong, query.MostOutput(ctx))
 	case blank && said == "":
 		return nil, fmt.Errorf("%s %w", name, query.ErrSilent)
 	case blank:

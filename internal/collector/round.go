@@ -58,6 +58,17 @@ func (t *round) take(source string, e *record.Entry) {
 // batchRuns keeps a request small enough for a proxy with its usual limit of 1 MB.
 const batchRuns = 1000
 
+// batchFigures does so for runs with figures for very many GPUs. It is before gzip.
+const batchFigures = 2 * job.MiB
+
+// batchLength returns how many of some runs go in the next request.
+func batchLength(runs []job.Run) (n int) {
+	for figures := 0; n < min(len(runs), batchRuns) && figures < int(batchFigures); n++ {
+		figures += len(runs[n].Use)
+	}
+	return n
+}
+
 // commit sends the runs that have been taken. Only the last batch of them moves the cursor.
 func commit[Cursor any](ctx context.Context, t *round, next Cursor) error {
 	moved, err := json.Marshal(next)
@@ -66,8 +77,8 @@ func commit[Cursor any](ctx context.Context, t *round, next Cursor) error {
 	}
 	for len(t.runs) > 0 || t.cursor != string(moved) {
 		runs, cursor := t.runs, string(moved)
-		if len(runs) > batchRuns {
-			runs, cursor = runs[:batchRuns], t.cursor
+		if n := batchLength(runs); n < len(runs) {
+			runs, cursor = runs[:n], t.cursor
 		}
 		if err := t.send(ctx, runs, cursor); err != nil {
 			return err

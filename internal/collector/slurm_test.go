@@ -15,7 +15,9 @@ var windowArguments = regexp.MustCompile(`^--local --allusers --allocations --du
 // windows returns what sacct has been asked for, from the day to the minute.
 func (r *rig) windows() (asked []string) {
 	for _, call := range r.calls("sacct") {
-		asked = append(asked, windowArguments.ReplaceAllString(call, "$1 $2"))
+		if !strings.Contains(call, "--jobs=") {
+			asked = append(asked, windowArguments.ReplaceAllString(call, "$1 $2"))
+		}
 	}
 	return asked
 }

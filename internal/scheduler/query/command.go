@@ -1,11 +1,13 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/listing"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/site"
@@ -16,6 +18,21 @@ type Run func(ctx context.Context, name string, args ...string) ([]byte, error)
 
 // ErrSilent is in the error of a Run whose command succeeded, and neither printed nor complained.
 var ErrSilent = errors.New("printed nothing")
+
+// ErrTooLong is in the error of a Run whose command printed more than MostOutput.
+var ErrTooLong = errors.New("printed more than the portal's limit")
+
+type mostOutputKey struct{}
+
+func withMostOutput(ctx context.Context, most job.Size) context.Context {
+	return context.WithValue(ctx, mostOutputKey{}, most)
+}
+
+// MostOutput returns how much a Run should keep of what its command prints.
+func MostOutput(ctx context.Context) job.Size {
+	most, _ := ctx.Value(mostOutputKey{}).(job.Size)
+	return cmp.Or(most, listing.MaxSize)
+}
 
 // Command lists one part of a snapshot.
 type Command struct {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/pbs/qmgr"
 	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/scheduler/setting"
@@ -40,6 +41,8 @@ func For(kind site.Scheduler, name string, run Run) Server {
 type Accountant interface {
 	// Runs emits the records of a stretch of time.
 	Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error
+	// AddSteps gives runs the figures of what their steps used. After an error, some may have them and others not.
+	AddSteps(ctx context.Context, runs []*job.Run) error
 	// Name returns what the server is called in its own records.
 	Name(ctx context.Context) (string, error)
 	// Associations lists its accounts and their users, as assoc.Show does.
@@ -149,6 +152,7 @@ func (s slurmCluster) Associations(ctx context.Context) (string, error) {
 }
 
 // Runs asks for JSON, whose times are epochs and in which no job's name or submit line can pass for a record.
+// It has each job's AdminComment, and no steps.
 func (s slurmCluster) Runs(ctx context.Context, from, until time.Time, emit func(*record.Entry)) error {
 	const layout = "2006-01-02T15:04:05"
 	text, err := s.run(ctx, "sacct", s.only("--allusers", "--allocations", "--duplicates", "--json",
@@ -160,7 +164,10 @@ func (s slurmCluster) Runs(ctx context.Context, from, until time.Time, emit func
 		if e.Kind == record.Rejected && strings.HasPrefix(e.Message, sacct.ReportedFailure) {
 			return errors.New(e.Message)
 		}
-		emit(e)
+		// A notice is of a summary that cannot be used, and would come again in every round.
+		if e.Kind != record.Notice {
+			emit(e)
+		}
 		return nil
 	}))
 	if _, unreadable := errors.AsType[record.FileError](err); unreadable {
