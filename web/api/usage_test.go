@@ -64,7 +64,8 @@ func TestTotalsSayWhatTheyLeaveOut(t *testing.T) {
 	p.Import(spendtest.Site, "02/28/2027 12:00:00;E;30.pbspl4;user=cat group=s1001 queue=gpu_normal start=1803841200 end=1803844800\n")
 	member := p.as("cat")
 	sameJSON(t, member.get(thisPeriod), `{
-		"totals": [{"key": "", "unit": "SBU", "runs": 1, "gpu_hours": "2", "drawn": "18.93", "avoidable": {"idle_gpus": "0", "failed": "18.93", "timed_out": "0"}}],
+		"totals": [{"key": "", "unit": "SBU", "runs": 1, "gpu_hours": "2", "gpu_use": {"measured_hours": "0"}, "drawn": "18.93",
+			"avoidable": {"idle_gpus": "0", "failed": "18.93", "timed_out": "0"}}],
 		"unpriced_runs": 1, "only_user": "cat", "usage_up_to": "2027-02-28T22:00:00Z"
 	}`)
 	member.get(cabeus+"/runs?unpriced=true").Want(http.StatusOK, `"job":"30"`, `"cause":"incomplete_record"`)

@@ -31,7 +31,7 @@ func fillLedger(b *testing.B, runs int) *ledger {
 	p.Current = p.AddPeriod(p.Project, "2026-09-01", "2027-08-31")
 	p.Post(p.Project, p.Current, allocation.Grant, "5000000", "SBU")
 
-	file := must(os.Open(usagetest.Log(b, runs, p.Now())))
+	file := must(os.Open(usagetest.MeasuredLog(b, runs, p.Now())))
 	defer os.Remove(file.Name())
 	defer file.Close()
 	var report usage.Report
@@ -77,6 +77,7 @@ func BenchmarkScale(b *testing.B) {
 		}{
 			{"pi-page", link.Project(id), whole},
 			{"job-list", link.ProjectJobs(id), whole},
+			{"idle-list", link.ProjectRuns(id, usage.RunFilter{Avoidable: usage.UnusedGPUs}), whole},
 			{"job-search", link.ProjectJobs(id) + "?job=nothing", whole},
 			{"statement-start", link.StatementFor(id, small.Current.Span, ".csv"), start},
 		} {

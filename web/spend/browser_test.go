@@ -44,6 +44,11 @@ func TestFollowingTheSpendInChromium(t *testing.T) {
 	tab.Go(p.URL + link.MyJobs + "?job=7842508.pbspl4")
 	tab.Inspect("my-jobs-search")
 
+	p.Import(spendtest.Site, spendtest.Log(measuredRuns...))
+	tab.Go(p.URL + link.Project(p.Project.ID))
+	tab.Expect("#idle", "94.65")
+	tab.Inspect("spend-idle")
+
 	empty := p.AddProject(spendtest.Site, "s3003", allocation.Newcomer{User: "ann", Role: access.PI})
 	tab.Go(p.URL + link.Project(empty.ID))
 	tab.Inspect("spend-no-award")
@@ -55,7 +60,7 @@ func TestFollowingTheSpendInChromium(t *testing.T) {
 	tab.Click(".who summary")
 	tab.Follow(".who button")
 	signIn(p, tab, "cat", link.Project(p.Project.ID))
-	tab.Expect("#breakdown", "Your own jobs cost 18.93 SBU")
+	tab.Expect("#breakdown", "Your own jobs cost 56.79 SBU")
 	tab.Inspect("spend-member")
 
 	tab.DisableScripts()

@@ -160,7 +160,7 @@ func dashboardPage(d *dashboard) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var5 string
-				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(Measured(d.sums))
+				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(measured(d.sums))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/spend/dashboard.templ`, Line: 39, Col: 81}
 				}

@@ -31,15 +31,15 @@ type idleRow struct {
 	months []usage.Total
 }
 
-// Measured says what share of some GPU time was measured, and what that showed.
-func Measured(s usage.Sums) string {
+// measured says what share of some GPU time was measured, and what that showed.
+func measured(s usage.Sums) string {
 	said := "Use was measured for " + s.MeasuredShare() + " of the " + s.GPUHours().Round(1).Display() + " GPU-hours held"
 	if s.GPUTime.Measured == 0 {
 		return said + ", so it is not known whether any sat idle."
 	}
-	measured := job.Whole(s.GPUTime.Measured)
-	return said + ". In that time the GPUs were " + job.Percent(job.Whole(s.GPUTime.Busy), measured) + " busy on average, and " +
-		job.Percent(job.Whole(s.GPUTime.Idle), measured) + " of it was on GPUs that did nothing."
+	seen := job.Whole(s.GPUTime.Measured)
+	return said + ". The measured GPUs were " + job.Percent(job.Whole(s.GPUTime.Busy), seen) + " busy on average. Those that did nothing had " +
+		job.Percent(job.Whole(s.GPUTime.Idle), seen) + " of the measured time."
 }
 
 func (p Pages) readIdleness(ctx context.Context, d *dashboard) error {

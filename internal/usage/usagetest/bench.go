@@ -27,11 +27,22 @@ const endRecord = "03/03/2025 09:00:00;E;%d.pbspl4;user=user%d group=s%d project
 	"ctime=%d qtime=%[5]d etime=%[5]d start=%[5]d exec_host=cab01/0*4 exec_vnode=%s Resource_List.mem=24gb Resource_List.ncpus=4 " +
 	"Resource_List.nodect=1 Resource_List.place=%s Resource_List.select=%s Resource_List.walltime=08:00:00 session=560 end=%d " +
 	"Exit_status=%d resources_used.cpupercent=98 resources_used.cput=00:10:00 resources_used.mem=7068kb resources_used.ncpus=4 " +
-	"resources_used.vmem=10380kb resources_used.walltime=%s run_count=1\n"
+	"resources_used.vmem=10380kb resources_used.walltime=%s run_count=1%s\n"
 
 // Log writes a PBS accounting log of Cabeus for the half year before until. One job in five holds two whole nodes.
 // Its users are user0, user1 and so on, and each five of them share a project: s1000, s1001 and so on.
 func Log(b *testing.B, runs int, until time.Time) (path string) {
+	return writeLog(b, runs, until, func(int) string { return "" })
+}
+
+// MeasuredLog is Log with the mean of one GPU of each job, as Altair's hook writes it. One in seven sat idle.
+func MeasuredLog(b *testing.B, runs int, until time.Time) (path string) {
+	return writeLog(b, runs, until, func(id int) string {
+		return fmt.Sprintf(" resources_used.GPU_smUtilization_average_per_node_gpu=cab01:(gpu0:%d%%)", id%7*15)
+	})
+}
+
+func writeLog(b *testing.B, runs int, until time.Time, figures func(id int) string) (path string) {
 	path = filepath.Join(b.TempDir(), "accounting")
 	file, err := os.Create(path)
 	if err != nil {
@@ -48,7 +59,7 @@ func Log(b *testing.B, runs int, until time.Time) (path string) {
 		if id%5 == 0 {
 			place, selected, vnodes = "scatter:excl", "2:ncpus=16:ngpus=4:mem=60gb:model=mil_a100", wholeNode(host)+"+"+wholeNode(host+1)
 		}
-		fmt.Fprintf(out, endRecord, 1_000_000+id, user, 1000+user/5, queue, end.Add(-length).Unix(), vnodes, place, selected, end.Unix(), status, job.FormatClock(length))
+		fmt.Fprintf(out, endRecord, 1_000_000+id, user, 1000+user/5, queue, end.Add(-length).Unix(), vnodes, place, selected, end.Unix(), status, job.FormatClock(length), figures(id))
 	}
 	// Or the system would be writing it out while the work is timed.
 	if err := errors.Join(out.Flush(), file.Sync()); err != nil {

@@ -144,6 +144,8 @@ type Run struct {
 	// Vnodes takes the place of the one vnode that it would get.
 	Vnodes string
 	GH200  bool
+	// Means is what Altair's hook wrote of its GPUs, such as gpu0:0%+gpu1:40%.
+	Means string
 }
 
 // Log writes an accounting record of each run. Its time limit is the time that it ran.
@@ -158,10 +160,14 @@ func Log(runs ...Run) string {
 		end := Must(time.ParseInLocation("2006-01-02 15:04", r.End, zone))
 		fmt.Fprintf(&log, "%s;E;%d.%s;user=%s group=%s jobname=%s queue=%s start=%d end=%d Exit_status=%d exec_vnode=%s "+
 			"Resource_List.ncpus=4 Resource_List.ngpus=1 Resource_List.nodect=1 Resource_List.select=1:ncpus=4:ngpus=1:mem=24gb:model=%s "+
-			"Resource_List.place=%s Resource_List.walltime=%02d:00:00 resources_used.walltime=%02[14]d:00:00\n",
+			"Resource_List.place=%s Resource_List.walltime=%02d:00:00 resources_used.walltime=%02[14]d:00:00",
 			end.Format("01/02/2006 15:04:05"), r.ID, server, r.User, cmp.Or(r.Group, "s1001"), cmp.Or(r.Name, "train"), cmp.Or(r.Queue, "gpu_normal"),
 			end.Unix()-int64(r.Hours)*3600, end.Unix(), r.Status, cmp.Or(r.Vnodes, "("+vnode+":ncpus=4:ngpus=1:mem=25165824kb)"),
 			model, cmp.Or(r.Place, "free"), r.Hours)
+		if r.Means != "" {
+			log.WriteString(" resources_used.GPU_smUtilization_average_per_node_gpu=cab01:(" + r.Means + ")")
+		}
+		log.WriteString("\n")
 	}
 	return log.String()
 }
