@@ -62,6 +62,11 @@ func (h habit) array(tasks int) habit {
 	return h
 }
 
+func (h habit) leavingIdle(gpus int) habit {
+	h.waste.idleGPUs = gpus
+	return h
+}
+
 const (
 	wholeA100  = ":ncpus=64:ngpus=4:mem=480gb:model=mil_a100 -l place=scatter:excl"
 	wholeGH200 = ":ncpus=72:ngpus=1:mem=400gb:model=gh200 -l place=scatter"
@@ -72,12 +77,12 @@ var cabeusCrowd = []habit{
 	busy(4, "les", 14, a100+"8"+wholeA100+" -l walltime=16:00:00"),
 	busy(11, "pretrain", 10, a100+"2"+wholeA100+" -l walltime=12:00:00"),
 	busy(54, "relax", 7, a100+"1"+wholeA100+" -l walltime=8:00:00"),
-	busy(12, "dock", 10, a100+"1:ncpus=32:ngpus=2:mem=200gb:model=mil_a100 -l walltime=12:00:00"),
+	busy(12, "dock", 10, a100+"1:ncpus=32:ngpus=2:mem=200gb:model=mil_a100 -l walltime=12:00:00").leavingIdle(1),
 	busy(32, "infer", 7, a100+"1:ncpus=16:ngpus=1:mem=100gb:model=mil_a100 -l walltime=8:00:00"),
 	busy(2, "sweep", 8, a100+"1:ncpus=8:ngpus=1:mem=64gb:model=mil_a100 -l walltime=10:00:00").array(12),
 	// The first of these strands three GPUs of its node, and the second holds three idle.
 	busy(4, "mesh", 11, a100+"1:ncpus=64:ngpus=1:mem=200gb:model=mil_a100 -l walltime=12:00:00"),
-	busy(4, "notebook", 7, a100+"1:ncpus=8:ngpus=1:mem=64gb:model=mil_a100 -l place=exclhost -l walltime=8:00:00"),
+	busy(4, "notebook", 7, a100+"1:ncpus=8:ngpus=1:mem=64gb:model=mil_a100 -l place=exclhost -l walltime=8:00:00").leavingIdle(1),
 	brief(4, "test", 3, "-q gpu_devel@pbspl4 -l select=1:ncpus=16:ngpus=1:mem=64gb:model=mil_a100 -l walltime=1:00:00"),
 	stuck(held, "restart", a100+"4"+wholeA100+" -l walltime=12:00:00"),
 
@@ -125,7 +130,7 @@ var scienceClusterCrowd = []habit{
 	busy(2, "pretrain", 40, "--qos=medium --nodes=1 --gpus=H200:4 --cpus-per-task=32 --mem=600G --time=48:00:00"),
 	busy(5, "distil", 20, "--nodes=1 --gpus=H200:2 --cpus-per-task=16 --mem=256G --time=24:00:00"),
 	busy(9, "finetune", 20, "--nodes=1 --gpus=H100:2 --cpus-per-task=16 --mem=256G --time=24:00:00"),
-	busy(1, "assemble", 22, "--nodes=1 --gpus=A100:2 --cpus-per-task=96 --mem=900G --time=24:00:00"),
+	busy(1, "assemble", 22, "--nodes=1 --gpus=A100:2 --cpus-per-task=96 --mem=900G --time=24:00:00").leavingIdle(2),
 	busy(6, "les", 11, "--nodes=1 --gpus=A100:4 --cpus-per-task=32 --mem=400G --time=12:00:00"),
 	busy(12, "dock", 7, "--gpus=A100:1 --cpus-per-task=8 --mem=64G --time=8:00:00"),
 	busy(1, "sweep", 7, "--gpus=L4:1 --cpus-per-task=8 --mem=32G --time=8:00:00").array(8),

@@ -101,11 +101,18 @@ func addRuns(ctx context.Context, store *cluster.Store, work workload, ended []s
 	if err != nil {
 		return err
 	}
+	figures, err := work.figuresOf(ended)
+	if err != nil {
+		return err
+	}
 	for _, server := range servers {
 		var runs []job.Run
-		for _, j := range ended {
+		for i, j := range ended {
 			if j.server() == server {
 				runs = append(runs, work.recorded(j)...)
+				// The record of its end is its last.
+				last := &runs[len(runs)-1]
+				last.Use = last.Use.With(figures[i])
 			}
 		}
 		if len(runs) == 0 {

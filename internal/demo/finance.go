@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/allocation"
@@ -24,7 +25,7 @@ func (o office) newProject(sample project) allocation.Project {
 	return p
 }
 
-// priceUnit publishes the sample price, unless somebody has edited the site.
+// priceUnit publishes the sample price and turns on the alerts about idle GPUs, unless somebody has edited the site.
 func (c Collector) priceUnit(ctx context.Context) error {
 	history := c.Catalog.History(pricedSite)
 	if len(history) == 0 || history.Edited() {
@@ -33,7 +34,8 @@ func (c Collector) priceUnit(ctx context.Context) error {
 	priced := *history[len(history)-1].Site
 	price := job.Whole(3).Div(job.Whole(4))
 	priced.Money = site.Money{Currency: "GBP", Prices: []site.UnitPrice{{Unit: priced.Unit, Price: price}}}
-	_, err := c.Catalog.Publish(ctx, catalog.Publication{Site: &priced, By: account.DemoAdmin, Reason: "A sample price in money"})
+	priced.IdleAlerts = site.IdleAlerts{After: time.Hour, WeeklyGPUHours: 8}
+	_, err := c.Catalog.Publish(ctx, catalog.Publication{Site: &priced, By: account.DemoAdmin, Reason: "A sample price in money, and alerts about idle GPUs"})
 	if errors.Is(err, catalog.ErrUnchanged) {
 		return nil
 	}

@@ -44,16 +44,23 @@ var listedApart = regexp.MustCompile(`-q \S+|-l walltime=\S+|--(partition|qos|ti
 func (j sampleJob) listed() job.Live {
 	e := j.estimate
 	l := job.Live{
-		ID: strconv.FormatInt(j.id(), 10), Name: j.name, User: j.user, Queue: e.Destination.Queue.Name,
+		ID: j.listedID(), Name: j.name, User: j.user, Queue: e.Destination.Queue.Name,
 		Submitted: j.began.Add(j.submitted), Walltime: e.Walltime, Asked: j.asked,
 		Options: strings.Fields(listedApart.ReplaceAllString(j.options, "")),
 	}
-	dialect := sample.For(e.Site)
-	dialect.Describe(&l, sample.Job{Site: e.Site, QoS: e.Destination.QoS, Options: j.options, Project: j.code})
+	sample.For(e.Site).Describe(&l, sample.Job{Site: e.Site, QoS: e.Destination.QoS, Options: j.options, Project: j.code})
 	if j.tasks > 0 {
-		l.Array, l.ID = l.ID, fmt.Sprintf(dialect.TaskID, l.ID, j.task)
+		l.Array = strconv.FormatInt(j.id(), 10)
 	}
 	return l
+}
+
+func (j sampleJob) listedID() string {
+	number := strconv.FormatInt(j.id(), 10)
+	if j.tasks == 0 {
+		return number
+	}
+	return fmt.Sprintf(sample.For(j.estimate.Site).TaskID, number, j.task)
 }
 
 func (j sampleJob) running() job.Live {

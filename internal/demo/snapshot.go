@@ -29,7 +29,9 @@ func (w workload) snapshot(server string, at time.Time) job.Snapshot {
 	}
 	for _, j := range jobs {
 		if j.start <= now {
-			snap.Jobs = append(snap.Jobs, j.running())
+			running := j.running()
+			running.GPUUse = w.liveGPUs(j, now-j.start)
+			snap.Jobs = append(snap.Jobs, running)
 		} else {
 			snap.Jobs = append(snap.Jobs, j.waiting(now, inUse))
 		}

@@ -5,6 +5,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/scheduler/sample"
 )
 
 var stories = []story{cabeus, imperial, cirrus, scienceCluster, awsPCS}
@@ -20,7 +21,7 @@ const (
 )
 
 var cabeus = story{
-	site: "cabeus", crowd: cabeusCrowd, crowdCodes: [...]string{"s2041", "s2187", "s2305"},
+	site: "cabeus", gpuSource: sample.AltairHook, crowd: cabeusCrowd, crowdCodes: [...]string{"s2041", "s2187", "s2305"},
 	projects: []project{{
 		code: "s1001", title: "Sample climate emulator", pace: 155,
 		justification: "This is a sample request. At the present pace the award runs out months early, and the ensemble is still to be trained.",
@@ -38,7 +39,7 @@ var cabeus = story{
 				options: a100 + "1:ncpus=8:ngpus=1:mem=64gb:model=mil_a100 -l place=exclhost -l walltime=4:00:00",
 			},
 			{
-				user: "user011", name: "downscale", every: 16 * time.Hour, failing: 6, overrunning: 3,
+				user: "user011", name: "downscale", every: 16 * time.Hour, failing: 6, overrunning: 3, waste: waste{idleGPUs: 1, cores: 10},
 				options: a100 + "2:ncpus=24:ngpus=1:mem=96gb:model=mil_a100 -l place=scatter:excl -l walltime=4:00:00",
 			},
 			{
@@ -46,11 +47,12 @@ var cabeus = story{
 				options: a100 + "2:ncpus=64:ngpus=4:mem=480gb:model=mil_a100 -l place=scatter:excl -l walltime=6:00:00",
 			},
 			{
-				user: "user007", name: "hindcast", every: 24 * time.Hour, failing: 8, stoppedDaysAgo: 56,
+				user: "user007", name: "hindcast", every: 24 * time.Hour, failing: 8, stoppedDaysAgo: 56, waste: waste{idleGPUs: 1},
 				options: a100 + "1:ncpus=32:ngpus=2:mem=200gb:model=mil_a100 -l walltime=4:00:00",
 			},
 			{
 				user: account.DemoUser, name: "evaluate", every: 12 * time.Hour, failing: 10, overrunning: 6, savedAs: "Sample evaluation",
+				waste:   waste{cores: 12, memory: 15},
 				options: a100 + "1:ncpus=16:ngpus=1:mem=100gb:model=mil_a100 -l walltime=3:00:00",
 			},
 			{
@@ -58,7 +60,7 @@ var cabeus = story{
 				options: "-q gpu_devel@pbspl4 -l select=1:ncpus=4:ngpus=1:mem=32gb:model=mil_a100 -l place=exclhost -l walltime=1:00:00",
 			},
 			{
-				user: account.DemoUser, name: "spinup", rhythm: chained, every: 6 * time.Hour,
+				user: account.DemoUser, name: "spinup", rhythm: chained, every: 6 * time.Hour, waste: waste{idleGPUs: 1, memory: 20},
 				options: a100 + "1:ncpus=16:ngpus=1:mem=100gb:model=mil_a100 -l walltime=6:00:00",
 			},
 			{
@@ -87,7 +89,7 @@ var cabeus = story{
 		code: "s1002", title: "Sample wing flutter study", pace: 35,
 		members: []member{demoPI, {user: "user003", role: access.Member}},
 		habits: []habit{{
-			user: "user003", name: "flutter", every: 36 * time.Hour, failing: 5,
+			user: "user003", name: "flutter", every: 36 * time.Hour, failing: 5, waste: waste{idleGPUs: 3, cores: 5, memory: 10},
 			options: a100 + "1:ncpus=64:ngpus=4:mem=480gb:model=mil_a100 -l walltime=3:00:00",
 		}},
 	}, {
@@ -104,22 +106,22 @@ var cabeus = story{
 	}}}},
 }
 
-var imperial = story{site: "imperial", crowd: imperialCrowd, crowdCodes: namedCodes, projects: []project{{
+var imperial = story{site: "imperial", gpuSource: sample.AltairHook, crowd: imperialCrowd, crowdCodes: namedCodes, projects: []project{{
 	code: "imaging", title: "Sample medical imaging", pace: 70, daysLeft: 20,
 	members: []member{demoPI, demoUser, {user: "user041", role: access.Member}},
 	habits: []habit{
 		{
-			user: "user041", name: "segment", every: 36 * time.Hour, failing: 8, overrunning: 5,
+			user: "user041", name: "segment", every: 36 * time.Hour, failing: 8, overrunning: 5, waste: waste{idleGPUs: 2},
 			options: "-l select=1:ncpus=16:mem=96gb:ngpus=4:gpu_type=RTX6000 -l walltime=24:00:00",
 		},
 		{
-			user: account.DemoUser, name: "register", every: 48 * time.Hour, failing: 8, savedAs: "Sample registration",
+			user: account.DemoUser, name: "register", every: 48 * time.Hour, failing: 8, savedAs: "Sample registration", waste: waste{idleGPUs: 1},
 			options: "-l select=1:ncpus=4:mem=24gb:ngpus=1:gpu_type=RTX6000 -l walltime=8:00:00",
 		},
 	},
 }}}
 
-var cirrus = story{site: "cirrus", crowd: cirrusCrowd, crowdCodes: [...]string{"ec204", "ec317", "ec422"}, projects: []project{{
+var cirrus = story{site: "cirrus", gpuSource: sample.SlurmPeaks, crowd: cirrusCrowd, crowdCodes: [...]string{"ec204", "ec317", "ec422"}, projects: []project{{
 	code: "tc101", title: "Sample molecular dynamics", pace: 85,
 	members: []member{demoPI, demoUser, {user: "user051", role: access.Member}},
 	habits: []habit{
@@ -138,23 +140,23 @@ var cirrus = story{site: "cirrus", crowd: cirrusCrowd, crowdCodes: [...]string{"
 	},
 }}}
 
-var scienceCluster = story{site: "sciencecluster", crowd: scienceClusterCrowd, crowdCodes: namedCodes, projects: []project{{
+var scienceCluster = story{site: "sciencecluster", gpuSource: sample.Jobstats, crowd: scienceClusterCrowd, crowdCodes: namedCodes, projects: []project{{
 	code: "genomics", title: "Sample genome annotation", pace: 80,
 	members: []member{demoPI, demoUser, {user: "user061", role: access.Member}},
 	habits: []habit{
 		{
-			user: "user061", name: "fold", every: 24 * time.Hour, failing: 6, overrunning: 4,
+			user: "user061", name: "fold", every: 24 * time.Hour, failing: 6, overrunning: 4, waste: waste{idleGPUs: 1},
 			options: "--nodes=1 --gpus=A100:2 --cpus-per-task=16 --mem=128G --time=10:00:00",
 		},
 		{user: "user061", name: "align", every: 24 * time.Hour, failing: 4, options: "--cpus-per-task=32 --mem=96G --time=4:00:00"},
 		{
-			user: account.DemoUser, name: "basecall", every: 36 * time.Hour, failing: 8,
+			user: account.DemoUser, name: "basecall", every: 36 * time.Hour, failing: 8, waste: waste{cores: 20, memory: 15},
 			options: "--partition=lowprio --gpus=L4:1 --cpus-per-task=4 --mem=16G --time=3:00:00",
 		},
 	},
 }}}
 
-var awsPCS = story{site: "aws-pcs", crowd: awsPCSCrowd, crowdCodes: namedCodes, projects: []project{{
+var awsPCS = story{site: "aws-pcs", withoutUse: true, crowd: awsPCSCrowd, crowdCodes: namedCodes, projects: []project{{
 	code: "llm", title: "Sample language model", pace: 85, offer: "u-p6e-gb200x36",
 	members: []member{demoPI, {user: "user071", role: access.Member}},
 	habits: []habit{{

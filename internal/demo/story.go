@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"gpuportal/internal/access"
+	"gpuportal/internal/scheduler/sample"
 )
 
 // story is what goes on at one site. Its days are counted from the demo's first start, so it holds whenever that is.
@@ -16,6 +17,9 @@ type story struct {
 	crowd []habit
 	// crowdCodes are those projects' codes.
 	crowdCodes [len(crowdTitles)]string
+	// gpuSource is what measures its GPUs, and withoutUse says that its records have no figures of use at all.
+	gpuSource  sample.GPUSource
+	withoutUse bool
 }
 
 type project struct {
@@ -55,6 +59,7 @@ type habit struct {
 	copies, tasks int
 	// failing and overrunning are the percentages of jobs that fail, and that reach their time limit.
 	failing, overrunning int
+	waste                waste
 	// stoppedDaysAgo is zero for a habit that goes on.
 	stoppedDaysAgo int
 	// savedAs, if set, is the name under which the user shares the job with the project. They must be one of the demo's people.

@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/sample"
 	"gpuportal/internal/site"
 )
 
@@ -21,6 +22,8 @@ type workload struct {
 	maintenance []*booking
 	routines    []*routine
 	turns       []*turn
+	gpuSource   sample.GPUSource
+	withoutUse  bool
 }
 
 // played keeps each site's latest workload, since a round takes longer to play than all else that a report needs.
@@ -43,7 +46,7 @@ func workloadOf(s *site.Site, story story, founded time.Time) workload {
 }
 
 func newWorkload(s *site.Site, story story, founded time.Time) workload {
-	w := workload{site: s, founded: founded, hosts: hostsOf(s)}
+	w := workload{site: s, founded: founded, hosts: hostsOf(s), gpuSource: story.gpuSource, withoutUse: story.withoutUse}
 	w.maintenance = w.planMaintenance()
 	w.routines = w.routinesOf(story)
 	w.turns = w.playRound()

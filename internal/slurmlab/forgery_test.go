@@ -16,7 +16,7 @@ import (
 )
 
 func TestAJobsNameForgesARowOnlyWhereTheReaderWarnsOfIt(t *testing.T) {
-	const name = "x|\n999|lab|nobody|physics|smt|normal|COMPLETED|0:0|1700000000|1700000000|1700000000|1700000060|60|00:00:00|01:00:00||smt1|cpu=2,node=1||y"
+	const name = "x|\n999|lab|nobody|physics|smt|normal|COMPLETED|0:0|1700000000|1700000000|1700000000|1700000060|60|00:00:00|01:00:00||smt1|cpu=2,node=1||||||||y"
 	var id string
 	t.Run("the job", func(t *testing.T) {
 		var refusal string

@@ -1,4 +1,4 @@
-// Package sample writes made-up jobs and nodes as each scheduler would list them, for the demo.
+// Package sample writes made-up jobs and nodes as each scheduler would list and account for them, for the demo.
 package sample
 
 import (
@@ -18,6 +18,8 @@ type Dialect struct {
 	// Reserve fills in the nodes of a reservation, and Nodes writes those that are kept for a waiting job.
 	Reserve func(*job.Reservation, []job.Node)
 	Nodes   func([]job.Node) string
+	// Record adds what a run used to an accounting file.
+	Record func(*Accounting, *job.Run, []NodeUse, GPUSource)
 	// TaskID formats an array's number and a task's index.
 	TaskID     string
 	ExitStatus map[job.EndState]int
@@ -36,7 +38,7 @@ type Job struct {
 }
 
 var pbs = Dialect{
-	Describe: describeToPBS, Nodes: execVnode, TaskID: "%s[%d]",
+	Describe: describeToPBS, Record: recordToPBS, Nodes: execVnode, TaskID: "%s[%d]",
 	Locate: func(l *job.Live, nodes []job.Node) { l.ExecVnode = execVnode(nodes) },
 	Reserve: func(r *job.Reservation, nodes []job.Node) {
 		r.ExecVnode, r.Place = execVnode(nodes), string(job.ExclusiveNodes)
@@ -50,7 +52,7 @@ var pbs = Dialect{
 }
 
 var slurm = Dialect{
-	Describe: describeToSlurm, Nodes: nodeList, TaskID: "%s_%d",
+	Describe: describeToSlurm, Record: recordToSlurm, Nodes: nodeList, TaskID: "%s_%d",
 	Locate:     func(l *job.Live, nodes []job.Node) { l.NodeList = nodeList(nodes) },
 	Reserve:    func(r *job.Reservation, nodes []job.Node) { r.NodeList = nodeList(nodes) },
 	ExitStatus: map[job.EndState]int{job.Failed: 1},
