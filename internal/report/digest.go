@@ -26,7 +26,7 @@ type digests struct {
 
 func newDigests(history catalog.History, inForce catalog.Revision, formerNames string) *digests {
 	return &digests{
-		site: inForce.Site, history: history, revision: inForce.Number, renames: history.RenamesUpTo(inForce.Number), formerNames: formerNames,
+		site: inForce.Site, revision: inForce.Number, renames: history.RenamesUpTo(inForce.Number), formerNames: formerNames,
 		days: map[usage.Day]digest{}, people: numbering{}, projects: numbering{},
 	}
 }

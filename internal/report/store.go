@@ -59,6 +59,8 @@ func (st *Store) Read(ctx context.Context, v access.Viewer, siteID string, span 
 			kept = newDigests(history, inForce, extent.FormerNames)
 			st.digests[siteID] = kept
 		}
+		// A scheduled revision may have been withdrawn since.
+		kept.history = history
 		days := allocation.Span{First: span.First, Last: min(span.Last, usage.DayOf(r.Site.Local(r.LedgerEnds)))}
 		if err := kept.refresh(ctx, q, days); err != nil {
 			return err

@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -26,6 +27,9 @@ func fillYear(b *testing.B, runs int) *busyCentre {
 	for c.made < runs {
 		c.addNext(5000)
 	}
+	must(c.DB.Pool.Exec(b.Context(), `WITH added AS (INSERT INTO people (login, name, email, added_at)
+		SELECT 'u' || n, 'User', '', now() FROM generate_series(0, $1::integer - 1) n RETURNING id, login)
+		INSERT INTO scheduler_users (site_id, user_name, person_id) SELECT 'centre', login, id FROM added`, runs/50))
 	must(c.DB.Pool.Exec(b.Context(), "VACUUM ANALYZE"))
 	return c
 }
@@ -56,6 +60,17 @@ func (c *busyCentre) addNext(count int) {
 	c.add(runs...)
 }
 
+// megabytesKept is the memory that the days of a year take.
+func (c *busyCentre) megabytesKept() float64 {
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	c.page("&from=2026-05-02")
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	return (float64(after.HeapAlloc) - float64(before.HeapAlloc)) / 1e6
+}
+
 func milliseconds(work func()) float64 {
 	began := time.Now()
 	work()
@@ -77,6 +92,7 @@ func BenchmarkReport(b *testing.B) {
 			b.ReportMetric(times[0][rounds/2], "small-"+name+"-ms")
 			b.ReportMetric(times[1][rounds/2]/times[0][rounds/2], "x-"+name)
 		}
+		b.ReportMetric(centres[1].megabytesKept(), "large-kept-MB")
 		for name, first := range map[string]string{"month": "2027-04-02", "year": "2026-05-02"} {
 			open := func(c *busyCentre) float64 {
 				return milliseconds(func() { c.page("&to=2027-05-01&from=" + first) })

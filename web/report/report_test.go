@@ -13,8 +13,10 @@ import (
 
 	"gpuportal/internal/account"
 	"gpuportal/internal/browsertest"
+	"gpuportal/internal/catalog"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
+	"gpuportal/internal/site/sitefile"
 	"gpuportal/migrations"
 	"gpuportal/web/webtest"
 )
@@ -155,6 +157,22 @@ func TestAReportFollowsEveryChange(t *testing.T) {
 	c.publish("05-10 11:00", func(s *site.Site) { s.Models[0].Nodes, s.Models[0].Name, s.Queues[1].Name = 3, "large", "week" })
 	same(t, "large | 5,944 | 262 | 4.4% | 6.9% | 9 | 50% | – | – | 1 | 2", c.rows(march, "hardware")[0])
 	same(t, "week | 238 | 0% | – | – | – | – | 1 | 1", c.rows(march, "queue")[1])
+}
+
+func TestAWithdrawnRevisionAddsNoHours(t *testing.T) {
+	c := start(t).fill()
+	larger := must(sitefile.Load("testdata/centre.yaml"))
+	larger.Models[0].Nodes = 100
+	must(c.Catalog.Publish(t.Context(), catalog.Publication{Site: larger, By: "test", Reason: "test", From: at("05-11 00:00")}))
+	same(t, months, c.rows("", "month"))
+	must(0, c.Catalog.Change(t.Context(), "centre", func(change *catalog.Change) error {
+		_, err := change.Withdraw(t.Context(), "test")
+		return err
+	}))
+	c.SetNow(at("05-11 11:00"))
+	c.admin = c.As(c.Find("admin"))
+	c.add(run(7, "ann p1 short big1", 1, "05-11 00:00", "05-11 10:00"))
+	same(t, "130", c.total("&from=2027-05-11", "available_gpu_hours"))
 }
 
 func TestTheMigrationFindsTheDaysOfAnOlderLedger(t *testing.T) {
