@@ -41,5 +41,10 @@ func TestAlertsAboutIdleGPUsLeadToTheirJobs(t *testing.T) {
 	if rows := week.Page.Find("main tbody tr").Length(); rows != 1 {
 		t.Errorf("the digest leads to %d jobs", rows)
 	}
-	ann.Get(links.Last().AttrOr("href", "")).Want(http.StatusOK, "<b>train</b>")
+	toJob := links.Last().AttrOr("href", "")
+	ann.Get(toJob).Want(http.StatusOK, "<b>train</b>")
+
+	must(p.Ledger.ImportRuns(t.Context(), usage.Import{Site: s.ID}, []job.Run{finished("7", "since ended", 0, 0)}, nil))
+	p.ListIdleJob("8", "ann")
+	ann.Get(ann.Get(toJob).Page.Find("#none a").AttrOr("href", "")).Want(http.StatusOK, "since ended")
 }

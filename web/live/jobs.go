@@ -9,6 +9,7 @@ import (
 
 	"gpuportal/internal/cluster"
 	"gpuportal/internal/job"
+	"gpuportal/internal/usage"
 	"gpuportal/web/link"
 	"gpuportal/web/ui"
 )
@@ -91,6 +92,11 @@ func (l *jobList) neighbours() (previous, next string) {
 		next = l.with(func(f *cluster.Filter) { f.Offset = l.asked.Offset + cluster.UsualPage })
 	}
 	return previous, next
+}
+
+// ended repeats the search among the viewer's finished jobs, since an alert's link may outlast its job.
+func (l *jobList) ended() string {
+	return link.Runs(link.MyJobs, usage.RunFilter{Filter: usage.Filter{Site: l.site.ID}, Search: l.asked.Search}, "")
 }
 
 // byName reports whether the filter goes by something that only some jobs show.
