@@ -213,17 +213,24 @@ func TestManyRunsShareAQuery(t *testing.T) {
 	same(t, []int{2000, 4}, []int{len(completed), int(server.Queries.Load())})
 }
 
+// PBS's ids take a regular expression, where Prometheus can look Slurm's up.
 func BenchmarkRunsOfAnHour(b *testing.B) {
 	for _, count := range []int{5000, 50_000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			runs, all := manyRuns(count, 60)
-			server := promtest.Start(b, all...)
-			for b.Loop() {
-				completed, _, err := clientOf(server).Runs(b.Context(), runs, nil)
-				check(b, err)
-				same(b, count, len(completed))
-			}
-			b.ReportMetric(float64(server.Queries.Load())/float64(b.N), "queries/op")
+		slurm, all := manyRuns(count, 60)
+		pbs := job.Each(slurm, func(r job.Run) job.Run {
+			r.NodeList, r.ExecVnode = "", "("+r.NodeList+":ngpus=1)"
+			return r
 		})
+		server := promtest.Start(b, all...)
+		for name, runs := range map[string][]job.Run{"slurm": slurm, "pbs": pbs} {
+			b.Run(fmt.Sprint(count, "/", name), func(b *testing.B) {
+				for b.Loop() {
+					completed, _, err := clientOf(server).Runs(b.Context(), runs, nil)
+					check(b, err)
+					same(b, count, len(completed))
+				}
+				b.ReportMetric(float64(server.Queries.Swap(0))/float64(b.N), "queries/op")
+			})
+		}
 	}
 }

@@ -3,7 +3,9 @@ package promtest
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -56,12 +58,14 @@ func Down(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler)
 
 // Hung is an Interceptor that never answers.
 func Hung(_ http.ResponseWriter, request *http.Request) bool {
-	_ = request.ParseForm() // Only once the body is read does the server notice that the client has gone.
 	<-request.Context().Done()
 	return true
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	// The query is read first. Otherwise the server would notice no client that has gone, and could close it while the proxy still reads.
+	query, _ := io.ReadAll(request.Body)
+	request.Body = io.NopCloser(bytes.NewReader(query))
 	s.Queries.Add(1)
 	if intercept := *s.intercept.Load(); intercept == nil || !intercept(w, request) {
 		s.proxy.ServeHTTP(w, request)
