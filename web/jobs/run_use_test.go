@@ -1,0 +1,122 @@
+package jobs_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"gpuportal/internal/access"
+	"gpuportal/internal/browsertest"
+	"gpuportal/internal/job"
+	"gpuportal/internal/usage"
+	"gpuportal/web/link"
+	"gpuportal/web/spend/spendtest"
+	"gpuportal/web/webtest"
+)
+
+// lightly is 3 h of CPU time, and 10 GB.
+const lightly job.Use = "cput=03:00:00 mem=10485760kb"
+
+func TestAJobsPageSetsUseBesideWhatItWasGiven(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	run := p.OnWholeNodes(40, 1, 90, 0, 0)
+	run.Use = run.Use.With(lightly)
+	p.Add(run)
+	cat := p.Login("cat")
+	page := cat.Get(link.Run(p.RunID("40"))).Want(http.StatusOK)
+	same(t, []string{
+		"Time | 2 h | 24 h | 8.3%", "CPUs | 1.5 on average | 16 | 9.4%", "Memory | 10 GB at its peak | 100 GB | 10%",
+		"GPUs | 1 worked, 2 sat idle, 1 not measured | 4 | 30% of the 3 measured",
+		"cab01 #0 | 90% | 100% | 1 GB of 80 GB", "cab01 #1 | 0% | 100% | 1 GB of 80 GB", "cab01 #2 | 0% | 100% | 1 GB of 80 GB",
+	}, spendtest.Rows(page, "#use"))
+	same(t, "2 GPUs sat idle. 37.86 SBU of the charge paid for that.", page.Text("#idle"))
+	same(t, "2 GPUs instead of 4 3 cores instead of 16 13 GB of memory instead of 100 GB 3 h instead of 24 h", page.Text("#fitted li strong"))
+	page.Want(http.StatusOK, "It saves 37.86 SBU, at 37.86 SBU instead of 75.72 SBU", "commits 56.79 SBU of the award instead of 908.64 SBU")
+	same(t, "56.79 SBU", cat.Get(page.Page.Find("#again-fitted").AttrOr("href", "/none")).Text("#total"))
+	same(t, "908.64 SBU", cat.Get(page.Page.Find("#again").AttrOr("href", "/none")).Text("#total"))
+	same(t, "The record has no figures of what the job used.", cat.Get(link.Run(p.RunID("6"))).Text("#use"))
+}
+
+func TestWhatIdleGPUsCostIsSaidPlainly(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	failed, unasked, others, unpriced := p.OnWholeNodes(41, 1, 0, 0, 0, 0), p.OnWholeNodes(42, 1, 0, 0, 0, 0), p.OnWholeNodes(43, 1, 0, 0, 0, 0, 0), p.OnWholeNodes(44, 1, 0)
+	failed.EndState = job.Failed
+	unasked.Place, unasked.Asked.GPUs, unasked.Assigned.GPUs = "exclhost", 1, 1
+	unasked.ExecVnode = "(cab01[0]:ncpus=16:ngpus=1:mem=104857600kb)"
+	unpriced.ExecVnode = ""
+	p.Add(failed, unasked, others, unpriced)
+	byCPU := p.OnWholeNodes(45, 1, 0, 0, 0, 50)
+	byCPU.Server, byCPU.Queue, byCPU.QoS, byCPU.Select, byCPU.ExecVnode, byCPU.NodeList = "", "standard", "normal", "", "", "h100-1"
+	byCPU.Assigned.GPUTypes = []job.GPUCount{{Type: "H100", Count: 4}}
+	spendtest.Must(p.Ledger.ImportRuns(t.Context(), usage.Import{Site: "sciencecluster"}, []job.Run{byCPU}, nil))
+	admin := p.As(p.PortalAdmin("root"))
+	for id, phrases := range map[string][]string{
+		"41": {"75.72 SBU of the charge paid for that. In avoidable spend the whole charge counts once, under failed jobs.", "never used a GPU. Check"},
+		"42": {"18.93 SBU of the charge paid for that, apart from the 56.79 SBU for GPUs held but not asked for."},
+		"43": {"5 GPUs sat idle. No cost is put on that"},
+		"44": {"1 GPU sat idle. The job has no price yet"},
+	} {
+		admin.Get(link.Run(p.RunID(id))).Want(http.StatusOK, phrases...)
+	}
+	admin.Get(pageOf(t, p, "sciencecluster", "45")).Want(http.StatusOK, "3 GPUs sat idle. This rate does not charge for GPUs")
+}
+
+func pageOf(t *testing.T, p *spendtest.Portal, siteID, jobID string) string {
+	filter := usage.RunFilter{Filter: usage.Filter{Site: siteID}, JobID: jobID}
+	return link.Run(spendtest.Must(p.Ledger.Runs(t.Context(), access.Operator(), filter, "", 1)).Runs[0].ID)
+}
+
+func TestNothingSmallerIsOfferedWhileSuchARunRanOut(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	offered := func(login string) [2]bool {
+		page := p.Login(login).Get(link.Run(p.RunID("200"))).Want(http.StatusOK)
+		overview := p.Login(login).Get(link.Project(p.Project.ID)).Text("#avoidable")
+		return [2]bool{page.Text("#fitted") != "", strings.Contains(overview, "1 GPU instead of 4")}
+	}
+	ranOut := func(id int, change func(*job.Run)) {
+		run := p.OnWholeNodes(id, 1)
+		run.EndState = job.OutOfMemory
+		change(&run)
+		p.Add(run)
+	}
+	// These are more than count as recent, and all end after those that run out.
+	for id := 140; id <= 200; id++ {
+		p.Add(p.OnWholeNodes(id, 1, 90, 0, 0, 0))
+	}
+	ranOut(50, func(r *job.Run) { r.User = "max" })
+	ranOut(51, func(r *job.Run) { r.Name = "tune2" })
+	ranOut(52, func(r *job.Run) { r.Name = "TUNE" })
+	same(t, [2]bool{true, true}, offered("ann"))
+
+	// A PI learns nothing of a member's runs in another project.
+	ranOut(53, func(r *job.Run) { r.Group = "s2002" })
+	same(t, [2]bool{true, true}, offered("ann"))
+	same(t, "No smaller request is offered, because job 53 ran out of memory.", p.Login("cat").Get(link.Run(p.RunID("200"))).Text("#withheld"))
+
+	ranOut(54, func(r *job.Run) { r.EndState, r.ExitStatus = job.Failed, job.Some(265) })
+	same(t, [2]bool{false, false}, offered("ann"))
+	p.Advance(200 * job.Day)
+	p.Login("ann").Get(link.Run(p.RunID("200"))).Want(http.StatusOK, "because job 54 was killed")
+}
+
+func TestRunningAgainWithLessInChromium(t *testing.T) {
+	p, tab := spendtest.Start(t).Fill(), browsertest.Open(t)
+	small, wide := p.OnWholeNodes(40, 1, 90, 0, 0), p.OnWholeNodes(41, 32, slices.Repeat([]float64{71.5, 0}, 64)...)
+	small.Use, wide.Use = small.Use.With(lightly), wide.Use.With(lightly)
+	p.Add(small, wide)
+	p.GivePassword(p.Find("cat"))
+	tab.Go(p.URL + link.Run(p.RunID("41")))
+	tab.Type("#login", "cat")
+	tab.Type("#password", webtest.Password)
+	tab.Follow("main button")
+	tab.Expect("#use", "64 worked, 64 sat idle")
+	tab.Inspect("job-wide")
+	tab.Go(p.URL + link.Run(p.RunID("40")))
+	tab.Inspect("job-used")
+	tab.Follow("#again-fitted")
+	tab.Expect("#script", "ngpus=2")
+	tab.Type("#gpus", "4")
+	tab.Expect("#likely", "Your last completed run of “tune” took 2 h, so this would likely cost about 75.72 SBU.")
+	tab.Inspect("builder-likely")
+}
