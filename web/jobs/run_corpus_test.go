@@ -1,12 +1,17 @@
 package jobs_test
 
 import (
+	"bytes"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"gpuportal/internal/job"
+	"gpuportal/internal/scheduler/accounting"
+	"gpuportal/internal/scheduler/record"
 	"gpuportal/internal/usage"
 	"gpuportal/web/spend/spendtest"
 )
@@ -38,20 +43,15 @@ func TestThePagesOfOtherCentresJobsShowTheirKnownUse(t *testing.T) {
 			"60155093": {"12 | 9.4%", "128 GB | 61.6%", "1 worked, 0 sat idle | 1 | 98.6%", "node2 #1 | 98.6% | 100% | 77.6 GB of 80 GB"},
 		}},
 		{"reportseff-js1.psv", "sciencecluster", map[string][]string{
-			"45352405": {"99.5%", "39.1%", "node1 #3 | not measured | 835 MB of 80 GB"},
-			"46044267": {"96.2%", "86.4%", "1 worked, 0 sat idle, 1 not measured", "node2 #3 | 9.5% | 100% | 17 GB of 80 GB"},
+			"45352405": {"99.5%", "1.6 GB at its peak", "node1 #3 | not measured | 835 MB of 80 GB"},
+			"46044267": {"96.2%", "40.5 GB at its peak", "1 worked, 0 sat idle, 1 not measured", "node2 #3 | 9.5% | 100% | 17 GB of 80 GB"},
 		}},
 		{"altair-dcgm-hook.log", "imperial", map[string][]string{
 			"1": {"1 | 85.9%", "50 MB", "0 worked, 1 sat idle | 1 | 0%"},
 		}},
 	} {
-		content := string(spendtest.Must(os.ReadFile(filepath.Join(corpus, "job-use", file.name))))
-		in := usage.Import{Site: file.site, Diagnostic: func(d usage.Diagnostic) { t.Logf("%s: %s", file.name, d.Message) }}
-		report, err := p.Ledger.ImportFile(t.Context(), in, file.name, strings.NewReader(content))
-		if err != nil || report.Imported == 0 {
-			t.Errorf("%s gives %+v, %v", file.name, report, err)
-			continue
-		}
+		runs := recorded(t, filepath.Join(corpus, "job-use", file.name), p.Now())
+		spendtest.Must(p.Ledger.ImportRuns(t.Context(), usage.Import{Site: file.site}, runs, nil))
 		for id, phrases := range file.jobs {
 			page := admin.Get(pageOf(t, p, file.site, id)).Want(http.StatusOK)
 			shown := strings.Join(spendtest.Rows(page, "#use"), "\n") + "\n" + page.Text("#use p")
@@ -62,4 +62,16 @@ func TestThePagesOfOtherCentresJobsShowTheirKnownUse(t *testing.T) {
 			}
 		}
 	}
+}
+
+// recorded reads a file that may lack what an import needs, and makes its runs end at one moment on the site's own server.
+func recorded(t *testing.T, path string, end time.Time) (runs []job.Run) {
+	file := spendtest.Must(accounting.Open(bytes.NewReader(spendtest.Must(os.ReadFile(path)))))
+	same(t, nil, file.Inspect(time.UTC, func(e *record.Entry) error {
+		run := e.Run
+		run.Server, run.Start, run.End = "", end.Add(-run.Duration()), end
+		runs = append(runs, run)
+		return nil
+	}))
+	return runs
 }

@@ -118,6 +118,8 @@ func (u *useView) notes() []string {
 		notes = append(notes, "The memory is that of the job's largest task, so the whole job may have used far more.")
 	case u.MemoryIsPartial:
 		notes = append(notes, "The memory was measured for only a part of the job, so it may have used far more.")
+	case u.TaskMemory.Set && review.SizeWords(u.TaskMemory.Value) != review.SizeWords(u.Memory.Value):
+		notes = append(notes, "Its largest task used "+review.SizeWords(u.TaskMemory.Value)+" of memory.")
 	}
 	if peaks := u.peaks(); peaks != "" && u.measured == 0 {
 		notes = append(notes, peaks)

@@ -111,7 +111,7 @@ func useCard(u *useView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Table("used", ui.Unseen("Resource"), ui.Figures("Used"), ui.Figures("Given"), ui.Figures("Use")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Table("", ui.Unseen("Resource"), ui.Figures("Used"), ui.Figures("Given"), ui.Figures("Use")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -352,7 +352,7 @@ func gpuTable(u *useView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Table("used gpus", ui.Words("GPU"), ui.Figures("Mean use"), ui.Figures("Run seen"), ui.Figures("Peak memory")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Table("each-gpu", ui.Words("GPU"), ui.Figures("Mean use"), ui.Figures("Run seen"), ui.Figures("Peak memory")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -377,7 +377,7 @@ func fittedCard(v *runView, f *review.Fitted) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<section id=\"fitted\" class=\"card stack tight\"><h2>Less would do</h2><ul class=\"plain stack tight\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<section id=\"fitted\" class=\"card stack tight\"><h2>Less should do</h2><ul class=\"plain stack tight\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

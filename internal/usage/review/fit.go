@@ -64,9 +64,9 @@ func (r rerun) fit() *Fitted {
 	shorter := f.after
 	// One cut can make way for another, as sharing a node does for fewer cores.
 	for range 2 {
+		f.cutGPUs()
 		f.cutMemory()
 		f.cutCores()
-		f.cutGPUs()
 	}
 	if f.after != f.before {
 		f.try(share, f.isCheaper)
@@ -149,8 +149,9 @@ func (f *fitter) cutMemory() {
 
 func (f *fitter) cutCores() {
 	tasks := max(1, f.request.Slurm.TasksPerNode)
-	need := (f.used.eachPartNeeds().CPUs + tasks - 1) / tasks * tasks
 	f.trim(func(part job.Resources) job.Resources {
+		// Each GPU keeps a core to feed it, and the tasks have equal shares.
+		need := (max(f.used.eachPartNeeds().CPUs, part.GPUs) + tasks - 1) / tasks * tasks
 		if f.used.cores.runs > 0 && worthCutting(need, part.CPUs) {
 			part.CPUs = need
 		}

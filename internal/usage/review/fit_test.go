@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -146,6 +147,7 @@ func TestFittedRequests(t *testing.T) {
 			"cabeus", pbs + "1:ncpus=2:ngpus=1:mem=8gb:model=mil_a100+1:ncpus=16:ngpus=2:mem=100gb:model=mil_a100", all(cores(2), memory(16)), nil,
 			"6 cores instead of 18 and 28 GB of memory instead of 108 GB: 0",
 		},
+		"each GPU keeps a core":  {"cabeus", four, cores(0.2), nil, "4 cores instead of 16: 0"},
 		"each rank keeps a core": {"cabeus", pbs + "1:ncpus=16:mpiprocs=8:ngpus=1:model=mil_a100", cores(1), nil, "8 cores instead of 16: 0"},
 		"a whole node is shared to hold fewer": {
 			"cabeus", four + " -l place=exclhost", oneOfFour, nil, "1 GPU instead of 4 and shared nodes instead of exclusive ones: 56.79",
@@ -229,6 +231,10 @@ func TestLikelyCost(t *testing.T) {
 			"Your last completed run of “train” took 9 h, so this would likely cost about 37.86 SBU. Its limit of 4 h may be too short. " +
 				"1 other run ran out of time, so it may cost its full price." + caveat,
 		},
+		"idle GPUs set no pace": {
+			"", []change{all(means(50, 0), func(r *usage.Run) { r.Facts.Assigned.GPUs = 2 })},
+			"Your last completed run of “train” took 2 h, so this would likely cost about 18.93 SBU." + caveat,
+		},
 		"none completed": {"", []change{ended(job.TimedOut, -29)}, "Your last run of “train” ran out of time, so this may cost its full price."},
 		"none is comparable": {"", []change{
 			ended(job.Failed, 1), ended(job.Cancelled, 271),
@@ -239,5 +245,22 @@ func TestLikelyCost(t *testing.T) {
 		if got := review.LikelyCost(estimated("cabeus", args+c.more), earlier); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+// BenchmarkFindOffer weighs a run with 50 others, and cuts all four things.
+func BenchmarkFindOffer(b *testing.B) {
+	for _, nodes := range []int{1, 32} {
+		args := fmt.Sprintf("-q gpu_normal -l walltime=24:00:00 -l place=scatter -l select=%d:ncpus=16:ngpus=4:mem=100gb:model=mil_a100", nodes)
+		e := estimated("cabeus", args)
+		run := all(cores(2), memory(10), gpus(100, slices.Repeat([][]float64{{90, 0, 0, 0}}, nodes)...)).of(ran(e, args))
+		others := slices.Repeat([]usage.Run{run}, 50)
+		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
+			for b.Loop() {
+				if changes := review.FindOffer(e.Site, &run, start, others...).Fitted.Changes; len(changes) != 4 {
+					b.Fatal(changes)
+				}
+			}
+		})
 	}
 }

@@ -75,7 +75,7 @@ func (f *fitter) changes() []Change {
 		add(Memory, has.Mem.Display()+" of memory", had.Mem.Display(), evidence)
 	}
 	if after.Walltime != before.Walltime {
-		evidence := fmt.Sprintf("The longest time %s was %s. This leaves at least %d%% more.", in(used.time.runs), job.FormatDuration(used.time.value), timeHeadroom)
+		evidence := fmt.Sprintf("It took at most %s %s. This leaves at least %d%% more.", job.FormatDuration(used.time.value), in(used.time.runs), timeHeadroom)
 		add(Time, job.FormatDuration(after.Walltime.Value), job.FormatDuration(before.Walltime.Value), evidence)
 	}
 	if before.Request.Sharing.Exclusive() && !after.Request.Sharing.Exclusive() {
@@ -103,7 +103,7 @@ func (f *fitter) gpuEvidence(kept int) string {
 	gpus := f.used.gpus
 	switch {
 	case gpus.value > 0:
-		return fmt.Sprintf("All but %s on a node sat idle %s.", job.Count(gpus.value, "GPU"), in(gpus.runs))
+		return fmt.Sprintf("All but %s on a node sat idle %s. Check that the script does not count on them.", job.Count(gpus.value, "GPU"), in(gpus.runs))
 	case kept > 0:
 		return "No GPU was used " + in(gpus.runs) + ". This is the fewest with which the rest of the job stays the same."
 	}
