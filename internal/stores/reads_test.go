@@ -85,6 +85,19 @@ func TestEachReadGivesOnlyWhatItsViewerMaySee(t *testing.T) {
 		},
 		"its runs":   {func(v access.Viewer) string { return runs(v, ofProject) }, outcomes{no, no, "0", "1", "7", "7"}},
 		"a PI's run": {func(v access.Viewer) string { return one(p.Ledger.Run(ctx, v, p.RunID("3"))) }, outcomes{none, none, none, none, "1", "1"}},
+		"a member's other runs of a name": {
+			func(v access.Viewer) string {
+				run := spendtest.Must(p.Ledger.Run(ctx, access.Operator(), p.RunID("6")))
+				return outcome(p.Ledger.RunsNamedLike(ctx, v, &run.Run, today))
+			},
+			outcomes{no, no, no, "1", "0", "1"},
+		},
+		"one's own runs of a name": {
+			func(v access.Viewer) string {
+				return outcome(p.Ledger.OwnRunsNamed(ctx, v, spendtest.Site, "train", today))
+			},
+			outcomes{"0", "0", "1", "2", "0", "0"},
+		},
 		"its totals by user": {
 			func(v access.Viewer) string { return outcome(p.Ledger.Totals(ctx, v, ofProject, usage.ByUser)) },
 			outcomes{no, no, "0", "1", "4", "4"},
