@@ -25,10 +25,10 @@ func TestADigestComesOnceOnTheTuesdayAfterItsWeek(t *testing.T) {
 	c.setDay("2027-03-02")
 	a := c.expect(leftIdle("30", "22 Feb"))[0]
 	// The jobs held 1 + 40 + 3 + 6 + 10 GPU-hours, of which 20 were not measured.
-	c.expectBody(a, "Of your jobs that ended from 22 Feb 2027 to 28 Feb 2027, 4 left GPUs idle that were asked for: 30 GPU-hours in all.\n"+
+	c.expectBody(a, "4 of your jobs that ended from 22 Feb 2027 to 28 Feb 2027 asked for GPUs and left them idle, for 30 GPU-hours in all.\n"+
 		"That idle time cost 60 credits.\n"+
 		"Use was measured for 66% of the 60 GPU-hours that your jobs held.\n\n"+
-		"The most idle:\nJob 2 (“sweep”): 20 GPU-hours\nJob 4: 6 GPU-hours\nJob 3: 3 GPU-hours")
+		"These left the most idle:\nJob 2 (“sweep”): 20 GPU-hours\nJob 4: 6 GPU-hours\nJob 3: 3 GPU-hours")
 	if a.Week != day("2027-02-22") || a.Avoidable != usage.UnusedGPUs {
 		t.Errorf("it leads to %+v", a)
 	}

@@ -26,9 +26,9 @@ func TestARunIsToldOfItsIdleGPUsOnce(t *testing.T) {
 	l.Name = "a\nBcc: <b>"
 	c.list(l)
 	a := c.expect("Your job 7 at Nimbus has 2 idle GPUs")[0]
-	c.expectBody(a, "No use has been seen for at least 1 h 10 min on 2 GPUs of your job 7 (“a\\nBcc: <b>”).\n"+
+	c.expectBody(a, "Your job 7 (“a\\nBcc: <b>”) has left 2 GPUs idle for at least 1 h 10 min.\n"+
 		"That idle time costs 4 credits an hour.\n"+
-		"The portal will cancel nothing, and will not tell you of this run again. If this is not what you meant, check the job or end it.")
+		"The portal will cancel nothing, and will not tell you of this run again. If it should be using its GPUs, check it or end it.")
 	c.ok(c.deliver(t.Context(), c.log))
 	if m := smtp.Next(); m.Recipients[0] != "ann@example.org" || m.Body != a.Body+"\n\nhttps://portal.example.org/idle_job\n" || smtp.Waiting() > 0 {
 		t.Errorf("the mail is %+v, and %d more wait", m, smtp.Waiting())
@@ -62,7 +62,7 @@ func TestAnArrayIsToldOfOnceForAllItsTasks(t *testing.T) {
 	}
 	c.list(tasks(0)...)
 	a := c.expect("Your array 9 at Nimbus has 500 idle GPUs")[0]
-	const want = "No use has been seen for at least 1 h on 500 GPUs of 500 tasks of your array 9 (“train”).\nThat idle time costs 1,000 credits an hour.\n"
+	const want = "Your array 9 (“train”) has left 500 GPUs idle in 500 tasks for at least 1 h.\nThat idle time costs 1,000 credits an hour.\n"
 	if !strings.HasPrefix(a.Body, want) || a.Job != "9" || a.Server != "cirrus" {
 		t.Errorf("got %+v", a)
 	}

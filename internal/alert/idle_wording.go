@@ -12,15 +12,15 @@ import (
 
 func (j idleJob) alert(inBlock bool) Alert {
 	id, _ := j.key()
-	noun, holders, once := "job", "", "run"
+	noun, within, once := "job", "", "run"
 	if j.Array != "" {
-		noun, holders, once = "array", job.Count(j.Tasks, "task")+" of ", "array"
+		noun, within, once = "array", " in "+job.Count(j.Tasks, "task"), "array"
 	}
 	lines := []string{
-		fmt.Sprintf("No use has been seen for at least %s on %s of %syour %s %s.",
-			job.FormatDuration(j.For.Truncate(time.Minute)), job.Count(j.GPUs, "GPU"), holders, noun, named(id, j.Name)),
+		fmt.Sprintf("Your %s %s has left %s idle%s for at least %s.",
+			noun, named(id, j.Name), job.Count(j.GPUs, "GPU"), within, job.FormatDuration(j.For.Truncate(time.Minute))),
 		j.cost(inBlock),
-		fmt.Sprintf("The portal will cancel nothing, and will not tell you of this %s again. If this is not what you meant, check the %s or end it.", once, noun),
+		fmt.Sprintf("The portal will cancel nothing, and will not tell you of this %s again. If it should be using its GPUs, check it or end it.", once),
 	}
 	return Alert{
 		Kind: IdleJob, Site: j.site.ID, Server: j.server, Job: id,
@@ -60,12 +60,12 @@ func named(id, name string) string {
 func (d *digest) alert() Alert {
 	sum := sumOf(d.totals)
 	lines := []string{
-		fmt.Sprintf("Of your jobs that ended from %s, %s left GPUs idle that were asked for: %s in all.",
-			Week(d.week), job.Number(d.jobs), gpuHours(d.seconds)),
+		fmt.Sprintf("%s of your jobs that ended from %s asked for GPUs and left them idle, for %s in all.",
+			job.Number(d.jobs), Week(d.week), gpuHours(d.seconds)),
 		d.cost(),
 		fmt.Sprintf("Use was measured for %s of the %s that your jobs held.", measuredShare(sum), sum.GPUHours().Round(1).DisplayIn("GPU-hours")),
 		"",
-		"The most idle:",
+		"These left the most idle:",
 	}
 	for _, run := range d.worst {
 		lines = append(lines, fmt.Sprintf("Job %s: %s", named(run.id, run.name), gpuHours(run.seconds)))

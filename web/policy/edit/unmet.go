@@ -10,6 +10,6 @@ func (p Pages) unmet(kind *parts.Kind, s *site.Site) string {
 	if !kind.NeedsLiveFigures(s) || p.Cluster.View(s).Measured() {
 		return ""
 	}
-	return "No running job's GPUs are being measured now, so no job can raise an alert. The collector needs the address of a Prometheus " +
-		"that holds dcgm-exporter's series with job ids: see portal collect --help."
+	return "No running job's GPUs are being measured now, so no job can raise an alert. Run the collector with --prometheus, " +
+		"and the address of a Prometheus that holds dcgm-exporter's series with job ids."
 }
