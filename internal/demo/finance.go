@@ -34,7 +34,7 @@ func (c Collector) priceUnit(ctx context.Context) error {
 	priced := *history[len(history)-1].Site
 	price := job.Whole(3).Div(job.Whole(4))
 	priced.Money = site.Money{Currency: "GBP", Prices: []site.UnitPrice{{Unit: priced.Unit, Price: price}}}
-	priced.IdleAlerts = site.IdleAlerts{After: time.Hour, WeeklyGPUHours: 8}
+	priced.IdleAlerts = site.IdleAlerts{After: time.Hour, WeeklyGPUHours: 24}
 	_, err := c.Catalog.Publish(ctx, catalog.Publication{Site: &priced, By: account.DemoAdmin, Reason: "A sample price in money, and alerts about idle GPUs"})
 	if errors.Is(err, catalog.ErrUnchanged) {
 		return nil

@@ -118,6 +118,15 @@ var imperial = story{site: "imperial", gpuSource: sample.AltairHook, crowd: impe
 			user: account.DemoUser, name: "register", every: 48 * time.Hour, failing: 8, savedAs: "Sample registration", waste: waste{idleGPUs: 1},
 			options: "-l select=1:ncpus=4:mem=24gb:ngpus=1:gpu_type=RTX6000 -l walltime=8:00:00",
 		},
+		// There are two, so that one has nearly always been measured and idle for long enough to raise an alert.
+		{
+			user: account.DemoUser, name: "denoise", rhythm: chained, every: 46 * time.Hour, waste: waste{idleGPUs: 1},
+			options: "-l select=1:ncpus=8:mem=48gb:ngpus=2:gpu_type=RTX6000 -l walltime=48:00:00",
+		},
+		{
+			user: account.DemoUser, name: "viewer", rhythm: chained, every: 34 * time.Hour, waste: waste{idleGPUs: 1},
+			options: "-l select=1:ncpus=4:mem=24gb:ngpus=1:gpu_type=RTX6000 -l walltime=36:00:00",
+		},
 	},
 }}}
 

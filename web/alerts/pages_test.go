@@ -144,8 +144,15 @@ func TestThePISetsAlertsAndManagersSeeThem(t *testing.T) {
 
 func TestTheDemosAlertsInChromium(t *testing.T) {
 	p, tab := webtest.Start(t, func(c *web.Config) { c.Demo = true }), browsertest.Open(t)
-	ok(t, demo.Collector{Stores: p.Stores}.Fill(t.Context(), p.Now()))
+	ok(t, demo.Collector{Stores: p.Stores}.Collect(t.Context()))
 	raise(t, p)
+	tab.Go(p.URL + link.Alerts)
+	tab.Follow("button[value=" + account.DemoUser + "]")
+	tab.Expect("main", "at Imperial RCS has 1 idle GPU")
+	tab.Expect("main", "GPU-hours idle in the week of 15 Feb 2027")
+	tab.Inspect("alerts-idle")
+	tab.Click(".who summary")
+	tab.Follow(".who form button")
 	tab.Go(p.URL + link.Alerts)
 	tab.Follow("button[value=" + account.DemoPI + "]")
 	tab.Expect("main", "s1001 at Cabeus is on course to run out of SBU")
