@@ -24,7 +24,9 @@ func TestARunComesWithItsUseAndAFittedRequest(t *testing.T) {
 		`"device":0,"mean_percent":"90.5","seen_percent":100`, `"unmeasured_gpus":1,"peak_gpu_percent":null`,
 		`"kind":"gpus","change":"2 GPUs instead of 4"`, `"amount":"37.86","saves":"37.86","total":"56.79"`)
 
-	var reply struct{ Fitted struct{ Args json.RawMessage } }
+	var reply struct {
+		Fitted struct{ Args json.RawMessage }
+	}
 	spendtest.Must(0, json.Unmarshal([]byte(body), &reply))
 	cat.post(cabeus+"/estimate", `{"args": `+string(reply.Fitted.Args)+`}`).Want(http.StatusOK, `"ok":true`, `"total":"56.79"`)
 

@@ -157,7 +157,7 @@ func (u *useView) idleCost() string {
 		return sat + "No cost is put on that, because the figures cannot be matched to whole GPUs that this job held throughout."
 	case u.Amount.IsZero():
 		return sat + "The job was free, so that cost nothing."
-	case u.Working.Unused(u.idle, u.measured) == 0:
+	case u.Unused(u.idle, u.measured) == 0:
 		return sat + "The job used as many as it asked for, so any cost of that counts under GPUs held but not asked for."
 	case u.Charge.Unused.IsZero():
 		return sat + "This rate does not charge for GPUs, so that added nothing to the charge. It kept them from other jobs."

@@ -218,7 +218,7 @@ func TestTheEnginesAdviceToTrimYieldsToWhatRunsNeeded(t *testing.T) {
 func TestLikelyCost(t *testing.T) {
 	const args = "-N train -q gpu_normal -l walltime=4:00:00 -l select=1:ncpus=4:ngpus=1:model=mil_a100"
 	const caveat = " You pay for the time that it really runs."
-	hours := func(n time.Duration) change { return took(n * time.Hour) }
+	hours := func(n int) change { return took(time.Duration(n) * time.Hour) }
 	for name, c := range map[string]struct {
 		more    string
 		earlier []change
