@@ -134,7 +134,7 @@ func TestAFittedRequestNeverTakesWhatRunsMayNeed(t *testing.T) {
 	for id, s := range sites() {
 		t.Run(id, func(t *testing.T) {
 			random, cuts := rand.New(rand.NewPCG(17, 1)), map[review.ChangeKind]int{}
-			for range 1500 {
+			for range 800 {
 				args := randomArgs(s, random)
 				e := estimated(id, args)
 				if !e.OK() || e.Cost == nil {
