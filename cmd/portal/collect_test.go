@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"gpuportal/internal/account"
+	"gpuportal/internal/collector/dcgm/promtest"
 	"gpuportal/web"
 	"gpuportal/web/webtest"
 )
@@ -28,9 +28,10 @@ func TestCollectReportsOnceOrSaysWhatIsWrongWithTheCall(t *testing.T) {
 	}
 	t.Setenv("PATH", dir+":/usr/bin:/bin")
 	t.Setenv("PORTAL_TOKEN", "")
+	var said strings.Builder
 	collect := func(more string) error {
 		cmd := newRootCommand()
-		cmd.SetErr(io.Discard)
+		cmd.SetErr(&said)
 		cmd.SetArgs(strings.Fields("collect --once --site cabeus --only pbspl4 --server " + p.URL + " " + strings.ReplaceAll(more, "$DIR", dir)))
 		return cmd.ExecuteContext(t.Context())
 	}
@@ -50,6 +51,10 @@ func TestCollectReportsOnceOrSaysWhatIsWrongWithTheCall(t *testing.T) {
 
 	if err := collect("--token-file $DIR/token --accounting pbspl4=$DIR"); err != nil {
 		t.Error(err)
+	}
+	prometheus := promtest.Start(t, promtest.Series{Labels: promtest.Labels("1", "cab01", 0), From: time.Now().Add(-time.Minute), To: time.Now().Add(time.Hour), Values: []float64{0}})
+	if err := collect("--token-file $DIR/token --accounting $DIR --prometheus " + prometheus.Address.String()); err != nil || !strings.Contains(said.String(), "gpus=1 with_a_job=1") {
+		t.Errorf("got %v, and the log says:\n%s", err, &said)
 	}
 	t.Setenv("PORTAL_TOKEN", token)
 	if err := collect("--accounting $DIR --interval 5m"); err != nil {

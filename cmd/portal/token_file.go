@@ -36,7 +36,7 @@ func (f *tokenFlag) read(cmd *cobra.Command) (string, error) {
 
 // tokenIn returns the text of a file, without what editors put round it.
 func tokenIn(file string) (string, error) {
-	text, err := os.ReadFile(file)
+	text, err := os.ReadFile(file) //nolint:gosec // The operator names the file.
 	if err != nil {
 		return "", fmt.Errorf("read the token: %w", err)
 	}

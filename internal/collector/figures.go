@@ -40,6 +40,7 @@ func (r *reporter) sendFigures(ctx context.Context, since *time.Time) error {
 	}
 	t := r.newRound(figuresCursor.in(progress.Cursor), *since)
 	t.log = slog.New(slog.DiscardHandler) // The first reading has said what is wrong with the records.
+	t.skipsSteps = true
 	t.send = func(ctx context.Context, runs []job.Run, cursor string) error {
 		completed, err := r.withFigures(ctx, runs, t.rawIDs)
 		if err != nil || len(completed) == 0 && cursor == t.cursor {

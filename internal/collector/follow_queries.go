@@ -71,7 +71,9 @@ func followQueries(ctx context.Context, t *round, server query.Accountant) error
 		if err := t.findOwnName(ctx, server); err != nil {
 			return err
 		}
-		t.addSteps(ctx, server, earlier(cursor.Read, now))
+		if !t.skipsSteps {
+			t.addSteps(ctx, server, earlier(cursor.Read, now))
+		}
 		cursor.Read = until
 		if err := commit(ctx, t, cursor); err != nil || until.Equal(now) {
 			return err

@@ -145,7 +145,7 @@ func TestSlurmsTasksGetTheirFiguresAfterALongOutage(t *testing.T) {
 	same(t, map[string]string{"10_0": "l4-3:0:25:100::"}, r.figures())
 	// Runs from before the collector's first day would be charged if they were read.
 	for _, call := range r.calls("sacct") {
-		if _, from, _ := strings.Cut(call, "--starttime="); from < "2026-12-24T23:50:00" {
+		if _, from, isWindow := strings.Cut(call, "--starttime="); isWindow && from < "2026-12-24T23:50:00" {
 			t.Errorf("sacct was asked for %s", from)
 		}
 	}

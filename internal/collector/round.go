@@ -25,6 +25,8 @@ type round struct {
 	own []string
 	// rawIDs holds Slurm's own number for each of their ids that is not one.
 	rawIDs map[string]string
+	// skipsSteps is set for a second reading, since the first has sent what the steps used.
+	skipsSteps bool
 	// send gives the portal a batch of them, with the cursor that then holds.
 	send func(ctx context.Context, runs []job.Run, cursor string) error
 }

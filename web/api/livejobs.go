@@ -65,8 +65,8 @@ type CannotRun struct {
 
 // LiveGPUUse is what one of a running job's GPUs has lately done.
 type LiveGPUUse struct {
-	Mean        float64 `json:"mean" doc:"Its utilisation over the last 15 minutes, from 0 to 100. It is 0 only if no use at all was seen."`
-	IdleSeconds int64   `json:"idle_seconds" doc:"How long every sample has been 0, with none missing."`
+	Mean        decimalString `json:"mean" doc:"Its utilisation over the last 15 minutes, from 0 to 100. It is 0 only if no use at all was seen."`
+	IdleSeconds int64         `json:"idle_seconds" doc:"How long every sample has been 0, with none missing."`
 }
 
 // IdleGPUs is those of a running job's GPUs that sit idle.
@@ -143,5 +143,5 @@ func listedJob(j cluster.Job) ListedJob {
 }
 
 func liveGPUUse(g job.LiveGPU) LiveGPUUse {
-	return LiveGPUUse{job.RoundMean(g.Mean), int64(g.IdleFor / time.Second)}
+	return LiveGPUUse{decimalString(strconv.FormatFloat(job.RoundMean(g.Mean), 'f', -1, 64)), int64(g.IdleFor / time.Second)}
 }

@@ -42,7 +42,7 @@ func TestTheListSaysWhatGPUsAreDoingToThoseWhoMaySeeTheJob(t *testing.T) {
 	client := p.As(nil)
 	client.Header.Set("Authorization", "Bearer "+p.Token(p.Find("member"), account.ReadJobs))
 	client.Get("/api/v1/sites/cabeus/jobs?search=201").Want(http.StatusOK,
-		`"gpu_use":[{"mean":90,"idle_seconds":0},{"mean":0.1,"idle_seconds":0},{"mean":0,"idle_seconds":4200},{"mean":0,"idle_seconds":7200}]`,
+		`"gpu_use":[{"mean":"90","idle_seconds":0},{"mean":"0.1","idle_seconds":0},{"mean":"0","idle_seconds":4200},{"mean":"0","idle_seconds":7200}]`,
 		`"idle":{"gpus":2,"seconds":4200,"per_hour":"18.93"}`)
 	if hidden := client.Get("/api/v1/sites/cabeus/jobs?search=203").Want(http.StatusOK, `"id":"203"`); strings.Contains(hidden.Body, "idle") {
 		t.Errorf("a hidden job has its figures: %s", hidden.Body)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"math"
 	"time"
 
 	"gpuportal/internal/job"
@@ -87,16 +88,16 @@ type LiveJob struct {
 
 // MeasuredGPU is a job.LiveGPU.
 type MeasuredGPU struct {
-	Mean        float64 `json:"mean" doc:"Its utilisation over the recent past, from 0 to 100."`
-	IdleSeconds int32   `json:"idle_seconds,omitempty" doc:"How long every sample up to now has been 0, with none missing."`
+	MeanTenths  int   `json:"mean_tenths" doc:"Its utilisation over the recent past, from 0 to 1000. It is 0 only if no use at all was seen."`
+	IdleSeconds int32 `json:"idle_seconds,omitempty" doc:"How long every sample up to now has been 0, with none missing."`
 }
 
 func measuredGPUOf(g job.LiveGPU) MeasuredGPU {
-	return MeasuredGPU{Mean: g.Mean, IdleSeconds: *secondsOf(job.Some(g.IdleFor))}
+	return MeasuredGPU{MeanTenths: int(math.Round(10 * job.RoundMean(g.Mean))), IdleSeconds: *secondsOf(job.Some(g.IdleFor))}
 }
 
 func (g MeasuredGPU) facts() job.LiveGPU {
-	return job.LiveGPU{Mean: g.Mean, IdleFor: durationOf(&g.IdleSeconds).Value}
+	return job.LiveGPU{Mean: float64(g.MeanTenths) / 10, IdleFor: durationOf(&g.IdleSeconds).Value}
 }
 
 // SnapshotOf returns what is sent of a snapshot, which has no paths.
