@@ -19,12 +19,12 @@ ORDER BY day DESC, ended_at DESC LIMIT 1;
 
 -- name: ListRunsHolding :many
 -- ListRunsHolding gives the runs that held GPUs between two moments, and those whose GPUs are not known.
+-- The planner expects next to no runs on the latest days, and would otherwise look for former names once for each.
+WITH former AS MATERIALIZED (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = @site_id::text)
 SELECT server, queue, model, project_code, coalesce(known_as, user_name)::text AS person, started_at, ended_at,
     (held_gpus IS NOT NULL)::boolean AS gpus_known,
     coalesce(phased_gpu_seconds, coalesce(held_cards, held_gpus) * seconds, 0)::float8 AS gpu_seconds,
     measured_gpu_seconds, idle_gpu_seconds, busy_gpu_seconds
-FROM runs
-LEFT JOIN (SELECT f.user_name AS former_name, f.days, f.known_as FROM former_user_names f WHERE f.site_id = @site_id::text) former
-    ON former_name = user_name AND days @> day
-WHERE site_id = @site_id AND day BETWEEN (@since::timestamptz)::date - 1 AND @last_end::date
+FROM runs LEFT JOIN former ON former_name = user_name AND days @> day
+WHERE runs.site_id = @site_id AND day BETWEEN (@since::timestamptz)::date - 1 AND @last_end::date
     AND ended_at >= @since AND started_at < @until::timestamptz AND NOT never_started AND coalesce(held_cards, held_gpus, 1) > 0;
