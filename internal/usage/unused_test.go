@@ -121,7 +121,7 @@ func TestLateFiguresCompleteARunAndLeaveItsCharge(t *testing.T) {
 }
 
 func TestAvoidableSpendNeverExceedsWhatWasDrawn(t *testing.T) {
-	f, random := open(t), rand.New(rand.NewPCG(17, 0)) //nolint:gosec // The same runs every time.
+	f, random := open(t), rand.New(rand.NewPCG(17, 0))
 	var bare, measured []job.Run
 	for id := range 300 {
 		means := make([]float64, 1+random.IntN(4))
