@@ -211,19 +211,24 @@ func fuzz(f *testing.F, seeds ...string) {
 				t.Fatalf("a run is on line %d", got.lines[i])
 			}
 		}
-		if got.summary.Runs > len(got.runs) || got.summary.ElapsedSeconds < 0 || got.summary.GPUSeconds < 0 {
+		if got.summary.Runs > len(got.runs) || got.summary.ElapsedSeconds < 0 || got.summary.GPUSeconds < 0 ||
+			got.summary.GPUSecondsIdle < 0 || got.summary.GPUSecondsIdle > got.summary.GPUSecondsMeasured {
 			t.Fatalf("%d runs have the summary %+v", len(got.runs), got.summary)
 		}
 	})
 }
 
 func FuzzPBSLog(f *testing.F) {
-	fuzz(f, pbsRecord("S", "1.s")+pbsRecord("R", "1[2].s", `jobname="a b"`, "exec_vnode=(a[0]:ngpus=1+a[1]:mem=2gw)+(a)"))
+	fuzz(f, pbsRecord("S", "1.s")+pbsRecord("R", "1[2].s", `jobname="a b"`, "exec_vnode=(a[0]:ngpus=1+a[1]:mem=2gw)+(a)"),
+		pbsRecord("E", "2.s", "resources_used.cput=00:00:55", "resources_used.GPU_smUtilization_average_per_node_gpu=a:(gpu0:0%+gpu1:*%)+b:(gpu0:7%)"))
 }
 
 func FuzzSacctText(f *testing.F) {
 	fuzz(f, sacctHeader+sacctRow("1_2")+sacctRow("3", "JobName=a|b\nc", "NodeList=r[1-2]n[08-11],x", "Start=2026-10-25T01:30:00"),
-		"JobName;JobID;Comment;State;Start;Elapsed;SubmitLine\n\"a;b\";1+0;c;d;FAILED;1767600000;1-00:00:05;e\n")
+		"JobName;JobID;Comment;State;Start;Elapsed;SubmitLine\n\"a;b\";1+0;c;d;FAILED;1767600000;1-00:00:05;e\n",
+		stepsAsText([]ranStep{{0, 3600, 2, 9, 415, 208}}), commented("AdminComment|JobID|State|Start|End|TotalCPU|Comment", "AdminComment", "a|b\n"+idleBlob))
 }
 
-func FuzzSacctJSON(f *testing.F) { fuzz(f, `{"errors": [], "jobs": [`+jsonJob(`"job_id": 1`)+`]}`) }
+func FuzzSacctJSON(f *testing.F) {
+	fuzz(f, `{"errors": [], "jobs": [`+jsonJob(`"job_id": 1`)+`]}`, stepsAsJSON([]ranStep{{0, 3600, 2, 9, 415, 208}}))
+}

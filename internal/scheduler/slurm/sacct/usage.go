@@ -72,6 +72,9 @@ type usage struct {
 // largestCount is far more than any step uses, and leaves room for sums.
 const largestCount = 1 << 53
 
+// mostCounts is far more than any cluster tracks.
+const mostCounts = 100
+
 // addTRES takes in one item of a step's lists.
 func (u *usage) addTRES(s *step, name string, value int) {
 	switch name {
@@ -81,7 +84,9 @@ func (u *usage) addTRES(s *step, name string, value int) {
 		s.largestTask = max(s.largestTask, value)
 		u.counts.add(name, value)
 	default:
-		u.counts.add(name, value)
+		if _, known := u.counts[name]; known || len(u.counts) < mostCounts {
+			u.counts.add(name, value)
+		}
 	}
 }
 
