@@ -73,7 +73,8 @@ func (w workload) figuresOf(jobs []sampleJob) ([]job.Use, error) {
 	err = file.Read(time.UTC, func(e *record.Entry) error {
 		if e.Kind == record.Rejected {
 			return fmt.Errorf("a sample record was rejected: %s", e.Message)
-		} else if e.Kind == record.Finished {
+		}
+		if e.Kind == record.Finished {
 			figures = append(figures, e.Run.Use)
 		}
 		return nil

@@ -167,6 +167,7 @@ func TestAFileThatCannotBeUsedIsRefusedWithTheWayOut(t *testing.T) {
 		"sacct's complaint":           {"sacct: error: Problem talking to the database\n", "error message of sacct"},
 		"sacct's default columns":     {"JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n", "no column for Start or End; make the file with: SLURM_TIME"},
 		"raw ids, which rename tasks": {"JobIDRaw|State|Start|End\n", "no column for JobID"},
+		"lengths with no dates":       {"JobID|State|Elapsed\n1|COMPLETED|00:10:00\n", "no column for Start"},
 		"Torque": {
 			"01/05/2026 10:00:00;E;7.head;user=a group=g jobname=j queue=batch start=1767600000 owner=a@head exec_host=n1/0-3 end=1767607200\n", "Torque",
 		},
