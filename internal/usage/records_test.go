@@ -191,5 +191,5 @@ func TestASecondRecordAddsWhatTheRunUsedAndTakesOffSuspendedTime(t *testing.T) {
 	f.wantLedger("slurm-lab", 1, "60", "0")
 	same(t, 1, f.importText("slurm-lab", columns+"|Suspended|MaxRSS\n"+row+"|08:00:00|1K\n").Filled)
 	f.wantLedger("slurm-lab", 1, "12", "0")
-	same(t, "total_cpu=60 max.mem=1024 suspended=28800", f.all("slurm-lab")[0].Facts.Use)
+	same(t, "total_cpu=60 suspended=28800 max.mem=1024", f.all("slurm-lab")[0].Facts.Use)
 }
