@@ -43,7 +43,7 @@ type fittedRequest struct {
 }
 
 type fittedChange struct {
-	Kind     review.ChangeKind `json:"kind" enum:"gpus,cpus,memory,walltime,sharing"`
+	Kind     review.ChangeKind `json:"kind" enum:"gpus,nodes,cpus,memory,walltime,sharing"`
 	Change   string            `json:"change" example:"1 GPU instead of 4"`
 	Evidence string            `json:"evidence" doc:"The reason and the headroom, in sentences."`
 }

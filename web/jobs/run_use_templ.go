@@ -153,7 +153,7 @@ func useCard(u *useView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if review.NeverUsedGPUs(&u.Run) {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p>The job never used a GPU. Check that the program is built for GPUs, that its GPU libraries are loaded, and that it is told to use one.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p>The job never used a GPU. Check that the program is built for GPUs, that its GPU libraries are loaded, and that it is told to use one. If it needs none, a CPU queue may suit it.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

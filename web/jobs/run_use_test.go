@@ -52,7 +52,7 @@ func TestWhatIdleGPUsCostIsSaidPlainly(t *testing.T) {
 	spendtest.Must(p.Ledger.ImportRuns(t.Context(), usage.Import{Site: "sciencecluster"}, []job.Run{byCPU}, nil))
 	admin := p.As(p.PortalAdmin("root"))
 	for id, phrases := range map[string][]string{
-		"41": {"75.72 SBU of the charge paid for that. In avoidable spend the whole charge counts once, under failed jobs.", "never used a GPU. Check"},
+		"41": {"75.72 SBU of the charge paid for that. In avoidable spend the whole charge counts once, under failed jobs.", "never used a GPU. Check", "a CPU queue may suit it."},
 		"42": {"18.93 SBU of the charge paid for that, apart from the 56.79 SBU for GPUs held but not asked for."},
 		"43": {"5 GPUs sat idle. No cost is put on that"},
 		"44": {"1 GPU sat idle. The job has no price yet"},

@@ -90,12 +90,19 @@ func TestAvoidableSpendLeadsToRequestsThatTheBuilderPricesLower(t *testing.T) {
 	ann := p.Login("ann")
 	page := ann.Get(link.Project(p.Project.ID)).Want(http.StatusOK, "236.625 SBU may have been avoidable",
 		"GPUs held but not asked for: 141.975", "Failed jobs: 18.93", "Timed-out jobs: 75.72", "Job 5 held 4 GPUs and asked for 1, at a cost of 189.3 SBU")
+	// The job that failed had reached its limit too.
+	same(t, 2, strings.Count(page.Text("#avoidable"), "Try more time, or save checkpoints."))
+
+	failed := p.OnWholeNodes(40, 1)
+	failed.EndState = job.Failed
+	p.Add(failed)
+	page = ann.Get(link.Project(p.Project.ID))
 	var totals []string
 	for _, cheaper := range page.Page.Find("a.cheaper").EachIter() {
 		totals = append(totals, ann.Get(cheaper.AttrOr("href", "")).Want(http.StatusOK).Text("#total"))
 	}
-	// One GPU for 5 hours where four were held, and then twice for a quarter of an hour.
-	same(t, []string{"47.325 SBU", "2.366 SBU", "2.366 SBU"}, totals)
+	// One GPU for 5 hours where four were held, and then four for a quarter of an hour.
+	same(t, []string{"47.325 SBU", "9.465 SBU"}, totals)
 	ann.Get(href(page, "#avoidable li a")).Want(http.StatusOK, "GPUs held but not asked for cost 141.975 SBU.")
 }
 

@@ -47,7 +47,7 @@ func FindOffer(s *site.Site, run *usage.Run, now time.Time, others ...usage.Run)
 }
 
 // FindCheaper returns the offer if it would cost less than both the run did and its request would now, or else nil.
-// For a run that failed or timed out, that may be a short trial.
+// For a run that failed, that may be a short trial.
 func FindCheaper(s *site.Site, run *usage.Run, now time.Time, others ...usage.Run) *Cheaper {
 	offer := FindOffer(s, run, now, others...)
 	if f := offer.Fitted; f != nil && f.Saves().Sign() > 0 && f.Amount.Cmp(run.Amount) < 0 {
@@ -56,7 +56,18 @@ func FindCheaper(s *site.Site, run *usage.Run, now time.Time, others ...usage.Ru
 	return offer.Cheaper
 }
 
-// advised returns the first of the engine's suggestions that saves something, or else a trial of a run that went wrong.
+// Remedy says in a few words what may help a run that ran out of time or memory. For any other it says nothing.
+func Remedy(run *usage.Run) string {
+	switch {
+	case outOfTime(run) != "":
+		return "Try more time, or save checkpoints."
+	case outOfMemory(run) != "":
+		return "Try more memory."
+	}
+	return ""
+}
+
+// advised returns the first of the engine's suggestions that saves something, or else a trial of a run that failed.
 func (r rerun) advised() *Cheaper {
 	saves := func(amount job.Amount) bool { return amount.Cmp(r.run.Amount) < 0 && amount.Cmp(r.price(r.same)) < 0 }
 	for _, advice := range r.same.Advise() {
@@ -68,7 +79,7 @@ func (r rerun) advised() *Cheaper {
 			return &Cheaper{Label: advice.Label, Form: built.Form, Amount: amount}
 		}
 	}
-	if sums := r.run.Sums(); sums.Failed.IsZero() && sums.TimedOut.IsZero() {
+	if r.run.Sums().Failed.IsZero() || r.used.ranOut != "" {
 		return nil
 	}
 	trial := r.check(r.same.Request.With(func(request *job.Request) { request.Walltime = job.Some(trialTime) }))

@@ -40,6 +40,9 @@ type evidence struct {
 	cores  most[float64]
 	memory most[job.Size]
 	gpus   most[int]
+	// jobMemory is the whole job's peak. jobGPUs counts all its GPUs that may have worked, and busyNodes the nodes that had one.
+	jobMemory          job.Size
+	jobGPUs, busyNodes int
 	// ranOut names such a run that ran out of something, and says of what.
 	ranOut string
 }
@@ -102,19 +105,31 @@ func (e *evidence) add(run *usage.Run) {
 	// No CPU time at all means that the scheduler did not count it.
 	e.cores.add(used.CPUTime.Value.Seconds()/f.Duration().Seconds(), sound && used.CPUTime.Value > 0)
 	e.memory.add(used.NodeMemory.Or(used.Memory.Value), sound && used.Memory.Value > 0 && !used.MemoryIsPartial)
+	e.jobMemory = max(e.jobMemory, used.Memory.Value)
+	worked := workedGPUs(run, used.GPUs)
 	if run.GPUTime.Measured > 0 {
-		e.gpus.add(gpusNeeded(run, used.GPUs), sound)
+		e.gpus.add(worked.onOneNode, sound)
+		e.jobGPUs = max(e.jobGPUs, worked.inAll)
+		e.busyNodes = max(e.busyNodes, worked.nodes)
+	} else if f.Duration() >= shortestEvidence {
+		// With no figures, each of its GPUs keeps its node or chunk.
+		e.busyNodes = max(e.busyNodes, worked.inAll)
 	}
 	// A peak, or a mean of the whole job, can show that GPUs were used, and never that they were not.
 	busy := max(float64(used.PeakGPUPercent.Value), used.JobGPUMean.Value*float64(f.Assigned.GPUs))
 	e.gpus.add(int(math.Ceil(busy/100)), false)
+	e.jobGPUs = max(e.jobGPUs, e.gpus.value)
 }
 
-// gpusNeeded returns the most GPUs that one of a run's nodes may have used. Any that has no figure may be on that node.
-func gpusNeeded(run *usage.Run, gpus []job.GPUUse) int {
-	onNode, busiest := map[string]int{}, 0
+// worked is the most GPUs that a run may have used, and the most nodes that they may have been on.
+type worked struct{ inAll, onOneNode, nodes int }
+
+// workedGPUs takes a GPU with no figure to have worked, on any node.
+func workedGPUs(run *usage.Run, gpus []job.GPUUse) worked {
+	onNode, busiest, busy := map[string]int{}, 0, 0
 	for _, g := range gpus {
 		if !g.Idle() || g.Seen < wellSeen {
+			busy++
 			onNode[g.Node]++
 			busiest = max(busiest, onNode[g.Node])
 		}
@@ -123,7 +138,8 @@ func gpusNeeded(run *usage.Run, gpus []job.GPUUse) int {
 	if len(gpus) > had {
 		had = run.HeldGPUs.Value
 	}
-	return busiest + max(0, had-len(gpus))
+	unknown := max(0, had-len(gpus))
+	return worked{busy + unknown, busiest + unknown, len(onNode) + unknown}
 }
 
 // NeverUsedGPUs reports whether each GPU that a run was given was measured for nearly all of it, and sat idle.

@@ -36,9 +36,28 @@ func (e *evidence) timeNeeded() time.Duration {
 func (e *evidence) eachPartNeeds() job.Resources {
 	return job.Resources{
 		CPUs: int(math.Ceil(e.cores.value * (100 + coreHeadroom) / 100)),
-		Mem:  (e.memory.value + (e.memory.value*memoryHeadroom+99)/100).RoundUp(job.GiB),
+		Mem:  withHeadroom(e.memory.value),
 		GPUs: e.gpus.value,
 	}
+}
+
+func (e *evidence) jobNeeds() job.Resources {
+	return job.Resources{CPUs: e.eachPartNeeds().CPUs, Mem: withHeadroom(e.jobMemory), GPUs: e.jobGPUs}
+}
+
+func withHeadroom(peak job.Size) job.Size {
+	return (peak + (peak*memoryHeadroom+99)/100).RoundUp(job.GiB)
+}
+
+// leastOf returns what must stay of what a job had. Cores and memory that were not measured all stay.
+func (e *evidence) leastOf(had, need job.Resources) job.Resources {
+	if e.cores.runs == 0 {
+		need.CPUs = had.CPUs
+	}
+	if e.memory.runs == 0 {
+		need.Mem = had.Mem
+	}
+	return need.Min(had)
 }
 
 // fitter cuts a request one step at a time, and keeps each step that the engine accepts.
@@ -48,6 +67,8 @@ type fitter struct {
 	request job.Request
 	// before is the job as it is run again, and after as it stands with the cuts so far.
 	before, after *builder.Job
+	// merged says that the nodes or chunks that stay took over the cores, memory and ranks of the others.
+	merged bool
 }
 
 // fit returns nil if nothing can be cut.
@@ -60,8 +81,13 @@ func (r rerun) fit() *Fitted {
 		return nil
 	}
 	f.after = f.before
+	// With no GPU the job may get other hardware, which decides whether its time can be cut.
+	if f.used.gpus.runs > 0 && f.used.jobGPUs == 0 {
+		f.tryFewerGPUs(func(r *job.Request) { limitGPUs(r, 0) })
+	}
 	f.cutTime()
 	shorter := f.after
+	f.cutParts()
 	// One cut can make way for another, as sharing a node does for fewer cores.
 	for range 2 {
 		f.cutGPUs()
@@ -109,23 +135,28 @@ func (f *fitter) try(change func(*job.Request), gains func(*estimate.Estimate) b
 
 func (f *fitter) isSameJobForNoMore(e *estimate.Estimate) bool {
 	was := f.after.Estimate
-	return e.Destination == was.Destination && slices.Equal(e.Models(), was.Models()) && given(e).Within(given(was)) &&
+	mayMove := f.after == f.before && given(was).GPUs > 0 && given(e).GPUs == 0 && f.isCheaper(e)
+	return e.Destination == was.Destination && (mayMove || slices.Equal(e.Models(), was.Models())) && given(e).Within(given(was)) &&
 		f.price(e).Cmp(f.price(was)) <= 0 && e.Cost.Max.Cmp(was.Cost.Max) <= 0
 }
 
 // leavesHeadroom catches what a cut takes with it, as where cores and memory come with each GPU.
 func (f *fitter) leavesHeadroom(e *estimate.Estimate) bool {
-	had, has, need := given(f.before.Estimate), given(e), f.used.eachPartNeeds()
-	if !f.request.HasSeveralParts() {
-		need = need.Times(f.batch.Extent(f.request).Nodes)
-	}
-	return (has.CPUs == had.CPUs || f.used.cores.runs > 0 && has.CPUs >= need.CPUs) &&
-		(has.Mem == had.Mem || f.used.memory.runs > 0 && has.Mem >= need.Mem) &&
-		(has.GPUs == had.GPUs || has.GPUs >= need.GPUs)
+	before, used := f.before.Estimate, &f.used
+	return used.leastOf(given(before), used.jobNeeds()).Within(given(e)) &&
+		(e.Request.HasSeveralParts() || used.leastOf(f.eachPart(before), used.eachPartNeeds()).Within(f.eachPart(e)))
+}
+
+// parts counts a job's nodes or, on PBS, its chunks.
+func (f *fitter) parts(e *estimate.Estimate) int { return f.batch.Extent(e.Request).Nodes }
+
+func (f *fitter) eachPart(e *estimate.Estimate) job.Resources {
+	all, parts := given(e), f.parts(e)
+	return job.Resources{CPUs: all.CPUs / parts, GPUs: all.GPUs / parts, Mem: all.Mem / job.Size(parts)}
 }
 
 func (f *fitter) cutTime() {
-	need, e := f.used.timeNeeded(), f.before.Estimate
+	need, e := f.used.timeNeeded(), f.after.Estimate
 	// On other hardware the job may take longer.
 	if f.used.time.runs > 0 && worthCutting(need, e.Walltime.Value) && ranOn(f.run.Model, e) {
 		f.try(func(r *job.Request) { r.Walltime = job.Some(need) }, func(*estimate.Estimate) bool { return true })
@@ -165,16 +196,44 @@ func (f *fitter) trim(cut func(job.Resources) job.Resources) {
 	f.try(func(r *job.Request) { f.batch.Trim(r, was.Placement, cut) }, func(e *estimate.Estimate) bool { return given(e) != given(was) })
 }
 
-// cutGPUs takes the fewest with which the job holds fewer, if need be by sharing its nodes.
+// cutParts takes away nodes or chunks whose GPUs sat idle. If the job may need their cores or memory, the others take those over.
+func (f *fitter) cutParts() {
+	was := f.after.Estimate
+	parts := f.parts(was)
+	gpus := was.Placement.Totals().Asked.GPUs / parts
+	if f.used.gpus.runs == 0 || gpus == 0 || f.request.HasSeveralParts() {
+		return
+	}
+	// Scale and Pack count nodes, so each part stands for one.
+	apart := &job.Placement{Groups: []job.NodeGroup{{Count: parts}}}
+	least := f.used.leastOf(given(was), f.used.jobNeeds())
+	for kept := max(1, f.used.busyNodes, (f.used.jobGPUs+gpus-1)/gpus); kept < parts && f.after.Estimate == was; kept++ {
+		if least.Within(f.eachPart(was).Times(kept)) {
+			f.tryFewerGPUs(func(r *job.Request) { f.batch.Scale(r, apart, kept) })
+			break
+		}
+		f.merged = parts%kept == 0 && f.tryFewerGPUs(func(r *job.Request) { f.batch.Pack(r, apart, kept); limitGPUs(r, gpus) })
+	}
+	if f.after.Estimate != was {
+		// All of the job's memory may now be on one node.
+		f.used.memory.value = f.used.jobMemory
+	}
+}
+
+// tryFewerGPUs keeps a cut with which the job holds fewer, if need be by sharing its nodes.
+func (f *fitter) tryFewerGPUs(cut func(*job.Request)) bool {
+	holdsFewer := func(e *estimate.Estimate) bool { return held(e).GPUs < held(f.after.Estimate).GPUs }
+	return f.try(cut, holdsFewer) || f.try(func(r *job.Request) { cut(r); share(r) }, holdsFewer)
+}
+
+// cutGPUs leaves each node or chunk the fewest that will do.
 func (f *fitter) cutGPUs() {
 	if f.used.gpus.runs == 0 {
 		return
 	}
-	was := f.after.Estimate
-	holdsFewer := func(e *estimate.Estimate) bool { return held(e).GPUs < held(was).GPUs }
 	for gpus := f.used.gpus.value; ; gpus++ {
 		cut := func(r *job.Request) { limitGPUs(r, gpus) }
-		if f.request.With(cut).Same(&f.request) || f.try(cut, holdsFewer) || f.try(func(r *job.Request) { cut(r); share(r) }, holdsFewer) {
+		if f.request.With(cut).Same(&f.request) || f.tryFewerGPUs(cut) {
 			return
 		}
 	}

@@ -24,13 +24,13 @@ func randomArgs(s *site.Site, random *rand.Rand) string {
 	if s.Scheduler == site.PBS {
 		chunk := func() string {
 			labels := job.Each(hardware.Labels, func(l job.Label) string { return ":" + l.Name + "=" + l.Value })
-			return fmt.Sprintf("%d:ngpus=%d%s%s%s", pick(random, 1, 1, 2), pick(random, gpus, gpus, 1), strings.Join(labels, ""),
+			return fmt.Sprintf("%d:ngpus=%d%s%s%s", pick(random, 1, 1, 2, 4), pick(random, gpus, gpus, 1), strings.Join(labels, ""),
 				pick(random, "", ":ncpus=16", ":ncpus=32:mpiprocs=4:ompthreads=8", ":ncpus=8:mpiprocs=8"), pick(random, "", ":mem=24gb", ":mem=150gb"))
 		}
 		return fmt.Sprintf("%s -l walltime=%s -l select=%s -l place=%s", pick(random, "", "-q "+destination.Queue.Name), limit,
 			pick(random, chunk(), chunk(), chunk()+"+"+chunk()), pick(random, "free", "scatter", "scatter:excl", "scatter:exclhost"))
 	}
-	args := fmt.Sprintf("--time=%s --partition=%s --nodes=%d %s%d %s", limit, destination.Queue.Name, pick(random, 1, 1, 2),
+	args := fmt.Sprintf("--time=%s --partition=%s --nodes=%d %s%d %s", limit, destination.Queue.Name, pick(random, 1, 1, 2, 3),
 		strings.Replace(pick(random, "--gres=gpu:T:", "--gpus-per-node=T:", "--gpus=T:"), "T:", strings.TrimPrefix(hardware.GPUType+":", ":"), 1),
 		gpus, pick(random, "", "", "--exclusive"))
 	if destination.QoS != nil {
@@ -47,8 +47,8 @@ func randomArgs(s *site.Site, random *rand.Rand) string {
 type truth struct {
 	usage.Run
 	cores, gb float64
-	// maybeBusy counts the GPUs that are not known to have sat idle.
-	maybeBusy                               int
+	// maybeBusy counts the GPUs that are not known to have sat idle, and busyNodes the nodes that have one.
+	maybeBusy, busyNodes                    int
 	ranOut, sound, hasCPU, hasMem, hasMeans bool
 }
 
@@ -79,14 +79,20 @@ func randomRun(e *estimate.Estimate, args string, random *rand.Rand) truth {
 		changes = append(changes, pick(random, all(), figures("max.mem=1048576"), figures("floor.mem=1048576")))
 	}
 	seen, nodes := pick(random, 100, 100, 100, 40), [][]float64(nil)
+	onlyOnFirstNode := random.IntN(2) == 0
 	for _, group := range e.Placement.Groups {
 		for range group.Count {
 			node := make([]float64, group.Node().Assigned.GPUs)
 			for i := range node {
-				node[i] = pick(random, 0, 0, 0, 0, 0, 0.1, 80, -1)
+				if nodes == nil || !onlyOnFirstNode {
+					node[i] = pick(random, 0, 0, 0, 0, 0, 0.1, 80, -1)
+				}
 				if node[i] != 0 || seen < 100 {
 					r.maybeBusy++
 				}
+			}
+			if slices.ContainsFunc(node, func(mean float64) bool { return mean != 0 || seen < 100 }) {
+				r.busyNodes++
 			}
 			nodes = append(nodes, node)
 		}
@@ -102,11 +108,15 @@ func randomRun(e *estimate.Estimate, args string, random *rand.Rand) truth {
 }
 
 func ranks(r job.Request) int {
-	return r.Slurm.MinNodes*r.Slurm.TasksPerNode + job.Sum(r.PBS.Chunks, func(c job.Chunk) int { return c.Count * c.MPIProcs.Value })
+	return r.Slurm.MinNodes*max(1, r.Slurm.TasksPerNode) + job.Sum(r.PBS.Chunks, func(c job.Chunk) int { return c.Count * c.MPIProcs.Or(1) })
+}
+
+func parts(r job.Request) int {
+	return r.Slurm.MinNodes + job.Sum(r.PBS.Chunks, func(c job.Chunk) int { return c.Count })
 }
 
 // broken names the rules that a fitted request breaks. The first of the runs is the one that it was offered for.
-func broken(before, after *estimate.Estimate, runs []truth) (rules []string) {
+func broken(before, after *estimate.Estimate, changes []review.Change, runs []truth) (rules []string) {
 	never := func(rule string, happens bool) {
 		if happens {
 			rules = append(rules, rule)
@@ -116,14 +126,20 @@ func broken(before, after *estimate.Estimate, runs []truth) (rules []string) {
 	fewerGPUs, fewerCores, lessMemory := has.Asked.GPUs < had.Asked.GPUs, has.Assigned.CPUs < had.Assigned.CPUs, has.Memory() < had.Memory()
 	never("refused or uncertain", !after.OK() || after.Has(job.CodeUncertain))
 	never("dearer", after.Cost.Max.Cmp(before.Cost.Max) > 0 || after.Cost.PerHour().Cmp(before.Cost.PerHour()) > 0)
-	never("moved", after.Destination != before.Destination || !slices.Equal(after.Models(), before.Models()))
+	never("in another queue", after.Destination != before.Destination)
+	never("on other hardware", !slices.Equal(after.Models(), before.Models()) && (has.Assigned.GPUs > 0 || after.Walltime != before.Walltime))
 	never("larger", !has.Assigned.Within(had.Assigned) || after.Walltime.Value > before.Walltime.Value)
-	never("other ranks", ranks(after.Request) != ranks(before.Request))
+	fewerParts := parts(after.Request) < parts(before.Request)
+	saysRanksGo := slices.ContainsFunc(changes, func(c review.Change) bool { return strings.Contains(c.Evidence, "ranks go with") })
+	never("other ranks than it says", saysRanksGo != (ranks(after.Request) < ranks(before.Request)) || ranks(after.Request) > ranks(before.Request))
+	never("fewer nodes and no fewer GPUs", (fewerParts || saysRanksGo) && !fewerGPUs)
 	never("on no evidence", !runs[0].sound || fewerGPUs && !runs[0].hasMeans || fewerCores && !runs[0].hasCPU || lessMemory && !runs[0].hasMem)
 	for _, r := range runs {
 		never("after a run ran out", r.ranOut)
 		never("too short", after.Walltime != before.Walltime && after.Walltime.Value < r.Facts.Duration()*3/2)
 		never("too few GPUs", fewerGPUs && r.hasMeans && has.Assigned.GPUs < r.maybeBusy)
+		never("without a node that worked", fewerParts && r.hasMeans && parts(after.Request) < r.busyNodes)
+		never("without an unmeasured node", fewerParts && !r.hasMeans && r.Facts.Duration() >= 10*time.Minute)
 		never("too few cores", fewerCores && r.hasCPU && float64(has.Assigned.CPUs) < 2*r.cores-0.001)
 		never("too little memory", lessMemory && r.hasMem && float64(has.Memory())/float64(job.GiB) < 1.25*r.gb-0.001)
 	}
@@ -147,7 +163,7 @@ func TestAFittedRequestNeverTakesWhatRunsMayNeed(t *testing.T) {
 				}
 				again, _ := review.Again(s, &runs[0].Run, start)
 				before, after := builder.Build(s, again, start).Estimate, builder.Build(s, fitted.Form, start).Estimate
-				if rules := broken(before, after, runs); rules != nil || len(fitted.Changes) == 0 {
+				if rules := broken(before, after, fitted.Changes, runs); rules != nil || len(fitted.Changes) == 0 {
 					t.Fatalf("%s\nbecomes %q, which is %q, after %+v", args, fitted.Args, rules, runs)
 				}
 				byArgs := estimate.Source(s, job.Source{Args: fitted.Args}, start)
@@ -159,7 +175,7 @@ func TestAFittedRequestNeverTakesWhatRunsMayNeed(t *testing.T) {
 				}
 			}
 			t.Log(cuts)
-			if cuts[review.Time] < 20 || !s.Rules.RequireExclusive && min(cuts[review.GPUs], cuts[review.Cores], cuts[review.Memory]) < 5 {
+			if cuts[review.Time] < 20 || cuts[review.Nodes] < cuts[review.GPUs]/10 || !s.Rules.RequireExclusive && min(cuts[review.GPUs], cuts[review.Cores], cuts[review.Memory]) < 5 {
 				t.Errorf("too little was cut to test the rules: %v", cuts)
 			}
 		})

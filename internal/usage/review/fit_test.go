@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gpuportal/internal/builder"
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/site"
@@ -116,7 +117,10 @@ func TestFittedRequests(t *testing.T) {
 		long   = "-q gpu_normal -l walltime=24:00:00 -l select=1:ncpus=16:ngpus=4:mem=100gb:model=mil_a100"
 		cirrus = "--time=3:00:00 --partition=gpu-cascade --qos=gpu --gres=gpu:4"
 		h100   = "--time=3:00:00 --gpus=H100:4 "
+		chunks = pbs + "4:ncpus=4:ngpus=1:mem=20gb:model=mil_a100"
+		lab    = "--time=3:00:00 --partition=gpu --cpus-per-task=4 --mem=16G --gres=gpu:"
 	)
+	firstNode, firstOfTwo := gpus(100, []float64{9, 9, 9, 9}, []float64{0, 0, 0, 0}), gpus(100, []float64{90}, []float64{0})
 	oneOfFour, otherQueue := means(90, 0, 0, 0), change(func(r *usage.Run) { r.Facts.Queue = "gpu_devel" })
 	for name, c := range map[string]struct {
 		site, args string
@@ -138,7 +142,6 @@ func TestFittedRequests(t *testing.T) {
 		"nor does the memory of one task":        {"cabeus", four, figures("max.mem=1073741824"), nil, ""},
 		"the site wants a GPU in each chunk":     {"cabeus", four, means(0, 0, 0, 0), nil, "1 GPU instead of 4: 56.79"},
 		"each node keeps what the busiest needs": {"cabeus", two, gpus(100, []float64{9, 9, 0, 0}, []float64{9, 0, 0, 0}), nil, "4 GPUs instead of 8: 75.72"},
-		"even if another did nothing":            {"cabeus", two, gpus(100, []float64{9, 9, 9, 9}, []float64{0, 0, 0, 0}), nil, ""},
 		"and memory for the whole job":           {"cabeus", two, memory(40), nil, "100 GB of memory instead of 200 GB: 0"},
 		"or for the fullest node": {
 			"cabeus", two, figures("js.mem=42949672960 js.node_mem=21474836480"), nil, "50 GB of memory instead of 200 GB: 0",
@@ -152,6 +155,37 @@ func TestFittedRequests(t *testing.T) {
 		"a whole node is shared to hold fewer": {
 			"cabeus", four + " -l place=exclhost", oneOfFour, nil, "1 GPU instead of 4 and shared nodes instead of exclusive ones: 56.79",
 		},
+
+		// One chunk has 4 cores for the 2 × 2 needed, and 20 GB for the 1.25 × 16.
+		"idle chunks go": {
+			"cabeus", chunks, all(oneOfFour, cores(2), memory(16)), nil,
+			"1 GPU instead of 4, 1 chunk instead of 4, 4 cores instead of 16 and 20 GB of memory instead of 80 GB: 56.79",
+		},
+		"or merge, if their cores and memory may be needed": {"cabeus", chunks, oneOfFour, nil, "1 GPU instead of 4 and 1 chunk instead of 4: 56.79"},
+		"each GPU that worked keeps its chunk":              {"cabeus", chunks, oneOfFour, means(9, 0, 9, 0), "2 GPUs instead of 4 and 2 chunks instead of 4: 37.86"},
+		"no chunk goes if another run has no figures":       {"cabeus", chunks, oneOfFour, all(), ""},
+		"unless that was too brief to have any":             {"cabeus", chunks, oneOfFour, took(time.Minute), "1 GPU instead of 4 and 1 chunk instead of 4: 56.79"},
+		"an idle node goes": {
+			"cabeus", two, all(firstNode, cores(8), memory(80)), nil,
+			"4 GPUs instead of 8, 1 chunk instead of 2, 16 cores instead of 32 and 100 GB of memory instead of 200 GB: 75.72",
+		},
+		"its memory stays if PBS may have missed some": {
+			"cabeus", two, all(firstNode, figures("cput=24:00:00 mem=1048576kb")), nil, "4 GPUs instead of 8, 1 chunk instead of 2 and 24 cores instead of 32: 75.72",
+		},
+		"it stays if one node cannot hold the cores": {"cabeus", pbs + "2:ncpus=64:ngpus=4:model=mil_a100", firstNode, nil, ""},
+		"an idle Slurm node goes": {
+			"sciencecluster", "--time=3:00:00 --nodes=2 --gres=gpu:H100:1 --cpus-per-task=8 --mem=20G", all(firstOfTwo, cores(4), memory(16)), nil,
+			"1 GPU instead of 2, 1 node instead of 2, 8 CPUs instead of 16 and 20 GB of memory instead of 40 GB: 16",
+		},
+		"with the cores and memory that came with it": {
+			"cirrus", cirrus + " --nodes=2 --exclusive", all(firstNode, cores(20), memory(300)), nil,
+			"4 GPUs instead of 8, 1 node instead of 2, 40 cores instead of 80 and about 376 GB of memory instead of about 752 GB: 8",
+		},
+		"a node with a busy GPU stays": {"cabeus", two, gpus(100, []float64{9, 0, 0, 0}, []float64{9, 0, 0, 0}), nil, "2 GPUs instead of 8: 113.58"},
+		// In the lab an L4 costs 10 an hour, and an A100 40.
+		"no GPU, where the queue allows that":           {"slurm-lab", lab + "l4:1", means(0), nil, "0 GPUs instead of 1: 20"},
+		"other hardware for less, with all of its time": {"slurm-lab", lab + "a100:1 --time=24:00:00", means(0), nil, "0 GPUs instead of 1: 80"},
+		"but not other hardware for the same price":     {"sciencecluster", h100 + "--cpus-per-task=4", means(0, 0, 0, 0), nil, "1 GPU instead of 4: 0"},
 
 		"another run used more":              {"cabeus", four, oneOfFour, means(9, 9, 0, 0), "2 GPUs instead of 4: 37.86"},
 		"a cancelled run can show that too":  {"cabeus", long, oneOfFour, all(means(9, 9, 9, 9), took(10*time.Hour), ended(job.Cancelled, 271)), "15 h instead of 24 h: 0"},
@@ -188,6 +222,10 @@ func TestFittedRequests(t *testing.T) {
 			got := strings.TrimPrefix(offer.Withheld, "No smaller request is offered, because ")
 			if f := offer.Fitted; f != nil {
 				got += strings.TrimPrefix(f.Label(), "Ask for ") + ": " + f.Saves().String()
+				after := builder.Build(e.Site, f.Form, start).Estimate
+				if slices.Equal(after.Models(), e.Models()) == (review.LikelyCost(after, []usage.Run{run}) == "") {
+					t.Errorf("%q must have a likely cost just if it keeps its hardware", f.Args)
+				}
 			}
 			if got != c.want {
 				t.Errorf("got  %q\nwant %q", got, c.want)

@@ -35,6 +35,7 @@ type ChangeKind string
 // The kinds of change.
 const (
 	GPUs    ChangeKind = "gpus"
+	Nodes   ChangeKind = "nodes"
 	Cores   ChangeKind = "cpus"
 	Memory  ChangeKind = "memory"
 	Time    ChangeKind = "walltime"
@@ -67,6 +68,9 @@ func (f *fitter) changes() []Change {
 	if asked, kept := before.Placement.Totals().Asked.GPUs, after.Placement.Totals().Asked.GPUs; kept < asked {
 		add(GPUs, job.Count(kept, "GPU"), job.Number(asked), f.gpuEvidence(kept))
 	}
+	if kept, asked := f.parts(after), f.parts(before); kept < asked {
+		add(Nodes, job.Count(kept, f.partNoun()), job.Number(asked), f.partEvidence())
+	}
 	if noun := before.Site.CPUNoun(f.before.Model()); has.CPUs < had.CPUs {
 		add(Cores, job.Count(has.CPUs, noun), job.Number(had.CPUs), f.coreEvidence(noun))
 	}
@@ -92,7 +96,7 @@ func in(runs int) string {
 }
 
 func (f *fitter) headroom(percent int) string {
-	if f.batch.Extent(f.request).Nodes == 1 {
+	if kept := f.parts(f.after.Estimate); kept == 1 || kept < f.parts(f.before.Estimate) {
 		return fmt.Sprintf("This leaves at least %d%% more.", percent)
 	}
 	part := scheduler.TraitsOf(f.same.Site.Scheduler).EachPart
@@ -100,14 +104,34 @@ func (f *fitter) headroom(percent int) string {
 }
 
 func (f *fitter) gpuEvidence(kept int) string {
-	gpus := f.used.gpus
+	before, after, gpus := f.before.Estimate, f.after.Estimate, f.used.gpus
+	busy, unused := job.Count(gpus.value, "GPU")+" on a node", "No GPU was used "+in(gpus.runs)+"."
+	if f.parts(after) < f.parts(before) {
+		busy = job.Count(f.used.jobGPUs, "GPU")
+	}
 	switch {
 	case gpus.value > 0:
-		return fmt.Sprintf("All but %s on a node sat idle %s. Check that the script does not count on them.", job.Count(gpus.value, "GPU"), in(gpus.runs))
+		return fmt.Sprintf("All but %s sat idle %s. Check that the script does not count on them.", busy, in(gpus.runs))
 	case kept > 0:
-		return "No GPU was used " + in(gpus.runs) + ". This is the fewest with which the rest of the job stays the same."
+		return unused + " This is the fewest that will do in this queue and on this hardware."
+	case !slices.Equal(after.Models(), before.Models()):
+		return unused + " With none it gets " + job.List(after.Models(), "and") + " nodes, where it may take longer."
 	}
-	return "No GPU was used " + in(gpus.runs) + "."
+	return unused
+}
+
+func (f *fitter) partNoun() string {
+	if scheduler.TraitsOf(f.same.Site.Scheduler).HasChunks {
+		return "chunk"
+	}
+	return "node"
+}
+
+func (f *fitter) partEvidence() string {
+	if f.merged {
+		return "The job's MPI ranks all stay, and move closer together."
+	}
+	return "What stays is enough for the whole job. MPI ranks go with their " + f.partNoun() + ", so check that the script does not count on them."
 }
 
 func (f *fitter) coreEvidence(noun string) string {

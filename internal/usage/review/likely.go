@@ -52,19 +52,20 @@ func timesOf(e *estimate.Estimate, earlier []usage.Run) (took []time.Duration, t
 	return took, timedOut
 }
 
-// isComparable reports whether a run had the same hardware, and as much of what sets a job's pace: its GPUs, less any
-// that sat idle, or else its cores.
+// isComparable reports whether a run had the same hardware, and as much of what sets a job's pace: its GPUs or else its
+// cores, less any that it was measured not to need.
 func isComparable(run *usage.Run, e *estimate.Estimate) bool {
 	f, totals := &run.Facts, e.Placement.Totals()
 	if !ranOn(run.Model, e) || len(f.Phases) > 1 || job.TotalShares(f.Assigned.Shares).Count != e.Placement.Shares().Count {
 		return false
 	}
-	if totals.Assigned.GPUs == 0 {
-		return f.Assigned.GPUs == 0 && f.Assigned.CPUs == totals.Assigned.CPUs
-	}
 	worked := f.Assigned.GPUs
 	if run.GPUTime.Idle > 0 {
-		worked = min(worked, gpusNeeded(run, f.Use.GPUs())*f.Assigned.Nodes)
+		worked = min(worked, workedGPUs(run, f.Use.GPUs()).inAll)
+	}
+	if totals.Assigned.GPUs == 0 {
+		own := evidenceOf(run, nil)
+		return worked == 0 && own.leastOf(f.Assigned.Resources, own.jobNeeds()).CPUs <= totals.Assigned.CPUs && totals.Assigned.CPUs <= f.Assigned.CPUs
 	}
 	return worked <= totals.Assigned.GPUs && totals.Assigned.GPUs <= f.Assigned.GPUs && sameGPUType(f.Assigned.GPUTypes, e.Request.Slurm.GPUType())
 }

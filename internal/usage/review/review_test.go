@@ -81,7 +81,9 @@ func TestFindCheaper(t *testing.T) {
 		"that, and three times the time": {
 			func(_ *site.Site, r *job.Run) { r.Place = "exclhost" }, "Ask for 3 h instead of 8 h and shared nodes instead of exclusive ones: 18.93",
 		},
-		"a late failure": {func(_ *site.Site, r *job.Run) { r.EndState = job.Failed }, "Try it for 15 min first: 2.36625"},
+		"a late failure":                    {func(_ *site.Site, r *job.Run) { r.EndState = job.Failed }, "Try it for 15 min first: 2.36625"},
+		"no trial after it ran out of time": {func(_ *site.Site, r *job.Run) { r.EndState = job.TimedOut }, "Try more time, or save checkpoints."},
+		"or of memory":                      {func(_ *site.Site, r *job.Run) { r.EndState = job.OutOfMemory }, "Try more memory."},
 		"nothing beats a failure that cost less than a trial": {
 			func(_ *site.Site, r *job.Run) { r.EndState, r.End = job.Failed, start.Add(10*time.Minute) }, "",
 		},
@@ -94,7 +96,8 @@ func TestFindCheaper(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, got := priced(t, c.change), ""
+			d := priced(t, c.change)
+			got := review.Remedy(&d.Run)
 			if cheaper := review.FindCheaper(d.Policy, &d.Run, start); cheaper != nil {
 				got = cheaper.Label + ": " + cheaper.Amount.String()
 			}
