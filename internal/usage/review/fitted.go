@@ -129,7 +129,7 @@ func (f *fitter) partNoun() string {
 
 func (f *fitter) partEvidence() string {
 	if f.merged {
-		return "The job's MPI ranks all stay, and move closer together."
+		return "The " + f.partNoun() + "s are merged, so every MPI rank stays."
 	}
 	return "What stays is enough for the whole job. MPI ranks go with their " + f.partNoun() + ", so check that the script does not count on them."
 }
