@@ -9,6 +9,17 @@ import (
 	"gpuportal/web/webtest"
 )
 
+func TestAShorterLimitToStartNowSaysThatEarlierRunsWouldNotHaveFitted(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	run := p.OnWholeNodes(40, 1)
+	run.Start = run.End.Add(-5 * time.Hour)
+	p.Add(run)
+	occupy(t, p, 1, 4, 0, 2)
+	expectTexts(t, p.Login("cat").Get(cabeus+"?v=1&hw=mil_a100&gpus=4&time=8h&name=tune"), map[string]string{
+		"#offer .hint strong": "Your last completed run would not have finished in 3 h 40 min.",
+	})
+}
+
 func TestTheLikelyCostComesFromOnesOwnRunsOfThatName(t *testing.T) {
 	p := spendtest.Start(t).Fill()
 	longer, others := p.OnWholeNodes(41, 1), p.OnWholeNodes(42, 1)

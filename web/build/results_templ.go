@@ -174,7 +174,7 @@ func estimateCard(v *view) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = offers(v.outlook.Offers, v.LaunchesItself()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = offers(v).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

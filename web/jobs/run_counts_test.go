@@ -16,7 +16,7 @@ func TestAPageSaysWhenItsIdleCostIsNotWhatCountsAsAvoidable(t *testing.T) {
 		"counts once, under timed-out ": {Facts: job.Run{EndState: job.TimedOut}},
 	} {
 		run.Charge = usage.Charge{Unit: "SBU", Amount: job.Whole(100), Unused: job.Whole(75)}
-		if got := useOf(&usage.Detail{Run: run}).howItCounts(); !strings.Contains(got, want) {
+		if got := useOf(&runView{Detail: usage.Detail{Run: run}}).howItCounts(); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

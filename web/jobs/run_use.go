@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,10 +26,15 @@ type useView struct {
 	job.Used
 	// measured counts the GPUs that have a mean, and idle those of them whose mean is 0.
 	measured, idle int
+	// held is what the run was charged on, if it has a price.
+	held job.Resources
 }
 
-func useOf(d *usage.Detail) *useView {
-	u := &useView{Detail: d, Used: d.Facts.Used()}
+func useOf(v *runView) *useView {
+	u := &useView{Detail: &v.Detail, Used: v.Facts.Used()}
+	if v.Charged != nil {
+		u.held = v.Charged.Held
+	}
 	u.measured = len(job.Where(u.GPUs, func(g *job.GPUUse) bool { return g.Mean.Set }))
 	u.idle = len(job.Where(u.GPUs, (*job.GPUUse).Idle))
 	return u
@@ -64,7 +70,7 @@ func (u *useView) timeLine() useLine {
 }
 
 func (u *useView) cpuLine() useLine {
-	line := useLine{title: "CPUs", used: notMeasured, had: countOrUnknown(u.given().CPUs)}
+	line := useLine{title: "CPUs", used: notMeasured, had: withHeld(u.given().CPUs, u.held.CPUs, countOrUnknown)}
 	if u.CPUTime.Set && u.Facts.Duration() > 0 {
 		line.used = decimal(u.CPUTime.Value.Seconds()/u.Facts.Duration().Seconds()) + " on average"
 	}
@@ -77,7 +83,7 @@ func (u *useView) cpuLine() useLine {
 func (u *useView) memoryLine() useLine {
 	line, had := useLine{title: "Memory", used: notMeasured, had: Name("")}, review.MemoryGiven(&u.Facts)
 	if had > 0 {
-		line.had = review.SizeWords(had)
+		line.had = withHeld(had, u.held.Mem, review.SizeWords)
 	}
 	switch {
 	case !u.Memory.Set:
@@ -93,7 +99,7 @@ func (u *useView) memoryLine() useLine {
 }
 
 func (u *useView) gpuLine() useLine {
-	line := useLine{title: "GPUs", used: notMeasured, had: countOrUnknown(u.given().GPUs)}
+	line := useLine{title: "GPUs", used: notMeasured, had: withHeld(u.given().GPUs, u.held.GPUs, countOrUnknown)}
 	if u.given().Shares != nil {
 		line.had = job.TotalShares(u.given().Shares).String()
 	}
@@ -186,6 +192,24 @@ func (u *useView) howItCounts() string {
 	return ""
 }
 
+// idleNodes names the nodes of a job of several on which every GPU sat idle, or counts them if they are many.
+func (u *useView) idleNodes() string {
+	const mostNamed = 3
+	// A GPU that is not listed may have worked on any node.
+	if u.given().Nodes < 2 || len(u.GPUs) < u.given().GPUs {
+		return ""
+	}
+	worked := map[string]bool{}
+	for _, g := range u.GPUs {
+		worked[g.Node] = worked[g.Node] || !g.Idle()
+	}
+	maps.DeleteFunc(worked, func(_ string, did bool) bool { return did })
+	if len(worked) > mostNamed {
+		return job.Number(len(worked)) + " of its nodes"
+	}
+	return job.List(slices.Sorted(maps.Keys(worked)), "and")
+}
+
 // listedGPUs puts the least used first in a long list.
 func (u *useView) listedGPUs() []job.GPUUse {
 	if len(u.GPUs) <= gpusInView {
@@ -204,6 +228,14 @@ func gpuMemory(g job.GPUUse) string {
 		return review.SizeWords(g.PeakMemory.Value)
 	}
 	return review.SizeWords(g.PeakMemory.Value) + " of " + review.SizeWords(g.Memory.Value)
+}
+
+// withHeld adds what a job held, if that is more than it was given.
+func withHeld[T int | job.Size](given, held T, words func(T) string) string {
+	if held <= given {
+		return words(given)
+	}
+	return words(given) + " (" + words(held) + " held)"
 }
 
 func countOrUnknown(n int) string {

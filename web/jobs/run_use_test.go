@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/browsertest"
@@ -52,14 +53,30 @@ func TestWhatIdleGPUsCostIsSaidPlainly(t *testing.T) {
 	spendtest.Must(p.Ledger.ImportRuns(t.Context(), usage.Import{Site: "sciencecluster"}, []job.Run{byCPU}, nil))
 	admin := p.As(p.PortalAdmin("root"))
 	for id, phrases := range map[string][]string{
-		"41": {"75.72 SBU of the charge paid for that. In avoidable spend the whole charge counts once, under failed jobs.", "never used a GPU. Check", "a CPU queue may suit it."},
-		"42": {"18.93 SBU of the charge paid for that, apart from the 56.79 SBU for GPUs held but not asked for."},
+		"41": {"75.72 SBU of the charge paid for that. In avoidable spend the whole charge counts once, under failed jobs.", "never used a GPU. If it was meant to, check", "If it was not, run it on nodes without GPUs"},
+		"42": {"18.93 SBU of the charge paid for that, apart from the 56.79 SBU for GPUs held but not asked for.", "1 (4 held)", "16 (64 held)"},
 		"43": {"5 GPUs sat idle. No cost is put on that"},
 		"44": {"1 GPU sat idle. The job has no price yet"},
 	} {
 		admin.Get(link.Run(p.RunID(id))).Want(http.StatusOK, phrases...)
 	}
 	admin.Get(pageOf(t, p, "sciencecluster", "45")).Want(http.StatusOK, "3 GPUs sat idle. This rate does not charge for GPUs")
+}
+
+func TestAJobsPageSaysWhatToDoNext(t *testing.T) {
+	p := spendtest.Start(t).Fill()
+	timedOut, noMemory, nearly := p.OnWholeNodes(41, 1), p.OnWholeNodes(42, 1), p.OnWholeNodes(43, 1, 90, 0, 0, 0)
+	timedOut.Name, timedOut.EndState = "slow", job.TimedOut
+	noMemory.Name, noMemory.EndState = "large", job.OutOfMemory
+	nearly.Name, nearly.Walltime = "close", job.Some(121*time.Minute)
+	p.Add(timedOut, noMemory, nearly, p.OnWholeNodes(44, 2, 9, 0, 0, 0, 0, 0, 0, 0), p.OnWholeNodes(45, 2, 9, 0, 0, 0, 0, 0, 0), p.OnWholeNodes(46, 2, 9, 0, 0, 0, 9, 0, 0, 0))
+	cat := p.Login("cat")
+	text := func(id, selector string) string { return cat.Get(link.Run(p.RunID(id))).Text(selector) }
+	same(t, "Try more time, or save checkpoints. No smaller request is offered, because this job ran out of time.", text("41", "#withheld"))
+	same(t, "Try more memory. No smaller request is offered, because this job ran out of memory.", text("42", "#withheld"))
+	same(t, "1 GPU instead of 4 Time and cores are not cut, because this job came within 2% of its time limit.", text("43", "#fitted li strong, #withheld"))
+	same(t, "Every GPU that the job had on cab02 sat idle. Either start the program on every node, or ask for fewer nodes.", text("44", "#idle p + p"))
+	same(t, "", text("45", "#idle p + p")+text("46", "#idle p + p"))
 }
 
 func pageOf(t *testing.T, p *spendtest.Portal, siteID, jobID string) string {

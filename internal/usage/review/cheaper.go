@@ -25,7 +25,7 @@ type Cheaper struct {
 type Offer struct {
 	Fitted  *Fitted
 	Cheaper *Cheaper
-	// Withheld is a sentence that says why nothing smaller is offered, if a run ran out of something.
+	// Withheld is whole sentences that say which cuts are not offered, if a run ran out of something or came close.
 	Withheld string
 }
 
@@ -35,15 +35,15 @@ func FindOffer(s *site.Site, run *usage.Run, now time.Time, others ...usage.Run)
 	if !known {
 		return Offer{}
 	}
-	cheaper := r.advised()
+	offer := Offer{Cheaper: r.advised(), Withheld: r.used.withheld()}
 	if r.used.ranOut != "" {
-		return Offer{Cheaper: cheaper, Withheld: "No smaller request is offered, because " + r.used.ranOut + "."}
+		return offer
 	}
 	fitted := r.fit()
-	if fitted == nil || cheaper != nil && cheaper.Amount.Cmp(fitted.Amount) < 0 {
-		return Offer{Cheaper: cheaper}
+	if fitted != nil && (offer.Cheaper == nil || fitted.Amount.Cmp(offer.Cheaper.Amount) <= 0) {
+		offer.Fitted, offer.Cheaper = fitted, nil
 	}
-	return Offer{Fitted: fitted}
+	return offer
 }
 
 // FindCheaper returns the offer if it would cost less than both the run did and its request would now, or else nil.
@@ -56,23 +56,12 @@ func FindCheaper(s *site.Site, run *usage.Run, now time.Time, others ...usage.Ru
 	return offer.Cheaper
 }
 
-// Remedy says in a few words what may help a run that ran out of time or memory. For any other it says nothing.
-func Remedy(run *usage.Run) string {
-	switch {
-	case outOfTime(run) != "":
-		return "Try more time, or save checkpoints."
-	case outOfMemory(run) != "":
-		return "Try more memory."
-	}
-	return ""
-}
-
 // advised returns the first of the engine's suggestions that saves something, or else a trial of a run that failed.
 func (r rerun) advised() *Cheaper {
 	saves := func(amount job.Amount) bool { return amount.Cmp(r.run.Amount) < 0 && amount.Cmp(r.price(r.same)) < 0 }
 	for _, advice := range r.same.Advise() {
 		built := r.check(*advice.Request)
-		if built == nil || r.used.ranOut != "" && !given(r.same).Within(given(built.Estimate)) {
+		if built == nil || !r.used.mustKeep(given(r.same)).Within(given(built.Estimate)) {
 			continue
 		}
 		if amount := r.price(built.Estimate); saves(amount) {

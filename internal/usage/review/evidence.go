@@ -14,9 +14,6 @@ const (
 	shortestEvidence = 10 * time.Minute
 	// wellSeen is the percentage of a run for which a GPU must have been measured to be given up.
 	wellSeen = 90
-	// atLimit is the part of a limit from which a run counts as having reached it. A job may save its work and stop just
-	// before its time is up, and a peak of memory stays just under what the kernel allows.
-	atLimit = 0.98
 )
 
 // most is the most that some runs used of something.
@@ -43,8 +40,9 @@ type evidence struct {
 	// jobMemory is the whole job's peak. jobGPUs counts all its GPUs that may have worked, and busyNodes the nodes that had one.
 	jobMemory          job.Size
 	jobGPUs, busyNodes int
-	// ranOut names such a run that ran out of something, and says of what.
-	ranOut string
+	// ranOut names such a run that ran out of something, and says of what. shortOfTime and shortOfMemory do so too for one that
+	// only came close, or that asked for something else. They stop just the cuts that could hurt.
+	ranOut, shortOfTime, shortOfMemory string
 }
 
 // evidenceOf weighs a run with others of its user and name. Nothing counts as enough unless the run itself shows it.
@@ -52,24 +50,23 @@ func evidenceOf(run *usage.Run, others []usage.Run) evidence {
 	var own evidence
 	own.add(run)
 	all := own
-	var lackedTime, lackedMemory bool
+	all.noteLimits(run, "this job", true)
 	for i := range others {
 		other := &others[i]
-		if sameRequest(run, other) {
+		same := sameRequest(run, other)
+		if same {
 			all.add(other)
-			continue
 		}
-		// The request may have been raised for this very reason.
-		lackedTime = lackedTime || outOfTime(other) != ""
-		lackedMemory = lackedMemory || outOfMemory(other) != ""
+		// A request may have been raised for the very reason that another was too small.
+		all.noteLimits(other, "job "+other.Facts.ID, same)
 	}
-	if own.time.runs == 0 || lackedTime {
+	if own.time.runs == 0 || all.shortOfTime != "" {
 		all.time.runs = 0
 	}
-	if own.cores.runs == 0 || lackedTime {
+	if own.cores.runs == 0 || all.shortOfTime != "" {
 		all.cores.runs = 0
 	}
-	if own.memory.runs == 0 || lackedMemory {
+	if own.memory.runs == 0 || all.shortOfMemory != "" {
 		all.memory.runs = 0
 	}
 	if own.gpus.runs == 0 {
@@ -93,9 +90,6 @@ func askedOf(f *job.Run) job.Allotment {
 
 func (e *evidence) add(run *usage.Run) {
 	f := &run.Facts
-	if how := cmp.Or(outOfTime(run), outOfMemory(run)); how != "" && e.ranOut == "" {
-		e.ranOut = "job " + f.ID + " " + how
-	}
 	if f.Duration() == 0 {
 		return
 	}
@@ -147,33 +141,4 @@ func NeverUsedGPUs(run *usage.Run) bool {
 	var e evidence
 	e.add(run)
 	return run.GPUTime.Idle > 0 && e.gpus.value == 0
-}
-
-// outOfTime says how a run reached its time limit, or nothing.
-func outOfTime(run *usage.Run) string {
-	switch f := &run.Facts; {
-	case f.EndState == job.TimedOut:
-		return "ran out of time"
-	case f.Walltime.Value > 0 && f.Duration().Seconds() >= atLimit*f.Walltime.Value.Seconds():
-		return "ended at its time limit"
-	}
-	return ""
-}
-
-// outOfMemory says how a run reached the end of its memory, or nothing.
-func outOfMemory(run *usage.Run) string {
-	f := &run.Facts
-	used, had := f.Used(), MemoryGiven(f)
-	// Each node has its own limit, so the fullest counts as if all were like it.
-	fullest := max(used.NodeMemory.Value, used.TaskMemory.Value)
-	peak := max(float64(used.Memory.Value), float64(fullest)*float64(f.Assigned.Nodes))
-	switch {
-	case f.EndState == job.OutOfMemory:
-		return "ran out of memory"
-	case run.Killed():
-		return "was killed, perhaps for using more than it asked for"
-	case had > 0 && peak >= atLimit*float64(had):
-		return "used all of its memory"
-	}
-	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"gpuportal/internal/estimate"
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler"
+	"gpuportal/internal/site"
 )
 
 // The headroom, in percent of the most that was used. That of cores is large, since their figure is a mean and hides bursts.
@@ -82,9 +83,7 @@ func (r rerun) fit() *Fitted {
 	}
 	f.after = f.before
 	// With no GPU the job may get other hardware, which decides whether its time can be cut.
-	if f.used.gpus.runs > 0 && f.used.jobGPUs == 0 {
-		f.tryFewerGPUs(func(r *job.Request) { limitGPUs(r, 0) })
-	}
+	f.leaveGPUNodes()
 	f.cutTime()
 	shorter := f.after
 	f.cutParts()
@@ -135,7 +134,7 @@ func (f *fitter) try(change func(*job.Request), gains func(*estimate.Estimate) b
 
 func (f *fitter) isSameJobForNoMore(e *estimate.Estimate) bool {
 	was := f.after.Estimate
-	mayMove := f.after == f.before && given(was).GPUs > 0 && given(e).GPUs == 0 && f.isCheaper(e)
+	mayMove := f.after == f.before && given(was).GPUs > 0 && given(e).GPUs == 0
 	return e.Destination == was.Destination && (mayMove || slices.Equal(e.Models(), was.Models())) && given(e).Within(given(was)) &&
 		f.price(e).Cmp(f.price(was)) <= 0 && e.Cost.Max.Cmp(was.Cost.Max) <= 0
 }
@@ -226,12 +225,36 @@ func (f *fitter) tryFewerGPUs(cut func(*job.Request)) bool {
 	return f.try(cut, holdsFewer) || f.try(func(r *job.Request) { cut(r); share(r) }, holdsFewer)
 }
 
-// cutGPUs leaves each node or chunk the fewest that will do.
+// leaveGPUNodes moves a job that used no GPU to nodes that have none, if its queue has some. They may be slower.
+func (f *fitter) leaveGPUNodes() {
+	if f.used.gpus.runs == 0 || f.used.jobGPUs > 0 || f.used.shortOfTime != "" {
+		return
+	}
+	onAny := func(e *estimate.Estimate, holds func(*site.Model) bool) bool {
+		return slices.ContainsFunc(job.Each(e.Models(), e.Site.Model), holds)
+	}
+	namesHardware := func(l job.Label) bool {
+		return onAny(f.before.Estimate, func(m *site.Model) bool { return m.Has(l) })
+	}
+	cut := func(r *job.Request) {
+		limitGPUs(r, 0)
+		r.Slurm.Gres.Type = ""
+		for i := range r.PBS.Chunks {
+			chunk := &r.PBS.Chunks[i]
+			chunk.Labels = slices.DeleteFunc(slices.Clone(chunk.Labels), namesHardware)
+		}
+	}
+	f.try(cut, func(e *estimate.Estimate) bool {
+		return given(f.before.Estimate).GPUs > 0 && !onAny(e, func(m *site.Model) bool { return m.Node().GPUs > 0 })
+	})
+}
+
+// cutGPUs leaves each node or chunk the fewest that will do. That is at least one, since a job with none would only block a GPU node.
 func (f *fitter) cutGPUs() {
 	if f.used.gpus.runs == 0 {
 		return
 	}
-	for gpus := f.used.gpus.value; ; gpus++ {
+	for gpus := max(1, f.used.gpus.value); ; gpus++ {
 		cut := func(r *job.Request) { limitGPUs(r, gpus) }
 		if f.request.With(cut).Same(&f.request) || f.tryFewerGPUs(cut) {
 			return

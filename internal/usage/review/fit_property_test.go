@@ -50,6 +50,8 @@ type truth struct {
 	// maybeBusy counts the GPUs that are not known to have sat idle, and busyNodes the nodes that have one.
 	maybeBusy, busyNodes                    int
 	ranOut, sound, hasCPU, hasMem, hasMeans bool
+	// nearTime and nearMemory are for a run that completed at a limit.
+	nearTime, nearMemory bool
 }
 
 func randomRun(e *estimate.Estimate, args string, random *rand.Rand) truth {
@@ -62,9 +64,13 @@ func randomRun(e *estimate.Estimate, args string, random *rand.Rand) truth {
 	switch random.IntN(20) {
 	case 0:
 		r.ranOut = true
-		changes = append(changes, pick(random, ended(job.TimedOut, 0), ended(job.OutOfMemory, 0), ended(job.Failed, 265), ended(job.Requeued, -27), took(e.Walltime.Value)))
+		changes = append(changes, pick(random, ended(job.TimedOut, 0), ended(job.OutOfMemory, 0), ended(job.Failed, 265), ended(job.Requeued, -27),
+			all(took(e.Walltime.Value), ended(job.Failed, 1))))
+	case 4:
+		r.nearTime = true
+		changes = append(changes, took(e.Walltime.Value))
 	case 1:
-		r.ranOut, r.gb = true, float64(given.Memory())/float64(job.GiB)*pick(random, 1, 1.8)
+		r.nearMemory, r.gb = true, float64(given.Memory())/float64(job.GiB)*pick(random, 1, 1.8)
 		changes = append(changes, memory(r.gb))
 	case 2, 3:
 		r.sound = false
@@ -128,6 +134,7 @@ func broken(before, after *estimate.Estimate, changes []review.Change, runs []tr
 	never("dearer", after.Cost.Max.Cmp(before.Cost.Max) > 0 || after.Cost.PerHour().Cmp(before.Cost.PerHour()) > 0)
 	never("in another queue", after.Destination != before.Destination)
 	never("on other hardware", !slices.Equal(after.Models(), before.Models()) && (has.Assigned.GPUs > 0 || after.Walltime != before.Walltime))
+	never("on a GPU node with no GPU", has.Assigned.GPUs == 0 && after.Site.Model(after.Models()[0]).Node().GPUs > 0)
 	never("larger", !has.Assigned.Within(had.Assigned) || after.Walltime.Value > before.Walltime.Value)
 	fewerParts := parts(after.Request) < parts(before.Request)
 	saysRanksGo := slices.ContainsFunc(changes, func(c review.Change) bool { return strings.Contains(c.Evidence, "ranks go with") })
@@ -136,6 +143,8 @@ func broken(before, after *estimate.Estimate, changes []review.Change, runs []tr
 	never("on no evidence", !runs[0].sound || fewerGPUs && !runs[0].hasMeans || fewerCores && !runs[0].hasCPU || lessMemory && !runs[0].hasMem)
 	for _, r := range runs {
 		never("after a run ran out", r.ranOut)
+		never("slower, with no time to spare", r.nearTime && (fewerCores || after.Walltime != before.Walltime || !slices.Equal(after.Models(), before.Models())))
+		never("with no memory to spare", r.nearMemory && lessMemory)
 		never("too short", after.Walltime != before.Walltime && after.Walltime.Value < r.Facts.Duration()*3/2)
 		never("too few GPUs", fewerGPUs && r.hasMeans && has.Assigned.GPUs < r.maybeBusy)
 		never("without a node that worked", fewerParts && r.hasMeans && parts(after.Request) < r.busyNodes)

@@ -121,6 +121,7 @@ func TestFittedRequests(t *testing.T) {
 		lab    = "--time=3:00:00 --partition=gpu --cpus-per-task=4 --mem=16G --gres=gpu:"
 	)
 	firstNode, firstOfTwo := gpus(100, []float64{9, 9, 9, 9}, []float64{0, 0, 0, 0}), gpus(100, []float64{90}, []float64{0})
+	nearlyADay := took(job.Day - 5*time.Minute)
 	oneOfFour, otherQueue := means(90, 0, 0, 0), change(func(r *usage.Run) { r.Facts.Queue = "gpu_devel" })
 	for name, c := range map[string]struct {
 		site, args string
@@ -181,21 +182,34 @@ func TestFittedRequests(t *testing.T) {
 			"cirrus", cirrus + " --nodes=2 --exclusive", all(firstNode, cores(20), memory(300)), nil,
 			"4 GPUs instead of 8, 1 node instead of 2, 40 cores instead of 80 and about 376 GB of memory instead of about 752 GB: 8",
 		},
-		"a node with a busy GPU stays": {"cabeus", two, gpus(100, []float64{9, 0, 0, 0}, []float64{9, 0, 0, 0}), nil, "2 GPUs instead of 8: 113.58"},
-		// In the lab an L4 costs 10 an hour, and an A100 40.
-		"no GPU, where the queue allows that":           {"slurm-lab", lab + "l4:1", means(0), nil, "0 GPUs instead of 1: 20"},
-		"other hardware for less, with all of its time": {"slurm-lab", lab + "a100:1 --time=24:00:00", means(0), nil, "0 GPUs instead of 1: 80"},
-		"but not other hardware for the same price":     {"sciencecluster", h100 + "--cpus-per-task=4", means(0, 0, 0, 0), nil, "1 GPU instead of 4: 0"},
+		"a node with a busy GPU stays":                {"cabeus", two, gpus(100, []float64{9, 0, 0, 0}, []float64{9, 0, 0, 0}), nil, "2 GPUs instead of 8: 113.58"},
+		"a job with no GPU is not left on a GPU node": {"slurm-lab", lab + "l4:1", means(0), nil, ""},
+		"even where that would be free":               {"imperial", "-l walltime=3:00:00 -l select=1:ncpus=4:mem=24gb:ngpus=2:gpu_type=RTX6000", means(0, 0), nil, "1 GPU instead of 2: 2"},
+		"it moves to CPU nodes, with all of its time": {"sciencecluster", h100 + "--cpus-per-task=4 --time=24:00:00", means(0, 0, 0, 0), nil, "0 GPUs instead of 4: 0"},
+		"unless it has no time to spare": {
+			"sciencecluster", h100 + "--cpus-per-task=4", means(0, 0, 0, 0), took(179 * time.Minute), "Time and cores are not cut, because job 1 came within 2% of its time limit.1 GPU instead of 4: 0",
+		},
 
 		"another run used more":              {"cabeus", four, oneOfFour, means(9, 9, 0, 0), "2 GPUs instead of 4: 37.86"},
 		"a cancelled run can show that too":  {"cabeus", long, oneOfFour, all(means(9, 9, 9, 9), took(10*time.Hour), ended(job.Cancelled, 271)), "15 h instead of 24 h: 0"},
 		"a failed run shows no need of less": {"cabeus", long, all(oneOfFour, ended(job.Failed, 1)), oneOfFour, ""},
 		"nor does a brief one":               {"cabeus", long, all(oneOfFour, took(9*time.Minute)), oneOfFour, ""},
 		"another timed out":                  {"cabeus", long, oneOfFour, ended(job.TimedOut, -29), "job 1 ran out of time."},
-		"another exited at its limit":        {"cabeus", long, oneOfFour, took(24*time.Hour - 5*time.Minute), "job 1 ended at its time limit."},
-		"another was killed":                 {"cabeus", long, oneOfFour, ended(job.Failed, 137), "job 1 was killed, perhaps for using more than it asked for."},
-		"it filled its memory":               {"cabeus", long, all(oneOfFour, memory(100)), nil, "job 1 used all of its memory."},
-		"another request lacked memory":      {"cabeus", four, all(oneOfFour, memory(10)), all(otherQueue, ended(job.OutOfMemory, -27)), "1 GPU instead of 4: 56.79"},
+		"another failed at its limit":        {"cabeus", long, oneOfFour, all(nearlyADay, ended(job.Failed, 1)), "job 1 came within 2% of its time limit."},
+		"or ended there in an unknown way":   {"cabeus", long, oneOfFour, all(took(job.Day), ended("", 0)), "job 1 reached its time limit."},
+		"one that completed there keeps only time and cores": {
+			"cabeus", long, all(oneOfFour, cores(1.5), memory(10)), nearlyADay,
+			"Time and cores are not cut, because job 1 came within 2% of its time limit.1 GPU instead of 4 and 13 GB of memory instead of 100 GB: 56.79",
+		},
+		"another was killed":             {"cabeus", long, oneOfFour, ended(job.Failed, 137), "job 1 was killed, perhaps for using more than it asked for."},
+		"it failed with its memory full": {"cabeus", long, all(oneOfFour, memory(100), ended(job.Failed, 1)), nil, "this job reached its memory limit."},
+		"it completed with its memory nearly full": {
+			"cabeus", four, all(oneOfFour, cores(1.5), memory(99)), nil,
+			"Memory is not cut, because this job came within 2% of its memory limit.1 GPU instead of 4 and 3 cores instead of 16: 56.79",
+		},
+		"another request lacked memory": {
+			"cabeus", four, all(oneOfFour, memory(10)), all(otherQueue, ended(job.OutOfMemory, -27)), "Memory is not cut, because job 1 ran out of memory.1 GPU instead of 4: 56.79",
+		},
 
 		// Each GPU costs 1 an hour, and brings 10 cores and 96,280 MB.
 		"cores and memory that come with GPUs must be measured": {"cirrus", cirrus, oneOfFour, nil, ""},
@@ -244,11 +258,36 @@ func TestTheEnginesAdviceToTrimYieldsToWhatRunsNeeded(t *testing.T) {
 	}{
 		"with no figures":           {all(), true},
 		"after it used that memory": {memory(150), false},
+		"after it nearly filled it": {figures("max.mem=213674622976"), false},
 		"after it ran out":          {ended(job.OutOfMemory, -27), false},
 	} {
 		cheaper := review.FindCheaper(e.Site, new(c.run.of(ran(e, args))), start)
 		if trimmed := cheaper != nil && cheaper.Form.Rows[0].Mem != "200 GB"; trimmed != c.trimmed {
 			t.Errorf("%s, the offer is %+v", name, cheaper)
+		}
+	}
+}
+
+func TestAPBSJobWithNoGPULosesItsGPUType(t *testing.T) {
+	const args = "-l walltime=3:00:00 -l select=1:ncpus=4:mem=24gb:ngpus=1:gpu_type=RTX6000"
+	s := must(builtin.Load("imperial"))
+	s.Rules.RequiredResources = nil
+	s.Models = slices.Insert(s.Models, 0, site.Model{Name: "plain", Nodes: 1, Cores: 32, Memory: 192 * job.GiB})
+	f := review.FindOffer(s, new(means(0).of(ran(estimated("imperial", args), args))), start).Fitted
+	if f == nil || strings.Contains(strings.Join(f.Args, " "), "gpu_type") || !strings.Contains(f.Changes[0].Evidence, "only if the job needs none. It then gets plain nodes") {
+		t.Errorf("the offer is %+v", f)
+	}
+}
+
+func TestAShorterLimitIsWeighedAgainstEarlierRuns(t *testing.T) {
+	const args = "-N train -q gpu_normal -l walltime=4:00:00 -l select=1:ncpus=4:ngpus=1:model=mil_a100"
+	e := estimated("cabeus", args)
+	earlier := []usage.Run{ran(e, args), took(3 * time.Hour).of(ran(e, args))}
+	for hours, want := range map[time.Duration]string{
+		1: "Your last 2 completed runs would not have finished in 1 h.", 2: "1 of your last 2 completed runs would not have finished in 2 h.", 3: "",
+	} {
+		if got := review.TooShort(e, earlier, hours*time.Hour); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

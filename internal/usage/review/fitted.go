@@ -79,7 +79,7 @@ func (f *fitter) changes() []Change {
 		add(Memory, has.Mem.Display()+" of memory", had.Mem.Display(), evidence)
 	}
 	if after.Walltime != before.Walltime {
-		evidence := fmt.Sprintf("It took at most %s %s. This leaves at least %d%% more.", job.FormatDuration(used.time.value), in(used.time.runs), timeHeadroom)
+		evidence := fmt.Sprintf("It took at most %s %s. This leaves at least %d%% more than that.", job.FormatDuration(used.time.value), in(used.time.runs), timeHeadroom)
 		add(Time, job.FormatDuration(after.Walltime.Value), job.FormatDuration(before.Walltime.Value), evidence)
 	}
 	if before.Request.Sharing.Exclusive() && !after.Request.Sharing.Exclusive() {
@@ -96,11 +96,15 @@ func in(runs int) string {
 }
 
 func (f *fitter) headroom(percent int) string {
+	margin := fmt.Sprintf("at least %d%% more than that", percent)
+	if percent == 100 {
+		margin = "at least twice that"
+	}
 	if kept := f.parts(f.after.Estimate); kept == 1 || kept < f.parts(f.before.Estimate) {
-		return fmt.Sprintf("This leaves at least %d%% more.", percent)
+		return "This leaves " + margin + "."
 	}
 	part := scheduler.TraitsOf(f.same.Site.Scheduler).EachPart
-	return fmt.Sprintf("What is cut keeps at least %d%% more than that %s.", percent, part)
+	return fmt.Sprintf("This leaves %s %s.", margin, part)
 }
 
 func (f *fitter) gpuEvidence(kept int) string {
@@ -114,10 +118,8 @@ func (f *fitter) gpuEvidence(kept int) string {
 		return fmt.Sprintf("All but %s sat idle %s. Check that the script does not count on them.", busy, in(gpus.runs))
 	case kept > 0:
 		return unused + " This is the fewest that will do in this queue and on this hardware."
-	case !slices.Equal(after.Models(), before.Models()):
-		return unused + " With none it gets " + job.List(after.Models(), "and") + " nodes, where it may take longer."
 	}
-	return unused
+	return unused + " Choose this only if the job needs none. It then gets " + job.List(after.Models(), "and") + " nodes, where it may take longer."
 }
 
 func (f *fitter) partNoun() string {

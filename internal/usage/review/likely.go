@@ -37,6 +37,20 @@ func LikelyCost(e *estimate.Estimate, earlier []usage.Run) string {
 	return strings.Join(append(sentences, "You pay for the time that it really runs."), " ")
 }
 
+// TooShort says how many of the runs behind a job's likely cost would not have fitted in a shorter limit, if any.
+func TooShort(e *estimate.Estimate, earlier []usage.Run, limit time.Duration) string {
+	took, _ := timesOf(e, earlier)
+	longer := job.Where(took, func(d *time.Duration) bool { return *d > limit })
+	if len(longer) == 0 || limit >= e.Walltime.Value {
+		return ""
+	}
+	whose := "Your"
+	if len(longer) < len(took) {
+		whose = job.Number(len(longer)) + " of your"
+	}
+	return fmt.Sprintf("%s last %s would not have finished in %s.", whose, latest(len(took), "completed run"), job.FormatDuration(limit))
+}
+
 // timesOf returns how long the latest comparable runs took to complete, shortest first, and counts those that ran out of time.
 func timesOf(e *estimate.Estimate, earlier []usage.Run) (took []time.Duration, timedOut int) {
 	for i := 0; i < len(earlier) && len(took)+timedOut < likelyRuns; i++ {
