@@ -112,7 +112,7 @@ func addRuns(ctx context.Context, store *cluster.Store, work workload, ended []s
 				runs = append(runs, work.recorded(j)...)
 				// The record of its end is its last.
 				last := &runs[len(runs)-1]
-				last.Use = last.Use.With(figures[i])
+				last.Use = last.Use.With(figures[i]).With(work.partlyMeasured(j))
 			}
 		}
 		if len(runs) == 0 {

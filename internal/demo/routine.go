@@ -98,6 +98,8 @@ func (r *routine) fate(d dice) (job.EndState, time.Duration) {
 		return job.TimedOut, r.limit()
 	case roll < r.failing+r.overrunning+cancelledPercent:
 		return job.Cancelled, d.part(r.limit(), 1, 40)
+	case roll < r.failing+r.overrunning+cancelledPercent+r.outgrowing:
+		return job.OutOfMemory, d.part(r.limit(), 20, 70)
 	}
 	return job.Completed, d.part(r.limit(), 55, 95)
 }

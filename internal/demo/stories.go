@@ -5,6 +5,7 @@ import (
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/account"
+	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/sample"
 )
 
@@ -21,7 +22,9 @@ const (
 )
 
 var cabeus = story{
-	site: "cabeus", gpuSource: sample.AltairHook, crowd: cabeusCrowd, crowdCodes: [...]string{"s2041", "s2187", "s2305"},
+	site: "cabeus", crowd: cabeusCrowd, crowdCodes: [...]string{"s2041", "s2187", "s2305"},
+	// That is less than any three months, so the first month of each project's year is never measured.
+	gpuSource: sample.AltairHook, measuredFor: 88 * job.Day,
 	projects: []project{{
 		code: "s1001", title: "Sample climate emulator", pace: 155,
 		justification: "This is a sample request. At the present pace the award runs out months early, and the ensemble is still to be trained.",
@@ -35,15 +38,15 @@ var cabeus = story{
 		},
 		habits: []habit{
 			{
-				user: "user004", name: "finetune", every: 12 * time.Hour, failing: 6, overrunning: 3,
+				user: "user004", name: "finetune", every: 24 * time.Hour, failing: 6, overrunning: 3,
 				options: a100 + "1:ncpus=8:ngpus=1:mem=64gb:model=mil_a100 -l place=exclhost -l walltime=4:00:00",
 			},
 			{
-				user: "user011", name: "downscale", every: 16 * time.Hour, failing: 6, overrunning: 3, waste: waste{idleGPUs: 1, cores: 10},
+				user: "user011", name: "downscale", every: 30 * time.Hour, failing: 6, waste: waste{idleGPUs: 1, cores: 10},
 				options: a100 + "2:ncpus=24:ngpus=1:mem=96gb:model=mil_a100 -l place=scatter:excl -l walltime=4:00:00",
 			},
 			{
-				user: "user002", name: "train", every: 48 * time.Hour, failing: 12, overrunning: 12,
+				user: "user002", name: "train", every: 24 * time.Hour, failing: 6, overrunning: 6,
 				options: a100 + "2:ncpus=64:ngpus=4:mem=480gb:model=mil_a100 -l place=scatter:excl -l walltime=6:00:00",
 			},
 			{
@@ -51,17 +54,17 @@ var cabeus = story{
 				options: a100 + "1:ncpus=32:ngpus=2:mem=200gb:model=mil_a100 -l walltime=4:00:00",
 			},
 			{
-				user: account.DemoUser, name: "evaluate", every: 12 * time.Hour, failing: 10, overrunning: 6, savedAs: "Sample evaluation",
-				waste:   waste{cores: 12, memory: 15},
-				options: a100 + "1:ncpus=16:ngpus=1:mem=100gb:model=mil_a100 -l walltime=3:00:00",
+				user: account.DemoUser, name: "evaluate", every: 12 * time.Hour, failing: 5, savedAs: "Sample evaluation",
+				waste:   waste{idleGPUs: 1, cores: 12, memory: 15},
+				options: a100 + "1:ncpus=16:ngpus=2:mem=100gb:model=mil_a100 -l walltime=3:00:00",
 			},
 			{
-				user: account.DemoUser, name: "debug", every: 72 * time.Hour, failing: 30,
+				user: account.DemoUser, name: "debug", every: 36 * time.Hour, failing: 10, overrunning: 15, outgrowing: 20,
 				options: "-q gpu_devel@pbspl4 -l select=1:ncpus=4:ngpus=1:mem=32gb:model=mil_a100 -l place=exclhost -l walltime=1:00:00",
 			},
 			{
-				user: account.DemoUser, name: "spinup", rhythm: chained, every: 6 * time.Hour, waste: waste{idleGPUs: 1, memory: 20},
-				options: a100 + "1:ncpus=16:ngpus=1:mem=100gb:model=mil_a100 -l walltime=6:00:00",
+				user: account.DemoUser, name: "spinup", rhythm: chained, every: 6 * time.Hour, waste: waste{memory: 20},
+				options: a100 + "1:ncpus=16:ngpus=1:mem=100gb:model=mil_a100 -l walltime=16:00:00",
 			},
 			{
 				user: account.DemoUser, name: "bigmem", rhythm: hopeless, every: 48 * time.Hour,
@@ -73,7 +76,7 @@ var cabeus = story{
 				options: a100 + "3" + wholeA100 + " -l walltime=12:00:00",
 			},
 			{
-				user: account.DemoPI, name: "ensemble", every: 72 * time.Hour, overrunning: 5, savedAs: "Sample ensemble member",
+				user: account.DemoPI, name: "ensemble", every: 24 * time.Hour, overrunning: 5, savedAs: "Sample ensemble member",
 				options: gh200 + "1:ncpus=72:ngpus=1:mem=400gb:model=gh200 -l walltime=8:00:00",
 			},
 			{
@@ -89,7 +92,7 @@ var cabeus = story{
 		code: "s1002", title: "Sample wing flutter study", pace: 35,
 		members: []member{demoPI, {user: "user003", role: access.Member}},
 		habits: []habit{{
-			user: "user003", name: "flutter", every: 36 * time.Hour, failing: 5, waste: waste{idleGPUs: 3, cores: 5, memory: 10},
+			user: "user003", name: "flutter", every: 36 * time.Hour, failing: 5, waste: waste{idleGPUs: 1, cores: 5, memory: 10},
 			options: a100 + "1:ncpus=64:ngpus=4:mem=480gb:model=mil_a100 -l walltime=3:00:00",
 		}},
 	}, {
@@ -111,11 +114,11 @@ var imperial = story{site: "imperial", gpuSource: sample.AltairHook, crowd: impe
 	members: []member{demoPI, demoUser, {user: "user041", role: access.Member}},
 	habits: []habit{
 		{
-			user: "user041", name: "segment", every: 36 * time.Hour, failing: 8, overrunning: 5, waste: waste{idleGPUs: 2},
+			user: "user041", name: "segment", every: 36 * time.Hour, failing: 8, overrunning: 5, waste: waste{idleGPUs: 1},
 			options: "-l select=1:ncpus=16:mem=96gb:ngpus=4:gpu_type=RTX6000 -l walltime=24:00:00",
 		},
 		{
-			user: account.DemoUser, name: "register", every: 48 * time.Hour, failing: 8, savedAs: "Sample registration", waste: waste{idleGPUs: 1},
+			user: account.DemoUser, name: "register", every: 48 * time.Hour, failing: 8, savedAs: "Sample registration",
 			options: "-l select=1:ncpus=4:mem=24gb:ngpus=1:gpu_type=RTX6000 -l walltime=8:00:00",
 		},
 		// There are two, so that one has nearly always been measured and idle for long enough to raise an alert.
@@ -142,8 +145,9 @@ var cirrus = story{site: "cirrus", gpuSource: sample.SlurmPeaks, crowd: cirrusCr
 			user: account.DemoUser, name: "equilibrate", every: 24 * time.Hour, failing: 10, savedAs: "Sample equilibration",
 			options: "--partition=gpu-cascade --qos=gpu --gres=gpu:1 --time=6:00:00",
 		},
+		// Slurm's few polls of so brief a job see no use of its GPUs.
 		{
-			user: account.DemoUser, name: "scaling", rhythm: backToBack, every: 3 * time.Minute,
+			user: account.DemoUser, name: "scaling", rhythm: backToBack, every: 3 * time.Minute, waste: waste{idleGPUs: 4},
 			options: "--partition=gpu-cascade --qos=gpu --nodes=1 --exclusive --gres=gpu:4 --time=12:00:00",
 		},
 	},
@@ -157,7 +161,7 @@ var scienceCluster = story{site: "sciencecluster", gpuSource: sample.Jobstats, c
 			user: "user061", name: "fold", every: 24 * time.Hour, failing: 6, overrunning: 4, waste: waste{idleGPUs: 1},
 			options: "--nodes=1 --gpus=A100:2 --cpus-per-task=16 --mem=128G --time=10:00:00",
 		},
-		{user: "user061", name: "align", every: 24 * time.Hour, failing: 4, options: "--cpus-per-task=32 --mem=96G --time=4:00:00"},
+		{user: "user061", name: "align", every: 24 * time.Hour, failing: 4, outgrowing: 10, options: "--cpus-per-task=32 --mem=96G --time=4:00:00"},
 		{
 			user: account.DemoUser, name: "basecall", every: 36 * time.Hour, failing: 8, waste: waste{cores: 20, memory: 15},
 			options: "--partition=lowprio --gpus=L4:1 --cpus-per-task=4 --mem=16G --time=3:00:00",

@@ -20,6 +20,8 @@ type story struct {
 	// gpuSource is what measures its GPUs, and withoutUse says that its records have no figures of use at all.
 	gpuSource  sample.GPUSource
 	withoutUse bool
+	// measuredFor is how long before the first start its GPUs began to be measured, or zero if they always were.
+	measuredFor time.Duration
 }
 
 type project struct {
@@ -57,9 +59,9 @@ type habit struct {
 	every time.Duration
 	// copies is how many people of the crowd have the habit, and tasks is the size of its array, if it is one.
 	copies, tasks int
-	// failing and overrunning are the percentages of jobs that fail, and that reach their time limit.
-	failing, overrunning int
-	waste                waste
+	// These are the percentages of jobs that fail, that reach their time limit, and that run out of memory.
+	failing, overrunning, outgrowing int
+	waste                            waste
 	// stoppedDaysAgo is zero for a habit that goes on.
 	stoppedDaysAgo int
 	// savedAs, if set, is the name under which the user shares the job with the project. They must be one of the demo's people.

@@ -22,15 +22,49 @@ type waste struct {
 
 const (
 	usualCores, usualMemory = 75, 72
-	// The GPUs of one job in unmeasuredEvery go unmeasured, as when a node's exporter is down.
+	// The site's source misses the GPUs of one job in unmeasuredEvery, as when a node's exporter is down.
 	unmeasuredEvery = 9
+	// seenAroundGap is the percentage of a job that is measured if its exporter comes back.
+	seenAroundGap = 60
 )
 
+func (w workload) measures(j sampleJob) bool {
+	return w.measuredFor == 0 || j.endedAt().After(w.founded.Add(-w.measuredFor))
+}
+
+func (w workload) hasMeans() bool {
+	return w.gpuSource == sample.AltairHook || w.gpuSource == sample.Jobstats
+}
+
 func (w workload) gpuSourceFor(j sampleJob) sample.GPUSource {
-	if j.id()%unmeasuredEvery == 0 {
+	if j.id()%unmeasuredEvery == 0 || !w.measures(j) {
 		return sample.NoGPUSource
 	}
 	return w.gpuSource
+}
+
+// partlyMeasured returns what a collector finds in Prometheus of a job that the site's source missed. That is in turn a series
+// with a gap, no mean for the first GPU, and nothing. Jobs with idle GPUs get nothing, since any doubt would end their offers.
+func (w workload) partlyMeasured(j sampleJob) job.Use {
+	const gap, noMean, nothing = 0, 1, 2
+	fault := j.id() / unmeasuredEvery % 3
+	if j.id()%unmeasuredEvery != 0 || fault == nothing || j.waste.idleGPUs > 0 || !w.hasMeans() || !w.measures(j) {
+		return ""
+	}
+	var gpus []job.GPUUse
+	for _, node := range j.used() {
+		for device, g := range node.GPUs {
+			use := job.GPUUse{Node: node.Name, Device: device, Mean: job.Some(float64(g.Mean)), Seen: 100, PeakMemory: job.Some(g.Memory)}
+			switch {
+			case fault == gap:
+				use.Seen = seenAroundGap
+			case fault == noMean && gpus == nil:
+				use.Mean, use.Seen = job.Optional[float64]{}, 0
+			}
+			gpus = append(gpus, use)
+		}
+	}
+	return job.GPUFigure(gpus)
 }
 
 // used returns what a job uses of each node in all its run.
@@ -38,6 +72,9 @@ func (j sampleJob) used() []sample.NodeUse {
 	d := rand.New(rand.NewPCG(uint64(j.id()), uint64(j.task))) //nolint:gosec // Samples must repeat, and both numbers are small counts.
 	about := func(percent int) int { return percent * (90 + d.IntN(20)) / 100 }
 	cores, memory, mean := about(cmp.Or(j.waste.cores, usualCores)), about(cmp.Or(j.waste.memory, usualMemory)), 60+d.IntN(34)
+	if j.endState == job.OutOfMemory {
+		memory = 100
+	}
 	busy := j.seat.placement.Totals().Assigned.GPUs - j.waste.idleGPUs
 	return job.Each(j.seat.shares, func(s *share) sample.NodeUse {
 		var given job.Resources
@@ -84,7 +121,7 @@ func (w workload) figuresOf(jobs []sampleJob) ([]job.Use, error) {
 
 // liveGPUs returns what a collector that asks Prometheus finds of a job that has run so long.
 func (w workload) liveGPUs(j sampleJob, ran time.Duration) []job.LiveGPU {
-	if source := w.gpuSourceFor(j); source != sample.AltairHook && source != sample.Jobstats || ran < time.Minute {
+	if !w.hasMeans() || w.gpuSourceFor(j) == sample.NoGPUSource || ran < time.Minute {
 		return nil
 	}
 	var gpus []job.LiveGPU

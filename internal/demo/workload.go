@@ -24,6 +24,7 @@ type workload struct {
 	turns       []*turn
 	gpuSource   sample.GPUSource
 	withoutUse  bool
+	measuredFor time.Duration
 }
 
 // played keeps each site's latest workload, since a round takes longer to play than all else that a report needs.
@@ -46,7 +47,7 @@ func workloadOf(s *site.Site, story story, founded time.Time) workload {
 }
 
 func newWorkload(s *site.Site, story story, founded time.Time) workload {
-	w := workload{site: s, founded: founded, hosts: hostsOf(s), gpuSource: story.gpuSource, withoutUse: story.withoutUse}
+	w := workload{site: s, founded: founded, hosts: hostsOf(s), gpuSource: story.gpuSource, withoutUse: story.withoutUse, measuredFor: story.measuredFor}
 	w.maintenance = w.planMaintenance()
 	w.routines = w.routinesOf(story)
 	w.turns = w.playRound()

@@ -43,7 +43,7 @@ var pbs = Dialect{
 	Reserve: func(r *job.Reservation, nodes []job.Node) {
 		r.ExecVnode, r.Place = execVnode(nodes), string(job.ExclusiveNodes)
 	},
-	ExitStatus:    map[job.EndState]int{job.Failed: 1, job.TimedOut: -29, job.Cancelled: 271},
+	ExitStatus:    map[job.EndState]int{job.Failed: 1, job.TimedOut: -29, job.OutOfMemory: -27, job.Cancelled: 271},
 	NeverRuns:     "Can Never Run: Insufficient amount of resource",
 	NoRoom:        "Not Running: Insufficient amount of resource: ngpus",
 	RoomIsKept:    "Not Running: Job would conflict with reservation or top job",
