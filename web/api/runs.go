@@ -96,7 +96,7 @@ type runDetail struct {
 	NotEstimated string         `json:"not_estimated,omitempty" doc:"Why it is left out, in sentences."`
 	Used         runUse         `json:"used" doc:"What it used. A figure that is null was not measured."`
 	Fitted       *fittedRequest `json:"fitted,omitempty" doc:"Its request, cut down to what it and its user's recent runs of that name used. Left out if the page offers none."`
-	NotFitted    string         `json:"not_fitted,omitempty" doc:"Why it is left out, if such a run ran out of memory or time."`
+	NotFitted    string         `json:"not_fitted,omitempty" doc:"Which cuts are left out, if such a run ran out of memory or time, or came close."`
 	Corrections  []correction   `json:"corrections" doc:"What has changed its charge, the earliest first. The charge is that after them all."`
 }
 
