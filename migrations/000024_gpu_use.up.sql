@@ -13,4 +13,4 @@ ALTER TABLE daily_totals
     ADD COLUMN unused_amount numeric NOT NULL DEFAULT 0;
 
 -- Few runs have any, so a list of them would otherwise read all the others.
-CREATE INDEX runs_with_unused_gpus ON runs (site_id, project_code, day, ended_at, id) WHERE unused_amount > 0;
+CREATE INDEX runs_with_idle_gpus ON runs (site_id, project_code, day, ended_at, id) WHERE idle_gpu_seconds > 0;

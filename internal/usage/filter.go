@@ -33,6 +33,8 @@ type RunFilter struct {
 	// Import keeps the runs that one import answers for, and Refunded those that were refunded.
 	Import   int
 	Refunded bool
+	// SatIdle keeps the runs that had an idle GPU, whatever it cost.
+	SatIdle bool
 }
 
 // Avoidable is a kind of spend that bought nothing. No part of a charge counts under two kinds.

@@ -51,7 +51,7 @@ func (l *Ledger) Runs(ctx context.Context, v access.Viewer, f RunFilter, from Cu
 			FirstDay: f.From.SQLDate(), LastDay: f.To.SQLDate(),
 			EndState: matchUnlessEmpty(f.EndState), Cause: matchUnlessEmpty(f.Cause),
 			Unpriced: f.Unpriced || f.Cause != "", Flagged: f.Flagged, Avoidable: postgres.Storable(string(f.Avoidable)),
-			Import: f.Import, Refunded: f.Refunded, NameLike: f.Name.Like(),
+			Import: f.Import, Refunded: f.Refunded, SatIdle: f.SatIdle || f.Avoidable == UnusedGPUs, NameLike: f.Name.Like(),
 			BeforeDay: Day(day).SQLDate(), BeforeEnd: time.Unix(end, 0), BeforeID: id, RowLimit: int64(size) + 1,
 		})
 		if err != nil {

@@ -26,14 +26,13 @@ func (c *Charge) measure(r *job.Run, w Working) {
 	if spent.Measured == 0 || w.Price == nil {
 		return
 	}
-	gpus := measuredGPUs(r)
+	idle, measured := countGPUs(r)
 	// Figures for more GPUs than it held include those of other jobs, and a slice of a card has none of its own.
-	if len(gpus) > c.HeldGPUs.Value || c.Cards.Set {
+	if measured > c.HeldGPUs.Value || c.Cards.Set {
 		return
 	}
 	c.GPUTime = spent
-	idle := len(job.Where(gpus, (*job.GPUUse).Idle))
-	if busy := len(gpus) - idle; busy > w.asked && !c.Idle.IsZero() {
+	if busy := measured - idle; busy > w.asked && !c.Idle.IsZero() {
 		// GPUs that it put to work were no waste, though it did not ask for them.
 		if lean, err := w.priceOf(withGPUs(w.Holdings, busy, nil)); err == nil {
 			c.Idle = lesser(c.Idle, c.Amount.Sub(lean.For(r.Duration())))
@@ -44,7 +43,7 @@ func (c *Charge) measure(r *job.Run, w Working) {
 	}
 	// A gap in the samples is not idle time.
 	whileSeen := w.gpusAlone().For(r.Duration()).Mul(job.Whole(spent.Idle)).Div(job.Whole(int64(idle * seconds(r.Duration()))))
-	c.Unused = lesser(w.unusedPart(whileSeen, idle, len(gpus)), c.Amount.Sub(c.Idle))
+	c.Unused = lesser(w.unusedPart(whileSeen, idle, measured), c.Amount.Sub(c.Idle))
 }
 
 // UnusedPerHour returns what an hour costs of the idle ones among a job's measured GPUs. It needs a Price.
@@ -67,18 +66,24 @@ func askedGPUs(r *job.Run) int {
 	return r.Asked.GPUs
 }
 
+// UnusedGPUs returns how many of the GPUs that the run asked for sat idle.
+func (r *Run) UnusedGPUs() int {
+	idle, measured := countGPUs(&r.Facts)
+	return Unused(&r.Facts, idle, measured)
+}
+
 // UnusedSeconds returns the part of the run's idle GPU time that was of GPUs which it had asked for.
 func (r *Run) UnusedSeconds() int64 {
 	if r.GPUTime.Idle == 0 {
 		return 0
 	}
-	gpus := measuredGPUs(&r.Facts)
-	idle := len(job.Where(gpus, (*job.GPUUse).Idle))
-	return r.GPUTime.Idle * int64(Unused(&r.Facts, idle, len(gpus))) / int64(max(1, idle))
+	idle, _ := countGPUs(&r.Facts)
+	return r.GPUTime.Idle * int64(r.UnusedGPUs()) / int64(max(1, idle))
 }
 
-func measuredGPUs(r *job.Run) []job.GPUUse {
-	return slices.DeleteFunc(r.Use.GPUs(), func(g job.GPUUse) bool { return !g.Mean.Set })
+func countGPUs(r *job.Run) (idle, measured int) {
+	gpus := slices.DeleteFunc(r.Use.GPUs(), func(g job.GPUUse) bool { return !g.Mean.Set })
+	return len(job.Where(gpus, (*job.GPUUse).Idle)), len(gpus)
 }
 
 func (w Working) unusedPart(ofAll job.Amount, idle, measured int) job.Amount {

@@ -135,6 +135,7 @@ type runsInput struct {
 	Cause     usage.Cause     `query:"cause" enum:"incomplete_record,no_model,no_rate,gpus_unknown" doc:"Only runs that have no price for this cause."`
 	Flagged   bool            `query:"flagged" doc:"Only runs that have a flag."`
 	Refunded  bool            `query:"refunded" doc:"Only runs that have had a refund."`
+	SatIdle   bool            `query:"sat_idle" doc:"Only runs with a GPU that was measured idle, whatever it cost."`
 	Import    int             `query:"import" minimum:"1" maximum:"2147483647" doc:"Only the runs of the import with this number."`
 	NoProject bool            `query:"no_project" doc:"Only runs that name no project."`
 	Paging
@@ -169,7 +170,7 @@ func (a stored) listRuns(ctx context.Context, in *runsInput) (RunList, error) {
 	filter := usage.RunFilter{
 		Filter: visible, JobID: in.Job, Search: in.Search, Name: in.Name,
 		EndState: in.EndState, Avoidable: in.Avoidable, Unpriced: in.Unpriced, Cause: in.Cause, Flagged: in.Flagged,
-		Refunded: in.Refunded, Import: in.Import,
+		Refunded: in.Refunded, SatIdle: in.SatIdle, Import: in.Import,
 	}
 	if in.NoProject {
 		if filter.Project.Set {

@@ -39,6 +39,8 @@ type List struct {
 	// runs and charged add up every page. They are zero under a filter that the daily totals cannot answer.
 	runs    int
 	charged usage.Charged
+	// gpus has the GPU time of all runs that the filter's days and names choose.
+	gpus usage.Sums
 }
 
 // Read returns the page of a scope that a request asks for.
@@ -82,7 +84,7 @@ func (l *List) filters() []usage.RunFilter {
 
 func (l *List) addUp(ctx context.Context, ledger *usage.Ledger, filters []usage.RunFilter) error {
 	for _, f := range filters {
-		if f != (usage.RunFilter{Filter: f.Filter, Avoidable: f.Avoidable}) {
+		if f != (usage.RunFilter{Filter: f.Filter, Avoidable: f.Avoidable, SatIdle: f.SatIdle}) {
 			return nil
 		}
 		totals, err := ledger.Totals(ctx, ui.Viewer(ctx), f.Filter, usage.Overall)
@@ -99,6 +101,7 @@ func (l *List) addUp(ctx context.Context, ledger *usage.Ledger, filters []usage.
 				t.Unit += " at " + ui.VisitOf(ctx).SiteByID(f.Site).Name
 			}
 			l.runs += int(t.Runs)
+			l.gpus = l.gpus.Add(usage.Sums{GPUSeconds: t.GPUSeconds, GPUTime: t.GPUTime})
 			l.charged = append(l.charged, usage.UnitAmount{Unit: t.Unit, Amount: amount})
 		}
 	}
@@ -107,7 +110,7 @@ func (l *List) addUp(ctx context.Context, ledger *usage.Ledger, filters []usage.
 
 func (l *List) summary() string {
 	switch {
-	case l.runs == 0:
+	case l.runs == 0, l.Asked.SatIdle:
 		return ""
 	case l.Asked.Avoidable != "":
 		return AvoidableTitle(l.Asked.Avoidable) + " cost " + Amounts(l.charged) + "."
@@ -115,10 +118,23 @@ func (l *List) summary() string {
 	return job.Count(l.runs, "priced job") + " cost " + Amounts(l.charged) + "."
 }
 
+// measured says how far a list of idle GPUs can be complete.
+func (l *List) measured() string {
+	if l.gpus.GPUSeconds.IsZero() || !l.Asked.SatIdle && l.Asked.Avoidable != usage.UnusedGPUs {
+		return ""
+	}
+	return Measured(l.gpus)
+}
+
+// showsPart reports whether the list adds up a part of each charge.
+func (l *List) showsPart() bool {
+	return l.Asked.Avoidable == usage.UnusedGPUs || l.Asked.Avoidable == usage.IdleGPUs
+}
+
 // flags has one more than a run's page, which shows idle GPUs in a card of their own.
 func (l *List) flags(run *usage.Run) []flag {
 	flags := flagsOf(run, l.Members)
-	if run.Sums().UnusedGPUs.Sign() > 0 {
+	if run.UnusedSeconds() > 0 {
 		flags = append(flags, flag{brief: "idle GPUs"})
 	}
 	return flags
@@ -151,6 +167,7 @@ func (l *List) narrowings() []narrowing {
 	add("Hardware "+Name(l.Asked.Model.Value), func(f *usage.RunFilter) { f.Model = unset })
 	add(AvoidableTitle(l.Asked.Avoidable), func(f *usage.RunFilter) { f.Avoidable = "" })
 	add(CauseTitle(l.Asked.Cause), func(f *usage.RunFilter) { f.Cause = "" })
+	add("Had an idle GPU", func(f *usage.RunFilter) { f.SatIdle = false })
 	add("No price", func(f *usage.RunFilter) { f.Unpriced = false })
 	add("Slurm's billing disagrees", func(f *usage.RunFilter) { f.Flagged = false })
 	add("Import "+strconv.Itoa(l.Asked.Import), func(f *usage.RunFilter) { f.Import = 0 })

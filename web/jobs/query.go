@@ -55,6 +55,7 @@ func readFilter(query url.Values) (usage.RunFilter, error) {
 		Search: strings.TrimSpace(query.Get("job")), EndState: job.EndState(query.Get("ending")),
 		Avoidable: usage.Avoidable(query.Get("avoidable")), Cause: usage.Cause(query.Get("cause")),
 		Unpriced: query.Get("unpriced") != "", Flagged: query.Get("flagged") != "", Refunded: query.Get("refunded") != "",
+		SatIdle: query.Get("sat_idle") != "",
 	}
 	number, numberErr := strconv.ParseInt(cmp.Or(query.Get("import"), "0"), 10, 32)
 	f.Import = int(number)

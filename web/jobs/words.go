@@ -40,6 +40,16 @@ var avoidableTitles = map[usage.Avoidable]string{
 // AvoidableTitle names a kind of avoidable spend.
 func AvoidableTitle(kind usage.Avoidable) string { return avoidableTitles[kind] }
 
+// Measured says what share of some GPU time was measured, and what that showed.
+func Measured(s usage.Sums) string {
+	said := "Use was measured for " + s.MeasuredShare() + " of the " + s.GPUHours().Round(1).Display() + " GPU-hours held"
+	if s.GPUTime.Measured == 0 {
+		return said + ", so it is not known whether any sat idle."
+	}
+	measured, idle, busy := s.GPUTime.Hours()
+	return said + ". Of the measured hours, " + job.Percent(idle, measured) + " were on GPUs that sat idle, and the average use was " + job.Percent(busy, measured) + "."
+}
+
 var causeTitles = map[usage.Cause]string{
 	usage.Incomplete:  "Incomplete record",
 	usage.NoModel:     "No node model",

@@ -108,3 +108,10 @@ func measuredNote(s usage.Sums) string {
 	}
 	return "Use was measured for " + s.MeasuredShare() + " of them"
 }
+
+func onIdleGPUs(t usage.Total) string {
+	if t.GPUTime.Measured == 0 && !t.GPUSeconds.IsZero() {
+		return "unknown"
+	}
+	return t.UnusedGPUs.DisplayIn(t.Unit)
+}

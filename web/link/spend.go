@@ -69,6 +69,9 @@ func RunQuery(f usage.RunFilter) url.Values {
 	if f.Refunded {
 		query.Set("refunded", "1")
 	}
+	if f.SatIdle {
+		query.Set("sat_idle", "1")
+	}
 	if f.Import != 0 {
 		query.Set("import", strconv.Itoa(f.Import))
 	}

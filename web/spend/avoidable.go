@@ -40,11 +40,8 @@ func (w waste) why() string {
 		return "ran out of memory after " + job.FormatDuration(f.Duration())
 	case w.Kind == usage.Failed:
 		return "failed after " + job.FormatDuration(f.Duration())
-	case w.Kind == usage.UnusedGPUs && w.Example.HeldGPUs.Value == 1:
-		return "left its GPU idle for " + job.FormatDuration(f.Duration())
 	case w.Kind == usage.UnusedGPUs:
-		idle := job.Where(f.Use.GPUs(), (*job.GPUUse).Idle)
-		return "left " + job.Number(len(idle)) + " of " + job.Count(w.Example.HeldGPUs.Value, "GPU") + " idle for " + job.FormatDuration(f.Duration())
+		return "left " + job.Count(w.Example.UnusedGPUs(), "GPU") + " idle for " + job.FormatDuration(f.Duration())
 	case f.Asked.IsZero():
 		return "held " + job.Count(w.Example.HeldGPUs.Value, "GPU") + " and was given " + job.Number(f.Assigned.GPUs)
 	default:

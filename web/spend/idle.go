@@ -1,6 +1,7 @@
 package spend
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -31,19 +32,8 @@ type idleRow struct {
 	months []usage.Total
 }
 
-// measured says what share of some GPU time was measured, and what that showed.
-func measured(s usage.Sums) string {
-	said := "Use was measured for " + s.MeasuredShare() + " of the " + s.GPUHours().Round(1).Display() + " GPU-hours held"
-	if s.GPUTime.Measured == 0 {
-		return said + ", so it is not known whether any sat idle."
-	}
-	seen := job.Whole(s.GPUTime.Measured)
-	return said + ". The measured GPUs were " + job.Percent(job.Whole(s.GPUTime.Busy), seen) + " busy on average. Those that did nothing had " +
-		job.Percent(job.Whole(s.GPUTime.Idle), seen) + " of the measured time."
-}
-
 func (p Pages) readIdleness(ctx context.Context, d *dashboard) error {
-	if d.sums.UnusedGPUs.IsZero() {
+	if d.sums.GPUTime.Idle == 0 {
 		return nil
 	}
 	cells, err := p.Ledger.TotalsByTwo(ctx, ui.Viewer(ctx), d.visible, usage.ByUser, usage.ByMonth)
@@ -73,8 +63,10 @@ func idlenessOf(cells []usage.Valued) idleness {
 		all.add(c.Total, place[c.SecondKey])
 	}
 	several := len(rows) > 1
-	rows = slices.DeleteFunc(rows, func(r idleRow) bool { return r.UnusedGPUs.IsZero() })
-	slices.SortStableFunc(rows, func(a, b idleRow) int { return b.UnusedGPUs.Cmp(a.UnusedGPUs) })
+	rows = slices.DeleteFunc(rows, func(r idleRow) bool { return r.GPUTime.Idle == 0 })
+	slices.SortStableFunc(rows, func(a, b idleRow) int {
+		return cmp.Or(b.UnusedGPUs.Cmp(a.UnusedGPUs), cmp.Compare(b.GPUTime.Idle, a.GPUTime.Idle))
+	})
 	rows = rows[:min(len(rows), mostIdleMembers)]
 	if several {
 		rows = append(rows, all)
@@ -91,9 +83,14 @@ func (r *idleRow) add(t usage.Total, month int) {
 
 func (i idleness) columns(unit string) []ui.Column {
 	months := job.Each(i.months, func(t usage.Total) ui.Column { return ui.Figures(t.First.Time().Format("Jan 2006")) })
-	return append([]ui.Column{ui.Words("Member"), ui.Figures(unit + " in all"), ui.Figures("Measured")}, months...)
+	return append([]ui.Column{ui.Words("Member"), ui.Figures("Idle GPU-hours"), ui.Figures("Measured"), ui.Figures(unit + " in all")}, months...)
 }
 
 func (d *dashboard) idleAddress(user job.Optional[string], t usage.Total) string {
 	return d.jobsAddress(func(f *usage.RunFilter) { f.Avoidable, f.User, f.From, f.To = usage.UnusedGPUs, user, t.First, t.Last })
+}
+
+func idleHours(s usage.Sums) string {
+	_, idle, _ := s.GPUTime.Hours()
+	return idle.Round(1).Display()
 }

@@ -474,17 +474,18 @@ WHERE site_id = $1
     AND (NOT $17::boolean OR expected_billing IS NOT NULL)
     AND ($18::integer = 0 OR import = $18)
     AND (NOT $19::boolean OR refunded > 0)
-    AND ($20::text = '' OR NOT prepaid AND NOT refunded_whole)
-    AND CASE $20::text
+    AND (NOT $20::boolean OR idle_gpu_seconds > 0)
+    AND ($21::text = '' OR NOT prepaid AND NOT refunded_whole)
+    AND CASE $21::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'unused_gpus' THEN unused_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
         WHEN 'failed' THEN cause = '' AND ending IN ('failed', 'out_of_memory')
         WHEN 'timed_out' THEN cause = '' AND ending = 'timed_out'
-        ELSE $20::text = ''
+        ELSE $21::text = ''
     END
-    AND ($21::bigint = 0 OR (day, ended_at, id) < ($22::date, $23::timestamptz, $21::bigint))
+    AND ($22::bigint = 0 OR (day, ended_at, id) < ($23::date, $24::timestamptz, $22::bigint))
 ORDER BY day DESC, ended_at DESC, id DESC
-LIMIT $24::bigint
+LIMIT $25::bigint
 `
 
 type ListRunsParams struct {
@@ -507,6 +508,7 @@ type ListRunsParams struct {
 	Flagged      bool
 	Import       int
 	Refunded     bool
+	SatIdle      bool
 	Avoidable    string
 	BeforeID     int64
 	BeforeDay    pgtype.Date
@@ -535,6 +537,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 		arg.Flagged,
 		arg.Import,
 		arg.Refunded,
+		arg.SatIdle,
 		arg.Avoidable,
 		arg.BeforeID,
 		arg.BeforeDay,

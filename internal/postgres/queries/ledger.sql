@@ -29,6 +29,7 @@ WHERE site_id = @site_id
     AND (NOT @flagged::boolean OR expected_billing IS NOT NULL)
     AND (@import::integer = 0 OR import = @import)
     AND (NOT @refunded::boolean OR refunded > 0)
+    AND (NOT @sat_idle::boolean OR idle_gpu_seconds > 0)
     AND (@avoidable::text = '' OR NOT prepaid AND NOT refunded_whole)
     AND CASE @avoidable::text
         WHEN 'idle_gpus' THEN idle_amount > 0 AND ending NOT IN ('failed', 'out_of_memory', 'timed_out')
