@@ -84,6 +84,15 @@ func (u Use) GPUs() []GPUUse {
 	return gpus
 }
 
+// DisagreesOnIdleGPUs returns how many GPUs each of two records has idle, if they saw as much of a run and those differ.
+func (u Use) DisagreesOnIdleGPUs(other Use) (own, others int, differ bool) {
+	if u == other || u.gpusSeen() != other.gpusSeen() {
+		return 0, 0, false
+	}
+	own, others = len(Where(u.GPUs(), (*GPUUse).Idle)), len(Where(other.GPUs(), (*GPUUse).Idle))
+	return own, others, own != others
+}
+
 func (u Use) gpusSeen() (percent int) {
 	for _, g := range u.GPUs() {
 		percent += g.Seen

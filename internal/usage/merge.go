@@ -105,6 +105,9 @@ func (m *merger) note(kept, again *job.Run) {
 	var unpriced merger
 	fill(&unpriced, &kept.Count, again.Count)
 	fill(&unpriced, &kept.ClockOffset, again.ClockOffset)
+	if own, other, differ := kept.Use.DisagreesOnIdleGPUs(again.Use); differ && m.disagreement == "" {
+		m.disagreement = fmt.Sprintf("its number of idle GPUs is %d here and %d in the ledger", other, own)
+	}
 	use := kept.Use.With(again.Use)
 	m.noted = m.noted || unpriced.filled || use != kept.Use
 	kept.Use = use

@@ -140,8 +140,8 @@ func (p *plan) takeIn(found []*slot, again *job.Run, project string, policy poli
 		}
 	}
 	changed := m.filled || m.noted || parts != nil
-	narrower := !again.Start.Equal(run.Facts.Start) || !again.End.Equal(run.Facts.End)
-	p.repeated(s.stored, *again, changed || narrower || m.disagreement != "")
+	narrower := !again.Start.Equal(run.Facts.Start) || !again.End.Equal(run.Facts.End) || again.Use != run.Facts.Use
+	p.repeated(s.stored, again, changed || narrower || m.disagreement != "")
 	if m.disagreement != "" || !changed {
 		return m.disagreement
 	}
@@ -169,7 +169,7 @@ func (p *plan) absorb(into *slot, run *Run, part *slot) {
 	run.RefundedWhole = run.RefundedWhole && part.run.RefundedWhole
 	if part.stored == nil {
 		p.report.Duplicates++
-		p.repeated(into.stored, part.run.Facts, true)
+		p.repeated(into.stored, &part.run.Facts, true)
 	} else {
 		p.remove(part.stored)
 		p.joined(into.stored, part.stored)

@@ -10,25 +10,23 @@ import (
 	"gpuportal/internal/postgres/db"
 )
 
-// repeat is a further record of a run that the ledger has. Its facts are set only if they added to the run or contradicted it.
+// repeat is a further record of a run that the ledger has.
 type repeat struct {
 	stored *Run
 	facts  *job.Run
+	// differs says that it added to the run, contradicted it or had other figures.
+	differs bool
 	// part is the run of the ledger that the facts are those of, if it has been joined to the stored one.
 	part *Run
 }
 
 // repeated notes a further record, so that voiding one import leaves what the others said. Stored is nil for a run of the same batch.
-func (p *plan) repeated(stored *Run, again job.Run, differs bool) {
+func (p *plan) repeated(stored *Run, again *job.Run, differs bool) {
 	if stored == nil {
 		return
 	}
 	p.report.reach(stored.Day)
-	r := repeat{stored: stored}
-	if differs {
-		r.facts = new(again)
-	}
-	p.repeats = append(p.repeats, r)
+	p.repeats = append(p.repeats, repeat{stored: stored, facts: again, differs: differs})
 }
 
 // joined notes that a run of the ledger has become part of another.
@@ -38,20 +36,18 @@ func (p *plan) joined(stored, part *Run) {
 			p.repeats[i].stored = stored
 		}
 	}
-	p.repeats = append(p.repeats, repeat{stored, &part.Facts, part})
+	p.repeats = append(p.repeats, repeat{stored, &part.Facts, true, part})
 }
 
 func (p *plan) writeRepeats(ctx context.Context, b book) error {
 	if len(p.repeats) == 0 {
 		return nil
 	}
-	var ids, differing []int64
+	var ids, all []int64
 	for _, r := range p.repeats {
-		if r.facts != nil {
-			differing = append(differing, r.stored.ID)
-		}
+		all = append(all, r.stored.ID)
 		if r.part != nil {
-			differing = append(differing, r.part.ID)
+			all = append(all, r.part.ID)
 		}
 		if r.stored.Import != p.number {
 			ids = append(ids, r.stored.ID)
@@ -66,37 +62,46 @@ func (p *plan) writeRepeats(ctx context.Context, b book) error {
 			ranges = append(ranges, db.CopyReportedRunsParams{SiteID: b.site, Import: p.number, FirstRun: id, LastRun: id})
 		}
 	}
-	if _, err := b.q.CopyReportedRuns(ctx, ranges); err != nil || differing == nil {
+	if _, err := b.q.CopyReportedRuns(ctx, ranges); err != nil {
 		return err
 	}
-	return p.writeRecords(ctx, b, differing)
+	return p.writeRecords(ctx, b, all)
 }
 
-// writeRecords keeps the records that differ, after the run's own if it had none kept.
+// writeRecords keeps the records that differ, after the run's own if it had none kept. Once a run has some, it keeps
+// those that add nothing too, since they may be the only witness left after a void.
 func (p *plan) writeRecords(ctx context.Context, b book, runIDs []int64) error {
 	had, err := b.q.ListRunRecords(ctx, runIDs)
 	if err != nil {
 		return err
 	}
-	kept := map[int64]bool{}
+	kept, ofThisImport := map[int64]bool{}, map[int64][][]byte{}
 	for _, row := range had {
 		kept[row.RunID] = true
+		if row.Import == p.number {
+			ofThisImport[row.RunID] = append(ofThisImport[row.RunID], row.Facts)
+		}
 	}
 	var rows []db.CopyRunRecordsParams
 	for _, r := range p.repeats {
-		if r.facts == nil {
+		id := r.stored.ID
+		if !r.differs && !kept[id] {
 			continue
 		}
-		id := r.stored.ID
+		facts := factsJSON(r.facts)
+		// A collector reads each record several times.
+		if r.part == nil && slices.ContainsFunc(ofThisImport[id], func(had []byte) bool { return bytes.Equal(had, facts) }) {
+			continue
+		}
 		if !kept[id] {
 			kept[id] = true
 			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: r.stored.Import, Facts: factsJSON(&r.stored.Facts)})
 		}
 		switch {
 		case r.part == nil:
-			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: p.number, Facts: factsJSON(r.facts)})
+			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: p.number, Facts: facts})
 		case !kept[r.part.ID]:
-			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: r.part.Import, Facts: factsJSON(r.facts)})
+			rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: r.part.Import, Facts: facts})
 		default:
 			for _, row := range job.Where(had, func(row *db.RunRecord) bool { return row.RunID == r.part.ID }) {
 				rows = append(rows, db.CopyRunRecordsParams{SiteID: b.site, RunID: id, Import: row.Import, Facts: row.Facts})

@@ -3,6 +3,7 @@ package usage_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -118,6 +119,44 @@ func TestLateFiguresCompleteARunAndLeaveItsCharge(t *testing.T) {
 		same(t, []int64{before.ID, int64(before.Revision)}, []int64{after.ID, int64(after.Revision)})
 		f.verify()
 	}
+}
+
+func TestAVoidLeavesTheFiguresThatTheOtherImportsGave(t *testing.T) {
+	figures := map[rune]job.Use{'-': "", 'i': figuresOf(100, 0, 50), 'b': figuresOf(100, 10, 50), 'h': figuresOf(50, 0, 0)}
+	imported := func(f *fixture, id int, records string) (numbers []int) {
+		for i, record := range records {
+			f.importRuns(onCabeus(id, 2, "free", figures[record]))
+			numbers = append(numbers, 4*id+i+1)
+		}
+		return numbers
+	}
+	voided, never, random := open(t), open(t), rand.New(rand.NewPCG(3, 0))
+	for id := range 40 {
+		records := make([]rune, 4)
+		for i := range records {
+			records[i] = []rune("-iibh")[random.IntN(5)]
+		}
+		numbers := imported(voided, id, string(records))
+		story := string(records)
+		for range 2 {
+			at := random.IntN(len(records))
+			voided.void("cabeus", numbers[at])
+			story += fmt.Sprintf(", less import %d", numbers[at]-4*id)
+			records, numbers = slices.Delete(records, at, at+1), slices.Delete(numbers, at, at+1)
+		}
+		imported(never, id, string(records))
+		same(t, story+": "+describeUse(never.all("cabeus")[id].Charge), story+": "+describeUse(voided.all("cabeus")[id].Charge))
+	}
+}
+
+func TestFiguresThatDisagreeOnIdleGPUsAreReported(t *testing.T) {
+	f := open(t)
+	in := usage.Import{Site: "cabeus", Diagnostic: func(p usage.Diagnostic) { f.problems = append(f.problems, p) }}
+	for _, use := range []job.Use{figuresOf(100, 0, 50), figuresOf(100, 0, 52), figuresOf(40, 0, 0), figuresOf(100, 10, 50)} {
+		must(f.ImportRuns(t.Context(), in, []job.Run{onCabeus(1, 2, "free", use)}, nil))
+	}
+	same(t, []string{"job “1” is left as it was: its number of idle GPUs is 0 here and 1 in the ledger"},
+		job.Each(f.problems, func(p usage.Diagnostic) string { return p.Message }))
 }
 
 func TestAvoidableSpendNeverExceedsWhatWasDrawn(t *testing.T) {

@@ -117,6 +117,9 @@ func (l *Ledger) void(ctx context.Context, q *db.Queries, siteID string, number 
 		return Voiding{}, err
 	}
 	err = v.done.reckon(ctx, q, siteID, ids, func(runs []Run) ([]Change, error) { return v.changes(ctx, q, runs) }, c)
+	if err == nil && c != nil {
+		err = q.PassRunRecords(ctx, v.inherited)
+	}
 	slices.Sort(v.done.KeptBy)
 	return v.done, err
 }
@@ -141,6 +144,8 @@ type voider struct {
 	heirs  map[int64]int
 	former FormerCodes
 	done   Voiding
+	// inherited are the records that pass to another import.
+	inherited db.PassRunRecordsParams
 }
 
 func (v *voider) changes(ctx context.Context, q *db.Queries, runs []Run) ([]Change, error) {
@@ -152,17 +157,15 @@ func (v *voider) changes(ctx context.Context, q *db.Queries, runs []Run) ([]Chan
 	if err != nil {
 		return nil, err
 	}
-	others := map[int64][]db.RunRecord{}
+	all := map[int64][]db.RunRecord{}
 	for _, row := range rows {
-		if row.Import != v.number {
-			others[row.RunID] = append(others[row.RunID], row)
-		}
+		all[row.RunID] = append(all[row.RunID], row)
 	}
 	var changes []Change
 	for i := range runs {
 		old := &runs[i]
-		switch records := others[old.ID]; {
-		case records != nil:
+		switch records := v.remaining(all[old.ID]); {
+		case len(records) > 0:
 			rebuilt, err := v.rebuild(old, records)
 			if err != nil {
 				return nil, err
@@ -186,6 +189,21 @@ func (v *voider) changes(ctx context.Context, q *db.Queries, runs []Run) ([]Chan
 		}
 	}
 	return v.withoutEvents(ctx, q, changes)
+}
+
+// remaining returns those of a run's records that outlast the void. An import that reported the run before any were
+// kept said what the first says, and so inherits it.
+func (v *voider) remaining(records []db.RunRecord) []db.RunRecord {
+	if len(records) > 0 && records[0].Import == v.number {
+		first := &records[0]
+		heir := v.heirs[first.RunID]
+		if heir != 0 && !slices.ContainsFunc(records, func(r db.RunRecord) bool { return r.Import == heir }) {
+			first.Import = heir
+			v.inherited.Ids = append(v.inherited.Ids, first.ID)
+			v.inherited.Imports = append(v.inherited.Imports, heir)
+		}
+	}
+	return slices.DeleteFunc(records, func(r db.RunRecord) bool { return r.Import == v.number })
 }
 
 func (v *voider) keep(by int) {

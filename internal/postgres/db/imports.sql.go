@@ -448,6 +448,22 @@ func (q *Queries) ListRunsOfImport(ctx context.Context, arg ListRunsOfImportPara
 	return items, nil
 }
 
+const passRunRecords = `-- name: PassRunRecords :exec
+UPDATE run_records k SET import = heir.import
+FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::integer[]) AS import) heir
+WHERE k.id = heir.id
+`
+
+type PassRunRecordsParams struct {
+	Ids     []int64
+	Imports []int
+}
+
+func (q *Queries) PassRunRecords(ctx context.Context, arg PassRunRecordsParams) error {
+	_, err := q.db.Exec(ctx, passRunRecords, arg.Ids, arg.Imports)
+	return err
+}
+
 const sumHeldRuns = `-- name: SumHeldRuns :many
 SELECT cause, server, count(DISTINCT (job_id, started_at)) AS runs, min(ended_at)::timestamptz AS first_end,
     max(ended_at)::timestamptz AS last_end, min(job_id)::text AS example, array_agg(DISTINCT import)::integer[] AS imports

@@ -36,6 +36,11 @@ INSERT INTO run_records (site_id, run_id, import, facts) VALUES ($1, $2, $3, $4)
 -- name: ListRunRecords :many
 SELECT * FROM run_records WHERE run_id = ANY(@run_ids::bigint[]) ORDER BY id;
 
+-- name: PassRunRecords :exec
+UPDATE run_records k SET import = heir.import
+FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@imports::integer[]) AS import) heir
+WHERE k.id = heir.id;
+
 -- name: VoidImport :exec
 WITH records AS (DELETE FROM run_records k WHERE k.site_id = @site_id AND k.import = @number),
     reports AS (DELETE FROM reported_runs r WHERE r.site_id = @site_id AND r.import = @number),

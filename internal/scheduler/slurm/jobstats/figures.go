@@ -6,17 +6,20 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gpuportal/internal/job"
 )
 
 var (
-	errOtherRun = errors.New("it covers another length of time than the run, as it may after a requeue")
-	errNoHost   = errors.New("it names a node by something that is no host's name")
+	errOtherRun  = errors.New("it covers another length of time than the run, as it may after a requeue")
+	errOtherNode = errors.New("it names a node that the run was not on, as it may after a requeue")
+	errNoHost    = errors.New("it names a node by something that is no host's name")
 )
 
-// Figures returns what a blob says of the run in whose record it stands.
-func Figures(blob string, r *job.Run) (job.Use, error) {
+// Figures returns what a blob says of the run in whose record it stands, which was on some hosts if the record names them.
+// If the job started more than once, the blob may be that of another start.
+func Figures(blob string, r *job.Run, hosts []string, restarted bool) (job.Use, error) {
 	s, err := unpack(blob)
 	if err != nil {
 		return "", err
@@ -26,17 +29,35 @@ func Figures(blob string, r *job.Run) (job.Use, error) {
 	}
 	var nodes []Node
 	var gpus []job.GPUUse
-	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
-		if !job.IsHostName(name) {
+	own := make(map[string]string, len(hosts))
+	for _, host := range hosts {
+		own[shortName(host)] = host
+	}
+	for i, name := range slices.Sorted(maps.Keys(s.Nodes)) {
+		node, host := s.Nodes[name], own[shortName(name)]
+		switch {
+		case !job.IsHostName(name):
 			return "", errNoHost
+		case hosts == nil:
+			host = name
+		case host == "" && restarted:
+			return "", errOtherNode
+		case !job.IsHostName(host):
+			// Prometheus may know a node by another name than Slurm does. That name is a comment's text, so it is not kept.
+			host = "node" + strconv.Itoa(i+1)
 		}
-		nodes = append(nodes, s.Nodes[name])
-		gpus = append(gpus, s.Nodes[name].gpus(name)...)
+		nodes = append(nodes, node)
+		gpus = append(gpus, node.gpus(host)...)
 	}
 	if len(gpus) > job.MostMeasuredGPUs {
 		return "", errTooLarge
 	}
 	return sums(nodes, r.Assigned.Nodes).With(job.GPUFigure(gpus)), nil
+}
+
+func shortName(host string) string {
+	name, _, _ := strings.Cut(host, ".")
+	return strings.ToLower(name)
 }
 
 // isAbout allows a tenth and a minute, for the time that a job takes to end.

@@ -23,7 +23,7 @@ func pack(summary string) string {
 
 // figures reads the comment of a run of an hour.
 func figures(comment string, nodes int) (job.Use, error) {
-	return jobstats.Figures(jobstats.Blob(comment), &job.Run{Elapsed: job.Some(time.Hour), Assigned: job.Allotment{Nodes: nodes}})
+	return jobstats.Figures(jobstats.Blob(comment), &job.Run{Elapsed: job.Some(time.Hour), Assigned: job.Allotment{Nodes: nodes}}, nil, false)
 }
 
 const twoNodes = `{"gpus": 3, "total_time": 3600, "nodes": {
@@ -125,4 +125,22 @@ func FuzzSummary(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestASummaryIsHeldAgainstTheRunsHosts(t *testing.T) {
+	blob := jobstats.Blob(pack(`{"nodes": {"G1.example.org": {"gpu_utilization": {"0": 0}}}}`))
+	for _, c := range []struct {
+		host      string
+		restarted bool
+		want      job.Use
+	}{
+		{"g1", true, "gpu_use=g1:0:0:100::"},
+		{"g2", false, "gpu_use=node1:0:0:100::"},
+		{"g2", true, ""},
+	} {
+		got, err := jobstats.Figures(blob, &job.Run{}, []string{c.host}, c.restarted)
+		if got != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("%+v gives %q and %v", c, got, err)
+		}
+	}
 }
