@@ -42,10 +42,13 @@ type Note struct{ Subject, Text string }
 // Method holds for every report.
 var Method = []Note{
 	{"Available", "The GPUs that the site's revisions say were installed, times the hours. Downtime is not taken off. Queues share nodes, so they have no available hours of their own."},
-	{"Allocated", "The GPU time that finished runs held, asked for or not, in whole cards. A run is spread evenly from its start to its end, " +
+	{"Allocated", "Other pages call these hours held. They are the GPU time that finished runs had, asked for or not, in whole cards. " +
+		"A run is spread evenly from its start to its end, " +
 		"so these hours differ from the Usage page's, which books a whole run on the day that it ended. " +
 		"Jobs that are still running are left out, and a day that was never imported reads as unallocated. A run on several models, or on an unknown one, has a row apart."},
 	{"Really used", "Each measured GPU's time, weighted by its mean utilisation. It covers only the measured share of the allocated time, and is never scaled up to the rest."},
+	{"Idle", "The measured time of GPUs whose mean utilisation in a run was 0, asked for or not. " +
+		"A GPU that worked at 60% is not idle: 60% of its time is really used, and the other 40% is spare."},
 	{"Waits", "From when a job became eligible until its first start, while its queue was open, by the day of its submission. An array counts once. " +
 		fmt.Sprintf("Jobs that never started or that ran in a reservation are left out, and a row needs %d jobs.", cluster.FewestWaits)},
 	{"Users and projects", "Those who held a GPU, counted afresh for each row, so the rows do not add up. A person with two user names is one user. Jobs without GPUs count nowhere in this report."},

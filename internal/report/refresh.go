@@ -22,7 +22,7 @@ type batch struct {
 	days    map[usage.Day]digest
 }
 
-// refresh reads the days of a span whose runs have changed, or that were never read.
+// refresh reads the days of a span whose runs have changed, or that were never read. If it is cancelled, the batches that it finished are kept.
 func (d *digests) refresh(ctx context.Context, q *db.Queries, span allocation.Span) error {
 	rows, err := q.ListChangedDays(ctx, db.ListChangedDaysParams{SiteID: d.site.ID, FirstDay: (span.First - 1).SQLDate(), LastDay: (span.Last + 1).SQLDate()})
 	if err != nil {

@@ -88,6 +88,9 @@ func (r *Row) UsedPercent() Figure { return percent(r.held.busy, r.held.measured
 // Idle is the measured hours of GPUs whose mean was 0.
 func (r *Row) Idle() Figure { return hoursIf(r.held.idle, r.held.measured > 0) }
 
+// NotIdle is the rest of Measured.
+func (r *Row) NotIdle() Figure { return hoursIf(r.held.measured-r.held.idle, r.held.measured > 0) }
+
 func hoursIf(seconds float64, known bool) Figure {
 	if !known {
 		return Figure{}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/semaphore"
 
 	"gpuportal/internal/access"
 	"gpuportal/internal/allocation"
@@ -24,14 +25,28 @@ type Store struct {
 	sites    *catalog.Catalog
 	now      func() time.Time
 
-	// working lets one report be made at a time, so that those who wait for it share what it read.
-	working sync.Mutex
-	digests map[string]*digests
+	mutex  sync.Mutex
+	bySite map[string]*siteDigests
+}
+
+// siteDigests serve one report at a time, so that those who wait for their turn share what it read.
+type siteDigests struct {
+	turn *semaphore.Weighted
+	kept *digests
 }
 
 // New returns a store.
 func New(database *postgres.DB, sites *catalog.Catalog, now func() time.Time) *Store {
-	return &Store{database: database, sites: sites, now: now, digests: map[string]*digests{}}
+	return &Store{database: database, sites: sites, now: now, bySite: map[string]*siteDigests{}}
+}
+
+func (st *Store) digestsOf(siteID string) *siteDigests {
+	st.mutex.Lock()
+	defer st.mutex.Unlock()
+	if st.bySite[siteID] == nil {
+		st.bySite[siteID] = &siteDigests{turn: semaphore.NewWeighted(1)}
+	}
+	return st.bySite[siteID]
 }
 
 // Read returns the report of a span to those who may see all of a site's usage.
@@ -45,8 +60,11 @@ func (st *Store) Read(ctx context.Context, v access.Viewer, siteID string, span 
 		return nil, errcode.ErrNotFound
 	}
 	r := &Report{Site: inForce.Site, Asked: span, Described: history[0].From}
-	st.working.Lock()
-	defer st.working.Unlock()
+	own := st.digestsOf(siteID)
+	if err := own.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer own.turn.Release(1)
 	err := st.database.InSnapshot(ctx, func(tx pgx.Tx) error {
 		q := postgres.PlannedAfresh(tx)
 		extent, err := q.GetLedgerExtent(ctx, siteID)
@@ -54,10 +72,10 @@ func (st *Store) Read(ctx context.Context, v access.Viewer, siteID string, span 
 			return err
 		}
 		r.LedgerBegins, r.LedgerEnds = usage.DayOfSQL(extent.FirstDay), extent.LatestEnd
-		kept := st.digests[siteID]
+		kept := own.kept
 		if kept == nil || kept.revision != inForce.Number || kept.formerNames != extent.FormerNames {
 			kept = newDigests(history, inForce, extent.FormerNames)
-			st.digests[siteID] = kept
+			own.kept = kept
 		}
 		// A scheduled revision may have been withdrawn since.
 		kept.history = history

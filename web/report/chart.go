@@ -7,14 +7,15 @@ import (
 	"gpuportal/internal/report"
 )
 
-// layers are the figures that a month's column draws, each in front of the one before.
+// layers are the figures that a month's column draws, each in front of the one before. A title names the part that stays in view.
 var layers = []struct {
 	class, title string
 	figure       func(*report.Row) report.Figure
 }{
 	{"available", "Available", (*report.Row).Available},
 	{"allocated", "Allocated, not measured", (*report.Row).Allocated},
-	{"measured", "Measured, not used", (*report.Row).Measured},
+	{"idle", "Idle", (*report.Row).Measured},
+	{"spare", "Spare on working GPUs", (*report.Row).NotIdle},
 	{"used", "Really used", (*report.Row).Used},
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"gpuportal/internal/allocation"
 	"gpuportal/internal/job"
 	"gpuportal/internal/report"
 	"gpuportal/internal/table"
@@ -11,7 +12,13 @@ import (
 var columns = []string{
 	"by", "name", "available_gpu_hours", "available_assumed", "allocated_gpu_hours", "allocated_percent_of_available",
 	"measured_gpu_hours", "measured_percent_of_allocated", "used_gpu_hours", "used_percent_of_measured", "idle_gpu_hours",
-	"waited_jobs", "median_wait_seconds", "ninetieth_wait_seconds", "users", "projects", "runs", "runs_left_out",
+	"waited_jobs", "median_wait_seconds", "p90_wait_seconds", "users", "projects", "runs", "runs_left_out",
+	"report_first_day", "report_last_day",
+}
+
+func fileName(r *report.Report) string {
+	span := shownSpan(r)
+	return span.First.String() + "_" + span.Last.String() + "_report"
 }
 
 func tableOf(r *report.Report) table.Table {
@@ -24,11 +31,11 @@ func tableOf(r *report.Report) table.Table {
 		notes = append(notes, n.Subject+": "+n.Text)
 	}
 	return table.Table{Name: "Report", Columns: columns, Notes: notes, Rows: table.Several(append([]part{total}, partsOf(r)...), func(p part) []table.Row {
-		return job.Each(p.rows, func(row report.Row) table.Row { return cellsOf(p.title, &row) })
+		return job.Each(p.rows, func(row report.Row) table.Row { return cellsOf(p.title, &row, r.Covered) })
 	})}
 }
 
-func cellsOf(by string, r *report.Row) table.Row {
+func cellsOf(by string, r *report.Row, covered allocation.Span) table.Row {
 	figure := func(f report.Figure) table.Cell { return table.AmountIf(f.Value, f.Set) }
 	wait := func(d time.Duration) table.Cell {
 		return table.AmountIf(job.Whole(int64(d/time.Second)), r.EnoughWaits)
@@ -42,5 +49,6 @@ func cellsOf(by string, r *report.Row) table.Row {
 		figure(r.Measured()), figure(r.MeasuredPercent()), figure(r.Used()), figure(r.UsedPercent()), figure(r.Idle()),
 		table.Count(r.Waits.Jobs), wait(r.Waits.Median), wait(r.Waits.Ninetieth),
 		table.Count(r.Users), table.Count(r.Projects), table.Count(r.Runs), table.Count(r.LeftOut),
+		table.Day(covered.First), table.Day(covered.Last),
 	}
 }

@@ -21,7 +21,12 @@ func (p Pages) Show(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	read, err := p.Reports.Read(r.Context(), visit.Viewer, visit.Site.ID, span)
-	if !ui.Failed(w, r, err) {
-		ui.RenderOrSend(w, r, reportPage(read), tableOf(read))
+	if ui.Failed(w, r, err) {
+		return
+	}
+	if ui.WantsFile(r) {
+		ui.SendListAs(w, r, fileName(read), tableOf(read))
+	} else {
+		ui.Render(w, r, http.StatusOK, reportPage(read))
 	}
 }

@@ -23,10 +23,10 @@ import (
 
 // February has 672 hours of 9 cards, and March 743. April has 720, and 468 of 4 more. May has 30 of 13, up to the last run's end.
 var months = []string{
-	"Feb 2027 | 6,048 | 34 | 0.6% | 52.9% | 9 | 50% | – | – | 1 | 1",
-	"Mar 2027 | 6,687 | 262 | 3.9% | 6.9% | 9 | 50% | – | – | 2 | 2",
-	"Apr 2027 | 8,352 | 2 | <0.1% | 0% | – | – | – | – | 1 | 1",
-	"1–2 May 2027 | 390 | 6 | 1.5% | 0% | – | – | – | – | 1 | 1",
+	"Feb 2027 | 6,048 | 34 | 0.6% | 52.9% | 9 | 50% | 6 | – | – | 1 | 1",
+	"Mar 2027 | 6,687 | 262 | 3.9% | 6.9% | 9 | 50% | 6 | – | – | 2 | 2",
+	"Apr 2027 | 8,352 | 2 | <0.1% | 0% | – | – | – | – | – | 1 | 1",
+	"1–2 May 2027 | 390 | 6 | 1.5% | 0% | – | – | – | – | – | 1 | 1",
 }
 
 func TestHoursCountWhereTheyWereHeld(t *testing.T) {
@@ -34,18 +34,23 @@ func TestHoursCountWhereTheyWereHeld(t *testing.T) {
 	same(t, months, c.rows("", "month"))
 	// The slices are one card, for 672 + 743 + 720 + 30 hours.
 	same(t, []string{
-		"big | 19,312 | 302 | 1.6% | 11.9% | 18 | 50% | – | – | 2 | 2",
-		"mig | 2,165 | 2 | 0.1% | 0% | – | – | – | – | 1 | 1",
+		"big | 19,312 | 302 | 1.6% | 11.9% | 18 | 50% | 12 | – | – | 2 | 2",
+		"mig | 2,165 | 2 | 0.1% | 0% | – | – | – | – | – | 1 | 1",
 	}, c.rows("", "hardware"))
-	same(t, []string{"long | 238 | 0% | – | – | – | – | 1 | 1", "short | 66 | 54.5% | 18 | 50% | – | – | 2 | 2"}, c.rows("", "queue"))
-	same(t, "GPU-hours available 21,477 Installed GPU-hours allocated 304 1.4% of available, in 5 runs "+
-		"GPU-hours really used 18 50% of what was measured, which is 11.8% of allocated Median wait – Too few jobs to say Active users 3 in 2 projects",
+	same(t, []string{"long | 238 | 0% | – | – | – | – | – | 1 | 1", "short | 66 | 54.5% | 18 | 50% | 12 | – | – | 2 | 2"}, c.rows("", "queue"))
+	same(t, "GPU-hours available 21,477 GPUs installed, times the hours GPU-hours allocated 304 1.4% of available. 5 runs ended in these days. "+
+		"GPU-hours really used 18 50% of the measured hours. Use was measured for 11.8% of the allocated hours. "+
+		"GPU-hours idle 12 Measured hours of GPUs that a run never used Median wait – Too few jobs to say Active users 3 in 2 projects",
 		strings.Join(texts(c.page(""), ".figures p"), " "))
-	c.page("").Want(http.StatusOK, "1 Feb 2027 to 2 May 2027", "The figures stop at 2 May 2027 06:00 BST")
+	c.page("").Want(http.StatusOK, "1 Feb 2027 to 2 May 2027", "The figures stop at 2 May 2027 06:00 BST", "Other pages call these hours held")
+	// February's 18 measured hours show as 6 idle above 12 that were not, on a scale of 8,352.
+	height := func(class string) string { return c.page("").Page.Find(".chart rect."+class).AttrOr("height", "") }
+	same(t, []string{"0.22%", "0.14%", "0.11%"}, job.Each([]string{"idle", "spare", "used"}, height))
 
 	// No run starts or ends on the day of 23 hours.
 	const short = "&from=2027-03-28&to=2027-03-28"
 	same(t, "207 | 46 | 22.2222 | 1 | 0", c.total(short, "available_gpu_hours", "allocated_gpu_hours", "allocated_percent_of_available", "users", "runs"))
+	c.page(short).Want(http.StatusOK, "The runs ended after these days.", "GPU-hours idle", "Not measured")
 	same(t, 0, c.page(short).Page.Find("#cautions").Length())
 	same(t, months, c.rows("&from=2000-01-01&to=2999-12-31", "month"))
 }
@@ -53,16 +58,20 @@ func TestHoursCountWhereTheyWereHeld(t *testing.T) {
 func TestTheWorkbookAndTheAPIHaveTheSameFigures(t *testing.T) {
 	c := start(t).fill()
 	const april = "&from=2027-03-01&to=2027-04-30"
+	const days = ",2027-03-01,2027-04-30"
+	csv := c.page(april + "&format=csv")
+	same(t, "attachment; filename=centre_2027-03-01_2027-04-30_report.csv", csv.Header.Get("Content-Disposition"))
+	same(t, 7, strings.Count(csv.Body, days))
 	book := c.workbook(april)
 	rows := job.Each(must(book.GetRows("Report")), func(row []string) string { return strings.Join(row, ",") })
 	same(t, []string{
-		"total,,15039,no,264,1.7554,18,6.8182,9,50,6,0,,,3,2,3,0",
-		"hardware,big,13576,no,262,1.9299,18,6.8702,9,50,6,0,,,2,2,2,0",
-		"hardware,mig,1463,no,2,0.1367,0,0,,,,0,,,1,1,1,0",
-		"queue,long,,,238,,0,0,,,,0,,,1,1,1,0",
-		"queue,short,,,26,,18,69.2308,9,50,6,0,,,2,1,2,0",
-		"month,2027-03,6687,no,262,3.918,18,6.8702,9,50,6,0,,,2,2,2,0",
-		"month,2027-04,8352,no,2,0.0239,0,0,,,,0,,,1,1,1,0",
+		"total,,15039,no,264,1.7554,18,6.8182,9,50,6,0,,,3,2,3,0" + days,
+		"hardware,big,13576,no,262,1.9299,18,6.8702,9,50,6,0,,,2,2,2,0" + days,
+		"hardware,mig,1463,no,2,0.1367,0,0,,,,0,,,1,1,1,0" + days,
+		"queue,long,,,238,,0,0,,,,0,,,1,1,1,0" + days,
+		"queue,short,,,26,,18,69.2308,9,50,6,0,,,2,1,2,0" + days,
+		"month,2027-03,6687,no,262,3.918,18,6.8702,9,50,6,0,,,2,2,2,0" + days,
+		"month,2027-04,8352,no,2,0.0239,0,0,,,,0,,,1,1,1,0" + days,
 	}, rows[1:])
 	same(t, excelize.CellTypeUnset, must(book.GetCellType("Report", "F2")))
 	notes := must(book.GetCols("Notes"))[0]
@@ -102,14 +111,14 @@ func TestWhatIsAssumedOrUnknownIsMarkedAndKeptOutOfShares(t *testing.T) {
 		run(2, "bob p1 short mig1", 7, "02-01 18:00", "02-02 10:00"), // 6 GPU-hours while the site lists mig, and 10 after
 		run(3, "cat p1 short big1", 4, "02-02 00:00", "02-03 00:00"))
 	// February has a day of 9 cards and one of 8, of which 6 + 96 hours are a quarter.
-	same(t, []string{"30–31 Jan 2027 | 216* | 102 | 25%* | 0% | – | – | – | – | 1 | 1", "1–2 Feb 2027 | 408 | 112 | 25% | 0% | – | – | – | – | 2 | 1"}, c.rows("", "month"))
-	same(t, "mig | – | 10 | – | 0% | – | – | – | – | 1 | 1", c.rows("&from=2027-02-02", "hardware")[1])
-	c.page("").Want(http.StatusOK, "Installed, on an assumption", "first described, on 1 Feb 2027", "leaves out 58 GPU-hours", "first run ended on 31 Jan 2027")
+	same(t, []string{"30–31 Jan 2027 | 216* | 102 | 25%* | 0% | – | – | – | – | – | 1 | 1", "1–2 Feb 2027 | 408 | 112 | 25% | 0% | – | – | – | – | – | 2 | 1"}, c.rows("", "month"))
+	same(t, "mig | – | 10 | – | 0% | – | – | – | – | – | 1 | 1", c.rows("&from=2027-02-02", "hardware")[1])
+	c.page("").Want(http.StatusOK, "Partly or wholly assumed", "first described, on 1 Feb 2027", "leaves out 58 GPU-hours", "first run ended on 31 Jan 2027")
 
 	unread := run(4, "dan p2 short big1", 1, "02-01 00:00", "02-01 10:00")
 	unread.Assigned = job.Allotment{}
 	c.add(unread)
-	same(t, "1–2 Feb 2027 | 408 | 112 | ≥25% | 0% | – | – | – | – | 2 | 1", c.rows("", "month")[1])
+	same(t, "1–2 Feb 2027 | 408 | 112 | ≥25% | 0% | – | – | – | – | – | 2 | 1", c.rows("", "month")[1])
 	c.page("").Want(http.StatusOK, "leave out 1 run with no price")
 
 	c.publish("02-02 06:00", withoutSlices, func(s *site.Site) { s.SetStatus("models.big.nodes", site.Assumed) })
@@ -121,7 +130,7 @@ func TestRunsOnSeveralModelsOrOnTooManyGPUsAreToldApart(t *testing.T) {
 	both := run(1, "ann p1 short big1,mig1", 11, "03-01 00:00", "03-02 00:00")
 	both.Assigned.GPUTypes = []job.GPUCount{{Type: "a100", Count: 4}, {Type: "a100_1g.10gb", Count: 7}}
 	c.add(run(2, "ann p1 short big2", 1, "03-01 00:00", "03-01 00:00"), both)
-	same(t, "big+mig | – | 120 | – | 0% | – | – | – | – | 1 | 1", c.rows("", "hardware")[1])
+	same(t, "big+mig | – | 120 | – | 0% | – | – | – | – | – | 1 | 1", c.rows("", "hardware")[1])
 	same(t, "216 | 120 | 55.5556 | 2", c.total("", "available_gpu_hours", "allocated_gpu_hours", "allocated_percent_of_available", "runs"))
 
 	c.add(run(3, "ann p1 short mig1", 7, "03-01 00:00", "03-02 00:00"), run(4, "ann p1 short mig1", 7, "03-01 00:00", "03-02 00:00"))
@@ -155,8 +164,8 @@ func TestAReportFollowsEveryChange(t *testing.T) {
 	same(t, "262 | 9 | 1", figures())
 
 	c.publish("05-10 11:00", func(s *site.Site) { s.Models[0].Nodes, s.Models[0].Name, s.Queues[1].Name = 3, "large", "week" })
-	same(t, "large | 5,944 | 262 | 4.4% | 6.9% | 9 | 50% | – | – | 1 | 2", c.rows(march, "hardware")[0])
-	same(t, "week | 238 | 0% | – | – | – | – | 1 | 1", c.rows(march, "queue")[1])
+	same(t, "large | 5,944 | 262 | 4.4% | 6.9% | 9 | 50% | 6 | – | – | 1 | 2", c.rows(march, "hardware")[0])
+	same(t, "week | 238 | 0% | – | – | – | – | – | 1 | 1", c.rows(march, "queue")[1])
 }
 
 func TestAWithdrawnRevisionAddsNoHours(t *testing.T) {
@@ -204,10 +213,15 @@ func TestWaitsAreOfEachGPUJobsFirstStart(t *testing.T) {
 		waiting("12_1", "ann p1 long big1", 1, "03-31 09:00", 3*job.Day), waiting("12_2", "ann p1 long big1", 1, "03-31 09:00", 30*job.Day))...)
 
 	// March's are 1 to 8 minutes, 20 minutes and 3 days.
-	same(t, "10 | 300 | 1200 | 1", c.total("&to=2027-03-31", "waited_jobs", "median_wait_seconds", "ninetieth_wait_seconds", "users"))
-	same(t, "0 |  | ", c.total("&from=2027-04-01", "waited_jobs", "median_wait_seconds", "ninetieth_wait_seconds"))
-	same(t, "short | 10 | 0% | – | – | – | – | 1 | 1", c.rows("", "queue")[1])
+	same(t, "10 | 300 | 1200 | 1", c.total("&to=2027-03-31", "waited_jobs", "median_wait_seconds", "p90_wait_seconds", "users"))
+	same(t, "0 |  | ", c.total("&from=2027-04-01", "waited_jobs", "median_wait_seconds", "p90_wait_seconds"))
+	same(t, "short | 10 | 0% | – | – | – | – | – | 1 | 1", c.rows("", "queue")[1])
 	c.page("").Want(http.StatusOK, "9 jobs in 10 started within 20 min")
+
+	for n := range 10 {
+		c.add(waiting(fmt.Sprint(20+n), "ann p1 short big1", 1, "05-03 09:00", 0))
+	}
+	c.page("&from=2027-05-01").Want(http.StatusOK, "At least 9 jobs in 10 started at once")
 }
 
 func TestTheReportFitsAWindowAndAPage(t *testing.T) {
@@ -222,5 +236,8 @@ func TestTheReportFitsAWindowAndAPage(t *testing.T) {
 	tab.Inspect("report")
 	tab.OnPaper("report")
 	same(t, false, browsertest.Evaluate[bool](tab, "[...document.querySelectorAll('nav, form, .downloads')].some(e => e.checkVisibility())"))
+	// A large centre's figures are wider than these.
+	browsertest.Evaluate[int](tab, `[...document.querySelectorAll('#month tbody tr:first-child td')].map((cell, i) =>
+		cell.textContent = ['1,234,567*', '1,234,567', '≥99.9%*', '>99.9%', '1,234,567', '99.9%', '123,456', '9 h 59 min', '9 h 59 min', '2,000', '300'][i]).length`)
 	same(t, true, browsertest.Evaluate[bool](tab, "[...document.querySelectorAll('html, .scroll')].every(e => e.scrollWidth <= e.clientWidth)"))
 }

@@ -34,13 +34,17 @@ func RenderOrSend(w http.ResponseWriter, r *http.Request, page templ.Component, 
 
 // SendList answers a request that WantsFile. The file is named after the site, if the page is about one, and the table.
 func SendList(w http.ResponseWriter, r *http.Request, t table.Table) {
+	SendListAs(w, r, strings.ToLower(t.Name), t)
+}
+
+// SendListAs is SendList with another name in place of the table's.
+func SendListAs(w http.ResponseWriter, r *http.Request, name string, t table.Table) {
 	format, err := table.ParseFormat(r.URL.Query().Get(link.KeyFormat))
 	if err != nil {
 		Refuse(w, r, http.StatusBadRequest, "No such format", "A list can be downloaded with format=csv or format=xlsx.")
 		return
 	}
 	visit := VisitOf(r.Context())
-	name := strings.ToLower(t.Name)
 	if visit.Site != nil {
 		name = visit.Site.ID + "_" + name
 	}
