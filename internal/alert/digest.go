@@ -41,6 +41,9 @@ type digest struct {
 	week usage.Day
 	// totals has one for each unit.
 	totals []usage.Total
+	// money is what the cost in each unit is worth, by the prices of each run's day.
+	prices usage.Prices
+	money  map[string]usage.Charged
 
 	// seconds and jobs count only GPUs that were asked for.
 	seconds int64
@@ -107,8 +110,12 @@ func (s *Store) sendDigests(ctx context.Context, watch *digestWatch) error {
 	if err != nil {
 		return err
 	}
+	prices, err := s.ledger.Prices(ctx, watch.site.ID)
+	if err != nil {
+		return err
+	}
 	for _, person := range people {
-		d := digest{site: watch.site, week: watch.week, totals: ofUser[person.KnownAs]}
+		d := digest{site: watch.site, week: watch.week, totals: ofUser[person.KnownAs], prices: prices, money: map[string]usage.Charged{}}
 		filter.User = job.Some(person.KnownAs)
 		// The daily totals cannot say which idle GPUs were asked for.
 		for run, err := range s.ledger.Walk(ctx, access.Operator(), filter) {
@@ -148,8 +155,13 @@ func (d *digest) add(run *usage.Run) {
 	}
 	d.seconds += seconds
 	d.jobs++
-	if run.Sums().UnusedGPUs.IsZero() {
+	cost := run.Sums().UnusedGPUs
+	if cost.IsZero() {
 		d.elsewhere++
+	} else {
+		money := d.money[run.Unit]
+		money.AddAll(d.prices.InMoney(run.Day, cost, run.Unit))
+		d.money[run.Unit] = money
 	}
 	d.worst = append(d.worst, idleRun{run.Facts.ID, run.Facts.Name, seconds})
 	slices.SortStableFunc(d.worst, func(a, b idleRun) int { return cmp.Compare(b.seconds, a.seconds) })

@@ -110,7 +110,7 @@ func (s *Store) tellOfJob(ctx context.Context, tx pgx.Tx, person int64, j idleJo
 	if err != nil {
 		return err
 	}
-	a := j.alert(progress.InBlock)
+	a := j.alert(progress.InBlock, s.now())
 	a.unmailed = earlier >= mostIdleMails
 	if earlier == mostIdleMails-1 && s.mail.Sender != nil {
 		a.Body += fmt.Sprintf("\nYou have had %d such alerts in a day. While they come that often, the rest are only in the portal.", mostIdleMails)

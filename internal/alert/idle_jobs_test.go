@@ -143,8 +143,8 @@ func TestAnAlertGivesOnlyACostThatItCanVouchFor(t *testing.T) {
 			}
 		})
 	}
-	priced := idleJob{IdleJob: cluster.IdleJob{Unit: "USD", Caveat: "The job has no time limit.", Idle: cluster.Idle{PerHour: job.Whole(3)}}}
-	if got := priced.cost(false); got != "That idle time costs 3.00 USD an hour. The job has no time limit." {
+	priced := idleJob{site: &site.Site{}, IdleJob: cluster.IdleJob{Unit: "USD", Caveat: "The job has no time limit.", Idle: cluster.Idle{PerHour: job.Whole(3)}}}
+	if got := priced.cost(false, time.Time{}); got != "That idle time costs 3.00 USD an hour. The job has no time limit." {
 		t.Errorf("with a caveat: %s", got)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"gpuportal/internal/usage"
 )
 
-func (j idleJob) alert(inBlock bool) Alert {
+func (j idleJob) alert(inBlock bool, now time.Time) Alert {
 	id, _ := j.key()
 	noun, within, once := "job", "", "run"
 	if j.Array != "" {
@@ -19,7 +19,7 @@ func (j idleJob) alert(inBlock bool) Alert {
 	lines := []string{
 		fmt.Sprintf("Your %s %s has left %s idle%s for at least %s.",
 			noun, named(id, j.Name), job.Count(j.GPUs, "GPU"), within, job.FormatDuration(j.For.Truncate(time.Minute))),
-		j.cost(inBlock),
+		j.cost(inBlock, now),
 		fmt.Sprintf("The portal will cancel nothing, and will not tell you of this %s again. If it should be using its GPUs, check it or end it.", once),
 	}
 	return Alert{
@@ -29,7 +29,7 @@ func (j idleJob) alert(inBlock bool) Alert {
 	}
 }
 
-func (j idleJob) cost(inBlock bool) string {
+func (j idleJob) cost(inBlock bool, now time.Time) string {
 	var sentences []string
 	switch {
 	case inBlock:
@@ -38,8 +38,10 @@ func (j idleJob) cost(inBlock bool) string {
 		sentences = []string{"The portal cannot say what the idle time costs."}
 	case j.PerHour.IsZero():
 		sentences = []string{"The job's rate has no charge for GPUs as such, but nobody else can use them meanwhile."}
+	case isGPUHours(j.Unit):
+		sentences = []string{"Idle GPUs are still charged for, so every hour of this uses up " + j.PerHour.RateIn(j.Unit) + j.worth(now) + "."}
 	default:
-		sentences = []string{"That idle time costs " + j.PerHour.RateIn(j.Unit) + " an hour."}
+		sentences = []string{"That idle time costs " + j.PerHour.RateIn(j.Unit) + " an hour" + j.worth(now) + "."}
 	}
 	if j.RateAssumed {
 		sentences = append(sentences, "The rate is assumed: it stands in until an admin sets the real one.")
@@ -49,6 +51,18 @@ func (j idleJob) cost(inBlock bool) string {
 	}
 	return strings.Join(sentences, " ")
 }
+
+// worth reads " (worth 0.50 GBP)", and is empty unless the site gives the unit a price.
+func (j idleJob) worth(now time.Time) string {
+	money, currency := j.site.InMoney(j.PerHour, j.Unit, j.site.Local(now))
+	if currency == "" || currency == j.Unit {
+		return ""
+	}
+	return " (worth " + money.RateIn(currency) + ")"
+}
+
+// isGPUHours picks the unit in which a cost would read as the idle time said over again.
+func isGPUHours(unit string) bool { return strings.EqualFold(unit, "GPU-hours") }
 
 func named(id, name string) string {
 	if name == "" {
@@ -84,20 +98,39 @@ func (d *digest) alert() Alert {
 // cost gives the figure that the pages have, and says what that leaves out.
 func (d *digest) cost() string {
 	const uncounted = "failed, timed out, were prepaid or refunded, or paid nothing for GPUs as such"
-	var amounts []string
-	for _, t := range d.totals {
-		if !t.UnusedGPUs.IsZero() {
-			amounts = append(amounts, t.UnusedGPUs.DisplayIn(t.Unit))
-		}
-	}
-	if len(amounts) == 0 {
+	costs := job.Where(d.totals, func(t *usage.Total) bool { return !t.UnusedGPUs.IsZero() })
+	if len(costs) == 0 {
 		return "No cost is given, since none is counted for jobs that " + uncounted + "."
 	}
+	amounts := job.Each(costs, func(t *usage.Total) string { return t.UnusedGPUs.DisplayIn(t.Unit) + d.worth(t.Unit) })
 	text := "That idle time cost " + job.List(amounts, "and") + "."
+	if only := costs[0]; len(costs) == 1 && isGPUHours(only.Unit) {
+		text = "Those hours were charged " + d.chargedAs(only.UnusedGPUs) + d.worth(only.Unit) + "."
+	}
 	if d.elsewhere > 0 {
 		text += fmt.Sprintf(" This leaves out %s of them, since no cost is counted for jobs that %s.", job.Number(d.elsewhere), uncounted)
 	}
 	return text
+}
+
+// chargedAs repeats no figure where an hour of a GPU is charged as one GPU-hour. Otherwise it rounds as the idle time is rounded.
+func (d *digest) chargedAs(hours job.Amount) string {
+	if !hours.Round(1).IsZero() {
+		hours = hours.Round(1)
+	}
+	charged := hours.DisplayIn("GPU-hours")
+	if charged == gpuHours(d.seconds) {
+		return "in full"
+	}
+	return "as " + charged
+}
+
+func (d *digest) worth(unit string) string {
+	money := d.money[unit]
+	if len(money) == 0 || money[0].Unit == unit {
+		return ""
+	}
+	return " (worth " + job.List(job.Each(money, func(m usage.UnitAmount) string { return m.Amount.DisplayIn(m.Unit) }), "and") + ")"
 }
 
 func gpuHours(seconds int64) string {

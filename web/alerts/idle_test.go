@@ -35,7 +35,7 @@ func TestAlertsAboutIdleGPUsLeadToTheirJobs(t *testing.T) {
 	p.ListIdleJob("7", "ann")
 	raise(t, p)
 
-	inbox := ann.Get(link.Alerts).Want(http.StatusOK, "left 30 GPU-hours idle in the week of 22 Feb 2027", "Your job 7 (“<b>train</b>”)", "costs 1 GPU-hour an hour")
+	inbox := ann.Get(link.Alerts).Want(http.StatusOK, "left 30 GPU-hours idle in the week of 22 Feb 2027", "Your job 7 (“<b>train</b>”)", "every hour of this uses up 1 GPU-hour")
 	links := inbox.Page.Find("main li a")
 	week := ann.Get(links.First().AttrOr("href", "")).Want(http.StatusOK, "notebook")
 	if rows := week.Page.Find("main tbody tr").Length(); rows != 1 {
