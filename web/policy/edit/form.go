@@ -58,7 +58,7 @@ func (p Pages) showForm(w http.ResponseWriter, r *http.Request, sub subject) {
 	problems := frame.DraftOf(r).Problems()
 	v.Faults = part.Faults(problems)
 	v.prices = part.NodePrices(problems)
-	v.unmet = p.unmet(sub.kind, s)
+	v.unmet = p.lacking(sub.kind, s)
 	ui.Render(w, r, http.StatusOK, formPage(v))
 }
 

@@ -21,7 +21,10 @@ func TestTurningOnIdleAlertsSaysWhatTheyNeedUntilItArrives(t *testing.T) {
 			}
 		}
 	}
-	expectWarning(false)
+	d.open("cirrus", "idle-alerts", "").Want(http.StatusOK, needs, "Leave a field empty to turn its alert off.")
+	if strings.Contains(d.client.Get(link.Policy("cirrus")).Text("main"), needs) {
+		t.Error("the overview warns while the alert is off")
+	}
 	d.open("cirrus", "idle-alerts", "").set("after", "5 min").send(http.StatusUnprocessableEntity, "at least 10 min")
 	saved := d.open("cirrus", "idle-alerts", "").set("after", "1").set("weekly_gpu_hours", "24").save().Follow()
 	if flash := saved.Text(".flash"); !strings.Contains(flash, needs) {
@@ -35,4 +38,15 @@ func TestTurningOnIdleAlertsSaysWhatTheyNeedUntilItArrives(t *testing.T) {
 	expectWarning(false)
 	d.Advance(time.Hour)
 	expectWarning(true)
+	d.open("cirrus", "idle-alerts", "").set("after", "").set("weekly_gpu_hours", "").save()
+	d.wantChanges("cirrus")
+}
+
+func TestIdleAlertsAreNotAskedForAStatus(t *testing.T) {
+	d := newDesk(t)
+	for kind, want := range map[string]bool{"idle-alerts": false, "charging": true} {
+		if got := strings.Contains(d.open("cirrus", kind, "").Text("#part"), "documented"); got != want {
+			t.Errorf("the form of %s speaks of statuses: %t", kind, got)
+		}
+	}
 }

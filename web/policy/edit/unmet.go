@@ -5,11 +5,19 @@ import (
 	"gpuportal/web/policy/edit/parts"
 )
 
-// unmet says what the site's setting of a kind needs of the cluster and does not get, or nothing.
+// unmet is lacking, once the site has turned the setting on.
 func (p Pages) unmet(kind *parts.Kind, s *site.Site) string {
-	if !kind.NeedsLiveFigures(s) || p.Cluster.View(s).Measured() {
+	if s.IdleAlerts.After == 0 {
 		return ""
 	}
-	return "No running job's GPUs are being measured now, so no job can raise an alert. Run the collector with --prometheus, " +
-		"and the address of a Prometheus that holds dcgm-exporter's series with job ids."
+	return p.lacking(kind, s)
+}
+
+// lacking says what a kind's setting needs of the cluster and would not get, or nothing.
+func (p Pages) lacking(kind *parts.Kind, s *site.Site) string {
+	if !kind.NeedsLiveFigures() || p.Cluster.View(s).Measured() {
+		return ""
+	}
+	return "No running job's GPUs are being measured now, so no running job can raise an alert. Run the collector with --prometheus, " +
+		"and the address of a Prometheus that holds dcgm-exporter's series with job ids. The weekly digest does not need this."
 }

@@ -33,8 +33,8 @@ func KindOf(slug string) *Kind {
 // Many reports whether a site has a list of the kind.
 func (k *Kind) Many() bool { return k.Noun != "" }
 
-// NeedsLiveFigures reports whether the site's setting of this kind works only while running jobs' GPUs are measured.
-func (k *Kind) NeedsLiveFigures(s *site.Site) bool { return k == &idleAlerts && s.IdleAlerts.After > 0 }
+// NeedsLiveFigures reports whether the kind has a setting that works only while running jobs' GPUs are measured.
+func (k *Kind) NeedsLiveFigures() bool { return k == &idleAlerts }
 
 // AppliesTo is false for a kind of the other scheduler, unless the site has some all the same.
 func (k *Kind) AppliesTo(s *site.Site) bool {

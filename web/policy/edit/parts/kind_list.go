@@ -65,7 +65,7 @@ var (
 	}
 	idleAlerts = Kind{
 		path: "idle_alerts", Slug: "idle-alerts", Title: "Idle GPU alerting",
-		Help: "When users are told that their jobs leave GPUs idle. The portal cancels nothing.",
+		Help: "When users are told that their jobs leave GPUs idle. Leave a field empty to turn its alert off. The portal cancels nothing.",
 	}
 	basics  = Kind{Slug: "basics", Title: "Basics", reference: site.ToUnit, Help: "What the site is called, and what it counts in."}
 	servers = Kind{

@@ -12,7 +12,16 @@ import (
 var Statuses = []site.Status{site.Documented, site.Reported, site.Assumed}
 
 // HasStatus is false for a rate's other fields: a rate is one fact, whose status stands beside its terms.
-func (p Part) HasStatus(f Field) bool { return p.Kind != &rates || f.Control == Rows }
+// Idle alerts are a choice and no fact, so they have a status only to be rid of one that a site file gave them.
+func (p Part) HasStatus(f Field) bool {
+	if p.Kind == &idleAlerts {
+		return p.StatusOf(f) != site.Documented
+	}
+	return p.Kind != &rates || f.Control == Rows
+}
+
+// HasStatuses reports whether any of the part's fields has one.
+func (p Part) HasStatuses() bool { return slices.ContainsFunc(p.Fields(), p.HasStatus) }
 
 // StatusOf returns a field's status. That of a list is the weakest of its entries'.
 func (p Part) StatusOf(f Field) site.Status {
