@@ -83,6 +83,7 @@ func TestAnInboxIsItsOwnersAndMarksOnlyWhatWasSeen(t *testing.T) {
 	expectCount(t, admin.Post(link.ReadAlerts, formOf(inbox, "main li form")).Follow(), "1 unread")
 	request(t, p, "third", "Tides")
 	expectCount(t, admin.Get(link.Projects), "2 unread")
+	expectCount(t, admin.Get(link.Queues("cabeus")+"/jobs"), "2 unread")
 	if got := admin.Post(link.ReadAlerts, markAll).Follow().Text("main li strong"); got != "Request 3 at Cabeus is waiting for a decision" {
 		t.Errorf("still unread: %q", got)
 	}

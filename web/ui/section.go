@@ -12,6 +12,8 @@ type Page struct {
 	Section Section
 	// Narrow suits a page of one short form or message.
 	Narrow bool
+	// UsesDatabase marks a page that needs it in a section whose other pages do without, so that its top bar may count alerts.
+	UsesDatabase bool
 }
 
 // Section is an entry of the top bar.

@@ -5,7 +5,8 @@ import "slices"
 // unread is the top bar's count of alerts. It is left at zero on the pages that must need no database,
 // and when it cannot be read, which is no reason to lose the page.
 func (v *Visit) unread(page Page) int {
-	if v.SessionID == 0 || v.CountUnread == nil || slices.Contains(siteSections[:], page.Section) {
+	mayQuery := page.UsesDatabase || !slices.Contains(siteSections[:], page.Section)
+	if v.SessionID == 0 || v.CountUnread == nil || !mayQuery {
 		return 0
 	}
 	count, err := v.CountUnread()
