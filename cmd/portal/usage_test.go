@@ -28,7 +28,7 @@ func TestImportKnowsTheProjectsAndVerifyFindsAChangedTotal(t *testing.T) {
 	}{
 		{"SELECT", "ledger verify", "0 runs", nil},
 		{"INSERT INTO projects (site_id, code, title) VALUES ('cabeus', 's1', 'Climate')", "usage import --site cabeus --json -", `"imported":2,"duplicates":0,"unmatched":1,`, nil},
-		{"UPDATE daily_totals SET amount = 9 WHERE project_code = 's2'", "ledger verify", "kept:      1 run, 3600 GPU-seconds, amount 9 (", errInputFault},
+		{"UPDATE daily_totals SET amount = 9 WHERE project_code = 's2'", "ledger verify", "kept:      1 run, 3600 GPU-seconds (measured 0, idle 0, busy 0), amount 9 (", errInputFault},
 	} {
 		if _, err := conn.Exec(t.Context(), step.sql); err != nil {
 			t.Fatal(err)
