@@ -30,7 +30,7 @@ var cabeus = story{
 		justification: "This is a sample request. At the present pace the award runs out months early, and the ensemble is still to be trained.",
 		members: []member{
 			demoPI,
-			{user: account.DemoUser, role: access.Member, cap: 55_000},
+			{user: account.DemoUser, role: access.Member, cap: 70_000},
 			{user: "user002", role: access.Manager},
 			{user: "user004", role: access.Member},
 			{user: "user011", role: access.Member},

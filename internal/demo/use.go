@@ -28,6 +28,8 @@ const (
 	seenAroundGap = 60
 )
 
+func (j sampleJob) missed() bool { return j.id()%unmeasuredEvery == 0 }
+
 func (w workload) measures(j sampleJob) bool {
 	return w.measuredFor == 0 || j.endedAt().After(w.founded.Add(-w.measuredFor))
 }
@@ -37,7 +39,7 @@ func (w workload) hasMeans() bool {
 }
 
 func (w workload) gpuSourceFor(j sampleJob) sample.GPUSource {
-	if j.id()%unmeasuredEvery == 0 || !w.measures(j) {
+	if j.missed() || !w.measures(j) {
 		return sample.NoGPUSource
 	}
 	return w.gpuSource
@@ -48,7 +50,7 @@ func (w workload) gpuSourceFor(j sampleJob) sample.GPUSource {
 func (w workload) partlyMeasured(j sampleJob) job.Use {
 	const gap, noMean, nothing = 0, 1, 2
 	fault := j.id() / unmeasuredEvery % 3
-	if j.id()%unmeasuredEvery != 0 || fault == nothing || j.waste.idleGPUs > 0 || !w.hasMeans() || !w.measures(j) {
+	if !j.missed() || fault == nothing || j.waste.idleGPUs > 0 || !w.hasMeans() || !w.measures(j) {
 		return ""
 	}
 	var gpus []job.GPUUse
@@ -121,7 +123,7 @@ func (w workload) figuresOf(jobs []sampleJob) ([]job.Use, error) {
 
 // liveGPUs returns what a collector that asks Prometheus finds of a job that has run so long.
 func (w workload) liveGPUs(j sampleJob, ran time.Duration) []job.LiveGPU {
-	if !w.hasMeans() || w.gpuSourceFor(j) == sample.NoGPUSource || ran < time.Minute {
+	if !w.hasMeans() || j.missed() || ran < time.Minute {
 		return nil
 	}
 	var gpus []job.LiveGPU
