@@ -33,6 +33,7 @@ func TestAJobsPageSetsUseBesideWhatItWasGiven(t *testing.T) {
 	}, spendtest.Rows(page, "#use"))
 	same(t, "2 GPUs sat idle. 37.86 SBU of the charge paid for that.", page.Text("#idle"))
 	same(t, "2 GPUs instead of 4 3 cores instead of 16 13 GB of memory instead of 100 GB 3 h instead of 24 h", page.Text("#fitted li strong"))
+	page.Want(http.StatusOK, "Time measured", "This job could ask for less", "busy in this run. This leaves at least twice that.")
 	page.Want(http.StatusOK, "It saves 37.86 SBU, at 37.86 SBU instead of 75.72 SBU", "commits 56.79 SBU of the award instead of 908.64 SBU")
 	same(t, "56.79 SBU", cat.Get(page.Page.Find("#again-fitted").AttrOr("href", "/none")).Text("#total"))
 	same(t, "908.64 SBU", cat.Get(page.Page.Find("#again").AttrOr("href", "/none")).Text("#total"))
@@ -75,7 +76,7 @@ func TestAJobsPageSaysWhatToDoNext(t *testing.T) {
 	same(t, "Try more time, or save checkpoints. No smaller request is offered, because this job ran out of time.", text("41", "#withheld"))
 	same(t, "Try more memory. No smaller request is offered, because this job ran out of memory.", text("42", "#withheld"))
 	same(t, "1 GPU instead of 4 Time and cores are not cut, because this job came within 2% of its time limit.", text("43", "#fitted li strong, #withheld"))
-	same(t, "Every GPU that the job had on cab02 sat idle. Either start the program on every node, or ask for fewer nodes.", text("44", "#idle p + p"))
+	same(t, "Every GPU that the job was given on cab02 sat idle. Either start the program on every node, or ask for fewer nodes.", text("44", "#idle p + p"))
 	same(t, "", text("45", "#idle p + p")+text("46", "#idle p + p"))
 }
 

@@ -283,10 +283,10 @@ func TestAShorterLimitIsWeighedAgainstEarlierRuns(t *testing.T) {
 	const args = "-N train -q gpu_normal -l walltime=4:00:00 -l select=1:ncpus=4:ngpus=1:model=mil_a100"
 	e := estimated("cabeus", args)
 	earlier := []usage.Run{ran(e, args), took(3 * time.Hour).of(ran(e, args))}
-	for hours, want := range map[time.Duration]string{
+	for hours, want := range map[int]string{
 		1: "Your last 2 completed runs would not have finished in 1 h.", 2: "1 of your last 2 completed runs would not have finished in 2 h.", 3: "",
 	} {
-		if got := review.TooShort(e, earlier, hours*time.Hour); got != want {
+		if got := review.TooShort(e, earlier, time.Duration(hours)*time.Hour); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

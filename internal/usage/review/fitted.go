@@ -104,6 +104,9 @@ func (f *fitter) headroom(percent int) string {
 		return "This leaves " + margin + "."
 	}
 	part := scheduler.TraitsOf(f.same.Site.Scheduler).EachPart
+	if f.request.HasSeveralParts() {
+		part += " that it makes smaller"
+	}
 	return fmt.Sprintf("This leaves %s %s.", margin, part)
 }
 
