@@ -51,6 +51,9 @@ func (w Working) UnusedPerHour(idle, measured int) job.Amount {
 	return lesser(w.unusedPart(w.gpusAlone().PerHour(), idle, measured), w.lean.PerHour())
 }
 
+// ChargesForGPUs reports whether a rate of the job has a price for each GPU. It needs a Price.
+func (w Working) ChargesForGPUs() bool { return countsGPUs(*w.Price) }
+
 // Unused returns how many idle GPUs a job had asked for. Where it held more than it asked for, the busy ones count as those that it wanted.
 func (w Working) Unused(idle, measured int) int { return unusedOf(w.asked, idle, measured) }
 

@@ -130,6 +130,9 @@ func (u *useView) notes() []string {
 	if peaks := u.peaks(); peaks != "" && u.measured == 0 {
 		notes = append(notes, peaks)
 	}
+	if u.measured > 0 && u.idle == u.measured && u.PeakGPUPercent.Value > 0 {
+		notes = append(notes, "Slurm saw a peak of "+job.Number(u.PeakGPUPercent.Value)+"% GPU use, so the job did some work that these means missed.")
+	}
 	return notes
 }
 
@@ -154,6 +157,9 @@ func (u *useView) peaks() string {
 // idleCost says what the GPUs that sat idle cost, or why they cost nothing.
 func (u *useView) idleCost() string {
 	sat := job.Count(u.idle, "GPU") + " sat idle. "
+	if slices.ContainsFunc(u.GPUs, func(g job.GPUUse) bool { return g.Idle() && g.Seen < 100 }) {
+		sat = job.Count(u.idle, "GPU") + " sat idle in the part of the run that was measured. "
+	}
 	switch {
 	case u.idle == 0:
 		return ""
@@ -171,6 +177,9 @@ func (u *useView) idleCost() string {
 	cost := sat + u.Charge.Unused.DisplayIn(u.Unit) + " of the charge paid for that"
 	if !u.Idle.IsZero() {
 		cost += ", apart from the " + u.Idle.DisplayIn(u.Unit) + " for GPUs held but not asked for"
+	}
+	if !u.ChargesForGPUs() {
+		cost += ". That is a share of the price of whole nodes, so only using fewer nodes would save it"
 	}
 	return strings.TrimSpace(cost + ". " + u.howItCounts())
 }

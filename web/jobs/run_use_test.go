@@ -47,7 +47,10 @@ func TestWhatIdleGPUsCostIsSaidPlainly(t *testing.T) {
 	unasked.Place, unasked.Asked.GPUs, unasked.Assigned.GPUs = "exclhost", 1, 1
 	unasked.ExecVnode = "(cab01[0]:ncpus=16:ngpus=1:mem=104857600kb)"
 	unpriced.ExecVnode = ""
-	p.Add(failed, unasked, others, unpriced)
+	peaked, half := p.OnWholeNodes(46, 1, 0, 0, 0, 0), p.OnWholeNodes(47, 1)
+	peaked.Use = peaked.Use.With("max.gres/gpuutil=95")
+	half.Use = job.GPUFigure([]job.GPUUse{{Node: "cab01", Mean: job.Some(0.0), Seen: 50}})
+	p.Add(failed, unasked, others, unpriced, peaked, half)
 	byCPU := p.OnWholeNodes(45, 1, 0, 0, 0, 50)
 	byCPU.Server, byCPU.Queue, byCPU.QoS, byCPU.Select, byCPU.ExecVnode, byCPU.NodeList = "", "standard", "normal", "", "", "h100-1"
 	byCPU.Assigned.GPUTypes = []job.GPUCount{{Type: "H100", Count: 4}}
@@ -57,6 +60,8 @@ func TestWhatIdleGPUsCostIsSaidPlainly(t *testing.T) {
 		"41": {"75.72 SBU of the charge paid for that. In avoidable spend the whole charge counts once, under failed jobs.", "never used a GPU. If it was meant to, check", "If it was not, run it on nodes without GPUs"},
 		"42": {"18.93 SBU of the charge paid for that, apart from the 56.79 SBU for GPUs held but not asked for.", "1 (4 held)", "16 (64 held)"},
 		"43": {"5 GPUs sat idle. No cost is put on that"},
+		"46": {"a peak of 95% GPU use, so the job did some work that these means missed"},
+		"47": {"1 GPU sat idle in the part of the run that was measured. 9.465 SBU of the charge"},
 		"44": {"1 GPU sat idle. The job has no price yet"},
 	} {
 		admin.Get(link.Run(p.RunID(id))).Want(http.StatusOK, phrases...)

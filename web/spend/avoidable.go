@@ -49,6 +49,15 @@ func (w waste) why() string {
 	}
 }
 
+// cost is the part of the example's charge that is of this kind.
+func (w waste) cost() string {
+	part, whole := w.Example.Sums().Of(w.Kind), w.Example.Amount
+	if part.Equal(whole) {
+		return whole.DisplayIn(w.Example.Unit)
+	}
+	return part.Figure(w.Example.Unit) + " of its " + whole.DisplayIn(w.Example.Unit)
+}
+
 func (d *dashboard) avoidableAddress(kind usage.Avoidable, user job.Optional[string]) string {
 	return d.jobsAddress(func(f *usage.RunFilter) { f.Avoidable, f.User = kind, user })
 }

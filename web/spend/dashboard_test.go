@@ -89,7 +89,7 @@ func TestAvoidableSpendLeadsToRequestsThatTheBuilderPricesLower(t *testing.T) {
 	p := spendtest.Start(t).Fill()
 	ann := p.Login("ann")
 	page := ann.Get(link.Project(p.Project.ID)).Want(http.StatusOK, "236.625 SBU may have been avoidable",
-		"GPUs held but not asked for: 141.975", "Failed jobs: 18.93", "Timed-out jobs: 75.72", "Job 5 held 4 GPUs and asked for 1, at a cost of 141.975 SBU")
+		"GPUs held but not asked for: 141.975", "Failed jobs: 18.93", "Timed-out jobs: 75.72", "Job 5 held 4 GPUs and asked for 1, at a cost of 141.975 of its 189.3 SBU")
 	// The job that failed had reached its limit too.
 	same(t, 2, strings.Count(page.Text("#avoidable"), "Try more time, or save checkpoints."))
 

@@ -118,7 +118,7 @@ func (f *fitter) gpuEvidence(kept int) string {
 	}
 	switch {
 	case gpus.value > 0:
-		return fmt.Sprintf("All but %s sat idle %s. Check that the script does not count on them.", busy, in(gpus.runs))
+		return fmt.Sprintf("No more than %s showed any use %s. Check that the script does not count on the others.", busy, in(gpus.runs))
 	case kept > 0:
 		return unused + " This is the fewest that will do in this queue and on this hardware."
 	}
