@@ -36,7 +36,7 @@ type reportRow struct {
 	Idle             *job.Amount `json:"idle_gpu_hours,omitempty" doc:"The measured hours whose mean was 0."`
 	WaitedJobs       int         `json:"waited_jobs" doc:"The jobs that the waits are of."`
 	MedianWait       *int64      `json:"median_wait_seconds,omitempty" doc:"Both waits are left out if the jobs are too few."`
-	NinetiethWait    *int64      `json:"p90_wait_seconds,omitempty" doc:"The 90th percentile: nine jobs in ten waited no longer."`
+	NinetiethWait    *int64      `json:"ninetieth_percentile_wait_seconds,omitempty" doc:"The 90th percentile: nine jobs in ten waited no longer."`
 	Users            int         `json:"users" doc:"The people who held a GPU."`
 	Projects         int         `json:"projects"`
 	Runs             int         `json:"runs" doc:"Those that held GPUs and ended in these days."`

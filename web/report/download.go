@@ -12,7 +12,7 @@ import (
 var columns = []string{
 	"by", "name", "available_gpu_hours", "available_assumed", "allocated_gpu_hours", "allocated_percent_of_available",
 	"measured_gpu_hours", "measured_percent_of_allocated", "used_gpu_hours", "used_percent_of_measured", "idle_gpu_hours",
-	"waited_jobs", "median_wait_seconds", "p90_wait_seconds", "users", "projects", "runs", "runs_left_out",
+	"waited_jobs", "median_wait_seconds", "ninetieth_percentile_wait_seconds", "users", "projects", "runs", "runs_left_out",
 	"report_first_day", "report_last_day",
 }
 

@@ -213,8 +213,8 @@ func TestWaitsAreOfEachGPUJobsFirstStart(t *testing.T) {
 		waiting("12_1", "ann p1 long big1", 1, "03-31 09:00", 3*job.Day), waiting("12_2", "ann p1 long big1", 1, "03-31 09:00", 30*job.Day))...)
 
 	// March's are 1 to 8 minutes, 20 minutes and 3 days.
-	same(t, "10 | 300 | 1200 | 1", c.total("&to=2027-03-31", "waited_jobs", "median_wait_seconds", "p90_wait_seconds", "users"))
-	same(t, "0 |  | ", c.total("&from=2027-04-01", "waited_jobs", "median_wait_seconds", "p90_wait_seconds"))
+	same(t, "10 | 300 | 1200 | 1", c.total("&to=2027-03-31", "waited_jobs", "median_wait_seconds", "ninetieth_percentile_wait_seconds", "users"))
+	same(t, "0 |  | ", c.total("&from=2027-04-01", "waited_jobs", "median_wait_seconds", "ninetieth_percentile_wait_seconds"))
 	same(t, "short | 10 | 0% | – | – | – | – | – | 1 | 1", c.rows("", "queue")[1])
 	c.page("").Want(http.StatusOK, "9 jobs in 10 started within 20 min")
 
