@@ -34,21 +34,14 @@ func (c queryCursor) startOfRound(now, since time.Time) queryCursor {
 	case !now.Before(c.Due) || now.Before(c.Read):
 		// Each stretch falls in two of these passes, so one of them comes at least settling after it was first read.
 		// None begins before the last did, or a long outage would take the cursor back past the collector's first day.
-		start := earlier(c.Again, c.Read)
+		start := job.Earlier(c.Again, c.Read)
 		again := c.Read.Add(-min(settling, c.Read.Sub(start)))
-		c = queryCursor{Read: start, Again: earlier(again, now.Add(-settling)), Due: now.Add(settling)}
+		c = queryCursor{Read: start, Again: job.Earlier(again, now.Add(-settling)), Due: now.Add(settling)}
 	}
 	if !since.IsZero() {
-		c.Read = earlier(c.Read, since)
+		c.Read = job.Earlier(c.Read, since)
 	}
 	return c
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // followQueries asks for the runs since the cursor, one window of time after another.
@@ -63,8 +56,8 @@ func followQueries(ctx context.Context, t *round, server query.Accountant) error
 		return err
 	}
 	for {
-		until := earlier(cursor.Read.Add(widestWindow), now)
-		from := earlier(cursor.Read, now).Add(-overlap)
+		until := job.Earlier(cursor.Read.Add(widestWindow), now)
+		from := job.Earlier(cursor.Read, now).Add(-overlap)
 		if err := server.Runs(ctx, from, until, func(e *record.Entry) { t.take("sacct", e) }); err != nil {
 			return err
 		}
@@ -72,7 +65,7 @@ func followQueries(ctx context.Context, t *round, server query.Accountant) error
 			return err
 		}
 		if !t.skipsSteps {
-			t.addSteps(ctx, server, earlier(cursor.Read, now))
+			t.addSteps(ctx, server, job.Earlier(cursor.Read, now))
 		}
 		cursor.Read = until
 		if err := commit(ctx, t, cursor); err != nil || until.Equal(now) {

@@ -23,6 +23,19 @@ type GPUUse struct {
 // Idle reports whether it was measured, and never used.
 func (g GPUUse) Idle() bool { return g.Mean.Set && g.Mean.Value == 0 }
 
+// CountMeasured returns how many of some GPUs sat idle, and how many have a mean at all.
+func CountMeasured(gpus []GPUUse) (idle, measured int) {
+	for _, g := range gpus {
+		if g.Mean.Set {
+			measured++
+		}
+		if g.Idle() {
+			idle++
+		}
+	}
+	return idle, measured
+}
+
 // LiveGPU is what has lately been measured of one of a running job's GPUs.
 type LiveGPU struct {
 	// Mean is its utilisation over the job's recent past, from 0 to 100.
@@ -89,7 +102,8 @@ func (u Use) DisagreesOnIdleGPUs(other Use) (own, others int, differ bool) {
 	if u == other || u.gpusSeen() != other.gpusSeen() {
 		return 0, 0, false
 	}
-	own, others = len(Where(u.GPUs(), (*GPUUse).Idle)), len(Where(other.GPUs(), (*GPUUse).Idle))
+	own, _ = CountMeasured(u.GPUs())
+	others, _ = CountMeasured(other.GPUs())
 	return own, others, own != others
 }
 
@@ -135,14 +149,6 @@ func (t GPUTime) Add(other GPUTime) GPUTime {
 // Hours returns the three in GPU-hours.
 func (t GPUTime) Hours() (measured, idle, busy Amount) {
 	return GPUHours(Whole(t.Measured)), GPUHours(Whole(t.Idle)), GPUHours(Whole(t.Busy))
-}
-
-// Mean returns the utilisation of the measured time, from 0 to 100.
-func (t GPUTime) Mean() Optional[float64] {
-	if t.Measured == 0 {
-		return Optional[float64]{}
-	}
-	return Some(100 * float64(t.Busy) / float64(t.Measured))
 }
 
 // GPUTime adds up the run's measured GPUs. The figures of a card that jobs share are nobody's own, and those of a run

@@ -78,6 +78,14 @@ const (
 	Resized     EndState = "resized"
 )
 
+// AskedOrAssigned returns what the job asked for or, if the record does not say, what it was given.
+func (r *Run) AskedOrAssigned() Allotment {
+	if r.Asked.IsZero() {
+		return r.Assigned
+	}
+	return r.Asked
+}
+
 // Duration returns the time that the run is charged for: that of its phases, or Elapsed, or else End less Start.
 func (r *Run) Duration() time.Duration {
 	if r.Phases == nil {

@@ -78,3 +78,11 @@ func IsHostName(text string) bool {
 		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '-' && c != '_' && c != '.'
 	})
 }
+
+// ShortHostName drops a domain and a port, and gives the rest in lower case.
+func ShortHostName(host string) string {
+	if end := strings.IndexAny(host, ".:"); end >= 0 {
+		host = host[:end]
+	}
+	return strings.ToLower(host)
+}

@@ -61,7 +61,7 @@ func (r *Report) availableOn(d *digests, day usage.Day) installed {
 	if day < r.LedgerBegins {
 		return nil
 	}
-	return d.installedBetween(d.startOf(day), slices.MinFunc([]time.Time{d.startOf(day + 1), r.LedgerEnds}, time.Time.Compare))
+	return d.installedBetween(d.startOf(day), job.Earlier(d.startOf(day+1), r.LedgerEnds))
 }
 
 func (s *sum) add(c *cell, compared bool) {

@@ -150,7 +150,7 @@ func priceLayout(s *site.Site, destination site.Destination, r *job.Run, l recor
 		c.setCards(charge.Cards(s, l.Holdings).Add(job.Whole(int64(c.HeldGPUs.Value - held))))
 	}
 	working := Working{Price: &price, lean: &price, Holdings: l.Holdings, Waived: s.Charging.WaiveNodeFailure && r.EndState == job.NodeFailure}
-	asked := askedGPUs(r)
+	asked := r.AskedOrAssigned().GPUs
 	working.tariff = tariff{s, destination, chosen, c.HeldGPUs.Value, asked}
 	if working.Waived {
 		return c, working

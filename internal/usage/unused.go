@@ -26,7 +26,7 @@ func (c *Charge) measure(r *job.Run, w Working) {
 	if spent.Measured == 0 || w.Price == nil {
 		return
 	}
-	idle, measured := countGPUs(r)
+	idle, measured := job.CountMeasured(r.Use.GPUs())
 	// Figures for more GPUs than it held include those of other jobs, and a slice of a card has none of its own.
 	if measured > c.HeldGPUs.Value || c.Cards.Set {
 		return
@@ -55,23 +55,15 @@ func (w Working) UnusedPerHour(idle, measured int) job.Amount {
 func (w Working) ChargesForGPUs() bool { return countsGPUs(*w.Price) }
 
 // Unused returns how many idle GPUs a job had asked for. Where it held more than it asked for, the busy ones count as those that it wanted.
-func (w Working) Unused(idle, measured int) int { return unusedOf(w.asked, idle, measured) }
-
-// Unused is Working.Unused for a run that need not have a price.
-func Unused(r *job.Run, idle, measured int) int { return unusedOf(askedGPUs(r), idle, measured) }
+func Unused(r *job.Run, idle, measured int) int {
+	return unusedOf(r.AskedOrAssigned().GPUs, idle, measured)
+}
 
 func unusedOf(asked, idle, measured int) int { return max(0, min(idle, asked-(measured-idle))) }
 
-func askedGPUs(r *job.Run) int {
-	if r.Asked.IsZero() {
-		return r.Assigned.GPUs
-	}
-	return r.Asked.GPUs
-}
-
 // UnusedGPUs returns how many of the GPUs that the run asked for sat idle.
 func (r *Run) UnusedGPUs() int {
-	idle, measured := countGPUs(&r.Facts)
+	idle, measured := job.CountMeasured(r.Facts.Use.GPUs())
 	return Unused(&r.Facts, idle, measured)
 }
 
@@ -80,18 +72,13 @@ func (r *Run) UnusedSeconds() int64 {
 	if r.GPUTime.Idle == 0 {
 		return 0
 	}
-	idle, _ := countGPUs(&r.Facts)
-	return r.GPUTime.Idle * int64(r.UnusedGPUs()) / int64(max(1, idle))
-}
-
-func countGPUs(r *job.Run) (idle, measured int) {
-	gpus := slices.DeleteFunc(r.Use.GPUs(), func(g job.GPUUse) bool { return !g.Mean.Set })
-	return len(job.Where(gpus, (*job.GPUUse).Idle)), len(gpus)
+	idle, measured := job.CountMeasured(r.Facts.Use.GPUs())
+	return r.GPUTime.Idle * int64(Unused(&r.Facts, idle, measured)) / int64(max(1, idle))
 }
 
 func (w Working) unusedPart(ofAll job.Amount, idle, measured int) job.Amount {
 	held := max(1, w.held, measured)
-	return ofAll.Mul(job.Whole(int64(w.Unused(idle, measured)))).Div(job.Whole(int64(held))).Round(job.ChargePlaces)
+	return ofAll.Mul(job.Whole(int64(unusedOf(w.asked, idle, measured)))).Div(job.Whole(int64(held))).Round(job.ChargePlaces)
 }
 
 // gpusAlone prices the job's GPUs without its cores and memory. A rate by the node is all for them, and one by the core not at all.

@@ -35,8 +35,7 @@ func useOf(v *runView) *useView {
 	if v.Charged != nil {
 		u.held = v.Charged.Held
 	}
-	u.measured = len(job.Where(u.GPUs, func(g *job.GPUUse) bool { return g.Mean.Set }))
-	u.idle = len(job.Where(u.GPUs, (*job.GPUUse).Idle))
+	u.idle, u.measured = job.CountMeasured(u.GPUs)
 	return u
 }
 
@@ -161,20 +160,18 @@ func (u *useView) idleCost() string {
 		sat = job.Count(u.idle, "GPU") + " sat idle in the part of the run that was measured. "
 	}
 	switch {
-	case u.idle == 0:
-		return ""
 	case u.Price == nil:
 		return sat + "The job has no price yet, so neither has that."
 	case u.GPUTime.Measured == 0:
 		return sat + "No cost is put on that, because the figures cannot be matched to whole GPUs that this job held throughout."
 	case u.Amount.IsZero():
 		return sat + "The job was free, so that cost nothing."
-	case u.Unused(u.idle, u.measured) == 0:
+	case usage.Unused(&u.Facts, u.idle, u.measured) == 0:
 		return sat + "The job used as many as it asked for, so any cost of that counts under GPUs held but not asked for."
-	case u.Charge.Unused.IsZero():
+	case u.Unused.IsZero():
 		return sat + "This rate does not charge for GPUs, so that added nothing to the charge. It kept them from other jobs."
 	}
-	cost := sat + u.Charge.Unused.DisplayIn(u.Unit) + " of the charge paid for that"
+	cost := sat + u.Unused.DisplayIn(u.Unit) + " of the charge paid for that"
 	if !u.Idle.IsZero() {
 		cost += ", apart from the " + u.Idle.DisplayIn(u.Unit) + " for GPUs held but not asked for"
 	}
@@ -195,7 +192,7 @@ func (u *useView) howItCounts() string {
 		return "In avoidable spend the whole charge counts once, under failed jobs."
 	case !sums.TimedOut.IsZero():
 		return "In avoidable spend the whole charge counts once, under timed-out jobs."
-	case !sums.UnusedGPUs.Equal(u.Charge.Unused):
+	case !sums.UnusedGPUs.Equal(u.Unused):
 		return "After the refund, " + sums.UnusedGPUs.DisplayIn(u.Unit) + " of it counts as avoidable."
 	}
 	return ""

@@ -122,13 +122,13 @@ func (p *Prometheus) Running(ctx context.Context, jobs []job.Live, now time.Time
 
 // liveTarget asks about some of the past of a job that has run for long enough, and returns nil for any other.
 func liveTarget(l *job.Live, now time.Time, past time.Duration) *target {
-	began := later(l.Start, l.Resumed)
+	began := job.Later(l.Start, l.Resumed)
 	if l.State != job.Running || now.Sub(began) < shortestRun {
 		return nil
 	}
 	t := targetOf(new(l.RunFor("", 0)), l.RawID)
 	if t != nil {
-		t.from, t.to = later(began, now.Add(-past)), now
+		t.from, t.to = job.Later(began, now.Add(-past)), now
 	}
 	return t
 }

@@ -33,7 +33,7 @@ func (r reading) read(ctx context.Context, targets []*target) error {
 	}
 	from, to, gpuHours := targets[0].from, targets[0].to, 0.0
 	for _, t := range targets {
-		from, to = earlier(from, t.from), later(to, t.to)
+		from, to = job.Earlier(from, t.from), job.Later(to, t.to)
 		gpuHours += float64(t.gpus) * t.to.Sub(t.from).Hours()
 	}
 	switch {
@@ -77,7 +77,7 @@ func (r reading) ask(ctx context.Context, targets []*target, from, to time.Time)
 	}
 	for _, t := range targets {
 		labelled := slices.Concat(job.Each(t.ids, func(id string) []series { return byID[id] })...)
-		for g, samples := range t.tracesIn(labelled, later(from, t.from), earlier(to, t.to)) {
+		for g, samples := range t.tracesIn(labelled, job.Later(from, t.from), job.Earlier(to, t.to)) {
 			r.take(t, g, samples)
 		}
 	}
@@ -103,7 +103,3 @@ func (t *target) tracesIn(labelled []series, from, to time.Time) map[gpu]*trace 
 	}
 	return traces
 }
-
-func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
-
-func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

@@ -59,17 +59,9 @@ func targetOf(r *job.Run, rawID string) *target {
 		hosts = job.Each(vnodes, func(v acctlog.Vnode) string { return v.Host })
 	}
 	for _, host := range hosts {
-		t.hosts[shortName(host)] = host
+		t.hosts[job.ShortHostName(host)] = host
 	}
 	return t
-}
-
-// shortName drops a domain and a port.
-func shortName(host string) string {
-	if end := strings.IndexAny(host, ".:"); end >= 0 {
-		host = host[:end]
-	}
-	return strings.ToLower(host)
 }
 
 // pattern is a regular expression for the job's label.
@@ -85,14 +77,14 @@ func (t *target) pattern() string {
 func (t *target) claim(s *series) (gpu, bool) {
 	_, server, _ := strings.Cut(s.Labels[jobLabel], ".")
 	device, err := strconv.Atoi(s.Labels["gpu"])
-	if err != nil || device < 0 || server != "" && t.server != "" && shortName(server) != shortName(t.server) {
+	if err != nil || device < 0 || server != "" && t.server != "" && job.ShortHostName(server) != job.ShortHostName(t.server) {
 		return gpu{}, false
 	}
 	// Older exporters write Hostname, and one in a container has only its instance right.
 	names := []string{s.Labels["hostname"], s.Labels["Hostname"], s.Labels["instance"]}
 	g := gpu{device: device}
 	for _, name := range names {
-		g.node = cmp.Or(g.node, t.hosts[shortName(name)])
+		g.node = cmp.Or(g.node, t.hosts[job.ShortHostName(name)])
 	}
 	if g.node == "" {
 		t.stranger = cmp.Or(cmp.Or(names...), "no host")

@@ -91,7 +91,7 @@ func (t *Tally) measure(s *seenRun, r *job.Run) {
 	if r.Assigned.IsZero() {
 		s.GPUs = int32(len(gpus)) //nolint:gosec // A figure has few enough.
 	}
-	if len(job.Where(gpus, func(g *job.GPUUse) bool { return g.Mean.Set })) <= int(s.GPUs) {
+	if _, measured := job.CountMeasured(gpus); measured <= int(s.GPUs) {
 		t.measured[s.order] = r.GPUTime()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"gpuportal/internal/job"
 	"gpuportal/internal/scheduler/accounting"
 	"gpuportal/internal/scheduler/record"
+	"gpuportal/internal/usage/review"
 )
 
 // expectedUse is a job in the corpus's expected.json. Null is a figure that was not measured.
@@ -96,8 +97,8 @@ func checkUse(t *testing.T, want expectedUse, r job.Run) {
 	check("GPU peak", want.PeakGPU, figure(used.PeakGPUPercent))
 	check("number of measured GPUs", want.Measured, job.Some(float64(len(measured))))
 	check("number of idle GPUs", want.AtZero, job.Some(float64(len(job.Where(used.GPUs, (*job.GPUUse).Idle)))))
-	check("mean", want.Mean, r.GPUTime().Mean())
-	same(t, want.Mean != nil, r.GPUTime().Mean().Set)
+	check("mean", want.Mean, review.GPUMean(r.Used()))
+	same(t, want.Mean != nil, review.GPUMean(r.Used()).Set)
 	peak := used.PeakGPUMemory
 	for _, g := range used.GPUs {
 		peak = cmp.Or(peak, g.PeakMemory)

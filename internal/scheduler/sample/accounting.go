@@ -54,15 +54,10 @@ func totalOf(nodes []NodeUse) (total NodeUse) {
 	return total
 }
 
-func clock(d time.Duration) string {
-	seconds := int(d.Seconds())
-	return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
-}
-
 func recordToPBS(a *Accounting, r *job.Run, nodes []NodeUse, source GPUSource) {
 	total := totalOf(nodes)
 	fmt.Fprintf(a, "%s;E;%s.%s;start=%d end=%d resources_used.cput=%s resources_used.mem=%dkb",
-		r.End.UTC().Format("01/02/2006 15:04:05"), r.ID, r.Server, r.Start.Unix(), r.End.Unix(), clock(total.CPUTime), total.Memory.In(job.KiB))
+		r.End.UTC().Format("01/02/2006 15:04:05"), r.ID, r.Server, r.Start.Unix(), r.End.Unix(), job.FormatClock(total.CPUTime), total.Memory.In(job.KiB))
 	if source == AltairHook {
 		a.listGPUs("maxGpuMemoryUsed", nodes, func(g GPUUse) string { return strconv.FormatInt(g.Memory.In(job.MiB), 10) + ".0MB" })
 		a.listGPUs("smUtilization_average", nodes, func(g GPUUse) string { return strconv.Itoa(g.Mean) + "%" })
@@ -95,7 +90,7 @@ func recordToSlurm(a *Accounting, r *job.Run, nodes []NodeUse, source GPUSource)
 		g := nodes[0].GPUs[0]
 		peaks = fmt.Sprintf(",gres/gpumem=%dM,gres/gpuutil=%d", g.Memory.In(job.MiB), min(100, g.Mean*3/2))
 	}
-	ran := fmt.Sprintf("COMPLETED|%d|%d|%d-%s", r.Start.Unix(), r.End.Unix(), total.CPUTime/job.Day, clock(total.CPUTime%job.Day))
+	ran := fmt.Sprintf("COMPLETED|%d|%d|%d-%s", r.Start.Unix(), r.End.Unix(), total.CPUTime/job.Day, job.FormatClock(total.CPUTime%job.Day))
 	fmt.Fprintf(a, "%s|%s||||%s\n", r.ID, ran, comment)
 	fmt.Fprintf(a, "%s.0|%s|%d|mem=%dK|mem=%dK%s|\n", r.ID, ran, len(nodes), total.Memory.In(job.KiB), nodes[0].Memory.In(job.KiB), peaks)
 }

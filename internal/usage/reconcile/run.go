@@ -34,7 +34,7 @@ func hours(seconds job.Amount) job.Amount {
 
 // between is how long a run lay between two times.
 func between(r *job.Run, from, to time.Time) time.Duration {
-	return max(0, earlier(r.End, to).Sub(r.Start)-max(0, from.Sub(r.Start)))
+	return max(0, job.Earlier(r.End, to).Sub(r.Start)-max(0, from.Sub(r.Start)))
 }
 
 // counted is the seconds of the TRES that Slurm counts between two times. Only CPUs are given up while a job is suspended.

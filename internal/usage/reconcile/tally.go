@@ -47,7 +47,7 @@ type userTally struct {
 func newTally(s *site.Site, history catalog.History, report sreport.Report, now time.Time) *tally {
 	t := &tally{
 		Report: report, site: s, revisions: map[int]*site.Site{}, accounts: map[string]*accountTally{},
-		rolledUp: earlier(report.End, sreport.WholeHour(s.Local(now))),
+		rolledUp: job.Earlier(report.End, sreport.WholeHour(s.Local(now))),
 		reported: map[string]bool{}, recorded: map[string]bool{}, otherClusters: map[string]bool{}, otherServers: map[string]bool{},
 	}
 	for _, revision := range history {
@@ -59,13 +59,6 @@ func newTally(s *site.Site, history catalog.History, report sreport.Report, now 
 		}
 	}
 	return t
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // account ignores case, as Slurm does.

@@ -78,14 +78,7 @@ func evidenceOf(run *usage.Run, others []usage.Run) evidence {
 // sameRequest leaves out the time limit, and Slurm's options, which only some records have.
 func sameRequest(a, b *usage.Run) bool {
 	x, y := a.Facts.AtFirst(), b.Facts.AtFirst()
-	return x.Server == y.Server && x.Queue == y.Queue && x.Select == y.Select && usage.KeyOf(askedOf(x)) == usage.KeyOf(askedOf(y))
-}
-
-func askedOf(f *job.Run) job.Allotment {
-	if f.Asked.IsZero() {
-		return f.Assigned
-	}
-	return f.Asked
+	return x.Server == y.Server && x.Queue == y.Queue && x.Select == y.Select && usage.KeyOf(x.AskedOrAssigned()) == usage.KeyOf(y.AskedOrAssigned())
 }
 
 func (e *evidence) add(run *usage.Run) {

@@ -26,8 +26,8 @@ func GPUMean(used job.Used) job.Optional[float64] {
 
 // UnmeasuredGPUs counts those of a run's GPUs that have no mean of their own.
 func UnmeasuredGPUs(f *job.Run, used job.Used) int {
-	measured := job.Where(used.GPUs, func(g *job.GPUUse) bool { return g.Mean.Set })
-	return max(cmp.Or(f.AtFirst().Assigned.GPUs, f.Asked.GPUs), len(used.GPUs)) - len(measured)
+	_, measured := job.CountMeasured(used.GPUs)
+	return max(cmp.Or(f.AtFirst().Assigned.GPUs, f.Asked.GPUs), len(used.GPUs)) - measured
 }
 
 // SizeWords rounds a measured size, which is seldom a whole number of any unit.

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gpuportal/internal/job"
 )
@@ -31,10 +30,10 @@ func Figures(blob string, r *job.Run, hosts []string, restarted bool) (job.Use, 
 	var gpus []job.GPUUse
 	own := make(map[string]string, len(hosts))
 	for _, host := range hosts {
-		own[shortName(host)] = host
+		own[job.ShortHostName(host)] = host
 	}
 	for i, name := range slices.Sorted(maps.Keys(s.Nodes)) {
-		node, host := s.Nodes[name], own[shortName(name)]
+		node, host := s.Nodes[name], own[job.ShortHostName(name)]
 		switch {
 		case !job.IsHostName(name):
 			return "", errNoHost
@@ -53,11 +52,6 @@ func Figures(blob string, r *job.Run, hosts []string, restarted bool) (job.Use, 
 		return "", errTooLarge
 	}
 	return sums(nodes, r.Assigned.Nodes).With(job.GPUFigure(gpus)), nil
-}
-
-func shortName(host string) string {
-	name, _, _ := strings.Cut(host, ".")
-	return strings.ToLower(name)
 }
 
 // isAbout allows a tenth and a minute, for the time that a job takes to end.
